@@ -1,0 +1,32 @@
+add_library(kpack_warnings INTERFACE)
+set(warnings -Wall -Wextra -Wshadow -Wconversion -Wno-missing-field-initializers)
+if(KPACK_WERROR)
+  list(APPEND warnings -Werror)
+endif()
+target_compile_options(kpack_warnings INTERFACE "$<$<COMPILE_LANGUAGE:CXX>:${warnings}>")
+
+add_library(kpack_options INTERFACE)
+target_link_libraries(kpack_options INTERFACE kpack_warnings)
+target_include_directories(kpack_options INTERFACE ${PROJECT_SOURCE_DIR}/runtime)
+target_compile_options(kpack_options INTERFACE -ffunction-sections -fdata-sections)
+target_compile_definitions(kpack_options INTERFACE KPACK_VERSION="${PROJECT_VERSION}")
+if(KPACK_SANITIZE)
+  set(sanitizers -fsanitize=address,undefined -fno-sanitize-recover=all)
+  target_compile_options(kpack_options INTERFACE ${sanitizers} -g1 -D_GLIBCXX_ASSERTIONS)
+  target_link_options(kpack_options INTERFACE ${sanitizers})
+endif()
+
+# kpack_library(NAME SOURCES file... USES target...) makes the static library kpack_NAME.
+function(kpack_library name)
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "SOURCES;USES")
+  add_library(kpack_${name} STATIC ${arg_SOURCES})
+  target_link_libraries(kpack_${name} PUBLIC kpack_options ${arg_USES})
+  set_target_properties(kpack_${name} PROPERTIES PREFIX "")  # libkpack is a library of ROCm.
+endfunction()
+
+# Links a program statically. The linker warns where static glibc would need shared libraries at
+# run time (dlopen, getpwuid, getaddrinfo), so its warnings count too.
+function(kpack_link_static target)
+  target_link_options(${target} PRIVATE -static LINKER:--gc-sections
+    $<$<CONFIG:Release>:-s> $<$<BOOL:${KPACK_WERROR}>:LINKER:--fatal-warnings>)
+endfunction()

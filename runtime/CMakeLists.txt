@@ -1,0 +1,10 @@
+# Each library uses only those above it.
+add_subdirectory(base)
+add_subdirectory(elf)
+add_subdirectory(gpu)
+add_subdirectory(bundle)
+add_subdirectory(cache)
+add_subdirectory(host)
+add_subdirectory(frameworks)
+add_subdirectory(run)
+add_subdirectory(report)

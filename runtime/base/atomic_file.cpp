@@ -1,0 +1,45 @@
+#include "base/atomic_file.hpp"
+
+#include <unistd.h>
+
+#include "base/error.hpp"
+#include "base/files.hpp"
+#include "base/format.hpp"
+#include "base/path.hpp"
+
+namespace kpack {
+
+AtomicFile::AtomicFile(const std::string& path, mode_t mode)
+    : path_(try_real_path(path).value_or(absolute_path(path))),
+      temporary_(join_path(parent_of(path_), ".partial-" + unique_name())) {
+  int descriptor = -1;
+  if (is_folder("/proc/self/fd")) {  // It is needed to give the file a name.
+    descriptor = open(parent_of(path_).c_str(), O_TMPFILE | O_RDWR | O_CLOEXEC, mode);
+  }
+  if (descriptor < 0) {
+    descriptor = open(temporary_.c_str(), O_CREAT | O_EXCL | O_RDWR | O_CLOEXEC, mode);
+    if (descriptor < 0) throw os_error("write", path);
+    named_ = true;
+  }
+  file_ = Fd(descriptor, path);
+}
+
+AtomicFile::~AtomicFile() {
+  if (named_) unlink(temporary_.c_str());
+}
+
+void AtomicFile::commit() {
+  file_.sync();
+  if (!named_) {
+    const std::string handle = sformat("/proc/self/fd/{}", file_.get());
+    if (linkat(AT_FDCWD, handle.c_str(), AT_FDCWD, temporary_.c_str(), AT_SYMLINK_FOLLOW) != 0) {
+      throw os_error("write", file_.name());
+    }
+    named_ = true;
+  }
+  file_.close();
+  rename_file(temporary_, path_);
+  named_ = false;
+}
+
+}  // namespace kpack

@@ -1,0 +1,20 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <string_view>
+
+namespace kpack {
+
+// XXH3-128. It guards against damage, not forgery.
+struct Digest {
+  std::uint64_t low = 0;
+  std::uint64_t high = 0;
+
+  bool operator==(const Digest&) const = default;
+  [[nodiscard]] std::string hex() const;
+};
+
+Digest digest_of(std::string_view bytes);
+
+}  // namespace kpack

@@ -1,0 +1,26 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include "base/text.hpp"
+
+namespace kpack {
+
+// A list of NAME=VALUE, as a program receives it.
+class Environment {
+ public:
+  static Environment inherited();
+
+  // An empty value counts as none.
+  [[nodiscard]] std::optional<std::string> get(std::string_view name) const;
+  void set(std::string_view name, std::string_view value);
+  void unset(std::string_view name);
+  [[nodiscard]] const Strings& entries() const { return entries_; }
+
+ private:
+  Strings entries_;
+};
+
+}  // namespace kpack

@@ -1,0 +1,45 @@
+#include "base/error.hpp"
+
+#include <cstring>
+#include <utility>
+
+#include "base/format.hpp"
+
+namespace kpack {
+namespace {
+
+const char* remedy(int error_number) {
+  switch (error_number) {
+    case ENOSPC:
+    case EDQUOT:
+      return "free some space there, or choose another place";
+    case EACCES:
+    case EPERM:
+    case EROFS:
+      return "check its permissions, and those of the folders above it";
+    case ENOENT:
+    case ENOTDIR:
+      return "check the path; a relative one starts at the current folder";
+    default:
+      return "";
+  }
+}
+
+}  // namespace
+
+Error::Error(const std::string& message, std::string hint, Fault fault, int error_number)
+    : std::runtime_error(message),
+      hint_(std::move(hint)),
+      fault_(fault),
+      error_number_(error_number) {}
+
+Error os_error(std::string_view action, std::string_view path, int error_number) {
+  return Error(sformat("cannot {} {}: {}", action, path, std::strerror(error_number)),
+               remedy(error_number), Fault::failed, error_number);
+}
+
+Error usage_error(const std::string& message, std::string hint) {
+  return Error(message, std::move(hint), Fault::usage);
+}
+
+}  // namespace kpack

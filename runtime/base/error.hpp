@@ -1,0 +1,37 @@
+#pragma once
+
+#include <cerrno>
+#include <stdexcept>
+#include <string>
+#include <string_view>
+
+namespace kpack {
+
+enum class Fault {
+  failed,   // Bad input, or a system call that went wrong.
+  usage,    // A bad command line.
+  damaged,  // A bundle that is not as it was written.
+};
+
+// The one way in which our code fails. It says what failed, on what, and what to do about it.
+class Error : public std::runtime_error {
+ public:
+  explicit Error(const std::string& message, std::string hint = {}, Fault fault = Fault::failed,
+                 int error_number = 0);
+
+  [[nodiscard]] const std::string& hint() const { return hint_; }
+  [[nodiscard]] Fault fault() const { return fault_; }
+  [[nodiscard]] int error_number() const { return error_number_; }
+
+ private:
+  std::string hint_;
+  Fault fault_;
+  int error_number_;
+};
+
+// "cannot ACTION PATH: reason".
+Error os_error(std::string_view action, std::string_view path, int error_number = errno);
+
+Error usage_error(const std::string& message, std::string hint = {});
+
+}  // namespace kpack

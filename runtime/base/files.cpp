@@ -1,0 +1,155 @@
+#include "base/files.hpp"
+
+#include <dirent.h>
+#include <sys/auxv.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <array>
+#include <atomic>
+#include <chrono>
+#include <climits>
+#include <cstdio>
+#include <cstdlib>
+#include <memory>
+
+#include "base/bytes.hpp"
+#include "base/digest.hpp"
+#include "base/error.hpp"
+#include "base/path.hpp"
+
+namespace kpack {
+namespace {
+
+struct CloseFolder {
+  void operator()(DIR* folder) const { closedir(folder); }
+};
+using Folder = std::unique_ptr<DIR, CloseFolder>;
+
+// Leaves errno at 0 unless the listing failed.
+Strings names_in(DIR* folder) {
+  Strings names;
+  for (;;) {
+    errno = 0;
+    const dirent* entry = readdir(folder);
+    if (entry == nullptr) return names;
+    const std::string_view name = entry->d_name;
+    if (name != "." && name != "..") names.emplace_back(name);
+  }
+}
+
+void remove_at(int parent, const char* name) {
+  if (unlinkat(parent, name, 0) == 0 || errno == ENOENT) return;
+  FileStatus status{};
+  if (fstatat(parent, name, &status, AT_SYMLINK_NOFOLLOW) != 0 || !S_ISDIR(status.st_mode)) return;
+  if ((status.st_mode & S_IRWXU) != S_IRWXU) fchmodat(parent, name, S_IRWXU, 0);
+  const int descriptor = openat(parent, name, O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC);
+  if (const Folder folder{descriptor < 0 ? nullptr : fdopendir(descriptor)}) {
+    for (const auto& child : names_in(folder.get())) remove_at(descriptor, child.c_str());
+  }
+  unlinkat(parent, name, AT_REMOVEDIR);
+}
+
+}  // namespace
+
+std::optional<FileStatus> status_of(const std::string& path) {
+  FileStatus status{};
+  if (stat(path.c_str(), &status) != 0) return std::nullopt;
+  return status;
+}
+
+std::optional<FileStatus> link_status_of(const std::string& path) {
+  FileStatus status{};
+  if (lstat(path.c_str(), &status) != 0) return std::nullopt;
+  return status;
+}
+
+bool is_file(const std::string& path) {
+  const auto status = status_of(path);
+  return status && S_ISREG(status->st_mode);
+}
+
+bool is_folder(const std::string& path) {
+  const auto status = status_of(path);
+  return status && S_ISDIR(status->st_mode);
+}
+
+std::optional<std::string> try_real_path(const std::string& path) {
+  std::array<char, PATH_MAX> buffer{};
+  if (realpath(path.c_str(), buffer.data()) == nullptr) return std::nullopt;
+  return buffer.data();
+}
+
+std::string real_path(const std::string& path) {
+  if (auto real = try_real_path(path)) return *real;
+  throw os_error("find", path);
+}
+
+std::optional<std::string> read_link(const std::string& path) {
+  std::array<char, PATH_MAX> buffer{};
+  const ssize_t length = readlink(path.c_str(), buffer.data(), buffer.size());
+  if (length < 0) return std::nullopt;
+  return std::string(buffer.data(), static_cast<std::size_t>(length));
+}
+
+Strings list_folder(const std::string& path) {
+  const Folder folder(opendir(path.c_str()));
+  if (!folder) throw os_error("list", path);
+  Strings names = names_in(folder.get());
+  if (errno != 0) throw os_error("list", path);
+  std::sort(names.begin(), names.end());
+  return names;
+}
+
+std::string read_file(const std::string& path) {
+  const Fd file = Fd::open(path);
+  std::string bytes(file.size() + 256, '\0');
+  for (std::size_t filled = 0;;) {
+    if (filled == bytes.size()) bytes.resize(2 * filled);
+    const ssize_t got = read(file.get(), &bytes[filled], bytes.size() - filled);
+    if (got < 0 && errno == EINTR) continue;
+    if (got < 0) throw os_error("read", path);
+    if (got == 0) {
+      bytes.resize(filled);
+      return bytes;
+    }
+    filled += static_cast<std::size_t>(got);
+  }
+}
+
+void make_folder(const std::string& path, mode_t mode) {
+  if (mkdir(path.c_str(), mode) == 0) return;
+  const int reason = errno;
+  if (!is_folder(path)) throw os_error("make the folder", path, reason);
+}
+
+void make_folders(const std::string& path, mode_t mode) {
+  if (path.empty() || is_folder(path)) return;
+  make_folders(parent_of(path), mode);
+  make_folder(path, mode);
+}
+
+void make_link(const std::string& target, const std::string& path) {
+  if (symlink(target.c_str(), path.c_str()) != 0) throw os_error("make the link", path);
+}
+
+void rename_file(const std::string& from, const std::string& to) {
+  if (std::rename(from.c_str(), to.c_str()) != 0) throw os_error("write", to);
+}
+
+void remove_tree(const std::string& path) noexcept {
+  remove_at(AT_FDCWD, path.c_str());
+}
+
+std::string unique_name() {
+  static std::atomic<std::uint64_t> counter;
+  // The kernel gives each program 16 random bytes. Unlike getrandom, that works on Linux 3.10.
+  // NOLINTNEXTLINE(performance-no-int-to-ptr)
+  std::string seed(reinterpret_cast<const char*>(getauxval(AT_RANDOM)), 16);
+  append(seed, getpid());
+  append(seed, counter++);
+  append(seed, std::chrono::system_clock::now().time_since_epoch().count());
+  return digest_of(seed).hex().substr(0, 16);
+}
+
+}  // namespace kpack

@@ -1,0 +1,38 @@
+// Operations on the file system that throw Error.
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include "base/fd.hpp"
+#include "base/text.hpp"
+
+namespace kpack {
+
+// Both are empty where there is nothing to be seen. The first follows links.
+std::optional<FileStatus> status_of(const std::string& path);
+std::optional<FileStatus> link_status_of(const std::string& path);
+bool is_file(const std::string& path);
+bool is_folder(const std::string& path);
+
+// With every link resolved.
+std::string real_path(const std::string& path);
+std::optional<std::string> try_real_path(const std::string& path);
+std::optional<std::string> read_link(const std::string& path);
+// Sorted by bytes.
+Strings list_folder(const std::string& path);
+// Reads to the end, so that it also serves for /proc.
+std::string read_file(const std::string& path);
+
+// A folder that is there already is left as it is.
+void make_folder(const std::string& path, mode_t mode = 0777);
+void make_folders(const std::string& path, mode_t mode = 0777);
+void make_link(const std::string& target, const std::string& path);
+void rename_file(const std::string& from, const std::string& to);
+// Removes what it can, read-only folders included, and follows no link.
+void remove_tree(const std::string& path) noexcept;
+
+// Sixteen hex digits, for names that must not collide with those of any other process or machine.
+std::string unique_name();
+
+}  // namespace kpack

@@ -1,0 +1,50 @@
+#include "base/parallel.hpp"
+
+#include <sched.h>
+
+#include <algorithm>
+#include <atomic>
+#include <exception>
+#include <system_error>
+#include <thread>
+#include <vector>
+
+namespace kpack {
+
+std::size_t usable_cores() {
+  static const std::size_t cores = []() -> std::size_t {
+    cpu_set_t allowed;
+    if (sched_getaffinity(0, sizeof allowed, &allowed) == 0) {
+      return static_cast<std::size_t>(CPU_COUNT(&allowed));
+    }
+    return std::max(1U, std::thread::hardware_concurrency());
+  }();
+  return cores;
+}
+
+void parallel_for(std::size_t count, const std::function<void(std::size_t, std::size_t)>& work) {
+  std::atomic<std::size_t> next = 0;
+  std::atomic<bool> failed = false;
+  std::exception_ptr failure;
+  const auto loop = [&](std::size_t worker) {
+    try {
+      for (std::size_t item = next++; item < count && !failed; item = next++) work(item, worker);
+    } catch (...) {
+      if (!failed.exchange(true)) failure = std::current_exception();
+    }
+  };
+  {
+    std::vector<std::jthread> threads;
+    for (std::size_t worker = 1; worker < std::min(count, usable_cores()); ++worker) {
+      try {
+        threads.emplace_back(loop, worker);
+      } catch (const std::system_error&) {
+        break;  // A process limit, or an old Docker that refuses clone3: go on with what we have.
+      }
+    }
+    loop(0);
+  }
+  if (failure) std::rethrow_exception(failure);
+}
+
+}  // namespace kpack

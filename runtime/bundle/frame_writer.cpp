@@ -1,0 +1,113 @@
+#include "bundle/frame_writer.hpp"
+
+#include <system_error>
+
+#include "base/parallel.hpp"
+
+namespace kpack {
+
+FrameWriter::FrameWriter(const Fd& output, int level)
+    : output_(output), level_(level), slots_(usable_cores() + 2) {
+  workers_.reserve(usable_cores());
+  try {
+    while (workers_.size() < usable_cores()) workers_.emplace_back([this] { work(); });
+  } catch (const std::system_error&) {
+    return;  // With no thread at all, cut() compresses.
+  }
+}
+
+FrameWriter::~FrameWriter() {
+  {
+    const std::lock_guard lock(mutex_);
+    closing_ = true;
+  }
+  changed_.notify_all();
+  for (auto& worker : workers_) worker.join();
+}
+
+std::size_t FrameWriter::room() const {
+  return frame_size - slots_[submitted_ % slots_.size()].plain.size();
+}
+
+void FrameWriter::write(std::string_view bytes) {
+  while (!bytes.empty()) {
+    const std::string_view part = bytes.substr(0, room());
+    std::string& plain = slots_[submitted_ % slots_.size()].plain;
+    plain.reserve(frame_size);
+    plain += part;
+    position_ += part.size();
+    bytes.remove_prefix(part.size());
+    if (room() == 0) cut();
+  }
+}
+
+void FrameWriter::cut() {
+  Slot& slot = slots_[submitted_ % slots_.size()];
+  if (slot.plain.empty()) return;
+  if (workers_.empty()) {
+    Compressor compressor(level_);
+    compress(slot, compressor);
+  }
+  {
+    const std::lock_guard lock(mutex_);
+    ++submitted_;
+  }
+  changed_.notify_all();
+  if (submitted_ - frames_.size() == slots_.size()) write_oldest();
+}
+
+std::vector<Frame> FrameWriter::finish() {
+  cut();
+  while (frames_.size() < submitted_) write_oldest();
+  return frames_;
+}
+
+void FrameWriter::work() {
+  Compressor compressor(level_);
+  for (;;) {
+    std::unique_lock lock(mutex_);
+    changed_.wait(lock, [&] { return closing_ || taken_ < submitted_; });
+    if (closing_) return;
+    Slot& slot = slots_[taken_++ % slots_.size()];
+    lock.unlock();
+    compress(slot, compressor);
+  }
+}
+
+void FrameWriter::compress(Slot& slot, Compressor& compressor) {
+  try {
+    const std::string_view packed = compressor.compress(slot.plain, slot.buffer);
+    slot.frame = {.packed_size = static_cast<std::uint32_t>(packed.size()),
+                  .size = static_cast<std::uint32_t>(slot.plain.size()),
+                  .packed_digest = digest_of(packed),
+                  .digest = digest_of(slot.plain)};
+  } catch (...) {
+    slot.failure = std::current_exception();
+  }
+  {
+    const std::lock_guard lock(mutex_);
+    slot.ready = true;
+  }
+  changed_.notify_all();
+}
+
+void FrameWriter::write_oldest() {
+  Slot& slot = slots_[frames_.size() % slots_.size()];
+  {
+    std::unique_lock lock(mutex_);
+    changed_.wait(lock, [&] { return slot.ready; });
+    slot.ready = false;
+  }
+  if (slot.failure) std::rethrow_exception(slot.failure);
+  if (!frames_.empty()) {
+    slot.frame.packed_offset = frames_.back().packed_offset + frames_.back().packed_size;
+    slot.frame.offset = frames_.back().offset + frames_.back().size;
+  }
+  output_.write({slot.buffer.data(), slot.frame.packed_size});
+  // Start the disk now, so that the sync at the end has little left to wait for.
+  sync_file_range(output_.get(), 0, 0, SYNC_FILE_RANGE_WRITE);
+  frames_.push_back(slot.frame);
+  slot.plain.clear();
+}
+
+}  // namespace kpack

@@ -1,0 +1,63 @@
+#pragma once
+
+#include <condition_variable>
+#include <cstdint>
+#include <exception>
+#include <mutex>
+#include <string>
+#include <thread>
+#include <vector>
+
+#include "base/fd.hpp"
+#include "bundle/codec.hpp"
+#include "bundle/index.hpp"
+
+namespace kpack {
+
+// Cuts a stream into frames, compresses them on every core and writes them in order.
+//
+// Frames pass through a ring of slots, a few more than there are cores, which bounds the memory.
+// The bytes written depend only on the stream and the cuts, never on the number of threads.
+class FrameWriter {
+ public:
+  FrameWriter(const Fd& output, int level);
+  FrameWriter(const FrameWriter&) = delete;
+  FrameWriter& operator=(const FrameWriter&) = delete;
+  ~FrameWriter();
+
+  // Cuts by itself where a frame is full.
+  void write(std::string_view bytes);
+  // Ends the current frame, if it holds anything.
+  void cut();
+  [[nodiscard]] std::size_t room() const;
+  [[nodiscard]] std::uint64_t position() const { return position_; }
+  std::vector<Frame> finish();
+
+ private:
+  struct Slot {
+    std::string plain;
+    std::string buffer;
+    Frame frame;
+    std::exception_ptr failure;
+    bool ready = false;
+  };
+
+  void work();
+  void compress(Slot& slot, Compressor& compressor);
+  void write_oldest();
+
+  const Fd& output_;
+  int level_;
+  std::vector<Slot> slots_;
+  std::vector<Frame> frames_;
+  std::uint64_t position_ = 0;
+
+  std::mutex mutex_;
+  std::condition_variable changed_;
+  std::size_t submitted_ = 0;
+  std::size_t taken_ = 0;
+  bool closing_ = false;
+  std::vector<std::thread> workers_;
+};
+
+}  // namespace kpack

@@ -1,0 +1,32 @@
+// The folders at the top of a payload. docs/format.md describes the whole file.
+#pragma once
+
+#include <string_view>
+
+#include "base/path.hpp"
+
+namespace kpack::layout {
+
+// Made afresh for each run.
+constexpr const char* root = "root";        // KPACK_ROOT: the tests and their data.
+constexpr const char* kernels = "kernels";  // KPACK_KERNEL_DIR.
+
+// Read-only, and shared between runs.
+constexpr const char* system = "system";    // Libraries, each below its path on the build machine.
+constexpr const char* locales = "locales";  // A folder for each locale.
+constexpr const char* loader = "loader";    // Our own three files, which follow.
+
+constexpr const char* shim = "loader/shim";
+constexpr const char* audit_module = "loader/audit.so";
+constexpr const char* preload = "loader/preload.so";
+
+inline bool is_per_run(std::string_view path) {
+  return is_within(path, root) || is_within(path, kernels);
+}
+
+// Without its top folder. For a suite, that is its id.
+inline std::string inner_path(std::string_view path) {
+  return std::string(path.substr(path.find('/') + 1));
+}
+
+}  // namespace kpack::layout

@@ -1,0 +1,170 @@
+#include "bundle/manifest.hpp"
+
+#include <algorithm>
+#include <array>
+#include <charconv>
+#include <nlohmann/json.hpp>
+
+#include "base/error.hpp"
+#include "base/format.hpp"
+
+namespace kpack {
+namespace {
+
+using nlohmann::json;
+
+constexpr int deepest_nesting = 32;
+constexpr std::array<std::string_view, 3> group_names{"ordinary", "glibc", "glibc-spare"};
+constexpr std::array<std::string_view, 3> need_names{"driver", "library", "interpreter"};
+
+// A file name may be any bytes, and JSON holds only UTF-8. So others, and "%", become %XX.
+std::string escape(std::string_view bytes) {
+  std::string out;
+  while (!bytes.empty()) {
+    const std::size_t length = bytes[0] == '%' ? 0 : utf8_length(bytes);
+    if (length == 0) out += sformat("%{:02X}", static_cast<unsigned char>(bytes[0]));
+    out += bytes.substr(0, length);
+    bytes.remove_prefix(std::max<std::size_t>(length, 1));
+  }
+  return out;
+}
+
+std::string unescape(std::string_view text) {
+  std::string out;
+  for (std::size_t i = 0; i < text.size(); ++i) {
+    auto byte = static_cast<unsigned char>(text[i]);
+    if (byte == '%' && i + 2 < text.size()) {
+      std::from_chars(text.data() + i + 1, text.data() + i + 3, byte, 16);
+      i += 2;
+    }
+    out += static_cast<char>(byte);
+  }
+  return out;
+}
+
+json escape_all(const Strings& texts) {
+  json out = json::array();
+  for (const auto& text : texts) out.push_back(escape(text));
+  return out;
+}
+
+std::string text_at(const json& object, const char* key) {
+  return unescape(object.at(key).get_ref<const std::string&>());
+}
+
+Strings texts_at(const json& object, const char* key) {
+  auto texts = object.at(key).get<Strings>();
+  for (auto& text : texts) text = unescape(text);
+  return texts;
+}
+
+template <typename Enum, std::size_t count>
+Enum choice_at(const json& object, const char* key,
+               const std::array<std::string_view, count>& names) {
+  const auto* found = std::find(names.begin(), names.end(), text_at(object, key));
+  if (found == names.end()) throw Error(sformat("the manifest has an unknown {}", key));
+  return static_cast<Enum>(found - names.begin());
+}
+
+json write_set(const LibrarySet& set) {
+  json bindings = json::array();
+  for (const Binding& binding : set.bindings) {
+    bindings.push_back({{"name", escape(binding.name)},
+                        {"path", escape(binding.path)},
+                        {"group", group_names.at(static_cast<std::size_t>(binding.group))},
+                        {"version", binding.version}});
+  }
+  return {{"loader", escape(set.loader)},     {"glibc_version", set.glibc_version},
+          {"bindings", std::move(bindings)},  {"sanitizer", escape(set.sanitizer)},
+          {"uses_locales", set.uses_locales}, {"gconv", escape(set.gconv)},
+          {"tls_bytes", set.tls_bytes}};
+}
+
+LibrarySet read_set(const json& object) {
+  LibrarySet set{.loader = text_at(object, "loader"),
+                 .glibc_version = text_at(object, "glibc_version"),
+                 .sanitizer = text_at(object, "sanitizer"),
+                 .uses_locales = object.at("uses_locales").get<bool>(),
+                 .gconv = text_at(object, "gconv"),
+                 .tls_bytes = object.at("tls_bytes").get<std::uint64_t>()};
+  for (const json& binding : object.at("bindings")) {
+    set.bindings.push_back({text_at(binding, "name"), text_at(binding, "path"),
+                            choice_at<Binding::Group>(binding, "group", group_names),
+                            text_at(binding, "version")});
+  }
+  return set;
+}
+
+Manifest read_manifest(const json& top) {
+  Manifest manifest{.kpack_version = text_at(top, "kpack_version"),
+                    .machine = text_at(top, "machine"),
+                    .helpers = texts_at(top, "helpers"),
+                    .build_roots = texts_at(top, "build_roots")};
+  for (const json& suite : top.at("suites")) {
+    manifest.suites.push_back({text_at(suite, "id"), text_at(suite, "path"),
+                               text_at(suite, "framework"), texts_at(suite, "interpreter")});
+  }
+  for (const json& set : top.at("library_sets")) manifest.library_sets.push_back(read_set(set));
+  for (const auto& program : top.at("programs").items()) {
+    const auto set = program.value().get<std::size_t>();
+    if (set >= manifest.library_sets.size()) throw Error("a program has no library set");
+    manifest.programs[unescape(program.key())] = set;
+  }
+  for (const json& need : top.at("host_needs")) {
+    manifest.host_needs.push_back({choice_at<HostNeed::Kind>(need, "kind", need_names),
+                                   text_at(need, "name"), text_at(need, "needed_by")});
+  }
+  for (const auto& variable : top.at("environment").items()) {
+    manifest.environment[unescape(variable.key())] = unescape(variable.value().get<std::string>());
+  }
+  return manifest;
+}
+
+}  // namespace
+
+std::string_view to_string(HostNeed::Kind kind) {
+  return need_names.at(static_cast<std::size_t>(kind));
+}
+
+std::string encode_manifest(const Manifest& manifest) {
+  json top{{"kpack_version", manifest.kpack_version},
+           {"machine", manifest.machine},
+           {"suites", json::array()},
+           {"helpers", escape_all(manifest.helpers)},
+           {"library_sets", json::array()},
+           {"programs", json::object()},
+           {"host_needs", json::array()},
+           {"environment", json::object()},
+           {"build_roots", escape_all(manifest.build_roots)}};
+  for (const Suite& suite : manifest.suites) {
+    top["suites"].push_back({{"id", escape(suite.id)},
+                             {"path", escape(suite.path)},
+                             {"framework", suite.framework},
+                             {"interpreter", escape_all(suite.interpreter)}});
+  }
+  for (const LibrarySet& set : manifest.library_sets) top["library_sets"].push_back(write_set(set));
+  for (const auto& [path, set] : manifest.programs) top["programs"][escape(path)] = set;
+  for (const HostNeed& need : manifest.host_needs) {
+    top["host_needs"].push_back({{"kind", to_string(need.kind)},
+                                 {"name", escape(need.name)},
+                                 {"needed_by", escape(need.needed_by)}});
+  }
+  for (const auto& [name, value] : manifest.environment) {
+    top["environment"][escape(name)] = escape(value);
+  }
+  return top.dump();
+}
+
+Manifest decode_manifest(std::string_view text) {
+  const auto limit_depth = [](int depth, json::parse_event_t /*event*/, json& /*value*/) {
+    if (depth > deepest_nesting) throw Error("the manifest is nested too deeply");
+    return true;
+  };
+  try {
+    return read_manifest(json::parse(text, limit_depth));
+  } catch (const json::exception& error) {
+    throw Error(sformat("the manifest cannot be read ({})", error.what()));
+  }
+}
+
+}  // namespace kpack

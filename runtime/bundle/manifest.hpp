@@ -1,0 +1,73 @@
+// The manifest says what the files of a bundle are for. Its paths are those of the index.
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "base/text.hpp"
+
+namespace kpack {
+
+struct Suite {
+  std::string id;
+  std::string path;
+  std::string framework;
+  Strings interpreter;  // For a script, the words after "#!".
+};
+
+// What a program gets when it asks ld.so for a name.
+struct Binding {
+  enum class Group {
+    ordinary,     // Always ours, unless it has a version and the host's is newer.
+    glibc,        // Part of glibc, and needed to start.
+    glibc_spare,  // Part of glibc that only the driver or dlopen may ask for.
+  };
+  std::string name;
+  std::string path;
+  Group group = Group::ordinary;
+  std::string version;
+
+  bool operator==(const Binding&) const = default;
+};
+
+// All that a dynamic program loads. Programs that load the same share one.
+struct LibrarySet {
+  std::string loader;  // The ld.so.
+  std::string glibc_version;
+  std::vector<Binding> bindings;
+  std::string sanitizer;        // The name of a runtime that must be loaded first.
+  bool uses_locales = false;    // Whether it needs the preloaded library.
+  std::string gconv;            // The folder of iconv's modules.
+  std::uint64_t tls_bytes = 0;  // The thread-local storage of the libraries loaded at the start.
+
+  bool operator==(const LibrarySet&) const = default;
+};
+
+struct HostNeed {
+  enum class Kind { driver, library, interpreter };
+  Kind kind = Kind::library;
+  std::string name;
+  std::string needed_by;
+};
+
+struct Manifest {
+  std::string kpack_version;
+  std::string machine;
+  std::vector<Suite> suites;
+  Strings helpers;
+  std::vector<LibrarySet> library_sets;
+  std::map<std::string, std::size_t> programs;  // Each dynamic program, and its library set.
+  std::vector<HostNeed> host_needs;
+  std::map<std::string, std::string> environment;
+  Strings build_roots;  // The tests' folder on the build machine, if a program holds that path.
+};
+
+std::string_view to_string(HostNeed::Kind kind);
+
+std::string encode_manifest(const Manifest& manifest);
+Manifest decode_manifest(std::string_view text);
+
+}  // namespace kpack

@@ -1,0 +1,194 @@
+#include "bundle/writer.hpp"
+
+#include <archive.h>
+#include <archive_entry.h>
+
+#include <algorithm>
+#include <memory>
+#include <tuple>
+
+#include "base/format.hpp"
+#include "bundle/frame_writer.hpp"
+#include "bundle/layout.hpp"
+#include "bundle/trailer.hpp"
+
+namespace kpack {
+namespace {
+
+constexpr time_t fixed_time = 946684800;  // 2000-01-01, since GNU tar warns of time 0.
+
+// Items of one group are unpacked at the same occasions, so only they share frames.
+enum class Group { folders, data_of_each_run, programs, libraries };
+
+Group group_of(const Entry& entry) {
+  if (!entry.is_file()) return Group::folders;
+  if (!layout::is_per_run(entry.path)) return Group::libraries;
+  return entry.kind == EntryKind::data ? Group::data_of_each_run : Group::programs;
+}
+
+std::vector<const Item*> in_tar_order(const std::vector<Item>& items) {
+  std::vector<std::tuple<Group, std::string_view, const Item*>> keyed;
+  keyed.reserve(items.size());
+  for (const Item& item : items) keyed.emplace_back(group_of(item.entry), item.entry.path, &item);
+  std::sort(keyed.begin(), keyed.end());
+  std::vector<const Item*> sorted;
+  sorted.reserve(items.size());
+  for (const auto& key : keyed) sorted.push_back(std::get<const Item*>(key));
+  return sorted;
+}
+
+// libarchive's pax writer, feeding a FrameWriter.
+class Tar {
+ public:
+  explicit Tar(FrameWriter& frames) : frames_(frames) {
+    check(archive_write_set_format_pax_restricted(archive_.get()));
+    // Names stay the bytes that they are. Converting them would need iconv, and so dlopen.
+    check(archive_write_set_options(archive_.get(), "hdrcharset=BINARY"));
+    // Without blocking, each byte reaches the frames at once, and so can be located.
+    check(archive_write_set_bytes_per_block(archive_.get(), 0));
+    check(archive_write_open(archive_.get(), this, nullptr, on_write, nullptr));
+  }
+  Tar(const Tar&) = delete;
+  Tar& operator=(const Tar&) = delete;
+  ~Tar() { abandoned_ = true; }
+
+  void begin(const Entry& entry) {
+    const std::unique_ptr<archive_entry, void (*)(archive_entry*)> header(archive_entry_new(),
+                                                                          archive_entry_free);
+    archive_entry_copy_pathname(header.get(), entry.path.c_str());
+    archive_entry_set_filetype(header.get(), entry.is_file()                 ? AE_IFREG
+                                             : entry.kind == EntryKind::link ? AE_IFLNK
+                                                                             : AE_IFDIR);
+    archive_entry_set_perm(header.get(), entry.mode);
+    archive_entry_set_mtime(header.get(), fixed_time, 0);
+    archive_entry_set_size(header.get(), static_cast<la_int64_t>(entry.size));
+    if (entry.kind == EntryKind::link)
+      archive_entry_copy_symlink(header.get(), entry.target.c_str());
+    check(archive_write_header(archive_.get(), header.get()));
+  }
+  void write(std::string_view bytes) {
+    check(archive_write_data(archive_.get(), bytes.data(), bytes.size()));
+  }
+  void end() { check(archive_write_finish_entry(archive_.get())); }
+  void close() { check(archive_write_close(archive_.get())); }
+
+ private:
+  static la_ssize_t on_write(archive* /*archive*/, void* self, const void* bytes, size_t size) {
+    auto& tar = *static_cast<Tar*>(self);
+    if (tar.abandoned_ || tar.failure_) return -1;
+    try {
+      tar.frames_.write({static_cast<const char*>(bytes), size});
+      return static_cast<la_ssize_t>(size);
+    } catch (...) {  // An exception must not pass through C.
+      tar.failure_ = std::current_exception();
+      return -1;
+    }
+  }
+
+  void check(la_ssize_t result) const {
+    if (failure_) std::rethrow_exception(failure_);
+    if (result < 0) {
+      const char* reason = archive_error_string(archive_.get());
+      throw Error(sformat("cannot write the tar: {}", reason != nullptr ? reason : "no reason"));
+    }
+  }
+
+  FrameWriter& frames_;
+  std::exception_ptr failure_;
+  bool abandoned_ = false;  // Freeing an open archive pads it, which is of no use then.
+  std::unique_ptr<archive, int (*)(archive*)> archive_{archive_write_new(), archive_write_free};
+};
+
+void check_unchanged(const Fd& file, const FileStatus& before) {
+  const FileStatus now = file.status();
+  if (now.st_size != before.st_size || now.st_mtim.tv_sec != before.st_mtim.tv_sec ||
+      now.st_mtim.tv_nsec != before.st_mtim.tv_nsec) {
+    throw Error(sformat("{} changed while it was being packed", file.name()),
+                "let the build finish and pack again, or leave it out with --exclude");
+  }
+}
+
+class PayloadWriter {
+ public:
+  PayloadWriter(const Fd& output, int level, const Progress& progress)
+      : frames_(output, level), tar_(frames_), progress_(progress) {}
+
+  Index write(const std::vector<Item>& items) {
+    for (const Item& item : items) total_ += item.entry.size;
+    Index index;
+    for (const Item* item : in_tar_order(items)) {
+      if (!index.entries.empty() && group_of(index.entries.back()) != group_of(item->entry)) {
+        frames_.cut();
+      }
+      Entry& entry = index.entries.emplace_back(item->entry);
+      tar_.begin(entry);
+      if (entry.is_file()) write_content(entry, item->source);
+      tar_.end();
+    }
+    tar_.close();
+    index.frames = frames_.finish();
+    for (Entry& entry : index.entries) {
+      if (entry.size >= large_file) entry.digest = digest_from_frames(index, entry);
+    }
+    return index;
+  }
+
+ private:
+  void write_content(Entry& entry, const Source& source) {
+    const bool large = entry.size >= large_file;
+    if (large || entry.size > frames_.room()) frames_.cut();
+    entry.offset = frames_.position();
+    entry.digest = digest_of({});
+
+    const Fd file = source.path.empty() ? Fd() : Fd::open(source.path);
+    if (file) check_unchanged(file, source.status);
+    for (std::uint64_t at = 0; at < entry.size; at += buffer_.size()) {
+      const std::size_t length = std::min<std::uint64_t>(buffer_.size(), entry.size - at);
+      if (file) file.read_at(source.offset + at, std::span(buffer_.data(), length));
+      const auto part =
+          file ? std::string_view(buffer_.data(), length) : source.bytes.substr(at, length);
+      if (!large) entry.digest = digest_of(part);
+      tar_.write(part);
+      done_ += length;
+      if (progress_) progress_(done_, total_);
+    }
+    if (file) check_unchanged(file, source.status);
+    if (large) frames_.cut();
+  }
+
+  FrameWriter frames_;
+  Tar tar_;
+  const Progress& progress_;
+  std::string buffer_ = std::string(large_file, '\0');  // A small file is read in one go.
+  std::uint64_t done_ = 0;
+  std::uint64_t total_ = 0;
+};
+
+std::string wrap_table(const std::string& table) {
+  if (table.size() > largest_table) {
+    throw Error(sformat("the list of files takes {}, and the limit is {}", human_size(table.size()),
+                        human_size(largest_table)),
+                "leave some out with --exclude, or make several bundles");
+  }
+  std::string buffer;
+  return skippable_frame(Compressor(default_level).compress(table, buffer));
+}
+
+}  // namespace
+
+void write_bundle(const Fd& output, std::string_view launcher, const Plan& plan, int level,
+                  const Progress& progress) {
+  output.write(launcher);
+  const Index index = PayloadWriter(output, level, progress).write(plan.items);
+
+  std::string tables = wrap_table(encode_index(index));
+  Trailer trailer{.payload_offset = launcher.size(), .launcher_digest = digest_of(launcher)};
+  trailer.index_offset = trailer.payload_offset + index.payload_size();
+  trailer.manifest_offset = trailer.index_offset + tables.size();
+  tables += wrap_table(encode_manifest(plan.manifest));
+  trailer.tables_digest = digest_of(tables);
+  output.write(tables);
+  output.write(encode_trailer(trailer));
+}
+
+}  // namespace kpack

@@ -1,0 +1,49 @@
+#include "elf/interpreter.hpp"
+
+#include <elf.h>
+
+#include "base/bytes.hpp"
+#include "base/format.hpp"
+
+namespace kpack {
+namespace {
+
+template <typename T>
+T read_record(const Fd& file, std::uint64_t offset) {
+  return ByteView(file.read_at(offset, sizeof(T))).read<T>(0);
+}
+
+}  // namespace
+
+void append_interpreter(const Fd& program, std::string_view tail) {
+  const std::uint64_t end = program.size();
+  const std::uint64_t length = tail.find('\0') + 1;
+  const auto header = read_record<Elf64_Ehdr>(program, 0);
+
+  for (unsigned i = 0; i < header.e_phnum; ++i) {
+    const std::uint64_t segment_at = header.e_phoff + i * sizeof(Elf64_Phdr);
+    auto segment = read_record<Elf64_Phdr>(program, segment_at);
+    if (segment.p_type != PT_INTERP) continue;
+
+    // gdb goes by the .interp section, and misses breakpoints in libraries if the two differ.
+    for (unsigned j = 0; j < header.e_shnum; ++j) {
+      const std::uint64_t section_at = header.e_shoff + j * sizeof(Elf64_Shdr);
+      auto section = read_record<Elf64_Shdr>(program, section_at);
+      if (section.sh_type != SHT_PROGBITS || section.sh_offset != segment.p_offset) continue;
+      section.sh_offset = end;
+      section.sh_size = length;
+      program.write_at(section_at, bytes_of(section));
+      break;
+    }
+
+    // The kernel reads the path at p_offset. ld.so reads its own name at p_vaddr, which stays.
+    segment.p_offset = end;
+    segment.p_filesz = length;
+    program.write_at(segment_at, bytes_of(segment));
+    program.write_at(end, tail);
+    return;
+  }
+  throw Error(sformat("{} names no interpreter", program.name()));
+}
+
+}  // namespace kpack

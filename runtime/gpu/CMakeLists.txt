@@ -1,0 +1,1 @@
+kpack_library(gpu SOURCES driver.cpp USES kpack_base)

@@ -1,0 +1,40 @@
+#include "gpu/driver.hpp"
+
+namespace kpack {
+
+// libcuda* and libnv* would be too wide: libcudart, libnvrtc and libnvJitLink are the toolkit's.
+bool is_driver_library(const std::string& name) {
+  static const Strings patterns{
+      "libcuda.so*",          // The driver API, and the toolkit's stub of it.
+      "libcudadebugger.so*",  // Its debugger back end.
+      "libnvidia-*.so*",      // NVML, the PTX compiler, OpenCL, video, and the cores of GL.
+      "libnvcuvid.so*",       // Video decoding.
+      "libnvoptix.so*",       // Ray tracing.
+      "lib*_nvidia.so*",      // The vendor's halves of GLX, EGL, GLES and VDPAU.
+      "libdxcore.so*",        // WSL.
+      "libnvdxgdmal.so*",     // WSL.
+      "libcuda_loader.so*",   // WSL.
+      "libnvrm_*.so*",        // Jetson.
+      "libnvsci*.so*",        // Jetson.
+  };
+  return matches_any(patterns, name);
+}
+
+const std::vector<std::string_view>& driver_marks() {
+  static const std::vector<std::string_view> marks{
+      "libcuda.so.1",  // cudart, static or not, and CUDA's maths libraries open it.
+      "/dev/kfd",      // ROCm's runtime opens it.
+  };
+  return marks;
+}
+
+const Strings& driver_folders() {
+  static const Strings folders{
+      "/usr/lib/x86_64-linux-gnu/nvidia/current",  // Debian.
+      "/usr/lib/wsl/lib",                          // WSL 2.
+      "/usr/local/nvidia/lib64",                   // GKE pods.
+  };
+  return folders;
+}
+
+}  // namespace kpack

@@ -1,0 +1,19 @@
+// The GPU driver belongs to the host: its libraries must match the kernel module's version.
+#pragma once
+
+#include <string>
+
+#include "base/text.hpp"
+
+namespace kpack {
+
+// By file name or SONAME. ROCm has none, since all of its libraries can be packed.
+bool is_driver_library(const std::string& name);
+
+// A program or library that holds one of these names reaches the driver by it, at run time.
+const std::vector<std::string_view>& driver_marks();
+
+// Where some hosts keep the driver without telling ld.so.
+const Strings& driver_folders();
+
+}  // namespace kpack
