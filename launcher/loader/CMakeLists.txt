@@ -1,0 +1,28 @@
+# These three run inside the tests' processes, before or beside a libc of any version. So they link
+# no libc, and nothing that a distribution's compiler adds by default may need one.
+add_library(kpack_freestanding INTERFACE)
+target_link_libraries(kpack_freestanding INTERFACE kpack_warnings)
+target_include_directories(kpack_freestanding INTERFACE ${PROJECT_SOURCE_DIR}/runtime ..)
+target_compile_options(kpack_freestanding INTERFACE
+  -O2 -fPIC -fno-builtin -fno-exceptions -fno-rtti -fno-stack-protector -fno-threadsafe-statics
+  -fno-jump-tables -fvisibility=hidden -U_FORTIFY_SOURCE -U_GLIBCXX_ASSERTIONS)
+target_link_options(kpack_freestanding INTERFACE -nostdlib -s LINKER:-z,now,-z,noexecstack)
+
+add_library(kpack_loader_support OBJECT plan.cpp string_functions.cpp)
+target_link_libraries(kpack_loader_support PUBLIC kpack_freestanding)
+
+add_executable(kpack_shim shim.cpp map_loader.cpp)
+target_link_options(kpack_shim PRIVATE -static-pie)
+
+add_library(kpack_audit MODULE audit.cpp)
+target_link_options(kpack_audit PRIVATE LINKER:-z,defs)
+
+# Its references to libc carry no version, so any glibc satisfies them. dlsym was in libdl until
+# 2.34, and the empty libdl of later versions lets us name it.
+add_library(kpack_preload MODULE locales.cpp)
+target_link_libraries(kpack_preload PRIVATE -Wl,--no-as-needed -l:libdl.so.2)
+
+foreach(target kpack_shim kpack_audit kpack_preload)
+  target_link_libraries(${target} PRIVATE kpack_loader_support)
+  set_target_properties(${target} PROPERTIES PREFIX "")
+endforeach()

@@ -1,0 +1,30 @@
+// What the launcher appends to each dynamic program: the shim's path, and then the plan.
+//
+// The plan travels in the program so that it holds however the program is started: with an empty
+// environment, through /proc/self/exe, or as a copy. Each record is a tag and a key, a NUL, a value
+// and a NUL. The shim's path ends with a NUL too.
+#pragma once
+
+namespace kpack::loader {
+
+enum class Tag : char {
+  loader = 'L',        // The ld.so.
+  audit_module = 'A',  // Ours.
+  preloads = 'P',      // Names for LD_PRELOAD.
+  tunables = 'T',      // For GLIBC_TUNABLES.
+  host_folders = 'F',  // Where to look, last of all, for what is not packed. As LD_LIBRARY_PATH.
+
+  // The value is a path. A relative one starts at the program's folder.
+  name = 'N',       // The key is what ld.so is asked for.
+  last_part = 'B',  // The key is the last part of a path that ld.so is asked for.
+  folder = 'R',     // The key is a folder of the build machine, with a slash at its end.
+
+  gconv = 'G',          // The folder of iconv's modules, if the glibc is ours.
+  locales = 'C',        // The folder of our locales, which come first.
+  spare_locales = 'S',  // The same, where the host's come first.
+};
+
+// The preloaded library goes by a bare name, since LD_PRELOAD cannot hold a space or a colon.
+constexpr const char* preload_name = "kpack-preload.so";
+
+}  // namespace kpack::loader

@@ -1,0 +1,84 @@
+// Linux without a libc. A failed call gives minus its errno.
+#pragma once
+
+#include <fcntl.h>
+#include <sys/mman.h>
+#include <sys/syscall.h>
+
+#include <cstddef>
+#include <string_view>
+
+#if !defined(__x86_64__)
+#error "the loader is written for x86-64"
+#endif
+
+namespace kpack::loader {
+
+// Where an address has been a number: in the auxiliary vector, an ELF header or a system call.
+template <typename T>
+T* pointer_at(unsigned long address) {
+  return reinterpret_cast<T*>(address);  // NOLINT(performance-no-int-to-ptr)
+}
+
+inline long address_of(const void* pointer) {
+  return reinterpret_cast<long>(pointer);
+}
+
+inline long system_call(long number, long a = 0, long b = 0, long c = 0, long d = 0, long e = 0,
+                        long f = 0) {
+  long result = 0;
+  asm volatile("mov %5, %%r10; mov %6, %%r8; mov %7, %%r9; syscall"
+               : "=a"(result)
+               : "0"(number), "D"(a), "S"(b), "d"(c), "g"(d), "g"(e), "g"(f)
+               : "rcx", "r8", "r9", "r10", "r11", "memory");
+  return result;
+}
+
+inline long open_file(const char* path) {
+  return system_call(SYS_openat, AT_FDCWD, address_of(path), O_RDONLY | O_CLOEXEC);
+}
+
+inline void close_file(long file) {
+  system_call(SYS_close, file);
+}
+
+inline bool exists(const char* path) {
+  return system_call(SYS_faccessat, AT_FDCWD, address_of(path), F_OK) == 0;
+}
+
+inline long file_size(long file) {
+  return system_call(SYS_lseek, file, 0, SEEK_END);
+}
+
+inline bool read_at(long file, void* buffer, std::size_t size, std::size_t offset) {
+  return system_call(SYS_pread64, file, address_of(buffer), static_cast<long>(size),
+                     static_cast<long>(offset)) == static_cast<long>(size);
+}
+
+// Null on failure.
+inline char* map(const char* at, std::size_t size, int protection, int flags, long file = -1,
+                 std::size_t offset = 0) {
+  const long result = system_call(SYS_mmap, address_of(at), static_cast<long>(size), protection,
+                                  flags | MAP_PRIVATE, file, static_cast<long>(offset));
+  return result < 0 ? nullptr : pointer_at<char>(static_cast<unsigned long>(result));
+}
+
+// Zeroed, and never freed.
+inline char* allocate(std::size_t size) {
+  return map(nullptr, size, PROT_READ | PROT_WRITE, MAP_ANONYMOUS);
+}
+
+inline void write_error(std::string_view text) {
+  system_call(SYS_write, 2, address_of(text.data()), static_cast<long>(text.size()));
+}
+
+// Starts ld.so as the kernel would have.
+[[noreturn]] inline void jump(const void* entry, void* stack) {
+  asm volatile("mov %0, %%rsp; xor %%ebp, %%ebp; xor %%edx, %%edx; jmp *%1"
+               :
+               : "D"(stack), "a"(entry)
+               : "memory");
+  __builtin_unreachable();
+}
+
+}  // namespace kpack::loader

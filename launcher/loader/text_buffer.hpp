@@ -1,0 +1,48 @@
+#pragma once
+
+#include <cstddef>
+#include <span>
+#include <string_view>
+
+namespace kpack::loader {
+
+// Builds a C string in memory that it is given. What does not fit is dropped.
+class TextBuffer {
+ public:
+  explicit TextBuffer(std::span<char> room) : room_(room) { room_[0] = '\0'; }
+
+  TextBuffer& operator<<(std::string_view text) {
+    for (const char c : text) {
+      if (length_ + 1 < room_.size()) room_[length_++] = c;
+    }
+    room_[length_] = '\0';
+    return *this;
+  }
+
+  TextBuffer& operator<<(unsigned long number) {
+    if (number >= 10) *this << number / 10;
+    const char digit = static_cast<char>('0' + number % 10);
+    return *this << std::string_view(&digit, 1);
+  }
+
+  [[nodiscard]] char* c_str() const { return room_.data(); }
+  [[nodiscard]] std::size_t size() const { return length_; }
+
+ private:
+  std::span<char> room_;
+  std::size_t length_ = 0;
+};
+
+// The value in "NAME=value", or null if the entry is of another name.
+inline const char* value_of(const char* entry, std::string_view name) {
+  const std::string_view text = entry;
+  const bool matches =
+      text.size() > name.size() && text.starts_with(name) && text[name.size()] == '=';
+  return matches ? entry + name.size() + 1 : nullptr;
+}
+
+inline bool has_colon(std::string_view path) {
+  return path.find(':') != std::string_view::npos;
+}
+
+}  // namespace kpack::loader

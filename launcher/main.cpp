@@ -1,0 +1,50 @@
+// The program at the start of every bundle.
+#include "base/error.hpp"
+#include "base/exit_codes.hpp"
+#include "bundle/bundle.hpp"
+#include "options.hpp"
+#include "report/contents.hpp"
+#include "report/terminal.hpp"
+#include "run_bundle.hpp"
+
+namespace kpack {
+namespace {
+
+// This is the file that was started, even if another has taken its name since.
+Bundle open_self(const std::string& name) {
+  const int descriptor = open("/proc/self/exe", O_RDONLY | O_CLOEXEC);
+  if (descriptor < 0 && errno == ENOENT) {
+    throw Error("/proc is not mounted, and a bundle needs it to find itself",
+                "mount it: mount -t proc proc /proc");
+  }
+  if (descriptor < 0) throw os_error("read", name);
+  return Bundle(Fd(descriptor, name));
+}
+
+int launch(const LauncherOptions& options) {
+  using Action = LauncherOptions::Action;
+  if (options.action == Action::help) {
+    print_line(trim(options.help));
+    return exit_code::success;
+  }
+  const Bundle bundle = open_self(options.command);
+  if (options.action == Action::info) {
+    print_bundle(bundle);
+  } else if (options.action == Action::verify) {
+    verify_and_report(bundle);
+  } else if (options.action == Action::extract) {
+    extract_and_report(bundle, options.extract_folder);
+  } else {
+    return run_bundle(bundle, options);
+  }
+  return exit_code::success;
+}
+
+}  // namespace
+}  // namespace kpack
+
+int main(int argc, char** argv) {
+  using namespace kpack;
+  return run_and_report_errors([&] { return launch(parse_launcher_options(argc, argv)); },
+                               exit_code::cannot_run);
+}

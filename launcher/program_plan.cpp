@@ -1,0 +1,97 @@
+#include "program_plan.hpp"
+
+#include "base/bytes.hpp"
+#include "base/format.hpp"
+#include "base/path.hpp"
+#include "bundle/layout.hpp"
+#include "host/library_choice.hpp"
+#include "loader/plan_format.hpp"
+
+namespace kpack {
+namespace {
+
+using loader::Tag;
+
+class PlanWriter {
+ public:
+  PlanWriter(const Entry& program, const std::string& tree)
+      : program_folder_(parent_of(program.path)), tree_(tree) {
+    append_text(bytes_, locate(layout::shim));
+  }
+
+  void add(Tag tag, std::string_view value) { add(tag, {}, value); }
+
+  void add(Tag tag, std::string_view key, std::string_view value) {
+    append(bytes_, tag);
+    append_text(bytes_, key);
+    append_text(bytes_, value);
+  }
+
+  // The run's folder is another each time, so what lies there is given relative to the program.
+  [[nodiscard]] std::string locate(std::string_view entry) const {
+    return layout::is_per_run(entry) ? relative_path(entry, program_folder_)
+                                     : join_path(tree_, entry);
+  }
+
+  [[nodiscard]] const std::string& bytes() const { return bytes_; }
+
+ private:
+  std::string program_folder_;
+  const std::string& tree_;
+  std::string bytes_;
+};
+
+void add_bindings(PlanWriter& plan, const LibrarySet& set, const LibraryChoice& choice) {
+  for (const Binding& binding : set.bindings) {
+    const auto theirs = choice.from_host.find(binding.name);
+    const std::string path =
+        theirs != choice.from_host.end() ? theirs->second : plan.locate(binding.path);
+    if (path.empty()) continue;
+    // ld.so has put in $ORIGIN by the time it asks, so such a name cannot be matched whole.
+    if (contains(binding.name, "$")) {
+      plan.add(Tag::last_part, name_of(binding.name), path);
+    } else {
+      plan.add(Tag::name, binding.name, path);
+    }
+    // For a dlopen by the path that it had on the build machine.
+    if (is_within(binding.path, layout::system)) {
+      plan.add(Tag::name, binding.path.substr(std::string_view(layout::system).size()), path);
+    }
+  }
+}
+
+void add_locales(PlanWriter& plan, const LibrarySet& set, const LibraryChoice& choice) {
+  plan.add(Tag::name, loader::preload_name, plan.locate(layout::preload));
+  // ASan aborts unless its runtime is the first library.
+  plan.add(Tag::preloads, trim(set.sanitizer + " " + loader::preload_name));
+  plan.add(choice.host_glibc ? Tag::spare_locales : Tag::locales, plan.locate(layout::locales));
+  if (!choice.host_glibc && !set.gconv.empty()) plan.add(Tag::gconv, plan.locate(set.gconv));
+}
+
+}  // namespace
+
+std::string program_tail(const Entry& program, const Manifest& manifest, const Host& host,
+                         const std::string& tree) {
+  const auto found = manifest.programs.find(program.path);
+  if (found == manifest.programs.end()) return {};
+  const LibrarySet& set = manifest.library_sets[found->second];
+  const LibraryChoice choice = choose_libraries(set, host);
+
+  PlanWriter plan(program, tree);
+  plan.add(Tag::loader, choice.host_glibc ? host.loader : plan.locate(set.loader));
+  plan.add(Tag::audit_module, plan.locate(layout::audit_module));
+  plan.add(Tag::host_folders, join(host.library_folders, ":"));
+  // With an audit module, ld.so sizes static TLS before it has seen the libraries, and one with
+  // much of it (jemalloc, TSan) would not load. 512 is the tunable's default.
+  if (set.tls_bytes > 0) {
+    plan.add(Tag::tunables, sformat("glibc.rtld.optional_static_tls={}", set.tls_bytes + 512));
+  }
+  add_bindings(plan, set, choice);
+  for (const auto& root : manifest.build_roots) {
+    plan.add(Tag::folder, root + "/", plan.locate(layout::root) + "/");
+  }
+  if (set.uses_locales) add_locales(plan, set, choice);
+  return plan.bytes();
+}
+
+}  // namespace kpack

@@ -1,0 +1,3 @@
+kpack_library(cache
+  SOURCES eviction.cpp library_tree.cpp lock.cpp places.cpp run_folder.cpp store.cpp workspace.cpp
+  USES kpack_bundle kpack_elf)

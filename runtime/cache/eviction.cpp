@@ -1,0 +1,92 @@
+// A tree is in use while its lease is held, and an object while a tree or a run has a link to it.
+// Making or removing a link sets a file's ctime, so that is when an object was last used.
+#include "cache/eviction.hpp"
+
+#include <unistd.h>
+
+#include <algorithm>
+#include <tuple>
+
+#include "base/files.hpp"
+#include "cache/library_tree.hpp"
+#include "cache/lock.hpp"
+
+namespace kpack {
+namespace {
+
+struct Candidate {
+  timespec used;
+  std::string path;
+  bool is_tree;
+};
+
+class Evictor {
+ public:
+  explicit Evictor(const Cache& cache) : cache_(cache) {
+    for (const auto& name : list_folder(cache.objects())) {
+      std::string path = join_path(cache.objects(), name);
+      const auto status = link_status_of(path);
+      if (!status) continue;
+      size_ += static_cast<std::uint64_t>(status->st_size);
+      if (status->st_nlink == 1) {
+        candidates_.push_back({status->st_ctim, std::move(path), false});
+      } else {
+        linked_.push_back(std::move(path));
+      }
+    }
+  }
+
+  void shrink_to(std::uint64_t limit) {
+    if (size_ <= limit) return;
+    add_trees();
+    std::sort(candidates_.begin(), candidates_.end(), [](const auto& left, const auto& right) {
+      return std::tie(left.used.tv_sec, left.used.tv_nsec) <
+             std::tie(right.used.tv_sec, right.used.tv_nsec);
+    });
+    for (const Candidate& candidate : candidates_) {
+      if (size_ <= limit) return;
+      if (candidate.is_tree) {
+        remove_if_free(candidate.path);
+      } else {
+        remove_if_unlinked(candidate.path);
+      }
+    }
+  }
+
+ private:
+  void add_trees() {
+    for (const auto& name : list_folder(cache_.trees())) {
+      const std::string tree = join_path(cache_.trees(), name);
+      if (!is_folder(tree)) continue;
+      const auto lease = link_status_of(tree + lease_suffix);
+      candidates_.push_back({lease ? lease->st_mtim : timespec{}, tree, true});
+    }
+  }
+
+  void remove_if_free(const std::string& tree) {
+    const auto lease = FileLock::try_exclusive(tree + lease_suffix);
+    if (!lease) return;
+    for (const char* suffix : {"", unpack_lock_suffix, lease_suffix}) remove_tree(tree + suffix);
+    for (const auto& object : linked_) remove_if_unlinked(object);
+  }
+
+  void remove_if_unlinked(const std::string& object) {
+    const auto status = link_status_of(object);
+    if (status && status->st_nlink == 1 && unlink(object.c_str()) == 0) {
+      size_ -= std::min(size_, static_cast<std::uint64_t>(status->st_size));
+    }
+  }
+
+  const Cache& cache_;
+  std::uint64_t size_ = 0;
+  std::vector<Candidate> candidates_;
+  Strings linked_;
+};
+
+}  // namespace
+
+void evict(const Cache& cache, std::uint64_t limit) {
+  Evictor(cache).shrink_to(limit);
+}
+
+}  // namespace kpack

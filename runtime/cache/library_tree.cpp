@@ -1,0 +1,68 @@
+#include "cache/library_tree.hpp"
+
+#include "base/bytes.hpp"
+#include "base/files.hpp"
+#include "bundle/layout.hpp"
+
+namespace kpack {
+namespace {
+
+std::string name_by_content(const Index& index) {
+  std::string facts;
+  for (const Entry& entry : index.entries) {
+    if (layout::is_per_run(entry.path)) continue;
+    append_text(facts, entry.path);
+    append_text(facts, entry.target);
+    append(facts, entry.mode);
+    append(facts, entry.digest);
+  }
+  return digest_of(facts).hex();
+}
+
+}  // namespace
+
+LibraryTree::LibraryTree(const Cache& cache, const Bundle& bundle)
+    : bundle_(bundle),
+      path_(join_path(cache.trees(), name_by_content(bundle.index()))),
+      lease_(FileLock::shared(path_ + lease_suffix)) {
+  lease_.touch();
+}
+
+Object LibraryTree::object_for(const Entry& entry) {
+  return {&entry, entry.mode & 0555U};
+}
+
+std::vector<const Entry*> LibraryTree::faults(const Store& store) const {
+  std::vector<const Entry*> faults;
+  for (const Entry& entry : bundle_.index().entries) {
+    if (entry.kind == EntryKind::folder || layout::is_per_run(entry.path)) continue;
+    const std::string path = join_path(path_, entry.path);
+    const bool right = entry.is_file() ? store.is_intact(object_for(entry), path)
+                                       : read_link(path) == entry.target;
+    if (!right) faults.push_back(&entry);
+  }
+  return faults;
+}
+
+FileLock LibraryTree::lock_for_unpacking() const {
+  return FileLock::exclusive(path_ + unpack_lock_suffix);
+}
+
+void LibraryTree::repair(const std::vector<const Entry*>& faults, const Store& store) const {
+  std::vector<UnpackJob> copies;
+  for (const Entry* entry : faults) {
+    const std::string path = join_path(path_, entry->path);
+    // Checking the store's file again has also mended this name, if it is a link to that file.
+    if (entry->is_file() && store.is_intact(object_for(*entry), path)) continue;
+    make_folders(parent_of(path), S_IRWXU);
+    remove_tree(path);
+    if (!entry->is_file()) {
+      make_link(entry->target, path);
+    } else if (!store.link(object_for(*entry), path)) {
+      copies.push_back(store.copy_job(object_for(*entry), path));
+    }
+  }
+  unpack(bundle_, copies);
+}
+
+}  // namespace kpack

@@ -1,0 +1,34 @@
+// Where the cache may live.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "base/environment.hpp"
+#include "base/path.hpp"
+
+namespace kpack {
+
+struct Place {
+  std::string path;
+  bool in_shared_folder = false;  // Others can make names beside it, so it must not be a link.
+  bool chosen_by_user = false;
+};
+
+// In order of preference.
+std::vector<Place> cache_places(const Environment& environment);
+
+// The folders of a cache. A change to their layout takes a new top folder, so that old and new
+// bundles can share a place.
+struct Cache {
+  std::string path;
+
+  [[nodiscard]] std::string objects() const { return join_path(path, "objects"); }
+  [[nodiscard]] std::string trees() const { return join_path(path, "trees"); }
+  [[nodiscard]] std::string runs() const { return join_path(path, "runs"); }
+};
+
+// Makes the folders. Throws unless the place is ours alone, and programs may run from it.
+Cache open_cache(const Place& place);
+
+}  // namespace kpack

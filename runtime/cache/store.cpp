@@ -1,0 +1,148 @@
+#include "cache/store.hpp"
+
+#include <sys/statvfs.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <array>
+#include <map>
+
+#include "base/files.hpp"
+#include "base/format.hpp"
+#include "base/parallel.hpp"
+#include "elf/interpreter.hpp"
+
+namespace kpack {
+namespace {
+
+// Stamps are whole seconds, since Lustre keeps no finer. They lie between 2001 and 2010.
+constexpr time_t durable_stamp = 1'000'000'000;
+constexpr time_t boot_stamps = time_t{1} << 28U;
+
+void set_stamp(const Fd& file, time_t stamp) {
+  const std::array<timespec, 2> times{{{0, UTIME_NOW}, {stamp, 0}}};
+  if (futimens(file.get(), times.data()) != 0) throw os_error("set the time of", file.name());
+}
+
+bool has_shape_of(const Object& object, const FileStatus& status) {
+  return status.st_mode == (S_IFREG | object.mode) && status.st_mtim.tv_nsec == 0 &&
+         static_cast<std::uint64_t>(status.st_size) == object.entry->size + object.tail.size();
+}
+
+Digest digest_of_file(const Fd& file, std::uint64_t size) {
+  std::vector<Digest> parts;
+  std::string buffer;
+  for (std::uint64_t at = 0; at < size || parts.empty(); at += frame_size) {
+    buffer.resize(std::min<std::uint64_t>(frame_size, size - at));
+    file.read_at(at, std::span(buffer));
+    parts.push_back(digest_of(buffer));
+  }
+  return combine_digests(parts);
+}
+
+void check_room(const std::string& folder, std::uint64_t needed) {
+  struct statvfs volume {};
+  if (statvfs(folder.c_str(), &volume) != 0 || volume.f_blocks == 0) return;
+  const std::uint64_t free = volume.f_bavail * volume.f_frsize;
+  if (free < needed) {
+    throw Error(sformat("it has {} free, and {} more must be unpacked", human_size(free),
+                        human_size(needed)));
+  }
+}
+
+}  // namespace
+
+std::string Object::key() const {
+  const Digest content = tail.empty() ? entry->digest : digest_of(entry->digest.hex() + tail);
+  return sformat("{}-{:o}", content.hex(), mode);
+}
+
+Store::Store(const Cache& cache, const std::string& boot_id, std::string staging)
+    : folder_(cache.objects()),
+      staging_(std::move(staging)),
+      stamp_(durable_stamp + 1 + static_cast<time_t>(digest_of(boot_id).low % boot_stamps)) {}
+
+std::string Store::path_of(const Object& object) const {
+  return join_path(folder_, object.key());
+}
+
+bool Store::is_intact(const Object& object, const std::string& path) const {
+  const auto status = link_status_of(path);
+  return status && has_shape_of(object, *status) &&
+         (status->st_mtime == stamp_ || status->st_mtime == durable_stamp);
+}
+
+bool Store::has(const Object& object) const {
+  return is_intact(object, path_of(object));
+}
+
+bool Store::check_again(const Object& object) const {
+  const auto status = link_status_of(path_of(object));
+  if (!status || !has_shape_of(object, *status)) return false;
+  const bool of_another_boot =
+      status->st_mtime > durable_stamp && status->st_mtime <= durable_stamp + boot_stamps;
+  const bool may_be_changing = object.is_writable() && status->st_nlink > 1;
+  // A program no longer has its packed digest, so it is unpacked again.
+  if (!of_another_boot || may_be_changing || !object.tail.empty()) return false;
+  try {
+    const Fd file = Fd::open(path_of(object));
+    if (digest_of_file(file, object.entry->size) != object.entry->digest) return false;
+    file.sync();
+    set_stamp(file, durable_stamp);
+    return true;
+  } catch (const Error&) {
+    return false;
+  }
+}
+
+void Store::fill(const Bundle& bundle, const std::vector<Object>& objects,
+                 const Progress& progress) const {
+  std::map<std::string, const Object*> distinct;
+  for (const Object& object : objects) {
+    if (!has(object)) distinct.emplace(object.key(), &object);
+  }
+  std::vector<const Object*> doubtful;
+  doubtful.reserve(distinct.size());
+  for (const auto& named : distinct) doubtful.push_back(named.second);
+  parallel_for(doubtful.size(), [&](std::size_t item, std::size_t /*worker*/) {
+    if (check_again(*doubtful[item])) doubtful[item] = nullptr;
+  });
+  std::erase(doubtful, nullptr);
+
+  std::vector<UnpackJob> jobs;
+  std::uint64_t needed = 0;
+  for (const Object* object : doubtful) {
+    jobs.push_back(copy_job(*object, path_of(*object)));
+    needed += object->entry->size;
+  }
+  check_room(folder_, needed);
+  unpack(bundle, jobs, progress);
+}
+
+bool Store::link(const Object& object, const std::string& path) const {
+  if (::link(path_of(object).c_str(), path.c_str()) != 0) return false;
+  if (is_intact(object, path)) {
+    if (!object.is_writable()) return true;
+    const auto status = link_status_of(path);
+    // The other holder may have written and left between the two looks, so look once more.
+    if (status && status->st_nlink == 2 && is_intact(object, path)) return true;
+  }
+  unlink(path.c_str());
+  return false;
+}
+
+UnpackJob Store::copy_job(const Object& object, const std::string& path) const {
+  // What replaces a file is made to last, or two machines would replace it in turns for ever.
+  const bool durable = link_status_of(path).has_value();
+  const auto publish = [object, path, durable, stamp = stamp_](Fd& file) {
+    if (!object.tail.empty()) append_interpreter(file, object.tail);
+    file.set_mode(object.mode);
+    if (durable) file.sync();
+    set_stamp(file, durable ? durable_stamp : stamp);
+    file.close();
+    rename_file(file.name(), path);
+  };
+  return {object.entry, join_path(staging_, unique_name()), publish};
+}
+
+}  // namespace kpack

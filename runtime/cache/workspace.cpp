@@ -1,0 +1,108 @@
+#include "cache/workspace.hpp"
+
+#include <algorithm>
+
+#include "base/files.hpp"
+#include "base/format.hpp"
+#include "bundle/layout.hpp"
+#include "cache/eviction.hpp"
+
+namespace kpack {
+namespace {
+
+// Small data skips the store: decoding one frame is quicker than copying the many files in it.
+bool is_linked(const Entry& entry) {
+  return entry.is_file() && (entry.kind != EntryKind::data || entry.size >= large_file);
+}
+
+std::vector<Object> objects_to_link(const Index& index, const std::string& tree,
+                                    const WorkspaceOptions& options) {
+  std::vector<Object> objects;
+  for (const Entry& entry : index.entries) {
+    if (!layout::is_per_run(entry.path) || !is_linked(entry)) continue;
+    objects.push_back({&entry, entry.kind == EntryKind::data ? entry.mode : entry.mode & 0555U,
+                       entry.kind == EntryKind::program ? options.tail_for(entry, tree) : ""});
+  }
+  return objects;
+}
+
+}  // namespace
+
+Workspace::Workspace(const Cache& cache, const Bundle& bundle, const WorkspaceOptions& options)
+    : bundle_(bundle),
+      run_(cache, options.boot_id),
+      tree_(cache, bundle),
+      store_(cache, options.boot_id, scratch_folder()) {
+  make_folder(scratch_folder(), S_IRWXU);
+  make_folder(output_folder(), S_IRWXU);
+  const auto linked = objects_to_link(bundle.index(), tree_.path(), options);
+  const bool grew = update_cache(linked, options.progress);
+  make_run_tree(linked);
+  if (grew) evict(cache);
+}
+
+std::unique_ptr<Workspace> Workspace::prepare(const std::vector<Place>& places,
+                                              const Bundle& bundle,
+                                              const WorkspaceOptions& options) {
+  std::string refusals;
+  for (const Place& place : places) {
+    try {
+      return std::make_unique<Workspace>(open_cache(place), bundle, options);
+    } catch (const Error& error) {
+      if (error.fault() == Fault::damaged) throw;
+      refusals += sformat("\n  {}: {}", place.path, error.what());
+      if (place.chosen_by_user && options.warn) {
+        options.warn(sformat("KPACK_CACHE_DIR ({}) is not used: {}", place.path, error.what()));
+      }
+    }
+  }
+  std::uint64_t needed = 0;
+  for (const Entry& entry : bundle.index().entries) needed += entry.size;
+  throw Error("found no place to unpack into" + refusals,
+              sformat("set KPACK_CACHE_DIR to a folder of your own, with {} free, from which "
+                      "programs may run",
+                      human_size(needed)));
+}
+
+std::string Workspace::path_of(std::string_view entry) const {
+  return join_path(layout::is_per_run(entry) ? run_.path() : tree_.path(), entry);
+}
+
+// Says whether there was anything to do. A warm start takes no lock here.
+bool Workspace::update_cache(const std::vector<Object>& linked, const Progress& progress) const {
+  const auto stored = [&](const Object& object) { return store_.has(object); };
+  if (std::all_of(linked.begin(), linked.end(), stored) && tree_.faults(store_).empty()) {
+    return false;
+  }
+  const FileLock lock = tree_.lock_for_unpacking();
+  const auto faults = tree_.faults(store_);
+  std::vector<Object> needed = linked;
+  for (const Entry* entry : faults) {
+    if (entry->is_file()) needed.push_back(LibraryTree::object_for(*entry));
+  }
+  store_.fill(bundle_, needed, progress);
+  tree_.repair(faults, store_);
+  return true;
+}
+
+void Workspace::make_run_tree(const std::vector<Object>& linked) const {
+  std::vector<UnpackJob> copies;
+  for (const Entry& entry : bundle_.index().entries) {
+    if (!layout::is_per_run(entry.path) || is_linked(entry)) continue;
+    const std::string path = path_of(entry.path);
+    if (entry.kind == EntryKind::folder) {
+      make_folder(path, entry.mode);
+    } else if (entry.kind == EntryKind::link) {
+      make_link(entry.target, path);
+    } else {
+      copies.push_back({&entry, path});
+    }
+  }
+  for (const Object& object : linked) {
+    const std::string path = path_of(object.entry->path);
+    if (!store_.link(object, path)) copies.push_back(store_.copy_job(object, path));
+  }
+  unpack(bundle_, copies);
+}
+
+}  // namespace kpack

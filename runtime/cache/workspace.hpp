@@ -1,0 +1,50 @@
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "bundle/bundle.hpp"
+#include "bundle/progress.hpp"
+#include "cache/library_tree.hpp"
+#include "cache/places.hpp"
+#include "cache/run_folder.hpp"
+#include "cache/store.hpp"
+
+namespace kpack {
+
+struct WorkspaceOptions {
+  std::string boot_id;
+  // What to append to a program, given the library tree's path. Nothing, for a static one.
+  std::function<std::string(const Entry& program, const std::string& tree)> tail_for;
+  Progress progress;
+  std::function<void(const std::string&)> warn;
+};
+
+// A bundle, unpacked for one run: a lease on its libraries, and a fresh tree of its tests.
+class Workspace {
+ public:
+  Workspace(const Cache& cache, const Bundle& bundle, const WorkspaceOptions& options);
+
+  // Takes the first place that works.
+  static std::unique_ptr<Workspace> prepare(const std::vector<Place>& places, const Bundle& bundle,
+                                            const WorkspaceOptions& options);
+
+  // Where an entry of the bundle lies.
+  [[nodiscard]] std::string path_of(std::string_view entry) const;
+  // Both are empty at first. One is for the tests to write to, and one for the runner.
+  [[nodiscard]] std::string output_folder() const { return join_path(run_.path(), "output"); }
+  [[nodiscard]] std::string scratch_folder() const { return join_path(run_.path(), "scratch"); }
+
+ private:
+  bool update_cache(const std::vector<Object>& linked, const Progress& progress) const;
+  void make_run_tree(const std::vector<Object>& linked) const;
+
+  const Bundle& bundle_;
+  RunFolder run_;
+  LibraryTree tree_;
+  Store store_;
+};
+
+}  // namespace kpack

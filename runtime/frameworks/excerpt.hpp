@@ -1,0 +1,23 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <string_view>
+
+namespace kpack {
+
+// The beginning and the end of an output of any length.
+class Excerpt {
+ public:
+  static constexpr std::size_t kept_at_each_end = std::size_t{32} * 1024;
+
+  void add(std::string_view bytes);
+  [[nodiscard]] std::string text() const;
+
+ private:
+  std::string head_;
+  std::string tail_;
+  std::uint64_t total_ = 0;
+};
+
+}  // namespace kpack

@@ -1,0 +1,65 @@
+#include "host/host.hpp"
+
+#include <sys/utsname.h>
+#include <unistd.h>
+
+#include <algorithm>
+
+#include "base/files.hpp"
+#include "base/path.hpp"
+#include "elf/ld_cache.hpp"
+#include "elf/library_search.hpp"
+#include "elf/versions.hpp"
+#include "gpu/driver.hpp"
+
+namespace kpack {
+namespace {
+
+// Where it is hidden, each start counts as a boot of its own, which is safe.
+std::string boot_id() {
+  constexpr const char* path = "/proc/sys/kernel/random/boot_id";
+  std::string id = access(path, R_OK) == 0 ? read_file(path) : "";
+  return id.empty() ? unique_name() : id;
+}
+
+// A glibc keeps ld.so and libc in one folder. What only poses as one, as Alpine's gcompat does,
+// has no libc there that gives a version.
+void find_glibc(Host& host) {
+  const auto loader = try_real_path(standard_loader);
+  if (!loader) return;
+  host.glibc_version = glibc_version(join_path(parent_of(*loader), "libc.so.6"));
+  if (host.glibc_version.empty()) return;
+  host.loader = *loader;
+  host.glibc_folder = parent_of(*loader);
+}
+
+void find_compiler_runtimes(Host& host) {
+  const std::string cache = read_ld_cache();
+  for (const char* name : {"libstdc++.so.6", "libgcc_s.so.1"}) {
+    Strings paths{std::string(LdCache(cache).find(name))};
+    for (const auto& folder : system_library_folders()) paths.push_back(join_path(folder, name));
+    for (const auto& path : paths) {
+      const std::string version = is_file(path) ? compiler_runtime_version(name, path) : "";
+      if (version.empty()) continue;
+      host.compiler_runtimes[name] = {path, version};
+      break;
+    }
+  }
+}
+
+}  // namespace
+
+Host examine_host() {
+  utsname system{};
+  uname(&system);
+  Host host{.name = system.nodename, .boot_id = boot_id()};
+  find_glibc(host);
+  if (!host.glibc_version.empty()) find_compiler_runtimes(host);
+  for (const Strings* folders : {&system_library_folders(), &driver_folders()}) {
+    std::copy_if(folders->begin(), folders->end(), std::back_inserter(host.library_folders),
+                 is_folder);
+  }
+  return host;
+}
+
+}  // namespace kpack

@@ -1,0 +1,28 @@
+// What the target has, learnt by reading files and running nothing.
+#pragma once
+
+#include <map>
+#include <string>
+
+#include "base/text.hpp"
+
+namespace kpack {
+
+struct HostLibrary {
+  std::string path;
+  std::string version;
+};
+
+struct Host {
+  std::string name;
+  std::string boot_id;
+  std::string glibc_version;  // "" on a host with no glibc, where the next three are empty too.
+  std::string loader;
+  std::string glibc_folder;
+  std::map<std::string, HostLibrary> compiler_runtimes;  // libstdc++ and libgcc_s, by SONAME.
+  Strings library_folders;  // Those with the system's libraries, or the driver.
+};
+
+Host examine_host();
+
+}  // namespace kpack

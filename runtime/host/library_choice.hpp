@@ -1,0 +1,23 @@
+// Which glibc, libstdc++ and libgcc_s a packed program gets: ours, or the host's.
+//
+// The tests need libraries at least as new as ours, and the host's driver needs them at least as
+// new as the host's. So the newer wins, and a tie goes to ours, with which the tests were built.
+#pragma once
+
+#include <map>
+#include <string>
+
+#include "bundle/manifest.hpp"
+#include "host/host.hpp"
+
+namespace kpack {
+
+struct LibraryChoice {
+  bool host_glibc = false;
+  // The bindings that are not to be ours, by name, with the host's file or "" where it has none.
+  std::map<std::string, std::string> from_host;
+};
+
+LibraryChoice choose_libraries(const LibrarySet& set, const Host& host);
+
+}  // namespace kpack

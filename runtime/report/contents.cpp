@@ -1,0 +1,156 @@
+#include "report/contents.hpp"
+
+#include <algorithm>
+#include <functional>
+#include <map>
+#include <set>
+
+#include "base/format.hpp"
+#include "bundle/extract.hpp"
+#include "bundle/layout.hpp"
+#include "bundle/verify.hpp"
+#include "frameworks/framework.hpp"
+#include "report/progress_bar.hpp"
+#include "report/terminal.hpp"
+
+namespace kpack {
+namespace {
+
+struct Files {
+  std::vector<const Entry*> entries;
+  std::uint64_t size = 0;
+
+  [[nodiscard]] std::string describe() const {
+    return sformat("{}, {}", count_of(entries.size(), "file"), human_size(size));
+  }
+};
+
+Files files_where(const std::vector<Entry>& entries,
+                  const std::function<bool(const Entry&)>& wanted) {
+  Files files;
+  for (const Entry& entry : entries) {
+    if (!entry.is_file() || !wanted(entry)) continue;
+    files.entries.push_back(&entry);
+    files.size += entry.size;
+  }
+  return files;
+}
+
+bool is_of_glibc(const Entry& entry) {
+  return entry.reason == Reason::glibc || entry.reason == Reason::interpreter ||
+         entry.reason == Reason::locale;
+}
+
+Strings describe_suites(const Manifest& manifest, Detail detail) {
+  std::map<std::string_view, Strings> by_kind;
+  Strings lines;
+  for (const Suite& suite : manifest.suites) {
+    const auto kind = suite.interpreter.empty() ? framework_named(suite.framework).title : "script";
+    by_kind[kind].push_back(suite.id);
+    lines.push_back(sformat("{} ({})", suite.id, kind));
+  }
+  if (detail == Detail::full) return lines;
+  lines.clear();
+  for (const auto& [kind, ids] : by_kind) {
+    lines.push_back(sformat("{} {}: {}", ids.size(), kind, some_of(ids, 4)));
+  }
+  return lines;
+}
+
+Strings describe_libraries(const std::vector<Entry>& entries, Detail detail) {
+  Files files = files_where(entries, [](const Entry& entry) {
+    return entry.kind == EntryKind::library && !is_of_glibc(entry) &&
+           entry.reason != Reason::loader;
+  });
+  if (files.entries.empty()) return {};
+  std::sort(files.entries.begin(), files.entries.end(), [](const Entry* left, const Entry* right) {
+    return std::tie(right->size, left->path) < std::tie(left->size, right->path);
+  });
+  Strings names;
+  Strings lines{files.describe()};
+  for (const Entry* entry : files.entries) {
+    names.push_back(name_of(entry->path));
+    lines.push_back(sformat("{:>9}  {}", human_size(entry->size), entry->path));
+  }
+  if (detail == Detail::full) return lines;
+  return {sformat("{}: {}", files.describe(), some_of(names, 4))};
+}
+
+Strings describe_glibc(const Manifest& manifest, const std::vector<Entry>& entries) {
+  std::set<std::string> versions;
+  for (const LibrarySet& set : manifest.library_sets) versions.insert(set.glibc_version);
+  if (versions.empty()) return {};
+  return {sformat("{} ({}); a target with a newer one uses its own",
+                  join({versions.begin(), versions.end()}, " and "),
+                  human_size(files_where(entries, is_of_glibc).size))};
+}
+
+Strings describe_needs(const Manifest& manifest) {
+  Strings lines{sformat("Linux 3.10 or later on {}, with /proc", manifest.machine)};
+  for (const HostNeed& need : manifest.host_needs) {
+    lines.push_back(sformat("{}{}, for {}", need.name,
+                            need.kind == HostNeed::Kind::driver ? " (the GPU driver)" : "",
+                            need.needed_by));
+  }
+  return lines;
+}
+
+}  // namespace
+
+void print_topic(std::string_view topic, const Strings& lines) {
+  for (const auto& line : lines) {
+    print_line(sformat("  {:<13}{}", topic, line));
+    topic = {};
+  }
+}
+
+void print_contents(const Manifest& manifest, const std::vector<Entry>& entries, Detail detail) {
+  print_topic("suites", describe_suites(manifest, detail));
+  if (!manifest.helpers.empty()) {
+    print_topic("helpers", {sformat("{}, packed but not run as tests: {}", manifest.helpers.size(),
+                                    detail == Detail::full ? join(manifest.helpers, ", ")
+                                                           : some_of(manifest.helpers, 4))});
+  }
+  const auto print_files = [&](std::string_view topic, const auto& wanted) {
+    const Files files = files_where(entries, wanted);
+    if (!files.entries.empty()) print_topic(topic, {files.describe()});
+  };
+  print_files("tests, data", [](const Entry& entry) {
+    return is_within(entry.path, layout::root) && entry.kind != EntryKind::library;
+  });
+  print_files("kernels", [](const Entry& entry) { return is_within(entry.path, layout::kernels); });
+  print_topic("libraries", describe_libraries(entries, detail));
+  print_topic("glibc", describe_glibc(manifest, entries));
+  Strings variables;
+  for (const auto& [name, value] : manifest.environment) {
+    variables.push_back(sformat("{}={}", name, value));
+  }
+  print_topic("environment", variables);
+  print_topic("target needs", describe_needs(manifest));
+}
+
+void print_bundle(const Bundle& bundle) {
+  const auto& entries = bundle.index().entries;
+  const Files all = files_where(entries, [](const Entry& /*entry*/) { return true; });
+  print_line(sformat("{}: {}, holding {}", bundle.file().name(), human_size(bundle.file().size()),
+                     all.describe()));
+  print_topic("id", {bundle.id()});
+  print_topic("made by",
+              {sformat("kpack {}, format {}", bundle.manifest().kpack_version, format_version)});
+  print_contents(bundle.manifest(), entries, Detail::full);
+}
+
+void verify_and_report(const Bundle& bundle) {
+  verify(bundle, progress_bar("verifying", true));
+  print_line(sformat("{} is intact: all {} bytes pass their checks", bundle.file().name(),
+                     bundle.file().size()));
+}
+
+void extract_and_report(const Bundle& bundle, const std::string& folder) {
+  extract(bundle, folder, progress_bar("extracting", true));
+  const Files all =
+      files_where(bundle.index().entries, [](const Entry& /*entry*/) { return true; });
+  print_line(sformat("extracted {}, into {}", all.describe(), folder));
+}
+
+}  // namespace kpack

@@ -1,0 +1,95 @@
+#include "report/terminal.hpp"
+
+#include <sys/ioctl.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <csignal>
+#include <cstdlib>
+#include <utility>
+
+#include "base/error.hpp"
+#include "base/exit_codes.hpp"
+#include "base/fd.hpp"
+#include "base/format.hpp"
+#include "base/text.hpp"
+
+namespace kpack {
+namespace {
+
+constexpr std::string_view erase_line = "\r\x1b[K";
+bool status_shown = false;
+
+// There is nowhere to report that standard error failed.
+void write_error_stream(std::string_view text) {
+  try {
+    write_all(STDERR_FILENO, "standard error", text);
+  } catch (const Error&) {
+    return;
+  }
+}
+
+bool has_terminal() {
+  static const bool answer = [] {
+    const char* kind = std::getenv("TERM");
+    return isatty(STDERR_FILENO) != 0 && (kind == nullptr || std::string_view(kind) != "dumb");
+  }();
+  return answer;
+}
+
+// A status line that wrapped could not be erased.
+std::string fitted(std::string text) {
+  winsize size{};
+  const bool known = ioctl(STDERR_FILENO, TIOCGWINSZ, &size) == 0 && size.ws_col > 0;
+  const std::size_t width = (known ? size.ws_col : 80U) - 1;
+  std::size_t end = 0;
+  while (end < text.size() && end < width && text[end] != '\n') {
+    end += utf8_length(std::string_view(text).substr(end));
+  }
+  text.resize(end);
+  return text;
+}
+
+}  // namespace
+
+void print_line(std::string_view text) {
+  clear_status();
+  write_all(STDOUT_FILENO, "standard output", printable(text) + "\n");
+}
+
+void print_note(std::string_view text) {
+  clear_status();
+  write_error_stream(printable(text) + "\n");
+}
+
+void print_warning(std::string_view text) {
+  print_note(sformat("warning: {}", text));
+}
+
+void show_status(std::string_view text) {
+  if (!has_terminal()) return;
+  write_error_stream(std::string(erase_line) + fitted(printable(text)));
+  status_shown = true;
+}
+
+void clear_status() {
+  if (std::exchange(status_shown, false)) write_error_stream(erase_line);
+}
+
+int run_and_report_errors(const std::function<int()>& body, int otherwise) {
+  fill_standard_streams();
+  try {
+    return body();
+  } catch (const Error& error) {
+    if (error.error_number() == EPIPE) return exit_code::signal_base + SIGPIPE;  // As in `| head`.
+    print_note(sformat("error: {}", error.what()));
+    if (!error.hint().empty()) print_note("  hint: " + error.hint());
+    if (error.fault() == Fault::usage) return exit_code::usage;
+    return error.fault() == Fault::damaged ? exit_code::cannot_run : otherwise;
+  } catch (const std::exception& error) {
+    print_note(sformat("error: {}", error.what()));
+    return otherwise;
+  }
+}
+
+}  // namespace kpack

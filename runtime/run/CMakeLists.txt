@@ -1,0 +1,3 @@
+kpack_library(run
+  SOURCES events.cpp executor.cpp expression.cpp runner.cpp scheduler.cpp selection.cpp
+  USES kpack_frameworks)
