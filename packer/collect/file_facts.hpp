@@ -1,0 +1,29 @@
+// What kind of thing a file among the tests is, learnt by reading it.
+#pragma once
+
+#include <string>
+
+#include "base/text.hpp"
+#include "bundle/index.hpp"
+#include "frameworks/framework.hpp"
+#include "libraries/elf_file.hpp"
+
+namespace kpack {
+
+struct FileFacts {
+  EntryKind kind = EntryKind::data;
+  const ElfFile* elf = nullptr;          // For a program or a library.
+  const Framework* framework = nullptr;  // For a program of a known one.
+  Strings interpreter;                   // For an executable script.
+  bool is_bundle = false;
+  std::string obstacle;  // Why a file that looks as if it should run cannot, and the remedy.
+  bool is_broken_script = false;  // Executable, with a #! line that Linux cannot use.
+
+  [[nodiscard]] bool can_run() const { return kind == EntryKind::program || !interpreter.empty(); }
+};
+
+// If `strict`, a broken program or library throws, and a program for another CPU is a program.
+// Otherwise both are data.
+FileFacts examine_file(const std::string& path, bool strict, ElfFiles& elf_files);
+
+}  // namespace kpack

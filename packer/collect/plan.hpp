@@ -1,0 +1,24 @@
+#pragma once
+
+#include <string_view>
+
+#include "bundle/writer.hpp"
+#include "collect/pack_options.hpp"
+
+namespace kpack {
+
+struct LoaderParts {
+  std::string_view shim;
+  std::string_view audit_module;
+  std::string_view preload;
+};
+
+struct PlanAndNotes {
+  Plan plan;
+  Notes notes;
+};
+
+// Decides all that a bundle will hold. It reads files, and runs and writes none.
+PlanAndNotes make_plan(const PackOptions& options, const LoaderParts& loader);
+
+}  // namespace kpack

@@ -1,0 +1,152 @@
+#include "collect/suites.hpp"
+
+#include <algorithm>
+#include <set>
+
+#include "base/error.hpp"
+#include "base/format.hpp"
+#include "base/path.hpp"
+#include "bundle/layout.hpp"
+#include "host/requirements.hpp"
+
+namespace kpack {
+namespace {
+
+// A file that can run, or a link to one.
+struct Candidate {
+  std::string path;
+  std::string file;
+  const FileFacts* facts = nullptr;
+
+  [[nodiscard]] bool is_link() const { return path != file; }
+};
+
+// An extension does not count: smoke_test.sh is as much a test as smoke_test.
+bool has_test_name(const std::string& path) {
+  static const Strings patterns{"test*", "*_test", "*_tests"};
+  const std::string name = name_of(path);
+  return matches_any(patterns, name) || matches_any(patterns, name.substr(0, name.rfind('.')));
+}
+
+class Chooser {
+ public:
+  Chooser(const Contents& contents, const std::map<std::string, FileFacts>& facts)
+      : contents_(contents), facts_(facts) {
+    for (const auto& [path, item] : contents.items()) {
+      const Item* file = item.entry.reason == Reason::tests ? contents.follow(path) : nullptr;
+      const auto found = file != nullptr ? facts.find(file->entry.path) : facts.end();
+      if (found != facts.end()) candidates_.push_back({path, found->first, &found->second});
+    }
+  }
+
+  void choose_named(const Input& input) {
+    const Item* file = contents_.follow(input.destination);
+    const auto found = file != nullptr ? facts_.find(file->entry.path) : facts_.end();
+    if (found == facts_.end() || !found->second.can_run()) {
+      const bool known = found != facts_.end() && !found->second.obstacle.empty();
+      throw Error(
+          sformat("{} is not a program or a script that can be run", input.typed),
+          known ? found->second.obstacle
+                : "build the tests and name what was built; other files go with --data or --lib");
+    }
+    chosen_[input.destination] = {input.destination, found->first, &found->second};
+  }
+
+  void choose_in_folder(const Input& input, Notes& notes) {
+    std::vector<Candidate> here;
+    std::copy_if(
+        candidates_.begin(), candidates_.end(), std::back_inserter(here),
+        [&](const Candidate& candidate) { return is_within(candidate.path, input.destination); });
+    const auto choose_where = [&](const auto& wanted) {
+      for (const Candidate& candidate : here) {
+        if (candidate.facts->can_run() && wanted(candidate)) chosen_[candidate.path] = candidate;
+      }
+      return std::any_of(here.begin(), here.end(), [&](const Candidate& candidate) {
+        return chosen_.contains(candidate.path) || chosen_.contains(candidate.file);
+      });
+    };
+    // Another name for a framework's program would only run its cases twice. A plain program may
+    // do something else under each name.
+    const auto is_test = [&](const Candidate& candidate) {
+      if (candidate.facts->framework == nullptr) return has_test_name(candidate.path);
+      return !candidate.is_link() || contents_.find(candidate.file)->entry.reason != Reason::tests;
+    };
+    const Strings obstacles = report_obstacles(here);
+    notes.warnings.insert(notes.warnings.end(), obstacles.begin(), obstacles.end());
+    if (choose_where(is_test)) return;
+    // Where the tests are there but cannot run, their helpers must not pass in their place.
+    if (obstacles.empty() && choose_where([](const Candidate& any) { return !any.is_link(); }))
+      return;
+    throw Error(
+        sformat("found no tests in {}: {}", input.typed,
+                obstacles.empty() ? "it holds no executable program or script" : obstacles.front()),
+        "build the tests first and name the folder that they are built into; "
+        "a folder of data goes with --data");
+  }
+
+  void fill(Manifest& manifest) const {
+    std::set<std::string> files;
+    for (const auto& [path, suite] : chosen_) {
+      const Framework* framework =
+          suite.facts->framework != nullptr ? suite.facts->framework : &plain_framework();
+      manifest.suites.push_back(
+          {layout::inner_path(path), path, std::string(framework->name), suite.facts->interpreter});
+      files.insert(suite.file);
+    }
+    for (const auto& [path, facts] : facts_) {
+      if (facts.can_run() && !files.contains(path))
+        manifest.helpers.push_back(layout::inner_path(path));
+    }
+  }
+
+ private:
+  // A script that was plainly meant to run throws. The rest may be data, and only warn.
+  static Strings report_obstacles(const std::vector<Candidate>& here) {
+    Strings obstacles;
+    for (const Candidate& candidate : here) {
+      if (candidate.facts->obstacle.empty() || !has_test_name(candidate.path)) continue;
+      if (candidate.facts->is_broken_script) {
+        throw Error(sformat("the test {} cannot be run", layout::inner_path(candidate.path)),
+                    candidate.facts->obstacle);
+      }
+      obstacles.push_back(sformat("{} is named like a test, but will not run as one: {}",
+                                  layout::inner_path(candidate.path), candidate.facts->obstacle));
+    }
+    return obstacles;
+  }
+
+  const Contents& contents_;
+  const std::map<std::string, FileFacts>& facts_;
+  std::vector<Candidate> candidates_;
+  std::map<std::string, Candidate> chosen_;
+};
+
+void add_interpreters(const std::map<std::string, FileFacts>& facts, Manifest& manifest) {
+  std::set<std::string> seen;
+  const auto add = [&](const Strings& interpreter, const std::string& script) {
+    if (interpreter.empty()) return;
+    const std::string name = interpreter_name(interpreter);
+    if (seen.insert(name).second)
+      manifest.host_needs.push_back({HostNeed::Kind::interpreter, name, script});
+  };
+  for (const Suite& suite : manifest.suites) add(suite.interpreter, suite.id);
+  for (const auto& [path, file] : facts) add(file.interpreter, layout::inner_path(path));
+}
+
+}  // namespace
+
+void choose_suites(const std::vector<Input>& tests, const Contents& contents,
+                   const std::map<std::string, FileFacts>& facts, Manifest& manifest,
+                   Notes& notes) {
+  Chooser chooser(contents, facts);
+  for (const Input& input : tests) {
+    if (!input.is_folder) chooser.choose_named(input);
+  }
+  for (const Input& input : tests) {
+    if (input.is_folder) chooser.choose_in_folder(input, notes);
+  }
+  chooser.fill(manifest);
+  add_interpreters(facts, manifest);
+}
+
+}  // namespace kpack

@@ -1,0 +1,59 @@
+#pragma once
+
+#include <deque>
+#include <map>
+#include <set>
+#include <string>
+
+#include "collect/contents.hpp"
+#include "collect/file_facts.hpp"
+#include "collect/pack_options.hpp"
+
+namespace kpack {
+
+// Copies folders and files into the contents, in their layout.
+//
+// A link to something that is packed stays a link. A link to anything else would dangle on the
+// target, so what it leads to is packed in its place. Only after all inputs is it known which is
+// which, so links wait for finish().
+class Walker {
+ public:
+  Walker(const PackOptions& options, Contents& contents, ElfFiles& elf_files, Notes& notes);
+
+  // `typed` is the path as the user gave it. Patterns apply only to what lies below it.
+  void add(const std::string& typed, const std::string& destination, Reason reason);
+  void finish();
+  void warn_of_unused_patterns();
+
+  // Of each file that is more than plain data, by its path in the bundle.
+  [[nodiscard]] const std::map<std::string, FileFacts>& facts() const { return facts_; }
+
+ private:
+  struct Node {
+    std::string source;  // Real, but for a link's own name.
+    std::string destination;
+    std::string typed;
+    Reason reason;
+    bool behind_link = false;
+  };
+
+  void add_folder(const Node& folder);
+  void add_child(const Node& node);
+  void add_file(const Node& node);
+  void add_link(const Node& link);
+  void link_to(const Node& node, const std::string& place);
+  bool is_excluded(const Node& node);
+  void leave_out(const Node& node, std::string_view why);
+
+  const PackOptions& options_;
+  Contents& contents_;
+  ElfFiles& elf_files_;
+  Notes& notes_;
+  std::string output_;
+  std::deque<Node> links_;
+  std::set<std::string> omitted_;  // Sources that no link may bring back.
+  std::set<std::string> used_patterns_;
+  std::map<std::string, FileFacts> facts_;
+};
+
+}  // namespace kpack

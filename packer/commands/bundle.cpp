@@ -1,0 +1,65 @@
+#include <chrono>
+
+#include "base/atomic_file.hpp"
+#include "base/files.hpp"
+#include "base/format.hpp"
+#include "base/path.hpp"
+#include "collect/plan.hpp"
+#include "commands/commands.hpp"
+#include "embedded.hpp"
+#include "report/contents.hpp"
+#include "report/progress_bar.hpp"
+#include "report/terminal.hpp"
+
+namespace kpack {
+namespace {
+
+void check_output(const PackOptions& options) {
+  const std::string& path = options.output;
+  if (path.empty() || path.ends_with('/') || (status_of(path) && !is_file(path))) {
+    throw Error(sformat("the output {} is not a file", shell_quote(path)),
+                "give -o the name of a file");
+  }
+  if (link_status_of(path) && !options.force && !(is_file(path) && has_trailer(Fd::open(path)))) {
+    throw Error(sformat("{} is there already, and is not a bundle", path),
+                "choose another name with -o, or replace it with --force");
+  }
+}
+
+std::uint64_t write_output(const PackOptions& options, const Plan& plan) {
+  make_folders(parent_of(options.output));
+  AtomicFile output(options.output, 0777);
+  write_bundle(output.file(), embedded::launcher(), plan, options.level,
+               progress_bar("packing", false));
+  const std::uint64_t size = output.file().size();
+  output.commit();
+  return size;
+}
+
+}  // namespace
+
+void bundle_command(const PackOptions& options) {
+  const auto began = std::chrono::steady_clock::now();
+  check_output(options);
+  const auto [plan, notes] =
+      make_plan(options, {embedded::shim(), embedded::audit_module(), embedded::preload()});
+  for (const auto& warning : notes.warnings) print_warning(warning);
+
+  std::vector<Entry> entries;
+  std::uint64_t unpacked_size = 0;
+  for (const Item& item : plan.items) unpacked_size += entries.emplace_back(item.entry).size;
+
+  if (options.dry_run) {
+    print_line(sformat("would pack {} into {}; nothing was written", human_size(unpacked_size),
+                       options.output));
+  } else {
+    const std::uint64_t size = write_output(options, plan);
+    const std::chrono::duration<double> elapsed = std::chrono::steady_clock::now() - began;
+    print_line(sformat("wrote {}: {}, from {}, in {:.1f} s", options.output, human_size(size),
+                       human_size(unpacked_size), elapsed.count()));
+  }
+  print_contents(plan.manifest, entries, options.dry_run ? Detail::full : Detail::summary);
+  if (!notes.left_out.empty()) print_topic("left out", {some_of(notes.left_out, 4)});
+}
+
+}  // namespace kpack

@@ -1,0 +1,29 @@
+// The programs that kpack carries as bytes, from embedded.S.
+#pragma once
+
+#include <string_view>
+
+extern "C" const char kpack_launcher_start, kpack_launcher_end;
+extern "C" const char kpack_shim_start, kpack_shim_end;
+extern "C" const char kpack_audit_start, kpack_audit_end;
+extern "C" const char kpack_preload_start, kpack_preload_end;
+
+namespace kpack::embedded {
+
+inline std::string_view launcher() {
+  return {&kpack_launcher_start, &kpack_launcher_end};
+}
+
+inline std::string_view shim() {
+  return {&kpack_shim_start, &kpack_shim_end};
+}
+
+inline std::string_view audit_module() {
+  return {&kpack_audit_start, &kpack_audit_end};
+}
+
+inline std::string_view preload() {
+  return {&kpack_preload_start, &kpack_preload_end};
+}
+
+}  // namespace kpack::embedded

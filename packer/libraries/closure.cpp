@@ -1,0 +1,322 @@
+#include "libraries/closure.hpp"
+
+#include <algorithm>
+#include <deque>
+
+#include "base/error.hpp"
+#include "base/files.hpp"
+#include "base/format.hpp"
+#include "base/path.hpp"
+#include "bundle/layout.hpp"
+#include "elf/versions.hpp"
+#include "gpu/driver.hpp"
+#include "libraries/glibc.hpp"
+#include "libraries/locales.hpp"
+
+namespace kpack {
+namespace {
+
+std::string shown_entry(const std::string& entry) {
+  return layout::is_per_run(entry) ? layout::inner_path(entry) : name_of(entry);
+}
+
+Error not_found(const std::string& name, const Loaded& requester, const Strings& places) {
+  std::string text =
+      sformat("{} needs {}, which was not found", shown_path(requester.elf->path), name);
+  for (const Loaded* at = requester.parent; at != nullptr; at = at->parent) {
+    text += "\n  loaded by: " + shown_path(at->elf->path);
+  }
+  const std::string stem = name_of(name).substr(0, name_of(name).find(".so"));
+  return Error(sformat("{}\n  looked in: {}", text, join(places, ", ")),
+               sformat("add its folder with --lib, or leave it to the target with --host-lib {}",
+                       shell_quote(stem + ".so*")));
+}
+
+}  // namespace
+
+struct Closures::Process {
+  // A library that is missing is an error at the start and for --lib, and a warning for a plugin.
+  // For a spare part of glibc it is nothing: that part does not load in place either.
+  enum class Stage { start, spare, named, plugin };
+
+  Stage stage = Stage::start;
+  std::deque<Loaded> objects;   // The program is the first.
+  std::set<std::string> names;  // Those that ld.so would find loaded already.
+  std::map<std::string, Binding> bindings;
+  std::set<std::string> ambiguous;
+  std::string libc;
+  LibrarySet set;
+};
+
+Closures::Closures(const PackOptions& options, const std::string& library_path, ElfFiles& elf_files,
+                   Contents& contents)
+    : options_(options),
+      elf_files_(elf_files),
+      contents_(contents),
+      named_(read_lib_flags(options.libraries, elf_files)),
+      search_(named_.folders, library_path) {
+  for (const auto& [path, item] : contents.items()) {
+    if (item.entry.kind == EntryKind::library) plugins_.push_back(&item);
+  }
+}
+
+LibrarySet Closures::add_for(const std::string& entry, const ElfFile& program) {
+  any_program_ = true;
+  Process process;
+  process.objects.push_back({&program, parent_of(program.path), nullptr, entry});
+  add_loader(process);
+  load_needs(process, 0);
+
+  process.stage = Process::Stage::spare;
+  add_rest_of_glibc(process);
+  process.stage = Process::Stage::named;
+  add_named_libraries(process);
+  process.stage = Process::Stage::plugin;
+  add_plugins(process);
+  bind_plugin_names(process);
+
+  add_locale_data(process);
+  note_driver(process);
+  for (auto& [name, binding] : process.bindings) {
+    if (!process.ambiguous.contains(name)) process.set.bindings.push_back(std::move(binding));
+  }
+  ambiguous_.merge(process.ambiguous);
+  return process.set;
+}
+
+void Closures::add_loader(Process& process) {
+  const Loaded& program = process.objects.front();
+  const std::string& loader = program.elf->interpreter;
+  if (!name_of(loader).starts_with("ld-linux") && !matches_glob("ld-2.*.so", name_of(loader))) {
+    throw Error(sformat("{} is not built for glibc: its loader is {}",
+                        shown_path(program.elf->path), loader),
+                "link it with glibc, or statically; the bundle will still run on a musl host");
+  }
+  if (!is_file(loader)) {
+    throw Error(sformat("{} needs the loader {}, which was not found",
+                        shown_path(program.elf->path), loader),
+                "pack on the machine, or in the container, where the program runs");
+  }
+  const std::string real = real_path(loader);
+  process.set.loader =
+      contents_.add_system_file(real, EntryKind::library, {Reason::interpreter, program.entry});
+  process.names = {loader, elf_files_.read(real).soname};
+  process.libc = join_path(parent_of(real), "libc.so.6");
+}
+
+void Closures::add_rest_of_glibc(Process& process) {
+  process.set.glibc_version = glibc_version(process.libc);
+  const Loaded& program = process.objects.front();
+  if (process.set.glibc_version.empty()) {
+    throw Error(
+        sformat("the libc of {}, {}, is not glibc", shown_path(program.elf->path), process.libc),
+        "link it with glibc, or statically");
+  }
+  const std::size_t first = process.objects.size();
+  for (const auto& name : glibc_libraries()) {
+    const std::string path = join_path(parent_of(process.libc), name);
+    if (!process.names.contains(name) && is_file(path))
+      load(process, name, path, program, Reason::glibc);
+  }
+  // glibc opens it for pthread_cancel, pthread_exit and backtrace.
+  const std::string unwinder = "libgcc_s.so.1";
+  if (!process.names.contains(unwinder) && !matches_any(options_.host_libraries, unwinder)) {
+    if (const auto path = search_.find(unwinder, program))
+      load(process, unwinder, *path, program, Reason::glibc);
+  }
+  load_needs(process, first);
+}
+
+void Closures::add_named_libraries(Process& process) {
+  const Loaded& program = process.objects.front();
+  const std::size_t first = process.objects.size();
+  for (const auto& [name, path] : named_.files) {
+    if (!process.bindings.contains(name)) load(process, name, path, program, Reason::lib);
+  }
+  for (const auto& name : named_.names) {
+    if (process.bindings.contains(name)) continue;
+    const auto path = search_.find(name, program);
+    if (!path) {
+      throw Error(sformat("--lib {} was not found\n  looked in: {}", name,
+                          join(search_.places_searched(name, program), ", ")),
+                  "give its whole path");
+    }
+    load(process, name, *path, program, Reason::lib);
+  }
+  load_needs(process, first);
+}
+
+// Any program may open any plugin, and no plugin can count on another's having been opened.
+void Closures::add_plugins(Process& process) {
+  const std::set<std::string> names = process.names;
+  std::set<const ElfFile*> loaded;
+  for (const Loaded& object : process.objects) loaded.insert(object.elf);
+  for (const Item* plugin : plugins_) {
+    const ElfFile& elf = elf_files_.read(plugin->source.path);
+    if (loaded.contains(&elf)) continue;
+    process.objects.push_back(
+        {&elf, parent_of(elf.path), &process.objects.front(), plugin->entry.path});
+    process.names = names;
+    process.names.insert(elf.soname);
+    load_needs(process, process.objects.size() - 1);
+  }
+}
+
+// dlopen("libplugin.so") may rely on a RUNPATH or LD_LIBRARY_PATH that names the build tree.
+void Closures::bind_plugin_names(Process& process) const {
+  if (plugins_.empty()) return;
+  std::set<std::string> seen;
+  for (const Loaded& object : process.objects) {
+    if (&object != &process.objects.front() && !process.bindings.contains(object.elf->soname))
+      continue;
+    for (const auto& folder : search_.own_folders(object)) {
+      if (!seen.insert(folder).second) continue;
+      const auto place = contents_.place_of(try_real_path(folder).value_or(""));
+      if (!place) continue;
+      const auto& items = contents_.items();
+      for (auto at = items.upper_bound(*place + "/");
+           at != items.end() && is_within(at->first, *place); ++at) {
+        const Item* file = parent_of(at->first) == *place ? contents_.follow(at->first) : nullptr;
+        if (file == nullptr || file->entry.kind != EntryKind::library) continue;
+        process.bindings.emplace(name_of(at->first), Binding{name_of(at->first), at->first});
+      }
+    }
+  }
+}
+
+void Closures::add_locale_data(Process& process) {
+  const auto user =
+      std::find_if(process.objects.begin(), process.objects.end(), [](const Loaded& object) {
+        return object.elf->uses_locales && !is_glibc_library(object.elf->soname);
+      });
+  if (user == process.objects.end()) return;
+  process.set.uses_locales = true;
+  process.set.gconv = add_gconv(process.libc, {Reason::locale, user->entry}, contents_);
+  add_locales({Reason::locale, user->entry}, contents_);
+}
+
+// GPU runtimes open the driver themselves, so it is in no DT_NEEDED.
+void Closures::note_driver(const Process& process) {
+  for (const Loaded& object : process.objects) {
+    const auto [known, is_new] = driver_marks_.emplace(object.elf, std::nullopt);
+    if (is_new) known->second = object.elf->first_text_held(driver_marks());
+    if (!known->second) continue;
+    const std::string name(*known->second);
+    host_needs_.emplace(
+        name, HostNeed{HostNeed::Kind::driver, name, shown_entry(process.objects.front().entry)});
+    return;
+  }
+}
+
+void Closures::load_needs(Process& process, std::size_t first) {
+  for (std::size_t i = first; i < process.objects.size(); ++i) {
+    for (const auto& name : process.objects[i].elf->needed) need(process, name, process.objects[i]);
+  }
+}
+
+void Closures::need(Process& process, const std::string& name, const Loaded& requester) {
+  if (process.names.contains(name)) return;
+  const auto named = named_.files.find(name);
+  if (named != named_.files.end())
+    return load(process, name, named->second, requester, Reason::needed);
+  if (leave_to_host(name_of(name), requester)) return;
+
+  if (const auto path = search_.find(name, requester)) {
+    if (!leave_to_host(elf_files_.read(*path).soname, requester))
+      load(process, name, *path, requester, Reason::needed);
+  } else if (process.stage == Process::Stage::plugin) {
+    unmet_.emplace(name, shown_path(requester.elf->path));
+  } else if (process.stage != Process::Stage::spare) {
+    throw not_found(name, requester, search_.places_searched(name, requester));
+  }
+}
+
+void Closures::load(Process& process, const std::string& name, const std::string& path,
+                    const Loaded& requester, Reason reason) {
+  const ElfFile& elf = elf_files_.read(path);
+  if (elf.type != ElfFile::Type::library) {
+    throw Error(sformat("{} needs {}, but {} is not a shared library",
+                        shown_path(requester.elf->path), name, shown_path(path)),
+                "remove that file, or name the right one with --lib");
+  }
+  const bool of_glibc = is_glibc_library(elf.soname);
+  const bool at_start = process.stage == Process::Stage::start;
+  const Origin origin{of_glibc ? Reason::glibc : reason,
+                      reason == Reason::lib ? "" : requester.entry};
+  Binding binding{name, of_glibc ? contents_.add_system_file(path, EntryKind::library, origin)
+                                 : pack(path, origin)};
+  if (of_glibc) binding.group = at_start ? Binding::Group::glibc : Binding::Group::glibc_spare;
+  binding.version = compiler_runtime_version(name, path);
+
+  if (elf.soname == "libc.so.6") process.libc = path;
+  if (at_start && !of_glibc) process.set.tls_bytes += elf.tls_bytes;
+  if (at_start && process.set.sanitizer.empty() &&
+      matches_any({"lib[alt]san.so*", "libclang_rt.*san*"}, name)) {
+    process.set.sanitizer = name;
+  }
+  process.objects.push_back({&elf, parent_of(path), &requester, binding.path});
+  process.names.insert({name, elf.soname});
+  met_.insert({name, elf.soname});
+  folders_used_.insert(parent_of(path));
+
+  const Binding& first = process.bindings.emplace(name, binding).first->second;
+  if (contents_.follow(first.path) != contents_.follow(binding.path))
+    process.ambiguous.insert(name);
+}
+
+bool Closures::leave_to_host(const std::string& name, const Loaded& requester) {
+  const bool driver = is_driver_library(name);
+  if (name.empty() || is_glibc_library(name) ||
+      !(driver || matches_any(options_.host_libraries, name)))
+    return false;
+  host_needs_.emplace(name, HostNeed{driver ? HostNeed::Kind::driver : HostNeed::Kind::library,
+                                     name, shown_entry(requester.entry)});
+  return true;
+}
+
+// A library that lies among the tests is loaded from there, so that a process never has it twice.
+std::string Closures::pack(const std::string& path, const Origin& origin) {
+  if (const auto folder = contents_.place_of(real_path(parent_of(path)))) {
+    std::string place = join_path(*folder, name_of(path));
+    const Item* file = contents_.follow(place);
+    if (file != nullptr && file->source.path == real_path(path)) return place;
+  }
+  if (auto place = contents_.place_of(real_path(path))) return *place;
+  return contents_.add_system_file(path, EntryKind::library, origin);
+}
+
+std::vector<HostNeed> Closures::host_needs() const {
+  std::vector<HostNeed> needs;
+  needs.reserve(host_needs_.size());
+  for (const auto& named : host_needs_) needs.push_back(named.second);
+  return needs;
+}
+
+Strings Closures::warnings() const {
+  Strings warnings;
+  for (const auto& [name, plugin] : unmet_) {
+    if (met_.contains(name)) continue;
+    warnings.push_back(
+        sformat("{} needs {}, which was not found; if a test opens it, add that library with --lib",
+                plugin, name));
+  }
+  for (const auto& name : ambiguous_) {
+    warnings.push_back(
+        sformat("plugins need different files named {}; on the target each finds its own only "
+                "through a RUNPATH with $ORIGIN",
+                name));
+  }
+  for (const auto& folder : named_.folders) {
+    if (folders_used_.contains(folder) || !any_program_) continue;
+    warnings.push_back(
+        sformat("no library that a program needs came from --lib {}; to pack what a test opens "
+                "with dlopen, name the files",
+                shown_path(folder)));
+  }
+  if (!any_program_ && !options_.libraries.empty()) {
+    warnings.emplace_back("--lib has no effect, since no packed program is linked dynamically");
+  }
+  return warnings;
+}
+
+}  // namespace kpack

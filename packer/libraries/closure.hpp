@@ -1,0 +1,69 @@
+// Works out all that each program can load, and packs it.
+//
+// First comes what ld.so loads at the start, breadth first as it does. Then comes what may be
+// opened later: the rest of glibc, the --lib files, and the shared objects that lie among the
+// tests.
+#pragma once
+
+#include <map>
+#include <optional>
+#include <set>
+#include <string>
+#include <vector>
+
+#include "bundle/manifest.hpp"
+#include "collect/contents.hpp"
+#include "collect/pack_options.hpp"
+#include "libraries/elf_file.hpp"
+#include "libraries/lib_flags.hpp"
+#include "libraries/search.hpp"
+
+namespace kpack {
+
+class Closures {
+ public:
+  Closures(const PackOptions& options, const std::string& library_path, ElfFiles& elf_files,
+           Contents& contents);
+
+  // For a dynamic program that is in the contents at `entry`.
+  LibrarySet add_for(const std::string& entry, const ElfFile& program);
+
+  [[nodiscard]] std::vector<HostNeed> host_needs() const;
+  // Once every program has been added.
+  [[nodiscard]] Strings warnings() const;
+
+ private:
+  struct Process;
+
+  void add_loader(Process& process);
+  void add_rest_of_glibc(Process& process);
+  void add_named_libraries(Process& process);
+  void add_plugins(Process& process);
+  void bind_plugin_names(Process& process) const;
+  void add_locale_data(Process& process);
+  void note_driver(const Process& process);
+
+  void load_needs(Process& process, std::size_t first);
+  void need(Process& process, const std::string& name, const Loaded& requester);
+  void load(Process& process, const std::string& name, const std::string& path,
+            const Loaded& requester, Reason reason);
+  bool leave_to_host(const std::string& name, const Loaded& requester);
+  std::string pack(const std::string& path, const Origin& origin);
+
+  const PackOptions& options_;
+  ElfFiles& elf_files_;
+  Contents& contents_;
+  LibFlags named_;
+  LibrarySearch search_;
+  std::vector<const Item*> plugins_;
+
+  std::map<std::string, HostNeed> host_needs_;
+  std::map<const ElfFile*, std::optional<std::string_view>> driver_marks_;
+  std::map<std::string, std::string> unmet_;  // What a plugin needs, and which plugin.
+  std::set<std::string> met_;
+  std::set<std::string> ambiguous_;
+  std::set<std::string> folders_used_;
+  bool any_program_ = false;
+};
+
+}  // namespace kpack

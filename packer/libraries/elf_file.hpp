@@ -1,0 +1,58 @@
+// What ld.so would read from a program or a library.
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "base/text.hpp"
+
+namespace kpack {
+
+constexpr const char* native_cpu = "x86-64";
+
+struct ElfFile {
+  // `other` covers objects, cores, separate debug information and GPU code.
+  enum class Type { program, library, other };
+  struct Extent {
+    std::uint64_t offset = 0;
+    std::uint64_t size = 0;
+  };
+
+  std::string path;  // Real.
+  Type type = Type::other;
+  std::string cpu;
+  std::string interpreter;
+  std::string soname;
+  Strings needed;
+  std::optional<std::string> rpath;
+  std::optional<std::string> runpath;
+  bool skips_system_folders = false;  // DF_1_NODEFLIB.
+  bool uses_locales = false;          // It imports setlocale, newlocale or iconv_open.
+  std::uint64_t tls_bytes = 0;
+  std::vector<Extent> texts;  // Where its constants and its dynamic names lie.
+
+  [[nodiscard]] bool is_native() const { return cpu == native_cpu; }
+  // One of the marks that it holds, if any. Stripping leaves what this reads.
+  [[nodiscard]] std::optional<std::string_view> first_text_held(
+      const std::vector<std::string_view>& marks) const;
+};
+
+// Reads each file once.
+class ElfFiles {
+ public:
+  // Throws if the file is not a whole ELF file.
+  const ElfFile& read(const std::string& path);
+
+ private:
+  std::map<std::string, ElfFile> by_real_path_;
+  std::map<std::string, const ElfFile*> by_path_;
+};
+
+// name.so, or name.so.1.
+bool has_library_name(const std::string& path);
+
+}  // namespace kpack

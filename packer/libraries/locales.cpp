@@ -1,0 +1,129 @@
+#include "libraries/locales.hpp"
+
+#include <array>
+#include <map>
+
+#include "base/bytes.hpp"
+#include "base/files.hpp"
+#include "base/format.hpp"
+#include "base/path.hpp"
+#include "bundle/layout.hpp"
+
+namespace kpack {
+namespace {
+
+constexpr const char* locale_folder = "/usr/lib/locale";
+constexpr const char* archive_path = "/usr/lib/locale/locale-archive";
+constexpr std::size_t few_locales = 8;  // Each takes about 3 MB.
+
+void add_tree(const std::string& source, const std::string& path, const Origin& origin,
+              Contents& contents) {
+  for (const auto& name : list_folder(source)) {
+    const std::string child = join_path(source, name);
+    if (is_folder(child)) add_tree(child, join_path(path, name), origin, contents);
+    if (is_file(child))
+      contents.add_file(join_path(path, name), real_path(child), EntryKind::data, origin);
+  }
+}
+
+// With LOCPATH set glibc reads no archive, so a locale in one is packed as a file a category.
+// The layout is that of glibc's locale/locarchive.h.
+struct ArchiveHeader {
+  std::uint32_t magic, serial, names_offset, names_used, names_size;
+};
+struct ArchiveName {
+  std::uint32_t hash, name_offset, record_offset;
+};
+struct ArchiveRecord {
+  struct Part {
+    std::uint32_t offset, size;
+  };
+  std::uint32_t references;
+  std::array<Part, 13> parts;
+};
+
+std::map<std::string, ArchiveRecord> read_archive() {
+  constexpr std::uint32_t magic = 0xde020109;
+  std::map<std::string, ArchiveRecord> locales;
+  if (!is_file(archive_path)) return locales;
+  const MappedFile mapped(Fd::open(archive_path));
+  const ByteView archive(mapped.bytes());
+  if (archive.size() < sizeof(ArchiveHeader) || archive.read<std::uint32_t>(0) != magic)
+    return locales;
+  try {
+    const auto header = archive.read<ArchiveHeader>(0);
+    for (std::uint64_t i = 0; i < header.names_size; ++i) {
+      const auto name = archive.read<ArchiveName>(header.names_offset + i * sizeof(ArchiveName));
+      if (name.record_offset == 0) continue;
+      locales.emplace(archive.c_string(name.name_offset),
+                      archive.read<ArchiveRecord>(name.record_offset));
+    }
+  } catch (const Error& error) {
+    throw Error(sformat("{} is broken: {}", archive_path, error.what()),
+                "make it again with locale-gen or localedef");
+  }
+  return locales;
+}
+
+void add_from_archive(const ArchiveRecord& record, const std::string& path, const Origin& origin,
+                      Contents& contents) {
+  constexpr std::array<std::string_view, 13> files{"LC_CTYPE",
+                                                   "LC_NUMERIC",
+                                                   "LC_TIME",
+                                                   "LC_COLLATE",
+                                                   "LC_MONETARY",
+                                                   "LC_MESSAGES/SYS_LC_MESSAGES",
+                                                   "",  // The place of LC_ALL.
+                                                   "LC_PAPER",
+                                                   "LC_NAME",
+                                                   "LC_ADDRESS",
+                                                   "LC_TELEPHONE",
+                                                   "LC_MEASUREMENT",
+                                                   "LC_IDENTIFICATION"};
+  for (std::size_t i = 0; i < files.size(); ++i) {
+    if (files.at(i).empty()) continue;
+    Item& item =
+        contents.add_file(join_path(path, files.at(i)), archive_path, EntryKind::data, origin);
+    item.source.offset = record.parts.at(i).offset;
+    item.entry.size = record.parts.at(i).size;
+  }
+}
+
+}  // namespace
+
+std::string add_gconv(const std::string& libc, const Origin& origin, Contents& contents) {
+  const std::string folder = parent_of(real_path(libc));
+  // Where /usr is not merged, libc is in /lib64 and its modules are in /usr/lib64.
+  for (const auto& candidate :
+       {folder, "/usr" + folder, parent_of(folder) + "/usr/" + name_of(folder)}) {
+    const auto source = try_real_path(candidate + "/gconv");
+    if (!source) continue;
+    std::string path = layout::system + *source;
+    if (contents.find(path) == nullptr) add_tree(*source, path, origin, contents);
+    return path;
+  }
+  return {};
+}
+
+void add_locales(const Origin& origin, Contents& contents) {
+  if (contents.find(layout::locales) != nullptr) return;
+  contents.add_folder(layout::locales);
+  const auto archived = read_archive();
+  Strings loose = is_folder(locale_folder) ? list_folder(locale_folder) : Strings{};
+  std::erase_if(loose, [&](const std::string& name) {
+    return archived.contains(name) || !is_folder(join_path(locale_folder, name));
+  });
+  const auto wanted = [&](const std::string& name) {
+    return archived.size() + loose.size() <= few_locales ||
+           matches_any({"c.utf8", "c.utf-8", "en_us.utf8"}, lower_case(name));
+  };
+  for (const auto& [name, record] : archived) {
+    if (wanted(name)) add_from_archive(record, join_path(layout::locales, name), origin, contents);
+  }
+  for (const auto& name : loose) {
+    if (wanted(name))
+      add_tree(join_path(locale_folder, name), join_path(layout::locales, name), origin, contents);
+  }
+}
+
+}  // namespace kpack

@@ -1,0 +1,11 @@
+#include "base/exit_codes.hpp"
+#include "commands/commands.hpp"
+#include "report/terminal.hpp"
+
+int main(int argc, char** argv) {
+  const auto body = [&] {
+    kpack::run_command_line(argc, argv);
+    return kpack::exit_code::success;
+  };
+  return kpack::run_and_report_errors(body, kpack::exit_code::failure);
+}
