@@ -1,0 +1,15 @@
+find_package(GTest REQUIRED)
+
+add_subdirectory(unit)
+if(KPACK_SANITIZE)
+  return()
+endif()
+add_subdirectory(fixtures)
+
+file(GLOB scripts CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR}/integration integration/*/*.sh)
+foreach(script ${scripts})
+  string(REGEX REPLACE "\\.sh$" "" name ${script})
+  add_test(NAME ${name} COMMAND bash ${CMAKE_CURRENT_SOURCE_DIR}/integration/${script})
+  set_tests_properties(${name} PROPERTIES
+    ENVIRONMENT KPACK_BUILD=${PROJECT_BINARY_DIR} SKIP_RETURN_CODE 77 TIMEOUT 600)
+endforeach()

@@ -1,0 +1,14 @@
+#!/usr/bin/env bash
+# SIGKILL takes the test with it, and the next run sweeps the remains.
+source "$(dirname "$0")/../../lib.sh"
+
+gtest tests/suite 'A.Hangs announce hang' 'A.Passes pass'
+pack tests
+ANNOUNCE=$PWD/pid ./gpu-tests >log &
+wait_until test -s pid
+kill -KILL $!
+exits 137 wait $!
+wait_until is_gone "$(cat pid)"
+[[ $(ls "$KPACK_CACHE_DIR/v1/runs") ]] || fail 'there was nothing to sweep'
+passes 1 -k Passes
+same "$(ls -A "$KPACK_CACHE_DIR/v1/runs")" ''

@@ -1,0 +1,14 @@
+#!/usr/bin/env bash
+# Thirty-two cold starts at once all pass.
+source "$(dirname "$0")/../../lib.sh"
+
+gtest tests/suite 'A.B pass'
+pack tests
+runs=()
+for n in {1..32}; do
+  ./gpu-tests >"log$n" 2>&1 &
+  runs+=($!)
+done
+for run in "${runs[@]}"; do wait "$run" || fail "$(cat log*)"; done
+same "$(tail -qn 1 log* | uniq -c | xargs)" '32 1 passed, 0 failed, 0 skipped'
+exits 1 grep warning log*

@@ -1,0 +1,12 @@
+#!/usr/bin/env bash
+# A place that is mounted noexec is passed over.
+source "$(dirname "$0")/../../lib.sh"
+
+need_sandbox
+program tests/a_test 'int main(void) {}'
+pack tests
+mkdir noexec
+KPACK_CACHE_DIR=noexec/cache XDG_CACHE_HOME=$PWD/next \
+  exits 0 unshare -rm sh -c 'mount -t tmpfs -o noexec tmpfs noexec && ./gpu-tests'
+prints 'mounted noexec'
+test -d next/kpack/v1

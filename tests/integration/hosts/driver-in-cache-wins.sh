@@ -1,0 +1,19 @@
+#!/usr/bin/env bash
+# The host's ld.so.cache goes before its /usr/lib64, as it does for its own programs.
+source "$(dirname "$0")/../../lib.sh"
+
+need_hosts glibc-2.17
+answering system/libcuda.so.1 1
+answering compat/libcuda.so.1 2
+opening tests/a_test libcuda.so.1 2
+pack tests
+mkdir etc
+echo "/w/compat" >etc/ld.so.conf
+mkdir -p fake/w
+cp -r compat etc fake/w/
+unshare -r /sbin/ldconfig -r fake -X -c compat -f /w/etc/ld.so.conf -C /w/cache
+cp fake/w/cache etc/ld.so.cache
+
+mounts=(--ro-bind "$PWD/system" /usr/lib64 --ro-bind "$PWD/etc" /etc)
+exits 0 on_host glibc-2.17 "${mounts[@]}" -- ./gpu-tests
+exits 1 on_host glibc-2.17 "${mounts[@]}" --setenv LD_LIBRARY_PATH /usr/lib64 -- ./gpu-tests

@@ -1,0 +1,15 @@
+#!/usr/bin/env bash
+# Nothing relocates the shim, the audit module has no libc, and the preloaded library fits any.
+source "$(dirname "$0")/../../lib.sh"
+
+program tests/a_test 'int main(void) {}'
+pack tests
+exits 0 kpack extract gpu-tests folder
+cd folder/loader || exit
+
+LC_ALL=C exits 0 readelf --relocs shim
+prints 'no relocations'
+same "$(nm -D --undefined-only audit.so)" ''
+LC_ALL=C exits 0 readelf --version-info preload.so
+prints 'No version information'
+same "$(nm -D --defined-only -j preload.so | LC_ALL=C sort | xargs)" '__newlocale iconv_open newlocale setlocale'

@@ -1,0 +1,12 @@
+#!/usr/bin/env bash
+# Ours is loaded, whatever lies at the old paths or on LD_LIBRARY_PATH.
+source "$(dirname "$0")/../../lib.sh"
+
+answering lib/libanswer.so 1
+asking tests/rpath_test 1 -Llib -lanswer -Wl,--disable-new-dtags,-rpath,"$PWD/lib"
+asking tests/runpath_test 1 -Llib -lanswer -Wl,--enable-new-dtags,-rpath,"$PWD/lib"
+opening tests/dlopen_test "$PWD/lib/libanswer.so" 1 -Llib -lanswer -Wl,-rpath,"$PWD/lib"
+pack tests
+answering lib/libanswer.so 2
+exits 1 tests/rpath_test
+LD_LIBRARY_PATH=$PWD/lib passes 3

@@ -1,0 +1,13 @@
+#!/usr/bin/env bash
+# ASan works, with the preloaded library too, and its findings fail the test.
+source "$(dirname "$0")/../../lib.sh"
+
+program tests/clean_test 'int main(void) { return !setlocale(LC_ALL, "C.UTF-8"); }' -fsanitize=address,undefined
+program tests/overflow_test 'int main(void) { volatile char* p = malloc(1); p[1] = 0; }' -fsanitize=address -w
+program tests/leak_test 'int main(void) { for (int i = 0; i < 9; ++i) *(volatile char*)malloc(9) = 0; }' -fsanitize=address
+exits 0 tests/clean_test
+pack tests
+exits 1 ./gpu-tests -v
+same "$(outcomes)" 'clean_test=PASSED leak_test=FAILED overflow_test=FAILED'
+prints heap-buffer-overflow
+prints 'detected memory leaks'

@@ -1,0 +1,14 @@
+#!/usr/bin/env bash
+# A test that has lost its execute bit, as in a zip file, is never dropped in silence.
+source "$(dirname "$0")/../../lib.sh"
+
+gtest tests/suite 'A.B pass'
+script tests/other_test.sh true
+chmod -x tests/suite tests/other_test.sh
+pack tests
+prints 'other_test.sh is named like a test, but will not run as one: it is not executable'
+passes 1
+
+rm gpu-tests tests/suite
+script tests/helper true
+refused 1 'other_test.sh is named like a test' --tests tests

@@ -1,0 +1,15 @@
+#!/usr/bin/env bash
+# A program is recognised when GoogleTest is a shared library, and it has no section headers.
+source "$(dirname "$0")/../../lib.sh"
+
+mkdir lib tests
+g++ -shared -fPIC -o lib/libframework.so -I/usr/src/googletest/googletest \
+  /usr/src/googletest/googletest/src/gtest{-all,_main}.cc
+printf '#include <gtest/gtest.h>\nTEST(A, B) { EXPECT_EQ(1 + 1, 2); }\n' |
+  g++ -x c++ - -o tests/suite -Llib -lframework -Wl,-rpath,"$PWD/lib"
+# e_shoff, and then e_shnum and e_shstrndx.
+head -c 8 /dev/zero | dd of=tests/suite bs=1 seek=40 conv=notrunc status=none
+head -c 4 /dev/zero | dd of=tests/suite bs=1 seek=60 conv=notrunc status=none
+pack tests
+rm -r lib
+passes 1 suite::A.B

@@ -1,0 +1,11 @@
+#!/usr/bin/env bash
+# What a test prints cannot change a list or a result.
+source "$(dirname "$0")/../../lib.sh"
+
+gtest tests/forges '@main forge-list' 'A.Fails forge fail' 'A.Crashes forge crash' 'A.Passes pass'
+gtest tests/silent '@main silence' 'B.One pass' 'B.Two pass' 'B.Exits exit0' 'B.Four fail' 'B.Five pass'
+pack tests
+exits 0 ./gpu-tests --list
+same "$(wc -l <"$out")" 8
+exits 1 ./gpu-tests -v
+same "$(outcomes)" 'A.Crashes=CRASHED A.Fails=FAILED A.Passes=PASSED B.Exits=CRASHED B.Five=PASSED B.Four=FAILED B.One=PASSED B.Two=PASSED'

@@ -1,0 +1,14 @@
+#!/usr/bin/env bash
+# Typed, parameterised, disabled and death tests keep their names and results.
+source "$(dirname "$0")/../../lib.sh"
+
+install -D "$fixtures/features_test" tests/suite
+pack tests
+exits 0 ./gpu-tests -v
+ends_with '6 passed, 0 failed, 1 skipped'
+prints 'skipped, disabled: suite::Plain.DISABLED_WouldFail'
+ran=$(outcomes | sed -E 's/=[A-Z]+//g')
+exits 0 ./gpu-tests --list
+same "$(sed 's/^suite:://' "$out" | LC_ALL=C sort | xargs)" "$ran"
+passes 2 suite::Odd/Words
+passes 1 suite::Typed/1.StartsAtZero

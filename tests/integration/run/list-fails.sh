@@ -1,0 +1,15 @@
+#!/usr/bin/env bash
+# A program that cannot list is a named failure.
+source "$(dirname "$0")/../../lib.sh"
+
+gtest tests/broken '@list exit23' 'A.B pass'
+gtest tests/fine 'A.B pass'
+pack tests
+exits 1 ./gpu-tests --list
+same "$(cat "$out")" fine::A.B
+prints 'cannot list broken'
+exits 1 ./gpu-tests -k A.B
+prints 'exited with code 23 when asked to list its tests'
+ends_with '1 passed, 1 failed, 0 skipped'
+passes 1 fine
+passes 2

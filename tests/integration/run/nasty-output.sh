@@ -1,0 +1,15 @@
+#!/usr/bin/env bash
+# Control bytes, bad UTF-8 and floods leave the reports valid, in bounded memory.
+source "$(dirname "$0")/../../lib.sh"
+
+gtest tests/suite 'A.Nasty nasty fail' 'A.Floods flood say fail'
+pack tests
+ulimit -d 200000 # The flood is 300 MiB.
+exits 1 ./gpu-tests --junit reports/new/report.xml
+ends_with '0 passed, 2 failed, 0 skipped'
+lacks $'\e'
+prints 'said by A.Floods'
+prints 'of output left out'
+same "$(grep -c '^[0-9]* passed' "$out")" 1
+mv reports/new/report.xml .
+same "$(xpath 'contains(//system-out, "\x1b[31m \x00 \xff\xfe ]]> <a")')" true

@@ -1,0 +1,25 @@
+#!/usr/bin/env bash
+# A program can go wrong outside any case. None of those ways is a pass.
+source "$(dirname "$0")/../../lib.sh"
+
+# gives CODE OUTCOMES LINE...
+gives() {
+  gtest tests/suite "${@:3}"
+  pack tests
+  exits "$1" ./gpu-tests -v
+  same "$(outcomes)" "$2"
+}
+gives 1 suite=FAILED
+prints 'has no tests'
+gives 1 suite=CRASHED '@main exit0' 'A.B pass'
+gives 1 'A.B=PASSED suite=FAILED' '@exit exit23' 'A.B pass'
+gives 1 'A.B=PASSED suite=CRASHED' '@exit crash' 'A.B pass'
+gives 1 'A.B=PASSED suite=FAILED' '@global-tear-down fail' 'A.B pass'
+gives 1 'A.B=FAILED suite=FAILED' '@global-set-up fail' 'A.B pass'
+gives 1 'A.B=CRASHED A.C=CRASHED' '@global-set-up crash' 'A.B pass' 'A.C pass'
+gives 1 'A.B=FAILED C.D=PASSED' '@set-up:A fail' 'A.B pass' 'C.D pass'
+gives 1 'A.B=PASSED C.D=FAILED suite=FAILED' '@tear-down:A fail' 'A.B pass' 'C.D fail'
+gives 1 'A.B=PASSED A.C=PASSED suite=CRASHED' '@main silence' 'A.B poison' 'A.C crash-if-poisoned'
+# GoogleTest's own report calls these completed.
+gives 5 'A.B=SKIPPED' '@global-set-up skip' 'A.B fail'
+gives 5 suite=SKIPPED '@main exit77' 'A.B pass'

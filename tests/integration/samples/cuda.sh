@@ -1,0 +1,15 @@
+#!/usr/bin/env bash
+# The CUDA samples load cudart and cuBLAS on hosts with no toolkit, and skip their GPU cases.
+source "$(dirname "$0")/../../lib.sh"
+
+samples=$KPACK_BUILD/samples
+[[ -d $samples/tests/cublas ]] || skip 'nvcc or cuBLAS was not found'
+need_hosts glibc-2.17 glibc-2.41
+pack "$samples"/tests/{cuda,cublas} --kernels "$samples/kernels"
+prints libcublasLt.so
+prints 'libcuda.so.1 (the GPU driver)'
+for host in glibc-2.17 glibc-2.41; do
+  exits 0 on_host "$host" --setenv KPACK_CACHE_DIR /w/cache -- ./gpu-tests
+  prints 'skipped, no CUDA driver is installed'
+  ends_with '2 passed, 0 failed, 4 skipped'
+done

@@ -1,0 +1,12 @@
+#!/usr/bin/env bash
+# The HIP sample loads the ROCm runtime on a host that has none, and skips its GPU cases.
+source "$(dirname "$0")/../../lib.sh"
+
+[[ -d $KPACK_BUILD/samples/tests/hip ]] || skip 'hipcc was not found'
+need_hosts glibc-2.17
+pack "$KPACK_BUILD/samples/tests/hip"
+prints libamdhip64.so
+prints '/dev/kfd (the GPU driver)'
+exits 5 on_host glibc-2.17 ./gpu-tests
+prints 'skipped, no HIP device can be used'
+ends_with '0 passed, 0 failed, 2 skipped'

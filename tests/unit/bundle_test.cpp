@@ -1,0 +1,117 @@
+#include "bundle/bundle.hpp"
+
+#include "base/files.hpp"
+#include "base/format.hpp"
+#include "bundle/extract.hpp"
+#include "bundle/verify.hpp"
+#include "collect/contents.hpp"
+#include "support.hpp"
+
+namespace kpack {
+namespace {
+
+using Format = InFolder;
+
+std::map<std::string, std::string> files_of_awkward_sizes(unsigned seed) {
+  std::mt19937 random(seed);
+  const std::vector<std::size_t> edges{1, 512, large_file, frame_size, 2 * frame_size};
+  std::map<std::string, std::string> files;
+  for (int i = 0; i < 16; ++i) {
+    const std::size_t size =
+        i % 2 == 0 ? edges[random() % edges.size()] + random() % 3 - 1 : random() % large_file;
+    files[sformat("root/{}/{}", random() % 3, i)] = random_bytes(random, size);
+  }
+  return files;
+}
+
+TEST_F(Format, FilesComeBackAsTheyWent) {
+  for (unsigned seed = 0; seed < 4; ++seed) {
+    const auto files = files_of_awkward_sizes(seed);
+    const Bundle bundle = Bundle::open(pack("bundle", files));
+    verify(bundle);
+    extract(bundle, at("out"));
+    for (const auto& [path, bytes] : files) {
+      EXPECT_TRUE(read_file(at("out/" + path)) == bytes) << path << ", seed " << seed;
+    }
+    remove_tree(at("out"));
+  }
+}
+
+TEST_F(Format, LargeFilesHaveFramesOfTheirOwnAndSmallOnesSpanNone) {
+  const Bundle bundle = Bundle::open(pack("bundle", files_of_awkward_sizes(9)));
+  const Index& index = bundle.index();
+  for (const Entry& entry : index.entries) {
+    if (entry.size == 0) continue;
+    const Frame& first = index.frames[index.frame_at(entry.offset)];
+    const Frame& last = index.frames[index.frame_at(entry.offset + entry.size - 1)];
+    const bool own =
+        first.offset == entry.offset && last.offset + last.size == entry.offset + entry.size;
+    EXPECT_TRUE(entry.size >= large_file ? own : &first == &last) << entry.path;
+  }
+}
+
+TEST_F(Format, EveryFlippedBitAndEveryCutIsFound) {
+  const std::string good = read_file(pack("good", {{"root/a", "some text"}, {"system/b", "more"}}));
+  const auto is_refused = [&](std::string_view bytes) {
+    return contains(error_of([&] { verify(Bundle::open(put("bad", bytes))); }), "is damaged");
+  };
+  ASSERT_FALSE(is_refused(good));
+  for (std::size_t at = 0; at < good.size(); ++at) {
+    EXPECT_TRUE(is_refused(good.substr(0, at))) << at;
+    for (unsigned bit = 0; bit < 8; ++bit) {
+      std::string bad = good;
+      bad[at] = static_cast<char>(static_cast<unsigned char>(bad[at]) ^ (1U << bit));
+      EXPECT_TRUE(is_refused(bad)) << at << ", bit " << bit;
+    }
+  }
+}
+
+TEST_F(Format, AFileThatChangesWhileItIsPackedIsNoticed) {
+  Contents contents;
+  const Plan plan{{}, {contents.add_file("a", put("a", "before"), EntryKind::data, {})}};
+  Fd::open(at("a"), O_WRONLY | O_APPEND).write(" and after");
+  EXPECT_TRUE(
+      contains(error_of([&] { write_bundle(Fd::open(put("out", ""), O_WRONLY), "", plan); }),
+               "changed while"));
+}
+
+std::string error_of_index(const std::vector<Entry>& entries) {
+  return error_of([&] { decode_index(encode_index({{}, entries})); });
+}
+
+TEST(Index, RefusesPathsThatLeaveTheTree) {
+  const Entry folder{"a", EntryKind::folder};
+  const Entry link{.path = "l", .kind = EntryKind::link, .target = "/etc"};
+  EXPECT_EQ(error_of_index({folder, link, {"a/b"}}), "no error");
+  for (const char* path :
+       {"", "/x", "..", "../x", "a/..", "a/../../x", "a//b", "a/", "l/x", "l", "b/x"}) {
+    EXPECT_TRUE(contains(error_of_index({folder, link, {path}}), "not a safe path")) << path;
+  }
+}
+
+TEST(Index, RefusesSetuidBitsAndContentThatIsNotThere) {
+  EXPECT_TRUE(contains(error_of_index({{.path = "a", .mode = 04755}}), "makes no sense"));
+  EXPECT_TRUE(contains(error_of_index({{.path = "a", .size = 1}}), "outside"));
+}
+
+TEST(Manifest, KeepsAnyBytesInNames) {
+  std::mt19937 random(1);
+  for (int i = 0; i < 200; ++i) {
+    const std::string name = random_bytes(random, random() % 40) + (i % 2 == 0 ? "%41%" : "é\xff");
+    const Manifest before{.suites = {{name, name, "plain", {name}}}, .environment = {{name, name}}};
+    const Manifest after = decode_manifest(encode_manifest(before));
+    EXPECT_EQ(after.suites.at(0).id, name);
+    EXPECT_EQ(after.suites.at(0).interpreter, Strings{name});
+    EXPECT_EQ(after.environment, before.environment);
+  }
+}
+
+TEST(Manifest, RefusesNonsense) {
+  for (const std::string& text :
+       Strings{"", "[]", "{}", "{\"suites\":3}", std::string(100'000, '[')}) {
+    EXPECT_THROW(decode_manifest(text), Error);
+  }
+}
+
+}  // namespace
+}  // namespace kpack
