@@ -41,21 +41,23 @@ class PlanWriter {
   std::string bytes_;
 };
 
+Tag tag_for(Binding::Match match) {
+  if (match == Binding::Match::ending) return Tag::ending;
+  return match == Binding::Match::by_search ? Tag::searched_name : Tag::name;
+}
+
 void add_bindings(PlanWriter& plan, const LibrarySet& set, const LibraryChoice& choice) {
   for (const Binding& binding : set.bindings) {
-    const auto theirs = choice.from_host.find(binding.name);
+    const auto theirs = choice.from_host.find(binding.path);
     const std::string path =
         theirs != choice.from_host.end() ? theirs->second : plan.locate(binding.path);
     if (path.empty()) continue;
-    // ld.so has put in $ORIGIN by the time it asks, so such a name cannot be matched whole.
-    if (contains(binding.name, "$")) {
-      plan.add(Tag::last_part, name_of(binding.name), path);
-    } else {
-      plan.add(Tag::name, binding.name, path);
-    }
-    // For a dlopen by the path that it had on the build machine.
-    if (is_within(binding.path, layout::system)) {
-      plan.add(Tag::name, binding.path.substr(std::string_view(layout::system).size()), path);
+    if (!binding.requester.empty()) plan.add(Tag::requester, plan.locate(binding.requester));
+    plan.add(tag_for(binding.match), binding.name, path);
+    // The packer lists the paths of the other libraries. These too may be opened by theirs.
+    const bool chosen_here = binding.group != Binding::Group::ordinary || !binding.version.empty();
+    if (chosen_here && is_within(binding.path, layout::system)) {
+      plan.add(Tag::name, "/" + layout::inner_path(binding.path), path);
     }
   }
 }
@@ -71,13 +73,14 @@ void add_locales(PlanWriter& plan, const LibrarySet& set, const LibraryChoice& c
 }  // namespace
 
 std::string program_tail(const Entry& program, const Manifest& manifest, const Host& host,
-                         const std::string& tree) {
+                         const CachePaths& cache) {
   const auto found = manifest.programs.find(program.path);
   if (found == manifest.programs.end()) return {};
   const LibrarySet& set = manifest.library_sets[found->second];
   const LibraryChoice choice = choose_libraries(set, host);
 
-  PlanWriter plan(program, tree);
+  PlanWriter plan(program, cache.tree);
+  plan.add(Tag::runs, cache.runs + "/");
   plan.add(Tag::loader, choice.host_glibc ? host.loader : plan.locate(set.loader));
   plan.add(Tag::audit_module, plan.locate(layout::audit_module));
   plan.add(Tag::host_folders, join(host.library_folders, ":"));

@@ -4,6 +4,7 @@
 
 #include "bundle/index.hpp"
 #include "bundle/manifest.hpp"
+#include "cache/workspace.hpp"
 #include "host/host.hpp"
 
 namespace kpack {
@@ -12,6 +13,6 @@ namespace kpack {
 // loader/plan_format.hpp. It is part of the program's name in the cache, so no choice made for one
 // host is served to another. A static program gets nothing.
 std::string program_tail(const Entry& program, const Manifest& manifest, const Host& host,
-                         const std::string& tree);
+                         const CachePaths& cache);
 
 }  // namespace kpack

@@ -3,6 +3,7 @@
 #include <optional>
 
 #include "base/exit_codes.hpp"
+#include "base/format.hpp"
 #include "bundle/layout.hpp"
 #include "cache/workspace.hpp"
 #include "host/host.hpp"
@@ -18,8 +19,8 @@ namespace kpack {
 namespace {
 
 std::unique_ptr<Workspace> unpack_for(const Bundle& bundle, const Host& host) {
-  const auto tail_for = [&](const Entry& program, const std::string& tree) {
-    return program_tail(program, bundle.manifest(), host, tree);
+  const auto tail_for = [&](const Entry& program, const CachePaths& cache) {
+    return program_tail(program, bundle.manifest(), host, cache);
   };
   auto workspace =
       Workspace::prepare(cache_places(Environment::inherited()), bundle,
@@ -36,7 +37,7 @@ Environment environment_for_tests(const Manifest& manifest, const Workspace& wor
   Environment environment = Environment::inherited();
   for (auto [name, value] : manifest.environment) {
     for (const auto& [our_name, path] : ours) {
-      value = replace_all(std::move(value), "${" + our_name + "}", path);
+      value = replace_all(std::move(value), sformat("${{{}}}", our_name), path);
     }
     environment.set(name, value);
   }
@@ -84,14 +85,21 @@ int run_bundle(const Bundle& bundle, const LauncherOptions& options) {
   const auto suites = runnable_suites(manifest, *workspace);
   const RunSetting setting{environment_for_tests(manifest, *workspace),
                            workspace->scratch_folder()};
-  if (options.action == LauncherOptions::Action::list)
+  if (options.action == LauncherOptions::Action::list) {
     return list_tests(suites, setting, selection);
+  }
 
   check_interpreters(manifest, selection, setting.environment);
   ConsoleReporter console(options.command, options.verbose);
   const auto sink = [&](const Event& event) {
+    // The file comes first, since a console can be slow. Its failure must not cost the summary.
+    try {
+      if (junit) (*junit)(event);
+    } catch (const Error&) {
+      console(event);
+      throw;
+    }
     console(event);
-    if (junit) (*junit)(event);
   };
   return run_suites(suites, setting, selection, {.stop_at_failure = options.stop_at_failure}, sink)
       .exit_code();

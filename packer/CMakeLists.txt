@@ -1,8 +1,8 @@
 kpack_library(packer
   SOURCES collect/contents.cpp collect/file_facts.cpp collect/inputs.cpp collect/plan.cpp
           collect/suites.cpp collect/walker.cpp
-          libraries/closure.cpp libraries/elf_file.cpp libraries/glibc.cpp
-          libraries/lib_flags.cpp libraries/locales.cpp libraries/search.cpp
+          libraries/bindings.cpp libraries/closure.cpp libraries/elf_file.cpp libraries/glibc.cpp
+          libraries/host_needs.cpp libraries/lib_flags.cpp libraries/locales.cpp libraries/search.cpp
   USES kpack_bundle kpack_elf kpack_frameworks kpack_gpu kpack_host dep::elf)
 target_include_directories(kpack_packer PUBLIC .)
 
@@ -10,8 +10,8 @@ if(KPACK_SANITIZE)
   return()
 endif()
 
-# To the packer, the launcher and the loader's parts are bytes. Copies under fixed names let the
-# assembly depend on them, and ccache knows to leave a file with .incbin alone.
+# To the packer, the launcher and the loader's parts are bytes. They are copied to fixed names
+# for the assembly to include.
 set(parts "")
 foreach(part launcher shim audit preload)
   set(copy ${CMAKE_CURRENT_BINARY_DIR}/${part}.bin)

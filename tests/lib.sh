@@ -137,8 +137,9 @@ gtest() {
 
 need_sandbox() {
   need bwrap
-  bwrap --unshare-user --disable-userns --dev-bind / / true 2>/dev/null ||
-    skip "bubblewrap cannot make a user namespace here"
+  if ! bwrap --unshare-user --disable-userns --dev-bind / / true || ! unshare -rm true; then
+    skip 'no user namespace can be made here'
+  fi
 }
 
 need_hosts() {

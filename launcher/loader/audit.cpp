@@ -68,27 +68,68 @@ const char* locate(const char* path, std::string_view rest = {}) {
   return exists(found) ? found : nullptr;
 }
 
-const char* look_up(std::string_view name) {
-  if (const char* path = handoff->plan.find(Tag::name, name)) return locate(path);
-  Record record;
-  for (Plan rest = handoff->plan; rest.pop(record);) {
-    if (record.tag == Tag::last_part && record.key == last_part(name)) return locate(record.value);
-    if (record.tag == Tag::folder && name.starts_with(record.key)) {
-      if (const char* path = locate(record.value, name.data() + record.key.size())) return path;
-    }
-  }
-  return nullptr;
+// Takes the first folder off a list, without the slashes at its end.
+std::string_view pop_folder(std::string_view& list) {
+  const std::size_t colon = list.find(':');
+  std::string_view folder(list.data(), colon < list.size() ? colon : list.size());
+  list.remove_prefix(colon < list.size() ? colon + 1 : list.size());
+  while (folder.size() > 1 && folder.ends_with('/')) folder.remove_suffix(1);
+  return folder;
 }
 
 bool lists(const char* list, std::string_view folder) {
   for (std::string_view rest = list != nullptr ? list : ""; !rest.empty();) {
-    const std::size_t colon = rest.find(':');
-    std::string_view item(rest.data(), colon < rest.size() ? colon : rest.size());
-    rest.remove_prefix(colon < rest.size() ? colon + 1 : rest.size());
-    while (item.ends_with('/')) item.remove_suffix(1);
-    if (item == folder) return true;
+    if (pop_folder(rest) == folder) return true;
   }
   return false;
+}
+
+// A test may choose a library, such as a mock, by LD_LIBRARY_PATH. The folders that can only be a
+// test's own choice are those of the run's tree. Those of the host count for nothing here.
+const char* chosen_by_test(std::string_view name) {
+  const char* list = handoff->user_library_path;
+  for (std::string_view rest = list != nullptr ? list : ""; !rest.empty();) {
+    const std::string_view folder = pop_folder(rest);
+    if (folder.starts_with('/') && !folder.starts_with(handoff->plan.find(Tag::runs))) continue;
+    const char* path =
+        (TextBuffer(answer) << (folder.empty() ? "." : folder) << "/" << name).c_str();
+    if (exists(path)) return path;
+  }
+  return nullptr;
+}
+
+bool is_same_file(const char* left, const char* right) {
+  struct stat first {};
+  struct stat second {};
+  return right != nullptr && examine(left, first) && examine(right, second) &&
+         first.st_dev == second.st_dev && first.st_ino == second.st_ino;
+}
+
+const char* apply(const Record& record, std::string_view name) {
+  if (record.tag == Tag::folder && name.starts_with(record.key)) {
+    return locate(record.value, name.data() + record.key.size());
+  }
+  if (record.key != name || (record.tag != Tag::name && record.tag != Tag::searched_name)) {
+    return nullptr;
+  }
+  const char* own = record.tag == Tag::searched_name ? chosen_by_test(name) : nullptr;
+  return own != nullptr ? own : locate(record.value);
+}
+
+const char* look_up(std::string_view name, const link_map& requester) {
+  const char* asking = requester.l_name[0] != '\0' ? requester.l_name : "/proc/self/exe";
+  const char* by_ending = nullptr;
+  const char* only_for = nullptr;
+  Record record;
+  for (Plan rest = handoff->plan; rest.pop(record);) {
+    const bool holds = only_for == nullptr ||
+                       (name.ends_with(record.key) && is_same_file(asking, locate(only_for)));
+    only_for = record.tag == Tag::requester ? record.value : nullptr;
+    if (!holds) continue;
+    if (const char* path = apply(record, name)) return path;
+    if (record.tag == Tag::ending && name.ends_with(record.key)) by_ending = record.value;
+  }
+  return by_ending != nullptr && !exists(name.data()) ? locate(by_ending) : nullptr;
 }
 
 std::string_view host_cache() {
@@ -117,20 +158,28 @@ bool is_too_early(std::string_view path) {
   return !cached.empty() && exists(cached.data());
 }
 
+// Null leaves the name as it is.
+const char* search(std::string_view name, const link_map& requester, unsigned stage) {
+  if (stage == LA_SER_ORIG) return look_up(name, requester);
+  // dlmopen looks for ld.so's file, and then knows it by the name that was first asked for.
+  if (last_part(name).starts_with("ld-linux")) return handoff->plan.find(Tag::loader);
+  // An empty path fails as a missing file does, so that the search goes on.
+  return stage == LA_SER_LIBPATH && is_too_early(name) ? "" : nullptr;
+}
+
 }  // namespace
 }  // namespace kpack::loader
 
-// The names of the parameters are <link.h>'s, less their underscores.
 extern "C" [[gnu::visibility("default")]] unsigned la_version(unsigned version) {
   return version;  // The two calls that we use are the same in every version.
 }
 
-extern "C" [[gnu::visibility("default")]] char* la_objsearch(const char* name,
-                                                             uintptr_t* /*cookie*/, unsigned flag) {
+// NOLINTNEXTLINE(readability-non-const-parameter): <link.h> declares it so.
+extern "C" [[gnu::visibility("default")]] char* la_objsearch(const char* name, uintptr_t* cookie,
+                                                             unsigned flag) {
   using namespace kpack::loader;
-  const char* path = nullptr;
-  if (handoff != nullptr && flag == LA_SER_ORIG) path = look_up(name);
-  // An empty path fails as a missing file does, so that the search goes on.
-  if (handoff != nullptr && flag == LA_SER_LIBPATH && is_too_early(name)) path = "";
+  // Left as ld.so set it, an object's cookie is its link map.
+  const char* path =
+      handoff != nullptr ? search(name, *pointer_at<link_map>(*cookie), flag) : nullptr;
   return const_cast<char*>(path != nullptr ? path : name);
 }

@@ -14,10 +14,14 @@ enum class Tag : char {
   tunables = 'T',      // For GLIBC_TUNABLES.
   host_folders = 'F',  // Where to look, last of all, for what is not packed. As LD_LIBRARY_PATH.
 
+  runs = 'W',  // The folder that holds the trees of all runs.
+
   // The value is a path. A relative one starts at the program's folder.
-  name = 'N',       // The key is what ld.so is asked for.
-  last_part = 'B',  // The key is the last part of a path that ld.so is asked for.
-  folder = 'R',     // The key is a folder of the build machine, with a slash at its end.
+  requester = 'Q',      // The next record holds only when this file asks.
+  name = 'N',           // The key is what ld.so is asked for.
+  searched_name = 'D',  // The same, unless the test's own LD_LIBRARY_PATH has such a file.
+  ending = 'E',         // The key is the end of a path at which there is no file.
+  folder = 'R',         // The key is a folder of the build machine, with a slash at its end.
 
   gconv = 'G',          // The folder of iconv's modules, if the glibc is ours.
   locales = 'C',        // The folder of our locales, which come first.

@@ -3,6 +3,7 @@
 
 #include <fcntl.h>
 #include <sys/mman.h>
+#include <sys/stat.h>
 #include <sys/syscall.h>
 
 #include <cstddef>
@@ -44,6 +45,10 @@ inline void close_file(long file) {
 
 inline bool exists(const char* path) {
   return system_call(SYS_faccessat, AT_FDCWD, address_of(path), F_OK) == 0;
+}
+
+inline bool examine(const char* path, struct stat& status) {
+  return system_call(SYS_newfstatat, AT_FDCWD, address_of(path), address_of(&status)) == 0;
 }
 
 inline long file_size(long file) {

@@ -34,8 +34,9 @@ Item& Contents::add(Item item) {
     const Item* folder = find(parent);
     if (folder == nullptr || folder->entry.kind != EntryKind::folder) add_folder(parent);
   }
-  if (layout::is_per_run(path) && !item.source.path.empty())
+  if (layout::is_per_run(path) && !item.source.path.empty()) {
     places_.emplace(item.source.path, path);
+  }
 
   const auto there = items_.find(path);
   if (there == items_.end()) return items_[path] = std::move(item);
@@ -85,8 +86,9 @@ std::string Contents::add_system_file(const std::string& source, EntryKind kind,
   const std::string real = real_path(source);
   const std::string named = join_path(real_path(parent_of(source)), name_of(source));
   add_file(layout::system + real, real, kind, origin);
-  if (named != real)
+  if (named != real) {
     add_link(layout::system + named, relative_path(real, parent_of(named)), origin);
+  }
   return layout::system + named;
 }
 

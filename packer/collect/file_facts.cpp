@@ -14,19 +14,16 @@ namespace {
 constexpr std::size_t longest_script_line = 256;  // As in Linux.
 constexpr const char* not_executable = "it is not executable; chmod +x it";
 
-const Framework* framework_of(const ElfFile& elf) {
-  for (const Framework* framework : all_frameworks()) {
-    if (elf.first_text_held(framework->marks)) return framework;
-  }
-  return nullptr;
-}
-
 FileFacts examine_elf(const ElfFile& elf, bool executable, bool strict) {
   if (elf.type == ElfFile::Type::library && elf.is_native()) return {EntryKind::library, &elf};
-  if (elf.type != ElfFile::Type::program || (!strict && !elf.is_native())) return {};
+  if (elf.type != ElfFile::Type::program) {
+    return {.obstacle =
+                executable ? "it is an ELF file, but no program; chmod -x it if it is data" : ""};
+  }
+  if (!strict && !elf.is_native()) return {};
   // A zip file loses the execute bit, and that must not lose a suite.
-  const Framework* framework = strict ? framework_of(elf) : nullptr;
-  if (!executable && framework == nullptr) return {.obstacle = not_executable};
+  const Framework* framework = framework_of(elf);
+  if (!executable && (framework == nullptr || !strict)) return {.obstacle = not_executable};
   return {EntryKind::program, &elf, framework};
 }
 
@@ -42,13 +39,21 @@ FileFacts examine_text(std::string_view start, bool executable) {
   if (!executable) return {.obstacle = not_executable};
   if (marked) return broken("a byte order mark hides its #! line from Linux; save it without one");
   const std::string_view line = start.substr(2, start.find('\n') - 2);
-  if (contains(line, "\r"))
+  if (contains(line, "\r")) {
     return broken("Linux cannot start a script whose lines end in CRLF; run dos2unix on it");
+  }
   if (words(line).empty()) return broken("its #! line names no interpreter; add one");
   return {.interpreter = words(line)};
 }
 
 }  // namespace
+
+const Framework* framework_of(const ElfFile& elf) {
+  for (const Framework* framework : all_frameworks()) {
+    if (elf.first_text_held(framework->marks)) return framework;
+  }
+  return nullptr;
+}
 
 FileFacts examine_file(const std::string& path, bool strict, ElfFiles& elf_files) {
   const Fd file = Fd::open(path);
@@ -61,7 +66,7 @@ FileFacts examine_file(const std::string& path, bool strict, ElfFiles& elf_files
     return examine_elf(elf_files.read(path), executable, strict);
   } catch (const Error&) {
     if (strict && (executable || has_library_name(path))) throw;
-    return {};
+    return {.obstacle = "it is a broken ELF file; build or copy it again"};
   }
 }
 

@@ -15,12 +15,16 @@ struct FileFacts {
   const ElfFile* elf = nullptr;          // For a program or a library.
   const Framework* framework = nullptr;  // For a program of a known one.
   Strings interpreter;                   // For an executable script.
+  std::string folder;  // The real folder in which its name, or a link to it, was found.
   bool is_bundle = false;
   std::string obstacle;  // Why a file that looks as if it should run cannot, and the remedy.
   bool is_broken_script = false;  // Executable, with a #! line that Linux cannot use.
 
   [[nodiscard]] bool can_run() const { return kind == EntryKind::program || !interpreter.empty(); }
 };
+
+// By the marks that the file holds, or null.
+const Framework* framework_of(const ElfFile& elf);
 
 // If `strict`, a broken program or library throws, and a program for another CPU is a program.
 // Otherwise both are data.

@@ -42,8 +42,9 @@ Input locate_data(const std::string& argument, const std::string& root) {
           sformat("in --data {}, the destination is not inside the run's tree", argument),
           "give a path relative to KPACK_ROOT, with no .. in it, or . for the top");
     }
-    if (!folder && (place.ends_with('/') || name_of(place) == "."))
+    if (!folder && (place.ends_with('/') || name_of(place) == ".")) {
       place = join_path(place, name_of(location));
+    }
   }
   return {typed, below(layout::root, place), Reason::data, folder};
 }
@@ -69,8 +70,9 @@ Inputs locate_inputs(const PackOptions& options) {
       inputs.tests.begin(), inputs.tests.end(),
       [](const Input& left, const Input& right) { return left.destination < right.destination; });
 
-  for (const auto& argument : options.data)
+  for (const auto& argument : options.data) {
     inputs.others.push_back(locate_data(argument, inputs.root));
+  }
   for (const auto& typed : options.kernels) {
     const std::string name = name_of(location_of(typed, "--kernels"));
     const bool folder = is_folder(typed);

@@ -32,8 +32,9 @@ void gather_files(const Inputs& inputs, Walker& walker, Contents& contents) {
   walker.finish();
   // What was named is packed, even if the walk of a folder above it passed it over.
   for (const Input& input : inputs.tests) {
-    if (contents.find(input.destination) == nullptr)
+    if (contents.find(input.destination) == nullptr) {
       walker.add(input.typed, input.destination, input.reason);
+    }
   }
   walker.finish();
   walker.warn_of_unused_patterns();
@@ -69,8 +70,9 @@ Strings find_build_roots(const Inputs& inputs, const Facts& facts) {
   for (const Input& input : inputs.tests) {  // As typed, perhaps through a link.
     std::string path =
         normal_path(input.typed.starts_with('/') ? input.typed : join_path(here, input.typed));
-    for (auto depth = split(input.destination, "/").size(); depth > 1; --depth)
+    for (auto depth = split(input.destination, "/").size(); depth > 1; --depth) {
       path = parent_of(path);
+    }
     if (try_real_path(path) == real_path(inputs.root)) spellings.insert(path);
   }
   Strings roots;
@@ -83,16 +85,26 @@ Strings find_build_roots(const Inputs& inputs, const Facts& facts) {
   return roots;
 }
 
-void add_libraries(const PackOptions& options, const Facts& facts, ElfFiles& elf_files,
-                   Contents& contents, Manifest& manifest, Notes& notes) {
+// As the tests will have it: that of --env comes first, with the folder that KPACK_ROOT stands for.
+std::string library_path_for(const Manifest& manifest, const Inputs& inputs) {
+  Strings lists{Environment::inherited().get("LD_LIBRARY_PATH").value_or("")};
   const auto set_by_flag = manifest.environment.find("LD_LIBRARY_PATH");
-  Strings library_path{Environment::inherited().get("LD_LIBRARY_PATH").value_or("")};
   if (set_by_flag != manifest.environment.end()) {
-    library_path.insert(library_path.begin(), set_by_flag->second);
+    lists.insert(lists.begin(), replace_all(set_by_flag->second, "${KPACK_ROOT}", inputs.root));
   }
-  std::erase(library_path, "");
+  std::erase(lists, "");
+  return join(lists, ":");
+}
 
-  Closures closures(options, join(library_path, ":"), elf_files, contents);
+std::vector<Loaded> plugins_among(const Facts& facts) {
+  std::vector<Loaded> plugins;
+  for (const auto& [path, file] : facts) {
+    if (file.kind == EntryKind::library) plugins.push_back({file.elf, file.folder, nullptr, path});
+  }
+  return plugins;
+}
+
+void add_libraries(Closures& closures, const Facts& facts, Manifest& manifest, Notes& notes) {
   for (const auto& [path, file] : facts) {
     if (file.kind != EntryKind::program || file.elf->interpreter.empty()) continue;
     LibrarySet set = closures.add_for(path, *file.elf);
@@ -101,9 +113,36 @@ void add_libraries(const PackOptions& options, const Facts& facts, ElfFiles& elf
     manifest.programs[path] = static_cast<std::size_t>(same - sets.begin());
     if (same == sets.end()) sets.push_back(std::move(set));
   }
-  const auto needs = closures.host_needs();
-  manifest.host_needs.insert(manifest.host_needs.begin(), needs.begin(), needs.end());
+  manifest.host_needs = closures.host_needs();
+
   for (auto& warning : closures.warnings()) notes.warnings.push_back(std::move(warning));
+}
+
+// A program may be a mere shell, whose main() and cases are in a library.
+void find_frameworks_in_libraries(Facts& facts, const Manifest& manifest, const Contents& contents,
+                                  ElfFiles& elf_files) {
+  for (const auto& [path, set] : manifest.programs) {
+    FileFacts& program = facts.at(path);
+    for (const Binding& binding : manifest.library_sets[set].bindings) {
+      if (!program.elf->imports_main || program.framework != nullptr) break;
+      const Strings& needed = program.elf->needed;
+      if (std::find(needed.begin(), needed.end(), binding.name) == needed.end()) continue;
+      program.framework = framework_of(elf_files.read(contents.follow(binding.path)->source.path));
+    }
+  }
+}
+
+void warn_of_unused_host_libraries(const Strings& patterns, Strings names, const Manifest& manifest,
+                                   Notes& notes) {
+  for (const HostNeed& need : manifest.host_needs) names.push_back(need.name);
+  for (const auto& pattern : patterns) {
+    const auto matches = [&](const std::string& name) { return matches_glob(pattern, name); };
+    if (std::any_of(names.begin(), names.end(), matches)) continue;
+    notes.warnings.push_back(
+        sformat("--host-lib {} matches no library that could be left to the target; it must match "
+                "a whole name, as 'libz.so*' does",
+                shell_quote(pattern)));
+  }
 }
 
 void add_loader(const LoaderParts& loader, const Manifest& manifest, Contents& contents) {
@@ -126,10 +165,15 @@ PlanAndNotes make_plan(const PackOptions& options, const LoaderParts& loader) {
   Walker walker(options, contents, elf_files, notes);
 
   gather_files(inputs, walker, contents);
-  check_one_cpu(walker.facts());
-  choose_suites(inputs.tests, contents, walker.facts(), manifest, notes);
-  add_libraries(options, walker.facts(), elf_files, contents, manifest, notes);
-  manifest.build_roots = find_build_roots(inputs, walker.facts());
+  Facts facts = walker.facts();
+  check_one_cpu(facts);
+  Closures closures(options, library_path_for(manifest, inputs), plugins_among(facts), elf_files,
+                    contents);
+  add_libraries(closures, facts, manifest, notes);
+  warn_of_unused_host_libraries(options.host_libraries, walker.left_to_host(), manifest, notes);
+  find_frameworks_in_libraries(facts, manifest, contents, elf_files);
+  choose_suites(inputs.tests, contents, facts, manifest, notes);
+  manifest.build_roots = find_build_roots(inputs, facts);
   add_loader(loader, manifest, contents);
 
   Plan plan{std::move(manifest)};

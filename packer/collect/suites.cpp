@@ -59,24 +59,22 @@ class Chooser {
         [&](const Candidate& candidate) { return is_within(candidate.path, input.destination); });
     const auto choose_where = [&](const auto& wanted) {
       for (const Candidate& candidate : here) {
-        if (candidate.facts->can_run() && wanted(candidate)) chosen_[candidate.path] = candidate;
+        if (candidate.facts->can_run() && wanted(candidate) && !is_repeat(candidate)) {
+          chosen_[candidate.path] = candidate;
+        }
       }
       return std::any_of(here.begin(), here.end(), [&](const Candidate& candidate) {
         return chosen_.contains(candidate.path) || chosen_.contains(candidate.file);
       });
     };
-    // Another name for a framework's program would only run its cases twice. A plain program may
-    // do something else under each name.
-    const auto is_test = [&](const Candidate& candidate) {
-      if (candidate.facts->framework == nullptr) return has_test_name(candidate.path);
-      return !candidate.is_link() || contents_.find(candidate.file)->entry.reason != Reason::tests;
+    const auto is_test = [](const Candidate& candidate) {
+      return candidate.facts->framework != nullptr || has_test_name(candidate.path);
     };
     const Strings obstacles = report_obstacles(here);
     notes.warnings.insert(notes.warnings.end(), obstacles.begin(), obstacles.end());
     if (choose_where(is_test)) return;
     // Where the tests are there but cannot run, their helpers must not pass in their place.
-    if (obstacles.empty() && choose_where([](const Candidate& any) { return !any.is_link(); }))
-      return;
+    if (obstacles.empty() && choose_where([](const Candidate& /*any*/) { return true; })) return;
     throw Error(
         sformat("found no tests in {}: {}", input.typed,
                 obstacles.empty() ? "it holds no executable program or script" : obstacles.front()),
@@ -94,12 +92,21 @@ class Chooser {
       files.insert(suite.file);
     }
     for (const auto& [path, facts] : facts_) {
-      if (facts.can_run() && !files.contains(path))
+      if (facts.can_run() && !files.contains(path)) {
         manifest.helpers.push_back(layout::inner_path(path));
+      }
     }
   }
 
  private:
+  // A link to another test would only run it twice. But a plain program may do something else
+  // under each name.
+  [[nodiscard]] bool is_repeat(const Candidate& candidate) const {
+    return candidate.is_link() && contents_.find(candidate.file)->entry.reason == Reason::tests &&
+           (candidate.facts->framework != nullptr ||
+            name_of(candidate.path) == name_of(candidate.file));
+  }
+
   // A script that was plainly meant to run throws. The rest may be data, and only warn.
   static Strings report_obstacles(const std::vector<Candidate>& here) {
     Strings obstacles;
@@ -108,6 +115,12 @@ class Chooser {
       if (candidate.facts->is_broken_script) {
         throw Error(sformat("the test {} cannot be run", layout::inner_path(candidate.path)),
                     candidate.facts->obstacle);
+      }
+      // test_input.txt is data, whatever its mode.
+      const std::string name = name_of(candidate.path);
+      if (contains(name, ".") &&
+          !matches_any({"*.sh", "*.bash", "*.py", "*.pl", "*.out", "*.exe"}, name)) {
+        continue;
       }
       obstacles.push_back(sformat("{} is named like a test, but will not run as one: {}",
                                   layout::inner_path(candidate.path), candidate.facts->obstacle));
@@ -126,8 +139,9 @@ void add_interpreters(const std::map<std::string, FileFacts>& facts, Manifest& m
   const auto add = [&](const Strings& interpreter, const std::string& script) {
     if (interpreter.empty()) return;
     const std::string name = interpreter_name(interpreter);
-    if (seen.insert(name).second)
+    if (seen.insert(name).second) {
       manifest.host_needs.push_back({HostNeed::Kind::interpreter, name, script});
+    }
   };
   for (const Suite& suite : manifest.suites) add(suite.interpreter, suite.id);
   for (const auto& [path, file] : facts) add(file.interpreter, layout::inner_path(path));

@@ -26,7 +26,8 @@ Walker::Walker(const PackOptions& options, Contents& contents, ElfFiles& elf_fil
       output_(try_real_path(options.output).value_or("")) {}
 
 void Walker::add(const std::string& typed, const std::string& destination, Reason reason) {
-  const Node node{real_path(typed), destination, normal_path(typed), reason};
+  const Node node{real_path(typed), destination, normal_path(typed), reason,
+                  real_path(parent_of(absolute_path(typed)))};
   if (is_folder(node.source)) return add_folder(node);
   if (is_file(node.source)) return add_file(node);
   throw Error(sformat("{} is neither a file nor a folder", typed), "name one that is");
@@ -50,7 +51,8 @@ void Walker::add_folder(const Node& folder) {
   contents_.add_folder(folder.destination, {folder.reason}, folder.source);
   for (const auto& name : list_folder(folder.source)) {
     add_child({join_path(folder.source, name), join_path(folder.destination, name),
-               normal_path(join_path(folder.typed, name)), folder.reason, folder.behind_link});
+               normal_path(join_path(folder.typed, name)), folder.reason, folder.source,
+               folder.behind_link});
   }
 }
 
@@ -62,8 +64,9 @@ void Walker::add_child(const Node& node) {
   const auto status = link_status_of(node.source);
   if (!status) throw os_error("read", node.typed);
   const std::string name = name_of(node.source);
-  if (name == ".git" || (name == "CMakeFiles" && S_ISDIR(status->st_mode)))
+  if (name == ".git" || (name == "CMakeFiles" && S_ISDIR(status->st_mode))) {
     return leave_out(node, "");
+  }
   if (S_ISLNK(status->st_mode)) return links_.push_back(node);
 
   // A link to a folder above the tests leads back to them.
@@ -75,8 +78,11 @@ void Walker::add_child(const Node& node) {
 }
 
 void Walker::add_file(const Node& node) {
+  // What --data names again among the tests stays what it was.
+  const Item* there = contents_.find(node.destination);
+  if (there != nullptr && there->source.path == node.source) return;
   const bool among_tests = node.reason == Reason::tests;
-  const FileFacts facts = examine_file(node.source, among_tests, elf_files_);
+  FileFacts facts = examine_file(node.source, among_tests, elf_files_);
   // An earlier bundle is left out silently, so that packing again gives the same as the first time.
   if (node.source == output_) {
     if (facts.is_bundle) return static_cast<void>(omitted_.insert(node.source));
@@ -87,12 +93,16 @@ void Walker::add_file(const Node& node) {
   if (facts.kind == EntryKind::library) {
     for (const auto& name : {name_of(node.destination), facts.elf->soname}) {
       if (is_driver_library(name)) return leave_out(node, "the GPU driver");
-      if (matches_any(options_.host_libraries, name)) return leave_out(node, "--host-lib");
+      if (matches_any(options_.host_libraries, name)) {
+        left_to_host_.push_back(name);
+        return leave_out(node, "--host-lib");
+      }
     }
   }
   contents_.add_file(node.destination, node.source, facts.kind, {node.reason});
   if (facts.elf != nullptr || facts.can_run() || !facts.obstacle.empty()) {
-    facts_[node.destination] = facts;
+    facts.folder = node.folder;
+    facts_[node.destination] = std::move(facts);
   }
 }
 
@@ -100,9 +110,10 @@ void Walker::add_link(const Node& link) {
   const std::string text = read_link(link.source).value_or("");
   const auto real = try_real_path(link.source);
   if (!real || is_of_the_kernel(*real) || is_of_the_kernel(text)) {
-    if (!real)
+    if (!real) {
       notes_.warnings.push_back(
           sformat("{} is a link to {}, which is not there", link.typed, text));
+    }
     return contents_.add_link(link.destination, text, {link.reason});
   }
   if (const auto place = contents_.place_of(*real)) return link_to(link, *place);
@@ -110,7 +121,7 @@ void Walker::add_link(const Node& link) {
     if (omitted_.contains(path)) return leave_out(link, "a link to what is left out");
   }
 
-  const Node target{*real, link.destination, link.typed, link.reason, true};
+  const Node target{*real, link.destination, link.typed, link.reason, link.folder, true};
   if (is_folder(*real)) return add_folder(target);
   if (is_file(*real)) return add_file(target);
   leave_out(link, "not a regular file");

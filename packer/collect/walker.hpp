@@ -28,12 +28,15 @@ class Walker {
   // Of each file that is more than plain data, by its path in the bundle.
   [[nodiscard]] const std::map<std::string, FileFacts>& facts() const { return facts_; }
 
+  [[nodiscard]] const Strings& left_to_host() const { return left_to_host_; }
+
  private:
   struct Node {
     std::string source;  // Real, but for a link's own name.
     std::string destination;
     std::string typed;
     Reason reason;
+    std::string folder;  // The real one in which its name was found.
     bool behind_link = false;
   };
 
@@ -53,6 +56,7 @@ class Walker {
   std::deque<Node> links_;
   std::set<std::string> omitted_;  // Sources that no link may bring back.
   std::set<std::string> used_patterns_;
+  Strings left_to_host_;
   std::map<std::string, FileFacts> facts_;
 };
 

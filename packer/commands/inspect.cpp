@@ -33,7 +33,11 @@ Json describe_programs(const Manifest& manifest) {
   for (const auto& [path, number] : manifest.programs) {
     const LibrarySet& set = manifest.library_sets[number];
     Json libraries = Json::object();
-    for (const Binding& binding : set.bindings) libraries[binding.name] = binding.path;
+    for (const Binding& binding : set.bindings) {
+      if (binding.match != Binding::Match::ending && binding.requester.empty()) {
+        libraries[binding.name] = binding.path;
+      }
+    }
     programs.push_back(
         {{"path", path}, {"glibc", set.glibc_version}, {"libraries", std::move(libraries)}});
   }

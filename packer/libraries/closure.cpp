@@ -7,17 +7,21 @@
 #include "base/files.hpp"
 #include "base/format.hpp"
 #include "base/path.hpp"
-#include "bundle/layout.hpp"
+
 #include "elf/versions.hpp"
-#include "gpu/driver.hpp"
+
 #include "libraries/glibc.hpp"
 #include "libraries/locales.hpp"
 
 namespace kpack {
 namespace {
 
-std::string shown_entry(const std::string& entry) {
-  return layout::is_per_run(entry) ? layout::inner_path(entry) : name_of(entry);
+Binding::Match match_for(const std::string& folder, const Loaded& requester) {
+  const Strings rpath = LibrarySearch::rpath_folders(requester);
+  const bool by_rpath = std::any_of(rpath.begin(), rpath.end(), [&](const std::string& other) {
+    return normal_path(other) == normal_path(folder);
+  });
+  return by_rpath ? Binding::Match::always : Binding::Match::by_search;
 }
 
 Error not_found(const std::string& name, const Loaded& requester, const Strings& places) {
@@ -39,30 +43,28 @@ struct Closures::Process {
   // For a spare part of glibc it is nothing: that part does not load in place either.
   enum class Stage { start, spare, named, plugin };
 
+  Bindings bindings;
   Stage stage = Stage::start;
   std::deque<Loaded> objects;   // The program is the first.
   std::set<std::string> names;  // Those that ld.so would find loaded already.
-  std::map<std::string, Binding> bindings;
-  std::set<std::string> ambiguous;
+
   std::string libc;
   LibrarySet set;
 };
 
-Closures::Closures(const PackOptions& options, const std::string& library_path, ElfFiles& elf_files,
-                   Contents& contents)
+Closures::Closures(const PackOptions& options, const std::string& library_path,
+                   std::vector<Loaded> plugins, ElfFiles& elf_files, Contents& contents)
     : options_(options),
       elf_files_(elf_files),
       contents_(contents),
       named_(read_lib_flags(options.libraries, elf_files)),
-      search_(named_.folders, library_path) {
-  for (const auto& [path, item] : contents.items()) {
-    if (item.entry.kind == EntryKind::library) plugins_.push_back(&item);
-  }
-}
+      search_(named_.folders, library_path),
+      plugins_(std::move(plugins)),
+      host_needs_(options.host_libraries) {}
 
 LibrarySet Closures::add_for(const std::string& entry, const ElfFile& program) {
   any_program_ = true;
-  Process process;
+  Process process{Bindings(contents_)};
   process.objects.push_back({&program, parent_of(program.path), nullptr, entry});
   add_loader(process);
   load_needs(process, 0);
@@ -76,11 +78,8 @@ LibrarySet Closures::add_for(const std::string& entry, const ElfFile& program) {
   bind_plugin_names(process);
 
   add_locale_data(process);
-  note_driver(process);
-  for (auto& [name, binding] : process.bindings) {
-    if (!process.ambiguous.contains(name)) process.set.bindings.push_back(std::move(binding));
-  }
-  ambiguous_.merge(process.ambiguous);
+  host_needs_.note_driver(process.objects);
+  process.set.bindings = process.bindings.list();
   return process.set;
 }
 
@@ -115,14 +114,16 @@ void Closures::add_rest_of_glibc(Process& process) {
   const std::size_t first = process.objects.size();
   for (const auto& name : glibc_libraries()) {
     const std::string path = join_path(parent_of(process.libc), name);
-    if (!process.names.contains(name) && is_file(path))
+    if (!process.names.contains(name) && is_file(path)) {
       load(process, name, path, program, Reason::glibc);
+    }
   }
   // glibc opens it for pthread_cancel, pthread_exit and backtrace.
   const std::string unwinder = "libgcc_s.so.1";
   if (!process.names.contains(unwinder) && !matches_any(options_.host_libraries, unwinder)) {
-    if (const auto path = search_.find(unwinder, program))
+    if (const auto path = search_.find(unwinder, program)) {
       load(process, unwinder, *path, program, Reason::glibc);
+    }
   }
   load_needs(process, first);
 }
@@ -131,10 +132,10 @@ void Closures::add_named_libraries(Process& process) {
   const Loaded& program = process.objects.front();
   const std::size_t first = process.objects.size();
   for (const auto& [name, path] : named_.files) {
-    if (!process.bindings.contains(name)) load(process, name, path, program, Reason::lib);
+    if (!process.bindings.has(name)) load(process, name, path, program, Reason::lib);
   }
   for (const auto& name : named_.names) {
-    if (process.bindings.contains(name)) continue;
+    if (process.bindings.has(name)) continue;
     const auto path = search_.find(name, program);
     if (!path) {
       throw Error(sformat("--lib {} was not found\n  looked in: {}", name,
@@ -151,37 +152,47 @@ void Closures::add_plugins(Process& process) {
   const std::set<std::string> names = process.names;
   std::set<const ElfFile*> loaded;
   for (const Loaded& object : process.objects) loaded.insert(object.elf);
-  for (const Item* plugin : plugins_) {
-    const ElfFile& elf = elf_files_.read(plugin->source.path);
-    if (loaded.contains(&elf)) continue;
-    process.objects.push_back(
-        {&elf, parent_of(elf.path), &process.objects.front(), plugin->entry.path});
+  for (const Loaded& plugin : plugins_) {
+    process.bindings.add_spellings(join_path(plugin.origin, name_of(plugin.elf->path)),
+                                   plugin.entry);
+    if (loaded.contains(plugin.elf)) continue;
+    process.objects.emplace_back(plugin).parent = &process.objects.front();
     process.names = names;
-    process.names.insert(elf.soname);
+    process.names.insert(plugin.elf->soname);
     load_needs(process, process.objects.size() - 1);
   }
 }
 
 // dlopen("libplugin.so") may rely on a RUNPATH or LD_LIBRARY_PATH that names the build tree.
-void Closures::bind_plugin_names(Process& process) const {
+void Closures::bind_plugin_names(Process& process) {
   if (plugins_.empty()) return;
-  std::set<std::string> seen;
   for (const Loaded& object : process.objects) {
-    if (&object != &process.objects.front() && !process.bindings.contains(object.elf->soname))
-      continue;
+    if (is_glibc_library(object.elf->soname)) continue;
     for (const auto& folder : search_.own_folders(object)) {
-      if (!seen.insert(folder).second) continue;
-      const auto place = contents_.place_of(try_real_path(folder).value_or(""));
-      if (!place) continue;
-      const auto& items = contents_.items();
-      for (auto at = items.upper_bound(*place + "/");
-           at != items.end() && is_within(at->first, *place); ++at) {
-        const Item* file = parent_of(at->first) == *place ? contents_.follow(at->first) : nullptr;
-        if (file == nullptr || file->entry.kind != EntryKind::library) continue;
-        process.bindings.emplace(name_of(at->first), Binding{name_of(at->first), at->first});
+      for (const auto& path : plugins_in(folder)) {
+        process.bindings.add({.name = name_of(path),
+                              .path = path,
+                              .match = match_for(folder, object),
+                              .requester = object.entry});
       }
     }
   }
+}
+
+// Their paths in the bundle, links included.
+const Strings& Closures::plugins_in(const std::string& folder) {
+  const auto [known, is_new] = plugins_by_folder_.try_emplace(folder);
+  const auto place = is_new ? contents_.place_of(try_real_path(folder).value_or("")) : std::nullopt;
+  if (!place) return known->second;
+  const auto& items = contents_.items();
+  for (auto at = items.upper_bound(*place + "/"); at != items.end() && is_within(at->first, *place);
+       ++at) {
+    const Item* file = parent_of(at->first) == *place ? contents_.follow(at->first) : nullptr;
+    if (file != nullptr && file->entry.kind == EntryKind::library) {
+      known->second.push_back(at->first);
+    }
+  }
+  return known->second;
 }
 
 void Closures::add_locale_data(Process& process) {
@@ -195,19 +206,6 @@ void Closures::add_locale_data(Process& process) {
   add_locales({Reason::locale, user->entry}, contents_);
 }
 
-// GPU runtimes open the driver themselves, so it is in no DT_NEEDED.
-void Closures::note_driver(const Process& process) {
-  for (const Loaded& object : process.objects) {
-    const auto [known, is_new] = driver_marks_.emplace(object.elf, std::nullopt);
-    if (is_new) known->second = object.elf->first_text_held(driver_marks());
-    if (!known->second) continue;
-    const std::string name(*known->second);
-    host_needs_.emplace(
-        name, HostNeed{HostNeed::Kind::driver, name, shown_entry(process.objects.front().entry)});
-    return;
-  }
-}
-
 void Closures::load_needs(Process& process, std::size_t first) {
   for (std::size_t i = first; i < process.objects.size(); ++i) {
     for (const auto& name : process.objects[i].elf->needed) need(process, name, process.objects[i]);
@@ -216,14 +214,20 @@ void Closures::load_needs(Process& process, std::size_t first) {
 
 void Closures::need(Process& process, const std::string& name, const Loaded& requester) {
   if (process.names.contains(name)) return;
+  if (process.stage == Process::Stage::start && process.set.sanitizer.empty() &&
+      matches_any({"lib[alt]san.so*", "libclang_rt.*san*"}, name)) {
+    process.set.sanitizer = name;
+  }
   const auto named = named_.files.find(name);
-  if (named != named_.files.end())
+  if (named != named_.files.end()) {
     return load(process, name, named->second, requester, Reason::needed);
-  if (leave_to_host(name_of(name), requester)) return;
+  }
+  if (host_needs_.takes(name_of(name), requester)) return;
 
   if (const auto path = search_.find(name, requester)) {
-    if (!leave_to_host(elf_files_.read(*path).soname, requester))
+    if (!host_needs_.takes(elf_files_.read(*path).soname, requester)) {
       load(process, name, *path, requester, Reason::needed);
+    }
   } else if (process.stage == Process::Stage::plugin) {
     unmet_.emplace(name, shown_path(requester.elf->path));
   } else if (process.stage != Process::Stage::spare) {
@@ -250,28 +254,19 @@ void Closures::load(Process& process, const std::string& name, const std::string
 
   if (elf.soname == "libc.so.6") process.libc = path;
   if (at_start && !of_glibc) process.set.tls_bytes += elf.tls_bytes;
-  if (at_start && process.set.sanitizer.empty() &&
-      matches_any({"lib[alt]san.so*", "libclang_rt.*san*"}, name)) {
-    process.set.sanitizer = name;
-  }
   process.objects.push_back({&elf, parent_of(path), &requester, binding.path});
   process.names.insert({name, elf.soname});
   met_.insert({name, elf.soname});
   folders_used_.insert(parent_of(path));
 
-  const Binding& first = process.bindings.emplace(name, binding).first->second;
-  if (contents_.follow(first.path) != contents_.follow(binding.path))
-    process.ambiguous.insert(name);
-}
-
-bool Closures::leave_to_host(const std::string& name, const Loaded& requester) {
-  const bool driver = is_driver_library(name);
-  if (name.empty() || is_glibc_library(name) ||
-      !(driver || matches_any(options_.host_libraries, name)))
-    return false;
-  host_needs_.emplace(name, HostNeed{driver ? HostNeed::Kind::driver : HostNeed::Kind::library,
-                                     name, shown_entry(requester.entry)});
-  return true;
+  if (!of_glibc && binding.version.empty()) {  // Which file those are is decided on the target.
+    if (!contains(name, "/")) binding.match = match_for(parent_of(path), requester);
+    for (const auto& source : library_names_.of(path)) {
+      process.bindings.add_spellings(source, binding.path);
+    }
+  }
+  if (process.stage == Process::Stage::plugin) binding.requester = requester.entry;
+  process.bindings.add(std::move(binding));
 }
 
 // A library that lies among the tests is loaded from there, so that a process never has it twice.
@@ -285,13 +280,6 @@ std::string Closures::pack(const std::string& path, const Origin& origin) {
   return contents_.add_system_file(path, EntryKind::library, origin);
 }
 
-std::vector<HostNeed> Closures::host_needs() const {
-  std::vector<HostNeed> needs;
-  needs.reserve(host_needs_.size());
-  for (const auto& named : host_needs_) needs.push_back(named.second);
-  return needs;
-}
-
 Strings Closures::warnings() const {
   Strings warnings;
   for (const auto& [name, plugin] : unmet_) {
@@ -300,18 +288,23 @@ Strings Closures::warnings() const {
         sformat("{} needs {}, which was not found; if a test opens it, add that library with --lib",
                 plugin, name));
   }
-  for (const auto& name : ambiguous_) {
-    warnings.push_back(
-        sformat("plugins need different files named {}; on the target each finds its own only "
-                "through a RUNPATH with $ORIGIN",
-                name));
-  }
   for (const auto& folder : named_.folders) {
     if (folders_used_.contains(folder) || !any_program_) continue;
     warnings.push_back(
         sformat("no library that a program needs came from --lib {}; to pack what a test opens "
                 "with dlopen, name the files",
                 shown_path(folder)));
+  }
+  for (const Loaded& plugin : plugins_) {
+    Strings needs = any_program_ ? Strings{} : plugin.elf->needed;
+    std::erase_if(needs, [](const auto& name) {
+      return is_glibc_library(name) || name.starts_with("ld-linux");
+    });
+    if (needs.empty()) continue;
+    warnings.push_back(
+        sformat("no packed program can open {}, and a program of the target's gets no packed "
+                "library, so the target must supply {}",
+                shown_path(plugin.elf->path), join(needs, ", ")));
   }
   if (!any_program_ && !options_.libraries.empty()) {
     warnings.emplace_back("--lib has no effect, since no packed program is linked dynamically");

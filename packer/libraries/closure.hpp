@@ -6,7 +6,7 @@
 #pragma once
 
 #include <map>
-#include <optional>
+
 #include <set>
 #include <string>
 #include <vector>
@@ -14,7 +14,9 @@
 #include "bundle/manifest.hpp"
 #include "collect/contents.hpp"
 #include "collect/pack_options.hpp"
+#include "libraries/bindings.hpp"
 #include "libraries/elf_file.hpp"
+#include "libraries/host_needs.hpp"
 #include "libraries/lib_flags.hpp"
 #include "libraries/search.hpp"
 
@@ -22,13 +24,13 @@ namespace kpack {
 
 class Closures {
  public:
-  Closures(const PackOptions& options, const std::string& library_path, ElfFiles& elf_files,
-           Contents& contents);
+  Closures(const PackOptions& options, const std::string& library_path, std::vector<Loaded> plugins,
+           ElfFiles& elf_files, Contents& contents);
 
   // For a dynamic program that is in the contents at `entry`.
   LibrarySet add_for(const std::string& entry, const ElfFile& program);
 
-  [[nodiscard]] std::vector<HostNeed> host_needs() const;
+  [[nodiscard]] std::vector<HostNeed> host_needs() const { return host_needs_.list(); }
   // Once every program has been added.
   [[nodiscard]] Strings warnings() const;
 
@@ -39,15 +41,15 @@ class Closures {
   void add_rest_of_glibc(Process& process);
   void add_named_libraries(Process& process);
   void add_plugins(Process& process);
-  void bind_plugin_names(Process& process) const;
+  void bind_plugin_names(Process& process);
+  const Strings& plugins_in(const std::string& folder);
   void add_locale_data(Process& process);
-  void note_driver(const Process& process);
 
   void load_needs(Process& process, std::size_t first);
   void need(Process& process, const std::string& name, const Loaded& requester);
   void load(Process& process, const std::string& name, const std::string& path,
             const Loaded& requester, Reason reason);
-  bool leave_to_host(const std::string& name, const Loaded& requester);
+
   std::string pack(const std::string& path, const Origin& origin);
 
   const PackOptions& options_;
@@ -55,13 +57,14 @@ class Closures {
   Contents& contents_;
   LibFlags named_;
   LibrarySearch search_;
-  std::vector<const Item*> plugins_;
+  std::vector<Loaded> plugins_;
+  std::map<std::string, Strings> plugins_by_folder_;
+  LibraryNames library_names_;
 
-  std::map<std::string, HostNeed> host_needs_;
-  std::map<const ElfFile*, std::optional<std::string_view>> driver_marks_;
+  HostNeeds host_needs_;
   std::map<std::string, std::string> unmet_;  // What a plugin needs, and which plugin.
   std::set<std::string> met_;
-  std::set<std::string> ambiguous_;
+
   std::set<std::string> folders_used_;
   bool any_program_ = false;
 };

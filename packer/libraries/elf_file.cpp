@@ -44,8 +44,9 @@ class Reader {
   explicit Reader(const Fd& file) : file_(file), size_(file.size()) {
     elf_version(EV_CURRENT);
     elf_.reset(elf_begin(file.get(), ELF_C_READ, nullptr));
-    if (!elf_ || gelf_getehdr(elf_.get(), &header_) == nullptr)
+    if (!elf_ || gelf_getehdr(elf_.get(), &header_) == nullptr) {
       throw Error("it has no whole ELF header");
+    }
   }
 
   ElfFile read() {
@@ -85,6 +86,7 @@ class Reader {
                              : nullptr;
       if (name == nullptr) continue;
       if (section.sh_type == SHT_NOBITS && std::string_view(name) == ".text") return false;
+      if (section.sh_type == SHT_DYNSYM) read_imports(at, section);
       if (section.sh_type == SHT_PROGBITS && std::string_view(name) == ".rodata") {
         check_extent(section.sh_offset, section.sh_size, "a section");
         facts_.texts.push_back({section.sh_offset, section.sh_size});
@@ -93,12 +95,23 @@ class Reader {
     return true;
   }
 
+  void read_imports(Elf_Scn* table, const GElf_Shdr& section) {
+    Elf_Data* data = elf_getdata(table, nullptr);
+    GElf_Sym symbol{};
+    for (int i = 0; data != nullptr && gelf_getsym(data, i, &symbol) != nullptr; ++i) {
+      if (symbol.st_shndx != SHN_UNDEF) continue;
+      const char* name = elf_strptr(elf_.get(), section.sh_link, symbol.st_name);
+      facts_.imports_main |= name != nullptr && std::string_view(name) == "main";
+    }
+  }
+
   void read_segments() {
     const bool has_constants = !facts_.texts.empty();
     for (int i = 0; i < header_.e_phnum; ++i) {
       GElf_Phdr segment{};
-      if (gelf_getphdr(elf_.get(), i, &segment) == nullptr)
+      if (gelf_getphdr(elf_.get(), i, &segment) == nullptr) {
         throw Error("its table of segments cannot be read");
+      }
       if (segment.p_filesz > 0) check_extent(segment.p_offset, segment.p_filesz, "a segment");
       if (segment.p_type == PT_LOAD) {
         loads_.push_back(segment);

@@ -32,6 +32,7 @@ struct ElfFile {
   std::optional<std::string> runpath;
   bool skips_system_folders = false;  // DF_1_NODEFLIB.
   bool uses_locales = false;          // It imports setlocale, newlocale or iconv_open.
+  bool imports_main = false;          // Its main() is in a library.
   std::uint64_t tls_bytes = 0;
   std::vector<Extent> texts;  // Where its constants and its dynamic names lie.
 

@@ -21,8 +21,9 @@ void add_tree(const std::string& source, const std::string& path, const Origin& 
   for (const auto& name : list_folder(source)) {
     const std::string child = join_path(source, name);
     if (is_folder(child)) add_tree(child, join_path(path, name), origin, contents);
-    if (is_file(child))
+    if (is_file(child)) {
       contents.add_file(join_path(path, name), real_path(child), EntryKind::data, origin);
+    }
   }
 }
 
@@ -48,8 +49,9 @@ std::map<std::string, ArchiveRecord> read_archive() {
   if (!is_file(archive_path)) return locales;
   const MappedFile mapped(Fd::open(archive_path));
   const ByteView archive(mapped.bytes());
-  if (archive.size() < sizeof(ArchiveHeader) || archive.read<std::uint32_t>(0) != magic)
+  if (archive.size() < sizeof(ArchiveHeader) || archive.read<std::uint32_t>(0) != magic) {
     return locales;
+  }
   try {
     const auto header = archive.read<ArchiveHeader>(0);
     for (std::uint64_t i = 0; i < header.names_size; ++i) {
@@ -121,8 +123,9 @@ void add_locales(const Origin& origin, Contents& contents) {
     if (wanted(name)) add_from_archive(record, join_path(layout::locales, name), origin, contents);
   }
   for (const auto& name : loose) {
-    if (wanted(name))
+    if (wanted(name)) {
       add_tree(join_path(locale_folder, name), join_path(layout::locales, name), origin, contents);
+    }
   }
 }
 

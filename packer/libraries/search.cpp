@@ -51,12 +51,17 @@ LibrarySearch::LibrarySearch(Strings folders, std::string library_path)
       library_path_(std::move(library_path)),
       cache_(read_ld_cache()) {}
 
-Strings LibrarySearch::own_folders(const Loaded& requester) const {
+Strings LibrarySearch::rpath_folders(const Loaded& requester) {
   Strings folders;
   // RPATH is inherited from each object on the way up, unless the requester has a RUNPATH.
   for (const Loaded* at = &requester; at != nullptr && !requester.elf->runpath; at = at->parent) {
     expand_list(at->elf->rpath.value_or(""), ":", *at, folders);
   }
+  return folders;
+}
+
+Strings LibrarySearch::own_folders(const Loaded& requester) const {
+  Strings folders = rpath_folders(requester);
   folders.insert(folders.end(), folders_.begin(), folders_.end());
   expand_list(library_path_, ":;", requester.program(), folders);
   expand_list(requester.elf->runpath.value_or(""), ":", requester, folders);

@@ -29,7 +29,9 @@ class LibrarySearch {
 
   // An absolute path, with its links unresolved.
   std::optional<std::string> find(const std::string& name, const Loaded& requester);
-  // Those that come before ld.so.cache.
+  // Those that come before LD_LIBRARY_PATH.
+  static Strings rpath_folders(const Loaded& requester);
+  // All those that come before ld.so.cache.
   [[nodiscard]] Strings own_folders(const Loaded& requester) const;
   // For an error.
   [[nodiscard]] Strings places_searched(const std::string& name, const Loaded& requester) const;

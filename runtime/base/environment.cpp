@@ -21,8 +21,9 @@ Environment Environment::inherited() {
 
 std::optional<std::string> Environment::get(std::string_view name) const {
   for (const auto& entry : entries_) {
-    if (defines(entry, name) && entry.size() > name.size() + 1)
+    if (defines(entry, name) && entry.size() > name.size() + 1) {
       return entry.substr(name.size() + 1);
+    }
   }
   return std::nullopt;
 }

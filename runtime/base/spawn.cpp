@@ -49,7 +49,7 @@ Child spawn(const Command& command) {
   const pid_t pid = fork();
   if (pid < 0) throw os_error("start", command.arguments.front());
   if (pid == 0) {
-    setpgid(0, 0);
+    setsid();  // In our session, a test that touched the terminal would be stopped for ever.
     prctl(PR_SET_PDEATHSIG, SIGKILL);
     sigset_t none;
     sigemptyset(&none);

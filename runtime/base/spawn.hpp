@@ -18,7 +18,7 @@ struct Command {
 };
 
 struct Child {
-  pid_t pid = 0;  // It leads a process group of its own.
+  pid_t pid = 0;  // It leads a session and a process group of its own.
   Fd output;      // Its stdout and stderr together. Reading never blocks.
 };
 

@@ -116,12 +116,14 @@ std::string encode_index(const Index& index) {
 Index decode_index(std::string_view bytes) {
   Index index;
   ByteReader reader(bytes);
+  std::unordered_map<std::string, std::uint32_t> twins;
   Frame last;
   for (auto left = reader.next<std::uint64_t>(); left > 0; --left) {
     last = index.frames.emplace_back(read_frame(reader, last));
   }
   for (auto left = reader.next<std::uint64_t>(); left > 0; --left) {
-    index.entries.push_back(read_entry(reader));
+    Entry& entry = index.entries.emplace_back(read_entry(reader));
+    if (entry.kind == EntryKind::library) entry.twin = twins[entry.digest.hex()]++;
   }
   if (!reader.at_end()) throw Error("the index has bytes left over");
   check_entries(index, last.offset + last.size);

@@ -39,6 +39,9 @@ struct Entry {
   std::uint64_t size = 0;
   std::uint64_t offset = 0;  // Of the content, in the tar.
   Digest digest;
+  // For a library, how many before it have the same content. It is counted on reading. ld.so takes
+  // two names of one inode for one library, so these must not share a file in the cache.
+  std::uint32_t twin = 0;
 
   [[nodiscard]] bool is_file() const { return kind >= EntryKind::data; }
 };

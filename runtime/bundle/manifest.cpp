@@ -15,6 +15,7 @@ using nlohmann::json;
 
 constexpr int deepest_nesting = 32;
 constexpr std::array<std::string_view, 3> group_names{"ordinary", "glibc", "glibc-spare"};
+constexpr std::array<std::string_view, 3> match_names{"always", "by-search", "ending"};
 constexpr std::array<std::string_view, 3> need_names{"driver", "library", "interpreter"};
 
 // A file name may be any bytes, and JSON holds only UTF-8. So others, and "%", become %XX.
@@ -72,7 +73,9 @@ json write_set(const LibrarySet& set) {
     bindings.push_back({{"name", escape(binding.name)},
                         {"path", escape(binding.path)},
                         {"group", group_names.at(static_cast<std::size_t>(binding.group))},
-                        {"version", binding.version}});
+                        {"version", binding.version},
+                        {"match", match_names.at(static_cast<std::size_t>(binding.match))},
+                        {"requester", escape(binding.requester)}});
   }
   return {{"loader", escape(set.loader)},     {"glibc_version", set.glibc_version},
           {"bindings", std::move(bindings)},  {"sanitizer", escape(set.sanitizer)},
@@ -88,9 +91,10 @@ LibrarySet read_set(const json& object) {
                  .gconv = text_at(object, "gconv"),
                  .tls_bytes = object.at("tls_bytes").get<std::uint64_t>()};
   for (const json& binding : object.at("bindings")) {
-    set.bindings.push_back({text_at(binding, "name"), text_at(binding, "path"),
-                            choice_at<Binding::Group>(binding, "group", group_names),
-                            text_at(binding, "version")});
+    set.bindings.push_back(
+        {text_at(binding, "name"), text_at(binding, "path"),
+         choice_at<Binding::Group>(binding, "group", group_names), text_at(binding, "version"),
+         choice_at<Binding::Match>(binding, "match", match_names), text_at(binding, "requester")});
   }
   return set;
 }

@@ -25,10 +25,17 @@ struct Binding {
     glibc,        // Part of glibc, and needed to start.
     glibc_spare,  // Part of glibc that only the driver or dlopen may ask for.
   };
+  enum class Match {
+    always,     // Whatever LD_LIBRARY_PATH says, as for what DT_RPATH found.
+    by_search,  // Unless a test has put another file of that name on LD_LIBRARY_PATH.
+    ending,     // The name is the end of a path at which there is no file.
+  };
   std::string name;
   std::string path;
   Group group = Group::ordinary;
   std::string version;
+  Match match = Match::always;
+  std::string requester;  // If there is one, this holds only when that file asks.
 
   bool operator==(const Binding&) const = default;
 };

@@ -62,8 +62,9 @@ class Tar {
     archive_entry_set_perm(header.get(), entry.mode);
     archive_entry_set_mtime(header.get(), fixed_time, 0);
     archive_entry_set_size(header.get(), static_cast<la_int64_t>(entry.size));
-    if (entry.kind == EntryKind::link)
+    if (entry.kind == EntryKind::link) {
       archive_entry_copy_symlink(header.get(), entry.target.c_str());
+    }
     check(archive_write_header(archive_.get(), header.get()));
   }
   void write(std::string_view bytes) {

@@ -15,6 +15,7 @@ std::string name_by_content(const Index& index) {
     append_text(facts, entry.target);
     append(facts, entry.mode);
     append(facts, entry.digest);
+    append(facts, entry.twin);
   }
   return digest_of(facts).hex();
 }

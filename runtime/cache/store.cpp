@@ -1,5 +1,7 @@
 #include "cache/store.hpp"
 
+#include <linux/magic.h>
+#include <sys/statfs.h>
 #include <sys/statvfs.h>
 #include <unistd.h>
 
@@ -40,6 +42,12 @@ Digest digest_of_file(const Fd& file, std::uint64_t size) {
   return combine_digests(parts);
 }
 
+bool is_in_memory(const std::string& folder) {
+  struct statfs volume {};
+  return statfs(folder.c_str(), &volume) == 0 &&
+         (volume.f_type == TMPFS_MAGIC || volume.f_type == RAMFS_MAGIC);
+}
+
 void check_room(const std::string& folder, std::uint64_t needed) {
   struct statvfs volume {};
   if (statvfs(folder.c_str(), &volume) != 0 || volume.f_blocks == 0) return;
@@ -54,13 +62,14 @@ void check_room(const std::string& folder, std::uint64_t needed) {
 
 std::string Object::key() const {
   const Digest content = tail.empty() ? entry->digest : digest_of(entry->digest.hex() + tail);
-  return sformat("{}-{:o}", content.hex(), mode);
+  return sformat("{}-{:o}-{}", content.hex(), mode, entry->twin);
 }
 
 Store::Store(const Cache& cache, const std::string& boot_id, std::string staging)
     : folder_(cache.objects()),
       staging_(std::move(staging)),
-      stamp_(durable_stamp + 1 + static_cast<time_t>(digest_of(boot_id).low % boot_stamps)) {}
+      stamp_(durable_stamp + 1 + static_cast<time_t>(digest_of(boot_id).low % boot_stamps)),
+      notices_writes_(!is_in_memory(folder_)) {}
 
 std::string Store::path_of(const Object& object) const {
   return join_path(folder_, object.key());

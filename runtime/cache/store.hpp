@@ -37,6 +37,9 @@ class Store {
   [[nodiscard]] bool is_intact(const Object& object, const std::string& path) const;
   [[nodiscard]] bool has(const Object& object) const;
 
+  // On tmpfs, a write through mmap can leave the stamp as it was.
+  [[nodiscard]] bool notices_writes() const { return notices_writes_; }
+
   // Makes sure that the store has these, by checking again or unpacking what it must.
   void fill(const Bundle& bundle, const std::vector<Object>& objects,
             const Progress& progress) const;
@@ -55,6 +58,7 @@ class Store {
   std::string folder_;
   std::string staging_;
   time_t stamp_;
+  bool notices_writes_;
 };
 
 }  // namespace kpack

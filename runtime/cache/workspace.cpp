@@ -11,17 +11,18 @@ namespace kpack {
 namespace {
 
 // Small data skips the store: decoding one frame is quicker than copying the many files in it.
-bool is_linked(const Entry& entry) {
-  return entry.is_file() && (entry.kind != EntryKind::data || entry.size >= large_file);
+bool is_linked(const Entry& entry, const Store& store) {
+  if (entry.kind != EntryKind::data) return entry.is_file();
+  return entry.size >= large_file && (store.notices_writes() || (entry.mode & 0222U) == 0);
 }
 
-std::vector<Object> objects_to_link(const Index& index, const std::string& tree,
+std::vector<Object> objects_to_link(const Index& index, const Store& store, const CachePaths& cache,
                                     const WorkspaceOptions& options) {
   std::vector<Object> objects;
   for (const Entry& entry : index.entries) {
-    if (!layout::is_per_run(entry.path) || !is_linked(entry)) continue;
+    if (!layout::is_per_run(entry.path) || !is_linked(entry, store)) continue;
     objects.push_back({&entry, entry.kind == EntryKind::data ? entry.mode : entry.mode & 0555U,
-                       entry.kind == EntryKind::program ? options.tail_for(entry, tree) : ""});
+                       entry.kind == EntryKind::program ? options.tail_for(entry, cache) : ""});
   }
   return objects;
 }
@@ -35,7 +36,8 @@ Workspace::Workspace(const Cache& cache, const Bundle& bundle, const WorkspaceOp
       store_(cache, options.boot_id, scratch_folder()) {
   make_folder(scratch_folder(), S_IRWXU);
   make_folder(output_folder(), S_IRWXU);
-  const auto linked = objects_to_link(bundle.index(), tree_.path(), options);
+  const auto linked =
+      objects_to_link(bundle.index(), store_, {tree_.path(), cache.runs()}, options);
   const bool grew = update_cache(linked, options.progress);
   make_run_tree(linked);
   if (grew) evict(cache);
@@ -88,7 +90,7 @@ bool Workspace::update_cache(const std::vector<Object>& linked, const Progress& 
 void Workspace::make_run_tree(const std::vector<Object>& linked) const {
   std::vector<UnpackJob> copies;
   for (const Entry& entry : bundle_.index().entries) {
-    if (!layout::is_per_run(entry.path) || is_linked(entry)) continue;
+    if (!layout::is_per_run(entry.path) || is_linked(entry, store_)) continue;
     const std::string path = path_of(entry.path);
     if (entry.kind == EntryKind::folder) {
       make_folder(path, entry.mode);

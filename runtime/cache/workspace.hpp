@@ -14,10 +14,15 @@
 
 namespace kpack {
 
+struct CachePaths {
+  std::string tree;  // The library tree.
+  std::string runs;  // The folder that holds the tree of each run.
+};
+
 struct WorkspaceOptions {
   std::string boot_id;
-  // What to append to a program, given the library tree's path. Nothing, for a static one.
-  std::function<std::string(const Entry& program, const std::string& tree)> tail_for;
+  // What to append to a program. Nothing, for a static one.
+  std::function<std::string(const Entry& program, const CachePaths& cache)> tail_for;
   Progress progress;
   std::function<void(const std::string&)> warn;
 };

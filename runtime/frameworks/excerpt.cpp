@@ -22,4 +22,10 @@ std::string Excerpt::text() const {
   return sformat("{}\n[{} of output left out]\n{}", head_, human_size(dropped), tail);
 }
 
+std::string last_line_of(std::string_view output) {
+  constexpr std::size_t longest = 200;
+  const std::string_view said = trim(output);
+  return std::string(said.substr(said.rfind('\n') + 1, longest));
+}
+
 }  // namespace kpack

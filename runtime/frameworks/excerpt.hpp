@@ -20,4 +20,7 @@ class Excerpt {
   std::uint64_t total_ = 0;
 };
 
+// The last thing that a program said, cut to a length that suits a reason for a skip.
+std::string last_line_of(std::string_view output);
+
 }  // namespace kpack

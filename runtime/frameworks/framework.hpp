@@ -29,9 +29,11 @@ struct Findings {
   std::vector<CaseResult> results;  // With those that it stopped short of, as not run.
   bool filtered = false;            // The user's variables may have left it nothing to do.
 
-  // After an early end: the case that it was in, with that case's output and time.
-  std::optional<CaseResult> running;
-  bool ended_in_set_up = false;  // Before any case could start, whichever was asked for.
+  // After an early end, `results` has only the failures that were seen on the way, and:
+  std::optional<CaseResult> running;  // The case that it was in, with its output and time.
+  // Where it ended, if no choice of cases would have made a difference.
+  enum class Place { unknown, set_up, tear_down } place = Place::unknown;
+  std::string advice;  // For the user, on why it gave no list.
 
   Ending ending;
   std::string output;

@@ -1,13 +1,14 @@
-// GoogleTest. Verdicts come from its XML file alone, and the console only locates a crash.
+// GoogleTest. Verdicts come from its XML file, and the console serves to locate a crash.
 #include <algorithm>
-#include <set>
+#include <iterator>
 
 #include "base/files.hpp"
-#include "base/format.hpp"
+
 #include "frameworks/excerpt.hpp"
 #include "frameworks/framework.hpp"
 #include "frameworks/gtest_console.hpp"
 #include "frameworks/gtest_report.hpp"
+#include "frameworks/gtest_verdicts.hpp"
 
 namespace kpack {
 namespace {
@@ -32,11 +33,15 @@ class GtestSession : public Session {
       : listing_(request.action == Request::Action::list),
         stop_at_failure_(request.stop_at_failure),
         report_path_(scratch + ".xml"),
-        flags_path_(scratch + ".flags") {
+        flags_path_(scratch + ".flags"),
+        running_path_(scratch + ".running") {
     Environment& environment = command.environment;
     filtered_ = environment.get("GTEST_FILTER") || environment.get("GTEST_TOTAL_SHARDS");
     command.arguments.push_back("--gtest_output=xml:" + report_path_);
     command.arguments.emplace_back(listing_ ? "--gtest_list_tests" : "--gtest_color=no");
+    environment.unset("GTEST_BRIEF");  // It would silence the markers.
+    // GoogleTest keeps this file for as long as it is running tests.
+    environment.set("TEST_PREMATURE_EXIT_FILE", running_path_);
     // As a variable, since a version before 1.11 would answer the flag by running nothing.
     if (stop_at_failure_) environment.set("GTEST_FAIL_FAST", "1");
     stop_at_failure_ = environment.get("GTEST_FAIL_FAST").value_or("0") != "0";
@@ -58,15 +63,19 @@ class GtestSession : public Session {
     findings.output = output_.text();
     findings.filtered = filtered_;
     auto cases = is_file(report_path_) ? parse_gtest_report(read_file(report_path_)) : std::nullopt;
-    remove_tree(report_path_);
-    remove_tree(flags_path_);
-    if (listing_) {
-      finish_list(cases, findings);
-    } else if (cases && !ended_in_a_case(findings)) {
-      finish_run(*cases, findings);
-    } else {
-      finish_early(findings);
-    }
+    // A report that is there all the same is that of an earlier round, or of a forked child.
+    const bool cut_short = is_file(running_path_) ||
+                           (console_.running() && findings.ending.kind == Ending::Kind::signalled);
+    for (const auto* path : {&report_path_, &flags_path_, &running_path_}) remove_tree(*path);
+
+    if (listing_) return finish_list(cases, findings);
+    findings.complete = !cut_short && (cases || console_.stage() == GtestConsole::Stage::finished);
+    if (!findings.complete) return finish_early(cut_short, findings);
+    // A main() may keep its arguments from GoogleTest, or turn the report off. GoogleTest has then
+    // still run to its end, and its exit code and its summary vouch for the markers.
+    findings.results =
+        cases ? gtest_verdicts(std::move(*cases), console_, stop_at_failure_, findings.output)
+              : console_.ended();
   }
 
  private:
@@ -82,77 +91,30 @@ class GtestSession : public Session {
     command.arguments.push_back(std::move(filter));
   }
 
-  // A report can then only be that of an earlier repetition, or of a forked child.
-  [[nodiscard]] bool ended_in_a_case(const Findings& findings) const {
-    return !console_.current_case().empty() && findings.ending.kind == Ending::Kind::signalled;
-  }
-
   void finish_list(const std::optional<std::vector<GtestCase>>& cases, Findings& findings) const {
     if (cases) {
       for (const GtestCase& test : *cases) findings.listed.push_back(test.result.name);
       findings.complete = true;
+    } else if (contains(console_list_, "[==========] ")) {
+      findings.advice =
+          ", and ran them instead; its main() must pass its arguments to InitGoogleTest";
     } else if (findings.ending.exited_with(0) && console_list_.size() <= longest_console_list) {
       findings.listed = parse_gtest_console_list(console_list_);
       findings.complete = true;
     }
   }
 
-  void finish_early(Findings& findings) const {
+  void finish_early(bool had_begun, Findings& findings) const {
+    using Stage = GtestConsole::Stage;
     findings.running = console_.running();
-    findings.ended_in_set_up = console_.stage() == GtestConsole::Stage::global_set_up;
-    if (console_.stage() == GtestConsole::Stage::finished && findings.ending.exited_with(0)) {
-      findings.complete = true;
-      findings.results.push_back({.outcome = Outcome::failed,
-                                  .message = "the program wrote no result file; its main() must "
-                                             "pass its arguments to InitGoogleTest",
-                                  .output = findings.output});
-    }
-  }
-
-  void finish_run(std::vector<GtestCase>& cases, Findings& findings) const {
-    findings.complete = true;
-    std::set<std::string> unexplained = console_.failed_fixtures();
-    std::optional<std::string> first_to_fail;
-    bool case_failed = false;
-    for (auto& [fixture, result] : cases) {
-      if (result.outcome == Outcome::not_run) {
-        const bool stopped =
-            stop_at_failure_ && first_to_fail && (case_failed || *first_to_fail != fixture);
-        if (!stopped) explain_unbegun(result, findings);
-        if (is_failure(result.outcome)) unexplained.erase(fixture);
-      } else if (result.name.empty()) {
-        if (result.outcome != Outcome::failed) continue;
-        result.output = findings.output;
-        unexplained.erase(fixture);
-      } else if (result.outcome == Outcome::failed) {
-        result.output = console_.output_of(result.name);
-        case_failed = true;
-      }
-      if (!first_to_fail && (is_failure(result.outcome) || unexplained.contains(fixture))) {
-        first_to_fail = fixture;
-      }
-      findings.results.push_back(std::move(result));
-    }
-    for (const auto& fixture : unexplained) {
-      findings.results.push_back(
-          {.outcome = Outcome::failed,
-           .message = sformat("SetUpTestSuite or TearDownTestSuite of {} failed", fixture),
-           .output = findings.output});
-    }
-  }
-
-  // Set-up kept the case from beginning, by a skip or by a failure.
-  static void explain_unbegun(CaseResult& result, const Findings& findings) {
-    if (findings.ending.exited_with(0)) {
-      result.outcome = Outcome::skipped;
-      result.message = "skipped by the set-up of its test suite or its global environment";
-      return;
-    }
-    result.outcome = Outcome::failed;
-    result.message =
-        "it never began: the set-up of its test suite or its global environment failed";
-    if (findings.results.empty() || findings.results.back().message != result.message) {
-      result.output = findings.output;  // Once is enough.
+    std::copy_if(console_.ended().begin(), console_.ended().end(),
+                 std::back_inserter(findings.results),
+                 [](const CaseResult& result) { return is_failure(result.outcome); });
+    const Stage stage = console_.stage();
+    if (stage == Stage::global_set_up || (stage == Stage::unknown && !had_begun)) {
+      findings.place = Findings::Place::set_up;
+    } else if (stage == Stage::global_tear_down) {
+      findings.place = Findings::Place::tear_down;
     }
   }
 
@@ -161,6 +123,7 @@ class GtestSession : public Session {
   bool filtered_ = false;
   std::string report_path_;
   std::string flags_path_;
+  std::string running_path_;
   Excerpt output_;
   GtestConsole console_;
   std::string console_list_;

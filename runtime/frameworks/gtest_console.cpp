@@ -1,5 +1,9 @@
 #include "frameworks/gtest_console.hpp"
 
+#include <algorithm>
+#include <array>
+#include <utility>
+
 #include "base/text.hpp"
 
 namespace kpack {
@@ -9,16 +13,22 @@ constexpr std::size_t longest_line = std::size_t{64} * 1024;
 constexpr std::size_t most_kept = std::size_t{32} * 1024 * 1024;
 
 constexpr std::string_view run_marker = "[ RUN      ] ";
-constexpr std::string_view ok_marker = "[       OK ] ";
 constexpr std::string_view failed_marker = "[  FAILED  ] ";
-constexpr std::string_view skipped_marker = "[  SKIPPED ] ";
+constexpr std::array<std::pair<std::string_view, Outcome>, 3> end_markers{{
+    {"[       OK ] ", Outcome::passed},
+    {failed_marker, Outcome::failed},
+    {"[  SKIPPED ] ", Outcome::skipped},
+}};
 
 // A marker need not start its line, since a test's own output may lack its last newline.
-std::string_view name_after(std::string_view marker, std::string_view line) {
+// After the name may come its time, its parameter, or what failed.
+std::string name_after(std::string_view marker, std::string_view line) {
   const auto at = line.rfind(marker);
   if (at == std::string_view::npos) return {};
-  line.remove_prefix(at + marker.size());
-  return line.substr(0, line.find_first_of(" ,:\r\n"));
+  line = trim(line.substr(at + marker.size()));
+  if (line.ends_with(" ms)")) line = line.substr(0, line.rfind(" ("));
+  return std::string(
+      line.substr(0, std::min(line.find(", where "), line.find(": SetUpTestSuite"))));
 }
 
 }  // namespace
@@ -41,46 +51,82 @@ void GtestConsole::read(std::string_view output) {
 void GtestConsole::read_line(std::string_view line) {
   if (!current_.empty()) return read_line_of_case(line);
 
-  if (const auto name = name_after(run_marker, line); !name.empty()) {
+  if (std::string name = name_after(run_marker, line); !name.empty()) {
     stage_ = Stage::cases;
-    current_ = name;
+    said_before_.emplace(name.substr(0, name.find('.')), last_said_);
+    current_ = std::move(name);
     began_ = std::chrono::steady_clock::now();
     output_ = {};
-  } else if (contains(line, "[----------] Global test environment set-up")) {
-    stage_ = Stage::global_set_up;
   } else if (contains(line, "[----------] ")) {
-    stage_ = Stage::cases;
+    if (stage_ == Stage::global_set_up) said_before_[""] = last_said_;
+    last_said_.clear();
+    stage_ = contains(line, "] Global test environment set-up")      ? Stage::global_set_up
+             : contains(line, "] Global test environment tear-down") ? Stage::global_tear_down
+                                                                     : Stage::cases;
   } else if (contains(line, "[==========] ") && contains(line, " ran.")) {
     stage_ = Stage::finished;
-  } else if (stage_ == Stage::finished && contains(line, ": SetUpTestSuite or TearDownTestSuite")) {
-    failed_fixtures_.emplace(name_after(failed_marker, line));
+  } else if (stage_ == Stage::finished) {
+    read_line_of_summary(line);
+  } else if (!trim(line).empty()) {
+    last_said_ = last_line_of(line);
   }
 }
 
 void GtestConsole::read_line_of_case(std::string_view line) {
-  for (const std::string_view marker : {ok_marker, failed_marker, skipped_marker}) {
+  for (const auto& [marker, outcome] : end_markers) {
     if (name_after(marker, line) != current_) continue;
-    if (marker != ok_marker && kept_bytes_ < most_kept) {
+    CaseResult result{
+        .name = std::exchange(current_, ""), .outcome = outcome, .seconds = seconds_in_case()};
+    if (outcome != Outcome::passed && kept_bytes_ < most_kept) {
       output_.add(line.substr(0, line.rfind(marker)));
-      kept_bytes_ += (kept_[current_] = output_.text()).size();
+      result.output = output_.text();
+      kept_bytes_ += result.output.size();
     }
-    current_.clear();
-    return;
+    return record(std::move(result));
   }
   output_.add(line);
+}
+
+// The summary names each failure again, where no test can print in between.
+void GtestConsole::read_line_of_summary(std::string_view line) {
+  const std::string name = name_after(failed_marker, line);
+  if (contains(line, ": SetUpTestSuite or TearDownTestSuite")) {
+    failed_fixtures_.insert(name);
+  } else if (places_.contains(name)) {
+    record({name, Outcome::failed});
+  }
+}
+
+// Of a case that is repeated, the first failure stands.
+void GtestConsole::record(CaseResult result) {
+  if (result.outcome == Outcome::failed) {
+    result.message = "GoogleTest's console says that it failed";
+  }
+  if (result.outcome == Outcome::skipped) result.message = last_line_of(result.output);
+  const auto [place, is_new] = places_.emplace(result.name, ended_.size());
+  if (is_new) ended_.emplace_back();
+  if (ended_[place->second].outcome != Outcome::failed) ended_[place->second] = std::move(result);
+}
+
+double GtestConsole::seconds_in_case() const {
+  return std::chrono::duration<double>(std::chrono::steady_clock::now() - began_).count();
 }
 
 std::optional<CaseResult> GtestConsole::running() const {
   if (current_.empty()) return std::nullopt;
   Excerpt output = output_;
   output.add(partial_line_);
-  const std::chrono::duration<double> elapsed = std::chrono::steady_clock::now() - began_;
-  return CaseResult{.name = current_, .output = output.text(), .seconds = elapsed.count()};
+  return CaseResult{.name = current_, .output = output.text(), .seconds = seconds_in_case()};
+}
+
+std::string GtestConsole::reason_for_skip(const std::string& fixture) const {
+  const auto said = said_before_.find(ended_.empty() ? "" : fixture);
+  return said != said_before_.end() ? said->second : "";
 }
 
 std::string GtestConsole::output_of(const std::string& name) const {
-  const auto found = kept_.find(name);
-  return found != kept_.end() ? found->second : "";
+  const auto place = places_.find(name);
+  return place != places_.end() ? ended_[place->second].output : "";
 }
 
 }  // namespace kpack

@@ -7,10 +7,11 @@
 namespace kpack {
 namespace {
 
-// A case that never began has time 0 as its start, written in the local zone.
+// A case that never began has time 0 as its start, written in the local zone. Liberia's
+// was then off by some seconds too.
 bool never_began(std::string_view timestamp) {
   return (timestamp.starts_with("1970-01-01") || timestamp.starts_with("1969-12-31")) &&
-         (timestamp.ends_with(":00.000") || timestamp.ends_with(":00"));
+         matches_any({"*:[03]0.000", "*:[03]0"}, std::string(timestamp));
 }
 
 // The message starts with a line that gives the place.
@@ -42,7 +43,7 @@ CaseResult read_case(const std::string& fixture, const pugi::xml_node& test) {
   } else if (std::string_view(test.attribute("status").value()) == "notrun") {
     result.outcome = Outcome::skipped;
     result.message = "disabled";
-  } else if (never_began(test.attribute("timestamp").value())) {
+  } else if (!name.empty() && never_began(test.attribute("timestamp").value())) {
     result.outcome = Outcome::not_run;
   } else if (verdict == "skipped" || !test.child("skipped").empty()) {
     result.outcome = Outcome::skipped;

@@ -27,10 +27,8 @@ class PlainSession : public Session {
       result.output = findings.output;
     }
     // By Automake's habit, a test that skips says why just before.
-    const std::string_view said = trim(findings.output);
-    if (result.outcome == Outcome::skipped && !said.empty()) {
-      result.message = said.substr(said.rfind('\n') + 1);
-    }
+    const std::string reason = last_line_of(findings.output);
+    if (result.outcome == Outcome::skipped && !reason.empty()) result.message = reason;
     findings.results.push_back(std::move(result));
   }
 

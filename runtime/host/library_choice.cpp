@@ -27,13 +27,13 @@ LibraryChoice choose_libraries(const LibrarySet& set, const Host& host) {
 
   for (const Binding& binding : set.bindings) {
     if (binding.group != Binding::Group::ordinary) {
-      if (choice.host_glibc) choice.from_host[binding.name] = in_host_glibc(binding);
+      if (choice.host_glibc) choice.from_host[binding.path] = in_host_glibc(binding);
       continue;
     }
     const auto theirs = host.compiler_runtimes.find(name_of(binding.name));
     if (glibc_suits_host && !binding.version.empty() && theirs != host.compiler_runtimes.end() &&
         is_older_version(binding.version, theirs->second.version)) {
-      choice.from_host[binding.name] = theirs->second.path;
+      choice.from_host[binding.path] = theirs->second.path;
     }
   }
   return choice;

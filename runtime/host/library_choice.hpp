@@ -14,7 +14,8 @@ namespace kpack {
 
 struct LibraryChoice {
   bool host_glibc = false;
-  // The bindings that are not to be ours, by name, with the host's file or "" where it has none.
+  // The bindings that are not to be ours, by their paths, with the host's file or "" where it has
+  // none.
   std::map<std::string, std::string> from_host;
 };
 

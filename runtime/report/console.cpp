@@ -1,5 +1,6 @@
 #include "report/console.hpp"
 
+#include <algorithm>
 #include <utility>
 
 #include "base/error.hpp"
@@ -28,17 +29,22 @@ const char* label_of(Outcome outcome) {
   return "NOT RUN";
 }
 
-// The message, unless the output says it already, as GoogleTest's does after the line of its place.
+// The message, unless the output says it already, as GoogleTest's does.
 // It is indented, so that nothing a test printed can pass for a line of ours.
 std::string details_of(const CaseResult& result) {
   const std::string_view output = trim(result.output);
-  const auto newline = result.message.rfind('\n');
-  const bool repeated =
-      newline != std::string::npos && contains(output, result.message.substr(newline));
+  const Strings lines = split(result.message, "\n");
+  const bool repeated = std::all_of(
+      lines.begin(), lines.end(), [&](const std::string& line) { return contains(output, line); });
   Strings parts;
   if (!output.empty()) parts.emplace_back(output);
   if (!repeated) parts.push_back(result.message);
   return "    " + replace_all(join(parts, "\n"), "\n", "\n    ");
+}
+
+bool is_alike(const CaseFinished& next, const CaseFinished& first) {
+  return next.suite == first.suite && next.result.message == first.result.message &&
+         next.result.output.empty();
 }
 
 }  // namespace
@@ -64,17 +70,25 @@ void ConsoleReporter::finish_case(const CaseFinished& event) {
   const CaseResult& result = event.result;
   const std::string id = test_id(event.suite, result.name);
   if (verbose_) say(sformat("{} {} ({:.2f} s)", id, label_of(result.outcome), result.seconds));
-  if (is_failure(result.outcome)) failures_.push_back(event);
+  const bool interrupted = result.outcome == Outcome::not_run && !result.message.empty();
+  if (is_failure(result.outcome) || interrupted) failures_.push_back(event);
   if (result.outcome == Outcome::skipped) {
     skips_[result.message.substr(0, result.message.find('\n'))].push_back(id);
   }
 }
 
 void ConsoleReporter::finish_run(const RunFinished& event) {
-  for (const auto& [suite, result] : failures_) {
-    const std::string id = test_id(suite, result.name);
-    say(sformat("\n{} {}\n{}\n  repeat: {} {}", label_of(result.outcome), id, details_of(result),
-                shell_quote(command_), shell_quote(id)));
+  for (auto failure = failures_.begin(); failure != failures_.end();) {
+    const std::string id = test_id(failure->suite, failure->result.name);
+    say(sformat("\n{} {}\n{}", label_of(failure->result.outcome), id, details_of(failure->result)));
+    // One fault in a set-up can fail thousands of cases.
+    const CaseFinished& first = *failure++;
+    Strings alike;
+    for (; failure != failures_.end() && is_alike(*failure, first); ++failure) {
+      alike.push_back(failure->result.name);
+    }
+    if (!alike.empty()) say("  likewise: " + some_of(alike));
+    say(sformat("  repeat: {} {}", shell_quote(command_), shell_quote(id)));
   }
   say("");
   for (const auto& [reason, ids] : skips_) say(sformat("skipped, {}: {}", reason, some_of(ids, 3)));

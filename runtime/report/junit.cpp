@@ -9,6 +9,7 @@
 #include "base/files.hpp"
 #include "base/format.hpp"
 #include "base/path.hpp"
+#include "bundle/trailer.hpp"
 
 namespace kpack {
 namespace {
@@ -45,12 +46,13 @@ void add_case(pugi::xml_node parent, const std::string& suite, const CaseResult&
   if (result.outcome == Outcome::passed) return;
 
   const std::string message =
-      result.outcome == Outcome::not_run ? "not run: the run was stopped first" : result.message;
+      result.message.empty() ? "not run: the run was stopped first" : result.message;
   pugi::xml_node verdict = test.append_child(element_for(result.outcome));
   set(verdict, "message", message);
   verdict.text() = printable(message).c_str();
-  if (!result.output.empty())
+  if (!result.output.empty()) {
     test.append_child("system-out").text() = printable(result.output).c_str();
+  }
 }
 
 void set_totals(pugi::xml_node node, const std::vector<pugi::xml_node>& suites, double seconds) {
@@ -77,8 +79,11 @@ JunitReporter::JunitReporter(const std::string& path, std::string host_name)
     if (path.starts_with("/dev/std") || (status_of(path) && !is_file(path))) {
       stream_ = Fd::open(path, O_WRONLY | O_APPEND);
     } else {
+      if (is_file(path) && has_trailer(Fd::open(path))) throw Error(path + " is a bundle");
       make_folders(parent_of(path));
       file_.emplace(path, 0666);
+      // Should this run end without a report, an earlier one must not pass for it.
+      if (const auto earlier = try_real_path(path)) remove_tree(*earlier);
     }
   } catch (const Error& error) {
     throw usage_error(error.what(), "give --junit the path of a file that you may write");

@@ -1,9 +1,11 @@
 #include "report/terminal.hpp"
 
+#include <poll.h>
 #include <sys/ioctl.h>
 #include <unistd.h>
 
 #include <algorithm>
+#include <climits>
 #include <csignal>
 #include <cstdlib>
 #include <utility>
@@ -26,6 +28,18 @@ void write_error_stream(std::string_view text) {
     write_all(STDERR_FILENO, "standard error", text);
   } catch (const Error&) {
     return;
+  }
+}
+
+// A run holds signals back, so a reader that has stalled would keep us from obeying one.
+void wait_for_reader() {
+  constexpr int look_every_ms = 100;
+  for (pollfd room{STDOUT_FILENO, POLLOUT, 0}; poll(&room, 1, look_every_ms) == 0;) {
+    sigset_t pending;
+    sigpending(&pending);
+    for (const int signal : {SIGINT, SIGTERM, SIGHUP, SIGQUIT}) {
+      if (sigismember(&pending, signal) == 1) throw os_error("write", "standard output", EINTR);
+    }
   }
 }
 
@@ -54,7 +68,11 @@ std::string fitted(std::string text) {
 
 void print_line(std::string_view text) {
   clear_status();
-  write_all(STDOUT_FILENO, "standard output", printable(text) + "\n");
+  const std::string line = printable(text) + "\n";
+  for (std::size_t at = 0; at < line.size(); at += PIPE_BUF) {
+    wait_for_reader();
+    write_all(STDOUT_FILENO, "standard output", std::string_view(line).substr(at, PIPE_BUF));
+  }
 }
 
 void print_note(std::string_view text) {

@@ -55,8 +55,9 @@ void Executor::start(const Command& command, Handlers handlers) {
 
 void Executor::wait() {
   std::vector<pollfd> watched{{signals_.get(), POLLIN, 0}};
-  for (const Process& process : processes_)
+  for (const Process& process : processes_) {
     watched.push_back({process.child.output.get(), POLLIN, 0});
+  }
   int timeout = -1;
   if (kill_at_) {
     const auto left = std::chrono::ceil<std::chrono::milliseconds>(*kill_at_ - Clock::now());

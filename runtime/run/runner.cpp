@@ -52,15 +52,18 @@ RunFinished run_suites(const std::vector<RunnableSuite>& suites, const RunSettin
     if (executor.stop_signal() == 0) {
       findings = run_job(executor, suites[job->suite], job->request, setting, sink);
     }
-    // A test that we told to stop may exit in any way, so its findings mean nothing.
+
     if (const int signal = executor.stop_signal()) {
-      scheduler.interrupt(signal, *job);
+      scheduler.interrupt(signal, *job, findings);
     } else {
       scheduler.finish(*job, std::move(findings));
     }
   }
-  sink(scheduler.summary());
-  return scheduler.summary();
+  RunFinished summary = scheduler.summary();
+  summary.signal = executor.stop_signal();  // It may have come after the last test.
+  sink(summary);
+  summary.signal = executor.stop_signal();
+  return summary;
 }
 
 }  // namespace kpack

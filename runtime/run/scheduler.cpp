@@ -4,26 +4,14 @@
 #include <unordered_set>
 #include <utility>
 
-#include "base/exit_codes.hpp"
 #include "base/format.hpp"
+#include "run/explanations.hpp"
 
 namespace kpack {
 namespace {
 
 Job list_job(std::size_t suite) {
   return {suite, {Request::Action::list}};
-}
-
-CaseResult blame(std::string name, const Findings& findings, std::string_view when) {
-  const bool started = findings.ending.kind != Ending::Kind::not_started;
-  return {std::move(name), started ? Outcome::crashed : Outcome::not_started,
-          sformat("the program {}{}", findings.ending.describe(), started ? when : ""),
-          findings.output, findings.seconds};
-}
-
-CaseResult no_tests(const Findings& findings) {
-  return {"", Outcome::failed, "the program has no tests; if it is a helper, --exclude it",
-          findings.output};
 }
 
 }  // namespace
@@ -55,8 +43,9 @@ std::optional<Job> Scheduler::next() {
   while (!to_run_.empty()) {
     Job job = std::move(to_run_.front());
     to_run_.pop_front();
-    if (!stopped_ || job.recovers_verdicts || job.request.action == Request::Action::list)
+    if (!stopped_ || job.recovers_verdicts || job.request.action == Request::Action::list) {
       return job;
+    }
     // To say how many were not run, the suite must be listed after all.
     if (!job.request.cases && suites_[job.suite].outline.has_cases) return list_job(job.suite);
     abandon(job);
@@ -81,10 +70,28 @@ void Scheduler::finish(const Job& job, Findings findings) {
   close_if_done(job.suite);
 }
 
-void Scheduler::interrupt(int signal, const Job& under_way) {
+void Scheduler::interrupt(int signal, Job under_way, const Findings& findings) {
   signal_ = signal;
   selecting_ = false;
-  to_run_.push_front(under_way);
+  suites_[under_way.suite].seconds += findings.seconds;
+
+  // A test that we told to stop may end in any way, so how it ended means nothing.
+  const bool has_cases = suites_[under_way.suite].outline.has_cases;
+  std::vector<CaseResult> known;
+  std::copy_if(
+      findings.results.begin(), findings.results.end(), std::back_inserter(known),
+      [&](const CaseResult& result) { return !result.name.empty() && is_failure(result.outcome); });
+  if (findings.running || (!has_cases && findings.complete)) {
+    CaseResult& result = known.emplace_back(findings.running.value_or(
+        CaseResult{.output = findings.output, .seconds = findings.seconds}));
+    result.message = sformat("{} came while it was running", signal_name(signal));
+  }
+  auto& asked = under_way.request.cases;
+  for (CaseResult& result : known) {
+    if (!asked || std::erase(*asked, result.name) > 0) settle(under_way.suite, std::move(result));
+  }
+
+  to_run_.push_front(std::move(under_way));
   to_run_.insert(to_run_.end(), to_list_.begin(), to_list_.end());
   to_list_.clear();
   while (!to_run_.empty()) {
@@ -112,19 +119,12 @@ void Scheduler::take_failed_list(std::size_t suite, const Findings& findings) {
   SuiteState& state = suites_[suite];
   selection_.excuse(state.outline.id);
   const auto early_end = std::exchange(state.early_end, std::nullopt);
-  const auto skips = [](const Findings& of) {
-    return of.ending.exited_with(exit_code::test_skipped);
-  };
-
-  if (skips(findings) && (!early_end || skips(*early_end))) {
-    const std::string_view said = trim(findings.output);
-    settle(suite, {"", Outcome::skipped,
-                   said.empty() ? "the program " + findings.ending.describe()
-                                : std::string(said.substr(said.rfind('\n') + 1))});
+  if (asks_to_skip(findings) && (!early_end || asks_to_skip(*early_end))) {
+    settle(suite, skip(findings));
   } else if (early_end) {
     settle(suite, blame("", *early_end, " before it gave any result, and it lists no tests"));
   } else if (!findings.complete) {
-    settle(suite, blame("", findings, " when asked to list its tests"));
+    settle(suite, blame("", findings, " when asked to list its tests" + findings.advice));
   } else if (!findings.filtered) {
     settle(suite, no_tests(findings));
   }
@@ -155,6 +155,10 @@ void Scheduler::take_verdicts(const Job& job, Findings findings) {
   for (CaseResult& result : findings.results) {
     const bool wanted = !asked || awaited.erase(result.name) > 0 || result.name.empty();
     if (!wanted) continue;
+    if (job.recovers_verdicts && is_failure(result.outcome)) {
+      result.message.insert(
+          0, "it had seemed to pass, and ran again since a later test ended the program\n");
+    }
     ending_explained |= is_failure(result.outcome) && findings.ending.kind == Ending::Kind::exited;
     settle(job.suite, std::move(result));
   }
@@ -171,7 +175,12 @@ void Scheduler::take_verdicts(const Job& job, Findings findings) {
   }
 }
 
-void Scheduler::recover(std::size_t suite, const Strings& cases, const Findings& findings) {
+void Scheduler::recover(std::size_t suite, Strings cases, const Findings& findings) {
+  const std::size_t batch_size = cases.size();
+  // A failure that was seen stands. In a second run, what the first left behind might hide it.
+  for (const CaseResult& failure : findings.results) {
+    if (std::erase(cases, failure.name) > 0) settle(suite, failure);
+  }
   SuiteState& state = suites_[suite];
   const auto queue = [&](auto first, auto last, bool recovers_verdicts) {
     if (first == last) return;
@@ -190,15 +199,9 @@ void Scheduler::recover(std::size_t suite, const Strings& cases, const Findings&
     settle(suite, std::move(result));
     queue(culprit + 1, cases.end(), false);
     queue(cases.begin(), culprit, true);
-  } else if (cases.size() == 1 || findings.ended_in_set_up ||
-             findings.ending.kind == Ending::Kind::not_started) {
-    state.unexplained.reset();
-    CaseResult result = blame("", findings, " before it gave a result for this test");
-    for (const auto& name : cases) {
-      result.name = name;
-      settle(suite, result);
-      result.output.clear();  // Once is enough.
-    }
+  } else if (auto result = result_for_all(findings, batch_size)) {
+    if (is_failure(result->outcome)) state.unexplained.reset();
+    settle_alike(suite, cases.empty() ? Strings{""} : cases, std::move(*result));
   } else {
     // Should both halves pass, this must still count.
     state.unexplained = blame(
@@ -209,11 +212,18 @@ void Scheduler::recover(std::size_t suite, const Strings& cases, const Findings&
   }
 }
 
+void Scheduler::settle_alike(std::size_t suite, const Strings& cases, CaseResult result) {
+  for (const auto& name : cases) {
+    result.name = name;
+    settle(suite, result);
+    result.output.clear();  // Once is enough.
+    result.seconds = 0;
+  }
+}
+
 // A suite that was never listed counts as one test.
 void Scheduler::abandon(const Job& job) {
-  for (const auto& name : job.request.cases.value_or(Strings{""})) {
-    settle(job.suite, {name, Outcome::not_run});
-  }
+  settle_alike(job.suite, job.request.cases.value_or(Strings{""}), {});
 }
 
 // Several processes may each find fault with the program as a whole, and it has only one id. So
@@ -222,7 +232,7 @@ void Scheduler::settle(std::size_t suite, CaseResult result) {
   stopped_ |= policy_.stop_at_failure && is_failure(result.outcome);
   if (!result.name.empty()) return emit(suite, std::move(result));
   auto& held = suites_[suite].own_result;
-  if (!held || !is_failure(held->outcome)) {
+  if (!held || (!is_failure(held->outcome) && (held->message.empty() || !result.message.empty()))) {
     held = std::move(result);
   } else if (is_failure(result.outcome) && !contains(held->message, result.message)) {
     held->message += "\n" + result.message;

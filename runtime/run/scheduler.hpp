@@ -42,8 +42,8 @@ class Scheduler {
   // Empty when the run is over. Each job must be finished before the next is asked for.
   std::optional<Job> next();
   void finish(const Job& job, Findings findings);
-  // Takes the place of finish() for a job that was under way. All that remains is not run.
-  void interrupt(int signal, const Job& under_way);
+  // Takes the place of finish(). Failures that were seen stand, and all the rest is not run.
+  void interrupt(int signal, Job under_way, const Findings& findings);
 
   [[nodiscard]] RunFinished summary() const { return {tally_, signal_}; }
 
@@ -60,7 +60,8 @@ class Scheduler {
   void take_list(std::size_t suite, Findings findings);
   void take_failed_list(std::size_t suite, const Findings& findings);
   void take_verdicts(const Job& job, Findings findings);
-  void recover(std::size_t suite, const Strings& cases, const Findings& findings);
+  void recover(std::size_t suite, Strings cases, const Findings& findings);
+  void settle_alike(std::size_t suite, const Strings& cases, CaseResult result);
   void queue_selected(std::size_t suite, const Strings& cases);
   void abandon(const Job& job);
   void settle(std::size_t suite, CaseResult result);

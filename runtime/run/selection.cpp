@@ -23,9 +23,10 @@ bool points_into(std::string_view id, std::string_view suite) {
 }  // namespace
 
 Selection::Selection(const Strings& ids, std::string_view keywords) : keywords_(keywords) {
-  for (std::string_view id : ids) {
+  for (const auto& typed : ids) {
+    std::string_view id = typed;
     if (id.starts_with("./")) id.remove_prefix(2);
-    ids_.push_back({std::string(id.substr(0, id.find_last_not_of("/:.") + 1))});
+    ids_.push_back({typed, std::string(id.substr(0, id.find_last_not_of("/:.") + 1))});
   }
 }
 
@@ -52,7 +53,7 @@ void Selection::excuse(std::string_view suite) {
 void Selection::check_ids_matched() const {
   for (const Id& id : ids_) {
     if (!id.matched) {
-      throw usage_error(sformat("no test has the id \"{}\"", id.text),
+      throw usage_error(sformat("no test has the id \"{}\"", id.typed),
                         "--list shows the ids, and -k selects by a part of one");
     }
   }

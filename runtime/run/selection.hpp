@@ -28,6 +28,7 @@ class Selection {
 
  private:
   struct Id {
+    std::string typed;
     std::string text;
     bool matched = false;
   };

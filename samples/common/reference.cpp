@@ -19,8 +19,9 @@ Floats saxpy(float a, const Floats& x, const Floats& y) {
 
 Floats transpose(const Floats& matrix, std::size_t rows, std::size_t columns) {
   Floats result(matrix.size());
-  for (std::size_t i = 0; i < matrix.size(); ++i)
+  for (std::size_t i = 0; i < matrix.size(); ++i) {
     result[i % columns * rows + i / columns] = matrix[i];
+  }
   return result;
 }
 

@@ -15,8 +15,9 @@ void check(cudaError_t status) {
 
 std::string missing_device() {
   int driver = 0;
-  if (cudaDriverGetVersion(&driver) != cudaSuccess || driver == 0)
+  if (cudaDriverGetVersion(&driver) != cudaSuccess || driver == 0) {
     return "no CUDA driver is installed";
+  }
   int count = 0;
   const cudaError_t status = cudaGetDeviceCount(&count);
   if (status != cudaSuccess) return cudaGetErrorString(status);

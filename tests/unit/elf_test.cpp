@@ -54,8 +54,9 @@ TEST_F(Elf, AMangledFileIsReadOrCalledBroken) {
   int refused = 0;
   for (int round = 0; round < 2000; ++round) {
     std::string bad = good;
-    for (int i = 0; i < 8; ++i)
+    for (int i = 0; i < 8; ++i) {
       bad[random() % (i == 0 ? 700 : bad.size())] = static_cast<char>(random());
+    }
     const std::string path = put("bad.so", bad);
     const std::string error =
         error_of([&] { static_cast<void>(ElfFiles().read(path).first_text_held({"mark"})); });

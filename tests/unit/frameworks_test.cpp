@@ -1,6 +1,7 @@
 #include "frameworks/excerpt.hpp"
 #include "frameworks/gtest_console.hpp"
 #include "frameworks/gtest_report.hpp"
+#include "frameworks/gtest_verdicts.hpp"
 #include "support.hpp"
 
 namespace kpack {
@@ -37,8 +38,9 @@ TEST(GtestConsole, ReadsTheSameHoweverTheOutputIsCut) {
 TEST(GtestReport, OnlyAWholeFileCounts) {
   const std::string xml =
       R"(<testsuites><testsuite name="A"><testcase name="B" status="run" time="1.5"/></testsuite></testsuites>)";
-  for (std::size_t size = 0; size < xml.size(); ++size)
+  for (std::size_t size = 0; size < xml.size(); ++size) {
     EXPECT_FALSE(parse_gtest_report(xml.substr(0, size))) << size;
+  }
   const CaseResult result = parse_gtest_report(xml).value().at(0).result;
   EXPECT_EQ(result.name, "A.B");
   EXPECT_EQ(result.outcome, Outcome::passed);
@@ -55,7 +57,26 @@ TEST(GtestReport, ACaseThatNeverBeganIsNoPassInAnyTimeZone) {
   };
   EXPECT_EQ(outcome_at("1970-01-01T05:30:00.000"), Outcome::not_run);
   EXPECT_EQ(outcome_at("1969-12-31T16:00:00"), Outcome::not_run);
+  EXPECT_EQ(outcome_at("1969-12-31T23:15:30.000"), Outcome::not_run);
   EXPECT_EQ(outcome_at("1970-01-01T00:04:12.345"), Outcome::passed);  // A board with no clock.
+}
+
+// In the form that GoogleTest 1.18 gives it. Debian 12's ignores a skip in SetUpTestSuite.
+TEST(GtestVerdicts, ASetUpThatSkipsIsNoFailureBesideOne) {
+  GtestConsole console;
+  console.read(
+      "[----------] 1 test from Multi\nn.cpp:3: Skipped\nneeds 2 GPUs\n\n"
+      "[ RUN      ] Multi.A\nn.cpp:5: Skipped\n\n[  SKIPPED ] Multi.A (0 ms)\n");
+  const std::string xml = R"(<testsuites><testsuite name="Multi">
+    <testcase name="A" result="skipped" timestamp="1970-01-01T00:00:00.000">
+      <skipped message="n.cpp:5&#x0A;"/></testcase></testsuite>
+    <testsuite name="Other"><testcase name="B"><failure message="wrong"/></testcase></testsuite>
+  </testsuites>)";
+  const auto results = gtest_verdicts(parse_gtest_report(xml).value(), console, false, "");
+  ASSERT_EQ(results.size(), 2U);
+  EXPECT_EQ(results[0].outcome, Outcome::skipped);
+  EXPECT_EQ(results[0].message, "needs 2 GPUs");
+  EXPECT_EQ(results[1].outcome, Outcome::failed);
 }
 
 TEST(GtestReport, TheConsoleListSurvivesChatter) {

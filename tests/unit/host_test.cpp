@@ -17,11 +17,12 @@ class Choice : public InFolder {
   }
 
   std::string libc = put("libc.so.6", "");
-  LibrarySet set{.glibc_version = "2.36",
-                 .bindings = {{"libc.so.6", "ours", Binding::Group::glibc},
-                              {"libnsl.so.1", "ours", Binding::Group::glibc_spare},
-                              {"libstdc++.so.6", "ours", Binding::Group::ordinary, "3.4.30"},
-                              {"libcudart.so.13", "ours"}}};
+  LibrarySet set{
+      .glibc_version = "2.36",
+      .bindings = {{"libc.so.6", "our libc", Binding::Group::glibc},
+                   {"libnsl.so.1", "our libnsl", Binding::Group::glibc_spare},
+                   {"libstdc++.so.6", "our libstdc++", Binding::Group::ordinary, "3.4.30"},
+                   {"libcudart.so.13", "our cudart"}}};
 };
 
 TEST_F(Choice, OursWinsOverTheOlderAndTheEqual) {
@@ -33,11 +34,11 @@ TEST_F(Choice, OursWinsOverTheOlderAndTheEqual) {
 
 TEST_F(Choice, ANewerGlibcWinsAsAWhole) {
   EXPECT_TRUE(on("2.41", "3.4.9").host_glibc);
-  EXPECT_EQ(on("2.41", "3.4.9").from_host, (Paths{{"libc.so.6", libc}, {"libnsl.so.1", ""}}));
+  EXPECT_EQ(on("2.41", "3.4.9").from_host, (Paths{{"our libc", libc}, {"our libnsl", ""}}));
 }
 
 TEST_F(Choice, ANewerLibstdcxxWinsByItself) {
-  EXPECT_EQ(on("2.28", "3.4.33").from_host, (Paths{{"libstdc++.so.6", "/theirs"}}));
+  EXPECT_EQ(on("2.28", "3.4.33").from_host, (Paths{{"our libstdc++", "/theirs"}}));
 }
 
 TEST_F(Choice, AllIsOursWhereTheHostLacksANeededPart) {

@@ -38,15 +38,16 @@ class Simulation {
     Selection selection({}, keywords);
     for (std::size_t suite = 0; suite < programs_.size(); ++suite) {
       for (const auto& [name, act] : programs_[suite].acts) {
-        if (selection.select(outlines_[suite].id, name))
+        if (selection.select(outlines_[suite].id, name)) {
           selected[test_id(outlines_[suite].id, name)] = act;
+        }
       }
     }
     Scheduler scheduler(outlines_, selection, policy,
                         [this](const Event& event) { record(event); });
     while (const auto job = scheduler.next()) {
       if (jobs++ == interrupt_after) {
-        scheduler.interrupt(SIGINT, *job);
+        scheduler.interrupt(SIGINT, *job, perform(*job));
       } else {
         scheduler.finish(*job, perform(*job));
       }
@@ -62,8 +63,9 @@ class Simulation {
  private:
   Findings perform(const Job& job) {
     Program& program = programs_[job.suite];
-    if (job.request.action == Request::Action::list)
+    if (job.request.action == Request::Action::list) {
       return {.complete = true, .listed = program.names};
+    }
     Findings findings{.complete = true};
     for (const auto& name : job.request.cases.value_or(program.names)) {
       Act& act = program.acts.at(name);

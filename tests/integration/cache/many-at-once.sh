@@ -12,3 +12,15 @@ done
 for run in "${runs[@]}"; do wait "$run" || fail "$(cat log*)"; done
 same "$(tail -qn 1 log* | uniq -c | xargs)" '32 1 passed, 0 failed, 0 skipped'
 exits 1 grep warning log*
+
+# While one start is unpacking, another unpacks nothing.
+cache=$KPACK_CACHE_DIR/v1
+rm -f "$cache"/objects/*
+lock=("$cache"/trees/*.unpack)
+exec 9<"${lock[0]}"
+flock 9
+./gpu-tests >log 9<&- &
+wait_until grep -qE -- "-> FLOCK .* $! " /proc/locks
+same "$(ls "$cache/objects")" ''
+exec 9<&-
+wait $!

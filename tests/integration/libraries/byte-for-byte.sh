@@ -2,6 +2,7 @@
 # Libraries arrive unchanged, in their layout, with their links.
 source "$(dirname "$0")/../../lib.sh"
 
+# shellcheck disable=SC2016 # The shell of system() expands them.
 library lib/libanswer.so.1.2.3 'int answer(void) {
     Dl_info self; char command[9000];
     dladdr(answer, &self);

@@ -11,7 +11,9 @@ prints "--host-lib 'libanswer.so*'"
 pack tests --lib lib
 passes 1
 
-pack tests --host-lib 'libanswer.so*'
+pack tests --host-lib 'libanswer.so*' --host-lib libtypo
+prints '--host-lib libtypo matches no library'
+lacks "'libanswer.so*' matches"
 prints 'libanswer.so.2, for a_test'
 exits 1 ./gpu-tests
 prints 'libanswer.so.2: cannot open shared object file'

@@ -11,3 +11,6 @@ exits 1 ./gpu-tests -v
 same "$(outcomes)" 'clean_test=PASSED leak_test=FAILED overflow_test=FAILED'
 prints heap-buffer-overflow
 prints 'detected memory leaks'
+
+pack tests --host-lib 'libasan*'
+passes 1 clean_test

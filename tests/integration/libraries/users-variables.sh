@@ -4,6 +4,7 @@ source "$(dirname "$0")/../../lib.sh"
 
 answering lib/libanswer.so 1
 answering lib/libpreloaded.so 2
+# shellcheck disable=SC2016 # The shell of system() expands it.
 program tests/a_test 'int answer(void);
   int main(void) { setlocale(LC_ALL, ""); return answer() != 2 || system("env >$SEEN"); }' \
   -Llib -lanswer -Wl,-rpath,"$PWD/lib"

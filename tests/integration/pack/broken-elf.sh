@@ -9,9 +9,11 @@ for size in 10 100 5000; do
   chmod +x tests/cut_test
   refused 1 'tests/cut_test is a broken ELF file' --tests tests
 done
-mv tests/cut_test tests/fixture.bin
-chmod -x tests/fixture.bin
+chmod -x tests/cut_test
+cp tests/cut_test tests/test_fixture.bin
 pack tests -o fine
+prints 'cut_test is named like a test, but will not run as one: it is a broken ELF file'
+lacks test_fixture.bin
 
 truncate -s 3000 lib/libanswer.so
 refused 1 'lib/libanswer.so is a broken ELF file' --tests tests

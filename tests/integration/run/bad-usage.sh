@@ -13,6 +13,10 @@ prints suite::A.Typo
 exits 4 ./gpu-tests a_test ''
 exits 4 ./gpu-tests --junit tests/a_test/report.xml
 exits 4 ./gpu-tests --junit tests
+exits 4 ./gpu-tests --junit gpu-tests
+echo green >report.xml
+exits 4 ./gpu-tests --junit report.xml typo
+absent report.xml
 exits 4 ./gpu-tests --list --junit report.xml
 exits 4 ./gpu-tests --verify -k a
 exits 0 ./gpu-tests --help

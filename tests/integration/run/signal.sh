@@ -3,7 +3,7 @@
 source "$(dirname "$0")/../../lib.sh"
 
 script tests/a_test true
-gtest tests/b 'A.Hangs ignore-term announce hang'
+gtest tests/b 'A.Fails fail' 'A.Hangs ignore-term say announce hang' 'A.Later pass'
 script tests/c_test true
 pack tests
 ANNOUNCE=$PWD/pid ./gpu-tests --junit report.xml >log &
@@ -11,6 +11,7 @@ wait_until test -s pid
 kill -TERM $!
 exits 143 wait $!
 is_gone "$(cat pid)"
-same "$(tail -n 2 log)" $'interrupted by SIGTERM\n1 passed, 0 failed, 0 skipped, 2 not run'
-same "$(xpath 'concat(/*/@tests, /*/@errors)')" 32
+same "$(tail -n 2 log)" $'interrupted by SIGTERM\n1 passed, 1 failed, 0 skipped, 3 not run'
+grep -A 3 'NOT RUN b::A.Hangs' log | grep -q 'said by A.Hangs'
+same "$(xpath 'concat(/*/@tests, /*/@errors)')" 53
 same "$(ls -A "$KPACK_CACHE_DIR/v1/runs")" ''

@@ -1,0 +1,18 @@
+#!/usr/bin/env bash
+# A packed library opens by each name and path that it had, and by no path that it never had.
+source "$(dirname "$0")/../../lib.sh"
+
+answering lib/libv.so.1.2.3 1 -Wl,-soname,libv.so.1
+ln -s libv.so.1.2.3 lib/libv.so.1
+ln -s libv.so.1 lib/libv.so
+answering named/libnamed.so 1
+answering data/libdata.so 1
+n=0
+for name in libv.so "$PWD/lib/libv.so.1.2.3" ../named/libnamed.so "\$ORIGIN/../named/libnamed.so" "$PWD/data/libdata.so"; do
+  opening "tests/test_$((++n))" "$name" 1 -Llib -lv -Wl,-rpath,"$PWD/lib"
+  (cd tests && "./test_$n")
+done
+program tests/test_missing 'int main(void) { return dlopen("/nowhere/libnamed.so", RTLD_NOW) != 0; }'
+pack tests --lib named/libnamed.so --data data
+rm -r lib named data
+passes 6

@@ -1,0 +1,15 @@
+#!/usr/bin/env bash
+# A suite stays what it is when --data names it again, or holds the file that it links to.
+source "$(dirname "$0")/../../lib.sh"
+
+gtest tests/math/unit 'A.B pass'
+script tests/smoke_test true
+pack tests --data tests/math
+passes 2
+pack tests/math/unit --data tests/math:.
+passes 1 unit::A.B
+
+mkdir farm
+ln -s ../tests/smoke_test ../tests/math/unit{,.cases} farm/
+pack farm --data tests/math
+passes 2

@@ -1,0 +1,9 @@
+#!/usr/bin/env bash
+# A failure stands, with its output, though a crash then loses the report.
+source "$(dirname "$0")/../../lib.sh"
+
+gtest tests/suite 'A,x.Fails say fail-once' 'A,x.Crashes crash'
+pack tests
+GTEST_BRIEF=1 exits 1 ./gpu-tests -v
+same "$(outcomes)" 'A,x.Crashes=CRASHED A,x.Fails=FAILED'
+prints 'said by A,x.Fails'

@@ -1,0 +1,9 @@
+#!/usr/bin/env bash
+# A test that reaches for the terminal cannot hang the run.
+source "$(dirname "$0")/../../lib.sh"
+
+terminal=$(type -P script) || skip "util-linux's script is not installed"
+script tests/a_test 'stty sane </dev/tty || true'
+pack tests
+exits 0 "$terminal" -qec ./gpu-tests /dev/null
+prints '1 passed, 0 failed, 0 skipped'
