@@ -16,14 +16,11 @@ endfunction()
 
 kpack_dependency(archive libarchive-dev archive.h libarchive.a)
 kpack_dependency(cli11 libcli11-dev CLI/CLI.hpp)
-kpack_dependency(elf libelf-dev gelf.h libelf.a)
 kpack_dependency(fmt libfmt-dev fmt/core.h)
 kpack_dependency(json nlohmann-json3-dev nlohmann/json.hpp)
 kpack_dependency(pugixml libpugixml-dev pugixml.hpp libpugixml.a)
 kpack_dependency(xxhash libxxhash-dev xxhash.h libxxhash.a)
-kpack_dependency(z zlib1g-dev zlib.h libz.a)
 kpack_dependency(zstd libzstd-dev zstd.h libzstd.a)
-target_link_libraries(dep::elf INTERFACE dep::z dep::zstd)
 # libarchive's other formats want more libraries. Dropping unused code drops those needs too.
 target_link_options(dep::archive INTERFACE LINKER:--gc-sections)
 

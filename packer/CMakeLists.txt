@@ -3,7 +3,7 @@ kpack_library(packer
           collect/suites.cpp collect/walker.cpp
           libraries/bindings.cpp libraries/closure.cpp libraries/elf_file.cpp libraries/glibc.cpp
           libraries/host_needs.cpp libraries/lib_flags.cpp libraries/locales.cpp libraries/search.cpp
-  USES kpack_bundle kpack_elf kpack_frameworks kpack_gpu kpack_host dep::elf)
+  USES kpack_bundle kpack_elf kpack_frameworks kpack_gpu kpack_host)
 target_include_directories(kpack_packer PUBLIC .)
 
 if(KPACK_SANITIZE)

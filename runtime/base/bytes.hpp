@@ -40,7 +40,7 @@ class ByteView {
   [[nodiscard]] std::uint64_t size() const { return bytes_.size(); }
 
  private:
-  static Error past_the_end() { return Error("a field points past the end of the data"); }
+  static Error past_the_end() { return Error("it refers to bytes past its end, as if cut short"); }
 
   std::string_view bytes_;
 };

@@ -20,7 +20,8 @@ lock=("$cache"/trees/*.unpack)
 exec 9<"${lock[0]}"
 flock 9
 ./gpu-tests >log 9<&- &
-wait_until grep -qE -- "-> FLOCK .* $! " /proc/locks
+waits() { [[ $(readlink /proc/$!/fd/*) == *.unpack* ]] && grep -qE '^State:\s+S' /proc/$!/status; }
+wait_until waits
 same "$(ls "$cache/objects")" ''
 exec 9<&-
 wait $!
