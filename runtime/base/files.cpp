@@ -42,7 +42,7 @@ void remove_at(int parent, const char* name) {
   if (unlinkat(parent, name, 0) == 0 || errno == ENOENT) return;
   FileStatus status{};
   if (fstatat(parent, name, &status, AT_SYMLINK_NOFOLLOW) != 0 || !S_ISDIR(status.st_mode)) return;
-  if ((status.st_mode & S_IRWXU) != S_IRWXU) fchmodat(parent, name, S_IRWXU, 0);
+  if ((status.st_mode & S_IRWXU) != S_IRWXU && fchmodat(parent, name, S_IRWXU, 0) != 0) return;
   const int descriptor = openat(parent, name, O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC);
   if (const Folder folder{descriptor < 0 ? nullptr : fdopendir(descriptor)}) {
     for (const auto& child : names_in(folder.get())) remove_at(descriptor, child.c_str());
