@@ -40,7 +40,8 @@ class Reader {
   Reader(std::string_view bytes, ElfFile& facts) : file_(bytes), facts_(facts) {}
 
   void read() {
-    if (!read_sections()) return;
+    if (is_debug_information()) return;
+    read_sections();
     read_segments();
     // Some libraries, such as libc, can also be run. Old linkers did not mark a PIE.
     const bool old_pie =
@@ -54,17 +55,21 @@ class Reader {
     return {offset, file_.bytes().slice(offset, size).size()};
   }
 
-  // False for a file of debug information, which has the headers of its program and no code.
-  bool read_sections() {
+  // A file of debug information has the headers of its program, and no code.
+  [[nodiscard]] bool is_debug_information() const {
+    const auto sections = file_.sections();
+    return std::any_of(sections.begin(), sections.end(), [&](const Elf64_Shdr& section) {
+      return section.sh_type == SHT_NOBITS && file_.name_of(section) == ".text";
+    });
+  }
+
+  void read_sections() {
     for (const Elf64_Shdr& section : file_.sections()) {
-      const std::string_view name = file_.name_of(section);
-      if (section.sh_type == SHT_NOBITS && name == ".text") return false;
       if (section.sh_type == SHT_DYNSYM) read_imports(section);
-      if (section.sh_type == SHT_PROGBITS && name == ".rodata") {
+      if (section.sh_type == SHT_PROGBITS && file_.name_of(section) == ".rodata") {
         facts_.texts.push_back(checked_extent(section.sh_offset, section.sh_size));
       }
     }
-    return true;
   }
 
   void read_imports(const Elf64_Shdr& section) {

@@ -42,8 +42,6 @@ class Tar {
  public:
   explicit Tar(FrameWriter& frames) : frames_(frames) {
     check(archive_write_set_format_pax_restricted(archive_.get()));
-    // Names stay the bytes that they are. Converting them would need iconv, and so dlopen.
-    check(archive_write_set_options(archive_.get(), "hdrcharset=BINARY"));
     // Without blocking, each byte reaches the frames at once, and so can be located.
     check(archive_write_set_bytes_per_block(archive_.get(), 0));
     check(archive_write_open(archive_.get(), this, nullptr, on_write, nullptr));
@@ -65,7 +63,9 @@ class Tar {
     if (entry.kind == EntryKind::link) {
       archive_entry_copy_symlink(header.get(), entry.target.c_str());
     }
-    check(archive_write_header(archive_.get(), header.get()));
+    // We stay in the C locale, where a name that is not ASCII gets a warning and is kept as bytes.
+    const int result = archive_write_header(archive_.get(), header.get());
+    check(result == ARCHIVE_WARN ? ARCHIVE_OK : result);
   }
   void write(std::string_view bytes) {
     check(archive_write_data(archive_.get(), bytes.data(), bytes.size()));

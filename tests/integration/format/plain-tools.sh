@@ -12,6 +12,7 @@ exits 0 kpack extract gpu-tests by-kpack
 diff -r --no-dereference tests by-kpack/root
 
 exits 0 bash -o pipefail -ec "$(grep -F 'tail -c' "$root/docs/format.md" | head -n 1)"
+same "$(wc -l <"$err")" 2 # A remark on each name that is not ASCII, and on no other.
 diff -r --no-dereference by-kpack unpacked
 exits 0 ./gpu-tests --extract by-itself
 diff -r --no-dereference by-kpack by-itself
