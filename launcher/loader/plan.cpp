@@ -45,10 +45,10 @@ bool Plan::pop(Record& record) {
   return true;
 }
 
-const char* Plan::find(Tag tag, std::string_view key) const {
+const char* Plan::find(Tag tag) const {
   Record record;
   for (Plan rest = *this; rest.pop(record);) {
-    if (record.tag == tag && record.key == key) return record.value;
+    if (record.tag == tag) return record.value;
   }
   return nullptr;
 }

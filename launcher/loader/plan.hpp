@@ -18,7 +18,7 @@ class Plan {
   static Plan read();
 
   // Null where there is no such record.
-  [[nodiscard]] const char* find(Tag tag, std::string_view key = {}) const;
+  [[nodiscard]] const char* find(Tag tag) const;
   // Takes the first record off a copy of the plan. False at the end.
   bool pop(Record& record);
 

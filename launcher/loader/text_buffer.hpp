@@ -26,7 +26,6 @@ class TextBuffer {
   }
 
   [[nodiscard]] char* c_str() const { return room_.data(); }
-  [[nodiscard]] std::size_t size() const { return length_; }
 
  private:
   std::span<char> room_;

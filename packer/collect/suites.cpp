@@ -1,6 +1,7 @@
 #include "collect/suites.hpp"
 
 #include <algorithm>
+#include <optional>
 #include <set>
 
 #include "base/error.hpp"
@@ -33,23 +34,21 @@ class Chooser {
   Chooser(const Contents& contents, const std::map<std::string, FileFacts>& facts)
       : contents_(contents), facts_(facts) {
     for (const auto& [path, item] : contents.items()) {
-      const Item* file = item.entry.reason == Reason::tests ? contents.follow(path) : nullptr;
-      const auto found = file != nullptr ? facts.find(file->entry.path) : facts.end();
-      if (found != facts.end()) candidates_.push_back({path, found->first, &found->second});
+      if (item.entry.reason != Reason::tests) continue;
+      if (const auto candidate = candidate_at(path)) candidates_.push_back(*candidate);
     }
   }
 
   void choose_named(const Input& input) {
-    const Item* file = contents_.follow(input.destination);
-    const auto found = file != nullptr ? facts_.find(file->entry.path) : facts_.end();
-    if (found == facts_.end() || !found->second.can_run()) {
-      const bool known = found != facts_.end() && !found->second.obstacle.empty();
+    const auto candidate = candidate_at(input.destination);
+    if (!candidate || !candidate->facts->can_run()) {
+      const bool known = candidate && !candidate->facts->obstacle.empty();
       throw Error(
           sformat("{} is not a program or a script that can be run", input.typed),
-          known ? found->second.obstacle
+          known ? candidate->facts->obstacle
                 : "build the tests and name what was built; other files go with --data or --lib");
     }
-    chosen_[input.destination] = {input.destination, found->first, &found->second};
+    chosen_[input.destination] = *candidate;
   }
 
   void choose_in_folder(const Input& input, Notes& notes) {
@@ -99,6 +98,13 @@ class Chooser {
   }
 
  private:
+  [[nodiscard]] std::optional<Candidate> candidate_at(const std::string& path) const {
+    const Item* file = contents_.follow(path);
+    const auto found = file != nullptr ? facts_.find(file->entry.path) : facts_.end();
+    if (found == facts_.end()) return std::nullopt;
+    return Candidate{path, found->first, &found->second};
+  }
+
   // A link to another test would only run it twice. But a plain program may do something else
   // under each name.
   [[nodiscard]] bool is_repeat(const Candidate& candidate) const {

@@ -8,6 +8,7 @@
 #include "base/files.hpp"
 #include "base/path.hpp"
 #include "bundle/layout.hpp"
+#include "libraries/elf_file.hpp"
 
 namespace kpack {
 
@@ -69,7 +70,7 @@ const Strings& LibraryNames::of(const std::string& path) {
   const auto [listing, unlisted] = folders_.try_emplace(folder);
   if (unlisted && access(folder.c_str(), R_OK) == 0) listing->second = list_folder(folder);
 
-  const std::string stem = name_of(path).substr(0, name_of(path).find(".so"));
+  const std::string stem = library_stem(path);
   std::set<std::string> paths{real, normal_path(path)};
   for (const auto& name : listing->second) {
     if (!name.starts_with(stem) || try_real_path(join_path(folder, name)) != real) continue;

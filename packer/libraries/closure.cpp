@@ -30,10 +30,30 @@ Error not_found(const std::string& name, const Loaded& requester, const Strings&
   for (const Loaded* at = requester.parent; at != nullptr; at = at->parent) {
     text += "\n  loaded by: " + shown_path(at->elf->path);
   }
-  const std::string stem = name_of(name).substr(0, name_of(name).find(".so"));
+
   return Error(sformat("{}\n  looked in: {}", text, join(places, ", ")),
                sformat("add its folder with --lib, or leave it to the target with --host-lib {}",
-                       shell_quote(stem + ".so*")));
+                       shell_quote(library_stem(name) + ".so*")));
+}
+
+// For a bundle of only scripts and static programs, in which no closure was worked out.
+Strings warnings_without_programs(const std::vector<Loaded>& plugins, const PackOptions& options) {
+  Strings warnings;
+  for (const Loaded& plugin : plugins) {
+    Strings needs = plugin.elf->needed;
+    std::erase_if(needs, [](const auto& name) {
+      return is_glibc_library(name) || name.starts_with("ld-linux");
+    });
+    if (needs.empty()) continue;
+    warnings.push_back(
+        sformat("no packed program can open {}, and a program of the target's gets no packed "
+                "library, so the target must supply {}",
+                shown_path(plugin.elf->path), join(needs, ", ")));
+  }
+  if (!options.libraries.empty()) {
+    warnings.emplace_back("--lib has no effect, since no packed program is linked dynamically");
+  }
+  return warnings;
 }
 
 }  // namespace
@@ -169,11 +189,12 @@ void Closures::bind_plugin_names(Process& process) {
   for (const Loaded& object : process.objects) {
     if (is_glibc_library(object.elf->soname)) continue;
     for (const auto& folder : search_.own_folders(object)) {
-      for (const auto& path : plugins_in(folder)) {
-        process.bindings.add({.name = name_of(path),
-                              .path = path,
-                              .match = match_for(folder, object),
-                              .requester = object.entry});
+      const Strings& paths = plugins_in(folder);
+      if (paths.empty()) continue;
+      const Binding::Match match = match_for(folder, object);
+      for (const auto& path : paths) {
+        process.bindings.add(
+            {.name = name_of(path), .path = path, .match = match, .requester = object.entry});
       }
     }
   }
@@ -281,6 +302,7 @@ std::string Closures::pack(const std::string& path, const Origin& origin) {
 }
 
 Strings Closures::warnings() const {
+  if (!any_program_) return warnings_without_programs(plugins_, options_);
   Strings warnings;
   for (const auto& [name, plugin] : unmet_) {
     if (met_.contains(name)) continue;
@@ -289,25 +311,11 @@ Strings Closures::warnings() const {
                 plugin, name));
   }
   for (const auto& folder : named_.folders) {
-    if (folders_used_.contains(folder) || !any_program_) continue;
+    if (folders_used_.contains(folder)) continue;
     warnings.push_back(
         sformat("no library that a program needs came from --lib {}; to pack what a test opens "
                 "with dlopen, name the files",
                 shown_path(folder)));
-  }
-  for (const Loaded& plugin : plugins_) {
-    Strings needs = any_program_ ? Strings{} : plugin.elf->needed;
-    std::erase_if(needs, [](const auto& name) {
-      return is_glibc_library(name) || name.starts_with("ld-linux");
-    });
-    if (needs.empty()) continue;
-    warnings.push_back(
-        sformat("no packed program can open {}, and a program of the target's gets no packed "
-                "library, so the target must supply {}",
-                shown_path(plugin.elf->path), join(needs, ", ")));
-  }
-  if (!any_program_ && !options_.libraries.empty()) {
-    warnings.emplace_back("--lib has no effect, since no packed program is linked dynamically");
   }
   return warnings;
 }

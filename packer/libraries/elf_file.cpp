@@ -204,6 +204,11 @@ const ElfFile& ElfFiles::read(const std::string& path) {
   return *known;
 }
 
+std::string library_stem(const std::string& path) {
+  const std::string name = name_of(path);
+  return name.substr(0, name.find(".so"));
+}
+
 bool has_library_name(const std::string& path) {
   return path.ends_with(".so") || contains(name_of(path), ".so.");
 }

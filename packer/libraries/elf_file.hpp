@@ -55,5 +55,7 @@ class ElfFiles {
 
 // name.so, or name.so.1.
 bool has_library_name(const std::string& path);
+// "libz", for /usr/lib/libz.so.1.
+std::string library_stem(const std::string& path);
 
 }  // namespace kpack

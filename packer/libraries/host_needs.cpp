@@ -20,8 +20,9 @@ void HostNeeds::note_driver(const std::deque<Loaded>& process) {
   for (const Loaded& object : process) {
     const auto [known, is_new] = driver_marks_.emplace(object.elf, std::nullopt);
     if (is_new) known->second = object.elf->first_text_held(driver_marks());
-    if (known->second)
+    if (known->second) {
       return note(HostNeed::Kind::driver, std::string(*known->second), process.front());
+    }
   }
 }
 

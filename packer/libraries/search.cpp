@@ -28,7 +28,7 @@ std::string put_token(std::string text, const std::string& name, const std::stri
 // A relative path starts at the current folder. That is the program's own when it runs as a suite,
 // and ours for whoever typed LD_LIBRARY_PATH=build/lib.
 void expand(const std::string& text, const Loaded& owner, Strings& paths) {
-  const char* lib = is_folder("/usr/lib/x86_64-linux-gnu") && contains(text, "LIB")
+  const char* lib = contains(text, "LIB") && is_folder("/usr/lib/x86_64-linux-gnu")
                         ? "lib/x86_64-linux-gnu"
                         : "lib64";
   const std::string path = put_token(put_token(put_token(text, "LIB", lib), "PLATFORM", "x86_64"),

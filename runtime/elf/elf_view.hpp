@@ -27,8 +27,9 @@ class ElfView {
   template <typename T>
   [[nodiscard]] std::vector<T> table(std::uint64_t offset, std::uint64_t count) const {
     std::vector<T> rows;
-    for (std::uint64_t i = 0; i < count; ++i)
+    for (std::uint64_t i = 0; i < count; ++i) {
       rows.push_back(bytes_.read<T>(offset + i * sizeof(T)));
+    }
     return rows;
   }
 

@@ -64,8 +64,9 @@ class GtestSession : public Session {
     findings.filtered = filtered_;
     auto cases = is_file(report_path_) ? parse_gtest_report(read_file(report_path_)) : std::nullopt;
     // A report that is there all the same is that of an earlier round, or of a forked child.
-    const bool cut_short = is_file(running_path_) ||
-                           (console_.running() && findings.ending.kind == Ending::Kind::signalled);
+    const bool cut_short =
+        is_file(running_path_) ||
+        (!console_.current_case().empty() && findings.ending.kind == Ending::Kind::signalled);
     for (const auto* path : {&report_path_, &flags_path_, &running_path_}) remove_tree(*path);
 
     if (listing_) return finish_list(cases, findings);

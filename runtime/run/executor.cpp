@@ -129,10 +129,7 @@ void Executor::reap() {
 }
 
 void Executor::signal_children(int signal) {
-  for (const Process& process : processes_) {
-    kill(-process.child.pid, signal);
-    kill(process.child.pid, signal);  // It may have left its group.
-  }
+  for (const Process& process : processes_) kill(-process.child.pid, signal);
 }
 
 }  // namespace kpack
