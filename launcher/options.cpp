@@ -4,72 +4,296 @@
 
 #include "base/error.hpp"
 #include "base/format.hpp"
+#include "base/path.hpp"
+#include "base/typed_text.hpp"
+#include "option_values.hpp"
 
 namespace kpack {
 namespace {
 
-constexpr const char* footer = R"(Exit codes:
+using Action = LauncherOptions::Action;
+
+constexpr std::size_t most_runs = 100'000;  // Retries, or rounds.
+constexpr std::size_t most_tests = 1'000'000'000;
+
+constexpr const char* selecting = "Selecting";
+constexpr const char* running = "Running";
+constexpr const char* debugging = "Debugging";
+constexpr const char* console = "The console";
+constexpr const char* reporting = "Reports";
+constexpr const char* asking = "In place of a run";
+
+constexpr const char* footer = R"(Arguments after -- go to the test programs.
+
+Exit codes:
   0  tests ran, and all passed or skipped   4  bad usage
   1  a test failed, or was not run          5  none was selected, or all skipped
   3  the file is damaged, or this host cannot run it
 
 It unpacks into KPACK_CACHE_DIR or, without that, ~/.cache/kpack.)";
 
+class Parser {
+ public:
+  explicit Parser(LauncherOptions& options)
+      : options_(options),
+        app_("Runs the tests that kpack packed into this file.", options.command) {
+    app_.footer(footer)->allow_extras();
+    app_.get_formatter()->column_width(34);
+    add_selecting();
+    add_running();
+    add_reporting();
+    add_questions();
+  }
+
+  void parse() {
+    try {
+      app_.parse(take_our_arguments());
+    } catch (const CLI::CallForHelp&) {
+      options_ = {.action = Action::help, .help = app_.help()};
+      return;
+    } catch (const CLI::ParseError& error) {
+      throw usage_error(error.what(), see_help());
+    }
+    for (const auto& extra : app_.remaining()) refuse_unknown(extra);
+    refuse_what_would_be_ignored();
+    complete();
+  }
+
+ private:
+  using Take = std::function<void(const std::string&)>;
+
+  CLI::Option* value(const char* names, const char* type, const char* help, const Take& take) {
+    return app_.add_option_function<std::string>(names, take, help)
+        ->type_name(type)
+        ->group(group_)
+        ->take_last();
+  }
+
+  CLI::Option* flag(const char* names, const char* help, const std::function<void()>& take) {
+    return app_.add_flag_callback(names, take, help)->group(group_);
+  }
+
+  void values(const char* names, const char* type, const char* help, Strings& into) {
+    app_.add_option(names, into, help)->type_name(type)->group(group_)->allow_extra_args(false);
+  }
+
+  void add_selecting() {
+    group_ = selecting;
+    SelectionOptions& selection = options_.selection;
+    app_.add_option("ID", selection.ids, "Only these: a folder, a suite, or suite::Case")
+        ->type_name("")
+        ->group(group_);
+    value("-k", "EXPR", "Only tests whose id matches: 'gemm and not large'", [&](const auto& text) {
+      selection.keywords = text;
+    })->multi_option_policy(CLI::MultiOptionPolicy::Throw);
+    value("-m", "EXPR", "Only tests whose labels match: 'gpu and not slow'", [&](const auto& text) {
+      selection.labels = text;
+    })->multi_option_policy(CLI::MultiOptionPolicy::Throw);
+    value("--gtest_filter", "PATTERNS", "Only tests whose name matches: 'Gemm.*-*Large*'",
+          [&](const auto& text) { selection.gtest_filter = text; });
+    values("--deselect", "ID", "Leave this out", selection.deselected);
+    values("--skip-file", "FILE", "Skip the tests that it names: 'ID  # reason' on each line",
+           options_.skip_files);
+    flag("--last-failed,--lf", "Only tests that failed here the last time that they ran",
+         [&] { options_.last_failed = true; });
+    value("--shard", "I/N", "Only the Ith of N shares",
+          [&](const auto& text) { selection.shard = parse_shard(text); });
+    flag("--gtest_also_run_disabled_tests", "Run disabled tests too",
+         [&] { options_.policy.run_disabled = true; });
+  }
+
+  void add_running() {
+    group_ = running;
+    RunPolicy& policy = options_.policy;
+    value("-j,--jobs", "N|auto", "Run N processes side by side",
+          [&](const auto& text) { policy.workers = parse_workers("-j", text); });
+    value("-n,--numprocesses", "N|auto", "The same as -j",
+          [&](const auto& text) { policy.workers = parse_workers("-n", text); });
+    flag("-x,--exitfirst,--gtest_fail_fast", "Stop at the first failure",
+         [&] { policy.max_failures = 1; });
+    value("--maxfail", "N", "Stop at the Nth failure", [&](const auto& text) {
+      policy.max_failures = parse_count("--maxfail", text, 0, most_tests);
+    });
+    value("--timeout", "SECONDS", "For each test (1500) and each list (120); 0 is none",
+          [&](const auto& text) {
+            options_.limits.each_case = options_.limits.listing = parse_seconds("--timeout", text);
+            repeat_with({"--timeout", text});
+          });
+    value("--global-timeout", "SECONDS", "For the whole run",
+          [&](const auto& text) { options_.limits.run = parse_seconds("--global-timeout", text); });
+    value("--retries", "N", "Try a failed test N more times; if it passes, it is flaky",
+          [&](const auto& text) { policy.retries = parse_count("--retries", text, 0, most_runs); });
+    value("--repeat,--gtest_repeat", "N", "Run each test N times; it must pass each time",
+          [&](const auto& text) { policy.rounds = parse_count("--repeat", text, 1, most_runs); });
+    flag("--isolate", "Give each test a process of its own", [&] { policy.isolate = true; });
+    app_.add_flag("--shuffle{random},--gtest_shuffle{random}", seed_,
+                  "Run in a random order, or with --shuffle=SEED in a given one")
+        ->group(group_)
+        ->take_last();
+    value("--gtest_random_seed", "SEED", "The seed for --gtest_shuffle",
+          [&](const auto& text) { gtest_seed_ = text == "0" ? "random" : text; });
+
+    group_ = debugging;
+    value("--wrapper", "COMMAND", "Run tests through this: 'valgrind --error-exitcode=1'",
+          [&](const auto& text) {
+            options_.wrapper = parse_wrapper(text);
+            repeat_with({"--wrapper", text});
+          });
+    flag("--keep", "Leave the unpacked tests in place, and say where",
+         [&] { options_.keep = true; });
+  }
+
+  void add_reporting() {
+    group_ = console;
+    ConsoleOptions& shown = options_.console;
+    flag("-v,--verbose", "Print a line for each test", [&] { ++shown.verbosity; });
+    flag("-q,--quiet", "Print only the summary", [&] { --shown.verbosity; });
+    flag("-s", "Print the tests' output as it comes", [&] { shown.show_output = true; });
+    value("--durations", "N", "Show the N slowest tests; 0 is all", [&](const auto& text) {
+      shown.slowest = parse_count("--durations", text, 0, most_tests);
+    });
+    value("--color,--gtest_color", "yes|no|auto", "By default, on a terminal without NO_COLOR",
+          [&](const auto& text) { shown.colour = parse_colour("--color", text); });
+
+    group_ = reporting;
+    value("--junit,--junitxml,--junit-xml", "FILE", "Write JUnit XML",
+          [&](const auto& text) { options_.junit_path = text; });
+    value("--gtest_output", "xml:FILE", "The same", [&](const auto& text) {
+      options_.junit_path = parse_gtest_output(text, options_.command);
+    })->excludes("--junit");
+    value("--json", "FILE", "Write JSON, with every attempt",
+          [&](const auto& text) { options_.json_path = text; });
+    value("--output-dir", "DIR", "Keep logs, and what tests write to KPACK_OUTPUT_DIR",
+          [&](const auto& text) { options_.output_folder = text; });
+  }
+
+  void add_questions() {
+    group_ = asking;
+    const auto question = [&](const char* names, const char* help, Action action) {
+      return flag(names, help, [this, action] { options_.action = action; });
+    };
+    question("--list,--collect-only,--co", "Print the ids of the selected tests", Action::list);
+    question("--gtest_list_tests", "Print them as GoogleTest does", Action::gtest_list);
+    question("--exec", "Run what follows in the bundle's environment: PROGRAM ARGS...",
+             Action::exec);
+    question("--info", "Show what is packed, and what the host must supply", Action::info);
+    question("--verify", "Check every byte of this file", Action::verify);
+    value("--extract", "DIR", "Write the packed files into a new folder", [&](const auto& text) {
+      options_.action = Action::extract;
+      options_.extract_folder = text;
+    });
+  }
+
+  // All after `--` or `--exec` is another program's. CLI11 wants the rest in reverse.
+  Strings take_our_arguments() {
+    Strings ours;
+    const Strings& all = options_.arguments;
+    for (auto next = all.begin(); next != all.end();) {
+      const std::string& argument = *next++;
+      if (argument == "--") {
+        options_.policy.arguments.assign(std::exchange(next, all.end()), all.end());
+      } else if (argument == "--exec" || argument.starts_with("--exec=")) {
+        ours.emplace_back("--exec");
+        if (argument != "--exec") options_.exec_command.push_back(argument.substr(7));
+        options_.exec_command.insert(options_.exec_command.end(), std::exchange(next, all.end()),
+                                     all.end());
+      } else if (argument.starts_with("--") && argument.find('=') + 1 == argument.size()) {
+        // CLI11 would take the next argument for the value.
+        ours.insert(ours.end(), {argument.substr(0, argument.size() - 1), ""});
+      } else {
+        ours.push_back(argument);
+      }
+    }
+    return {ours.rbegin(), ours.rend()};
+  }
+
+  void refuse_unknown(const std::string& argument) const {
+    const std::string typed = argument.substr(0, argument.find('='));
+    NearestMatch nearest(typed);
+    for (const CLI::Option* option : app_.get_options()) {
+      for (const auto& name : option->get_lnames()) nearest.offer("--" + name);
+    }
+    throw usage_error(sformat("there is no flag {}", typed),
+                      nearest.hint(see_help() + ", or put a flag for the test programs after --"));
+  }
+
+  // Lest its user think that tests ran, or that a report was written.
+  void refuse_what_would_be_ignored() const {
+    const auto given =
+        app_.get_options([](const CLI::Option* option) { return option->count() > 0; });
+    const auto question = std::find_if(given.begin(), given.end(), [](const CLI::Option* option) {
+      return option->get_group() == asking;
+    });
+    if (question == given.end()) return;
+    const auto refuse = [&](const std::string& name) {
+      throw usage_error(sformat("{} cannot go with {}", (*question)->get_name(), name),
+                        "give one at a time");
+    };
+    const bool lists = options_.action == Action::list || options_.action == Action::gtest_list;
+    for (const CLI::Option* option : given) {
+      const std::string& group = option->get_group();
+      const bool fits =
+          options_.action == Action::exec
+              ? group == debugging || option->check_lname("output-dir")
+              : group != asking && group != reporting && (lists || group != selecting);
+      if (!fits && option != *question) refuse(option->get_name());
+    }
+    if (!lists && !options_.policy.arguments.empty()) refuse("arguments after --");
+  }
+
+  void complete() {
+    if (options_.action == Action::exec && options_.exec_command.empty()) {
+      throw usage_error("--exec needs a program", "--info shows those that are packed");
+    }
+    if (options_.json_path && options_.junit_path && !options_.json_path->starts_with("/dev/") &&
+        normal_path(absolute_path(*options_.json_path)) ==
+            normal_path(absolute_path(*options_.junit_path))) {
+      throw usage_error("both reports would go to " + *options_.json_path,
+                        "give each its own file");
+    }
+    RunPolicy& policy = options_.policy;
+    policy.list_only = options_.action == Action::list || options_.action == Action::gtest_list;
+    if (app_.count("--shuffle") > 0) {
+      policy.shuffle_seed = parse_seed("the seed", seed_ == "random" ? gtest_seed_ : seed_);
+      repeat_with({sformat("--shuffle={}", policy.shuffle_seed)});
+    }
+    if (options_.action == Action::run || policy.list_only) heed_variables();
+    if (policy.isolate) repeat_with({"--isolate"});
+    if (policy.run_disabled) repeat_with({"--gtest_also_run_disabled_tests"});
+    if (policy.rounds > 1) repeat_with({"--repeat", std::to_string(policy.rounds)});
+    if (!policy.arguments.empty()) repeat_with({"--"});
+    repeat_with(policy.arguments);
+  }
+
+  // As in GoogleTest, a flag wins over a variable.
+  void heed_variables() {
+    const Environment environment = Environment::inherited();
+    const auto is_on = [&](const char* name) { return environment.get(name).value_or("0") != "0"; };
+    if (app_.count("--shard") == 0) options_.selection.shard = inherited_shard(environment);
+    if (is_on("GTEST_FAIL_FAST") && app_.count("--maxfail") == 0) options_.policy.max_failures = 1;
+  }
+
+  void repeat_with(const Strings& flags) {
+    options_.repeat_flags.insert(options_.repeat_flags.end(), flags.begin(), flags.end());
+  }
+
+  [[nodiscard]] std::string see_help() const {
+    return sformat("see {} --help", shell_quote(options_.command));
+  }
+
+  LauncherOptions& options_;
+  CLI::App app_;
+  const char* group_ = "";
+  std::string seed_;
+  std::string gtest_seed_ = "random";
+};
+
 }  // namespace
 
 LauncherOptions parse_launcher_options(int argc, const char* const* argv) {
-  using Action = LauncherOptions::Action;
-  LauncherOptions options{.command = argc > 0 ? argv[0] : "gpu-tests"};
-  CLI::App app("Runs the tests that kpack packed into this file.", options.command);
-  app.footer(footer);
-
-  std::string junit_path;
-  const std::vector selecting{
-      app.add_option("ID", options.ids, "Run only these: a folder, a suite, or suite::Case")
-          ->type_name(""),
-      app.add_option("-k", options.keywords,
-                     "Run only tests whose id matches: 'gemm and not large'")
-          ->type_name("EXPR")};
-  app.add_flag("-v,--verbose", options.verbose, "Print a line for each test");
-  app.add_flag("-x,--exitfirst", options.stop_at_failure, "Stop at the first failure");
-  auto* junit =
-      app.add_option("--junit", junit_path, "Write a JUnit XML report")->type_name("FILE");
-
-  const std::vector<std::pair<Action, CLI::Option*>> questions{
-      {Action::list, app.add_flag("--list")->description("Print the ids of the selected tests")},
-      {Action::info,
-       app.add_flag("--info")->description("Show what is packed, and what the host must supply")},
-      {Action::verify, app.add_flag("--verify")->description("Check every byte of this file")},
-      {Action::extract, app.add_option("--extract", options.extract_folder,
-                                       "Write the packed files into a new folder")
-                            ->type_name("DIR")}};
-  for (const auto& question : questions) question.second->group("In place of a run");
-
-  try {
-    app.parse(argc, argv);
-  } catch (const CLI::CallForHelp&) {
-    return {.action = Action::help, .help = app.help()};
-  } catch (const CLI::ParseError& error) {
-    throw usage_error(error.what(), sformat("see {} --help", shell_quote(options.command)));
-  }
-
-  // An option that would be ignored is refused, lest its user think that tests ran.
-  std::vector<const CLI::Option*> given;
-  for (const auto& [action, option] : questions) {
-    if (option->count() == 0) continue;
-    options.action = action;
-    given.push_back(option);
-  }
-  if (junit->count() > 0) given.push_back(junit);
-  for (const CLI::Option* option : selecting) {
-    const bool selects = options.action == Action::run || options.action == Action::list;
-    if (option->count() > 0 && !selects) given.push_back(option);
-  }
-  if (given.size() > 1) {
-    throw usage_error(sformat("{} cannot go with {}", given[0]->get_name(), given[1]->get_name()),
-                      "give one at a time");
-  }
-  if (junit->count() > 0) options.junit_path = junit_path;
+  LauncherOptions options{.command = argc > 0 ? argv[0] : "gpu-tests",
+                          .arguments = {argv + std::min(argc, 1), argv + argc}};
+  Parser(options).parse();
   return options;
 }
 

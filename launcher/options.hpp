@@ -4,21 +4,34 @@
 #include <string>
 
 #include "base/text.hpp"
+#include "report/console.hpp"
+#include "run/runner.hpp"
 
 namespace kpack {
 
 struct LauncherOptions {
-  enum class Action { run, list, info, verify, extract, help };
+  enum class Action { run, list, gtest_list, exec, info, verify, extract, help };
   Action action = Action::run;
   std::string command;  // As the user typed it.
+  Strings arguments;
   std::string help;
   std::string extract_folder;
+  Strings exec_command;
 
-  Strings ids;
-  std::string keywords;
-  bool verbose = false;
-  bool stop_at_failure = false;
+  SelectionOptions selection;  // Without what the next two stand for.
+  Strings skip_files;
+  bool last_failed = false;
+
+  RunPolicy policy;
+  TimeLimits limits;
+  Strings wrapper;
+  bool keep = false;
+  Strings repeat_flags;  // Those of the arguments that change how a test runs.
+
+  ConsoleOptions console;
   std::optional<std::string> junit_path;
+  std::optional<std::string> json_path;
+  std::optional<std::string> output_folder;
 };
 
 // Throws Fault::usage.

@@ -1,108 +1,138 @@
 #include "run_bundle.hpp"
 
-#include <optional>
-
+#include "base/error.hpp"
 #include "base/exit_codes.hpp"
+#include "base/files.hpp"
 #include "base/format.hpp"
-#include "bundle/layout.hpp"
-#include "cache/workspace.hpp"
-#include "host/host.hpp"
 #include "host/requirements.hpp"
-#include "program_plan.hpp"
-#include "report/console.hpp"
-#include "report/junit.hpp"
-#include "report/progress_bar.hpp"
+#include "remember.hpp"
+#include "report/listing.hpp"
 #include "report/terminal.hpp"
+#include "reports.hpp"
 #include "run/runner.hpp"
+#include "unpacked.hpp"
 
 namespace kpack {
 namespace {
 
-std::unique_ptr<Workspace> unpack_for(const Bundle& bundle, const Host& host) {
-  const auto tail_for = [&](const Entry& program, const CachePaths& cache) {
-    return program_tail(program, bundle.manifest(), host, cache);
-  };
-  auto workspace =
-      Workspace::prepare(cache_places(Environment::inherited()), bundle,
-                         {host.boot_id, tail_for, progress_bar("unpacking", true), print_warning});
-  clear_status();
-  return workspace;
+// A list shows what a run would report on, and so has the skipped tests too.
+SelectionOptions with_skip_files(const LauncherOptions& options) {
+  SelectionOptions selection = options.selection;
+  for (const auto& path : options.skip_files) {
+    const auto entries = read_skip_file(path);
+    if (options.policy.list_only) continue;
+    selection.skips.insert(selection.skips.end(), entries.begin(), entries.end());
+  }
+  return selection;
 }
 
-Environment environment_for_tests(const Manifest& manifest, const Workspace& workspace) {
-  const std::map<std::string, std::string> ours{
-      {"KPACK_ROOT", workspace.path_of(layout::root)},
-      {"KPACK_KERNEL_DIR", workspace.path_of(layout::kernels)},
-      {"KPACK_OUTPUT_DIR", workspace.output_folder()}};
-  Environment environment = Environment::inherited();
-  for (auto [name, value] : manifest.environment) {
-    for (const auto& [our_name, path] : ours) {
-      value = replace_all(std::move(value), sformat("${{{}}}", our_name), path);
+class Launch {
+ public:
+  Launch(const Bundle& bundle, const Host& host, const LauncherOptions& options,
+         SelectionOptions selection)
+      : manifest_(bundle.manifest()),
+        options_(options),
+        selection_(std::move(selection)),
+        unpacked_(bundle, host, options),
+        history_file_(unpacked_.workspace->cache(),
+                      read_link("/proc/self/exe").value_or(options.command), host.name) {
+    for (const Suite& suite : manifest_.suites) {
+      suites_.push_back({{suite.id, &framework_named(suite.framework)},
+                         unpacked_.workspace->path_of(suite.path)});
     }
-    environment.set(name, value);
+    if (options.last_failed || options.policy.workers > 1) history_ = history_file_.read();
+    if (options.last_failed) narrow_to_last_failed();
   }
-  for (const auto& [name, path] : ours) environment.set(name, path);
-  return environment;
-}
 
-std::vector<RunnableSuite> runnable_suites(const Manifest& manifest, const Workspace& workspace) {
-  std::vector<RunnableSuite> suites;
-  suites.reserve(manifest.suites.size());
-  for (const Suite& suite : manifest.suites) {
-    suites.push_back({suite.id, &framework_named(suite.framework), workspace.path_of(suite.path)});
+  int list() {
+    ListReporter reporter(options_.action == LauncherOptions::Action::list
+                              ? ListReporter::Form::ids
+                              : ListReporter::Form::gtest);
+    const int code = run_all(std::ref(reporter)).exit_code();
+    return code == exit_code::nothing_ran && reporter.listed_any() ? exit_code::success : code;
   }
-  return suites;
-}
 
-void check_interpreters(const Manifest& manifest, Selection selection,
-                        const Environment& environment) {
-  for (const Suite& suite : manifest.suites) {
-    if (selection.select(suite.id, "")) check_interpreter(suite, environment);
+  int run(Reports& reports) {
+    check_interpreters();
+    const int code = run_all(std::ref(reports)).exit_code();
+    try {
+      history_file_.update([&](History& history) { remember(reports.record(), history); });
+    } catch (const Error& error) {
+      print_warning(sformat("{}; --last-failed will not know of this run", error.what()));
+    }
+    reports.check();
+    return code;
   }
-}
 
-int list_tests(const std::vector<RunnableSuite>& suites, const RunSetting& setting,
-               const Selection& selection) {
-  bool any = false;
-  const auto sink = [&](const Event& event) {
-    any |= std::holds_alternative<CaseListed>(event);
-    print_listing(event);
-  };
-  const int code = run_suites(suites, setting, selection, {.list_only = true}, sink).exit_code();
-  return code == exit_code::nothing_ran && any ? exit_code::success : code;
+ private:
+  // As in pytest, all run if there are none.
+  void narrow_to_last_failed() {
+    History present;
+    for (const Suite& suite : manifest_.suites) {
+      if (history_.contains(suite.id)) present[suite.id] = history_[suite.id];
+    }
+    selection_.last_failed = failures_in(present);
+    if (selection_.last_failed.empty()) {
+      print_note("no failure is remembered on this host, so --last-failed leaves no test out");
+    }
+  }
+
+  void check_interpreters() const {
+    Selection selection(selection_);
+    for (std::size_t index = 0; index < suites_.size(); ++index) {
+      const SuiteOutline& suite = suites_[index].outline;
+      if (!suite.framework->has_cases && !selection.select(suite, {Case{}}).empty() &&
+          !selection.reason_to_skip(suite.id)) {
+        check_interpreter(manifest_.suites[index], unpacked_.environment);
+      }
+    }
+  }
+
+  [[nodiscard]] std::optional<double> estimate(std::size_t suite, const std::string& name) const {
+    const auto cases = history_.find(suites_[suite].outline.id);
+    if (cases == history_.end()) return std::nullopt;
+    const auto past = cases->second.find(name);
+    return past != cases->second.end() ? std::optional(past->second.seconds) : std::nullopt;
+  }
+
+  [[nodiscard]] RunFinished run_all(const EventSink& sink) const {
+    const RunSetting setting{
+        unpacked_.environment, unpacked_.workspace->scratch_folder(), options_.wrapper,
+        options_.limits,
+        [this](std::size_t suite, const std::string& name) { return estimate(suite, name); }};
+    return run_suites(suites_, setting, Selection(selection_), options_.policy, sink);
+  }
+
+  const Manifest& manifest_;
+  const LauncherOptions& options_;
+  SelectionOptions selection_;
+  Unpacked unpacked_;
+  HistoryFile history_file_;
+  History history_;
+  std::vector<RunnableSuite> suites_;
+};
+
+// Bazel takes this file as the sign that a program knows of sharding.
+void acknowledge_sharding() {
+  if (const auto path = Environment::inherited().get("GTEST_SHARD_STATUS_FILE")) {
+    Fd::open(*path, O_WRONLY | O_CREAT, 0666);
+  }
 }
 
 }  // namespace
 
 int run_bundle(const Bundle& bundle, const LauncherOptions& options) {
-  const Manifest& manifest = bundle.manifest();
-  const Selection selection(options.ids, options.keywords);
+  // Bad usage should not have to wait for the unpacking.
+  SelectionOptions selection = with_skip_files(options);
+  for (const auto& text : {selection.keywords, selection.labels}) const Expression checked(text);
   const Host host = examine_host();
-  std::optional<JunitReporter> junit;
-  if (options.junit_path) junit.emplace(*options.junit_path, host.name);
+  if (options.policy.list_only) return Launch(bundle, host, options, std::move(selection)).list();
 
-  const auto workspace = unpack_for(bundle, host);
-  const auto suites = runnable_suites(manifest, *workspace);
-  const RunSetting setting{environment_for_tests(manifest, *workspace),
-                           workspace->scratch_folder()};
-  if (options.action == LauncherOptions::Action::list) {
-    return list_tests(suites, setting, selection);
-  }
-
-  check_interpreters(manifest, selection, setting.environment);
-  ConsoleReporter console(options.command, options.verbose);
-  const auto sink = [&](const Event& event) {
-    // The file comes first, since a console can be slow. Its failure must not cost the summary.
-    try {
-      if (junit) (*junit)(event);
-    } catch (const Error&) {
-      console(event);
-      throw;
-    }
-    console(event);
-  };
-  return run_suites(suites, setting, selection, {.stop_at_failure = options.stop_at_failure}, sink)
-      .exit_code();
+  Reports reports(options, {options.command, options.arguments, options.repeat_flags, bundle.id(),
+                            bundle.manifest().kpack_version, host, selection.shard,
+                            options.policy.shuffle_seed});
+  acknowledge_sharding();
+  return Launch(bundle, host, options, std::move(selection)).run(reports);
 }
 
 }  // namespace kpack

@@ -10,7 +10,8 @@ scratch=$(realpath "$scratch")
 mkdir "$scratch/work"
 cd "$scratch/work" || exit
 export KPACK_CACHE_DIR=$scratch/cache
-unset LD_LIBRARY_PATH "${!GTEST_@}"
+export TRACE=$scratch/trace
+unset NO_COLOR LD_LIBRARY_PATH "${!GTEST_@}"
 out=$scratch/stdout
 err=$scratch/stderr
 touch "$out" "$err"
@@ -75,6 +76,11 @@ outcomes() {
 
 inspect() { kpack inspect --json gpu-tests | jq -r "$1" | xargs -d '\n'; }
 xpath() { xmllint --xpath "$1" report.xml; }
+report() { jq -r "$1" report.json | xargs -d '\n'; }
+
+# Of the scripted cases since the last call: their names in order, or how many processes ran them.
+ran() { cut -d ' ' -f 1 "$TRACE" | xargs && rm "$TRACE"; }
+processes() { cut -d ' ' -f 2 "$TRACE" | sort -u | wc -l && rm "$TRACE"; }
 
 wait_until() {
   local _
@@ -127,11 +133,19 @@ opening() {
   }" "${@:4}"
 }
 
-# gtest PATH LINE...: a GoogleTest program. fixtures/scripted_test.cpp says what a line may be.
-gtest() {
-  install -D "$fixtures/scripted_test" "$1"
-  printf '%s\n' "${@:2}" >"$1.cases"
+# fixture NAME PATH: one of the programs of fixtures/.
+fixture() {
+  [[ -x $fixtures/$1 ]] || skip "$1 was not built, for want of its framework"
+  install -D "$fixtures/$1" "$2"
 }
+
+# scripted FRAMEWORK PATH LINE...: a program whose cases do as the lines say: see fixtures/script.hpp.
+# Each case notes its name and its process in $TRACE.
+scripted() {
+  fixture "$1_scripted" "$2"
+  printf '%s\n' "${@:3}" >"$2.cases"
+}
+gtest() { scripted gtest "$@"; }
 
 # --- Other machines
 

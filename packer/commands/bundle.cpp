@@ -20,7 +20,7 @@ void check_output(const PackOptions& options) {
     throw Error(sformat("the output {} is not a file", shell_quote(path)),
                 "give -o the name of a file");
   }
-  if (link_status_of(path) && !options.force && !(is_file(path) && has_trailer(Fd::open(path)))) {
+  if (link_status_of(path) && !options.force && !is_bundle(path)) {
     throw Error(sformat("{} is there already, and is not a bundle", path),
                 "choose another name with -o, or replace it with --force");
   }

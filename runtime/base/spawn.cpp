@@ -1,3 +1,4 @@
+// fork, since posix_spawn cannot ask for a signal at the parent's death, and tries clone3 first.
 #include "base/spawn.hpp"
 
 #include <sys/prctl.h>
@@ -6,26 +7,41 @@
 
 #include <array>
 #include <csignal>
-#include <cstring>
-#include <vector>
+#include <utility>
 
 #include "base/error.hpp"
 #include "base/exit_codes.hpp"
-#include "base/format.hpp"
+#include "base/files.hpp"
+#include "base/keeper.hpp"
+#include "base/path.hpp"
 
 namespace kpack {
 namespace {
 
+using keeper::Note;
+
 struct Pipe {
-  Fd read_end;
+  Fd read_end;  // Reading never blocks.
   Fd write_end;
 };
 
 Pipe make_pipe() {
   std::array<int, 2> ends{};
   if (pipe2(ends.data(), O_CLOEXEC) != 0) throw os_error("make", "a pipe");
+  fcntl(ends[0], F_SETFL, O_NONBLOCK);
   return {Fd(ends[0], "a pipe"), Fd(ends[1], "a pipe")};
 }
+
+class SignalsBlocked {
+ public:
+  explicit SignalsBlocked(const sigset_t& signals) { sigprocmask(SIG_BLOCK, &signals, &earlier_); }
+  SignalsBlocked(const SignalsBlocked&) = delete;
+  SignalsBlocked& operator=(const SignalsBlocked&) = delete;
+  ~SignalsBlocked() { sigprocmask(SIG_SETMASK, &earlier_, nullptr); }
+
+ private:
+  sigset_t earlier_{};
+};
 
 std::vector<char*> pointers_to(const Strings& strings) {
   std::vector<char*> pointers;
@@ -35,59 +51,137 @@ std::vector<char*> pointers_to(const Strings& strings) {
   return pointers;
 }
 
+[[noreturn]] void give_up(int news) {
+  keeper::send(news, {Note::Kind::not_started, errno});
+  _exit(exit_code::test_not_loaded);
+}
+
+[[noreturn]] void become(const Command& command, pid_t parent, int news) noexcept {
+  prctl(PR_SET_PDEATHSIG, SIGKILL);
+  sigset_t none;
+  sigemptyset(&none);
+  sigprocmask(SIG_SETMASK, &none, nullptr);
+  if (getppid() == parent && chdir(command.folder.c_str()) == 0) {
+    execve(command.arguments.front().c_str(), pointers_to(command.arguments).data(),
+           pointers_to(command.environment.entries()).data());
+  }
+  give_up(news);
+}
+
+[[noreturn]] void become_keeper(const Command& command, pid_t parent, int output, int news) {
+  setsid();  // What kills our group must leave the keeper to clear up.
+  prctl(PR_SET_NAME, "kpack-keeper");
+  prctl(PR_SET_CHILD_SUBREAPER, 1);
+  prctl(PR_SET_PDEATHSIG, keeper::kill_order);
+  if (getppid() != parent || dup2(open("/dev/null", O_RDONLY | O_CLOEXEC), STDIN_FILENO) < 0 ||
+      dup2(output, STDOUT_FILENO) < 0 || dup2(output, STDERR_FILENO) < 0) {
+    give_up(news);
+  }
+  const pid_t self = getpid();
+  const pid_t test = fork();
+  if (test < 0) give_up(news);
+  if (test > 0) keeper::keep(test, news);
+  setsid();  // A test that signals its whole group must not reach the keeper.
+  become(command, self, news);
+}
+
 }  // namespace
 
-// fork, since posix_spawn cannot ask for a signal at the parent's death, and tries clone3 first.
-Child spawn(const Command& command) {
-  const auto arguments = pointers_to(command.arguments);
-  const auto environment = pointers_to(command.environment.entries());
-  const Fd input = Fd::open("/dev/null");
+Child::Child(const Command& command) : program_(command.arguments.front()) {
   Pipe output = make_pipe();
-  Pipe failure = make_pipe();  // Carries errno back. A successful exec closes it.
-  const pid_t parent = getpid();
+  Pipe news = make_pipe();
+  sigset_t all;
+  sigfillset(&all);
+  const SignalsBlocked blocked(all);
+  const pid_t self = getpid();
+  keeper_ = fork();
+  if (keeper_ < 0) throw os_error("start", program_);
+  if (keeper_ == 0) become_keeper(command, self, output.write_end.get(), news.write_end.get());
+  output_ = std::move(output.read_end);
+  news_ = std::move(news.read_end);
+}
 
-  const pid_t pid = fork();
-  if (pid < 0) throw os_error("start", command.arguments.front());
-  if (pid == 0) {
-    setsid();  // In our session, a test that touched the terminal would be stopped for ever.
-    prctl(PR_SET_PDEATHSIG, SIGKILL);
-    sigset_t none;
-    sigemptyset(&none);
-    sigprocmask(SIG_SETMASK, &none, nullptr);
-    if (getppid() == parent && dup2(input.get(), STDIN_FILENO) >= 0 &&
-        dup2(output.write_end.get(), STDOUT_FILENO) >= 0 &&
-        dup2(output.write_end.get(), STDERR_FILENO) >= 0 && chdir(command.folder.c_str()) == 0) {
-      execve(arguments[0], arguments.data(), environment.data());
+Child::~Child() {
+  kill();
+}
+
+std::string_view Child::read_output() {
+  static std::array<char, std::size_t{64} * 1024> buffer;
+  const ssize_t got = output_ ? read(output_.get(), buffer.data(), buffer.size()) : -1;
+  if (got == 0) output_ = {};
+  return {buffer.data(), got > 0 ? static_cast<std::size_t>(got) : 0};
+}
+
+void Child::read_news() {
+  Note note{};
+  ssize_t got = 0;
+  while ((got = read(news_.get(), &note, sizeof note)) == sizeof note) {
+    if (note.kind == Note::Kind::not_started) {
+      ending_ = {Ending::Kind::not_started, 0, os_error("start", program_, note.value).what()};
+    } else if (!ending_) {
+      ending_ = Ending::from_wait_status(note.value);
     }
-    const int reason = errno;
-    [[maybe_unused]] const ssize_t sent = write(failure.write_end.get(), &reason, sizeof reason);
-    _exit(exit_code::test_not_loaded);
   }
+  if (got == 0) reap_keeper();
+}
 
-  failure.write_end.close();
-  int reason = 0;
-  if (TEMP_FAILURE_RETRY(read(failure.read_end.get(), &reason, sizeof reason)) > 0) {
-    waitpid(pid, nullptr, 0);
-    throw os_error("start", command.arguments.front(), reason);
+// Whatever killed the keeper took the program with it.
+void Child::reap_keeper() {
+  waitpid(std::exchange(keeper_, 0), nullptr, 0);
+  news_ = {};
+  if (!ending_) ending_ = {Ending::Kind::signalled, SIGKILL};
+}
+
+void Child::terminate() const {
+  if (!is_gone()) ::kill(keeper_, keeper::terminate_order);
+}
+
+void Child::kill() const {
+  if (!is_gone()) ::kill(keeper_, keeper::kill_order);
+}
+
+std::vector<ProcessInfo> Child::abandon() {
+  auto survivors = descendants_of(keeper_);
+  ::kill(keeper_, SIGKILL);
+  reap_keeper();
+  return survivors;
+}
+
+Ending run_attached(const Command& command) {
+  std::signal(SIGCHLD, SIG_DFL);  // If it was ignored, the child would leave no exit status.
+  sigset_t wanted;
+  sigemptyset(&wanted);
+  for (const int signal : {SIGCHLD, SIGINT, SIGTERM, SIGHUP, SIGQUIT, SIGUSR1, SIGUSR2}) {
+    sigaddset(&wanted, signal);
   }
-  fcntl(output.read_end.get(), F_SETFL, O_NONBLOCK);
-  return {pid, std::move(output.read_end)};
+  const SignalsBlocked blocked(wanted);
+  const Pipe news = make_pipe();
+  const pid_t self = getpid();
+  const pid_t child = fork();
+  if (child < 0) throw os_error("start", command.arguments.front());
+  if (child == 0) become(command, self, news.write_end.get());
+
+  int status = 0;
+  while (waitpid(child, &status, WNOHANG) == 0) {
+    siginfo_t info{};
+    const int signal = sigwaitinfo(&wanted, &info);
+    // What the terminal sends has reached the child already.
+    if (signal > 0 && signal != SIGCHLD && info.si_code != SI_KERNEL) kill(child, signal);
+  }
+  if (Note note{}; read(news.read_end.get(), &note, sizeof note) == sizeof note) {
+    throw os_error("start", command.arguments.front(), note.value);
+  }
+  return Ending::from_wait_status(status);
 }
 
-Ending Ending::from_wait_status(int status) {
-  if (WIFSIGNALED(status)) return {Kind::signalled, WTERMSIG(status)};
-  return {Kind::exited, WEXITSTATUS(status)};
-}
-
-std::string Ending::describe() const {
-  if (kind == Kind::exited) return sformat("exited with code {}", number);
-  if (kind == Kind::not_started) return sformat("did not start ({})", reason);
-  return sformat("was killed by {} ({})", signal_name(number), strsignal(number));
-}
-
-std::string signal_name(int signal) {
-  const char* name = sigabbrev_np(signal);
-  return name != nullptr ? sformat("SIG{}", name) : sformat("signal {}", signal);
+std::optional<std::string> find_program(const std::string& name, const Environment& environment) {
+  const std::string search_path =
+      contains(name, "/") ? "" : environment.get("PATH").value_or("/bin:/usr/bin");
+  for (const auto& folder : split(search_path, ":")) {
+    const std::string path = join_path(folder, name);
+    if (is_file(path) && access(path.c_str(), X_OK) == 0) return absolute_path(path);
+  }
+  return std::nullopt;
 }
 
 }  // namespace kpack

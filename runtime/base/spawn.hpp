@@ -3,10 +3,14 @@
 
 #include <sys/types.h>
 
+#include <optional>
 #include <string>
+#include <vector>
 
+#include "base/ending.hpp"
 #include "base/environment.hpp"
 #include "base/fd.hpp"
+#include "base/process_tree.hpp"
 #include "base/text.hpp"
 
 namespace kpack {
@@ -17,28 +21,47 @@ struct Command {
   std::string folder;
 };
 
-struct Child {
-  pid_t pid = 0;  // It leads a session and a process group of its own.
-  Fd output;      // Its stdout and stderr together. Reading never blocks.
+// A program and all that it starts, below a keeper: see base/keeper.hpp.
+// It reads /dev/null, has a session of its own and no signal blocked, and is killed if we die.
+class Child {
+ public:
+  explicit Child(const Command& command);
+  Child(const Child&) = delete;
+  Child& operator=(const Child&) = delete;
+  ~Child();
+
+  // To poll: its stdout and stderr together, and what tells of its end.
+  [[nodiscard]] int output() const { return output_.get(); }
+  [[nodiscard]] int news() const { return news_.get(); }
+  // Neither blocks. The first is good until the next call, and empty if there is nothing now.
+  std::string_view read_output();
+  void read_news();
+
+  // Of the program itself, once it has ended.
+  [[nodiscard]] const std::optional<Ending>& ending() const { return ending_; }
+  // Whether the program and all that it started have ended.
+  [[nodiscard]] bool is_gone() const { return keeper_ == 0; }
+
+  void terminate() const;
+  void kill() const;
+  // Stops waiting for what will not die, and says what that is.
+  std::vector<ProcessInfo> abandon();
+
+ private:
+  void reap_keeper();
+
+  std::string program_;
+  pid_t keeper_ = 0;
+  Fd output_;
+  Fd news_;
+  std::optional<Ending> ending_;
 };
 
-// The child reads /dev/null, has no signal blocked, and is killed if we die.
-// Throws if the program could not be started.
-Child spawn(const Command& command);
+// Runs a program as a shell would, with our streams, our terminal and our process group. Signals
+// that are sent to us are passed on.
+Ending run_attached(const Command& command);
 
-// How a process ended.
-struct Ending {
-  enum class Kind { exited, signalled, not_started };
-  Kind kind = Kind::exited;
-  int number = 0;      // The exit code, or the signal.
-  std::string reason;  // Why it did not start.
-
-  static Ending from_wait_status(int status);
-  [[nodiscard]] bool exited_with(int code) const { return kind == Kind::exited && number == code; }
-  // "exited with code 2", "was killed by SIGSEGV (Segmentation fault)".
-  [[nodiscard]] std::string describe() const;
-};
-
-std::string signal_name(int signal);
+// Where a shell would find the program, as an absolute path.
+std::optional<std::string> find_program(const std::string& name, const Environment& environment);
 
 }  // namespace kpack

@@ -1,6 +1,7 @@
 #include "bundle/trailer.hpp"
 
 #include "base/bytes.hpp"
+#include "base/files.hpp"
 #include "base/format.hpp"
 #include "bundle/codec.hpp"
 
@@ -59,6 +60,10 @@ Trailer read_trailer(const Fd& file) {
     throw damaged(file, "its length is not the one that its trailer gives");
   }
   return trailer;
+}
+
+bool is_bundle(const std::string& path) {
+  return is_file(path) && has_trailer(Fd::open(path));
 }
 
 Error damaged(const Fd& file, std::string_view what) {

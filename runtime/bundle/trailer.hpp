@@ -29,6 +29,7 @@ Trailer read_trailer(const Fd& file);
 
 // Whether the file ends as a bundle does, of any format version.
 bool has_trailer(const Fd& file);
+bool is_bundle(const std::string& path);
 
 // The error for a bundle that is not as it was written.
 Error damaged(const Fd& file, std::string_view what);

@@ -26,6 +26,7 @@ struct Cache {
   [[nodiscard]] std::string objects() const { return join_path(path, "objects"); }
   [[nodiscard]] std::string trees() const { return join_path(path, "trees"); }
   [[nodiscard]] std::string runs() const { return join_path(path, "runs"); }
+  [[nodiscard]] std::string histories() const { return join_path(path, "histories"); }
 };
 
 // Makes the folders. Throws unless the place is ours alone, and programs may run from it.

@@ -49,7 +49,13 @@ RunFolder::RunFolder(const Cache& cache, const std::string& boot_id)
 }
 
 RunFolder::~RunFolder() {
-  remove_run(path_);
+  if (!kept_) remove_run(path_);
+}
+
+// A sweep looks only at folders that have a lock file.
+void RunFolder::keep() {
+  kept_ = true;
+  unlink((path_ + std::string(lock_suffix)).c_str());
 }
 
 }  // namespace kpack

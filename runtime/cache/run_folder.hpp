@@ -17,9 +17,12 @@ class RunFolder {
   ~RunFolder();
 
   [[nodiscard]] const std::string& path() const { return path_; }
+  // Leaves it for the user to remove.
+  void keep();
 
  private:
   std::string path_;
+  bool kept_ = false;
   FileLock lock_;
 };
 

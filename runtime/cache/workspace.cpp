@@ -31,6 +31,7 @@ std::vector<Object> objects_to_link(const Index& index, const Store& store, cons
 
 Workspace::Workspace(const Cache& cache, const Bundle& bundle, const WorkspaceOptions& options)
     : bundle_(bundle),
+      cache_(cache),
       run_(cache, options.boot_id),
       tree_(cache, bundle),
       store_(cache, options.boot_id, scratch_folder()) {
@@ -68,6 +69,11 @@ std::unique_ptr<Workspace> Workspace::prepare(const std::vector<Place>& places,
 
 std::string Workspace::path_of(std::string_view entry) const {
   return join_path(layout::is_per_run(entry) ? run_.path() : tree_.path(), entry);
+}
+
+std::string Workspace::keep() {
+  run_.keep();
+  return run_.path();
 }
 
 // Says whether there was anything to do. A warm start takes no lock here.

@@ -41,12 +41,16 @@ class Workspace {
   // Both are empty at first. One is for the tests to write to, and one for the runner.
   [[nodiscard]] std::string output_folder() const { return join_path(run_.path(), "output"); }
   [[nodiscard]] std::string scratch_folder() const { return join_path(run_.path(), "scratch"); }
+  [[nodiscard]] const Cache& cache() const { return cache_; }
+  // Leaves the run's tree in place for good, and gives its path.
+  std::string keep();
 
  private:
   bool update_cache(const std::vector<Object>& linked, const Progress& progress) const;
   void make_run_tree(const std::vector<Object>& linked) const;
 
   const Bundle& bundle_;
+  Cache cache_;
   RunFolder run_;
   LibraryTree tree_;
   Store store_;

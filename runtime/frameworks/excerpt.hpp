@@ -6,6 +6,9 @@
 
 namespace kpack {
 
+// Past this much output of failed cases, a process keeps no more.
+constexpr std::size_t most_output_kept = std::size_t{32} * 1024 * 1024;
+
 // The beginning and the end of an output of any length.
 class Excerpt {
  public:

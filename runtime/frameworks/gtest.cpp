@@ -1,9 +1,10 @@
 // GoogleTest. Verdicts come from its XML file, and the console serves to locate a crash.
 #include <algorithm>
-#include <iterator>
+#include <unordered_set>
 
 #include "base/files.hpp"
-
+#include "base/format.hpp"
+#include "frameworks/choice.hpp"
 #include "frameworks/excerpt.hpp"
 #include "frameworks/framework.hpp"
 #include "frameworks/gtest_console.hpp"
@@ -13,39 +14,48 @@
 namespace kpack {
 namespace {
 
-constexpr std::size_t longest_argument = 100'000;  // Linux allows 128 KiB.
-constexpr std::size_t longest_console_list = std::size_t{64} * 1024 * 1024;
+// Copying a longer one for each case would cost more than starting another process.
+constexpr std::size_t longest_filter = 500'000;
+constexpr std::string_view help_mark = "tests written using Google Test";
 
 // A filter has no way to quote its own syntax, which a registered name can hold. A wildcard may
 // select more than was meant, and the scheduler ignores such results.
-std::string filter_for(const Strings& cases) {
-  std::string filter;
-  for (const auto& name : cases) {
-    if (!filter.empty()) filter += ':';
-    for (const char c : name) filter += c == ':' || c == '-' || c == '\n' ? '?' : c;
-  }
-  return "--gtest_filter=" + filter;
+std::string filter_for(const Choice& choice) {
+  std::string filter = "--gtest_filter=";
+  const auto add = [&](const std::string& text, const std::string& end) {
+    for (const char c : text) filter += c == ':' || c == '-' || c == '\n' ? '?' : c;
+    filter += end;
+  };
+  for (const Prefix& prefix : choice.prefixes) add(prefix.text, prefix.rest + ":");
+  for (const Case* test : choice.cases) add(test->name, ":");
+  filter.pop_back();
+  return filter;
 }
 
 class GtestSession : public Session {
  public:
   GtestSession(const Request& request, const std::string& scratch, Command& command)
-      : listing_(request.action == Request::Action::list),
-        stop_at_failure_(request.stop_at_failure),
+      : request_(request),
+        choice_(choose(request, {longest_filter, true})),
+        listing_(request.action == Request::Action::list),
+        filtered_(command.environment.get("GTEST_FILTER")),
         report_path_(scratch + ".xml"),
         flags_path_(scratch + ".flags"),
         running_path_(scratch + ".running") {
-    Environment& environment = command.environment;
-    filtered_ = environment.get("GTEST_FILTER") || environment.get("GTEST_TOTAL_SHARDS");
-    command.arguments.push_back("--gtest_output=xml:" + report_path_);
-    command.arguments.emplace_back(listing_ ? "--gtest_list_tests" : "--gtest_color=no");
-    environment.unset("GTEST_BRIEF");  // It would silence the markers.
+    Strings& arguments = command.arguments;
+    arguments.insert(arguments.end(), request.arguments.begin(), request.arguments.end());
+    arguments.push_back("--gtest_output=xml:" + report_path_);
+    arguments.emplace_back(listing_ ? "--gtest_list_tests" : "--gtest_color=no");
+    if (request.stop_at_failure) arguments.emplace_back("--gtest_fail_fast");
+    if (request.run_disabled) arguments.emplace_back("--gtest_also_run_disabled_tests");
+    if (request.shuffle_seed != 0) {
+      arguments.emplace_back("--gtest_shuffle");
+      arguments.push_back(sformat("--gtest_random_seed={}", request.shuffle_seed));
+    }
+    if (!request.cases.empty()) select(command);
+    command.environment.unset("GTEST_BRIEF");  // It would silence the markers.
     // GoogleTest keeps this file for as long as it is running tests.
-    environment.set("TEST_PREMATURE_EXIT_FILE", running_path_);
-    // As a variable, since a version before 1.11 would answer the flag by running nothing.
-    if (stop_at_failure_) environment.set("GTEST_FAIL_FAST", "1");
-    stop_at_failure_ = environment.get("GTEST_FAIL_FAST").value_or("0") != "0";
-    if (request.cases) select(*request.cases, command);
+    command.environment.set("TEST_PREMATURE_EXIT_FILE", running_path_);
   }
 
   void read(std::string_view output) override {
@@ -57,34 +67,37 @@ class GtestSession : public Session {
     }
   }
 
-  [[nodiscard]] std::string current_case() const override { return console_.current_case(); }
+  [[nodiscard]] Position position() const override {
+    return {console_.cases_begun(), console_.current_case()};
+  }
 
   void finish(Findings& findings) override {
     findings.output = output_.text();
     findings.filtered = filtered_;
+    findings.by_prefixes = !choice_.prefixes.empty();
+    findings.stopped_short = choice_.left_some;
     auto cases = is_file(report_path_) ? parse_gtest_report(read_file(report_path_)) : std::nullopt;
     // A report that is there all the same is that of an earlier round, or of a forked child.
-    const bool cut_short =
-        is_file(running_path_) ||
-        (!console_.current_case().empty() && findings.ending.kind == Ending::Kind::signalled);
+    const bool cut_short = is_file(running_path_) || (!console_.current_case().empty() &&
+                                                      findings.ending.kind != Ending::Kind::exited);
     for (const auto* path : {&report_path_, &flags_path_, &running_path_}) remove_tree(*path);
 
     if (listing_) return finish_list(cases, findings);
-    findings.complete = !cut_short && (cases || console_.stage() == GtestConsole::Stage::finished);
-    if (!findings.complete) return finish_early(cut_short, findings);
-    // A main() may keep its arguments from GoogleTest, or turn the report off. GoogleTest has then
-    // still run to its end, and its exit code and its summary vouch for the markers.
-    findings.results =
-        cases ? gtest_verdicts(std::move(*cases), console_, stop_at_failure_, findings.output)
-              : console_.ended();
+    if (!cut_short && (cases || console_.stage() == GtestConsole::Stage::finished)) {
+      finish_run(std::move(cases), findings);
+    } else if (request_.stop_at_failure && console_.cases_begun() == 0 && !cut_short &&
+               contains(findings.output, help_mark)) {
+      // Before 1.11, GoogleTest answers --gtest_fail_fast with its help.
+      findings.complete = findings.stopped_short = true;
+    } else {
+      finish_early(cut_short, findings);
+    }
   }
 
  private:
-  void select(const Strings& cases, Command& command) const {
-    // These cases came from a list, to which the caller's sharding has been applied already.
-    command.environment.unset("GTEST_TOTAL_SHARDS");
-    command.environment.unset("GTEST_SHARD_INDEX");
-    std::string filter = filter_for(cases);
+  void select(Command& command) const {
+    command.environment.unset("GTEST_FILTER");  // These cases came from a list that it filtered.
+    std::string filter = filter_for(choice_);
     if (filter.size() > longest_argument) {
       Fd::open(flags_path_, O_WRONLY | O_CREAT).write(filter);
       filter = "--gtest_flagfile=" + flags_path_;
@@ -92,25 +105,54 @@ class GtestSession : public Session {
     command.arguments.push_back(std::move(filter));
   }
 
+  // Cases that share a name can only be selected together, and so count as one.
+  [[nodiscard]] std::vector<Case> cases_named(const Strings& names) const {
+    std::vector<Case> cases;
+    cases.reserve(names.size());
+    std::unordered_set<std::string_view> seen;
+    for (const auto& name : names) {
+      const bool disabled = name.starts_with("DISABLED_") || contains(name, ".DISABLED_") ||
+                            contains(name, "/DISABLED_");
+      if (seen.insert(name).second) cases.push_back({name, {}, disabled && !request_.run_disabled});
+    }
+    return cases;
+  }
+
   void finish_list(const std::optional<std::vector<GtestCase>>& cases, Findings& findings) const {
     if (cases) {
-      for (const GtestCase& test : *cases) findings.listed.push_back(test.result.name);
-      findings.complete = true;
+      Strings names;
+      for (const GtestCase& test : *cases) names.push_back(test.result.name);
+      findings.listed = cases_named(names);
     } else if (contains(console_list_, "[==========] ")) {
       findings.advice =
           ", and ran them instead; its main() must pass its arguments to InitGoogleTest";
+    } else if (contains(console_list_, help_mark)) {
+      findings.advice = ", and gave its help instead; check the arguments after --";
     } else if (findings.ending.exited_with(0) && console_list_.size() <= longest_console_list) {
-      findings.listed = parse_gtest_console_list(console_list_);
-      findings.complete = true;
+      findings.listed = cases_named(parse_gtest_console_list(console_list_));
     }
+    findings.complete = findings.listed.has_value();
+  }
+
+  // A main() may keep its arguments from GoogleTest, or turn the report off. GoogleTest has then
+  // still run to its end, and its exit code and its summary vouch for the markers.
+  void finish_run(std::optional<std::vector<GtestCase>> cases, Findings& findings) const {
+    findings.complete = true;
+    findings.results =
+        cases ? gtest_verdicts(std::move(*cases), console_, findings.output) : console_.ended();
+    Strings names;
+    for (const CaseResult& result : findings.results) {
+      findings.stopped_short |= result.outcome == Outcome::not_run;
+      if (request_.cases.empty() && !result.name.empty()) names.push_back(result.name);
+    }
+    findings.listed = cases_named(names);
   }
 
   void finish_early(bool had_begun, Findings& findings) const {
     using Stage = GtestConsole::Stage;
     findings.running = console_.running();
-    std::copy_if(console_.ended().begin(), console_.ended().end(),
-                 std::back_inserter(findings.results),
-                 [](const CaseResult& result) { return is_failure(result.outcome); });
+    findings.results = console_.ended();
+    findings.vouched = false;
     const Stage stage = console_.stage();
     if (stage == Stage::global_set_up || (stage == Stage::unknown && !had_begun)) {
       findings.place = Findings::Place::set_up;
@@ -119,9 +161,10 @@ class GtestSession : public Session {
     }
   }
 
+  const Request& request_;
+  Choice choice_;
   bool listing_;
-  bool stop_at_failure_;
-  bool filtered_ = false;
+  bool filtered_;
   std::string report_path_;
   std::string flags_path_;
   std::string running_path_;
@@ -130,11 +173,6 @@ class GtestSession : public Session {
   std::string console_list_;
 };
 
-std::unique_ptr<Session> start(const Request& request, const std::string& scratch,
-                               Command& command) {
-  return std::make_unique<GtestSession>(request, scratch, command);
-}
-
 }  // namespace
 
 const Framework& gtest_framework() {
@@ -142,12 +180,12 @@ const Framework& gtest_framework() {
       "gtest",
       "GoogleTest",
       {
-          "tests written using Google Test",                // Its help, if it is linked in.
+          help_mark,                                        // If it is linked in.
           "_ZN7testing8internal23MakeAndRegisterTestInfo",  // TEST(), if it is a shared library.
           "_ZN7testing8UnitTest3RunEv",                     // RUN_ALL_TESTS(), likewise.
       },
       true,
-      start};
+      start_session<GtestSession>};
   return framework;
 }
 

@@ -10,7 +10,6 @@ namespace kpack {
 namespace {
 
 constexpr std::size_t longest_line = std::size_t{64} * 1024;
-constexpr std::size_t most_kept = std::size_t{32} * 1024 * 1024;
 
 constexpr std::string_view run_marker = "[ RUN      ] ";
 constexpr std::string_view failed_marker = "[  FAILED  ] ";
@@ -55,6 +54,7 @@ void GtestConsole::read_line(std::string_view line) {
     stage_ = Stage::cases;
     said_before_.emplace(name.substr(0, name.find('.')), last_said_);
     current_ = std::move(name);
+    ++cases_begun_;
     began_ = std::chrono::steady_clock::now();
     output_ = {};
   } else if (contains(line, "[----------] ")) {
@@ -65,8 +65,8 @@ void GtestConsole::read_line(std::string_view line) {
                                                                      : Stage::cases;
   } else if (contains(line, "[==========] ") && contains(line, " ran.")) {
     stage_ = Stage::finished;
-  } else if (stage_ == Stage::finished) {
-    read_line_of_summary(line);
+  } else if (contains(line, failed_marker)) {
+    read_late_failure(line);
   } else if (!trim(line).empty()) {
     last_said_ = last_line_of(line);
   }
@@ -77,7 +77,7 @@ void GtestConsole::read_line_of_case(std::string_view line) {
     if (name_after(marker, line) != current_) continue;
     CaseResult result{
         .name = std::exchange(current_, ""), .outcome = outcome, .seconds = seconds_in_case()};
-    if (outcome != Outcome::passed && kept_bytes_ < most_kept) {
+    if (outcome != Outcome::passed && kept_bytes_ < most_output_kept) {
       output_.add(line.substr(0, line.rfind(marker)));
       result.output = output_.text();
       kept_bytes_ += result.output.size();
@@ -87,8 +87,8 @@ void GtestConsole::read_line_of_case(std::string_view line) {
   output_.add(line);
 }
 
-// The summary names each failure again, where no test can print in between.
-void GtestConsole::read_line_of_summary(std::string_view line) {
+// A case may have forged its end. Its true one follows, and the summary names each failure again.
+void GtestConsole::read_late_failure(std::string_view line) {
   const std::string name = name_after(failed_marker, line);
   if (contains(line, ": SetUpTestSuite or TearDownTestSuite")) {
     failed_fixtures_.insert(name);

@@ -23,6 +23,7 @@ class GtestConsole {
 
   [[nodiscard]] Stage stage() const { return stage_; }
   [[nodiscard]] const std::string& current_case() const { return current_; }
+  [[nodiscard]] std::size_t cases_begun() const { return cases_begun_; }
   // The case that began and has not ended.
   [[nodiscard]] std::optional<CaseResult> running() const;
   // The cases that ended, as the markers have them. Output is kept for those that did not pass.
@@ -36,13 +37,14 @@ class GtestConsole {
  private:
   void read_line(std::string_view line);
   void read_line_of_case(std::string_view line);
-  void read_line_of_summary(std::string_view line);
+  void read_late_failure(std::string_view line);
   void record(CaseResult result);
   [[nodiscard]] double seconds_in_case() const;
 
   std::string partial_line_;
   Stage stage_ = Stage::unknown;
   std::string current_;
+  std::size_t cases_begun_ = 0;
   std::chrono::steady_clock::time_point began_;
   Excerpt output_;
   std::vector<CaseResult> ended_;

@@ -43,8 +43,14 @@ CaseResult read_case(const std::string& fixture, const pugi::xml_node& test) {
   } else if (std::string_view(test.attribute("status").value()) == "notrun") {
     result.outcome = Outcome::skipped;
     result.message = "disabled";
+    result.began = false;
   } else if (!name.empty() && never_began(test.attribute("timestamp").value())) {
     result.outcome = Outcome::not_run;
+    result.began = false;
+  } else if (test.attribute("status").empty()) {
+    result.outcome = Outcome::failed;
+    result.message = "the program listed it, and did not run it";
+    result.began = false;
   } else if (verdict == "skipped" || !test.child("skipped").empty()) {
     result.outcome = Outcome::skipped;
     result.message = skip_reason(test);

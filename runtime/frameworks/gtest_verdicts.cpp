@@ -2,6 +2,7 @@
 
 #include <map>
 #include <set>
+#include <unordered_map>
 
 #include "base/format.hpp"
 
@@ -41,18 +42,18 @@ CaseResult skipped_unbegun(const std::string& fixture, const GtestConsole& conso
 }  // namespace
 
 std::vector<CaseResult> gtest_verdicts(std::vector<GtestCase> cases, const GtestConsole& console,
-                                       bool stop_at_failure, const std::string& output) {
+                                       const std::string& output) {
   const SetUps set_ups = take_set_ups(cases, console);
   std::set<std::string> accounted_for;
   std::vector<CaseResult> results;
+  std::unordered_map<std::string, std::size_t> places;  // In results.
   bool case_failed = false;
   std::set<std::string> failed_before;  // Fixtures, so far, whose set-up or tear-down failed.
 
   for (auto& [fixture, result] : cases) {
     const auto cause = cause_for(fixture, set_ups);
     const bool set_up_failed = cause != set_ups.end() && is_failure(cause->second.outcome);
-    const bool stopped =
-        stop_at_failure && (case_failed || failed_before.size() > failed_before.count(fixture));
+    const bool stopped = case_failed || failed_before.size() > failed_before.count(fixture);
     if (result.outcome == Outcome::failed) {
       result.output = console.output_of(result.name);
       case_failed = true;
@@ -64,7 +65,10 @@ std::vector<CaseResult> gtest_verdicts(std::vector<GtestCase> cases, const Gtest
       if (set_up_failed && accounted_for.insert(cause->first).second) result.output = output;
     }
     if (set_up_failed && cause->first == fixture) failed_before.insert(fixture);
-    results.push_back(std::move(result));
+    const auto [place, is_new] = places.emplace(result.name, results.size());
+    if (is_new) results.emplace_back().outcome = Outcome::passed;
+    if (result.outcome >= results[place->second].outcome)
+      results[place->second] = std::move(result);
   }
   for (auto [fixture, result] : set_ups) {
     if (!is_failure(result.outcome) || accounted_for.contains(fixture)) continue;

@@ -1,21 +1,31 @@
 #pragma once
 
+#include <array>
 #include <string>
+#include <string_view>
 
 namespace kpack {
 
 enum class Outcome {
   passed,
-  failed,
-  crashed,      // Its process was killed, or exited in the middle of it.
-  not_started,  // Its program could not be started.
   skipped,
   not_run,  // The run was stopped first.
+  failed,   // All from here on count as failures.
+  crashed,  // Its process was killed by a signal.
+  exited,   // Its process exited, with any code, before it had a verdict.
+  timed_out,
+  not_started,  // Its program could not be started.
 };
 
 constexpr bool is_failure(Outcome outcome) {
-  return outcome == Outcome::failed || outcome == Outcome::crashed ||
-         outcome == Outcome::not_started;
+  return outcome >= Outcome::failed;
+}
+
+// As every report spells it.
+constexpr std::string_view to_string(Outcome outcome) {
+  constexpr std::array<std::string_view, 8> names{"passed",  "skipped", "not_run",   "failed",
+                                                  "crashed", "exited",  "timed_out", "not_started"};
+  return names.at(static_cast<std::size_t>(outcome));
 }
 
 struct CaseResult {
@@ -24,6 +34,7 @@ struct CaseResult {
   std::string message;
   std::string output;
   double seconds = 0;
+  bool began = true;  // A case may be disabled, or take the outcome of a set-up.
 };
 
 }  // namespace kpack

@@ -52,7 +52,10 @@ void find_compiler_runtimes(Host& host) {
 Host examine_host() {
   utsname system{};
   uname(&system);
-  Host host{.name = system.nodename, .boot_id = boot_id()};
+  Host host{.name = system.nodename,
+            .kernel = system.release,
+            .machine = system.machine,
+            .boot_id = boot_id()};
   find_glibc(host);
   if (!host.glibc_version.empty()) find_compiler_runtimes(host);
   for (const Strings* folders : {&system_library_folders(), &driver_folders()}) {

@@ -15,6 +15,8 @@ struct HostLibrary {
 
 struct Host {
   std::string name;
+  std::string kernel;  // Its release.
+  std::string machine;
   std::string boot_id;
   std::string glibc_version;  // "" on a host with no glibc, where the next three are empty too.
   std::string loader;

@@ -1,29 +1,25 @@
 #include "host/requirements.hpp"
 
-#include <unistd.h>
-
 #include <algorithm>
 
 #include "base/error.hpp"
-#include "base/files.hpp"
+
 #include "base/format.hpp"
 #include "base/path.hpp"
+#include "base/spawn.hpp"
 
 namespace kpack {
 namespace {
 
-bool is_executable(const std::string& path) {
-  return is_file(path) && access(path.c_str(), X_OK) == 0;
-}
-
 // A relative path starts at the suite's folder, which need not be unpacked yet. It gets the
 // benefit of the doubt here, and fails at its start if it must.
 bool can_start(const std::string& program, const Environment& environment) {
-  if (contains(program, "/")) return !program.starts_with('/') || is_executable(program);
-  const Strings folders = split(environment.get("PATH").value_or("/bin:/usr/bin"), ":");
-  return std::any_of(folders.begin(), folders.end(), [&](const std::string& folder) {
-    return !folder.starts_with('/') || is_executable(join_path(folder, program));
-  });
+  const Strings folders = split(environment.get("PATH").value_or("/bin"), ":");
+  const auto is_relative = [](const std::string& path) { return !path.starts_with('/'); };
+  const bool in_doubt = contains(program, "/")
+                            ? is_relative(program)
+                            : std::any_of(folders.begin(), folders.end(), is_relative);
+  return in_doubt || find_program(program, environment);
 }
 
 }  // namespace

@@ -1,124 +1,84 @@
 #include "report/console.hpp"
 
-#include <algorithm>
 #include <utility>
 
 #include "base/error.hpp"
 #include "base/format.hpp"
-#include "base/spawn.hpp"
-#include "report/terminal.hpp"
+#include "report/summary.hpp"
 
 namespace kpack {
 namespace {
 
-const char* label_of(Outcome outcome) {
-  switch (outcome) {
-    case Outcome::passed:
-      return "PASSED";
-    case Outcome::failed:
-      return "FAILED";
-    case Outcome::crashed:
-      return "CRASHED";
-    case Outcome::not_started:
-      return "NOT STARTED";
-    case Outcome::skipped:
-      return "SKIPPED";
-    case Outcome::not_run:
-      break;
-  }
-  return "NOT RUN";
-}
-
-// The message, unless the output says it already, as GoogleTest's does.
-// It is indented, so that nothing a test printed can pass for a line of ours.
-std::string details_of(const CaseResult& result) {
-  const std::string_view output = trim(result.output);
-  const Strings lines = split(result.message, "\n");
-  const bool repeated = std::all_of(
-      lines.begin(), lines.end(), [&](const std::string& line) { return contains(output, line); });
-  Strings parts;
-  if (!output.empty()) parts.emplace_back(output);
-  if (!repeated) parts.push_back(result.message);
-  return "    " + replace_all(join(parts, "\n"), "\n", "\n    ");
-}
-
-bool is_alike(const CaseFinished& next, const CaseFinished& first) {
-  return next.suite == first.suite && next.result.message == first.result.message &&
-         next.result.output.empty();
-}
+// Some CI services end a job that is silent for ten minutes.
+constexpr auto longest_silence = std::chrono::seconds(60);
 
 }  // namespace
 
-ConsoleReporter::ConsoleReporter(std::string command, bool verbose)
-    : command_(std::move(command)), verbose_(verbose) {}
+ConsoleReporter::ConsoleReporter(const ConsoleOptions& options)
+    : options_(options), coloured_(options.colour.value_or(wants_colour())) {}
 
 void ConsoleReporter::operator()(const Event& event) {
-  if (const auto* started = std::get_if<CaseStarted>(&event)) {
-    show_status("running " + test_id(started->suite, started->name));
-  } else if (const auto* finished = std::get_if<CaseFinished>(&event)) {
-    finish_case(*finished);
+  if (const auto* underway = std::get_if<Underway>(&event)) {
+    show_progress(*underway);
+  } else if (const auto* output = std::get_if<OutputCame>(&event)) {
+    if (!options_.show_output) return;
+    try_to_write([&] { print_raw(output->bytes); });
+    in_mid_line_ = !output->bytes.ends_with('\n');
+  } else if (const auto* warning = std::get_if<Warning>(&event)) {
+    print_warning(warning->text);
+  } else if (const auto* test = std::get_if<CaseFinished>(&event)) {
+    finish_case(*test);
   } else if (const auto* suite = std::get_if<SuiteFinished>(&event)) {
-    if (!verbose_) {
-      say(sformat("{}: {} ({:.2f} s)", suite->suite, suite->tally.describe(), suite->seconds));
-    }
-  } else if (const auto* run = std::get_if<RunFinished>(&event)) {
-    finish_run(*run);
+    if (options_.verbosity != 0) return;
+    say(sformat("{}: {} ({:.2f} s)", suite->suite, suite->tally.describe(), suite->seconds),
+        colour_of(suite->tally));
   }
 }
 
-void ConsoleReporter::finish_case(const CaseFinished& event) {
-  const CaseResult& result = event.result;
-  const std::string id = test_id(event.suite, result.name);
-  if (verbose_) say(sformat("{} {} ({:.2f} s)", id, label_of(result.outcome), result.seconds));
-  const bool interrupted = result.outcome == Outcome::not_run && !result.message.empty();
-  if (is_failure(result.outcome) || interrupted) failures_.push_back(event);
-  if (result.outcome == Outcome::skipped) {
-    skips_[result.message.substr(0, result.message.find('\n'))].push_back(id);
-  }
+void ConsoleReporter::finish(const Record& record) {
+  summarise(record, options_.slowest,
+            [this](const std::string& line, Colour colour) { say(line, colour); });
 }
 
-void ConsoleReporter::finish_run(const RunFinished& event) {
-  for (auto failure = failures_.begin(); failure != failures_.end();) {
-    const std::string id = test_id(failure->suite, failure->result.name);
-    say(sformat("\n{} {}\n{}", label_of(failure->result.outcome), id, details_of(failure->result)));
-    // One fault in a set-up can fail thousands of cases.
-    const CaseFinished& first = *failure++;
-    Strings alike;
-    for (; failure != failures_.end() && is_alike(*failure, first); ++failure) {
-      alike.push_back(failure->result.name);
-    }
-    if (!alike.empty()) say("  likewise: " + some_of(alike));
-    say(sformat("  repeat: {} {}", shell_quote(command_), shell_quote(id)));
+void ConsoleReporter::show_progress(const Underway& underway) {
+  const bool overdue = std::chrono::steady_clock::now() - last_written_ > longest_silence;
+  if (options_.verbosity < 0 || in_mid_line_ || !(has_status_line() || overdue)) return;
+  Strings running;
+  for (const auto& test : underway.tests) {
+    running.push_back(sformat("{} ({:.0f} s)", test.id, test.seconds));
   }
-  say("");
-  for (const auto& [reason, ids] : skips_) say(sformat("skipped, {}: {}", reason, some_of(ids, 3)));
-  if (event.signal != 0) {
-    say("interrupted by " + signal_name(event.signal));
-  } else if (event.tally.passed + event.tally.failed + event.tally.not_run == 0) {
-    say(event.tally.skipped > 0 ? "every test was skipped, which is not a pass"
-                                : "no test was selected");
-  }
-  say(event.tally.describe());
+  const std::string line =
+      sformat("{} done, {} failed; running {}", tally_.total() + underway.unsettled, tally_.failed,
+              some_of(running, 4));
+  has_status_line() ? show_status(line) : say(line);
+}
+
+void ConsoleReporter::finish_case(const CaseFinished& test) {
+  const CaseResult& result = test.result;
+  tally_.add(result.outcome);
+  if (options_.verbosity <= 0) return;
+  Tally alone;
+  alone.add(result.outcome);
+  say(sformat("{} {} ({:.2f} s)", test_id(test.suite, result.name),
+              test.flaky ? "FLAKY" : label_of(result.outcome), result.seconds),
+      test.flaky ? Colour::yellow : colour_of(alone));
+}
+
+void ConsoleReporter::say(const std::string& text, Colour colour) {
+  try_to_write([&] {
+    if (std::exchange(in_mid_line_, false)) print_raw("\n");
+    print_line(text, coloured_ ? colour : Colour::none);
+  });
 }
 
 // A console that is gone must not cost the other reports.
-void ConsoleReporter::say(const std::string& text) {
+void ConsoleReporter::try_to_write(const std::function<void()>& write) {
+  last_written_ = std::chrono::steady_clock::now();
   try {
-    if (writable_) print_line(text);
+    if (writable_) write();
   } catch (const Error& error) {
     writable_ = false;
     if (error.error_number() != EPIPE) print_warning(error.what());
-  }
-}
-
-void print_listing(const Event& event) {
-  if (const auto* listed = std::get_if<CaseListed>(&event)) {
-    print_line(test_id(listed->suite, listed->name));
-  } else if (const auto* finished = std::get_if<CaseFinished>(&event)) {
-    if (finished->result.outcome == Outcome::not_run) return;
-    print_note(sformat("{}: cannot list {}\n{}",
-                       is_failure(finished->result.outcome) ? "error" : "warning", finished->suite,
-                       details_of(finished->result)));
   }
 }
 

@@ -1,35 +1,42 @@
 #pragma once
 
-#include <map>
+#include <chrono>
+#include <optional>
 #include <string>
-#include <vector>
 
-#include "base/text.hpp"
+#include "report/record.hpp"
+#include "report/terminal.hpp"
 #include "run/events.hpp"
 
 namespace kpack {
 
-// A line for each suite, or each case; then the failures, the reasons for skips, and the tally.
-class ConsoleReporter {
- public:
-  // `command` is how the user started us, for the line that repeats a failure.
-  ConsoleReporter(std::string command, bool verbose);
-  void operator()(const Event& event);
-
- private:
-  void finish_case(const CaseFinished& event);
-  void finish_run(const RunFinished& event);
-  void say(const std::string& text);
-
-  std::string command_;
-  bool verbose_;
-  bool writable_ = true;
-  std::vector<CaseFinished> failures_;
-  std::map<std::string, Strings> skips_;  // Ids, by reason.
+struct ConsoleOptions {
+  int verbosity = 0;  // Below 0, only the summary; at 0, a line for each suite; above, each test.
+  bool show_output = false;
+  std::optional<bool> colour;  // By default, on a terminal and without NO_COLOR.
+  std::optional<std::size_t> slowest;
 };
 
-// For --list: ids on standard output and nothing else. Suites that fail to list go to standard
-// error.
-void print_listing(const Event& event);
+// Follows a run as it goes, and sums it up.
+class ConsoleReporter {
+ public:
+  explicit ConsoleReporter(const ConsoleOptions& options);
+
+  void operator()(const Event& event);
+  void finish(const Record& record);
+
+ private:
+  void show_progress(const Underway& underway);
+  void finish_case(const CaseFinished& test);
+  void say(const std::string& text, Colour colour = Colour::none);
+  void try_to_write(const std::function<void()>& write);
+
+  ConsoleOptions options_;
+  bool coloured_;
+  bool writable_ = true;
+  bool in_mid_line_ = false;
+  Tally tally_;
+  std::chrono::steady_clock::time_point last_written_ = std::chrono::steady_clock::now();
+};
 
 }  // namespace kpack

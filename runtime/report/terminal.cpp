@@ -43,12 +43,9 @@ void wait_for_reader() {
   }
 }
 
-bool has_terminal() {
-  static const bool answer = [] {
-    const char* kind = std::getenv("TERM");
-    return isatty(STDERR_FILENO) != 0 && (kind == nullptr || std::string_view(kind) != "dumb");
-  }();
-  return answer;
+bool is_terminal(int stream) {
+  const char* kind = std::getenv("TERM");
+  return isatty(stream) != 0 && (kind == nullptr || std::string_view(kind) != "dumb");
 }
 
 // A status line that wrapped could not be erased.
@@ -66,13 +63,24 @@ std::string fitted(std::string text) {
 
 }  // namespace
 
-void print_line(std::string_view text) {
+bool wants_colour() {
+  const char* refusal = std::getenv("NO_COLOR");
+  return is_terminal(STDOUT_FILENO) && (refusal == nullptr || *refusal == '\0');
+}
+
+void print_raw(std::string_view bytes) {
   clear_status();
-  const std::string line = printable(text) + "\n";
-  for (std::size_t at = 0; at < line.size(); at += PIPE_BUF) {
+  for (std::size_t at = 0; at < bytes.size(); at += PIPE_BUF) {
     wait_for_reader();
-    write_all(STDOUT_FILENO, "standard output", std::string_view(line).substr(at, PIPE_BUF));
+    write_all(STDOUT_FILENO, "standard output", bytes.substr(at, PIPE_BUF));
   }
+}
+
+void print_line(std::string_view text, Colour colour) {
+  constexpr int black = 30;  // The others follow it in Colour's order.
+  print_raw(colour == Colour::none ? printable(text) + "\n"
+                                   : sformat("\x1b[{}m{}\x1b[0m\n",
+                                             black + static_cast<int>(colour), printable(text)));
 }
 
 void print_note(std::string_view text) {
@@ -84,8 +92,13 @@ void print_warning(std::string_view text) {
   print_note(sformat("warning: {}", text));
 }
 
+bool has_status_line() {
+  static const bool answer = is_terminal(STDERR_FILENO);
+  return answer;
+}
+
 void show_status(std::string_view text) {
-  if (!has_terminal()) return;
+  if (!has_status_line()) return;
   write_error_stream(std::string(erase_line) + fitted(printable(text)));
   status_shown = true;
 }

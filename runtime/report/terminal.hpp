@@ -7,13 +7,21 @@
 
 namespace kpack {
 
+enum class Colour { none, red, green, yellow };
+// Whether standard output is a terminal, and NO_COLOR is not set.
+bool wants_colour();
+
+// The one way past the spelling out: a test's own bytes, for -s. Throws if they cannot be written.
+void print_raw(std::string_view bytes);
+
 // Each adds a newline. print_line throws if the line cannot be written.
-void print_line(std::string_view text);
+void print_line(std::string_view text, Colour colour = Colour::none);
 void print_note(std::string_view text);  // On standard error, as is the next.
 void print_warning(std::string_view text);
 
 // A line on standard error that the next one replaces, and that any other output removes.
 // It is shown only on a terminal.
+bool has_status_line();
 void show_status(std::string_view text);
 void clear_status();
 

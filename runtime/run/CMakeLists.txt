@@ -1,4 +1,4 @@
 kpack_library(run
-  SOURCES events.cpp executor.cpp explanations.cpp expression.cpp runner.cpp scheduler.cpp
-          selection.cpp
+  SOURCES batches.cpp events.cpp executor.cpp explanations.cpp expression.cpp id_set.cpp ledger.cpp
+          runner.cpp scheduler.cpp selection.cpp skip_file.cpp suite_run.cpp triage.cpp
   USES kpack_frameworks)

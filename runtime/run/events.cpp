@@ -23,8 +23,8 @@ std::string Tally::describe() const {
 
 int RunFinished::exit_code() const {
   if (signal != 0) return exit_code::signal_base + signal;
-  if (tally.failed > 0 || tally.not_run > 0) return exit_code::failure;
-  return tally.passed > 0 ? exit_code::success : exit_code::nothing_ran;
+  if (tally.failed > 0 || tally.not_run > 0 || !stopped_by.empty()) return exit_code::failure;
+  return tally.passed > 0 || others_have_tests ? exit_code::success : exit_code::nothing_ran;
 }
 
 }  // namespace kpack

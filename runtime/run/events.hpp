@@ -5,6 +5,7 @@
 #include <string>
 #include <string_view>
 #include <variant>
+#include <vector>
 
 #include "frameworks/outcome.hpp"
 
@@ -20,42 +21,81 @@ struct Tally {
   std::size_t not_run = 0;
 
   void add(Outcome outcome);
+  [[nodiscard]] std::size_t total() const { return passed + failed + skipped + not_run; }
   // "12 passed, 1 failed, 3 skipped", and ", 2 not run" where there are any.
   [[nodiscard]] std::string describe() const;
+};
+
+// Where and when something ran. Processes and workers count from 1.
+struct Origin {
+  std::size_t process = 0;
+  std::size_t worker = 0;
+  double start = 0;  // In seconds since the run began.
+};
+
+struct Attempt {
+  CaseResult result;
+  Origin origin;
+  // One that does not count is made again: its verdict was lost with its process, or it came after
+  // another case had failed there.
+  bool counts = true;
 };
 
 // A case is selected, in a run that only lists.
 struct CaseListed {
   std::string suite;
   std::string name;
+  std::string gtest_name;
 };
 
-// For progress only: it may be missing, or come twice.
-struct CaseStarted {
-  std::string suite;
-  std::string name;
+// Comes about ten times a second.
+struct Underway {
+  struct Test {
+    std::string id;
+    double seconds = 0;
+  };
+  std::vector<Test> tests;
+  std::size_t unsettled = 0;  // Cases that have ended in processes that have not.
 };
 
-// Exactly one for each selected case.
+struct OutputCame {
+  std::string_view suite;
+  std::size_t process = 0;
+  std::string_view bytes;
+};
+
+struct Warning {
+  std::string text;
+};
+
+// Exactly one for each selected case, and at most one for a program as a whole.
 struct CaseFinished {
   std::string suite;
   CaseResult result;
+  std::vector<Attempt> attempts;
+  bool flaky = false;     // It passed, but only on a retry.
+  std::size_t place = 0;  // Among the cases of its suite.
 };
 
 struct SuiteFinished {
   std::string suite;
   Tally tally;
-  double seconds = 0;
+  double seconds = 0;  // Of all its processes.
+  bool whole = false;  // Every case that it has was selected.
 };
 
 struct RunFinished {
   Tally tally;
-  int signal = 0;  // That which interrupted the run.
+  std::string stopped_by;  // "SIGTERM", "--maxfail"; or "" if it ran to its end.
+  int signal = 0;
+  bool others_have_tests = false;  // It is one shard of several, of a selection that is not empty.
+  double seconds = 0;
 
   [[nodiscard]] int exit_code() const;
 };
 
-using Event = std::variant<CaseListed, CaseStarted, CaseFinished, SuiteFinished, RunFinished>;
-using EventSink = std::function<void(const Event&)>;
+using Event = std::variant<CaseListed, Underway, OutputCame, Warning, CaseFinished, SuiteFinished,
+                           RunFinished>;
+using EventSink = std::function<void(Event)>;
 
 }  // namespace kpack

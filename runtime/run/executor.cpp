@@ -2,11 +2,9 @@
 
 #include <poll.h>
 #include <sys/signalfd.h>
-#include <sys/wait.h>
 #include <unistd.h>
 
 #include <algorithm>
-#include <array>
 #include <vector>
 
 #include "base/error.hpp"
@@ -15,7 +13,9 @@ namespace kpack {
 namespace {
 
 constexpr auto time_to_obey = std::chrono::seconds(2);
-constexpr std::size_t read_size = std::size_t{64} * 1024;
+constexpr auto time_to_die = std::chrono::seconds(5);
+// timeout(1) signals its child and then its whole group, so one request can come twice.
+constexpr auto echo_time = std::chrono::milliseconds(200);
 constexpr int reads_in_a_full_pipe = 16;  // A pipe can be made to hold 1 MiB.
 
 bool is_ignored(int signal) {
@@ -29,7 +29,7 @@ Executor::Executor() {
   std::signal(SIGCHLD, SIG_DFL);  // If it was ignored, children would leave no exit status.
   sigset_t wanted;
   sigemptyset(&wanted);
-  for (const int signal : {SIGCHLD, SIGINT, SIGTERM, SIGHUP, SIGQUIT, SIGPIPE}) {
+  for (const int signal : {SIGINT, SIGTERM, SIGHUP, SIGQUIT, SIGPIPE}) {
     if (!is_ignored(signal)) sigaddset(&wanted, signal);  // nohup still means what it says.
   }
   signals_ = Fd(signalfd(-1, &wanted, SFD_CLOEXEC | SFD_NONBLOCK), "signals");
@@ -38,98 +38,98 @@ Executor::Executor() {
 }
 
 Executor::~Executor() {
-  signal_children(SIGKILL);
   read_signals();  // Or one that is pending would end us before the run's folder is removed.
   sigprocmask(SIG_SETMASK, &earlier_mask_, nullptr);
 }
 
-void Executor::start(const Command& command, Handlers handlers) {
-  Child child;
+void Executor::start(std::size_t number, const Command& command, Handlers handlers) {
   try {
-    child = spawn(command);
+    processes_.try_emplace(number, command, handlers);
   } catch (const Error& error) {
-    return handlers.ended({Ending::Kind::not_started, 0, error.what()}, 0);
+    handlers.ended({{Ending::Kind::not_started, 0, error.what()}});
   }
-  processes_.push_back({std::move(child), std::move(handlers), Clock::now()});
 }
 
-void Executor::wait() {
+bool Executor::end(std::size_t number) {
+  Process& process = processes_.at(number);
+  if (process.kill_at || process.child.ending()) return false;
+  process.child.terminate();
+  process.kill_at = Clock::now() + time_to_obey;
+  return true;
+}
+
+void Executor::wait(Clock::time_point until) {
   std::vector<pollfd> watched{{signals_.get(), POLLIN, 0}};
-  for (const Process& process : processes_) {
-    watched.push_back({process.child.output.get(), POLLIN, 0});
+  for (const auto& [number, process] : processes_) {
+    watched.push_back({process.child.output(), POLLIN, 0});
+    watched.push_back({process.child.news(), POLLIN, 0});
   }
-  int timeout = -1;
-  if (kill_at_) {
-    const auto left = std::chrono::ceil<std::chrono::milliseconds>(*kill_at_ - Clock::now());
-    timeout = std::max(0, static_cast<int>(left.count()));
-  }
-  if (poll(watched.data(), watched.size(), timeout) < 0 && errno != EINTR) {
+  const auto left = std::chrono::ceil<std::chrono::milliseconds>(until - Clock::now());
+  if (poll(watched.data(), watched.size(), std::max(0, static_cast<int>(left.count()))) < 0 &&
+      errno != EINTR) {
     throw os_error("wait for", "the tests");
   }
 
   auto event = watched.begin();
-  for (Process& process : processes_) {
-    if ((++event)->revents != 0) read_output(process);
-  }
-  read_signals();
-  reap();
-  if (kill_at_ && Clock::now() >= *kill_at_) {
-    signal_children(SIGKILL);
-    kill_at_.reset();
+  if (event->revents != 0) read_signals();
+  for (auto entry = processes_.begin(); entry != processes_.end();) {
+    Process& process = entry->second;
+    if ((++event)->revents != 0) process.handlers.output(process.child.read_output());
+    if ((++event)->revents != 0) process.child.read_news();
+    if (const auto exit = tend(process)) {
+      const auto ended = std::move(process.handlers.ended);
+      entry = processes_.erase(entry);
+      ended(*exit);
+    } else {
+      ++entry;
+    }
   }
 }
 
 int Executor::stop_signal() {
-  if (idle()) read_signals();  // Otherwise wait() does, and must not miss a SIGCHLD.
+  if (processes_.empty()) read_signals();  // Otherwise wait() does.
   return stop_signal_;
 }
 
-// Says whether there may be more.
-bool Executor::read_output(Process& process) {
-  static std::array<char, read_size> buffer;
-  if (!process.child.output) return false;
-  const ssize_t got = read(process.child.output.get(), buffer.data(), buffer.size());
-  if (got > 0) process.handlers.output({buffer.data(), static_cast<std::size_t>(got)});
-  if (got == 0) process.child.output = {};
-  return got > 0;
+void Executor::kill(Process& process) {
+  if (process.give_up_at) return;
+  process.child.kill();
+  process.give_up_at = Clock::now() + time_to_die;
+}
+
+// A process is over when its tree has gone, and not when its pipe closes, which any of them may
+// hold.
+std::optional<Executor::Exit> Executor::tend(Process& process) {
+  const auto now = Clock::now();
+  Child& child = process.child;
+  if (child.ending() && !process.ended) process.ended = now;
+  if (process.kill_at ? now >= *process.kill_at : process.ended.has_value()) kill(process);
+  Exit exit;
+  if (!child.is_gone()) {
+    if (!process.give_up_at || now < *process.give_up_at) return std::nullopt;
+    exit.survivors = child.abandon();
+  }
+  for (int reads = 0; reads < reads_in_a_full_pipe; ++reads) {
+    const std::string_view bytes = child.read_output();
+    if (bytes.empty()) break;
+    process.handlers.output(bytes);
+  }
+  exit.ending = child.ending().value();
+  exit.seconds = std::chrono::duration<double>(process.ended.value_or(now) - process.began).count();
+  return exit;
 }
 
 void Executor::read_signals() {
   signalfd_siginfo info{};
   while (read(signals_.get(), &info, sizeof info) == sizeof info) {
-    if (info.ssi_signo == SIGCHLD) continue;
-    // Asked twice, we do not wait.
-    signal_children(stop_signal_ == 0 ? SIGTERM : SIGKILL);
-    if (stop_signal_ != 0) continue;
-    stop_signal_ = static_cast<int>(info.ssi_signo);
-    kill_at_ = Clock::now() + time_to_obey;
-  }
-}
-
-// A process is over when it exits, and not when its pipe closes: what it left behind may hold that.
-void Executor::reap() {
-  for (auto process = processes_.begin(); process != processes_.end();) {
-    const pid_t pid = process->child.pid;
-    siginfo_t info{};
-    waitid(P_PID, static_cast<id_t>(pid), &info, WEXITED | WNOHANG | WNOWAIT);
-    if (info.si_pid == 0) {
-      ++process;
-      continue;
+    if (stop_signal_ == 0) {
+      stop_signal_ = static_cast<int>(info.ssi_signo);
+      stop_time_ = Clock::now();
+    } else if (info.ssi_signo != SIGPIPE && Clock::now() > stop_time_ + echo_time) {
+      asked_twice_ = true;
+      for (auto& [number, process] : processes_) kill(process);
     }
-    kill(-pid, SIGKILL);  // While it is a zombie, its number cannot be another group's.
-    int status = 0;
-    if (waitpid(pid, &status, 0) != pid) throw os_error("wait for", "a test");
-    const std::chrono::duration<double> elapsed = Clock::now() - process->began;
-    for (int reads = 0; reads < reads_in_a_full_pipe && read_output(*process);) ++reads;
-
-    const Handlers handlers = std::move(process->handlers);
-    process = processes_.erase(process);
-    handlers.ended(Ending::from_wait_status(status), elapsed.count());
   }
-}
-
-void Executor::signal_children(int signal) {
-  for (const Process& process : processes_) kill(-process.child.pid, signal);
 }
 
 }  // namespace kpack

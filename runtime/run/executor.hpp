@@ -3,7 +3,7 @@
 #include <chrono>
 #include <csignal>
 #include <functional>
-#include <list>
+#include <map>
 #include <optional>
 #include <string_view>
 
@@ -16,9 +16,16 @@ namespace kpack {
 // While it lives, the signals that would end us arrive here instead.
 class Executor {
  public:
+  using Clock = std::chrono::steady_clock;
+
+  struct Exit {
+    Ending ending;
+    double seconds = 0;
+    std::vector<ProcessInfo> survivors;  // Those that SIGKILL did not end.
+  };
   struct Handlers {
     std::function<void(std::string_view)> output;
-    std::function<void(const Ending&, double seconds)> ended;
+    std::function<void(const Exit&)> ended;
   };
 
   Executor();
@@ -26,32 +33,40 @@ class Executor {
   Executor& operator=(const Executor&) = delete;
   ~Executor();
 
-  void start(const Command& command, Handlers handlers);
-  [[nodiscard]] bool idle() const { return processes_.empty(); }
-  // Waits until something happens, and calls the handlers.
-  void wait();
-  // The first signal that asked us to stop, or 0. It has been passed on to the children.
+  // The number is the caller's name for the process.
+  void start(std::size_t number, const Command& command, Handlers handlers);
+  // Ends its whole tree, by SIGTERM and then SIGKILL. False if it has ended, or is ending, already.
+  bool end(std::size_t number);
+  // Waits until something happens, or the time comes, and calls the handlers.
+  void wait(Clock::time_point until);
+
+  // The first signal that asked us to stop, or 0. A second one kills every child at once.
   int stop_signal();
+  [[nodiscard]] bool asked_twice() const { return asked_twice_; }
 
  private:
-  using Clock = std::chrono::steady_clock;
-
   struct Process {
+    Process(const Command& command, Handlers its_handlers)
+        : child(command), handlers(std::move(its_handlers)) {}
+
     Child child;
     Handlers handlers;
-    Clock::time_point began;
+    Clock::time_point began = Clock::now();
+    std::optional<Clock::time_point> ended;
+    std::optional<Clock::time_point> kill_at;
+    std::optional<Clock::time_point> give_up_at;
   };
 
+  static void kill(Process& process);
+  static std::optional<Exit> tend(Process& process);
   void read_signals();
-  void reap();
-  void signal_children(int signal);
-  static bool read_output(Process& process);
 
   sigset_t earlier_mask_{};
   Fd signals_;
-  std::list<Process> processes_;
+  std::map<std::size_t, Process> processes_;
   int stop_signal_ = 0;
-  std::optional<Clock::time_point> kill_at_;
+  Clock::time_point stop_time_;
+  bool asked_twice_ = false;
 };
 
 }  // namespace kpack

@@ -9,12 +9,13 @@
 
 namespace kpack {
 
-// A failure that says how the process ended, and `when`, which starts with a space.
-CaseResult blame(std::string name, const Findings& findings, std::string_view when);
+// A result that says how the process ended, and `when`, which starts with a space.
+CaseResult blame(const Findings& findings, std::string_view when);
+// The same, for the case that was running.
+CaseResult blame_running(const Findings& findings);
 CaseResult no_tests(const Findings& findings);
 
 bool asks_to_skip(const Findings& findings);
-CaseResult skip(const Findings& findings);
 
 // The one result for all its cases, of a process whose early end no smaller batch would explain.
 std::optional<CaseResult> result_for_all(const Findings& findings, std::size_t cases);

@@ -4,7 +4,7 @@
 
 #include "base/error.hpp"
 #include "base/format.hpp"
-#include "base/text.hpp"
+#include "base/typed_text.hpp"
 
 namespace kpack {
 namespace {
@@ -12,11 +12,13 @@ namespace {
 constexpr int deepest_nesting = 200;
 constexpr std::string_view space = " \t\r\n";
 
-class Parser {
+}  // namespace
+
+class Expression::Parser {
  public:
   explicit Parser(std::string_view text) : text_(text) { advance(); }
 
-  Strings parse() {
+  std::vector<Step> parse() {
     if (!token_.empty()) either(0);
     if (!token_.empty()) throw expected("'and', 'or' or the end");
     return steps_;
@@ -24,18 +26,18 @@ class Parser {
 
  private:
   void either(int depth) {
-    for (both(depth); accept("or"); steps_.emplace_back("or")) both(depth);
+    for (both(depth); accept("or"); steps_.push_back({Step::Kind::either})) both(depth);
   }
 
   void both(int depth) {
-    for (operand(depth); accept("and"); steps_.emplace_back("and")) operand(depth);
+    for (operand(depth); accept("and"); steps_.push_back({Step::Kind::both})) operand(depth);
   }
 
   void operand(int depth) {
     if (depth > deepest_nesting) throw expected(sformat("at most {} levels", deepest_nesting));
     if (accept("not")) {
       operand(depth + 1);
-      steps_.emplace_back("not");
+      steps_.push_back({Step::Kind::negate});
     } else if (accept("(")) {
       either(depth + 1);
       if (!accept(")")) throw expected("')'");
@@ -43,7 +45,7 @@ class Parser {
       throw expected("a word, 'not' or '('");
     } else {
       check_word();
-      steps_.emplace_back(token_);
+      steps_.push_back({Step::Kind::word, lower_case(token_)});
       advance();
     }
   }
@@ -68,32 +70,42 @@ class Parser {
   }
 
   [[nodiscard]] Error expected(std::string_view what) const {
+    NearestMatch nearest(token_);
+    for (const char* word : {"and", "or", "not"}) {
+      if (token_ != word) nearest.offer(word);
+    }
     return usage_error(
         sformat("bad expression \"{}\": expected {} at column {}", text_, what, start_ + 1),
-        "join parts of names with and, or, not and brackets: 'gemm and not large'");
+        nearest.hint("join words with and, or, not and brackets: 'gemm and not large'"));
   }
 
   std::string_view text_;
   std::string_view token_;
   std::size_t start_ = 0;
-  Strings steps_;
+  std::vector<Step> steps_;
 };
-
-}  // namespace
 
 Expression::Expression(std::string_view text) : steps_(Parser(text).parse()) {}
 
+Strings Expression::words() const {
+  Strings found;
+  for (const Step& step : steps_) {
+    if (step.kind == Step::Kind::word) found.push_back(step.word);
+  }
+  return found;
+}
+
 bool Expression::evaluate(const std::function<bool(const std::string& word)>& is_true) const {
   std::vector<bool> values{true};
-  for (const std::string& step : steps_) {
+  for (const Step& step : steps_) {
     const bool top = values.back();
-    if (step == "not") {
+    if (step.kind == Step::Kind::negate) {
       values.back() = !top;
-    } else if (step == "and" || step == "or") {
+    } else if (step.kind != Step::Kind::word) {
       values.pop_back();
-      values.back() = step == "and" ? values.back() && top : values.back() || top;
+      values.back() = step.kind == Step::Kind::both ? values.back() && top : values.back() || top;
     } else {
-      values.push_back(is_true(step));
+      values.push_back(is_true(step.word));
     }
   }
   return values.back();

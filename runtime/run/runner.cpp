@@ -1,69 +1,216 @@
 #include "run/runner.hpp"
 
+#include <sys/resource.h>
+
+#include <algorithm>
+#include <map>
 #include <utility>
 
-#include "base/files.hpp"
+#include "base/format.hpp"
 #include "base/path.hpp"
 #include "run/executor.hpp"
+#include "run/scheduler.hpp"
 
 namespace kpack {
 namespace {
 
-Findings run_job(Executor& executor, const RunnableSuite& suite, const Request& request,
-                 const RunSetting& setting, const EventSink& sink) {
-  Command command{{suite.program}, setting.environment, parent_of(suite.program)};
-  command.environment.set("PWD", command.folder);
-  const auto session =
-      suite.framework->start(request, join_path(setting.scratch_folder, unique_name()), command);
+using Clock = Executor::Clock;
 
-  Findings findings;
-  std::string announced;
-  const auto on_output = [&](std::string_view output) {
-    session->read(output);
-    const std::string current = session->current_case();
-    if (!current.empty() && std::exchange(announced, current) != current) {
-      sink(CaseStarted{suite.id, current});
-    }
-  };
-  const auto on_end = [&](const Ending& ending, double seconds) {
-    findings.ending = ending;
-    findings.seconds = seconds;
-    session->finish(findings);
-  };
+constexpr auto between_looks = std::chrono::milliseconds(100);
+// After an interrupt: two seconds for the tests to end, and two to list what was not run.
+constexpr double seconds_to_wind_up = 4;
 
-  if (request.action == Request::Action::run) sink(CaseStarted{suite.id, ""});
-  executor.start(command, {on_output, on_end});
-  while (!executor.idle()) executor.wait();
-  return findings;
+double seconds_since(Clock::time_point time) {
+  return std::chrono::duration<double>(Clock::now() - time).count();
 }
+
+// A worker holds two pipes, a report, and for a moment a few more.
+std::size_t most_workers() {
+  constexpr rlim_t reserve = 16;
+  rlimit files{};
+  getrlimit(RLIMIT_NOFILE, &files);
+  return std::max<rlim_t>(1, (std::max(files.rlim_cur, reserve) - reserve) / 3);
+}
+
+// A program that is told to end may go on for a while. What it then says of the case that it was
+// in, or of any later one, means nothing.
+void disregard_after(const std::string& name, Findings& findings) {
+  if (findings.running && findings.running->name != name) findings.running.reset();
+  auto& results = findings.results;
+  const auto overdue = std::find_if(results.begin(), results.end(),
+                                    [&](const CaseResult& result) { return result.name == name; });
+  if (name.empty() || overdue == results.end()) return;
+  findings.running = *overdue;
+  findings.complete = false;
+  results.erase(overdue, results.end());
+}
+
+class Runner {
+ public:
+  Runner(const std::vector<RunnableSuite>& suites, const RunSetting& setting, Scheduler& scheduler,
+         const RunPolicy& policy, const EventSink& sink)
+      : suites_(suites), setting_(setting), scheduler_(scheduler), policy_(policy), sink_(sink) {}
+
+  RunFinished run() {
+    for (auto next_look = Clock::now() + between_looks;;) {
+      heed_stop();
+      start_jobs();
+      if (workers_.empty()) break;
+      end_stopped_jobs();
+      executor_.wait(next_look);
+      if (Clock::now() < next_look) continue;
+      look();
+      next_look = Clock::now() + between_looks;
+    }
+    heed_stop();
+    RunFinished summary = scheduler_.summary();
+    summary.signal = executor_.stop_signal();
+    summary.seconds = seconds_since(began_);
+    sink_(summary);
+    summary.signal = executor_.stop_signal();  // It may have come while the reports were written.
+    return summary;
+  }
+
+ private:
+  struct Worker {
+    Job job;
+    std::unique_ptr<Session> session;
+    Position position;
+    Clock::time_point since = Clock::now();  // It has been at that position.
+    std::optional<Ending> ending;            // If we have told it to end.
+
+    [[nodiscard]] bool lists() const { return job.request.action == Request::Action::list; }
+  };
+
+  void heed_stop() {
+    const int signal = executor_.stop_signal();
+    const double limit = setting_.limits.run;
+    const bool out_of_time = limit > 0 && seconds_since(began_) > limit && !workers_.empty();
+    if (!interrupted_ && (signal != 0 || out_of_time)) {
+      scheduler_.stop(signal != 0 ? signal_name(signal)
+                                  : sformat("the global timeout of {} s", limit));
+      interrupted_ = Clock::now();
+    }
+    may_list_ = !interrupted_ || !(policy_.list_only || executor_.asked_twice() ||
+                                   seconds_since(*interrupted_) > seconds_to_wind_up);
+    if (!may_list_) scheduler_.stop_listing();
+  }
+
+  void end_stopped_jobs() {
+    if (scheduler_.stopped_by().empty()) return;
+    for (auto& [number, worker] : workers_) {
+      if (worker.lists() && may_list_) continue;
+      end(number, {Ending::Kind::stopped, 0, scheduler_.stopped_by()});
+    }
+  }
+
+  void start_jobs() {
+    while (workers_.size() < most_workers_) {
+      auto job = scheduler_.next();
+      if (!job) return;
+      std::size_t number = 1;
+      while (workers_.contains(number)) ++number;
+      job->origin = {++processes_, number, seconds_since(began_)};
+      start(number, workers_[number] = {std::move(*job)});
+    }
+  }
+
+  void start(std::size_t number, Worker& worker) {
+    const RunnableSuite& suite = suites_[worker.job.suite];
+    // A tool such as compute-sanitizer fails a program that makes no GPU call, so lists go bare.
+    Command command{worker.lists() ? Strings{} : setting_.wrapper, setting_.environment,
+                    parent_of(suite.program)};
+    command.arguments.push_back(suite.program);
+    command.environment.set("PWD", command.folder);
+    worker.session = suite.outline.framework->start(
+        worker.job.request, join_path(setting_.scratch_folder, std::to_string(processes_)),
+        command);
+    const auto on_output = [this, &worker](std::string_view bytes) {
+      worker.session->read(bytes);
+      pass_on(worker, bytes);
+    };
+    executor_.start(number, command, {on_output, [this, number](const Executor::Exit& exit) {
+                                        finish(number, exit);
+                                      }});
+  }
+
+  void pass_on(const Worker& worker, std::string_view bytes) const {
+    if (bytes.empty() || worker.lists()) return;
+    sink_(OutputCame{suites_[worker.job.suite].outline.id, worker.job.origin.process, bytes});
+  }
+
+  void catch_up(Worker& worker) const {
+    pass_on(worker, worker.session->look());
+    Position position = worker.session->position();
+    if (worker.ending || position == worker.position) return;
+    worker.position = std::move(position);
+    worker.since = Clock::now();
+  }
+
+  void look() {
+    Underway underway;
+    for (auto& [number, worker] : workers_) {
+      catch_up(worker);
+      const double seconds = seconds_since(worker.since);
+      const double limit = worker.lists() ? setting_.limits.listing : setting_.limits.each_case;
+      if (limit > 0 && seconds > limit) {
+        end(number, {Ending::Kind::timed_out, 0, sformat("the timeout of {} s", limit)});
+      }
+      const Position& position = worker.position;
+      underway.tests.push_back(
+          {test_id(suites_[worker.job.suite].outline.id, position.current_case), seconds});
+      underway.unsettled += position.cases_begun - (position.current_case.empty() ? 0 : 1);
+    }
+    if (!workers_.empty()) sink_(std::move(underway));
+  }
+
+  void end(std::size_t number, Ending ending) {
+    Worker& worker = workers_.at(number);
+    if (worker.ending) return;
+    catch_up(worker);
+    if (executor_.end(number)) worker.ending = std::move(ending);
+  }
+
+  void finish(std::size_t number, const Executor::Exit& exit) {
+    Worker& worker = workers_.at(number);
+    catch_up(worker);
+    Findings findings{.ending = worker.ending.value_or(exit.ending), .seconds = exit.seconds};
+    worker.session->finish(findings);
+    if (worker.ending) disregard_after(worker.position.current_case, findings);
+    for (const ProcessInfo& process : exit.survivors) {
+      sink_(Warning{
+          sformat("process {} ({}) of {} would not die, and is left in state {}; if it "
+                  "hangs in the GPU driver, the GPU may need a reset",
+                  process.pid, process.name, suites_[worker.job.suite].outline.id, process.state)});
+    }
+    Job job = std::move(worker.job);
+    workers_.erase(number);
+    scheduler_.finish(std::move(job), std::move(findings));
+  }
+
+  const std::vector<RunnableSuite>& suites_;
+  const RunSetting& setting_;
+  Scheduler& scheduler_;
+  const RunPolicy& policy_;
+  const EventSink& sink_;
+  Executor executor_;
+  std::map<std::size_t, Worker> workers_;  // Those that are busy, by number.
+  std::size_t most_workers_ = std::min(policy_.workers, most_workers());
+  std::size_t processes_ = 0;
+  Clock::time_point began_ = Clock::now();
+  std::optional<Clock::time_point> interrupted_;
+  bool may_list_ = true;
+};
 
 }  // namespace
 
 RunFinished run_suites(const std::vector<RunnableSuite>& suites, const RunSetting& setting,
-                       Selection selection, RunPolicy policy, const EventSink& sink) {
+                       Selection selection, const RunPolicy& policy, const EventSink& sink) {
   std::vector<SuiteOutline> outlines;
   outlines.reserve(suites.size());
-  for (const auto& suite : suites) outlines.push_back({suite.id, suite.framework->has_cases});
-  Scheduler scheduler(outlines, std::move(selection), policy, sink);
-  Executor executor;
-
-  while (const auto job = scheduler.next()) {
-    Findings findings;
-    if (executor.stop_signal() == 0) {
-      findings = run_job(executor, suites[job->suite], job->request, setting, sink);
-    }
-
-    if (const int signal = executor.stop_signal()) {
-      scheduler.interrupt(signal, *job, findings);
-    } else {
-      scheduler.finish(*job, std::move(findings));
-    }
-  }
-  RunFinished summary = scheduler.summary();
-  summary.signal = executor.stop_signal();  // It may have come after the last test.
-  sink(summary);
-  summary.signal = executor.stop_signal();
-  return summary;
+  for (const auto& suite : suites) outlines.push_back(suite.outline);
+  Scheduler scheduler(outlines, std::move(selection), policy, setting.estimate, sink);
+  return Runner(suites, setting, scheduler, policy, sink).run();
 }
 
 }  // namespace kpack

@@ -4,26 +4,35 @@
 #include <vector>
 
 #include "base/spawn.hpp"
-#include "frameworks/framework.hpp"
+#include "run/batches.hpp"
 #include "run/events.hpp"
-#include "run/scheduler.hpp"
+#include "run/policy.hpp"
 #include "run/selection.hpp"
 
 namespace kpack {
 
 struct RunnableSuite {
-  std::string id;
-  const Framework* framework = nullptr;
+  SuiteOutline outline;
   std::string program;  // It starts in its own folder.
+};
+
+// In seconds, and 0 for none.
+struct TimeLimits {
+  double each_case = 1500;  // And each stretch outside a case, such as a global set-up.
+  double listing = 120;
+  double run = 0;
 };
 
 struct RunSetting {
   Environment environment;
   std::string scratch_folder;
+  Strings wrapper;  // A command to put before each that runs tests.
+  TimeLimits limits;
+  Estimate estimate;
 };
 
 // Joins the scheduler to real processes. The last event is RunFinished, which is also returned.
 RunFinished run_suites(const std::vector<RunnableSuite>& suites, const RunSetting& setting,
-                       Selection selection, RunPolicy policy, const EventSink& sink);
+                       Selection selection, const RunPolicy& policy, const EventSink& sink);
 
 }  // namespace kpack

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "base/digest.hpp"
 #include "base/error.hpp"
 #include "base/format.hpp"
 #include "run/events.hpp"
@@ -9,54 +10,159 @@
 namespace kpack {
 namespace {
 
-bool covers(std::string_view id, std::string_view test) {
-  if (!test.starts_with(id)) return false;
-  const std::string_view rest = test.substr(id.size());
-  return rest.empty() || rest.starts_with('/') || rest.starts_with("::") ||
-         (rest.starts_with('.') && contains(id, "::"));
-}
+constexpr std::size_t most_warnings = 5;
 
-bool points_into(std::string_view id, std::string_view suite) {
-  return covers(id, suite) || (id.starts_with(suite) && id.substr(suite.size()).starts_with("::"));
+Strings ids_of(const std::vector<SkipEntry>& entries) {
+  Strings ids;
+  ids.reserve(entries.size());
+  for (const SkipEntry& entry : entries) ids.push_back(entry.id);
+  return ids;
 }
 
 }  // namespace
 
-Selection::Selection(const Strings& ids, std::string_view keywords) : keywords_(keywords) {
-  for (const auto& typed : ids) {
-    std::string_view id = typed;
-    if (id.starts_with("./")) id.remove_prefix(2);
-    ids_.push_back({typed, std::string(id.substr(0, id.find_last_not_of("/:.") + 1))});
+std::string gtest_name(const SuiteOutline& suite, std::string_view name) {
+  if (suite.framework == &gtest_framework()) return std::string(name);
+  return sformat("{}.{}", replace_all(suite.id, ".", "_"), name.empty() ? "main" : name);
+}
+
+Selection::Selection(SelectionOptions options)
+    : options_(std::move(options)),
+      ids_(options_.ids),
+      deselected_(options_.deselected),
+      skipped_(ids_of(options_.skips), IdSet::Wildcards::on),
+      last_failed_(options_.last_failed),
+      keywords_(options_.keywords),
+      labels_(options_.labels) {
+  const std::string_view filter = options_.gtest_filter;
+  const auto minus = filter.find('-');
+  if (minus != 0 && !filter.empty()) gtest_wanted_ = split(filter.substr(0, minus), ":");
+  if (minus != std::string_view::npos) gtest_unwanted_ = split(filter.substr(minus + 1), ":");
+}
+
+Selection::Share Selection::share_of(const SuiteOutline& suite) {
+  const auto may_name = [&](IdSet& set) {
+    return set.empty() || set.find(suite.id) || set.reaches_into(suite.id);
+  };
+  // What this host remembers must not change how the other tests are dealt out.
+  const bool sharded = options_.shard.count > 1;
+  if (!may_name(ids_) || deselected_.find(suite.id) || (!may_name(last_failed_) && !sharded)) {
+    return Share::none;
   }
+  const bool narrowed = !suite.framework->has_cases || sharded || !keywords_.empty() ||
+                        !labels_.empty() || !options_.gtest_filter.empty() ||
+                        ids_.reaches_into(suite.id) || deselected_.reaches_into(suite.id) ||
+                        skipped_.reaches_into(suite.id) ||
+                        (!last_failed_.empty() && !last_failed_.find(suite.id));
+  return narrowed ? Share::some : Share::all;
 }
 
-bool Selection::may_select(std::string_view suite) const {
-  return ids_.empty() || std::any_of(ids_.begin(), ids_.end(),
-                                     [&](const Id& id) { return points_into(id.text, suite); });
+bool Selection::has_stray_id(const std::vector<SuiteOutline>& suites) const {
+  IdSet ids = ids_;
+  for (const SuiteOutline& suite : suites) ids.excuse(suite.id);
+  return !ids.unused().empty();
 }
 
-bool Selection::select(std::string_view suite, std::string_view name) {
-  const std::string test = test_id(suite, name);
-  bool named = ids_.empty();
-  for (Id& id : ids_) {
-    if (covers(id.text, test)) named = id.matched = true;
+std::optional<std::string> Selection::reason_to_skip(std::string_view test) {
+  const auto place = skipped_.find(test);
+  if (!place) return std::nullopt;
+  return options_.skips[*place].reason;
+}
+
+// Hosts may list different cases, so a case's shard depends on its id alone. Plain programs are
+// the same everywhere, and can be dealt out evenly.
+std::vector<std::size_t> Selection::select(const SuiteOutline& suite,
+                                           const std::vector<Case>& cases) {
+  std::vector<std::size_t> places;
+  std::size_t cases_dealt = 0;
+  for (std::size_t place = 0; place < cases.size(); ++place) {
+    const Case& test = cases[place];
+    const std::string id = test_id(suite.id, test.name);
+    if (!is_wanted(suite, test, id)) continue;
+    any_wanted_ = true;
+    const bool ours = !suite.framework->has_cases ? is_in_shard(programs_dealt_++)
+                      : options_.shard.as_gtest   ? is_in_shard(cases_dealt)
+                                                  : is_in_shard(id);
+    if (!test.disabled) ++cases_dealt;
+    if (ours && (last_failed_.empty() || last_failed_.find(id))) places.push_back(place);
   }
-  const std::string lower = lower_case(test);
-  return named && keywords_.evaluate(
-                      [&](const std::string& word) { return contains(lower, lower_case(word)); });
+  return places;
 }
 
-void Selection::excuse(std::string_view suite) {
-  for (Id& id : ids_) id.matched = id.matched || points_into(id.text, suite);
+bool Selection::pass_over(const SuiteOutline& suite) {
+  for (IdSet* set : {&deselected_, &skipped_}) set->excuse(suite.id);
+  if (suite.framework->has_cases) ids_.excuse(suite.id);
+  labels_seen_.emplace(suite.framework->name);
+  return is_in_shard(suite.id);
 }
 
-void Selection::check_ids_matched() const {
-  for (const Id& id : ids_) {
-    if (!id.matched) {
-      throw usage_error(sformat("no test has the id \"{}\"", id.typed),
-                        "--list shows the ids, and -k selects by a part of one");
+bool Selection::is_wanted(const SuiteOutline& suite, const Case& test, const std::string& id) {
+  skipped_.find(id);
+  const bool named = ids_.find(id) || ids_.empty();
+  const bool deselected = deselected_.find(id).has_value();
+  Strings labels{std::string(suite.framework->name)};
+  if (!labels_.empty()) {
+    for (const auto& label : test.labels)
+      labels.push_back(replace_all(lower_case(label), " ", "_"));
+    labels_seen_.insert(labels.begin(), labels.end());
+  }
+  const std::string lower = keywords_.empty() ? "" : lower_case(id);
+  return named && !deselected && passes_gtest_filter(suite, test) &&
+         keywords_.evaluate([&](const std::string& word) { return contains(lower, word); }) &&
+         labels_.evaluate([&](const std::string& word) {
+           return std::find(labels.begin(), labels.end(), word) != labels.end();
+         });
+}
+
+bool Selection::passes_gtest_filter(const SuiteOutline& suite, const Case& test) const {
+  if (options_.gtest_filter.empty()) return true;
+  const std::string dotted = gtest_name(suite, test.name);
+  const auto matches = [&](const Strings& patterns) {
+    return std::any_of(patterns.begin(), patterns.end(), [&](const std::string& pattern) {
+      return matches_wildcards(pattern, dotted) ||
+             matches_wildcards(pattern, test.name.empty() ? suite.id : test.name);
+    });
+  };
+  return (gtest_wanted_.empty() || matches(gtest_wanted_)) && !matches(gtest_unwanted_);
+}
+
+bool Selection::is_in_shard(std::string_view id) const {
+  return is_in_shard(digest_of(id).low);
+}
+
+bool Selection::is_in_shard(std::size_t number) const {
+  return number % options_.shard.count == options_.shard.index - 1;
+}
+
+Strings Selection::check(const std::function<void(NearestMatch&)>& offer_ids) const {
+  const auto hint_for = [&](const std::string& id, std::string_view advice) {
+    NearestMatch nearest(id);
+    offer_ids(nearest);
+    return nearest.hint(advice);
+  };
+  for (const IdSet* set : {&ids_, &deselected_}) {
+    for (const std::size_t place : set->unused()) {
+      throw usage_error(sformat("no test has the id \"{}\"", (*set)[place]),
+                        hint_for((*set)[place], "see --list for the ids, or select with -k"));
     }
   }
+  // One skip file may serve several bundles, and one -m several hosts.
+  Strings warnings;
+  const auto unused = skipped_.unused();
+  for (std::size_t i = 0; i < std::min(unused.size(), most_warnings); ++i) {
+    const SkipEntry& entry = options_.skips[unused[i]];
+    warnings.push_back(sformat("{}: no test has the id \"{}\"; {}", entry.place, entry.id,
+                               hint_for(entry.id, "remove the line; a reason goes after \" # \"")));
+  }
+  if (unused.size() > most_warnings) {
+    warnings.push_back(sformat("{} more lines name no test", unused.size() - most_warnings));
+  }
+  for (const auto& word : labels_.words()) {
+    if (labels_seen_.contains(word)) continue;
+    warnings.push_back(sformat("no test has the label {}; there are: {}", word,
+                               some_of({labels_seen_.begin(), labels_seen_.end()}, 20)));
+  }
+  return warnings;
 }
 
 }  // namespace kpack

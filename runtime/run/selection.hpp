@@ -1,40 +1,86 @@
 #pragma once
 
+#include <optional>
+#include <set>
 #include <string>
 #include <string_view>
 #include <vector>
 
-#include "base/text.hpp"
+#include "base/typed_text.hpp"
+#include "frameworks/framework.hpp"
 #include "run/expression.hpp"
+#include "run/id_set.hpp"
+#include "run/skip_file.hpp"
 
 namespace kpack {
 
-// Which tests the user asked for. A test must be named by an id, if there are any, and match -k.
+struct SuiteOutline {
+  std::string id;
+  const Framework* framework = nullptr;
+};
+
+struct Shard {
+  std::size_t index = 1;  // From 1.
+  std::size_t count = 1;
+  bool as_gtest = false;  // Deal out cases as GoogleTest's own sharding does.
+};
+
+struct SelectionOptions {
+  Strings ids;
+  Strings deselected;
+  std::string keywords;
+  std::string labels;
+  std::string gtest_filter;
+  std::vector<SkipEntry> skips;
+  Strings last_failed;  // Without any, it does not narrow the choice.
+  Shard shard;
+};
+
+// The name of any test in GoogleTest's form, "Group.Name".
+std::string gtest_name(const SuiteOutline& suite, std::string_view name);
+
+// Which tests the user asked for: those that pass every one of the options.
+// Suites must be put to it in the same order on every host, and each only once.
 class Selection {
  public:
-  Selection() = default;
-  // An id may also be the start of others, up to a `/`, a `::` or a `.` in a case's name.
-  Selection(const Strings& ids, std::string_view keywords);
+  explicit Selection(SelectionOptions options = {});
 
-  [[nodiscard]] bool is_everything() const { return ids_.empty() && keywords_.empty(); }
-  // Whether an id could name something in the suite. This needs no list of its cases.
-  [[nodiscard]] bool may_select(std::string_view suite) const;
-  // Also notes which ids name the test.
-  bool select(std::string_view suite, std::string_view name);
-  // Notes the ids that point into a suite whose cases cannot be known.
-  void excuse(std::string_view suite);
-  // Throws Fault::usage for an id that has named nothing.
-  void check_ids_matched() const;
+  // How much of a suite is wanted, as far as its id tells.
+  enum class Share { none, some, all };
+  Share share_of(const SuiteOutline& suite);
+  // Whether an id is already known to name nothing, once share_of() has seen every suite.
+  [[nodiscard]] bool has_stray_id(const std::vector<SuiteOutline>& suites) const;
+  // The reason for which the skip file holds back a test, or a whole suite.
+  std::optional<std::string> reason_to_skip(std::string_view test);
+
+  // The places of the wanted ones, among all the cases of a suite.
+  std::vector<std::size_t> select(const SuiteOutline& suite, const std::vector<Case>& cases);
+  // For a suite whose cases will not be known. Says whether this shard answers for it.
+  bool pass_over(const SuiteOutline& suite);
+
+  // These are for the end. `offer_ids` puts forward every id that is known.
+  // Throws Fault::usage for an id that has named nothing, and gives warnings of lesser slips.
+  [[nodiscard]] Strings check(const std::function<void(NearestMatch&)>& offer_ids) const;
+  [[nodiscard]] bool others_have_tests() const { return options_.shard.count > 1 && any_wanted_; }
 
  private:
-  struct Id {
-    std::string typed;
-    std::string text;
-    bool matched = false;
-  };
+  bool is_wanted(const SuiteOutline& suite, const Case& test, const std::string& id);
+  [[nodiscard]] bool passes_gtest_filter(const SuiteOutline& suite, const Case& test) const;
+  [[nodiscard]] bool is_in_shard(std::string_view id) const;
+  [[nodiscard]] bool is_in_shard(std::size_t number) const;
 
-  std::vector<Id> ids_;
+  SelectionOptions options_;
+  IdSet ids_;
+  IdSet deselected_;
+  IdSet skipped_;
+  IdSet last_failed_;
   Expression keywords_;
+  Expression labels_;
+  Strings gtest_wanted_;
+  Strings gtest_unwanted_;
+  std::set<std::string> labels_seen_;
+  std::size_t programs_dealt_ = 0;
+  bool any_wanted_ = false;
 };
 
 }  // namespace kpack

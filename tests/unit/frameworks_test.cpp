@@ -1,7 +1,13 @@
+#include <set>
+
+#include "frameworks/case_list.hpp"
+#include "frameworks/catch2_v2_list.hpp"
+#include "frameworks/choice.hpp"
 #include "frameworks/excerpt.hpp"
 #include "frameworks/gtest_console.hpp"
 #include "frameworks/gtest_report.hpp"
 #include "frameworks/gtest_verdicts.hpp"
+#include "frameworks/xml_stream.hpp"
 #include "support.hpp"
 
 namespace kpack {
@@ -49,7 +55,8 @@ TEST(GtestReport, OnlyAWholeFileCounts) {
 
 TEST(GtestReport, ACaseThatNeverBeganIsNoPassInAnyTimeZone) {
   const auto outcome_at = [](const std::string& time) {
-    const std::string test = R"(<testcase name="B" result="completed" timestamp=")" + time + "\"/>";
+    const std::string test =
+        R"(<testcase name="B" status="run" result="completed" timestamp=")" + time + "\"/>";
     return parse_gtest_report("<testsuites><testsuite>" + test + "</testsuite></testsuites>")
         .value()
         .at(0)
@@ -72,7 +79,7 @@ TEST(GtestVerdicts, ASetUpThatSkipsIsNoFailureBesideOne) {
       <skipped message="n.cpp:5&#x0A;"/></testcase></testsuite>
     <testsuite name="Other"><testcase name="B"><failure message="wrong"/></testcase></testsuite>
   </testsuites>)";
-  const auto results = gtest_verdicts(parse_gtest_report(xml).value(), console, false, "");
+  const auto results = gtest_verdicts(parse_gtest_report(xml).value(), console, "");
   ASSERT_EQ(results.size(), 2U);
   EXPECT_EQ(results[0].outcome, Outcome::skipped);
   EXPECT_EQ(results[0].message, "needs 2 GPUs");
@@ -84,6 +91,66 @@ TEST(GtestReport, TheConsoleListSurvivesChatter) {
       parse_gtest_console_list("Running main() from gtest_main.cc\n  indented\nA.\n  One\n  Two/0  "
                                "# GetParam() = 1 2\nT/0.  # TypeParam = int\n  Three\n"),
       (Strings{"A.One", "A.Two/0", "T/0.Three"}));
+}
+
+TEST(XmlStream, ReadsTheSameHoweverTheFileIsCut) {
+  constexpr std::string_view xml =
+      "<?xml version=\"1.0\"?>\n<Run><!-- a note --><Case name=\"a>b &quot;c&quot;\n\">\n"
+      "<Text> 1 &lt; 2 /> </Text><End ok=\"true\"/></Case><Case name=\"cut";
+  for (std::size_t step = 1; step < xml.size(); ++step) {
+    std::string seen;
+    XmlStream stream([&](const XmlElement& start) { seen += start.name + "(" + start["name"]; },
+                     [&](const XmlElement& end) { seen += end.text + end["ok"] + ")"; });
+    for (std::size_t at = 0; at < xml.size(); at += step) stream.read(xml.substr(at, step));
+    EXPECT_EQ(seen, "Run(Case(a>b \"c\"\nText(1 < 2 />)End(true))");
+  }
+}
+
+TEST(CaseList, GivesEachCaseANameOfItsOwn) {
+  CaseList list;
+  for (const char* key : {"a (2)", "a", "a", "b\nc", "a (3)"}) list.add(key, {});
+  Strings names;
+  for (const Case& test : list.take()) names.push_back(test.name);
+  EXPECT_EQ(names, (Strings{"a (2)", "a", "a (3)", "b c", "a (3) (2)"}));
+}
+
+TEST(Catch2v2List, OnlyAWholeListCounts) {
+  const std::string text =
+      "chatter\nAll available test cases:\n  #one\n      [a][b\n      ]\n  a long\n    name\n"
+      "2 test cases\n\n\"#one\"\na long name\n";
+  for (std::size_t size = 0; size < text.size(); ++size) {
+    EXPECT_FALSE(parse_catch2_v2_list(text.substr(0, size))) << size;
+  }
+  const auto cases = parse_catch2_v2_list(text + "more chatter\n").value();
+  ASSERT_EQ(cases.size(), 2U);
+  EXPECT_EQ(cases[0].name, "#one");
+  EXPECT_EQ(cases[0].labels, (Strings{"a", "b"}));
+  EXPECT_EQ(cases[1].name, "a long name");
+}
+
+TEST(Filter, NamesJustTheWantedCasesInFewPatterns) {
+  std::vector<Case> cases;
+  cases.reserve(5000);
+  for (int number = 0; number < 5000; ++number) cases.push_back({"A/" + std::to_string(number)});
+  const Strings keys = sorted_keys(cases);
+  std::mt19937 random(3);
+  for (int round = 0; round < 20; ++round) {
+    Request request{.listed_keys = &keys};
+    const std::size_t first = random() % 2000;
+    for (std::size_t place = first; place < first + 3000; ++place) {
+      if (random() % 1000 != 0) request.cases.push_back(&cases[place]);
+    }
+    const Choice choice = choose(request, {SIZE_MAX, true});
+    std::set<const Case*> named(choice.cases.begin(), choice.cases.end());
+    for (const Case& test : cases) {
+      const auto covers = [&](const Prefix& prefix) {
+        return matches_glob(prefix.text + prefix.rest, test.name);
+      };
+      if (std::any_of(choice.prefixes.begin(), choice.prefixes.end(), covers)) named.insert(&test);
+    }
+    ASSERT_EQ(Cases(named.begin(), named.end()), request.cases);
+    EXPECT_LT(choice.prefixes.size() + choice.cases.size(), request.cases.size() / 2);
+  }
 }
 
 }  // namespace

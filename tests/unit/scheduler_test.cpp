@@ -2,183 +2,161 @@
 #include "run/scheduler.hpp"
 
 #include <csignal>
+#include <set>
 
 #include "base/format.hpp"
+#include "simulation.hpp"
 #include "support.hpp"
 
 namespace kpack {
 namespace {
 
-enum class Act { pass, skip, fail, crash, crash_once };
-
-struct Program {
-  Strings names;
-  std::map<std::string, Act> acts;
-  bool has_markers = true;
-};
-
-class Simulation {
- public:
-  explicit Simulation(unsigned seed) : random_(seed) {
-    const std::size_t suites = 1 + random_() % 3;
-    const bool benign = random_() % 4 == 0;
-    for (std::size_t suite = 0; suite < suites; ++suite) {
-      outlines_.push_back({sformat("s{}", suite), true});
-      Program& program = programs_.emplace_back(Program{.has_markers = random_() % 2 == 0});
-      for (std::size_t left = 1 + random_() % 12; left > 0; --left) {
-        const std::string& name =
-            program.names.emplace_back(sformat("{}.c{}", left % 2 == 0 ? "Even" : "Odd", left));
-        program.acts[name] =
-            random_() % 3 != 0 ? Act::pass : static_cast<Act>(random_() % (benign ? 2 : 5));
-      }
-    }
-  }
-
-  RunFinished run(const std::string& keywords, RunPolicy policy, int interrupt_after = -1) {
-    Selection selection({}, keywords);
-    for (std::size_t suite = 0; suite < programs_.size(); ++suite) {
-      for (const auto& [name, act] : programs_[suite].acts) {
-        if (selection.select(outlines_[suite].id, name)) {
-          selected[test_id(outlines_[suite].id, name)] = act;
-        }
-      }
-    }
-    Scheduler scheduler(outlines_, selection, policy,
-                        [this](const Event& event) { record(event); });
-    while (const auto job = scheduler.next()) {
-      if (jobs++ == interrupt_after) {
-        scheduler.interrupt(SIGINT, *job, perform(*job));
-      } else {
-        scheduler.finish(*job, perform(*job));
-      }
-    }
-    return scheduler.summary();
-  }
-
-  std::map<std::string, Act> selected;
-  std::map<std::string, Outcome> outcomes;
-  bool anything_went_wrong = false;
-  int jobs = 0;
-
- private:
-  Findings perform(const Job& job) {
-    Program& program = programs_[job.suite];
-    if (job.request.action == Request::Action::list) {
-      return {.complete = true, .listed = program.names};
-    }
-    Findings findings{.complete = true};
-    for (const auto& name : job.request.cases.value_or(program.names)) {
-      Act& act = program.acts.at(name);
-      if (job.request.stop_at_failure && findings.ending.number != 0) {
-        findings.results.push_back({name, Outcome::not_run});
-        continue;
-      }
-      anything_went_wrong |= act >= Act::fail;
-      if (act >= Act::crash) return crash(program, name, act);
-      findings.results.push_back({name, act == Act::pass   ? Outcome::passed
-                                        : act == Act::skip ? Outcome::skipped
-                                                           : Outcome::failed});
-      if (act == Act::fail) findings.ending.number = 1;
-    }
-    return findings;
-  }
-
-  static Findings crash(const Program& program, const std::string& name, Act& act) {
-    if (act == Act::crash_once) act = Act::pass;
-    Findings findings{.ending = {Ending::Kind::signalled, SIGSEGV}};
-    if (program.has_markers) findings.running = CaseResult{name};
-    return findings;
-  }
-
-  void record(const Event& event) {
-    if (const auto* finished = std::get_if<CaseFinished>(&event)) {
-      const std::string id = test_id(finished->suite, finished->result.name);
-      EXPECT_TRUE(outcomes.emplace(id, finished->result.outcome).second) << id << " came twice";
-      EXPECT_FALSE(closed_.contains(finished->suite)) << id << " came after its suite's end";
-    } else if (const auto* suite = std::get_if<SuiteFinished>(&event)) {
-      EXPECT_TRUE(closed_.insert(suite->suite).second) << suite->suite << " ended twice";
-    }
-  }
-
-  std::mt19937 random_;
-  std::vector<SuiteOutline> outlines_;
-  std::vector<Program> programs_;
-  std::set<std::string> closed_;
-};
-
 constexpr unsigned seeds = 1500;
 
-bool is_fair(Outcome outcome, Act act) {
-  const std::map<Act, Outcome> due{{Act::pass, Outcome::passed},
-                                   {Act::skip, Outcome::skipped},
-                                   {Act::fail, Outcome::failed},
-                                   {Act::crash, Outcome::crashed}};
-  return act == Act::crash_once || outcome == due.at(act);
+RunPolicy any_policy(std::mt19937& random) {
+  return {.workers = 1 + random() % 2 * (random() % 5),
+          .retries = random() % 3,
+          .rounds = 1 + random() % 2 * (random() % 3),
+          .isolate = random() % 6 == 0,
+          .shuffle_seed = random() % 4 == 0 ? 7U : 0U};
 }
 
-TEST(Scheduler, EachSelectedCaseGetsItsOwnOutcomeOnce) {
+// Where its act leaves no doubt.
+std::optional<Outcome> due_outcome(Act act, const RunPolicy& policy) {
+  const std::map<Act, Outcome> due{{Act::pass, Outcome::passed}, {Act::skip, Outcome::skipped},
+                                   {Act::fail, Outcome::failed}, {Act::crash, Outcome::crashed},
+                                   {Act::exit, Outcome::exited}, {Act::hang, Outcome::timed_out}};
+  if (due.contains(act)) return due.at(act);
+  if (policy.retries > 0) return Outcome::passed;
+  return std::nullopt;
+}
+
+TEST(Scheduler, AcrossAllShardsEachSelectedCaseGetsItsOwnOutcomeOnce) {
   for (unsigned seed = 0; seed < seeds; ++seed) {
     SCOPED_TRACE(seed);
-    Simulation simulation(seed);
-    const RunFinished end = simulation.run(seed % 2 == 0 ? "" : "odd", {});
-    for (const auto& [id, act] : simulation.selected) {
-      ASSERT_TRUE(simulation.outcomes.contains(id)) << id;
-      EXPECT_TRUE(is_fair(simulation.outcomes[id], act)) << id;
+    std::mt19937 random(seed);
+    const RunPolicy policy = any_policy(random);
+    const std::size_t shards = 1 + random() % 2 * (random() % 6);
+    const bool odd_only = random() % 2 == 0;
+    std::map<std::string, Outcome> outcomes;
+    for (std::size_t index = 1; index <= shards; ++index) {
+      Simulation shard(seed);
+      shard.run({.keywords = odd_only ? "odd" : "", .shard = {index, shards, seed % 3 == 0}},
+                policy);
+      for (const auto& [id, test] : shard.finished) {
+        if (!shard.acts.contains(id)) continue;  // The program as a whole.
+        ASSERT_TRUE(outcomes.emplace(id, test.result.outcome).second) << id << " is in two shards";
+      }
     }
-    for (const auto& [id, outcome] : simulation.outcomes) {
-      EXPECT_TRUE(simulation.selected.contains(id) || !contains(id, "::")) << id;
+    for (const auto& [id, act] : Simulation(seed).acts) {
+      const bool selected = !odd_only || contains(id, "Odd");
+      ASSERT_EQ(outcomes.contains(id), selected) << id;
+      if (selected) {
+        EXPECT_EQ(outcomes[id], due_outcome(act, policy).value_or(outcomes[id])) << id;
+      }
     }
-    EXPECT_EQ(end.exit_code() == 1, simulation.anything_went_wrong);
   }
 }
 
-TEST(Scheduler, AStopLeavesEachCaseAccountedFor) {
+TEST(Scheduler, NothingThatWentWrongGoesUntold) {
   for (unsigned seed = 0; seed < seeds; ++seed) {
     SCOPED_TRACE(seed);
+    std::mt19937 random(seed);
+    const RunPolicy policy = any_policy(random);
     Simulation simulation(seed);
-    const RunFinished end = simulation.run(seed % 2 == 0 ? "" : "odd", {.stop_at_failure = true});
-    for (const auto& [id, act] : simulation.selected) {
-      ASSERT_TRUE(simulation.outcomes.contains(id)) << id;
-      EXPECT_TRUE(simulation.outcomes[id] == Outcome::not_run ||
-                  is_fair(simulation.outcomes[id], act))
+    const RunFinished end = simulation.run({}, policy);
+    bool any_flaky = false;
+    for (const auto& [id, test] : simulation.finished) {
+      any_flaky |= test.flaky;
+      if (test.result.outcome != Outcome::passed) continue;
+      const auto passes =
+          std::count_if(test.attempts.begin(), test.attempts.end(), [](const auto& attempt) {
+            return attempt.counts && attempt.result.outcome == Outcome::passed;
+          });
+      EXPECT_EQ(passes, policy.rounds) << id;
+    }
+    EXPECT_EQ(end.exit_code() == 1 || any_flaky, simulation.anything_went_wrong);
+    EXPECT_EQ(end.tally.not_run, 0U);
+    EXPECT_EQ(end.tally.total(), simulation.finished.size());
+  }
+}
+
+TEST(Scheduler, TooManyFailuresLeaveEachCaseAccountedFor) {
+  for (unsigned seed = 0; seed < seeds; ++seed) {
+    SCOPED_TRACE(seed);
+    std::mt19937 random(seed);
+    RunPolicy policy = any_policy(random);
+    policy.max_failures = 1 + random() % 3;
+    Simulation simulation(seed);
+    const RunFinished end = simulation.run({}, policy);
+    for (const auto& [id, act] : simulation.acts) {
+      ASSERT_TRUE(simulation.finished.contains(id)) << id;
+      const Outcome outcome = simulation.finished[id].result.outcome;
+      EXPECT_TRUE(outcome != Outcome::passed ||
+                  due_outcome(act, policy).value_or(outcome) == outcome)
           << id;
     }
-    EXPECT_EQ(end.tally.failed > 0, simulation.anything_went_wrong);
-    EXPECT_TRUE(end.tally.not_run == 0 || end.tally.failed > 0);
+    EXPECT_EQ(end.tally.failed >= policy.max_failures, !end.stopped_by.empty());
+    EXPECT_TRUE(end.tally.not_run == 0 || !end.stopped_by.empty());
   }
 }
 
 TEST(Scheduler, AnInterruptLeavesEachCaseOrItsSuiteAccountedFor) {
   for (unsigned seed = 0; seed < seeds; ++seed) {
     SCOPED_TRACE(seed);
+    std::mt19937 random(seed);
     Simulation simulation(seed);
-    const int after = static_cast<int>(seed % 5);
-    const RunFinished end = simulation.run(seed % 2 == 0 ? "" : "odd", {}, after);
-    for (const auto& named : simulation.selected) {
-      EXPECT_TRUE(simulation.outcomes.contains(named.first) ||
-                  simulation.outcomes.contains(named.first.substr(0, 2)))
+    simulation.interrupt_after = seed % 7;
+    simulation.time_to_list = seed % 2 == 0;
+    const RunFinished end = simulation.run({}, any_policy(random));
+    for (const auto& named : simulation.acts) {
+      const std::string suite = named.first.substr(0, named.first.find(':'));
+      EXPECT_TRUE(simulation.finished.contains(named.first) ||
+                  (!simulation.time_to_list && simulation.finished.contains(suite)))
           << named.first;
     }
-    EXPECT_EQ(end.exit_code() == 130, simulation.jobs > after);
+    EXPECT_TRUE(simulation.jobs <= simulation.interrupt_after || end.exit_code() == 1);
   }
 }
 
 TEST(Scheduler, ASuiteThatRunsWholeIsNotListed) {
-  Scheduler scheduler({{"suite", true}}, {}, {}, [](const Event& /*event*/) {});
+  Scheduler scheduler({{"suite", &gtest_framework()}}, Selection({.ids = {"suite"}}), {}, {},
+                      [](const Event& /*event*/) {});
   const Job job = scheduler.next().value();
   EXPECT_EQ(job.request.action, Request::Action::run);
-  scheduler.finish(job, {.complete = true, .results = {{"A.B", Outcome::passed}}});
+  scheduler.finish(
+      job, {.complete = true, .listed = {{{"A.B"}}}, .results = {{"A.B", Outcome::passed}}});
   EXPECT_FALSE(scheduler.next());
   EXPECT_EQ(scheduler.summary().exit_code(), 0);
 }
 
 TEST(Scheduler, ACaseWithNoResultFails) {
-  Scheduler scheduler({{"suite", true}}, Selection({"suite"}, ""), {},
+  Scheduler scheduler({{"suite", &gtest_framework()}}, Selection({.keywords = "a"}), {}, {},
                       [](const Event& /*event*/) {});
-  scheduler.finish(scheduler.next().value(), {.complete = true, .listed = {"A.B", "A.C"}});
+  scheduler.finish(scheduler.next().value(), {.complete = true, .listed = {{{"A.B"}, {"A.C"}}}});
   scheduler.finish(scheduler.next().value(),
                    {.complete = true, .results = {{"A.B", Outcome::passed}}});
   EXPECT_EQ(scheduler.summary().tally.describe(), "1 passed, 1 failed, 0 skipped");
+}
+
+TEST(Batches, TheLongestComeFirstAndEveryWorkerGetsSome) {
+  const std::vector<Case> cases{{"1"}, {"1"}, {"60"}, {"1"}, {"30"}};
+  Cases all;
+  for (const Case& test : cases) all.push_back(&test);
+  const auto plan = [&](std::size_t workers, double scale) {
+    const auto estimate = [&](std::size_t /*suite*/, const std::string& name) {
+      return scale * std::stod(name);
+    };
+    std::string text;
+    for (const Batch& batch : plan_batches({{0, all}}, {.workers = workers}, estimate)) {
+      for (const Case* test : batch.cases) text += test->name + " ";
+      text += '|';
+    }
+    return text;
+  };
+  EXPECT_EQ(plan(1, 1), "1 1 60 1 30 |");
+  EXPECT_EQ(plan(2, 1), "60 |30 |1 1 |1 |");
+  EXPECT_EQ(plan(2, 0), "1 1 60 |1 30 |");
 }
 
 }  // namespace

@@ -29,10 +29,14 @@ TEST(Expression, ErrorsGiveTheColumn) {
   }
 }
 
+bool chooses(SelectionOptions options) {
+  return !Selection(std::move(options))
+              .select({"math/blas", &gtest_framework()}, {{"Gemm.Small/0", {"Needs GPU"}}})
+              .empty();
+}
+
 TEST(Selection, AnIdCoversWholeParts) {
-  const auto selects = [](const char* id) {
-    return Selection({id}, "").select("math/blas", "Gemm.Small/0");
-  };
+  const auto selects = [](const char* id) { return chooses({.ids = {id}}); };
   for (const char* id : {"math", "math/", "./math/blas", "math/blas::", "math/blas::Gemm",
                          "math/blas::Gemm.Small", "math/blas::Gemm.Small/0"}) {
     EXPECT_TRUE(selects(id)) << id;
@@ -40,12 +44,28 @@ TEST(Selection, AnIdCoversWholeParts) {
   for (const char* id : {"", "mat", "blas", "math/blas::Gem", "math/blas::Gemm.Small/01"}) {
     EXPECT_FALSE(selects(id)) << id;
   }
-  EXPECT_FALSE(Selection({"a_test"}, "").select("a_test.sh", ""));
+  EXPECT_FALSE(IdSet({"a_test"}).find("a_test.sh"));
 }
 
 TEST(Selection, KeywordsIgnoreCaseAndSeeTheSuite) {
-  EXPECT_TRUE(Selection({}, "BLAS and gemm.sm").select("math/blas", "Gemm.Small"));
-  EXPECT_FALSE(Selection({"other"}, "gemm").select("math/blas", "Gemm.Small"));
+  EXPECT_TRUE(chooses({.keywords = "BLAS and gemm.sm"}));
+  EXPECT_FALSE(chooses({.ids = {"other"}, .keywords = "gemm"}));
+}
+
+TEST(Selection, LabelsAreWholeWords) {
+  EXPECT_TRUE(chooses({.labels = "needs_gpu and GTEST"}));
+  EXPECT_FALSE(chooses({.labels = "gpu"}));
+}
+
+// Or no bundle of a later release could be compared with one of this.
+TEST(Selection, ACaseKeepsItsShard) {
+  std::string shards;
+  for (std::size_t count = 2; count <= 9; ++count) {
+    for (std::size_t index = 1; index <= count; ++index) {
+      if (chooses({.shard = {index, count}})) shards += std::to_string(index);
+    }
+  }
+  EXPECT_EQ(shards, "23236169");
 }
 
 }  // namespace

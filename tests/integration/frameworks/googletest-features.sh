@@ -2,7 +2,7 @@
 # Typed, parameterised, disabled and death tests keep their names and results.
 source "$(dirname "$0")/../../lib.sh"
 
-install -D "$fixtures/features_test" tests/suite
+fixture gtest_features tests/suite
 pack tests
 exits 0 ./gpu-tests -v
 ends_with '6 passed, 0 failed, 1 skipped'

@@ -8,4 +8,4 @@ pack tests
 exits 0 ./gpu-tests --list
 same "$(wc -l <"$out")" 8
 exits 1 ./gpu-tests -v
-same "$(outcomes)" 'A.Crashes=CRASHED A.Fails=FAILED A.Passes=PASSED B.Exits=CRASHED B.Five=PASSED B.Four=FAILED B.One=PASSED B.Two=PASSED'
+same "$(outcomes)" 'A.Crashes=CRASHED A.Fails=FAILED A.Passes=PASSED B.Exits=EXITED B.Five=PASSED B.Four=FAILED B.One=PASSED B.Two=PASSED'

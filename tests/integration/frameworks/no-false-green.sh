@@ -11,21 +11,21 @@ gives() {
 }
 gives 1 suite=FAILED
 prints 'has no tests'
-gives 1 suite=CRASHED '@main exit0' 'A.B pass'
+gives 1 suite=EXITED '@main exit0' 'A.B pass'
 gives 1 'A.B=PASSED suite=FAILED' '@exit exit23' 'A.B pass'
 gives 1 'A.B=PASSED suite=CRASHED' '@exit crash' 'A.B pass'
 gives 1 'A.B=PASSED suite=FAILED' '@global-tear-down fail' 'A.B pass'
 gives 1 'A.B=FAILED' '@global-set-up fail' 'A.B pass'
 prints 'it never began'
 gives 1 'A.B=CRASHED A.C=CRASHED' '@global-set-up crash' 'A.B pass' 'A.C pass'
+prints 'likewise: A.C'
 gives 1 'A.B=CRASHED A.C=FAILED A.D=CRASHED' '@global-tear-down crash' 'A.B pass' 'A.C fail' 'A.D pass'
 prints 'in its global tear-down'
-prints 'likewise: A.D'
 gives 1 'A.B=FAILED C.D=PASSED' '@set-up:A fail' 'A.B pass' 'C.D pass'
 gives 1 'A.B=PASSED C.D=FAILED suite=FAILED' '@tear-down:A fail' 'A.B pass' 'C.D fail'
 gives 1 'A.B=PASSED A.C=PASSED suite=CRASHED' '@main silence' 'A.B poison' 'A.C crash-if-poisoned'
 # The first round has left a report by the time of the exit.
-GTEST_REPEAT=2 gives 1 'A.B=CRASHED' 'A.B exit0-if-poisoned poison'
+GTEST_REPEAT=2 gives 1 'A.B=EXITED' 'A.B exit0-if-poisoned poison'
 # GoogleTest's own report calls these completed.
 gives 5 'A.B=SKIPPED' '@global-set-up skip' 'A.B fail'
 prints 'skipped, skipped on purpose'

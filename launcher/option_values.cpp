@@ -1,0 +1,123 @@
+#include "option_values.hpp"
+
+#include <charconv>
+#include <cstdlib>
+#include <map>
+
+#include "base/digest.hpp"
+#include "base/error.hpp"
+#include "base/files.hpp"
+#include "base/format.hpp"
+#include "base/parallel.hpp"
+#include "base/path.hpp"
+#include "base/typed_text.hpp"
+
+namespace kpack {
+namespace {
+
+constexpr std::size_t most_workers = 4096;
+constexpr std::size_t most_shards = 1'000'000;
+
+Error bad_value(std::string_view flag, const std::string& text, const std::string& hint) {
+  return usage_error(sformat("{} cannot be {}", flag, shell_quote(text)), hint);
+}
+
+std::optional<std::size_t> number_in(std::string_view text, std::size_t least, std::size_t most) {
+  text = trim(text);
+  std::size_t number = 0;
+  const auto [end, error] = std::from_chars(text.begin(), text.end(), number);
+  if (error != std::errc() || end != text.end() || number < least || number > most) {
+    return std::nullopt;
+  }
+  return number;
+}
+
+}  // namespace
+
+std::size_t parse_count(std::string_view flag, const std::string& text, std::size_t least,
+                        std::size_t most) {
+  if (const auto number = number_in(text, least, most)) return *number;
+  throw bad_value(flag, text, sformat("give a whole number from {} to {}", least, most));
+}
+
+double parse_seconds(std::string_view flag, const std::string& text) {
+  static const std::map<std::string_view, double> units{{"", 1}, {"s", 1}, {"m", 60}, {"h", 3600}};
+  const std::string number = text.substr(0, text.find_first_not_of("0123456789."));
+  const auto unit = units.find(std::string_view(text).substr(number.size()));
+  char* end = nullptr;
+  const double value = std::strtod(number.c_str(), &end);
+  if (number.empty() || *end != '\0' || unit == units.end()) {
+    throw bad_value(flag, text, "give seconds, as in 90 or 0.5, or 30m or 2h; 0 is no limit");
+  }
+  return value * unit->second;
+}
+
+// As in pytest-xdist, -n 0 runs nothing side by side.
+std::size_t parse_workers(std::string_view flag, const std::string& text) {
+  if (text == "auto" || text == "logical") return usable_cores();
+  if (flag == "-n" && text == "0") return 1;
+  if (const auto number = number_in(text, 1, most_workers)) return *number;
+  throw bad_value(flag, text, sformat("give auto, or a whole number from 1 to {}", most_workers));
+}
+
+unsigned parse_seed(std::string_view flag, const std::string& text) {
+  if (text == "random")
+    return static_cast<unsigned>(1 + digest_of(unique_name()).low % largest_seed);
+  return static_cast<unsigned>(parse_count(flag, text, 1, largest_seed));
+}
+
+Shard parse_shard(const std::string& text) {
+  const Strings parts = split(text, "/");
+  const auto count = parts.size() == 2 ? number_in(parts[1], 1, most_shards) : std::nullopt;
+  const auto index = count ? number_in(parts[0], 1, *count) : std::nullopt;
+  if (!index) {
+    throw bad_value(
+        "--shard", text,
+        sformat("give I/N, as in 2/4: I counts from 1 to N, and N is at most {}", most_shards));
+  }
+  return {*index, *count};
+}
+
+Shard inherited_shard(const Environment& environment) {
+  const auto total = environment.get("GTEST_TOTAL_SHARDS");
+  const auto index = environment.get("GTEST_SHARD_INDEX");
+  if (!total && !index) return {};
+  const auto count = parse_count("GTEST_TOTAL_SHARDS", total.value_or(""), 1, most_shards);
+  return {1 + parse_count("GTEST_SHARD_INDEX", index.value_or(""), 0, count - 1), count, true};
+}
+
+std::optional<bool> parse_colour(std::string_view flag, const std::string& text) {
+  if (text == "auto") return std::nullopt;
+  if (matches_any({"yes", "always", "true", "1"}, text)) return true;
+  if (matches_any({"no", "never", "false", "0"}, text)) return false;
+  throw bad_value(flag, text, "give yes, no or auto");
+}
+
+std::string parse_gtest_output(const std::string& text, const std::string& command) {
+  if (text == "xml") return "test_detail.xml";
+  if (!text.starts_with("xml:")) {
+    throw bad_value("--gtest_output", text, "give xml:FILE for JUnit, or use --json FILE");
+  }
+  const std::string path = text.substr(4);
+  if (!path.ends_with('/')) return path;
+  std::string free = sformat("{}{}.xml", path, name_of(command));
+  for (int number = 1; link_status_of(free); ++number) {
+    free = sformat("{}{}_{}.xml", path, name_of(command), number);
+  }
+  return free;
+}
+
+Strings parse_wrapper(const std::string& text) {
+  auto parts = shell_words(text);
+  if (!parts) throw bad_value("--wrapper", text, "close its quotes");
+  if (parts->empty()) return {};
+  const auto program = find_program(parts->front(), Environment::inherited());
+  if (!program) {
+    throw usage_error(sformat("the wrapper {} was not found", shell_quote(parts->front())),
+                      "give its path, or put it on PATH; to set a variable, start with env");
+  }
+  parts->front() = *program;
+  return *parts;
+}
+
+}  // namespace kpack

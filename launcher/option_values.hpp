@@ -1,0 +1,30 @@
+// The values of a bundle's flags. Each throws Fault::usage, and names the flag.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include "base/environment.hpp"
+#include "run/selection.hpp"
+
+namespace kpack {
+
+std::size_t parse_count(std::string_view flag, const std::string& text, std::size_t least,
+                        std::size_t most);
+// A number, with `s`, `m` or `h` or without.
+double parse_seconds(std::string_view flag, const std::string& text);
+std::size_t parse_workers(std::string_view flag, const std::string& text);
+// "random" gives a new one.
+unsigned parse_seed(std::string_view flag, const std::string& text);
+Shard parse_shard(const std::string& text);
+// That of GTEST_TOTAL_SHARDS and GTEST_SHARD_INDEX.
+Shard inherited_shard(const Environment& environment);
+// Empty for "auto".
+std::optional<bool> parse_colour(std::string_view flag, const std::string& text);
+// The path that GoogleTest would write to.
+std::string parse_gtest_output(const std::string& text, const std::string& command);
+// Its words, of which the first is a program's absolute path.
+Strings parse_wrapper(const std::string& text);
+
+}  // namespace kpack

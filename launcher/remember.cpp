@@ -1,0 +1,28 @@
+#include "remember.hpp"
+
+namespace kpack {
+
+Strings failures_in(const History& history) {
+  Strings ids;
+  for (const auto& [suite, cases] : history) {
+    for (const auto& [name, result] : cases) {
+      if (result.failed) ids.push_back(test_id(suite, name));
+    }
+  }
+  return ids;
+}
+
+void remember(const Record& record, History& history) {
+  for (const auto& [id, suite] : record.suites) {
+    auto& cases = history[id];
+    // Only a whole run can clear a fault of the program as a whole, or show that a case is gone.
+    if (suite.summary.whole && suite.summary.tally.not_run == 0) cases.clear();
+    for (const CaseFinished& test : suite.cases) {
+      const CaseResult& result = test.result;
+      if (result.outcome == Outcome::not_run) continue;
+      cases[result.name] = {result.seconds, is_failure(result.outcome)};
+    }
+  }
+}
+
+}  // namespace kpack

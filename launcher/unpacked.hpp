@@ -1,0 +1,21 @@
+#pragma once
+
+#include <memory>
+
+#include "base/environment.hpp"
+#include "bundle/bundle.hpp"
+#include "cache/workspace.hpp"
+#include "host/host.hpp"
+#include "options.hpp"
+
+namespace kpack {
+
+// A bundle that is ready to run on this host, and the variables that its programs get.
+struct Unpacked {
+  Unpacked(const Bundle& bundle, const Host& host, const LauncherOptions& options);
+
+  std::unique_ptr<Workspace> workspace;
+  Environment environment;
+};
+
+}  // namespace kpack

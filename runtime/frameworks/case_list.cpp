@@ -1,0 +1,34 @@
+#include "frameworks/case_list.hpp"
+
+#include "base/format.hpp"
+
+namespace kpack {
+namespace {
+
+std::string name_for(std::string_view key) {
+  const std::string name = replace_all(std::string(trim(key)), "\n", " ");
+  return name.empty() ? "(unnamed)" : name;
+}
+
+}  // namespace
+
+Case& CaseList::add(std::string_view key, Strings labels) {
+  const std::string name = name_for(key);
+  const std::size_t twin = ++bearers_[name];
+  Case& test = cases_.emplace_back(Case{name, std::move(labels), false, std::string(key), twin});
+  if (twin == 1) return test;
+  // The name that a twin would get may be another's own.
+  for (std::size_t number = twin; !bearers_.emplace(test.name, 1).second; ++number) {
+    test.name = sformat("{} ({})", name, number);
+  }
+  return test;
+}
+
+std::vector<Case> CaseList::take() {
+  for (Case& test : cases_) {
+    if (bearers_[name_for(test.key)] == 1) test.twin = 0;
+  }
+  return std::move(cases_);
+}
+
+}  // namespace kpack

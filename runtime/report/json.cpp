@@ -1,0 +1,104 @@
+#include "report/json.hpp"
+
+#include <cmath>
+#include <nlohmann/json.hpp>
+
+#include "base/path.hpp"
+
+namespace kpack {
+namespace {
+
+using nlohmann::json;
+
+constexpr int report_version = 1;
+
+double rounded(double seconds) {
+  return std::isfinite(seconds) ? std::round(seconds * 1e6) / 1e6 : 0;
+}
+
+json texts(const Strings& strings) {
+  json array = json::array();
+  for (const auto& text : strings) array.push_back(printable(text));
+  return array;
+}
+
+json text_or_null(std::string_view text) {
+  return text.empty() ? json() : json(printable(text));
+}
+
+json describe(const CaseResult& result) {
+  json object;
+  object["outcome"] = to_string(result.outcome);
+  object["message"] = printable(result.message);
+  object["output"] = printable(result.output);
+  object["seconds"] = rounded(result.seconds);
+  return object;
+}
+
+json describe(const CaseFinished& test, const Record& record) {
+  json object = describe(test.result);
+  object["id"] = printable(test_id(test.suite, test.result.name));
+  object["suite"] = printable(test.suite);
+  object["name"] = printable(test.result.name);
+  object["flaky"] = test.flaky;
+  object["repeat"] = printable(record.repeat_command(test));
+  json& attempts = object["attempts"] = json::array();
+  for (const Attempt& attempt : test.attempts) {
+    json& entry = attempts.emplace_back(describe(attempt.result));
+    const auto log = record.logs.find(attempt.origin.process);
+    entry["counts"] = attempt.counts;
+    entry["process"] = attempt.origin.process;
+    entry["worker"] = attempt.origin.worker;
+    entry["start"] = rounded(attempt.origin.start);
+    entry["log"] = text_or_null(log != record.logs.end() ? log->second : "");
+  }
+  return object;
+}
+
+json describe_run(const Record& record) {
+  const RunFacts& facts = record.facts;
+  json top;
+  top["format"] = "kpack-report";
+  top["version"] = report_version;
+  top["bundle"]["id"] = facts.bundle_id;
+  top["bundle"]["name"] = printable(name_of(facts.command));
+  top["bundle"]["kpack_version"] = printable(facts.kpack_version);
+  top["host"]["name"] = printable(facts.host.name);
+  top["host"]["kernel"] = printable(facts.host.kernel);
+  top["host"]["machine"] = printable(facts.host.machine);
+  top["host"]["glibc"] = text_or_null(facts.host.glibc_version);
+  top["shard"]["index"] = facts.shard.index;
+  top["shard"]["count"] = facts.shard.count;
+  top["arguments"] = texts(facts.arguments);
+  top["shuffle_seed"] = facts.shuffle_seed != 0 ? json(facts.shuffle_seed) : json();
+  top["started"] = record.started + "Z";
+  top["seconds"] = rounded(record.end.seconds);
+  top["exit_code"] = record.end.exit_code();
+  top["stopped_by"] = text_or_null(record.end.stopped_by);
+  top["warnings"] = texts(record.warnings);
+  const Tally& tally = record.end.tally;
+  top["summary"]["passed"] = tally.passed;
+  top["summary"]["failed"] = tally.failed;
+  top["summary"]["skipped"] = tally.skipped;
+  top["summary"]["not_run"] = tally.not_run;
+  return top;
+}
+
+}  // namespace
+
+// The tests are written one at a time, since a tree of them all would take gigabytes.
+void write_json(const Record& record, ReportFile& file) {
+  std::string head = describe_run(record).dump(2);
+  head.resize(head.rfind('\n'));
+  file.write(head + ",\n  \"tests\": [");
+  const char* separator = "\n    ";
+  for (const auto& [id, suite] : record.suites) {
+    for (const CaseFinished& test : suite.cases) {
+      file.write(std::exchange(separator, ",\n    "));
+      file.write(describe(test, record).dump());
+    }
+  }
+  file.write("\n  ]\n}\n");
+}
+
+}  // namespace kpack

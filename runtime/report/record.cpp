@@ -1,0 +1,44 @@
+#include "report/record.hpp"
+
+#include <algorithm>
+#include <array>
+#include <ctime>
+
+namespace kpack {
+namespace {
+
+std::string time_now() {
+  const time_t now = std::time(nullptr);
+  tm parts{};
+  std::array<char, 32> text{};
+  return {text.data(), strftime(text.data(), text.size(), "%FT%T", gmtime_r(&now, &parts))};
+}
+
+}  // namespace
+
+Record::Record(RunFacts run_facts) : facts(std::move(run_facts)), started(time_now()) {}
+
+void Record::add(Event event) {
+  if (auto* test = std::get_if<CaseFinished>(&event)) {
+    suites[test->suite].cases.push_back(std::move(*test));
+  } else if (const auto* finished = std::get_if<SuiteFinished>(&event)) {
+    SuiteRecord& suite = suites[finished->suite];
+    suite.summary = *finished;
+    std::sort(suite.cases.begin(), suite.cases.end(),
+              [](const auto& left, const auto& right) { return left.place < right.place; });
+  } else if (const auto* warning = std::get_if<Warning>(&event)) {
+    warnings.push_back(warning->text);
+  } else if (const auto* run = std::get_if<RunFinished>(&event)) {
+    end = *run;
+  }
+}
+
+std::string Record::repeat_command(const CaseFinished& test) const {
+  const std::string id = test_id(test.suite, test.result.name);
+  Strings parts{facts.command, id.starts_with('-') ? "./" + id : id};
+  parts.insert(parts.end(), facts.repeat_flags.begin(), facts.repeat_flags.end());
+  for (auto& part : parts) part = shell_quote(part);
+  return join(parts, " ");
+}
+
+}  // namespace kpack

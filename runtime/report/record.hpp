@@ -1,0 +1,44 @@
+// All that the reports at the end of a run are made from.
+#pragma once
+
+#include <map>
+#include <string>
+#include <vector>
+
+#include "host/host.hpp"
+#include "run/events.hpp"
+#include "run/selection.hpp"
+
+namespace kpack {
+
+struct RunFacts {
+  std::string command;  // How the user started us.
+  Strings arguments;
+  Strings repeat_flags;  // Those that a command must have to run a test in the same way.
+  std::string bundle_id;
+  std::string kpack_version;
+  Host host;
+  Shard shard;
+  unsigned shuffle_seed = 0;
+};
+
+struct SuiteRecord {
+  SuiteFinished summary;
+  std::vector<CaseFinished> cases;  // Once it has finished, in the order of its list.
+};
+
+struct Record {
+  explicit Record(RunFacts run_facts);
+  void add(Event event);
+  // For a shell.
+  [[nodiscard]] std::string repeat_command(const CaseFinished& test) const;
+
+  RunFacts facts;
+  std::string started;  // In UTC, as 2026-01-31T23:59:59.
+  std::map<std::string, SuiteRecord> suites;
+  std::map<std::size_t, std::string> logs;  // Paths, by process.
+  Strings warnings;
+  RunFinished end;
+};
+
+}  // namespace kpack

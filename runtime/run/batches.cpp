@@ -1,0 +1,69 @@
+#include "run/batches.hpp"
+
+#include <algorithm>
+#include <numeric>
+#include <random>
+
+namespace kpack {
+namespace {
+
+constexpr double unknown_seconds = 1;
+constexpr double least_seconds = 0.001;
+// Several pieces for each worker make up for bad estimates. But each costs a start, which takes
+// a tenth of a second with cuBLAS, and so should be long enough to be worth one.
+constexpr double pieces_for_each_worker = 4;
+constexpr double seconds_worth_a_start = 1;
+
+struct Piece {
+  Batch batch;
+  double seconds = 0;
+};
+
+}  // namespace
+
+std::vector<Batch> plan_batches(std::vector<Batch> suites, const RunPolicy& policy,
+                                const Estimate& estimate) {
+  const auto seconds_of = [&](const Batch& suite, const Case* test) {
+    const auto known =
+        policy.workers > 1 && estimate ? estimate(suite.suite, test->name) : std::nullopt;
+    return std::max(known.value_or(unknown_seconds), least_seconds);
+  };
+  std::mt19937 random(policy.shuffle_seed);
+  double total = 0;
+  for (Batch& suite : suites) {
+    if (policy.shuffle_seed != 0) std::shuffle(suite.cases.begin(), suite.cases.end(), random);
+    for (const Case* test : suite.cases) total += seconds_of(suite, test);
+  }
+  const double share = total / static_cast<double>(policy.workers);
+  const double piece_length =
+      policy.workers == 1
+          ? total
+          : std::max(share / pieces_for_each_worker, std::min(share, seconds_worth_a_start));
+
+  std::vector<Piece> pieces;
+  for (const Batch& suite : suites) {
+    pieces.push_back({{suite.suite}});
+    for (const Case* test : suite.cases) {
+      const double seconds = seconds_of(suite, test);
+      const bool full = policy.isolate || pieces.back().seconds + seconds / 2 > piece_length;
+      if (full && !pieces.back().batch.cases.empty()) pieces.push_back({{suite.suite}});
+      pieces.back().batch.cases.push_back(test);
+      pieces.back().seconds += seconds;
+    }
+  }
+  if (policy.shuffle_seed != 0) {
+    std::shuffle(pieces.begin(), pieces.end(), random);
+  } else if (policy.workers > 1) {
+    // Of a suite that could not be listed, nothing is known. It may be long.
+    std::stable_sort(pieces.begin(), pieces.end(), [](const Piece& left, const Piece& right) {
+      return std::pair(left.batch.cases.empty(), left.seconds) >
+             std::pair(right.batch.cases.empty(), right.seconds);
+    });
+  }
+  std::vector<Batch> batches;
+  batches.reserve(pieces.size());
+  for (Piece& piece : pieces) batches.push_back(std::move(piece.batch));
+  return batches;
+}
+
+}  // namespace kpack

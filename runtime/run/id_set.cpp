@@ -1,0 +1,68 @@
+#include "run/id_set.hpp"
+
+#include <algorithm>
+
+#include "base/typed_text.hpp"
+
+namespace kpack {
+
+IdSet::IdSet(const Strings& ids, Wildcards wildcards) {
+  for (const auto& typed : ids) {
+    const std::string text = typed.starts_with("./") ? typed.substr(2) : typed;
+    const bool is_pattern =
+        wildcards == Wildcards::on && text.find_first_of("*?") != std::string::npos;
+    if (is_pattern) patterns_.push_back(ids_.size());
+    // A separator at the end is dropped, but a name may also end in one.
+    by_text_.emplace(text, ids_.size());
+    by_text_.emplace(text.substr(0, text.find_last_not_of("/:.") + 1), ids_.size());
+    ids_.push_back({typed, text, is_pattern});
+  }
+}
+
+std::optional<std::size_t> IdSet::find(std::string_view test) {
+  std::optional<std::size_t> found;
+  const auto use = [&](std::size_t place) {
+    ids_[place].used = true;
+    found = place;
+  };
+  const std::size_t name_start = test.find("::");
+  for (std::size_t end = 1; end <= test.size() && !empty(); ++end) {
+    const std::string_view rest = test.substr(end);
+    const bool at_boundary = rest.empty() || rest.starts_with('/') || rest.starts_with("::") ||
+                             (rest.starts_with('.') && end > name_start);
+    if (!at_boundary) continue;
+    const std::string start(test.substr(0, end));
+    for (const std::size_t place : patterns_) {
+      if (matches_wildcards(ids_[place].text, start)) use(place);
+    }
+    for (auto [id, last] = by_text_.equal_range(start); id != last; ++id) use(id->second);
+  }
+  return found;
+}
+
+bool IdSet::Id::reaches_into(std::string_view suite) const {
+  const std::string start = std::string(suite) + "::";
+  if (!is_pattern) return text.starts_with(start) && text != start;
+  const std::string fixed = text.substr(0, text.find_first_of("*?"));
+  return fixed.starts_with(start) || start.starts_with(fixed);
+}
+
+bool IdSet::reaches_into(std::string_view suite) const {
+  return std::any_of(ids_.begin(), ids_.end(),
+                     [&](const Id& id) { return id.reaches_into(suite); });
+}
+
+void IdSet::excuse(std::string_view suite) {
+  find(suite);
+  for (Id& id : ids_) id.used = id.used || id.reaches_into(suite);
+}
+
+std::vector<std::size_t> IdSet::unused() const {
+  std::vector<std::size_t> places;
+  for (std::size_t place = 0; place < ids_.size(); ++place) {
+    if (!ids_[place].used) places.push_back(place);
+  }
+  return places;
+}
+
+}  // namespace kpack

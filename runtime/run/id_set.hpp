@@ -1,0 +1,46 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <string_view>
+#include <unordered_map>
+#include <vector>
+
+#include "base/text.hpp"
+
+namespace kpack {
+
+// Ids as users give them. Each names a test, or all whose ids start with it up to a `/`, a `::` or
+// a `.` in a case's name. The set remembers which of them have named something.
+class IdSet {
+ public:
+  enum class Wildcards { off, on };
+  explicit IdSet(const Strings& ids, Wildcards wildcards = Wildcards::off);
+
+  [[nodiscard]] bool empty() const { return ids_.empty(); }
+  // The place, among the ids, of one that names the test.
+  std::optional<std::size_t> find(std::string_view test);
+  // Whether an id may name some cases of the suite, which only its list can tell.
+  [[nodiscard]] bool reaches_into(std::string_view suite) const;
+  // For a suite whose cases will not be known.
+  void excuse(std::string_view suite);
+  // The places of those that have named nothing.
+  [[nodiscard]] std::vector<std::size_t> unused() const;
+  [[nodiscard]] const std::string& operator[](std::size_t place) const { return ids_[place].typed; }
+
+ private:
+  struct Id {
+    std::string typed;
+    std::string text;
+    bool is_pattern = false;
+    bool used = false;
+
+    [[nodiscard]] bool reaches_into(std::string_view suite) const;
+  };
+
+  std::vector<Id> ids_;
+  std::unordered_multimap<std::string, std::size_t> by_text_;
+  std::vector<std::size_t> patterns_;
+};
+
+}  // namespace kpack

@@ -1,0 +1,61 @@
+#include "run/skip_file.hpp"
+
+#include <unistd.h>
+
+#include <algorithm>
+#include <array>
+
+#include "base/error.hpp"
+#include "base/fd.hpp"
+#include "base/format.hpp"
+#include "base/typed_text.hpp"
+
+namespace kpack {
+namespace {
+
+constexpr std::size_t largest_file = 64'000'000;
+
+// It may be a pipe, as from <(...), which has no size to check beforehand.
+std::string read_text(const std::string& path) {
+  const Fd file = Fd::open(path);
+  std::string text;
+  std::array<char, 16384> buffer{};
+  while (const ssize_t got = read(file.get(), buffer.data(), buffer.size())) {
+    if (got < 0) throw os_error("read", path);
+    const std::string_view bytes(buffer.data(), static_cast<std::size_t>(got));
+    if (bytes.find('\0') != std::string_view::npos) {
+      throw Error(path + " is not plain text", "if it is in UTF-16, save it as UTF-8");
+    }
+    text += bytes;
+    if (text.size() > largest_file) {
+      throw Error(sformat("{} is larger than {}", path, human_size(largest_file)),
+                  "name whole suites, or use wildcards");
+    }
+  }
+  return text;
+}
+
+}  // namespace
+
+std::vector<SkipEntry> read_skip_file(const std::string& path) {
+  Strings lines;
+  try {
+    lines = lines_of(read_text(path));
+  } catch (const Error& error) {
+    throw usage_error(error.what(),
+                      error.hint().empty() ? "give --skip-file a file" : error.hint());
+  }
+  std::vector<SkipEntry> entries;
+  for (std::size_t number = 1; number <= lines.size(); ++number) {
+    const std::string_view line = trim(lines[number - 1]);
+    if (line.empty() || line.starts_with('#')) continue;
+    const auto comment = std::min({line.find(" #"), line.find("\t#"), line.size()});
+    const std::string_view reason = trim(line.substr(std::min(comment + 2, line.size())));
+    const std::string place = sformat("{}:{}", path, number);
+    entries.push_back({std::string(trim(line.substr(0, comment))),
+                       reason.empty() ? "named in " + path : std::string(reason), place});
+  }
+  return entries;
+}
+
+}  // namespace kpack

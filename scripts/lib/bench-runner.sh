@@ -1,0 +1,69 @@
+# shellcheck shell=bash disable=SC2154
+# The part of scripts/bench that compares the runner with ctest, and shows how it grows.
+say "Building workload R"
+mkdir -p R/source
+{
+  echo '#include <gtest/gtest.h>'
+  for group in {1..20}; do seq -f "TEST(Group$group, Case%g) {}" 100; done
+} >R/source/empty_test.cpp
+cat >R/source/CMakeLists.txt <<'END'
+cmake_minimum_required(VERSION 3.25)
+project(r CXX)
+enable_testing()
+find_package(GTest REQUIRED)
+include(GoogleTest)
+add_executable(empty_test empty_test.cpp)
+target_link_libraries(empty_test GTest::gtest_main)
+gtest_discover_tests(empty_test)
+END
+cmake -S R/source -B R/build -G Ninja -DCMAKE_BUILD_TYPE=Release -DCMAKE_CXX_FLAGS_RELEASE=-O1 >/dev/null
+cmake --build R/build >/dev/null
+kpack bundle --tests R/build/empty_test -o R.bundle >/dev/null
+[[ $(./R.bundle | tail -n 1) == '2000 passed, 0 failed, 0 skipped' ]] || die "R did not run whole"
+
+say "Running R"
+for ((round = 0; round < rounds; round++)); do
+  measure R-ctest ctest --test-dir R/build -j2 --no-tests=error
+  measure R-kpack ./R.bundle
+  measure R-kpack-j2 ./R.bundle -j2
+  measure R-plain R/build/empty_test
+done
+
+say "Growing the number of cases"
+sizes=(10000 100000)
+for size in "${sizes[@]}"; do
+  install -D "$KPACK_BUILD/tests/fixtures/gtest_scripted" "N$size/suite"
+  seq -f 'Sizes/Gemm.MatchesTheReference/%g pass' "$size" >"N$size/suite.cases"
+  kpack bundle --tests "N$size" -o "N$size.bundle" >/dev/null
+  # The same with a crash in the middle, after which it is retried and the others run again.
+  sed -i "$((size / 2))s/pass/crash-once/" "N$size/suite.cases"
+  kpack bundle --tests "N$size" -o "N$size-crash.bundle" >/dev/null
+done
+ways=(': ' ':-j2' ':--shard 1/2' '-crash:--retries 1')
+for ((round = 0; round < (rounds + 2) / 3; round++)); do
+  for way in "${!ways[@]}"; do
+    read -ra flags <<<"${ways[way]#*:}"
+    for size in "${sizes[@]}"; do
+      measure "N$size-$way" /usr/bin/time -f %M -a -o "times/N$size-$way-memory" \
+        "./N$size${ways[way]%%:*}.bundle" --junit N.xml --json N.json "${flags[@]}"
+    done
+  done
+done
+
+heading
+row 'R' R-kpack "\`ctest -j2\`" R-ctest
+row "R, \`-j2\`" R-kpack-j2 "\`ctest -j2\`" R-ctest
+row 'R' R-kpack 'the program, in place' R-plain
+titles=('whole' "\`-j2\`" 'one shard of two' 'with a crash')
+for way in "${!ways[@]}"; do
+  row "100,000 cases, ${titles[way]}" "N100000-$way" '10,000 cases' "N10000-$way"
+done
+echo
+for way in "${!ways[@]}"; do
+  # The peak is that of the largest process, whether it is the launcher or the test program.
+  for size in "${sizes[@]}"; do sort -n "times/N$size-$way-memory" | tail -n 1; done | xargs |
+    awk -v title="${titles[way]}" '{
+      printf "Peak memory, %s: %d MiB for 10,000 cases and %d MiB for 100,000, %.1f times as much.\n",
+        title, $1 / 1024, $2 / 1024, $2 / $1
+    }'
+done

@@ -1,0 +1,16 @@
+#!/usr/bin/env bash
+# With --repeat, a test has one outcome, and must pass every time.
+source "$(dirname "$0")/../../lib.sh"
+
+gtest tests/suite 'A.Steady pass' 'A.Once fail-once'
+pack tests
+for flag in '--repeat=3' '--gtest_repeat=3'; do
+  exits 1 ./gpu-tests "$flag" --json report.json
+  ends_with '1 passed, 1 failed, 0 skipped'
+  prints 'it failed in 1 of 3 rounds'
+  same "$(ran)" 'A.Steady A.Once A.Steady A.Once A.Steady A.Once'
+done
+same "$(report '.tests[1].attempts[].outcome')" 'failed passed passed'
+exits 1 ./gpu-tests --repeat 1000 -x
+ends_with '0 passed, 1 failed, 0 skipped, 1 not run'
+same "$(ran)" 'A.Steady A.Once'

@@ -1,0 +1,22 @@
+#!/usr/bin/env bash
+# A pass on a retry is flaky, in every report. A skip on a retry makes up for nothing.
+source "$(dirname "$0")/../../lib.sh"
+
+gtest tests/suite 'A.Flaky say fail-once' 'A.Crashy crash-once' 'A.Steady pass'
+script tests/plain_test 'mkdir once && exit 1; true'
+pack tests
+exits 1 ./gpu-tests
+exits 0 ./gpu-tests -v --retries 2 --junit report.xml --json report.json
+ends_with '4 passed, 0 failed, 0 skipped'
+same "$(outcomes)" 'A.Crashy=FLAKY A.Flaky=FLAKY A.Steady=PASSED plain_test=FLAKY'
+prints 'said by A.Flaky'
+same "$(report '.tests[] | select(.name == "A.Crashy") | .flaky, .attempts[].outcome')" 'true crashed passed'
+same "$(xpath 'concat(count(//flakyFailure), count(//failure))')" 30
+
+gtest tests/suite 'A.Broken fail'
+script tests/plain_test 'mkdir once && exit 1; exit 77'
+pack tests
+exits 1 ./gpu-tests --retries 2 --junit report.xml --json report.json
+ends_with '0 passed, 2 failed, 0 skipped'
+same "$(report '.tests[].attempts[].outcome')" 'failed skipped skipped failed failed failed'
+same "$(xpath 'concat(count(//rerunFailure), count(//failure))')" 22

@@ -1,0 +1,22 @@
+#!/usr/bin/env bash
+# -j shares one program's cases among workers, and starts with what took longest before.
+source "$(dirname "$0")/../../lib.sh"
+
+gtest tests/suite 'A.One meet' 'A.Two meet'
+pack tests
+passes 2 -j2 --timeout 60
+passes 2 -n 2 --timeout 60
+passes 2 --jobs 500 --timeout 60
+(ulimit -n 40 && passes 2 -j500 --timeout 60)
+
+rm -r tests
+for name in a b c; do script tests/${name}_test true; done
+script tests/slow_test 'sleep 2'
+pack tests
+first() { report '.tests | min_by(.attempts[0].process).id'; }
+passes 4 -j2 --json report.json
+same "$(first)" a_test
+passes 4 -j2 --json report.json
+same "$(first)" slow_test
+same "$(report '[.tests[].attempts[].worker] | unique[]')" '1 2'
+passes 3 -j auto -k 'not slow'

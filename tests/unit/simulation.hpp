@@ -1,0 +1,49 @@
+#pragma once
+
+#include <map>
+#include <random>
+#include <set>
+
+#include "run/scheduler.hpp"
+
+namespace kpack {
+
+enum class Act { pass, skip, fail, crash, exit, hang, fail_once, crash_once };
+
+// A few imagined programs, which a seed decides, and workers that end in any order. A failure
+// poisons its process, so that every later case there fails.
+class Simulation {
+ public:
+  explicit Simulation(unsigned seed);
+  RunFinished run(SelectionOptions selection, const RunPolicy& policy);
+
+  std::size_t interrupt_after = SIZE_MAX;  // That many jobs.
+  bool time_to_list = true;
+
+  std::map<std::string, Act> acts;  // By id.
+  std::map<std::string, CaseFinished> finished;
+  bool anything_went_wrong = false;
+  std::size_t jobs = 0;
+
+ private:
+  struct Program {
+    std::vector<Case> cases;
+    bool streams = false;      // Its verdicts outlive a crash.
+    bool names_cases = false;  // As they begin.
+    bool can_stop = false;
+  };
+
+  Findings perform(const Job& job);
+  Act next_act(const std::string& id);
+  static void end_early(const Program& program, const std::string& name, Act act,
+                        Findings& findings);
+  void record(Event event);
+
+  std::mt19937 random_;
+  std::vector<SuiteOutline> outlines_;
+  std::vector<Program> programs_;
+  std::set<std::string> tried_;
+  std::set<std::string> closed_;
+};
+
+}  // namespace kpack
