@@ -49,7 +49,7 @@ Item& Contents::add(Item item) {
                   : "give one another place with --data PATH:DEST, or leave it out with --exclude");
 }
 
-void Contents::add_folder(const std::string& path, const Origin& origin,
+void Contents::add_folder(const std::string& path, const Provenance& origin,
                           const std::string& source) {
   // The tests must be able to write to it, and we to remove it.
   const mode_t mode = source.empty() ? 0755 : (examine(source).st_mode & 0777U) | S_IRWXU;
@@ -57,12 +57,13 @@ void Contents::add_folder(const std::string& path, const Origin& origin,
        {source}});
 }
 
-void Contents::add_link(const std::string& path, const std::string& target, const Origin& origin) {
+void Contents::add_link(const std::string& path, const std::string& target,
+                        const Provenance& origin) {
   add({{path, EntryKind::link, origin.reason, 0777, origin.cause, target}});
 }
 
 Item& Contents::add_file(const std::string& path, const std::string& source, EntryKind kind,
-                         const Origin& origin) {
+                         const Provenance& origin) {
   const FileStatus status = examine(source);
   // On the target, the user owns every file.
   const mode_t needed = kind == EntryKind::program || (status.st_mode & 0111U) != 0 ? 0500 : 0400;
@@ -82,7 +83,7 @@ void Contents::add_bytes(const std::string& path, std::string_view bytes, EntryK
 }
 
 std::string Contents::add_system_file(const std::string& source, EntryKind kind,
-                                      const Origin& origin) {
+                                      const Provenance& origin) {
   const std::string real = real_path(source);
   const std::string named = join_path(real_path(parent_of(source)), name_of(source));
   add_file(layout::system + real, real, kind, origin);

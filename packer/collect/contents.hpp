@@ -11,7 +11,7 @@
 namespace kpack {
 
 // Why something is being added.
-struct Origin {
+struct Provenance {
   Reason reason = Reason::folder;
   std::string cause;
 };
@@ -20,17 +20,17 @@ struct Origin {
 // the same thing twice does nothing, and adding two things at one path throws.
 class Contents {
  public:
-  void add_folder(const std::string& path, const Origin& origin = {},
+  void add_folder(const std::string& path, const Provenance& origin = {},
                   const std::string& source = {});
-  void add_link(const std::string& path, const std::string& target, const Origin& origin);
+  void add_link(const std::string& path, const std::string& target, const Provenance& origin);
   // `source` is a real path. The item is returned for its mode or its extent to be changed.
   Item& add_file(const std::string& path, const std::string& source, EntryKind kind,
-                 const Origin& origin);
+                 const Provenance& origin);
   void add_bytes(const std::string& path, std::string_view bytes, EntryKind kind);
 
   // Puts a file of the build machine below system/, at its real path. Where its own name is a link,
   // the link comes too. Gives the path by which to load it.
-  std::string add_system_file(const std::string& source, EntryKind kind, const Origin& origin);
+  std::string add_system_file(const std::string& source, EntryKind kind, const Provenance& origin);
 
   [[nodiscard]] const Item* find(const std::string& path) const;
   // The item that a path leads to, through any links at its end.

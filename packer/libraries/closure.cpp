@@ -266,8 +266,8 @@ void Closures::load(Process& process, const std::string& name, const std::string
   }
   const bool of_glibc = is_glibc_library(elf.soname);
   const bool at_start = process.stage == Process::Stage::start;
-  const Origin origin{of_glibc ? Reason::glibc : reason,
-                      reason == Reason::lib ? "" : requester.entry};
+  const Provenance origin{of_glibc ? Reason::glibc : reason,
+                          reason == Reason::lib ? "" : requester.entry};
   Binding binding{name, of_glibc ? contents_.add_system_file(path, EntryKind::library, origin)
                                  : pack(path, origin)};
   if (of_glibc) binding.group = at_start ? Binding::Group::glibc : Binding::Group::glibc_spare;
@@ -291,7 +291,7 @@ void Closures::load(Process& process, const std::string& name, const std::string
 }
 
 // A library that lies among the tests is loaded from there, so that a process never has it twice.
-std::string Closures::pack(const std::string& path, const Origin& origin) {
+std::string Closures::pack(const std::string& path, const Provenance& origin) {
   if (const auto folder = contents_.place_of(real_path(parent_of(path)))) {
     std::string place = join_path(*folder, name_of(path));
     const Item* file = contents_.follow(place);

@@ -50,7 +50,7 @@ class Closures {
   void load(Process& process, const std::string& name, const std::string& path,
             const Loaded& requester, Reason reason);
 
-  std::string pack(const std::string& path, const Origin& origin);
+  std::string pack(const std::string& path, const Provenance& origin);
 
   const PackOptions& options_;
   ElfFiles& elf_files_;

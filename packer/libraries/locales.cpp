@@ -16,7 +16,7 @@ constexpr const char* locale_folder = "/usr/lib/locale";
 constexpr const char* archive_path = "/usr/lib/locale/locale-archive";
 constexpr std::size_t few_locales = 8;  // Each takes about 3 MB.
 
-void add_tree(const std::string& source, const std::string& path, const Origin& origin,
+void add_tree(const std::string& source, const std::string& path, const Provenance& origin,
               Contents& contents) {
   for (const auto& name : list_folder(source)) {
     const std::string child = join_path(source, name);
@@ -67,8 +67,8 @@ std::map<std::string, ArchiveRecord> read_archive() {
   return locales;
 }
 
-void add_from_archive(const ArchiveRecord& record, const std::string& path, const Origin& origin,
-                      Contents& contents) {
+void add_from_archive(const ArchiveRecord& record, const std::string& path,
+                      const Provenance& origin, Contents& contents) {
   constexpr std::array<std::string_view, 13> files{"LC_CTYPE",
                                                    "LC_NUMERIC",
                                                    "LC_TIME",
@@ -93,7 +93,7 @@ void add_from_archive(const ArchiveRecord& record, const std::string& path, cons
 
 }  // namespace
 
-std::string add_gconv(const std::string& libc, const Origin& origin, Contents& contents) {
+std::string add_gconv(const std::string& libc, const Provenance& origin, Contents& contents) {
   const std::string folder = parent_of(real_path(libc));
   // Where /usr is not merged, libc is in /lib64 and its modules are in /usr/lib64.
   for (const auto& candidate :
@@ -107,7 +107,7 @@ std::string add_gconv(const std::string& libc, const Origin& origin, Contents& c
   return {};
 }
 
-void add_locales(const Origin& origin, Contents& contents) {
+void add_locales(const Provenance& origin, Contents& contents) {
   if (contents.find(layout::locales) != nullptr) return;
   contents.add_folder(layout::locales);
   const auto archived = read_archive();
