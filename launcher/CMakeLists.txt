@@ -5,7 +5,7 @@ endif()
 add_subdirectory(loader)
 
 add_executable(kpack_launcher
-  exec_program.cpp main.cpp option_values.cpp options.cpp program_plan.cpp remember.cpp reports.cpp
+  exec_program.cpp flag_hints.cpp main.cpp option_values.cpp options.cpp program_plan.cpp remember.cpp reports.cpp
   run_bundle.cpp unpacked.cpp)
 target_include_directories(kpack_launcher PRIVATE .)
 target_link_libraries(kpack_launcher PRIVATE kpack_cache kpack_host kpack_report dep::cli11)

@@ -1,6 +1,5 @@
 #include "option_values.hpp"
 
-#include <charconv>
 #include <cstdlib>
 #include <map>
 
@@ -23,13 +22,8 @@ Error bad_value(std::string_view flag, const std::string& text, const std::strin
 }
 
 std::optional<std::size_t> number_in(std::string_view text, std::size_t least, std::size_t most) {
-  text = trim(text);
-  std::size_t number = 0;
-  const auto [end, error] = std::from_chars(text.begin(), text.end(), number);
-  if (error != std::errc() || end != text.end() || number < least || number > most) {
-    return std::nullopt;
-  }
-  return number;
+  const auto number = whole_number(trim(text));
+  return number && *number >= least && *number <= most ? number : std::nullopt;
 }
 
 }  // namespace
@@ -61,9 +55,8 @@ std::size_t parse_workers(std::string_view flag, const std::string& text) {
 }
 
 unsigned parse_seed(std::string_view flag, const std::string& text) {
-  if (text == "random")
-    return static_cast<unsigned>(1 + digest_of(unique_name()).low % largest_seed);
-  return static_cast<unsigned>(parse_count(flag, text, 1, largest_seed));
+  return static_cast<unsigned>(text == "random" ? 1 + digest_of(unique_name()).low % largest_seed
+                                                : parse_count(flag, text, 1, largest_seed));
 }
 
 Shard parse_shard(const std::string& text) {
@@ -98,13 +91,18 @@ std::string parse_gtest_output(const std::string& text, const std::string& comma
   if (!text.starts_with("xml:")) {
     throw bad_value("--gtest_output", text, "give xml:FILE for JUnit, or use --json FILE");
   }
-  const std::string path = text.substr(4);
+  std::string path = text.substr(4);
   if (!path.ends_with('/')) return path;
   std::string free = sformat("{}{}.xml", path, name_of(command));
   for (int number = 1; link_status_of(free); ++number) {
     free = sformat("{}{}_{}.xml", path, name_of(command), number);
   }
   return free;
+}
+
+std::string parse_output_path(std::string_view flag, const std::string& text) {
+  if (!text.starts_with('-')) return text;
+  throw bad_value(flag, text, sformat("give it a path; for one of that name, write ./{}", text));
 }
 
 Strings parse_wrapper(const std::string& text) {

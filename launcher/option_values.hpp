@@ -24,6 +24,8 @@ Shard inherited_shard(const Environment& environment);
 std::optional<bool> parse_colour(std::string_view flag, const std::string& text);
 // The path that GoogleTest would write to.
 std::string parse_gtest_output(const std::string& text, const std::string& command);
+// Not a flag, taken for a path that was left out.
+std::string parse_output_path(std::string_view flag, const std::string& text);
 // Its words, of which the first is a program's absolute path.
 Strings parse_wrapper(const std::string& text);
 

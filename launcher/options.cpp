@@ -1,12 +1,14 @@
 #include "options.hpp"
 
 #include <CLI/CLI.hpp>
+#include <set>
 
 #include "base/error.hpp"
 #include "base/format.hpp"
 #include "base/path.hpp"
-#include "base/typed_text.hpp"
+#include "flag_hints.hpp"
 #include "option_values.hpp"
+#include "report/report_file.hpp"
 
 namespace kpack {
 namespace {
@@ -47,6 +49,18 @@ class Parser {
 
   void parse() {
     try {
+      read_arguments();
+    } catch (const Error&) {
+      discard_earlier_reports();
+      throw;
+    }
+  }
+
+ private:
+  using Take = std::function<void(const std::string&)>;
+
+  void read_arguments() {
+    try {
       app_.parse(take_our_arguments());
     } catch (const CLI::CallForHelp&) {
       options_ = {.action = Action::help, .help = app_.help()};
@@ -59,8 +73,14 @@ class Parser {
     complete();
   }
 
- private:
-  using Take = std::function<void(const std::string&)>;
+  // A run that never began must not leave CI an earlier one's green report.
+  void discard_earlier_reports() const {
+    for (const char* flag : {"--junit", "--json", "--gtest_output"}) {
+      for (const auto& text : app_.get_option(flag)->results()) {
+        discard_report(text.starts_with("xml:") ? text.substr(4) : text);
+      }
+    }
+  }
 
   CLI::Option* value(const char* names, const char* type, const char* help, const Take& take) {
     return app_.add_option_function<std::string>(names, take, help)
@@ -77,18 +97,22 @@ class Parser {
     app_.add_option(names, into, help)->type_name(type)->group(group_)->allow_extra_args(false);
   }
 
+  void expression(const char* name, const char* help, std::string& into) {
+    value(name, "EXPR", help, [this, name, &into](const auto& text) {
+      if (app_.count(name) > 1)
+        throw usage_error(sformat("{} is given twice", name), "join the two with and, or with or");
+      into = text;
+    });
+  }
+
   void add_selecting() {
     group_ = selecting;
     SelectionOptions& selection = options_.selection;
     app_.add_option("ID", selection.ids, "Only these: a folder, a suite, or suite::Case")
         ->type_name("")
         ->group(group_);
-    value("-k", "EXPR", "Only tests whose id matches: 'gemm and not large'", [&](const auto& text) {
-      selection.keywords = text;
-    })->multi_option_policy(CLI::MultiOptionPolicy::Throw);
-    value("-m", "EXPR", "Only tests whose labels match: 'gpu and not slow'", [&](const auto& text) {
-      selection.labels = text;
-    })->multi_option_policy(CLI::MultiOptionPolicy::Throw);
+    expression("-k", "Only tests whose id matches: 'gemm and not large'", selection.keywords);
+    expression("-m", "Only tests whose labels match: 'gpu and not slow'", selection.labels);
     value("--gtest_filter", "PATTERNS", "Only tests whose name matches: 'Gemm.*-*Large*'",
           [&](const auto& text) { selection.gtest_filter = text; });
     values("--deselect", "ID", "Leave this out", selection.deselected);
@@ -126,10 +150,11 @@ class Parser {
     value("--repeat,--gtest_repeat", "N", "Run each test N times; it must pass each time",
           [&](const auto& text) { policy.rounds = parse_count("--repeat", text, 1, most_runs); });
     flag("--isolate", "Give each test a process of its own", [&] { policy.isolate = true; });
-    app_.add_flag("--shuffle{random},--gtest_shuffle{random}", seed_,
+    app_.add_flag("--shuffle{random}", seed_,
                   "Run in a random order, or with --shuffle=SEED in a given one")
         ->group(group_)
         ->take_last();
+    app_.add_flag("--gtest_shuffle", gtest_shuffle_, "The same")->group(group_);
     value("--gtest_random_seed", "SEED", "The seed for --gtest_shuffle",
           [&](const auto& text) { gtest_seed_ = text == "0" ? "random" : text; });
 
@@ -157,14 +182,16 @@ class Parser {
 
     group_ = reporting;
     value("--junit,--junitxml,--junit-xml", "FILE", "Write JUnit XML",
-          [&](const auto& text) { options_.junit_path = text; });
+          [&](const auto& text) { options_.junit_path = parse_output_path("--junit", text); });
     value("--gtest_output", "xml:FILE", "The same", [&](const auto& text) {
       options_.junit_path = parse_gtest_output(text, options_.command);
     })->excludes("--junit");
     value("--json", "FILE", "Write JSON, with every attempt",
-          [&](const auto& text) { options_.json_path = text; });
+          [&](const auto& text) { options_.json_path = parse_output_path("--json", text); });
     value("--output-dir", "DIR", "Keep logs, and what tests write to KPACK_OUTPUT_DIR",
-          [&](const auto& text) { options_.output_folder = text; });
+          [&](const auto& text) {
+            options_.output_folder = parse_output_path("--output-dir", text);
+          });
   }
 
   void add_questions() {
@@ -200,6 +227,10 @@ class Parser {
       } else if (argument.starts_with("--") && argument.find('=') + 1 == argument.size()) {
         // CLI11 would take the next argument for the value.
         ours.insert(ours.end(), {argument.substr(0, argument.size() - 1), ""});
+      } else if (argument == "--shuffle" && next != all.end() && whole_number(*next)) {
+        ours.push_back("--shuffle=" + *next++);
+      } else if (matches_glob("-[jkmn]=*", argument)) {
+        ours.insert(ours.end(), {argument.substr(0, 2), argument.substr(3)});
       } else {
         ours.push_back(argument);
       }
@@ -208,13 +239,13 @@ class Parser {
   }
 
   void refuse_unknown(const std::string& argument) const {
-    const std::string typed = argument.substr(0, argument.find('='));
-    NearestMatch nearest(typed);
+    Strings ours;
     for (const CLI::Option* option : app_.get_options()) {
-      for (const auto& name : option->get_lnames()) nearest.offer("--" + name);
+      for (const auto& name : option->get_lnames()) ours.push_back("--" + name);
     }
+    const std::string typed = argument.substr(0, argument.find('='));
     throw usage_error(sformat("there is no flag {}", typed),
-                      nearest.hint(see_help() + ", or put a flag for the test programs after --"));
+                      hint_for_flag(typed, ours, see_help()));
   }
 
   // Lest its user think that tests ran, or that a report was written.
@@ -245,15 +276,16 @@ class Parser {
     if (options_.action == Action::exec && options_.exec_command.empty()) {
       throw usage_error("--exec needs a program", "--info shows those that are packed");
     }
-    if (options_.json_path && options_.junit_path && !options_.json_path->starts_with("/dev/") &&
-        normal_path(absolute_path(*options_.json_path)) ==
-            normal_path(absolute_path(*options_.junit_path))) {
-      throw usage_error("both reports would go to " + *options_.json_path,
-                        "give each its own file");
+    std::set<std::string> outputs;
+    for (const auto& path : {options_.json_path, options_.junit_path, options_.output_folder}) {
+      if (!path || path->starts_with("/dev/") ||
+          outputs.insert(normal_path(absolute_path(*path))).second)
+        continue;
+      throw usage_error("two outputs would go to " + *path, "give each its own path");
     }
     RunPolicy& policy = options_.policy;
     policy.list_only = options_.action == Action::list || options_.action == Action::gtest_list;
-    if (app_.count("--shuffle") > 0) {
+    if (app_.count("--shuffle") > 0 || gtest_shuffle_) {
       policy.shuffle_seed = parse_seed("the seed", seed_ == "random" ? gtest_seed_ : seed_);
       repeat_with({sformat("--shuffle={}", policy.shuffle_seed)});
     }
@@ -284,7 +316,8 @@ class Parser {
   LauncherOptions& options_;
   CLI::App app_;
   const char* group_ = "";
-  std::string seed_;
+  std::string seed_ = "random";
+  bool gtest_shuffle_ = false;
   std::string gtest_seed_ = "random";
 };
 

@@ -15,9 +15,11 @@
 namespace kpack {
 namespace {
 
-// A list shows what a run would report on, and so has the skipped tests too.
-SelectionOptions with_skip_files(const LauncherOptions& options) {
+// Bad usage should not have to wait for the unpacking. A list shows what a run would report on, and
+// so has the skipped tests too.
+SelectionOptions read_selection(const LauncherOptions& options) {
   SelectionOptions selection = options.selection;
+  for (const auto& text : {selection.keywords, selection.labels}) const Expression checked(text);
   for (const auto& path : options.skip_files) {
     const auto entries = read_skip_file(path);
     if (options.policy.list_only) continue;
@@ -28,11 +30,10 @@ SelectionOptions with_skip_files(const LauncherOptions& options) {
 
 class Launch {
  public:
-  Launch(const Bundle& bundle, const Host& host, const LauncherOptions& options,
-         SelectionOptions selection)
+  Launch(const Bundle& bundle, const Host& host, const LauncherOptions& options)
       : manifest_(bundle.manifest()),
         options_(options),
-        selection_(std::move(selection)),
+        selection_(read_selection(options)),
         unpacked_(bundle, host, options),
         history_file_(unpacked_.workspace->cache(),
                       read_link("/proc/self/exe").value_or(options.command), host.name) {
@@ -122,17 +123,13 @@ void acknowledge_sharding() {
 }  // namespace
 
 int run_bundle(const Bundle& bundle, const LauncherOptions& options) {
-  // Bad usage should not have to wait for the unpacking.
-  SelectionOptions selection = with_skip_files(options);
-  for (const auto& text : {selection.keywords, selection.labels}) const Expression checked(text);
   const Host host = examine_host();
-  if (options.policy.list_only) return Launch(bundle, host, options, std::move(selection)).list();
-
+  if (options.policy.list_only) return Launch(bundle, host, options).list();
   Reports reports(options, {options.command, options.arguments, options.repeat_flags, bundle.id(),
-                            bundle.manifest().kpack_version, host, selection.shard,
+                            bundle.manifest().kpack_version, host, options.selection.shard,
                             options.policy.shuffle_seed});
   acknowledge_sharding();
-  return Launch(bundle, host, options, std::move(selection)).run(reports);
+  return Launch(bundle, host, options).run(reports);
 }
 
 }  // namespace kpack

@@ -1,6 +1,8 @@
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -12,6 +14,14 @@ using Strings = std::vector<std::string>;
 inline bool contains(std::string_view text, std::string_view part) {
   return text.find(part) != std::string_view::npos;
 }
+
+template <typename Range, typename Value>
+bool holds(const Range& range, const Value& value) {
+  return std::find(range.begin(), range.end(), value) != range.end();
+}
+
+// Only digits, and no more than fit.
+std::optional<std::uint64_t> whole_number(std::string_view text);
 
 // Cuts at each of the separators, and keeps empty parts.
 Strings split(std::string_view text, std::string_view separators);

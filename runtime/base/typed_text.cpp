@@ -94,8 +94,8 @@ NearestMatch::NearestMatch(std::string_view typed)
 void NearestMatch::offer(std::string_view candidate) {
   const std::string lower = lower_case(candidate.substr(0, longest_compared));
   const std::size_t as_part = edit_distance(typed_, lower, true);
-  if (3 * as_part > typed_.size() || typed_.empty() || as_part * longest_compared > best_score_)
-    return;
+  const bool is_like = 3 * as_part <= typed_.size() && !typed_.empty();
+  if (!is_like || as_part * longest_compared > best_score_) return;
   const std::size_t score = as_part * longest_compared + edit_distance(typed_, lower, false);
   if (score >= best_score_) return;
   best_score_ = score;

@@ -31,4 +31,23 @@ std::vector<Case> CaseList::take() {
   return std::move(cases_);
 }
 
+std::string as_in_xml(std::string_view name) {
+  std::string text;
+  while (!name.empty()) {
+    const auto byte = static_cast<unsigned char>(name[0]);
+    const bool is_control = (byte < ' ' && (byte < '\t' || byte > '\r')) || byte == 0x7f;
+    const std::size_t length = is_control ? 0 : utf8_length(name);
+    text += length == 0 ? sformat("\\x{:02X}", byte) : name.substr(0, length);
+    name.remove_prefix(std::max<std::size_t>(length, 1));
+  }
+  return text;
+}
+
+std::string with_wildcards_for_escapes(std::string key) {
+  for (auto at = key.find("\\x"); at != std::string::npos; at = key.find("\\x", at)) {
+    key.replace(at, 4, 1, '*');
+  }
+  return key;
+}
+
 }  // namespace kpack

@@ -20,4 +20,8 @@ class CaseList {
   std::unordered_map<std::string, std::size_t> bearers_;  // By name.
 };
 
+// Their XML spells a control character or bad UTF-8 as \xNN, and their filters want it as it was.
+std::string as_in_xml(std::string_view name);
+std::string with_wildcards_for_escapes(std::string key);
+
 }  // namespace kpack

@@ -16,19 +16,19 @@ constexpr int all_skipped_code = 4;
 // differs only in case, and the scheduler ignores such results.
 std::string spec_for(const std::string& key) {
   std::string spec = "\"";
-  for (const char c : key) {
+  for (const char c : key.substr(0, key.find("\\x"))) {
     if (contains("\\\",[]", {&c, 1})) spec += '\\';
     spec += c;
   }
   // That prefix would turn the sense around, and a file of specs has one on each line.
   if (key.starts_with("exclude:")) spec[1] = '*';
-  return spec.substr(0, spec.find('\n')) + (contains(spec, "\n") ? "*\"" : "\"");
+  return spec.substr(0, spec.find('\n')) +
+         (contains(key, "\n") || contains(key, "\\x") ? "*\"" : "\"");
 }
 
 std::string specs_for(const Choice& choice) {
   std::string specs;
-  for (const Prefix& prefix : choice.prefixes)
-    specs += spec_for(prefix.text + prefix.rest) + "~[.]\n";
+  for (const auto& [text, rest] : choice.prefixes) specs += spec_for(text + rest) + "~[.]\n";
   for (const Case* test : choice.cases) specs += spec_for(test->key) + "\n";
   return specs;
 }
@@ -99,8 +99,6 @@ class Catch2Session : public StreamedSession {
       add_diverted_output(element.text);
     } else if (name == "OverallResult") {
       end_with(element);
-    } else if (name == "Catch" || name == "Catch2TestRun" || name == "MatchingTests") {
-      note_end_of_report();
     } else {
       read_remark(element);
     }
@@ -127,11 +125,10 @@ class Catch2Session : public StreamedSession {
 
   void end_with(const XmlElement& verdict) {
     const std::string skips = verdict["skips"];
-    if (verdict["success"] != "true")
-      return end_case(Outcome::failed, verdict["durationInSeconds"]);
+    const std::string seconds = verdict["durationInSeconds"];
+    if (verdict["success"] != "true") return end_case(Outcome::failed, seconds);
     const bool skipped = !skips.empty() && skips != "0";
-    end_case(skipped ? Outcome::skipped : Outcome::passed, verdict["durationInSeconds"],
-             skip_reason_);
+    end_case(skipped ? Outcome::skipped : Outcome::passed, seconds, skip_reason_);
   }
 
   std::string specs_path_;

@@ -43,7 +43,8 @@ std::optional<std::vector<Case>> parse_catch2_v2_list(std::string_view text) {
   for (const auto& text_of_tags : tags) {
     const std::string_view name = *line++;
     const bool quoted = name.starts_with("\"#") && name.ends_with('"');
-    cases.add(quoted ? name.substr(1, name.size() - 2) : name, catch2_labels(text_of_tags));
+    cases.add(as_in_xml(quoted ? name.substr(1, name.size() - 2) : name),
+              catch2_labels(text_of_tags));
   }
   return cases.take();
 }

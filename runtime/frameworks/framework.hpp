@@ -53,8 +53,10 @@ struct Findings {
   bool vouched = true;              // If not, only the console says so, which proves no pass.
   bool stopped_short = false;       // It left cases out on purpose, as after a failure.
   bool ending_explained = false;    // Its exit code is the framework's way to say "all skipped".
-  bool by_prefixes = false;         // So it may have run a case that its list did not have.
-  bool filtered = false;            // The user's variables may have left it nothing to do.
+  bool withdrew = false;     // It cut short a case that had not failed, and so exited as if it had.
+  bool wrapped = false;      // It ran under the user's wrapper.
+  bool by_prefixes = false;  // So it may have run a case that its list did not have.
+  bool filtered = false;     // The user's variables may have left it nothing to do.
 
   // After an early end:
   std::optional<CaseResult> running;  // The case that it was in, with its output and time.

@@ -146,6 +146,16 @@ class GtestSession : public Session {
       if (request_.cases.empty() && !result.name.empty()) names.push_back(result.name);
     }
     findings.listed = cases_named(names);
+    // Into the order in which they ran, which tells a poisoner from its victims.
+    const auto place_of = [&](const CaseResult& result) {
+      const CaseResult* seen = console_.result_of(result.name);
+      return seen != nullptr ? seen - console_.ended().data() : std::ssize(console_.ended());
+    };
+    const auto earlier = [&](const auto& left, const auto& right) {
+      return place_of(left) < place_of(right);
+    };
+    if (request_.shuffle_seed != 0)
+      std::stable_sort(findings.results.begin(), findings.results.end(), earlier);
   }
 
   void finish_early(bool had_begun, Findings& findings) const {

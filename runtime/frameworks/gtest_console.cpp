@@ -124,9 +124,9 @@ std::string GtestConsole::reason_for_skip(const std::string& fixture) const {
   return said != said_before_.end() ? said->second : "";
 }
 
-std::string GtestConsole::output_of(const std::string& name) const {
+const CaseResult* GtestConsole::result_of(const std::string& name) const {
   const auto place = places_.find(name);
-  return place != places_.end() ? ended_[place->second].output : "";
+  return place != places_.end() ? &ended_[place->second] : nullptr;
 }
 
 }  // namespace kpack

@@ -28,7 +28,7 @@ class GtestConsole {
   [[nodiscard]] std::optional<CaseResult> running() const;
   // The cases that ended, as the markers have them. Output is kept for those that did not pass.
   [[nodiscard]] const std::vector<CaseResult>& ended() const { return ended_; }
-  [[nodiscard]] std::string output_of(const std::string& name) const;
+  [[nodiscard]] const CaseResult* result_of(const std::string& name) const;  // One of those.
   // Test suites whose SetUpTestSuite or TearDownTestSuite is said to have failed.
   [[nodiscard]] const std::set<std::string>& failed_fixtures() const { return failed_fixtures_; }
   // Why the set-up of a test suite, or else the global one, skipped. It may be "".
@@ -52,8 +52,8 @@ class GtestConsole {
   std::size_t kept_bytes_ = 0;
   std::set<std::string> failed_fixtures_;
   std::string last_said_;  // Outside any case, since the last marker.
-  std::unordered_map<std::string, std::string>
-      said_before_;  // Each fixture's first case; "" for all.
+  // Before each fixture's first case, and at "" before all.
+  std::unordered_map<std::string, std::string> said_before_;
 };
 
 }  // namespace kpack

@@ -2,6 +2,7 @@
 
 #include <pugixml.hpp>
 
+#include "base/format.hpp"
 #include "frameworks/excerpt.hpp"
 
 namespace kpack {
@@ -27,6 +28,11 @@ std::string failures_of(const pugi::xml_node& test) {
   for (const pugi::xml_node& failure : test.children("failure")) {
     text.add(trim(failure.attribute("message").value()));
     text.add("\n");
+  }
+  for (const auto& [attribute, name] :
+       {std::pair{"type_param", "TypeParam"}, {"value_param", "GetParam()"}}) {
+    const std::string value = test.attribute(attribute).value();
+    if (!value.empty()) text.add(sformat("where {} = {}\n", name, value));
   }
   return std::string(trim(text.text()));
 }

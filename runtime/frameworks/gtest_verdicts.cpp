@@ -1,5 +1,6 @@
 #include "frameworks/gtest_verdicts.hpp"
 
+#include <algorithm>
 #include <map>
 #include <set>
 #include <unordered_map>
@@ -39,23 +40,67 @@ CaseResult skipped_unbegun(const std::string& fixture, const GtestConsole& conso
           reason.empty() ? "by the set-up of its test suite or its global environment" : reason};
 }
 
+// With --gtest_repeat, the report has only the last round.
+void add_from_console(std::vector<GtestCase>& cases, const GtestConsole& console) {
+  for (auto& [fixture, result] : cases) {
+    const CaseResult* seen = console.result_of(result.name);
+    if (seen == nullptr) continue;
+    if (is_failure(result.outcome)) {
+      result.output = seen->output;
+    } else if (is_failure(seen->outcome)) {
+      result = *seen;
+    }
+  }
+}
+
+// Tells whether a failure may have come before a case. The report is not in the order of a shuffled
+// run, so only the console can rule that out.
+class EarlierFailures {
+ public:
+  EarlierFailures(const std::vector<GtestCase>& cases, const SetUps& set_ups,
+                  const GtestConsole& console)
+      : console_(console),
+        in_cases_(std::any_of(cases.begin(), cases.end(),
+                              [](const auto& test) { return is_failure(test.result.outcome); })),
+        in_set_ups_(std::any_of(set_ups.begin(), set_ups.end(),
+                                [](const auto& each) { return is_failure(each.second.outcome); })),
+        first_(std::find_if(console.ended().begin(), console.ended().end(),
+                            [](const auto& seen) { return is_failure(seen.outcome); }) -
+               console.ended().begin()) {}
+
+  [[nodiscard]] bool may_precede(const std::string& name) const {
+    const CaseResult* seen = console_.result_of(name);
+    return in_set_ups_ ||
+           (in_cases_ && (seen == nullptr || seen - console_.ended().data() > first_));
+  }
+
+ private:
+  const GtestConsole& console_;
+  bool in_cases_;
+  bool in_set_ups_;
+  std::ptrdiff_t first_;  // The first failure's place on the console.
+};
+
 }  // namespace
 
 std::vector<CaseResult> gtest_verdicts(std::vector<GtestCase> cases, const GtestConsole& console,
                                        const std::string& output) {
   const SetUps set_ups = take_set_ups(cases, console);
+  add_from_console(cases, console);
   std::set<std::string> accounted_for;
   std::vector<CaseResult> results;
   std::unordered_map<std::string, std::size_t> places;  // In results.
   bool case_failed = false;
   std::set<std::string> failed_before;  // Fixtures, so far, whose set-up or tear-down failed.
 
+  const EarlierFailures failures(cases, set_ups, console);
   for (auto& [fixture, result] : cases) {
     const auto cause = cause_for(fixture, set_ups);
     const bool set_up_failed = cause != set_ups.end() && is_failure(cause->second.outcome);
-    const bool stopped = case_failed || failed_before.size() > failed_before.count(fixture);
+    const bool stopped = set_up_failed
+                             ? case_failed || failed_before.size() > failed_before.count(fixture)
+                             : failures.may_precede(result.name);
     if (result.outcome == Outcome::failed) {
-      result.output = console.output_of(result.name);
       case_failed = true;
     } else if (result.outcome == Outcome::not_run && !stopped) {
       const CaseResult verdict =
@@ -67,8 +112,8 @@ std::vector<CaseResult> gtest_verdicts(std::vector<GtestCase> cases, const Gtest
     if (set_up_failed && cause->first == fixture) failed_before.insert(fixture);
     const auto [place, is_new] = places.emplace(result.name, results.size());
     if (is_new) results.emplace_back().outcome = Outcome::passed;
-    if (result.outcome >= results[place->second].outcome)
-      results[place->second] = std::move(result);
+    CaseResult& worst = results[place->second];
+    if (result.outcome >= worst.outcome) worst = std::move(result);
   }
   for (auto [fixture, result] : set_ups) {
     if (!is_failure(result.outcome) || accounted_for.contains(fixture)) continue;

@@ -22,8 +22,21 @@ StreamedSession::StreamedSession(const Request& request, const std::string& scra
       choice_(choose(request, limits)),
       report_path_(scratch + ".xml"),
       summary_marks_(std::move(summary_marks)),
-      xml_([this](const XmlElement& element) { crashed_ ? void() : on_start(element); },
-           [this](const XmlElement& element) { crashed_ ? void() : on_end(element); }) {}
+      xml_(
+          [this](const XmlElement& element) {
+            if (!crashed_) on_start(element);
+          },
+          [this](const XmlElement& element) { read_end(element); }) {}
+
+// What follows the report of a crash is the parent's: it was a forked child that crashed.
+void StreamedSession::read_end(const XmlElement& element) {
+  static const Strings roots{"doctest", "Catch", "Catch2TestRun", "MatchingTests"};
+  if (holds(roots, element.name)) {
+    ended_ = !std::exchange(crashed_, false);
+  } else if (!crashed_) {
+    on_end(element);
+  }
+}
 
 std::string StreamedSession::look() {
   if (!report_ && is_file(report_path_)) report_ = Fd::open(report_path_);
@@ -100,6 +113,7 @@ void StreamedSession::finish(Findings& findings) {
   findings.complete = ended_ && position_.current_case.empty();
   findings.stopped_short = left_some_;
   findings.by_prefixes = !choice_.prefixes.empty();
+  findings.withdrew = withdrew_;
   findings.ending_explained = withdrew_ && findings.ending.exited_with(EXIT_FAILURE);
   if (!position_.current_case.empty()) {
     const std::chrono::duration<double> elapsed = std::chrono::steady_clock::now() - began_;

@@ -50,9 +50,9 @@ class StreamedSession : public Session {
   void withdraw_case();
   void skip_disabled_case(const std::string& name);
   void note_possible_stop() { left_some_ = true; }
-  void note_end_of_report() { ended_ = true; }
 
  private:
+  void read_end(const XmlElement& element);
   void finish_list(Findings& findings);
   void finish_without_report(Findings& findings) const;
 

@@ -57,7 +57,7 @@ void XmlStream::read(std::string_view bytes) {
 void XmlStream::read_tag() {
   if (tag_[1] == '?' || tag_[1] == '!') return;
   if (tag_[1] == '/') {
-    if (open_.empty()) return;
+    if (open_.empty()) open_.push_back({tag_.substr(2, tag_.size() - 3)});
     open_.back().text = unescaped(trim(text_.text()));
   } else {
     const bool is_empty = tag_.ends_with("/>");

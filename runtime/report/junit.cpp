@@ -35,8 +35,8 @@ void add_other_failures(pugi::xml_node node, const CaseFinished& test) {
   bool is_verdict = is_failure(test.result.outcome);  // One of them is shown already.
   for (const Attempt& attempt : test.attempts) {
     const CaseResult& result = attempt.result;
-    if (!attempt.counts || !is_failure(result.outcome) || std::exchange(is_verdict, false))
-      continue;
+    const bool failed = attempt.counts && is_failure(result.outcome);
+    if (!failed || std::exchange(is_verdict, false)) continue;
     pugi::xml_node failure = node.append_child(test.flaky ? "flakyFailure" : "rerunFailure");
     set(failure, "type", to_string(result.outcome));
     set(failure, "message", result.message);

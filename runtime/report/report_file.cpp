@@ -8,6 +8,12 @@
 
 namespace kpack {
 
+void discard_report(const std::string& path) {
+  const auto earlier = try_real_path(path);
+  if (earlier && is_file(*earlier) && !path.starts_with("/dev/std") && !is_bundle(*earlier))
+    remove_tree(*earlier);
+}
+
 ReportFile::ReportFile(const std::string& path, std::string_view flag) {
   try {
     if (path.empty() || path.ends_with('/')) throw os_error("write", shell_quote(path), EISDIR);
@@ -17,8 +23,7 @@ ReportFile::ReportFile(const std::string& path, std::string_view flag) {
       if (is_bundle(path)) throw Error(path + " is a bundle");
       make_folders(parent_of(path));
       file_.emplace(path, 0666);
-      // Should this run end without a report, an earlier one must not pass for it.
-      if (const auto earlier = try_real_path(path)) remove_tree(*earlier);
+      discard_report(path);
     }
   } catch (const Error& error) {
     throw usage_error(error.what(), sformat("give {} the path of a file that you may write", flag));

@@ -25,4 +25,7 @@ class ReportFile {
   std::string buffer_;
 };
 
+// Should a run end without a report, an earlier one must not pass for it.
+void discard_report(const std::string& path);
+
 }  // namespace kpack

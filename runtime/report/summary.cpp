@@ -43,6 +43,11 @@ void say_details(const Record& record, const CaseFinished& test, const Strings& 
   const auto log = record.logs.find(attempt != nullptr ? attempt->origin.process : 0);
   if (log != record.logs.end()) say("  log: " + log->second, Colour::none);
   say("  repeat: " + record.repeat_command(test), Colour::none);
+  if (attempt != nullptr && attempt->cases_before > 0) {
+    say(sformat("  it came after {} in its process; if it passes alone: {}",
+                count_of(attempt->cases_before, "other test"), record.repeat_command({test.suite})),
+        Colour::none);
+  }
 }
 
 void say_failures(const Record& record, const Say& say) {
@@ -60,8 +65,7 @@ void say_failures(const Record& record, const Say& say) {
              test.result.output.empty() && !test.result.began;
     };
     Strings alike;
-    for (; next != failures.end() && is_alike(**next); ++next)
-      alike.push_back((*next)->result.name);
+    while (next != failures.end() && is_alike(**next)) alike.push_back((*next++)->result.name);
     say_details(record, first, alike, say);
   }
 }
@@ -130,15 +134,14 @@ Colour colour_of(const Tally& tally) {
   return tally.passed > 0 ? Colour::green : Colour::yellow;
 }
 
-// The message is left out if the output says it already, as GoogleTest's does.
+// A line of the message is left out if the output says it already, as GoogleTest's does.
 std::string details_of(const CaseResult& result) {
   const std::string_view output = trim(result.output);
-  const Strings lines = split(result.message, "\n");
-  const bool repeated = std::all_of(
-      lines.begin(), lines.end(), [&](const std::string& line) { return contains(output, line); });
+  Strings lines = split(result.message, "\n");
+  std::erase_if(lines, [&](const std::string& line) { return contains(output, line); });
   Strings parts;
   if (!output.empty()) parts.emplace_back(output);
-  if (!repeated) parts.push_back(result.message);
+  parts.insert(parts.end(), lines.begin(), lines.end());
   return "    " + replace_all(join(parts, "\n"), "\n", "\n    ");
 }
 

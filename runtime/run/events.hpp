@@ -39,6 +39,7 @@ struct Attempt {
   // One that does not count is made again: its verdict was lost with its process, or it came after
   // another case had failed there.
   bool counts = true;
+  std::size_t cases_before = 0;  // In its process.
 };
 
 // A case is selected, in a run that only lists.

@@ -6,6 +6,14 @@
 
 namespace kpack {
 
+namespace {
+
+bool is_decimal_point(std::string_view text, std::size_t at) {
+  return matches_glob("[0-9].[0-9]", std::string(text.substr(at - 1, 3)));
+}
+
+}  // namespace
+
 IdSet::IdSet(const Strings& ids, Wildcards wildcards) {
   for (const auto& typed : ids) {
     const std::string text = typed.starts_with("./") ? typed.substr(2) : typed;
@@ -28,8 +36,9 @@ std::optional<std::size_t> IdSet::find(std::string_view test) {
   const std::size_t name_start = test.find("::");
   for (std::size_t end = 1; end <= test.size() && !empty(); ++end) {
     const std::string_view rest = test.substr(end);
-    const bool at_boundary = rest.empty() || rest.starts_with('/') || rest.starts_with("::") ||
-                             (rest.starts_with('.') && end > name_start);
+    const bool at_boundary =
+        rest.empty() || rest.starts_with('/') || rest.starts_with("::") ||
+        (rest.starts_with('.') && end > name_start && !is_decimal_point(test, end));
     if (!at_boundary) continue;
     const std::string start(test.substr(0, end));
     for (const std::size_t place : patterns_) {

@@ -3,6 +3,7 @@
 #include <cstddef>
 
 #include "base/text.hpp"
+#include "frameworks/framework.hpp"
 
 namespace kpack {
 
@@ -17,6 +18,14 @@ struct RunPolicy {
   bool run_disabled = false;
   unsigned shuffle_seed = 0;
   Strings arguments;  // For the test programs.
+
+  // Each round has an order of its own.
+  [[nodiscard]] RunPolicy in_round(std::size_t round) const {
+    RunPolicy policy = *this;
+    if (shuffle_seed != 0)
+      policy.shuffle_seed = static_cast<unsigned>(1 + (shuffle_seed - 1 + round) % largest_seed);
+    return policy;
+  }
 };
 
 }  // namespace kpack

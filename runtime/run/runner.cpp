@@ -174,7 +174,9 @@ class Runner {
   void finish(std::size_t number, const Executor::Exit& exit) {
     Worker& worker = workers_.at(number);
     catch_up(worker);
-    Findings findings{.ending = worker.ending.value_or(exit.ending), .seconds = exit.seconds};
+    Findings findings{.ending = worker.ending.value_or(exit.ending),
+                      .seconds = exit.seconds,
+                      .wrapped = !setting_.wrapper.empty()};
     worker.session->finish(findings);
     if (worker.ending) disregard_after(worker.position.current_case, findings);
     for (const ProcessInfo& process : exit.survivors) {

@@ -116,7 +116,7 @@ void Scheduler::select() {
       slot.run.close();
     }
   }
-  for (Job& job : jobs_for(std::move(suites))) {
+  for (Job& job : jobs_for(std::move(suites), 0)) {
     ++slots_[job.suite].jobs;
     queue_.push_back(std::move(job));
   }
@@ -167,7 +167,7 @@ void Scheduler::follow(std::size_t suite, std::vector<Job> jobs) {
   check_failures();
   if (--slot.jobs == 0 && jobs.empty() && stopped_by_.empty()) {
     if (Cases cases = slot.run.unsettled(); !cases.empty()) {
-      jobs = jobs_for({{suite, std::move(cases)}});
+      jobs = jobs_for({{suite, std::move(cases)}}, slot.run.begin_next_round());
     }
   }
   slot.jobs += jobs.size();
@@ -178,9 +178,9 @@ void Scheduler::follow(std::size_t suite, std::vector<Job> jobs) {
   check_failures();
 }
 
-std::vector<Job> Scheduler::jobs_for(std::vector<Batch> suites) {
+std::vector<Job> Scheduler::jobs_for(std::vector<Batch> suites, std::size_t round) {
   std::vector<Job> jobs;
-  for (Batch& batch : plan_batches(std::move(suites), state_.policy, estimate_)) {
+  for (Batch& batch : plan_batches(std::move(suites), state_.policy.in_round(round), estimate_)) {
     jobs.push_back(slots_[batch.suite].run.run_job(std::move(batch.cases)));
   }
   return jobs;

@@ -51,7 +51,7 @@ class Scheduler {
   void offer_ids(NearestMatch& nearest) const;
   void drop(const Job& job);
   void follow(std::size_t suite, std::vector<Job> jobs);
-  std::vector<Job> jobs_for(std::vector<Batch> suites);
+  std::vector<Job> jobs_for(std::vector<Batch> suites, std::size_t round);
   void check_failures();
 
   RunState state_;

@@ -23,7 +23,8 @@ Strings ids_of(const std::vector<SkipEntry>& entries) {
 
 std::string gtest_name(const SuiteOutline& suite, std::string_view name) {
   if (suite.framework == &gtest_framework()) return std::string(name);
-  return sformat("{}.{}", replace_all(suite.id, ".", "_"), name.empty() ? "main" : name);
+  return sformat("{}.{}", replace_all(replace_all(suite.id, ".", "_"), "-", "_"),
+                 name.empty() ? "main" : name);
 }
 
 Selection::Selection(SelectionOptions options)
@@ -79,12 +80,13 @@ std::vector<std::size_t> Selection::select(const SuiteOutline& suite,
     const Case& test = cases[place];
     const std::string id = test_id(suite.id, test.name);
     if (!is_wanted(suite, test, id)) continue;
-    any_wanted_ = true;
+    const bool failed_last = last_failed_.empty() || last_failed_.find(id);
+    any_wanted_ |= failed_last;
     const bool ours = !suite.framework->has_cases ? is_in_shard(programs_dealt_++)
                       : options_.shard.as_gtest   ? is_in_shard(cases_dealt)
                                                   : is_in_shard(id);
     if (!test.disabled) ++cases_dealt;
-    if (ours && (last_failed_.empty() || last_failed_.find(id))) places.push_back(place);
+    if (ours && failed_last) places.push_back(place);
   }
   return places;
 }
@@ -93,6 +95,7 @@ bool Selection::pass_over(const SuiteOutline& suite) {
   for (IdSet* set : {&deselected_, &skipped_}) set->excuse(suite.id);
   if (suite.framework->has_cases) ids_.excuse(suite.id);
   labels_seen_.emplace(suite.framework->name);
+  runs_unlisted_ |= last_failed_.find(suite.id).has_value();
   return is_in_shard(suite.id);
 }
 
@@ -102,8 +105,9 @@ bool Selection::is_wanted(const SuiteOutline& suite, const Case& test, const std
   const bool deselected = deselected_.find(id).has_value();
   Strings labels{std::string(suite.framework->name)};
   if (!labels_.empty()) {
-    for (const auto& label : test.labels)
-      labels.push_back(replace_all(lower_case(label), " ", "_"));
+    for (const auto& label : test.labels) {
+      labels.push_back(replace_all(replace_all(lower_case(label), " ", "_"), "!", ""));
+    }
     labels_seen_.insert(labels.begin(), labels.end());
   }
   const std::string lower = keywords_.empty() ? "" : lower_case(id);
@@ -156,6 +160,11 @@ Strings Selection::check(const std::function<void(NearestMatch&)>& offer_ids) co
   }
   if (unused.size() > most_warnings) {
     warnings.push_back(sformat("{} more lines name no test", unused.size() - most_warnings));
+  }
+  if (!last_failed_.empty() && !any_wanted_ && !runs_unlisted_) {
+    warnings.emplace_back(
+        "no test that failed last time is among those selected, or there any more; run without "
+        "--last-failed");
   }
   for (const auto& word : labels_.words()) {
     if (labels_seen_.contains(word)) continue;

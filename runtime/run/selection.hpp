@@ -81,6 +81,7 @@ class Selection {
   std::set<std::string> labels_seen_;
   std::size_t programs_dealt_ = 0;
   bool any_wanted_ = false;
+  bool runs_unlisted_ = false;  // Some suite that failed as a whole.
 };
 
 }  // namespace kpack

@@ -35,6 +35,16 @@ std::string read_text(const std::string& path) {
   return text;
 }
 
+// "regression #12" may be a name.
+std::size_t start_of_reason(std::string_view line) {
+  for (std::size_t at = 0; at < line.size(); ++at) {
+    if (line[at] != ' ' && line[at] != '\t') continue;
+    const std::string next(line.substr(at + 1, 2));
+    if (matches_any({"#", "#[!0-9]"}, next)) return at;
+  }
+  return line.size();
+}
+
 }  // namespace
 
 std::vector<SkipEntry> read_skip_file(const std::string& path) {
@@ -49,7 +59,7 @@ std::vector<SkipEntry> read_skip_file(const std::string& path) {
   for (std::size_t number = 1; number <= lines.size(); ++number) {
     const std::string_view line = trim(lines[number - 1]);
     if (line.empty() || line.starts_with('#')) continue;
-    const auto comment = std::min({line.find(" #"), line.find("\t#"), line.size()});
+    const auto comment = start_of_reason(line);
     const std::string_view reason = trim(line.substr(std::min(comment + 2, line.size())));
     const std::string place = sformat("{}:{}", path, number);
     entries.push_back({std::string(trim(line.substr(0, comment))),

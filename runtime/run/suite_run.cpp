@@ -63,7 +63,7 @@ void SuiteRun::prepare(Job& job) const {
   request.arguments = run_.policy.arguments;
   if (request.action == Request::Action::list) return;
   request.listed_keys = listed_keys_.empty() || needs_names_ ? nullptr : &listed_keys_;
-  request.shuffle_seed = run_.policy.shuffle_seed;
+  request.shuffle_seed = run_.policy.in_round(round_).shuffle_seed;
   request.stop_at_failure = can_stop_ && request.cases.size() != 1;
 }
 
@@ -165,8 +165,7 @@ void SuiteRun::add_own(Attempt attempt) {
 
 std::vector<Job> SuiteRun::apply(const Job& job, Findings findings) {
   const double seconds = findings.seconds;
-  Triage found =
-      triage(job.request, std::move(findings), job.origin, *ledger_, run_.policy.isolate);
+  Triage found = triage(job.request, std::move(findings), job.origin, *ledger_, run_.policy);
   can_stop_ &= !found.cannot_stop;
   needs_names_ |= found.needs_names;
   follow_mystery(job, found, seconds);

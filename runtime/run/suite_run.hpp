@@ -46,6 +46,8 @@ class SuiteRun {
   void open(Findings& listing, const std::vector<std::size_t>& places, Selection& selection);
   // Those that have a round still to run.
   [[nodiscard]] Cases unsettled() const;
+  // Gives its number, from 0.
+  std::size_t begin_next_round() { return ++round_; }
   void add_seconds(double seconds) { seconds_ += seconds; }
 
   // Each gives the jobs that follow.
@@ -78,6 +80,7 @@ class SuiteRun {
   std::map<std::size_t, std::pair<Mystery, Origin>> mysteries_;
   std::size_t last_mystery_ = 0;
   Strings listed_keys_;
+  std::size_t round_ = 0;
   bool can_stop_ = true;
   bool needs_names_ = false;
   bool steerable_ = true;

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <unordered_map>
 
+#include "base/format.hpp"
+#include "base/typed_text.hpp"
 #include "run/explanations.hpp"
 
 namespace kpack {
@@ -11,11 +13,38 @@ namespace {
 // Each step towards a hang costs a whole timeout, so there should be few.
 constexpr std::size_t parts_after_timeout = 64;
 
+// Sanitizers and wrappers say by the exit code what they found in cases that passed. A failure or a
+// crash hides that, which matters if the run may still end green.
+bool may_hide_a_report(const Findings& findings) {
+  constexpr int catch2_failure_code = 42;
+  const Ending& ending = findings.ending;
+  if (ending.exited_with(0) && findings.complete) return false;
+  return !findings.complete || findings.wrapped || contains(findings.output, "Sanitizer") ||
+         !(ending.exited_with(1) || ending.exited_with(catch2_failure_code));
+}
+
+// Whether a filter for the name selects the other too. Catch2's ignores case, and none can quote
+// all of its own syntax.
+bool also_selects(const std::string& name, const std::string& other) {
+  std::string pattern = lower_case(name);
+  std::replace_if(
+      pattern.begin(), pattern.end(),
+      [](char c) {
+        return contains(":-,\\", {&c, 1});
+      },
+      '?');
+  return matches_wildcards(pattern, lower_case(other));
+}
+
 class Examiner {
  public:
-  Examiner(const Request& request, Findings findings, const Origin& origin, const Ledger& ledger)
+  Examiner(const Request& request, Findings findings, const Origin& origin, const Ledger& ledger,
+           bool may_retry)
       : request_(request), findings_(std::move(findings)), origin_(origin), clock_(origin.start) {
     for (const Case* test : request.cases) awaited_.emplace(test->name, test);
+    if ((findings_.withdrew || (may_retry && has_failure())) && may_hide_a_report(findings_)) {
+      findings_.vouched = false;
+    }
     for (CaseResult& result : findings_.results) take(std::move(result), ledger);
   }
 
@@ -36,6 +65,13 @@ class Examiner {
   }
 
  private:
+  [[nodiscard]] bool has_failure() const {
+    return culprit() != nullptr ||
+           std::any_of(findings_.results.begin(), findings_.results.end(), [&](const auto& result) {
+             return is_failure(result.outcome) && awaited_.contains(result.name);
+           });
+  }
+
   void take(CaseResult result, const Ledger& ledger) {
     const auto awaited = awaited_.find(result.name);
     const bool failed = is_failure(result.outcome);
@@ -69,8 +105,9 @@ class Examiner {
   void add(const Case* test, CaseResult result, bool counts) {
     Origin origin = origin_;
     origin.start = std::exchange(clock_, clock_ + result.seconds);
+    const std::size_t before = result.began ? begun_++ : 0;
     result.name = std::string();  // The ledger has it.
-    triage_.attempts.emplace_back(test, Attempt{std::move(result), origin, counts});
+    triage_.attempts.emplace_back(test, Attempt{std::move(result), origin, counts, before});
     progress_ |= counts;
   }
 
@@ -124,7 +161,8 @@ class Examiner {
   }
 
   void conclude_proper_end(bool isolated) {
-    if (findings_.stopped_short && (progress_ || request_.stop_at_failure)) {
+    if ((findings_.stopped_short || !findings_.vouched) &&
+        (progress_ || request_.stop_at_failure)) {
       triage_.cannot_stop = !progress_;
       queue_lost_and_unreached();
     } else if (!awaited_.empty()) {
@@ -156,6 +194,8 @@ class Examiner {
       add_verdict(test, blame_running(findings_));
     } else if (poisoned_) {  // The failure may be the cause. If it is not, the next process tells.
       queue_lost_and_unreached();
+    } else if (const Case* like = lookalike()) {
+      blame_lookalike(like);
     } else if (awaited_.empty() && lost_.empty()) {
       triage_.own.push_back({blame(findings_, " after its tests had finished"), origin_});
     } else if (auto result = result_for_all(findings_, request_.cases.size())) {
@@ -167,13 +207,34 @@ class Examiner {
     }
   }
 
+  // The case whose name let in the one that was running.
+  [[nodiscard]] const Case* lookalike() const {
+    if (!findings_.running) return nullptr;
+    const auto found = std::find_if(
+        request_.cases.begin(), request_.cases.end(),
+        [&](const Case* test) { return also_selects(test->name, findings_.running->name); });
+    return found != request_.cases.end() ? *found : nullptr;
+  }
+
+  void blame_lookalike(const Case* test) {
+    const bool unsettled =
+        awaited_.erase(test->name) +
+            std::erase_if(lost_, [&](const auto& lost) { return lost.first == test; }) >
+        0;
+    queue_lost_and_unreached();
+    if (!unsettled) return;
+    add_verdict(test, blame(findings_, sformat(" during {}, which its framework's filter cannot "
+                                               "tell from this test; rename one of them",
+                                               findings_.running->name)));
+  }
+
   void split() {
     const bool timed_out = findings_.ending.kind == Ending::Kind::timed_out;
     triage_.mystery = {blame(findings_,
                              " outside any test that it named, but not when its tests "
                              "ran in smaller groups")};
     if (timed_out && findings_.results.empty()) {
-      triage_.mystery->seconds_to_explain = findings_.seconds / 2;
+      triage_.mystery->seconds_to_explain = findings_.seconds * 0.9;
     }
     queue_lost_and_unreached();
     if (triage_.again.size() > 1 || progress_) return;
@@ -189,6 +250,7 @@ class Examiner {
   std::unordered_map<std::string_view, const Case*> awaited_;
   std::vector<std::pair<const Case*, CaseResult>> lost_;  // They seemed not to fail.
   Cases suspects_;
+  std::size_t begun_ = 0;
   bool progress_ = false;  // Some attempt counts.
   bool poisoned_ = false;  // Some case of ours has failed.
   bool strayed_ = false;   // It ran a case that it was not given.
@@ -198,8 +260,9 @@ class Examiner {
 }  // namespace
 
 Triage triage(const Request& request, Findings findings, const Origin& origin, const Ledger& ledger,
-              bool isolated) {
-  return Examiner(request, std::move(findings), origin, ledger).conclude(isolated);
+              const RunPolicy& policy) {
+  return Examiner(request, std::move(findings), origin, ledger, policy.retries > 0)
+      .conclude(policy.isolate);
 }
 
 }  // namespace kpack

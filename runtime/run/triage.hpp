@@ -36,8 +36,8 @@ struct Triage {
   bool needs_names = false;  // Its filters must not use prefixes.
 };
 
-// With `isolated`, what goes wrong after the one case has finished is that case's fault.
+// Under --isolate, what goes wrong after the one case has finished is that case's fault.
 Triage triage(const Request& request, Findings findings, const Origin& origin, const Ledger& ledger,
-              bool isolated);
+              const RunPolicy& policy);
 
 }  // namespace kpack

@@ -33,8 +33,8 @@ TEST(GtestConsole, ReadsTheSameHoweverTheOutputIsCut) {
   for (std::size_t step = 1; step < output.size(); ++step) {
     GtestConsole console;
     for (std::size_t at = 0; at < output.size(); at += step) console.read(output.substr(at, step));
-    EXPECT_EQ(console.output_of("A.One"), "");
-    EXPECT_EQ(console.output_of("A.Two/0"), "[       OK ] A.Two (0 ms)\nno newline");
+    EXPECT_EQ(console.result_of("A.One")->output, "");
+    EXPECT_EQ(console.result_of("A.Two/0")->output, "[       OK ] A.Two (0 ms)\nno newline");
     EXPECT_EQ(console.running().value_or(CaseResult{}).output,
               "[ RUN      ] Nested.Case\nlast words");
     EXPECT_EQ(console.current_case(), "A.Three");

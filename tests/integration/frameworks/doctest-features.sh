@@ -6,9 +6,9 @@ fixture doctest_features tests/suite
 pack tests
 for flag in -j1 --isolate --shuffle; do
   exits 1 ./gpu-tests $flag --json report.json
-  ends_with '6 passed, 4 failed, 1 skipped'
+  ends_with '6 passed, 5 failed, 1 skipped'
   same "$(report '.tests[] | select(.outcome != "passed") | "\(.name)=\(.outcome),"')" \
-    'fails more than expected=failed, throws=failed, disabled=skipped, twin=crashed, fails in a subcase=failed,'
+    'may fail and then crashes=crashed, fails more than expected=failed, throws=failed, disabled=skipped, twin=crashed, fails in a subcase=failed,'
 done
 prints 'CHECK(1 + 1 == 3) failed, with 2 == 3, with the context, in subcase inner'
 prints 'thrown <on> purpose'

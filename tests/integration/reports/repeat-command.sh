@@ -13,3 +13,11 @@ for command in "${commands[@]}"; do
   ends_with '0 passed, 1 failed, 0 skipped'
   prints "--wrapper 'env \"A=b c\"'"
 done
+
+# A failure that depends on the cases before it gets a command that has them.
+rm -r tests
+gtest tests/suite 'A.Poisons poison' 'A.Victim fail-if-poisoned'
+pack tests
+exits 1 ./gpu-tests
+exits 1 bash -c "$(sed -n 's/.*if it passes alone: //p' "$out")"
+prints 'FAILED suite::A.Victim'

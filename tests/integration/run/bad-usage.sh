@@ -31,9 +31,17 @@ exits 4 ./gpu-tests a_test ''
 exits 4 ./gpu-tests --junit tests/a_test/report.xml
 exits 4 ./gpu-tests --junit tests
 exits 4 ./gpu-tests --junit gpu-tests
-echo green >report.xml
-exits 4 ./gpu-tests --junit report.xml typo
-absent report.xml
+for slip in typo --bogus -j0 --skip-file=missing --wrapper=missing -kand; do
+  echo green >report.xml
+  exits 4 ./gpu-tests --junit report.xml "$slip"
+  absent report.xml
+done
+exits 4 ./gpu-tests --junit -v
+exits 4 ./gpu-tests --output-dir out --json out
+exits 4 ./gpu-tests -R gemm
+prints 'use -k'
+exits 4 ./gpu-tests --tb=short
+lacks 'did you mean'
 exits 4 ./gpu-tests --list --junit report.xml
 exits 4 ./gpu-tests --verify -k a
 exits 0 ./gpu-tests --help

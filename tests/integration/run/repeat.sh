@@ -14,3 +14,10 @@ same "$(report '.tests[1].attempts[].outcome')" 'failed passed passed'
 exits 1 ./gpu-tests --repeat 1000 -x
 ends_with '0 passed, 1 failed, 0 skipped, 1 not run'
 same "$(ran)" 'A.Steady A.Once'
+
+# GoogleTest's own repeating reports only its last round.
+rm -r tests
+gtest tests/suite 'A.Flaky fail-once' 'A.Passes pass' '@exit exit0'
+pack tests
+GTEST_REPEAT=2 exits 1 ./gpu-tests -v
+same "$(outcomes)" 'A.Flaky=FAILED A.Passes=PASSED'

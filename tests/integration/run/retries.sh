@@ -20,3 +20,14 @@ exits 1 ./gpu-tests --retries 2 --junit report.xml --json report.json
 ends_with '0 passed, 2 failed, 0 skipped'
 same "$(report '.tests[].attempts[].outcome')" 'failed skipped skipped failed failed failed'
 same "$(xpath 'concat(count(//rerunFailure), count(//failure))')" 22
+
+# A flaky case does not hide what the exit code says of the cases before it.
+rm -r tests
+for framework in gtest catch2-v3 doctest; do
+  for act in fail-once crash-once; do
+    scripted $framework tests/suite 'A.Leaks poison' "A.Flaky $act" '@exit exit23-if-poisoned'
+    pack tests
+    exits 1 ./gpu-tests -v --retries 1
+    same "$(outcomes)" 'A.Flaky=FLAKY A.Leaks=PASSED suite=FAILED'
+  done
+done

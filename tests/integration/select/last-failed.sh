@@ -26,3 +26,14 @@ same "$(./gpu-tests --lf --list | xargs)" 'suite::A.Passes suite::A.Leaks'
 flip_bit "$KPACK_CACHE_DIR"/v1/histories/* 30
 exits 1 ./gpu-tests --lf
 prints 'no failure is remembered'
+
+# A skip mends nothing, and a failure that is gone makes no shard green.
+gtest tests/suite 'A.Passes pass' 'A.Fails fail'
+pack tests
+exits 1 ./gpu-tests
+exits 0 ./gpu-tests --skip-file <(echo suite::A.Fails)
+same "$(./gpu-tests --lf --list)" suite::A.Fails
+gtest tests/suite 'A.Passes pass' 'A.Renamed fail'
+pack tests
+exits 5 ./gpu-tests --lf --shard 1/2
+prints 'run without --last-failed'

@@ -14,3 +14,18 @@ for framework in gtest catch2-v2 catch2-v3 doctest; do
   passes 20 --gtest_shuffle --gtest_random_seed="${seed#*=}"
   same "$(ran)" "$order"
 done
+
+# Each round has another order.
+passes 20 --shuffle=2 --repeat 2
+read -ra order <<<"$(ran)"
+[[ ${order[*]:0:20} != "${order[*]:20}" ]] || fail 'both rounds had one order'
+
+# GoogleTest's report is not in the order of the run, and a case that a failure cut off is no skip.
+for framework in gtest old-gtest; do
+  scripted $framework tests/suite 'A.Victim fail-if-poisoned' 'B.Fails fail' 'C.Poisons poison fail' 'D.Passes pass'
+  pack tests
+  for seed in 1 2 3 4 5 6; do
+    exits 1 ./gpu-tests -v --shuffle $seed
+    same "$(outcomes)" 'A.Victim=PASSED B.Fails=FAILED C.Poisons=FAILED D.Passes=PASSED'
+  done
+done
