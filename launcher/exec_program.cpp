@@ -12,6 +12,7 @@
 #include "base/typed_text.hpp"
 #include "bundle/layout.hpp"
 #include "report/terminal.hpp"
+#include "target.hpp"
 #include "unpacked.hpp"
 
 namespace kpack {
@@ -54,7 +55,7 @@ int exec_program(const Bundle& bundle, const LauncherOptions& options) {
   if (ours != words.begin()) words.front() = host_program(words.front(), packed);
 
   if (options.output_folder) make_folders(*options.output_folder);
-  const Unpacked unpacked(bundle, examine_host(), options);
+  const Unpacked unpacked(bundle, Target(bundle, options).host(), options);
   Command command{options.wrapper, unpacked.environment, unpacked.workspace->path_of(layout::root)};
   if (ours != words.end()) {
     *ours = unpacked.workspace->path_of(entry_of(*ours)->second);

@@ -2,6 +2,7 @@
 #include "base/error.hpp"
 #include "base/exit_codes.hpp"
 #include "bundle/bundle.hpp"
+#include "doctor.hpp"
 #include "exec_program.hpp"
 #include "options.hpp"
 #include "report/contents.hpp"
@@ -35,6 +36,8 @@ int launch(const LauncherOptions& options) {
     verify_and_report(bundle);
   } else if (options.action == Action::extract) {
     extract_and_report(bundle, options.extract_folder);
+  } else if (options.action == Action::doctor) {
+    return run_doctor(bundle, options);
   } else if (options.action == Action::exec) {
     return exec_program(bundle, options);
   } else {

@@ -59,6 +59,12 @@ unsigned parse_seed(std::string_view flag, const std::string& text) {
                                                 : parse_count(flag, text, 1, largest_seed));
 }
 
+Strings parse_device_list(const std::string& text) {
+  Strings items = words(replace_all(text, ",", " "));
+  if (items.empty()) throw bad_value("--gpus", text, "give numbers or UUIDs, as in 4,5");
+  return items;
+}
+
 Shard parse_shard(const std::string& text) {
   const Strings parts = split(text, "/");
   const auto count = parts.size() == 2 ? number_in(parts[1], 1, most_shards) : std::nullopt;

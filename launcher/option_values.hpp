@@ -17,6 +17,7 @@ double parse_seconds(std::string_view flag, const std::string& text);
 std::size_t parse_workers(std::string_view flag, const std::string& text);
 // "random" gives a new one.
 unsigned parse_seed(std::string_view flag, const std::string& text);
+Strings parse_device_list(const std::string& text);
 Shard parse_shard(const std::string& text);
 // That of GTEST_TOTAL_SHARDS and GTEST_SHARD_INDEX.
 Shard inherited_shard(const Environment& environment);

@@ -7,6 +7,7 @@
 #include "base/format.hpp"
 #include "base/path.hpp"
 #include "flag_hints.hpp"
+#include "gpu/needs.hpp"
 #include "option_values.hpp"
 #include "report/report_file.hpp"
 
@@ -20,6 +21,7 @@ constexpr std::size_t most_tests = 1'000'000'000;
 
 constexpr const char* selecting = "Selecting";
 constexpr const char* running = "Running";
+constexpr const char* devices = "GPUs";
 constexpr const char* debugging = "Debugging";
 constexpr const char* console = "The console";
 constexpr const char* reporting = "Reports";
@@ -30,7 +32,7 @@ constexpr const char* footer = R"(Arguments after -- go to the test programs.
 Exit codes:
   0  tests ran, and all passed or skipped   4  bad usage
   1  a test failed, or was not run          5  none was selected, or all skipped
-  3  the file is damaged, or this host cannot run it
+  3  the file is damaged, or this host cannot run it, as for want of a GPU
 
 It unpacks into KPACK_CACHE_DIR or, without that, ~/.cache/kpack.)";
 
@@ -43,6 +45,8 @@ class Parser {
     app_.get_formatter()->column_width(34);
     add_selecting();
     add_running();
+    add_devices();
+    add_debugging();
     add_reporting();
     add_questions();
   }
@@ -130,9 +134,9 @@ class Parser {
     group_ = running;
     RunPolicy& policy = options_.policy;
     value("-j,--jobs", "N|auto", "Run N processes side by side",
-          [&](const auto& text) { policy.workers = parse_workers("-j", text); });
+          [&](const auto& text) { set_workers("-j", text); });
     value("-n,--numprocesses", "N|auto", "The same as -j",
-          [&](const auto& text) { policy.workers = parse_workers("-n", text); });
+          [&](const auto& text) { set_workers("-n", text); });
     flag("-x,--exitfirst,--gtest_fail_fast", "Stop at the first failure",
          [&] { policy.max_failures = 1; });
     value("--maxfail", "N", "Stop at the Nth failure", [&](const auto& text) {
@@ -157,7 +161,30 @@ class Parser {
     app_.add_flag("--gtest_shuffle", gtest_shuffle_, "The same")->group(group_);
     value("--gtest_random_seed", "SEED", "The seed for --gtest_shuffle",
           [&](const auto& text) { gtest_seed_ = text == "0" ? "random" : text; });
+  }
 
+  void set_workers(std::string_view flag, const std::string& text) {
+    options_.policy.workers = parse_workers(flag, text);
+    options_.workers_are_auto = !whole_number(trim(text));
+  }
+
+  void add_devices() {
+    group_ = devices;
+    GpuOptions& gpu = options_.gpu;
+    value("--gpus", "LIST", "Only these devices, by --doctor's numbers or by UUID: 4,5",
+          [&](const auto& text) { gpu.chosen = parse_device_list(text); });
+    flag("--each-gpu", "Run the GPU suites on every device, to find a bad one",
+         [&] { gpu.each = true; });
+    flag("--allow-no-gpu", "Run GPU suites even where they can use none",
+         [&] { gpu.allow_none = true; });
+    app_.add_flag("--require-gpu{1}", required_gpus_,
+                  "Demand a GPU for every suite, or with --require-gpu=N that many")
+        ->group(group_)
+        ->take_last()
+        ->excludes("--allow-no-gpu");
+  }
+
+  void add_debugging() {
     group_ = debugging;
     value("--wrapper", "COMMAND", "Run tests through this: 'valgrind --error-exitcode=1'",
           [&](const auto& text) {
@@ -204,6 +231,8 @@ class Parser {
     question("--exec", "Run what follows in the bundle's environment: PROGRAM ARGS...",
              Action::exec);
     question("--info", "Show what is packed, and what the host must supply", Action::info);
+    question("--doctor", "Show whether this host can run the tests; add --json for scripts",
+             Action::doctor);
     question("--verify", "Check every byte of this file", Action::verify);
     value("--extract", "DIR", "Write the packed files into a new folder", [&](const auto& text) {
       options_.action = Action::extract;
@@ -227,8 +256,11 @@ class Parser {
       } else if (argument.starts_with("--") && argument.find('=') + 1 == argument.size()) {
         // CLI11 would take the next argument for the value.
         ours.insert(ours.end(), {argument.substr(0, argument.size() - 1), ""});
-      } else if (argument == "--shuffle" && next != all.end() && whole_number(*next)) {
-        ours.push_back("--shuffle=" + *next++);
+      } else if (holds(Strings{"--shuffle", "--require-gpu"}, argument) && next != all.end() &&
+                 whole_number(*next)) {
+        ours.push_back(sformat("{}={}", argument, *next++));
+      } else if (argument == "--json" && holds(all, "--doctor")) {
+        options_.doctor_as_json = true;
       } else if (matches_glob("-[jkmn]=*", argument)) {
         ours.insert(ours.end(), {argument.substr(0, 2), argument.substr(3)});
       } else {
@@ -290,11 +322,24 @@ class Parser {
       repeat_with({sformat("--shuffle={}", policy.shuffle_seed)});
     }
     if (options_.action == Action::run || policy.list_only) heed_variables();
+    complete_devices();
     if (policy.isolate) repeat_with({"--isolate"});
     if (policy.run_disabled) repeat_with({"--gtest_also_run_disabled_tests"});
     if (policy.rounds > 1) repeat_with({"--repeat", std::to_string(policy.rounds)});
     if (!policy.arguments.empty()) repeat_with({"--"});
     repeat_with(policy.arguments);
+  }
+
+  void complete_devices() {
+    GpuOptions& gpu = options_.gpu;
+    if (app_.count("--require-gpu") > 0) {
+      gpu.required = parse_count("--require-gpu", required_gpus_, 1, most_gpus);
+      repeat_with({sformat("--require-gpu={}", gpu.required)});
+    }
+    if (gpu.allow_none) repeat_with({"--allow-no-gpu"});
+    const std::string allowed =
+        lower_case(Environment::inherited().get("KPACK_ALLOW_NO_GPU").value_or(""));
+    gpu.allow_none |= gpu.required == 0 && matches_any({"1", "true", "yes", "on"}, allowed);
   }
 
   // As in GoogleTest, a flag wins over a variable.
@@ -318,6 +363,7 @@ class Parser {
   const char* group_ = "";
   std::string seed_ = "random";
   bool gtest_shuffle_ = false;
+  std::string required_gpus_;
   std::string gtest_seed_ = "random";
 };
 

@@ -9,20 +9,30 @@
 
 namespace kpack {
 
+struct GpuOptions {
+  Strings chosen;  // The items of --gpus.
+  bool each = false;
+  bool allow_none = false;
+  std::size_t required = 0;
+};
+
 struct LauncherOptions {
-  enum class Action { run, list, gtest_list, exec, info, verify, extract, help };
+  enum class Action { run, list, gtest_list, exec, info, doctor, verify, extract, help };
   Action action = Action::run;
   std::string command;  // As the user typed it.
   Strings arguments;
   std::string help;
   std::string extract_folder;
   Strings exec_command;
+  bool doctor_as_json = false;
 
   SelectionOptions selection;  // Without what the next two stand for.
   Strings skip_files;
   bool last_failed = false;
 
   RunPolicy policy;
+  bool workers_are_auto = false;  // Their number is that of the cores, until the GPUs are known.
+  GpuOptions gpu;
   TimeLimits limits;
   Strings wrapper;
   bool keep = false;

@@ -72,17 +72,17 @@ void add_locales(PlanWriter& plan, const LibrarySet& set, const LibraryChoice& c
 
 }  // namespace
 
-std::string program_tail(const Entry& program, const Manifest& manifest, const Host& host,
-                         const CachePaths& cache) {
-  const auto found = manifest.programs.find(program.path);
-  if (found == manifest.programs.end()) return {};
-  const LibrarySet& set = manifest.library_sets[found->second];
+std::string program_tail(const Entry& program, const LibrarySet& set, const Manifest& manifest,
+                         const Host& host, const CachePaths& cache) {
   const LibraryChoice choice = choose_libraries(set, host);
 
   PlanWriter plan(program, cache.tree);
   plan.add(Tag::runs, cache.runs + "/");
   plan.add(Tag::loader, choice.host_glibc ? host.loader : plan.locate(set.loader));
   plan.add(Tag::audit_module, plan.locate(layout::audit_module));
+  Strings folders = host.toolkit_folders;
+  folders.insert(folders.end(), host.library_folders.begin(), host.library_folders.end());
+  plan.add(Tag::search_path, join(folders, ":"));
   plan.add(Tag::host_folders, join(host.library_folders, ":"));
   // With an audit module, ld.so sizes static TLS before it has seen the libraries, and one with
   // much of it (jemalloc, TSan) would not load. 512 is the tunable's default.
@@ -90,6 +90,7 @@ std::string program_tail(const Entry& program, const Manifest& manifest, const H
     plan.add(Tag::tunables, sformat("glibc.rtld.optional_static_tls={}", set.tls_bytes + 512));
   }
   add_bindings(plan, set, choice);
+  for (const auto& [name, library] : host.toolkit) plan.add(Tag::searched_name, name, library.path);
   for (const auto& root : manifest.build_roots) {
     plan.add(Tag::folder, root + "/", plan.locate(layout::root) + "/");
   }

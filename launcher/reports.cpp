@@ -14,6 +14,12 @@ Reports::Reports(const LauncherOptions& options, RunFacts facts)
   if (options.output_folder) logs_.emplace(*options.output_folder, record_.logs);
 }
 
+void Reports::announce(GpuUse gpu) {
+  record_.gpu = std::move(gpu);
+  console_.announce(record_.gpu);
+  for (const auto& text : record_.gpu.warnings) (*this)(Warning{text});
+}
+
 void Reports::operator()(Event event) {
   if (const auto* output = std::get_if<OutputCame>(&event)) write_log(*output);
   console_(event);

@@ -16,6 +16,7 @@ class Reports {
   // Throws Fault::usage for a path that cannot be written.
   Reports(const LauncherOptions& options, RunFacts facts);
 
+  void announce(GpuUse gpu);
   void operator()(Event event);
   [[nodiscard]] const Record& record() const { return record_; }
   // Throws if a report file could not be written after all.

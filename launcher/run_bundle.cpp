@@ -4,7 +4,7 @@
 #include "base/exit_codes.hpp"
 #include "base/files.hpp"
 #include "base/format.hpp"
-#include "host/requirements.hpp"
+#include "lineup.hpp"
 #include "remember.hpp"
 #include "report/listing.hpp"
 #include "report/terminal.hpp"
@@ -30,18 +30,21 @@ SelectionOptions read_selection(const LauncherOptions& options) {
 
 class Launch {
  public:
-  Launch(const Bundle& bundle, const Host& host, const LauncherOptions& options)
+  Launch(const Bundle& bundle, Target& target, const LauncherOptions& options)
       : manifest_(bundle.manifest()),
         options_(options),
         selection_(read_selection(options)),
-        unpacked_(bundle, host, options),
+        lineup_(check_first(target)),
+        gpus_(target.gpus()),
+        unpacked_(bundle, target.host(), options),
         history_file_(unpacked_.workspace->cache(),
-                      read_link("/proc/self/exe").value_or(options.command), host.name) {
-    for (const Suite& suite : manifest_.suites) {
-      suites_.push_back({{suite.id, &framework_named(suite.framework)},
-                         unpacked_.workspace->path_of(suite.path)});
+                      read_link("/proc/self/exe").value_or(options.command), target.host().name) {
+    for (const SuiteOutline& outline : lineup_.outlines()) {
+      suites_.push_back(
+          {outline, unpacked_.workspace->path_of(lineup_.suite_at(suites_.size()).path)});
     }
-    if (options.last_failed || options.policy.workers > 1) history_ = history_file_.read();
+    if (!options.gpu.chosen.empty()) gpus_.show_only(gpus_.all(), unpacked_.environment);
+    if (options.last_failed || lineup_.policy().workers > 1) history_ = history_file_.read();
     if (options.last_failed) narrow_to_last_failed();
   }
 
@@ -54,8 +57,8 @@ class Launch {
   }
 
   int run(Reports& reports) {
-    check_interpreters();
-    const int code = run_all(std::ref(reports)).exit_code();
+    const auto approve = [&](const auto& suites) { reports.announce(lineup_.approve(suites)); };
+    const int code = run_all(std::ref(reports), approve).exit_code();
     try {
       history_file_.update([&](History& history) { remember(reports.record(), history); });
     } catch (const Error& error) {
@@ -78,15 +81,11 @@ class Launch {
     }
   }
 
-  void check_interpreters() const {
-    Selection selection(selection_);
-    for (std::size_t index = 0; index < suites_.size(); ++index) {
-      const SuiteOutline& suite = suites_[index].outline;
-      if (!suite.framework->has_cases && !selection.select(suite, {Case{}}).empty() &&
-          !selection.reason_to_skip(suite.id)) {
-        check_interpreter(manifest_.suites[index], unpacked_.environment);
-      }
-    }
+  // What failed last is in the cache, and so not known yet.
+  Lineup check_first(Target& target) const {
+    Lineup lineup(manifest_, target, options_, selection_);
+    if (!options_.policy.list_only && !options_.last_failed) lineup.refuse_early();
+    return lineup;
   }
 
   [[nodiscard]] std::optional<double> estimate(std::size_t suite, const std::string& name) const {
@@ -96,17 +95,23 @@ class Launch {
     return past != cases->second.end() ? std::optional(past->second.seconds) : std::nullopt;
   }
 
-  [[nodiscard]] RunFinished run_all(const EventSink& sink) const {
+  [[nodiscard]] RunFinished run_all(const EventSink& sink, const Approve& approve = {}) const {
     const RunSetting setting{
-        unpacked_.environment, unpacked_.workspace->scratch_folder(), options_.wrapper,
+        unpacked_.environment,
+        unpacked_.workspace->scratch_folder(),
+        options_.wrapper,
         options_.limits,
-        [this](std::size_t suite, const std::string& name) { return estimate(suite, name); }};
-    return run_suites(suites_, setting, Selection(selection_), options_.policy, sink);
+        [this](std::size_t suite, const std::string& name) { return estimate(suite, name); },
+        approve,
+        lineup_.confines() ? &gpus_ : nullptr};
+    return run_suites(suites_, setting, Selection(selection_), lineup_.policy(), sink);
   }
 
   const Manifest& manifest_;
   const LauncherOptions& options_;
   SelectionOptions selection_;
+  Lineup lineup_;
+  const Gpus& gpus_;
   Unpacked unpacked_;
   HistoryFile history_file_;
   History history_;
@@ -123,13 +128,13 @@ void acknowledge_sharding() {
 }  // namespace
 
 int run_bundle(const Bundle& bundle, const LauncherOptions& options) {
-  const Host host = examine_host();
-  if (options.policy.list_only) return Launch(bundle, host, options).list();
+  Target target(bundle, options);
+  if (options.policy.list_only) return Launch(bundle, target, options).list();
   Reports reports(options, {options.command, options.arguments, options.repeat_flags, bundle.id(),
-                            bundle.manifest().kpack_version, host, options.selection.shard,
+                            bundle.manifest().kpack_version, target.host(), options.selection.shard,
                             options.policy.shuffle_seed});
   acknowledge_sharding();
-  return Launch(bundle, host, options).run(reports);
+  return Launch(bundle, target, options).run(reports);
 }
 
 }  // namespace kpack

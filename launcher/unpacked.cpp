@@ -1,26 +1,68 @@
 #include "unpacked.hpp"
 
 #include "base/files.hpp"
-#include "base/format.hpp"
 #include "bundle/layout.hpp"
+#include "host/test_environment.hpp"
 #include "program_plan.hpp"
 #include "report/progress_bar.hpp"
 #include "report/terminal.hpp"
 
 namespace kpack {
 
-Unpacked::Unpacked(const Bundle& bundle, const Host& host, const LauncherOptions& options)
-    : environment(Environment::inherited()) {
+namespace {
+
+bool is_needed_by_the_driver(const std::string& path, bool is_of_glibc) {
+  return !layout::is_per_run(path) &&
+         (is_of_glibc || matches_any({"libstdc++.so*", "libgcc_s.so*"}, name_of(path)));
+}
+
+// A test's own set, less all that the driver has no use for.
+LibrarySet set_for_probe(const LibrarySet& of_test) {
+  LibrarySet set{of_test.loader, of_test.glibc_version, of_test.bindings};
+  std::erase_if(set.bindings, [](const Binding& binding) {
+    return !is_needed_by_the_driver(binding.path, binding.group == Binding::Group::glibc ||
+                                                      binding.group == Binding::Group::glibc_spare);
+  });
+  return set;
+}
+
+}  // namespace
+
+std::unique_ptr<Workspace> unpack_probe(const Bundle& bundle, const Host& host) {
+  const Manifest& manifest = bundle.manifest();
+  const auto tail_for = [&](const Entry& probe, const CachePaths& cache) {
+    if (manifest.library_sets.empty()) return std::string();
+    return program_tail(probe, set_for_probe(manifest.library_sets.front()), manifest, host, cache);
+  };
+  const auto wanted = [](const Entry& entry) {
+    return entry.reason == Reason::loader ||
+           is_needed_by_the_driver(
+               entry.path, entry.reason == Reason::glibc || entry.reason == Reason::interpreter);
+  };
+  return Workspace::prepare(cache_places(Environment::inherited()), bundle,
+                            {host.boot_id, tail_for, {}, {}, wanted});
+}
+
+Unpacked::Unpacked(const Bundle& bundle, const Host& host, const LauncherOptions& options) {
   const Manifest& manifest = bundle.manifest();
   const auto tail_for = [&](const Entry& program, const CachePaths& cache) {
-    return program_tail(program, manifest, host, cache);
+    const auto set = manifest.programs.find(program.path);
+    if (set == manifest.programs.end()) return std::string();  // It is static.
+    return program_tail(program, manifest.library_sets[set->second], manifest, host, cache);
   };
-  workspace =
-      Workspace::prepare(cache_places(environment), bundle,
-                         {host.boot_id, tail_for, progress_bar("unpacking", true), print_warning});
+  const auto wanted = [](const Entry& entry) {
+    return entry.path != layout::probe && !is_within(entry.path, layout::licences);
+  };
+  workspace = Workspace::prepare(
+      cache_places(Environment::inherited()), bundle,
+      {host.boot_id, tail_for, progress_bar("unpacking", true), print_warning, wanted});
   clear_status();
   if (options.keep) print_note("keeping the unpacked tests, until you remove " + workspace->keep());
 
+  environment = environment_for_tests(
+      manifest,
+      {workspace->path_of(layout::root), workspace->path_of(layout::kernels),
+       options.output_folder ? real_path(*options.output_folder) : workspace->output_folder()});
   // The runner has applied these, and they must not be applied again.
   if (options.action != LauncherOptions::Action::exec) {
     for (const char* name : {"GTEST_TOTAL_SHARDS", "GTEST_SHARD_INDEX", "GTEST_FAIL_FAST"}) {
@@ -28,18 +70,6 @@ Unpacked::Unpacked(const Bundle& bundle, const Host& host, const LauncherOptions
     }
     if (!options.selection.gtest_filter.empty()) environment.unset("GTEST_FILTER");
   }
-  const std::map<std::string, std::string> ours{
-      {"KPACK_ROOT", workspace->path_of(layout::root)},
-      {"KPACK_KERNEL_DIR", workspace->path_of(layout::kernels)},
-      {"KPACK_OUTPUT_DIR",
-       options.output_folder ? real_path(*options.output_folder) : workspace->output_folder()}};
-  for (auto [name, value] : manifest.environment) {
-    for (const auto& [our_name, path] : ours) {
-      value = replace_all(std::move(value), sformat("${{{}}}", our_name), path);
-    }
-    environment.set(name, value);
-  }
-  for (const auto& [name, path] : ours) environment.set(name, path);
 }
 
 }  // namespace kpack

@@ -18,4 +18,7 @@ struct Unpacked {
   Environment environment;
 };
 
+// Just the probe, and the glibc that it runs on.
+std::unique_ptr<Workspace> unpack_probe(const Bundle& bundle, const Host& host);
+
 }  // namespace kpack

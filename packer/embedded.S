@@ -10,5 +10,6 @@ embed launcher
 embed shim
 embed audit
 embed preload
+embed probe
 
 .section .note.GNU-stack, "", %progbits

@@ -7,6 +7,7 @@ extern "C" const char kpack_launcher_start, kpack_launcher_end;
 extern "C" const char kpack_shim_start, kpack_shim_end;
 extern "C" const char kpack_audit_start, kpack_audit_end;
 extern "C" const char kpack_preload_start, kpack_preload_end;
+extern "C" const char kpack_probe_start, kpack_probe_end;
 
 namespace kpack::embedded {
 
@@ -24,6 +25,10 @@ inline std::string_view audit_module() {
 
 inline std::string_view preload() {
   return {&kpack_preload_start, &kpack_preload_end};
+}
+
+inline std::string_view probe() {
+  return {&kpack_probe_start, &kpack_probe_end};
 }
 
 }  // namespace kpack::embedded

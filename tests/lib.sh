@@ -11,7 +11,7 @@ mkdir "$scratch/work"
 cd "$scratch/work" || exit
 export KPACK_CACHE_DIR=$scratch/cache
 export TRACE=$scratch/trace
-unset NO_COLOR LD_LIBRARY_PATH "${!GTEST_@}"
+unset NO_COLOR LD_LIBRARY_PATH KPACK_ALLOW_NO_GPU {CUDA,HIP,ROCR}_VISIBLE_DEVICES "${!GTEST_@}"
 out=$scratch/stdout
 err=$scratch/stderr
 touch "$out" "$err"

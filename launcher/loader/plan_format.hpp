@@ -12,7 +12,8 @@ enum class Tag : char {
   audit_module = 'A',  // Ours.
   preloads = 'P',      // Names for LD_PRELOAD.
   tunables = 'T',      // For GLIBC_TUNABLES.
-  host_folders = 'F',  // Where to look, last of all, for what is not packed. As LD_LIBRARY_PATH.
+  search_path = 'H',   // Where to look for what is not packed, after the user's LD_LIBRARY_PATH.
+  host_folders = 'F',  // Those of its folders that are to come after ld.so.cache too.
 
   runs = 'W',  // The folder that holds the trees of all runs.
 

@@ -116,7 +116,7 @@ void add_variables(char** environment, std::size_t count) {
   char** added = environment + count;
   handoff.user_library_path = user.take("LD_LIBRARY_PATH");
   added[0] =
-      Variables::make("LD_LIBRARY_PATH", handoff.user_library_path, plan.find(Tag::host_folders));
+      Variables::make("LD_LIBRARY_PATH", handoff.user_library_path, plan.find(Tag::search_path));
   added[1] = Variables::make("LD_AUDIT", audit_module_path(), user.take("LD_AUDIT"));
   // The user's come first, as a sanitizer that they preload demands.
   added[2] = Variables::make("LD_PRELOAD", user.take("LD_PRELOAD"), plan.find(Tag::preloads));

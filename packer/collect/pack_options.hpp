@@ -1,13 +1,22 @@
 #pragma once
 
+#include <map>
+#include <set>
 #include <string>
 
 #include "base/text.hpp"
 #include "bundle/codec.hpp"
+#include "config/config.hpp"
 
 namespace kpack {
 
-// The flags of `kpack bundle`, as they were typed.
+// What --trace saw the packed programs open, by their paths in the bundle.
+struct Traced {
+  std::map<std::string, std::set<std::string>> libraries;  // By program.
+  std::map<std::string, std::string> files;                // Each with a program that read it.
+};
+
+// The flags of `kpack bundle`, as they were typed, and what they lead to.
 struct PackOptions {
   Strings tests;
   Strings kernels;
@@ -16,10 +25,17 @@ struct PackOptions {
   Strings host_libraries;
   Strings excludes;
   Strings environment;
+  Strings architectures;
+  std::string flavour = "full";
+  std::string config_path;
   std::string output = "gpu-tests";
   int level = default_level;
   bool dry_run = false;
   bool force = false;
+  bool trace = false;
+
+  Config config;
+  Traced traced;
 };
 
 // What the user should hear of, beside the summary.

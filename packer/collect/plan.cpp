@@ -9,9 +9,13 @@
 #include "base/format.hpp"
 #include "bundle/layout.hpp"
 #include "collect/inputs.hpp"
+#include "collect/suite_settings.hpp"
 #include "collect/suites.hpp"
 #include "collect/walker.hpp"
+#include "kernels/architectures.hpp"
+#include "kernels/gpu_survey.hpp"
 #include "libraries/closure.hpp"
+#include "libraries/licences.hpp"
 
 namespace kpack {
 namespace {
@@ -146,18 +150,38 @@ void warn_of_unused_host_libraries(const Strings& patterns, Strings names, const
 }
 
 void add_loader(const LoaderParts& loader, const Manifest& manifest, Contents& contents) {
+  contents.add_bytes(layout::probe, loader.probe, EntryKind::program);
   if (manifest.programs.empty()) return;
   contents.add_bytes(layout::shim, loader.shim, EntryKind::program);
   contents.add_bytes(layout::audit_module, loader.audit_module, EntryKind::library);
   contents.add_bytes(layout::preload, loader.preload, EntryKind::library);
 }
 
+void add_traced_files(const Traced& traced, Contents& contents) {
+  for (const auto& [path, program] : traced.files) {
+    contents.add_system_file(path, EntryKind::data, {Reason::traced, program});
+  }
+}
+
+// An accelerator's libraries are left to the target, as a driver's are.
+PackOptions with_accelerators(PackOptions options) {
+  for (const Accelerator& kind : options.config.accelerators) {
+    options.host_libraries.insert(options.host_libraries.end(), kind.host_libraries.begin(),
+                                  kind.host_libraries.end());
+  }
+  return options;
+}
+
 }  // namespace
 
-PlanAndNotes make_plan(const PackOptions& options, const LoaderParts& loader) {
+PlanAndNotes make_plan(const PackOptions& typed, const LoaderParts& loader) {
+  const PackOptions options = with_accelerators(typed);
   Manifest manifest{.kpack_version = KPACK_VERSION,
                     .machine = native_cpu,
-                    .environment = parse_environment(options.environment)};
+                    .environment = parse_environment(options.environment),
+                    .gpu = {.lean = options.flavour == "lean",
+                            .architectures = parse_architectures(options.architectures),
+                            .accelerators = options.config.accelerators}};
   const Inputs inputs = locate_inputs(options);
   Notes notes;
   Contents contents;
@@ -167,12 +191,18 @@ PlanAndNotes make_plan(const PackOptions& options, const LoaderParts& loader) {
   gather_files(inputs, walker, contents);
   Facts facts = walker.facts();
   check_one_cpu(facts);
-  Closures closures(options, library_path_for(manifest, inputs), plugins_among(facts), elf_files,
-                    contents);
+  Closures closures(options, manifest.gpu, library_path_for(manifest, inputs), plugins_among(facts),
+                    elf_files, contents);
   add_libraries(closures, facts, manifest, notes);
-  warn_of_unused_host_libraries(options.host_libraries, walker.left_to_host(), manifest, notes);
+  warn_of_unused_host_libraries(typed.host_libraries, walker.left_to_host(), manifest, notes);
   find_frameworks_in_libraries(facts, manifest, contents, elf_files);
   choose_suites(inputs.tests, contents, facts, manifest, notes);
+  GpuSurvey(closures, elf_files, contents, manifest, notes).run();
+  apply_suite_settings(options.config.suites, manifest, notes);
+  add_driver_needs(manifest);
+  check_architectures(manifest);
+  add_traced_files(options.traced, contents);
+  add_licences(elf_files, contents);
   manifest.build_roots = find_build_roots(inputs, facts);
   add_loader(loader, manifest, contents);
 

@@ -11,6 +11,7 @@ struct LoaderParts {
   std::string_view shim;
   std::string_view audit_module;
   std::string_view preload;
+  std::string_view probe;
 };
 
 struct PlanAndNotes {

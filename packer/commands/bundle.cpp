@@ -10,6 +10,7 @@
 #include "report/contents.hpp"
 #include "report/progress_bar.hpp"
 #include "report/terminal.hpp"
+#include "trace/trace_suites.hpp"
 
 namespace kpack {
 namespace {
@@ -36,13 +37,26 @@ std::uint64_t write_output(const PackOptions& options, const Plan& plan) {
   return size;
 }
 
+PlanAndNotes plan_for(PackOptions options) {
+  const LoaderParts loader{embedded::shim(), embedded::audit_module(), embedded::preload(),
+                           embedded::probe()};
+  if (!options.config_path.empty() || is_file(config_name)) {
+    options.config = read_config(options.config_path.empty() ? config_name : options.config_path);
+  }
+  if (!options.trace) return make_plan(options, loader);
+  Notes of_trace;
+  options.traced = trace_suites(make_plan(options, loader).plan, options, of_trace);
+  PlanAndNotes result = make_plan(options, loader);
+  for (auto& warning : of_trace.warnings) result.notes.warnings.push_back(std::move(warning));
+  return result;
+}
+
 }  // namespace
 
 void bundle_command(const PackOptions& options) {
   const auto began = std::chrono::steady_clock::now();
   check_output(options);
-  const auto [plan, notes] =
-      make_plan(options, {embedded::shim(), embedded::audit_module(), embedded::preload()});
+  const auto [plan, notes] = plan_for(options);
   for (const auto& warning : notes.warnings) print_warning(warning);
 
   std::vector<Entry> entries;

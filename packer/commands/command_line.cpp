@@ -34,6 +34,17 @@ void add_bundle(CLI::App& app, PackOptions& options) {
   texts("--host-lib", "GLOB", options.host_libraries, "Leave these libraries to the target");
   texts("--exclude", "GLOB", options.excludes, "Leave out these files and folders");
   texts("--env", "NAME=VALUE", options.environment, "Set a variable for the tests");
+  texts("--arch", "LIST", options.architectures,
+        "Fail unless the tests can run on these, and leave out others' side files: sm_90,gfx90a");
+  command
+      ->add_option("--flavor,--flavour", options.flavour,
+                   "lean leaves CUDA's and ROCm's libraries to the target (default: full)")
+      ->transform(CLI::IsMember({"full", "lean"}, CLI::ignore_case))
+      ->type_name("");
+  command->add_flag("--trace", options.trace,
+                    "Run the tests once, in place, and pack what they open");
+  command->add_option("--config", options.config_path, "Read this, and not ./kpack.toml")
+      ->type_name("FILE");
   command->add_option("--level", options.level, "zstd's level (default: 3)")
       ->check(CLI::Range(1, highest_level));
   command->add_flag("--dry-run", options.dry_run, "Show what would be packed, and write nothing");

@@ -29,7 +29,13 @@ std::string explain(const Entry& entry) {
     case Reason::locale:
       return "a locale or character set, for " + entry.cause;
     case Reason::loader:
-      return "which is kpack's own, and starts the packed programs";
+      return "which is kpack's own, to start the packed programs or to ask the driver";
+    case Reason::companion:
+      return "opened at run time by " + entry.cause;
+    case Reason::traced:
+      return "opened under --trace by " + entry.cause;
+    case Reason::licence:
+      return "the licence of " + entry.cause;
     case Reason::folder:
       break;
   }

@@ -40,6 +40,11 @@ void Bindings::add_spellings(const std::string& source, const std::string& path)
   }
 }
 
+std::optional<std::string> Bindings::path_of(const std::string& name) const {
+  const auto answers = answers_.find(name);
+  return answers != answers_.end() ? std::optional(answers->second.front().path) : std::nullopt;
+}
+
 bool Bindings::agree(const std::vector<Binding>& answers) const {
   return std::all_of(answers.begin(), answers.end(), [&](const Binding& answer) {
     return contents_.follow(answer.path) == contents_.follow(answers.front().path);

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <map>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -21,6 +22,7 @@ class Bindings {
   void add_spellings(const std::string& source, const std::string& path);
 
   [[nodiscard]] bool has(const std::string& name) const { return answers_.contains(name); }
+  [[nodiscard]] std::optional<std::string> path_of(const std::string& name) const;
   [[nodiscard]] std::vector<Binding> list() const;
 
  private:

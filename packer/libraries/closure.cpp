@@ -10,8 +10,12 @@
 
 #include "elf/versions.hpp"
 
+#include "bundle/layout.hpp"
+#include "gpu/known_libraries.hpp"
+#include "kernels/side_files.hpp"
 #include "libraries/glibc.hpp"
 #include "libraries/locales.hpp"
+#include "libraries/site_libraries.hpp"
 
 namespace kpack {
 namespace {
@@ -59,9 +63,9 @@ Strings warnings_without_programs(const std::vector<Loaded>& plugins, const Pack
 }  // namespace
 
 struct Closures::Process {
-  // A library that is missing is an error at the start and for --lib, and a warning for a plugin.
-  // For a spare part of glibc it is nothing: that part does not load in place either.
-  enum class Stage { start, spare, named, plugin };
+  // A library that is missing is an error at the start and for --lib, and a warning for a plugin or
+  // a companion. For a spare part of glibc it is nothing: that part does not load in place either.
+  enum class Stage { start, spare, named, companion, plugin };
 
   Bindings bindings;
   Stage stage = Stage::start;
@@ -70,11 +74,14 @@ struct Closures::Process {
 
   std::string libc;
   LibrarySet set;
+  Loads loads;
+  std::set<std::string> ours;  // The entries for which no copy of the host's may stand in.
 };
 
-Closures::Closures(const PackOptions& options, const std::string& library_path,
+Closures::Closures(const PackOptions& options, const GpuFacts& gpu, const std::string& library_path,
                    std::vector<Loaded> plugins, ElfFiles& elf_files, Contents& contents)
     : options_(options),
+      gpu_(gpu),
       elf_files_(elf_files),
       contents_(contents),
       named_(read_lib_flags(options.libraries, elf_files)),
@@ -83,7 +90,6 @@ Closures::Closures(const PackOptions& options, const std::string& library_path,
       host_needs_(options.host_libraries) {}
 
 LibrarySet Closures::add_for(const std::string& entry, const ElfFile& program) {
-  any_program_ = true;
   Process process{Bindings(contents_)};
   process.objects.push_back({&program, parent_of(program.path), nullptr, entry});
   add_loader(process);
@@ -93,14 +99,24 @@ LibrarySet Closures::add_for(const std::string& entry, const ElfFile& program) {
   add_rest_of_glibc(process);
   process.stage = Process::Stage::named;
   add_named_libraries(process);
+  process.stage = Process::Stage::companion;
+  add_traced(process);
+  add_companions(process, 0);
   process.stage = Process::Stage::plugin;
   add_plugins(process);
   bind_plugin_names(process);
 
   add_locale_data(process);
-  host_needs_.note_driver(process.objects);
   process.set.bindings = process.bindings.list();
+  mark_site_libraries(process.objects, process.ours, process.set.bindings);
+  loads_[entry] = std::move(process.loads);
   return process.set;
+}
+
+const Closures::Loads& Closures::loads_of(const std::string& program) const {
+  static const Loads none;
+  const auto found = loads_.find(program);
+  return found != loads_.end() ? found->second : none;
 }
 
 void Closures::add_loader(Process& process) {
@@ -167,6 +183,47 @@ void Closures::add_named_libraries(Process& process) {
   load_needs(process, first);
 }
 
+void Closures::add_traced(Process& process) {
+  const Loaded& program = process.objects.front();
+  const auto traced = options_.traced.libraries.find(program.entry);
+  if (traced == options_.traced.libraries.end()) return;
+  for (const auto& path : traced->second) {
+    // Two plugins in two folders may have one name.
+    const bool is_taken = process.names.contains(name_of(path));
+    const auto is_it = [&](const Loaded& object) { return object.elf == &elf_files_.read(path); };
+    if (std::none_of(process.objects.begin(), process.objects.end(), is_it)) {
+      open(process, is_taken ? path : name_of(path), path, program, Reason::traced);
+    }
+  }
+}
+
+void Closures::add_companions(Process& process, std::size_t first) {
+  for (std::size_t i = first; i < process.objects.size(); ++i) {
+    const Loaded& owner = process.objects[i];
+    for (const auto& [name, path, aliases] : companions_of(owner)) {
+      if (!process.names.contains(name)) open(process, name, path, owner, Reason::companion);
+      const auto bound = process.bindings.path_of(name);
+      for (const auto& alias : bound ? aliases : Strings{}) process.bindings.add({alias, *bound});
+    }
+  }
+}
+
+const std::vector<Companion>& Closures::companions_of(const Loaded& owner) {
+  const auto [known, is_new] = companions_.try_emplace(owner.elf);
+  if (!is_new) return known->second;
+  const auto find = [&](const std::string& name) { return search_.find(name, owner); };
+  for (Companion& companion : find_companions(*owner.elf, find)) {
+    if (companion.path.empty()) {
+      unmet_.emplace(companion.name, shown_path(owner.elf->path));
+    } else if (is_side_file_wanted(companion.name, gpu_.architectures)) {
+      known->second.push_back(std::move(companion));
+    } else {
+      narrowed_.insert(owner.elf);
+    }
+  }
+  return known->second;
+}
+
 // Any program may open any plugin, and no plugin can count on another's having been opened.
 void Closures::add_plugins(Process& process) {
   const std::set<std::string> names = process.names;
@@ -176,10 +233,16 @@ void Closures::add_plugins(Process& process) {
     process.bindings.add_spellings(join_path(plugin.origin, name_of(plugin.elf->path)),
                                    plugin.entry);
     if (loaded.contains(plugin.elf)) continue;
-    process.objects.emplace_back(plugin).parent = &process.objects.front();
+    const std::size_t first = process.objects.size();
+    Loaded& opened = process.objects.emplace_back(plugin);
+    opened.parent = &process.objects.front();
+    opened.is_opened = true;
+    process.ours.insert(plugin.entry);
+    process.loads.on_request.push_back(plugin.entry);
     process.names = names;
     process.names.insert(plugin.elf->soname);
-    load_needs(process, process.objects.size() - 1);
+    load_needs(process, first);
+    add_companions(process, first);
   }
 }
 
@@ -243,17 +306,35 @@ void Closures::need(Process& process, const std::string& name, const Loaded& req
   if (named != named_.files.end()) {
     return load(process, name, named->second, requester, Reason::needed);
   }
-  if (host_needs_.takes(name_of(name), requester)) return;
-
-  if (const auto path = search_.find(name, requester)) {
-    if (!host_needs_.takes(elf_files_.read(*path).soname, requester)) {
-      load(process, name, *path, requester, Reason::needed);
-    }
-  } else if (process.stage == Process::Stage::plugin) {
+  const auto path = search_.find(name, requester);
+  if (is_left_to_host(name_of(name), path, requester)) {
+    if (process.stage == Process::Stage::start) process.loads.from_host.push_back(name_of(name));
+  } else if (path) {
+    load(process, name, *path, requester, Reason::needed);
+  } else if (process.stage >= Process::Stage::companion) {
     unmet_.emplace(name, shown_path(requester.elf->path));
   } else if (process.stage != Process::Stage::spare) {
     throw not_found(name, requester, search_.places_searched(name, requester));
   }
+}
+
+bool Closures::is_left_to_host(const std::string& name, const std::optional<std::string>& path,
+                               const Loaded& requester) {
+  if (host_needs_.takes(name, requester) ||
+      (path && host_needs_.takes(elf_files_.read(*path).soname, requester)))
+    return true;
+  const bool is_among_tests = path && contents_.place_of(real_path(*path));
+  if (!gpu_.lean || toolkit_library(name) == nullptr || is_among_tests) return false;
+  host_needs_.leave_to_toolkit(name, path, requester);
+  return true;
+}
+
+void Closures::open(Process& process, const std::string& name, const std::string& path,
+                    const Loaded& requester, Reason reason) {
+  if (is_left_to_host(name_of(name), path, requester)) return;
+  const std::size_t first = process.objects.size();
+  load(process, name, path, requester, reason);
+  load_needs(process, first);
 }
 
 void Closures::load(Process& process, const std::string& name, const std::string& path,
@@ -275,7 +356,14 @@ void Closures::load(Process& process, const std::string& name, const std::string
 
   if (elf.soname == "libc.so.6") process.libc = path;
   if (at_start && !of_glibc) process.set.tls_bytes += elf.tls_bytes;
-  process.objects.push_back({&elf, parent_of(path), &requester, binding.path});
+  process.objects.push_back(
+      {&elf, parent_of(path), &requester, binding.path, reason != Reason::needed});
+  if (reason == Reason::lib) process.loads.on_request.push_back(binding.path);
+  if (at_start || reason == Reason::traced) process.loads.at_start.push_back(binding.path);
+  if (reason == Reason::lib || named_.files.contains(name) || holds(named_.names, name) ||
+      holds(named_.folders, parent_of(path)) || layout::is_per_run(binding.path)) {
+    process.ours.insert(binding.path);
+  }
   process.names.insert({name, elf.soname});
   met_.insert({name, elf.soname});
   folders_used_.insert(parent_of(path));
@@ -302,7 +390,7 @@ std::string Closures::pack(const std::string& path, const Provenance& origin) {
 }
 
 Strings Closures::warnings() const {
-  if (!any_program_) return warnings_without_programs(plugins_, options_);
+  if (loads_.empty()) return warnings_without_programs(plugins_, options_);
   Strings warnings;
   for (const auto& [name, plugin] : unmet_) {
     if (met_.contains(name)) continue;

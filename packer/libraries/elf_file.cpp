@@ -12,8 +12,6 @@ namespace kpack {
 namespace {
 
 constexpr std::size_t scan_size = std::size_t{256} * 1024;
-constexpr unsigned machine_cuda = 190;
-constexpr unsigned machine_amdgpu = 224;
 
 std::string cpu_of(unsigned machine, bool wide) {
   switch (machine) {
@@ -152,7 +150,7 @@ ElfFile parse_elf(const std::string& path, std::string_view bytes) {
   const unsigned machine = swapped ? __builtin_bswap16(header.e_machine) : header.e_machine;
 
   ElfFile facts{.path = path, .cpu = cpu_of(machine, wide)};
-  if (machine == machine_cuda || machine == machine_amdgpu || (type != ET_EXEC && type != ET_DYN)) {
+  if (machine == EM_CUDA || machine == EM_AMDGPU || (type != ET_EXEC && type != ET_DYN)) {
     return facts;
   }
   if (facts.is_native()) {

@@ -3,6 +3,7 @@
 #include "base/path.hpp"
 #include "bundle/layout.hpp"
 #include "gpu/driver.hpp"
+#include "host/installed_library.hpp"
 #include "libraries/glibc.hpp"
 
 namespace kpack {
@@ -16,21 +17,17 @@ bool HostNeeds::takes(const std::string& name, const Loaded& requester) {
   return true;
 }
 
-void HostNeeds::note_driver(const std::deque<Loaded>& process) {
-  for (const Loaded& object : process) {
-    const auto [known, is_new] = driver_marks_.emplace(object.elf, std::nullopt);
-    if (is_new) known->second = object.elf->first_text_held(driver_marks());
-    if (known->second) {
-      return note(HostNeed::Kind::driver, std::string(*known->second), process.front());
-    }
-  }
+// A library promises only to run what was built against itself, or against an older one.
+void HostNeeds::leave_to_toolkit(const std::string& name, const std::optional<std::string>& path,
+                                 const Loaded& requester) {
+  std::string& oldest = note(HostNeed::Kind::toolkit, name, requester).oldest_version;
+  const std::string version = path ? major_and_minor(examine_installed(*path).version) : "";
+  if (is_older_version(oldest, version)) oldest = version;
 }
 
-void HostNeeds::note(HostNeed::Kind kind, const std::string& name, const Loaded& requester) {
-  const std::string& entry = requester.entry;
-  needs_.emplace(
-      name,
-      HostNeed{kind, name, layout::is_per_run(entry) ? layout::inner_path(entry) : name_of(entry)});
+HostNeed& HostNeeds::note(HostNeed::Kind kind, const std::string& name, const Loaded& requester) {
+  return needs_.emplace(name, HostNeed{kind, name, layout::short_name(requester.entry)})
+      .first->second;
 }
 
 std::vector<HostNeed> HostNeeds::list() const {

@@ -12,24 +12,24 @@
 
 namespace kpack {
 
-// The libraries that are left to the target: the GPU driver, and what --host-lib matches.
+// The libraries that are left to the target: the GPU driver, what --host-lib matches, and for a
+// lean bundle the toolkit's.
 class HostNeeds {
  public:
   explicit HostNeeds(Strings patterns) : patterns_(std::move(patterns)) {}
 
   // Whether the library is one of them. If so, it is noted.
   bool takes(const std::string& name, const Loaded& requester);
-  // GPU runtimes open the driver themselves, so it is in no DT_NEEDED. The program comes first.
-  void note_driver(const std::deque<Loaded>& process);
-
+  // For a lean bundle. The path is that of the build machine's copy, if it has one.
+  void leave_to_toolkit(const std::string& name, const std::optional<std::string>& path,
+                        const Loaded& requester);
   [[nodiscard]] std::vector<HostNeed> list() const;
 
  private:
-  void note(HostNeed::Kind kind, const std::string& name, const Loaded& requester);
+  HostNeed& note(HostNeed::Kind kind, const std::string& name, const Loaded& requester);
 
   Strings patterns_;
   std::map<std::string, HostNeed> needs_;
-  std::map<const ElfFile*, std::optional<std::string_view>> driver_marks_;
 };
 
 }  // namespace kpack

@@ -16,6 +16,7 @@ struct Loaded {
   std::string origin;              // $ORIGIN.
   const Loaded* parent = nullptr;  // What made it load. Null for the program.
   std::string entry;               // Its path in the bundle.
+  bool is_opened = false;          // By dlopen, and not for a DT_NEEDED.
 
   [[nodiscard]] const Loaded& program() const {
     return parent != nullptr ? parent->program() : *this;

@@ -39,9 +39,9 @@ class ByteView {
 
   [[nodiscard]] std::uint64_t size() const { return bytes_.size(); }
 
- private:
   static Error past_the_end() { return Error("it refers to bytes past its end, as if cut short"); }
 
+ private:
   std::string_view bytes_;
 };
 

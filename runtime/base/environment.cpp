@@ -20,10 +20,13 @@ Environment Environment::inherited() {
 }
 
 std::optional<std::string> Environment::get(std::string_view name) const {
+  auto value = find(name);
+  return value != "" ? value : std::nullopt;
+}
+
+std::optional<std::string> Environment::find(std::string_view name) const {
   for (const auto& entry : entries_) {
-    if (defines(entry, name) && entry.size() > name.size() + 1) {
-      return entry.substr(name.size() + 1);
-    }
+    if (defines(entry, name)) return entry.substr(name.size() + 1);
   }
   return std::nullopt;
 }

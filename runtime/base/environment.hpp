@@ -15,6 +15,8 @@ class Environment {
 
   // An empty value counts as none.
   [[nodiscard]] std::optional<std::string> get(std::string_view name) const;
+  // Here it does not.
+  [[nodiscard]] std::optional<std::string> find(std::string_view name) const;
   void set(std::string_view name, std::string_view value);
   void unset(std::string_view name);
   [[nodiscard]] const Strings& entries() const { return entries_; }

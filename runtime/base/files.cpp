@@ -15,6 +15,7 @@
 
 #include "base/bytes.hpp"
 #include "base/digest.hpp"
+#include "base/environment.hpp"
 #include "base/error.hpp"
 #include "base/path.hpp"
 
@@ -117,6 +118,35 @@ std::string read_file(const std::string& path) {
   }
 }
 
+std::optional<std::string> try_read_file(const std::string& path) {
+  try {
+    return read_file(path);
+  } catch (const Error&) {
+    return std::nullopt;
+  }
+}
+
+// glob(3) would bring getpwnam into a static program.
+Strings paths_matching(const std::string& folder, const std::string& pattern) {
+  Strings paths{folder};
+  for (const auto& part : split(pattern, "/")) {
+    Strings next;
+    for (const auto& path : paths) {
+      Strings names{part};
+      if (part.find_first_of("*?[") != std::string::npos) {
+        const Folder listing(opendir(path.c_str()));
+        names = listing ? names_in(listing.get()) : Strings{};
+        std::erase_if(names, [&](const std::string& name) { return !matches_glob(part, name); });
+      }
+      for (const auto& name : names) next.push_back(normal_path(join_path(path, name)));
+    }
+    paths = std::move(next);
+  }
+  std::erase_if(paths, [](const std::string& path) { return !status_of(path); });
+  std::sort(paths.begin(), paths.end());
+  return paths;
+}
+
 void make_folder(const std::string& path, mode_t mode) {
   if (mkdir(path.c_str(), mode) == 0) return;
   const int reason = errno;
@@ -150,6 +180,12 @@ std::string unique_name() {
   append(seed, counter++);
   append(seed, std::chrono::system_clock::now().time_since_epoch().count());
   return digest_of(seed).hex().substr(0, 16);
+}
+
+ScratchFolder::ScratchFolder()
+    : path_(absolute_path(
+          join_path(Environment::inherited().get("TMPDIR").value_or("/tmp"), "kpack-XXXXXX"))) {
+  if (mkdtemp(path_.data()) == nullptr) throw os_error("make a folder in", parent_of(path_));
 }
 
 }  // namespace kpack

@@ -23,6 +23,9 @@ std::optional<std::string> read_link(const std::string& path);
 Strings list_folder(const std::string& path);
 // Reads to the end, so that it also serves for /proc.
 std::string read_file(const std::string& path);
+std::optional<std::string> try_read_file(const std::string& path);
+// The normal paths that a glob leads to from a folder, whose own name is no pattern. Sorted.
+Strings paths_matching(const std::string& folder, const std::string& pattern);
 
 // A folder that is there already is left as it is.
 void make_folder(const std::string& path, mode_t mode = 0777);
@@ -34,5 +37,19 @@ void remove_tree(const std::string& path) noexcept;
 
 // Sixteen hex digits, for names that must not collide with those of any other process or machine.
 std::string unique_name();
+
+// A new, private folder among the temporary files, which goes with this object.
+class ScratchFolder {
+ public:
+  ScratchFolder();
+  ScratchFolder(const ScratchFolder&) = delete;
+  ScratchFolder& operator=(const ScratchFolder&) = delete;
+  ~ScratchFolder() { remove_tree(path_); }
+
+  [[nodiscard]] const std::string& path() const { return path_; }
+
+ private:
+  std::string path_;
+};
 
 }  // namespace kpack

@@ -5,6 +5,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include <sys/ptrace.h>
 #include <array>
 #include <csignal>
 #include <utility>
@@ -172,6 +173,31 @@ Ending run_attached(const Command& command) {
     throw os_error("start", command.arguments.front(), note.value);
   }
   return Ending::from_wait_status(status);
+}
+
+pid_t start_traced(const Command& command) {
+  std::signal(SIGCHLD, SIG_DFL);
+  const Fd nothing = Fd::open("/dev/null", O_RDWR);
+  Pipe news = make_pipe();
+  const pid_t self = getpid();
+  const pid_t child = fork();
+  if (child < 0) throw os_error("start", command.arguments.front());
+  if (child == 0) {
+    setsid();
+    for (const int stream : {STDIN_FILENO, STDOUT_FILENO, STDERR_FILENO})
+      dup2(nothing.get(), stream);
+    if (ptrace(PTRACE_TRACEME, 0, nullptr, nullptr) != 0) give_up(news.write_end.get());
+    become(command, self, news.write_end.get());
+  }
+  news.write_end = {};
+  fcntl(news.read_end.get(), F_SETFL, 0);
+  if (Note note{}; read(news.read_end.get(), &note, sizeof note) == sizeof note) {
+    waitpid(child, nullptr, 0);
+    throw Error(
+        os_error("trace", shown_path(command.arguments.front()), note.value).what(),
+        "--trace needs ptrace, and a test that runs in place; else name its libraries with --lib");
+  }
+  return child;
 }
 
 std::optional<std::string> find_program(const std::string& name, const Environment& environment) {

@@ -61,6 +61,9 @@ class Child {
 // that are sent to us are passed on.
 Ending run_attached(const Command& command);
 
+// Starts a program that stops at once for our ptrace. Its streams are /dev/null.
+pid_t start_traced(const Command& command);
+
 // Where a shell would find the program, as an absolute path.
 std::optional<std::string> find_program(const std::string& name, const Environment& environment);
 

@@ -27,6 +27,9 @@ enum class Reason : std::uint8_t {
   glibc,        // Goes with the cause, a libc.
   locale,       // A locale or character set, for the cause.
   loader,       // Our own.
+  companion,    // The cause opens or reads it at run time, by one of our rules.
+  traced,       // The cause opened it under --trace.
+  licence,      // Of the cause.
 };
 
 struct Entry {

@@ -8,8 +8,9 @@
 namespace kpack::layout {
 
 // Made afresh for each run.
-constexpr const char* root = "root";        // KPACK_ROOT: the tests and their data.
-constexpr const char* kernels = "kernels";  // KPACK_KERNEL_DIR.
+constexpr const char* root = "root";          // KPACK_ROOT: the tests and their data.
+constexpr const char* kernels = "kernels";    // KPACK_KERNEL_DIR.
+constexpr const char* probe = "kpack-probe";  // A program of ours, which asks the driver.
 
 // Read-only, and shared between runs.
 constexpr const char* system = "system";    // Libraries, each below its path on the build machine.
@@ -20,13 +21,21 @@ constexpr const char* shim = "loader/shim";
 constexpr const char* audit_module = "loader/audit.so";
 constexpr const char* preload = "loader/preload.so";
 
+// Only for people. A run does not unpack it.
+constexpr const char* licences = "licences";
+
 inline bool is_per_run(std::string_view path) {
-  return is_within(path, root) || is_within(path, kernels);
+  return is_within(path, root) || is_within(path, kernels) || path == probe;
 }
 
 // Without its top folder. For a suite, that is its id.
 inline std::string inner_path(std::string_view path) {
   return std::string(path.substr(path.find('/') + 1));
+}
+
+// For messages.
+inline std::string short_name(std::string_view path) {
+  return is_per_run(path) ? inner_path(path) : name_of(path);
 }
 
 }  // namespace kpack::layout

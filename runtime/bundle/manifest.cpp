@@ -3,22 +3,14 @@
 #include <algorithm>
 #include <array>
 #include <charconv>
-#include <nlohmann/json.hpp>
 
 #include "base/error.hpp"
 #include "base/format.hpp"
+#include "bundle/manifest_json.hpp"
 
 namespace kpack {
-namespace {
+namespace manifest_json {
 
-using nlohmann::json;
-
-constexpr int deepest_nesting = 32;
-constexpr std::array<std::string_view, 3> group_names{"ordinary", "glibc", "glibc-spare"};
-constexpr std::array<std::string_view, 3> match_names{"always", "by-search", "ending"};
-constexpr std::array<std::string_view, 3> need_names{"driver", "library", "interpreter"};
-
-// A file name may be any bytes, and JSON holds only UTF-8. So others, and "%", become %XX.
 std::string escape(std::string_view bytes) {
   std::string out;
   while (!bytes.empty()) {
@@ -59,6 +51,18 @@ Strings texts_at(const json& object, const char* key) {
   return texts;
 }
 
+}  // namespace manifest_json
+
+namespace {
+
+using namespace manifest_json;
+
+constexpr int deepest_nesting = 32;
+constexpr std::array<std::string_view, 5> group_names{"ordinary", "glibc", "glibc-spare", "site",
+                                                      "site-part"};
+constexpr std::array<std::string_view, 3> match_names{"always", "by-search", "ending"};
+constexpr std::array<std::string_view, 4> need_names{"driver", "library", "interpreter", "toolkit"};
+
 template <typename Enum, std::size_t count>
 Enum choice_at(const json& object, const char* key,
                const std::array<std::string_view, count>& names) {
@@ -76,6 +80,7 @@ json write_set(const LibrarySet& set) {
                         {"version", binding.version},
                         {"match", match_names.at(static_cast<std::size_t>(binding.match))},
                         {"requester", escape(binding.requester)}});
+    if (!binding.families.empty()) bindings.back()["families"] = binding.families;
   }
   return {{"loader", escape(set.loader)},     {"glibc_version", set.glibc_version},
           {"bindings", std::move(bindings)},  {"sanitizer", escape(set.sanitizer)},
@@ -91,10 +96,11 @@ LibrarySet read_set(const json& object) {
                  .gconv = text_at(object, "gconv"),
                  .tls_bytes = object.at("tls_bytes").get<std::uint64_t>()};
   for (const json& binding : object.at("bindings")) {
-    set.bindings.push_back(
-        {text_at(binding, "name"), text_at(binding, "path"),
-         choice_at<Binding::Group>(binding, "group", group_names), text_at(binding, "version"),
-         choice_at<Binding::Match>(binding, "match", match_names), text_at(binding, "requester")});
+    set.bindings.push_back({text_at(binding, "name"), text_at(binding, "path"),
+                            choice_at<Binding::Group>(binding, "group", group_names),
+                            text_at(binding, "version"),
+                            choice_at<Binding::Match>(binding, "match", match_names),
+                            text_at(binding, "requester"), binding.value("families", Strings{})});
   }
   return set;
 }
@@ -103,10 +109,13 @@ Manifest read_manifest(const json& top) {
   Manifest manifest{.kpack_version = text_at(top, "kpack_version"),
                     .machine = text_at(top, "machine"),
                     .helpers = texts_at(top, "helpers"),
-                    .build_roots = texts_at(top, "build_roots")};
+                    .build_roots = texts_at(top, "build_roots"),
+                    .gpu = read_gpu_facts(top.at("gpu"))};
   for (const json& suite : top.at("suites")) {
     manifest.suites.push_back({text_at(suite, "id"), text_at(suite, "path"),
-                               text_at(suite, "framework"), texts_at(suite, "interpreter")});
+                               text_at(suite, "framework"), texts_at(suite, "interpreter"),
+                               read_gpu_need(suite.at("gpu"), manifest.gpu),
+                               texts_at(suite, "host_libraries")});
   }
   for (const json& set : top.at("library_sets")) manifest.library_sets.push_back(read_set(set));
   for (const auto& program : top.at("programs").items()) {
@@ -116,7 +125,8 @@ Manifest read_manifest(const json& top) {
   }
   for (const json& need : top.at("host_needs")) {
     manifest.host_needs.push_back({choice_at<HostNeed::Kind>(need, "kind", need_names),
-                                   text_at(need, "name"), text_at(need, "needed_by")});
+                                   text_at(need, "name"), text_at(need, "needed_by"),
+                                   text_at(need, "oldest_version")});
   }
   for (const auto& variable : top.at("environment").items()) {
     manifest.environment[unescape(variable.key())] = unescape(variable.value().get<std::string>());
@@ -139,19 +149,23 @@ std::string encode_manifest(const Manifest& manifest) {
            {"programs", json::object()},
            {"host_needs", json::array()},
            {"environment", json::object()},
-           {"build_roots", escape_all(manifest.build_roots)}};
+           {"build_roots", escape_all(manifest.build_roots)},
+           {"gpu", write_gpu_facts(manifest.gpu)}};
   for (const Suite& suite : manifest.suites) {
     top["suites"].push_back({{"id", escape(suite.id)},
                              {"path", escape(suite.path)},
                              {"framework", suite.framework},
-                             {"interpreter", escape_all(suite.interpreter)}});
+                             {"interpreter", escape_all(suite.interpreter)},
+                             {"gpu", write_gpu_need(suite.gpu)},
+                             {"host_libraries", escape_all(suite.host_libraries)}});
   }
   for (const LibrarySet& set : manifest.library_sets) top["library_sets"].push_back(write_set(set));
   for (const auto& [path, set] : manifest.programs) top["programs"][escape(path)] = set;
   for (const HostNeed& need : manifest.host_needs) {
     top["host_needs"].push_back({{"kind", to_string(need.kind)},
                                  {"name", escape(need.name)},
-                                 {"needed_by", escape(need.needed_by)}});
+                                 {"needed_by", escape(need.needed_by)},
+                                 {"oldest_version", escape(need.oldest_version)}});
   }
   for (const auto& [name, value] : manifest.environment) {
     top["environment"][escape(name)] = escape(value);

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "base/text.hpp"
+#include "gpu/needs.hpp"
 
 namespace kpack {
 
@@ -16,6 +17,8 @@ struct Suite {
   std::string path;
   std::string framework;
   Strings interpreter;  // For a script, the words after "#!".
+  GpuNeed gpu;
+  Strings host_libraries;  // The names of the host needs without which it cannot start.
 };
 
 // What a program gets when it asks ld.so for a name.
@@ -24,6 +27,8 @@ struct Binding {
     ordinary,     // Always ours, unless it has a version and the host's is newer.
     glibc,        // Part of glibc, and needed to start.
     glibc_spare,  // Part of glibc that only the driver or dlopen may ask for.
+    site,         // MPI or the like. Ours only if the host lacks some such library of its family.
+    site_part,    // Loaded only for the sake of those, and ours only if one of them is.
   };
   enum class Match {
     always,     // Whatever LD_LIBRARY_PATH says, as for what DT_RPATH found.
@@ -36,6 +41,7 @@ struct Binding {
   std::string version;
   Match match = Match::always;
   std::string requester;  // If there is one, this holds only when that file asks.
+  Strings families;       // For the last two groups.
 
   bool operator==(const Binding&) const = default;
 };
@@ -54,10 +60,11 @@ struct LibrarySet {
 };
 
 struct HostNeed {
-  enum class Kind { driver, library, interpreter };
+  enum class Kind { driver, library, interpreter, toolkit };
   Kind kind = Kind::library;
   std::string name;
   std::string needed_by;
+  std::string oldest_version;  // Of a toolkit's library, which a lean bundle leaves out.
 };
 
 struct Manifest {
@@ -70,6 +77,7 @@ struct Manifest {
   std::vector<HostNeed> host_needs;
   std::map<std::string, std::string> environment;
   Strings build_roots;  // The tests' folder on the build machine, if a program holds that path.
+  GpuFacts gpu;
 };
 
 std::string_view to_string(HostNeed::Kind kind);

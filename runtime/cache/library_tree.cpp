@@ -7,24 +7,30 @@
 namespace kpack {
 namespace {
 
-std::string name_by_content(const Index& index) {
+std::vector<const Entry*> shared_among(std::vector<const Entry*> entries) {
+  std::erase_if(entries, [](const Entry* entry) { return layout::is_per_run(entry->path); });
+  return entries;
+}
+
+std::string name_by_content(const std::vector<const Entry*>& entries) {
   std::string facts;
-  for (const Entry& entry : index.entries) {
-    if (layout::is_per_run(entry.path)) continue;
-    append_text(facts, entry.path);
-    append_text(facts, entry.target);
-    append(facts, entry.mode);
-    append(facts, entry.digest);
-    append(facts, entry.twin);
+  for (const Entry* entry : entries) {
+    append_text(facts, entry->path);
+    append_text(facts, entry->target);
+    append(facts, entry->mode);
+    append(facts, entry->digest);
+    append(facts, entry->twin);
   }
   return digest_of(facts).hex();
 }
 
 }  // namespace
 
-LibraryTree::LibraryTree(const Cache& cache, const Bundle& bundle)
+LibraryTree::LibraryTree(const Cache& cache, const Bundle& bundle,
+                         std::vector<const Entry*> entries)
     : bundle_(bundle),
-      path_(join_path(cache.trees(), name_by_content(bundle.index()))),
+      entries_(shared_among(std::move(entries))),
+      path_(join_path(cache.trees(), name_by_content(entries_))),
       lease_(FileLock::shared(path_ + lease_suffix)) {
   lease_.touch();
 }
@@ -35,12 +41,12 @@ Object LibraryTree::object_for(const Entry& entry) {
 
 std::vector<const Entry*> LibraryTree::faults(const Store& store) const {
   std::vector<const Entry*> faults;
-  for (const Entry& entry : bundle_.index().entries) {
-    if (entry.kind == EntryKind::folder || layout::is_per_run(entry.path)) continue;
-    const std::string path = join_path(path_, entry.path);
-    const bool right = entry.is_file() ? store.is_intact(object_for(entry), path)
-                                       : read_link(path) == entry.target;
-    if (!right) faults.push_back(&entry);
+  for (const Entry* entry : entries_) {
+    if (entry->kind == EntryKind::folder) continue;
+    const std::string path = join_path(path_, entry->path);
+    const bool right = entry->is_file() ? store.is_intact(object_for(*entry), path)
+                                        : read_link(path) == entry->target;
+    if (!right) faults.push_back(entry);
   }
   return faults;
 }

@@ -18,7 +18,8 @@ constexpr const char* unpack_lock_suffix = ".unpack";
 // It cannot be evicted while this object lives.
 class LibraryTree {
  public:
-  LibraryTree(const Cache& cache, const Bundle& bundle);
+  // Of the entries, it takes those that are not made for each run.
+  LibraryTree(const Cache& cache, const Bundle& bundle, std::vector<const Entry*> entries);
 
   [[nodiscard]] const std::string& path() const { return path_; }
   // The files and links that are missing, or have changed.
@@ -32,6 +33,7 @@ class LibraryTree {
 
  private:
   const Bundle& bundle_;
+  std::vector<const Entry*> entries_;
   std::string path_;
   FileLock lease_;
 };

@@ -16,10 +16,19 @@ bool is_linked(const Entry& entry, const Store& store) {
   return entry.size >= large_file && (store.notices_writes() || (entry.mode & 0222U) == 0);
 }
 
-std::vector<Object> objects_to_link(const Index& index, const Store& store, const CachePaths& cache,
-                                    const WorkspaceOptions& options) {
-  std::vector<Object> objects;
+std::vector<const Entry*> wanted_entries(const Index& index, const WorkspaceOptions& options) {
+  std::vector<const Entry*> entries;
   for (const Entry& entry : index.entries) {
+    if (!options.wanted || options.wanted(entry)) entries.push_back(&entry);
+  }
+  return entries;
+}
+
+std::vector<Object> objects_to_link(const std::vector<const Entry*>& entries, const Store& store,
+                                    const CachePaths& cache, const WorkspaceOptions& options) {
+  std::vector<Object> objects;
+  for (const Entry* wanted : entries) {
+    const Entry& entry = *wanted;
     if (!layout::is_per_run(entry.path) || !is_linked(entry, store)) continue;
     objects.push_back({&entry, entry.kind == EntryKind::data ? entry.mode : entry.mode & 0555U,
                        entry.kind == EntryKind::program ? options.tail_for(entry, cache) : ""});
@@ -31,14 +40,14 @@ std::vector<Object> objects_to_link(const Index& index, const Store& store, cons
 
 Workspace::Workspace(const Cache& cache, const Bundle& bundle, const WorkspaceOptions& options)
     : bundle_(bundle),
+      entries_(wanted_entries(bundle.index(), options)),
       cache_(cache),
       run_(cache, options.boot_id),
-      tree_(cache, bundle),
+      tree_(cache, bundle, entries_),
       store_(cache, options.boot_id, scratch_folder()) {
   make_folder(scratch_folder(), S_IRWXU);
   make_folder(output_folder(), S_IRWXU);
-  const auto linked =
-      objects_to_link(bundle.index(), store_, {tree_.path(), cache.runs()}, options);
+  const auto linked = objects_to_link(entries_, store_, {tree_.path(), cache.runs()}, options);
   const bool grew = update_cache(linked, options.progress);
   make_run_tree(linked);
   if (grew) evict(cache);
@@ -71,6 +80,16 @@ std::string Workspace::path_of(std::string_view entry) const {
   return join_path(layout::is_per_run(entry) ? run_.path() : tree_.path(), entry);
 }
 
+std::uint64_t Workspace::bytes_not_cached() const {
+  std::uint64_t bytes = 0;
+  for (const Entry& entry : bundle_.index().entries) {
+    if (!entry.is_file() || is_within(entry.path, layout::licences)) continue;
+    if (layout::is_per_run(entry.path) || !store_.has(LibraryTree::object_for(entry)))
+      bytes += entry.size;
+  }
+  return bytes;
+}
+
 std::string Workspace::keep() {
   run_.keep();
   return run_.path();
@@ -95,7 +114,8 @@ bool Workspace::update_cache(const std::vector<Object>& linked, const Progress& 
 
 void Workspace::make_run_tree(const std::vector<Object>& linked) const {
   std::vector<UnpackJob> copies;
-  for (const Entry& entry : bundle_.index().entries) {
+  for (const Entry* wanted : entries_) {
+    const Entry& entry = *wanted;
     if (!layout::is_per_run(entry.path) || is_linked(entry, store_)) continue;
     const std::string path = path_of(entry.path);
     if (entry.kind == EntryKind::folder) {

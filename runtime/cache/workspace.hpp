@@ -25,6 +25,8 @@ struct WorkspaceOptions {
   std::function<std::string(const Entry& program, const CachePaths& cache)> tail_for;
   Progress progress;
   std::function<void(const std::string&)> warn;
+  // Without it, all is unpacked. It must want the folders above a file that is made for each run.
+  std::function<bool(const Entry&)> wanted;
 };
 
 // A bundle, unpacked for one run: a lease on its libraries, and a fresh tree of its tests.
@@ -42,6 +44,8 @@ class Workspace {
   [[nodiscard]] std::string output_folder() const { return join_path(run_.path(), "output"); }
   [[nodiscard]] std::string scratch_folder() const { return join_path(run_.path(), "scratch"); }
   [[nodiscard]] const Cache& cache() const { return cache_; }
+  // What the whole bundle's libraries would add to the cache, and its tests to a run's tree.
+  [[nodiscard]] std::uint64_t bytes_not_cached() const;
   // Leaves the run's tree in place for good, and gives its path.
   std::string keep();
 
@@ -50,6 +54,7 @@ class Workspace {
   void make_run_tree(const std::vector<Object>& linked) const;
 
   const Bundle& bundle_;
+  std::vector<const Entry*> entries_;
   Cache cache_;
   RunFolder run_;
   LibraryTree tree_;

@@ -1,1 +1,4 @@
-kpack_library(gpu SOURCES driver.cpp USES kpack_base)
+kpack_library(gpu
+  SOURCES amd.cpp architecture.cpp cuda.cpp device_code.cpp devices.cpp driver.cpp
+          known_libraries.cpp needs.cpp
+  USES kpack_base)

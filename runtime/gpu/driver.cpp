@@ -20,19 +20,13 @@ bool is_driver_library(const std::string& name) {
   return matches_any(patterns, name);
 }
 
-const std::vector<std::string_view>& driver_marks() {
-  static const std::vector<std::string_view> marks{
-      "libcuda.so.1",  // cudart, static or not, and CUDA's maths libraries open it.
-      "/dev/kfd",      // ROCm's runtime opens it.
-  };
-  return marks;
-}
-
 const Strings& driver_folders() {
   static const Strings folders{
-      "/usr/lib/x86_64-linux-gnu/nvidia/current",  // Debian.
-      "/usr/lib/wsl/lib",                          // WSL 2.
-      "/usr/local/nvidia/lib64",                   // GKE pods.
+      "/usr/lib/x86_64-linux-gnu/nvidia/current",     // Debian.
+      "/usr/lib/wsl/lib",                             // WSL 2.
+      "/run/nvidia/driver/usr/lib/x86_64-linux-gnu",  // The driver's container,
+      "/run/nvidia/driver/usr/lib64",                 // on either kind of base.
+      "/usr/local/nvidia/lib64",                      // GKE pods.
   };
   return folders;
 }

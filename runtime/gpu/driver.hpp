@@ -10,9 +10,6 @@ namespace kpack {
 // By file name or SONAME. ROCm has none, since all of its libraries can be packed.
 bool is_driver_library(const std::string& name);
 
-// A program or library that holds one of these names reaches the driver by it, at run time.
-const std::vector<std::string_view>& driver_marks();
-
 // Where some hosts keep the driver without telling ld.so.
 const Strings& driver_folders();
 

@@ -17,8 +17,7 @@ namespace {
 
 // Where it is hidden, each start counts as a boot of its own, which is safe.
 std::string boot_id() {
-  constexpr const char* path = "/proc/sys/kernel/random/boot_id";
-  std::string id = access(path, R_OK) == 0 ? read_file(path) : "";
+  std::string id = try_read_file("/proc/sys/kernel/random/boot_id").value_or("");
   return id.empty() ? unique_name() : id;
 }
 
@@ -34,9 +33,8 @@ void find_glibc(Host& host) {
 }
 
 void find_compiler_runtimes(Host& host) {
-  const std::string cache = read_ld_cache();
   for (const char* name : {"libstdc++.so.6", "libgcc_s.so.1"}) {
-    Strings paths{std::string(LdCache(cache).find(name))};
+    Strings paths{std::string(LdCache(host.ld_cache).find(name))};
     for (const auto& folder : system_library_folders()) paths.push_back(join_path(folder, name));
     for (const auto& path : paths) {
       const std::string version = is_file(path) ? compiler_runtime_version(name, path) : "";
@@ -49,13 +47,16 @@ void find_compiler_runtimes(Host& host) {
 
 }  // namespace
 
-Host examine_host() {
+Host examine_host(const Environment& environment) {
   utsname system{};
   uname(&system);
   Host host{.name = system.nodename,
             .kernel = system.release,
             .machine = system.machine,
-            .boot_id = boot_id()};
+            .boot_id = boot_id(),
+            .library_path = split(environment.get("LD_LIBRARY_PATH").value_or(""), ":;"),
+            .ld_cache = read_ld_cache()};
+  std::erase_if(host.library_path, [](const auto& folder) { return !folder.starts_with('/'); });
   find_glibc(host);
   if (!host.glibc_version.empty()) find_compiler_runtimes(host);
   for (const Strings* folders : {&system_library_folders(), &driver_folders()}) {

@@ -4,6 +4,7 @@
 #include <map>
 #include <string>
 
+#include "base/environment.hpp"
 #include "base/text.hpp"
 
 namespace kpack {
@@ -23,8 +24,16 @@ struct Host {
   std::string glibc_folder;
   std::map<std::string, HostLibrary> compiler_runtimes;  // libstdc++ and libgcc_s, by SONAME.
   Strings library_folders;  // Those with the system's libraries, or the driver.
+  Strings library_path;     // The whole paths in the tests' LD_LIBRARY_PATH.
+  std::string ld_cache;
+
+  // For a lean bundle, by SONAME.
+  std::map<std::string, HostLibrary> toolkit;
+  std::map<std::string, HostLibrary> too_old;
+  Strings toolkit_folders;
 };
 
-Host examine_host();
+// The environment is the tests'.
+Host examine_host(const Environment& environment);
 
 }  // namespace kpack

@@ -1,11 +1,38 @@
 #include "host/library_choice.hpp"
 
 #include <algorithm>
+#include <set>
 
 #include "base/files.hpp"
 #include "base/path.hpp"
+#include "bundle/layout.hpp"
+#include "host/find_library.hpp"
 
 namespace kpack {
+
+namespace {
+
+// A family is the host's or ours as a whole, since its libraries must be of one build.
+void choose_site_libraries(const LibrarySet& set, const Host& host, LibraryChoice& choice) {
+  std::map<std::string, std::string> theirs;
+  std::set<std::string> lacking;
+  for (const Binding& binding : set.bindings) {
+    if (binding.group != Binding::Group::site || theirs.contains(binding.path)) continue;
+    const auto path =
+        find_host_library(name_of(binding.path), host, "/" + layout::inner_path(binding.path));
+    theirs[binding.path] = path.value_or("");
+    if (!path) lacking.insert(binding.families.begin(), binding.families.end());
+  }
+  for (const Binding& binding : set.bindings) {
+    const auto is_lacking = [&](const std::string& family) { return lacking.contains(family); };
+    if (binding.families.empty() ||
+        std::any_of(binding.families.begin(), binding.families.end(), is_lacking))
+      continue;
+    choice.from_host[binding.path] = theirs[binding.path];
+  }
+}
+
+}  // namespace
 
 LibraryChoice choose_libraries(const LibrarySet& set, const Host& host) {
   const auto in_host_glibc = [&](const Binding& binding) {
@@ -26,7 +53,7 @@ LibraryChoice choose_libraries(const LibrarySet& set, const Host& host) {
       choice.host_glibc || !is_older_version(set.glibc_version, host.glibc_version);
 
   for (const Binding& binding : set.bindings) {
-    if (binding.group != Binding::Group::ordinary) {
+    if (binding.group == Binding::Group::glibc || binding.group == Binding::Group::glibc_spare) {
       if (choice.host_glibc) choice.from_host[binding.path] = in_host_glibc(binding);
       continue;
     }
@@ -36,6 +63,7 @@ LibraryChoice choose_libraries(const LibrarySet& set, const Host& host) {
       choice.from_host[binding.path] = theirs->second.path;
     }
   }
+  if (glibc_suits_host && !host.glibc_version.empty()) choose_site_libraries(set, host, choice);
   return choice;
 }
 

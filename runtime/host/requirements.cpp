@@ -2,11 +2,13 @@
 
 #include <algorithm>
 
-#include "base/error.hpp"
-
 #include "base/format.hpp"
 #include "base/path.hpp"
 #include "base/spawn.hpp"
+#include "gpu/architecture.hpp"
+#include "gpu/known_libraries.hpp"
+#include "host/find_library.hpp"
+#include "host/library_choice.hpp"
 
 namespace kpack {
 namespace {
@@ -22,6 +24,22 @@ bool can_start(const std::string& program, const Environment& environment) {
   return in_doubt || find_program(program, environment);
 }
 
+Trouble lack_of_toolkit(const Suite& suite, const HostNeed& need, const Host& host) {
+  const ToolkitLibrary* library = toolkit_library(need.name);
+  const bool is_rocm = library != nullptr && library->platform == platform::amd;
+  const auto old = host.too_old.find(need.name);
+  return {sformat("{} needs {}{}, which this lean bundle leaves to the host, and {}", suite.id,
+                  need.name,
+                  contains(need.oldest_version, ".")
+                      ? sformat(" of version {} or later", need.oldest_version)
+                      : "",
+                  old != host.too_old.end()
+                      ? sformat("{} is of {}", old->second.path, old->second.version)
+                      : "it was not found"),
+          sformat("set {} to such a toolkit, or pack with --flavor full",
+                  is_rocm ? "ROCM_PATH" : "CUDA_HOME")};
+}
+
 }  // namespace
 
 std::string interpreter_name(const Strings& interpreter) {
@@ -33,14 +51,60 @@ std::string interpreter_name(const Strings& interpreter) {
   return word == interpreter.end() || word->starts_with('-') ? interpreter.front() : *word;
 }
 
-void check_interpreter(const Suite& suite, const Environment& environment) {
-  if (suite.interpreter.empty()) return;
-  for (const auto& program : {suite.interpreter.front(), interpreter_name(suite.interpreter)}) {
-    if (!can_start(program, environment)) {
-      throw Error(sformat("the script {} needs {}, which this host lacks", suite.id, program),
-                  "install it, or name the other suites to run just those");
+std::optional<Trouble> find_obstacle(const Suite& suite, const Manifest& manifest, const Host& host,
+                                     const Environment& environment) {
+  for (const HostNeed& need : manifest.host_needs) {
+    if (need.kind == HostNeed::Kind::toolkit && holds(suite.host_libraries, need.name) &&
+        !host.toolkit.contains(need.name)) {
+      return lack_of_toolkit(suite, need, host);
     }
   }
+  if (suite.interpreter.empty()) return std::nullopt;
+  for (const auto& program : {suite.interpreter.front(), interpreter_name(suite.interpreter)}) {
+    if (can_start(program, environment)) continue;
+    return Trouble{sformat("the script {} needs {}, which this host lacks", suite.id, program),
+                   "install it"};
+  }
+  return std::nullopt;
+}
+
+std::vector<Trouble> missing_host_libraries(const Suite& suite, const Manifest& manifest,
+                                            const Host& host) {
+  std::vector<Trouble> troubles;
+  for (const HostNeed& need : manifest.host_needs) {
+    if (need.kind == HostNeed::Kind::toolkit || !holds(suite.host_libraries, need.name) ||
+        find_host_library(need.name, host))
+      continue;
+    troubles.push_back(
+        {sformat("{} is linked in and not packed, and was not found on this host", need.name),
+         "install it, or put its folder on LD_LIBRARY_PATH"});
+  }
+  return troubles;
+}
+
+std::vector<LibrarySource> library_sources(const Manifest& manifest, const Host& host) {
+  std::map<std::string, LibrarySource> sources;
+  for (const HostNeed& need : manifest.host_needs) {
+    if (need.kind == HostNeed::Kind::interpreter || need.name.starts_with('/')) continue;
+    LibrarySource& source = sources[need.name] = {need.name};
+    if (need.kind != HostNeed::Kind::toolkit) {
+      source.path = find_host_library(need.name, host).value_or("");
+    } else if (const auto found = host.toolkit.find(need.name); found != host.toolkit.end()) {
+      source = {need.name, found->second.path, found->second.version};
+    }
+  }
+  for (const LibrarySet& set : manifest.library_sets) {
+    LibraryChoice choice = choose_libraries(set, host);
+    for (const Binding& binding : set.bindings) {
+      if (binding.group != Binding::Group::site) continue;
+      const std::string name = name_of(binding.path);
+      sources[name] = {name, choice.from_host[binding.path], "", true};
+    }
+  }
+  std::vector<LibrarySource> list;
+  list.reserve(sources.size());
+  for (auto& named : sources) list.push_back(std::move(named.second));
+  return list;
 }
 
 }  // namespace kpack

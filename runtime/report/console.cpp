@@ -4,6 +4,7 @@
 
 #include "base/error.hpp"
 #include "base/format.hpp"
+#include "report/gpu_text.hpp"
 #include "report/summary.hpp"
 
 namespace kpack {
@@ -30,8 +31,19 @@ void ConsoleReporter::operator()(const Event& event) {
     finish_case(*test);
   } else if (const auto* suite = std::get_if<SuiteFinished>(&event)) {
     if (options_.verbosity != 0) return;
-    say(sformat("{}: {} ({:.2f} s)", suite->suite, suite->tally.describe(), suite->seconds),
+    say(sformat("{}: {} ({:.2f} s)", with_copy(suite->suite, suite->copy), suite->tally.describe(),
+                suite->seconds),
         colour_of(suite->tally));
+  }
+}
+
+void ConsoleReporter::announce(const GpuUse& gpu) {
+  gpu_ = &gpu;
+  if (options_.verbosity < 0) return;
+  if (gpu.any_used) say(join(describe_devices(gpu.gpus), "; "));
+  if (!gpu.suites_without.empty()) {
+    say(sformat("no GPU for {}: {}", some_of(gpu.suites_without, 4), gpu.why_without),
+        Colour::yellow);
   }
 }
 
@@ -59,7 +71,10 @@ void ConsoleReporter::finish_case(const CaseFinished& test) {
   if (options_.verbosity <= 0) return;
   Tally alone;
   alone.add(result.outcome);
-  say(sformat("{} {} ({:.2f} s)", test_id(test.suite, result.name),
+  const std::string devices = !test.copy.empty()                ? test.copy
+                              : gpu_ != nullptr && gpu_->chosen ? gpu_->labels_of(devices_of(test))
+                                                                : "";
+  say(sformat("{} {} ({:.2f} s)", with_copy(test_id(test.suite, result.name), devices),
               test.flaky ? "FLAKY" : label_of(result.outcome), result.seconds),
       test.flaky ? Colour::yellow : colour_of(alone));
 }

@@ -23,6 +23,8 @@ class ConsoleReporter {
   explicit ConsoleReporter(const ConsoleOptions& options);
 
   void operator()(const Event& event);
+  // It must outlive the run.
+  void announce(const GpuUse& gpu);
   void finish(const Record& record);
 
  private:
@@ -32,6 +34,7 @@ class ConsoleReporter {
   void try_to_write(const std::function<void()>& write);
 
   ConsoleOptions options_;
+  const GpuUse* gpu_ = nullptr;
   bool coloured_;
   bool writable_ = true;
   bool in_mid_line_ = false;

@@ -10,6 +10,7 @@
 #include "bundle/layout.hpp"
 #include "bundle/verify.hpp"
 #include "frameworks/framework.hpp"
+#include "report/gpu_text.hpp"
 #include "report/progress_bar.hpp"
 #include "report/terminal.hpp"
 
@@ -41,13 +42,19 @@ bool is_of_glibc(const Entry& entry) {
          entry.reason == Reason::locale;
 }
 
+std::string describe_need(const GpuNeed& need) {
+  if (need.platforms.empty()) return {};
+  return sformat("; GPUs: {}, {}", gpu_amount_to_string(need.asked.value_or(1)),
+                 join(need.platforms, " or "));
+}
+
 Strings describe_suites(const Manifest& manifest, Detail detail) {
   std::map<std::string_view, Strings> by_kind;
   Strings lines;
   for (const Suite& suite : manifest.suites) {
     const auto kind = suite.interpreter.empty() ? framework_named(suite.framework).title : "script";
     by_kind[kind].push_back(suite.id);
-    lines.push_back(sformat("{} ({})", suite.id, kind));
+    lines.push_back(sformat("{} ({}{})", suite.id, kind, describe_need(suite.gpu)));
   }
   if (detail == Detail::full) return lines;
   lines.clear();
@@ -88,11 +95,23 @@ Strings describe_glibc(const Manifest& manifest, const std::vector<Entry>& entri
 Strings describe_needs(const Manifest& manifest) {
   Strings lines{sformat("Linux 3.10 or later on {}, with /proc", manifest.machine)};
   for (const HostNeed& need : manifest.host_needs) {
-    lines.push_back(sformat("{}{}, for {}", need.name,
-                            need.kind == HostNeed::Kind::driver ? " (the GPU driver)" : "",
-                            need.needed_by));
+    std::string note = need.kind == HostNeed::Kind::driver ? " (the GPU driver)" : "";
+    if (contains(need.oldest_version, ".")) note = sformat(" ({} or later)", need.oldest_version);
+    lines.push_back(sformat("{}{}, for {}", need.name, note, need.needed_by));
   }
   return lines;
+}
+
+Strings describe_fallbacks(const Manifest& manifest) {
+  std::set<std::string> names;
+  for (const LibrarySet& set : manifest.library_sets) {
+    for (const Binding& binding : set.bindings) {
+      if (binding.group == Binding::Group::site) names.insert(name_of(binding.path));
+    }
+  }
+  if (names.empty()) return {};
+  return {join({names.begin(), names.end()}, ", ") +
+          "; a target's own copy wins, unless --lib names ours"};
 }
 
 }  // namespace
@@ -119,7 +138,16 @@ void print_contents(const Manifest& manifest, const std::vector<Entry>& entries,
     return is_within(entry.path, layout::root) && entry.kind != EntryKind::library;
   });
   print_files("kernels", [](const Entry& entry) { return is_within(entry.path, layout::kernels); });
+  print_topic("device code", detail == Detail::full ? tabulate_code(manifest.gpu)
+                                                    : describe_own_code(manifest.gpu));
   print_topic("libraries", describe_libraries(entries, detail));
+  print_files("side files", [](const Entry& entry) {
+    return entry.kind == EntryKind::data &&
+           (entry.reason == Reason::companion || entry.reason == Reason::traced);
+  });
+  print_topic("toolkit", describe_toolkits(manifest.gpu));
+  print_topic("fallbacks", describe_fallbacks(manifest));
+  print_files("licences", [](const Entry& entry) { return entry.reason == Reason::licence; });
   print_topic("glibc", describe_glibc(manifest, entries));
   Strings variables;
   for (const auto& [name, value] : manifest.environment) {

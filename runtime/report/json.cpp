@@ -4,6 +4,7 @@
 #include <nlohmann/json.hpp>
 
 #include "base/path.hpp"
+#include "report/gpu_json.hpp"
 
 namespace kpack {
 namespace {
@@ -22,10 +23,6 @@ json texts(const Strings& strings) {
   return array;
 }
 
-json text_or_null(std::string_view text) {
-  return text.empty() ? json() : json(printable(text));
-}
-
 json describe(const CaseResult& result) {
   json object;
   object["outcome"] = to_string(result.outcome);
@@ -41,6 +38,8 @@ json describe(const CaseFinished& test, const Record& record) {
   object["suite"] = printable(test.suite);
   object["name"] = printable(test.result.name);
   object["flaky"] = test.flaky;
+  object["gpus"] = devices_of(test);
+  object["each_gpu"] = text_or_null(test.copy);
   object["repeat"] = printable(record.repeat_command(test));
   json& attempts = object["attempts"] = json::array();
   for (const Attempt& attempt : test.attempts) {
@@ -49,6 +48,7 @@ json describe(const CaseFinished& test, const Record& record) {
     entry["counts"] = attempt.counts;
     entry["process"] = attempt.origin.process;
     entry["worker"] = attempt.origin.worker;
+    entry["gpus"] = attempt.origin.devices;
     entry["start"] = rounded(attempt.origin.start);
     entry["log"] = text_or_null(log != record.logs.end() ? log->second : "");
   }
@@ -67,6 +67,8 @@ json describe_run(const Record& record) {
   top["host"]["kernel"] = printable(facts.host.kernel);
   top["host"]["machine"] = printable(facts.host.machine);
   top["host"]["glibc"] = text_or_null(facts.host.glibc_version);
+  top["host"]["gpus"] = devices_as_json(record.gpu.gpus);
+  top["without_gpu"] = texts(record.gpu.suites_without);
   top["shard"]["index"] = facts.shard.index;
   top["shard"]["count"] = facts.shard.count;
   top["arguments"] = texts(facts.arguments);

@@ -5,6 +5,8 @@
 
 #include "base/format.hpp"
 #include "base/path.hpp"
+#include "report/gpu_text.hpp"
+#include "report/summary.hpp"
 
 namespace kpack {
 namespace {
@@ -45,12 +47,25 @@ void add_other_failures(pugi::xml_node node, const CaseFinished& test) {
   }
 }
 
+void add_devices(pugi::xml_node node, const CaseFinished& test, const Gpus& gpus) {
+  const DeviceList places = devices_of(test);
+  if (places.empty()) return;
+  pugi::xml_node properties = node.append_child("properties");
+  for (const std::size_t place : places) {
+    const pugi::xml_node property = properties.append_child("property");
+    set(property, "name", "gpu");
+    set(property, "value",
+        sformat("{}: {}", gpus.devices[place].label(), describe(gpus.devices[place])));
+  }
+}
+
 void add_case(pugi::xml_node parent, const CaseFinished& test, const Record& record) {
   const CaseResult& result = test.result;
   pugi::xml_node node = parent.append_child("testcase");
-  set(node, "classname", test.suite);
+  set(node, "classname", with_copy(test.suite, test.copy));
   set(node, "name", result.name.empty() ? name_of(test.suite) : result.name);
   set(node, "time", sformat("{:.3f}", result.seconds));
+  add_devices(node, test, record.gpu.gpus);
   if (result.outcome != Outcome::passed) {
     std::string message =
         result.message.empty() ? "not run: the run was stopped first" : result.message;
@@ -99,7 +114,7 @@ void write_junit(const Record& record, ReportFile& file) {
   Totals all;
   for (const auto& [id, suite] : record.suites) {
     const pugi::xml_node node = top.append_child("testsuite");
-    set(node, "name", id);
+    set(node, "name", with_copy(id.first, id.second));
     Totals totals;
     totals.add(suite);
     totals.write_to(node);

@@ -16,13 +16,31 @@ std::string time_now() {
 
 }  // namespace
 
+std::string GpuUse::labels_of(const DeviceList& devices) const {
+  Strings labels;
+  for (const std::size_t place : devices) labels.push_back(gpus.devices[place].label());
+  return join(labels, ", ");
+}
+
+const Attempt* telling_attempt(const CaseFinished& test) {
+  for (const Attempt& attempt : test.attempts) {
+    if (attempt.counts && is_failure(attempt.result.outcome)) return &attempt;
+  }
+  return test.attempts.empty() ? nullptr : &test.attempts.back();
+}
+
+DeviceList devices_of(const CaseFinished& test) {
+  const Attempt* attempt = telling_attempt(test);
+  return attempt != nullptr ? attempt->origin.devices : DeviceList{};
+}
+
 Record::Record(RunFacts run_facts) : facts(std::move(run_facts)), started(time_now()) {}
 
 void Record::add(Event event) {
   if (auto* test = std::get_if<CaseFinished>(&event)) {
-    suites[test->suite].cases.push_back(std::move(*test));
+    suites[{test->suite, test->copy}].cases.push_back(std::move(*test));
   } else if (const auto* finished = std::get_if<SuiteFinished>(&event)) {
-    SuiteRecord& suite = suites[finished->suite];
+    SuiteRecord& suite = suites[{finished->suite, finished->copy}];
     suite.summary = *finished;
     std::sort(suite.cases.begin(), suite.cases.end(),
               [](const auto& left, const auto& right) { return left.place < right.place; });
@@ -36,6 +54,10 @@ void Record::add(Event event) {
 std::string Record::repeat_command(const CaseFinished& test) const {
   const std::string id = test_id(test.suite, test.result.name);
   Strings parts{facts.command, id.starts_with('-') ? "./" + id : id};
+  Strings numbers;
+  for (const std::size_t place : devices_of(test))
+    numbers.push_back(gpu.gpus.devices[place].number);
+  if (gpu.chosen && !numbers.empty()) parts.insert(parts.end(), {"--gpus", join(numbers, ",")});
   parts.insert(parts.end(), facts.repeat_flags.begin(), facts.repeat_flags.end());
   for (auto& part : parts) part = shell_quote(part);
   return join(parts, " ");

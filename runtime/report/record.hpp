@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "gpu/devices.hpp"
 #include "host/host.hpp"
 #include "run/events.hpp"
 #include "run/selection.hpp"
@@ -22,6 +23,23 @@ struct RunFacts {
   unsigned shuffle_seed = 0;
 };
 
+// What the check before a run found.
+struct GpuUse {
+  Gpus gpus;
+  bool any_used = false;
+  bool chosen = false;     // Which devices a process saw was our doing.
+  Strings suites_without;  // They need a GPU, and were allowed to run without one.
+  std::string why_without;
+  Strings warnings;
+
+  // "GPU 4, GPU 5".
+  [[nodiscard]] std::string labels_of(const DeviceList& devices) const;
+};
+
+// The first failure that counted, or else the last attempt.
+const Attempt* telling_attempt(const CaseFinished& test);
+DeviceList devices_of(const CaseFinished& test);
+
 struct SuiteRecord {
   SuiteFinished summary;
   std::vector<CaseFinished> cases;  // Once it has finished, in the order of its list.
@@ -35,8 +53,9 @@ struct Record {
 
   RunFacts facts;
   std::string started;  // In UTC, as 2026-01-31T23:59:59.
-  std::map<std::string, SuiteRecord> suites;
-  std::map<std::size_t, std::string> logs;  // Paths, by process.
+  GpuUse gpu;
+  std::map<std::pair<std::string, std::string>, SuiteRecord> suites;  // By id and copy.
+  std::map<std::size_t, std::string> logs;                            // Paths, by process.
   Strings warnings;
   RunFinished end;
 };

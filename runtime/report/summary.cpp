@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "base/format.hpp"
+#include "report/gpu_text.hpp"
 
 namespace kpack {
 namespace {
@@ -20,15 +21,7 @@ Tests tests_where(const Record& record, const std::function<bool(const CaseFinis
 }
 
 std::string id_of(const CaseFinished& test) {
-  return test_id(test.suite, test.result.name);
-}
-
-// The first failure that counted, or else the last attempt.
-const Attempt* telling_attempt(const CaseFinished& test) {
-  for (const Attempt& attempt : test.attempts) {
-    if (attempt.counts && is_failure(attempt.result.outcome)) return &attempt;
-  }
-  return test.attempts.empty() ? nullptr : &test.attempts.back();
+  return with_copy(test_id(test.suite, test.result.name), test.copy);
 }
 
 void say_details(const Record& record, const CaseFinished& test, const Strings& alike,
@@ -40,12 +33,18 @@ void say_details(const Record& record, const CaseFinished& test, const Strings& 
       is_failure(outcome) ? Colour::red : Colour::yellow);
   say(details_of(test.flaky && attempt != nullptr ? attempt->result : test.result), Colour::none);
   if (!alike.empty()) say("  likewise: " + some_of(alike), Colour::none);
+  for (const std::size_t place : devices_of(test)) {
+    const Device& device = record.gpu.gpus.devices[place];
+    if (record.gpu.chosen)
+      say(sformat("  on {}: {}", device.label(), describe(device)), Colour::none);
+  }
   const auto log = record.logs.find(attempt != nullptr ? attempt->origin.process : 0);
   if (log != record.logs.end()) say("  log: " + log->second, Colour::none);
   say("  repeat: " + record.repeat_command(test), Colour::none);
   if (attempt != nullptr && attempt->cases_before > 0) {
     say(sformat("  it came after {} in its process; if it passes alone: {}",
-                count_of(attempt->cases_before, "other test"), record.repeat_command({test.suite})),
+                count_of(attempt->cases_before, "other test"),
+                record.repeat_command({.suite = test.suite, .attempts = {*attempt}})),
         Colour::none);
   }
 }
@@ -61,8 +60,9 @@ void say_failures(const Record& record, const Say& say) {
 
     // One fault in a set-up can fail thousands of cases.
     const auto is_alike = [&](const CaseFinished& test) {
-      return test.suite == first.suite && test.result.message == first.result.message &&
-             test.result.output.empty() && !test.result.began;
+      return test.suite == first.suite && test.copy == first.copy &&
+             test.result.message == first.result.message && test.result.output.empty() &&
+             !test.result.began;
     };
     Strings alike;
     while (next != failures.end() && is_alike(**next)) alike.push_back((*next++)->result.name);
@@ -100,6 +100,12 @@ void say_ending(const Record& record, const Say& say) {
     say(sformat("shuffled as by --shuffle={}", record.facts.shuffle_seed), Colour::none);
   }
   if (shard.count > 1) say(sformat("shard {} of {}", shard.index, shard.count), Colour::none);
+  const GpuUse& gpu = record.gpu;
+  if (!gpu.suites_without.empty()) {
+    say(sformat("no GPU was used{}: {}",
+                gpu.any_used ? " for " + some_of(gpu.suites_without, 4) : "", gpu.why_without),
+        Colour::yellow);
+  }
   if (!end.stopped_by.empty()) {
     say((end.signal != 0 ? "interrupted by " : "stopped by ") + end.stopped_by, Colour::red);
   } else if (end.tally.total() == end.tally.skipped && !end.others_have_tests) {
@@ -121,6 +127,10 @@ void summarise(const Record& record, std::optional<std::size_t> slowest, const S
   say("", Colour::none);
   say_skips(record, say);
   say_ending(record, say);
+}
+
+std::string with_copy(const std::string& id, const std::string& copy) {
+  return copy.empty() ? id : sformat("{} [{}]", id, copy);
 }
 
 std::string label_of(Outcome outcome) {

@@ -15,6 +15,8 @@ using Say = std::function<void(const std::string& line, Colour colour)>;
 // `slowest` is how many times to show, or 0 for all.
 void summarise(const Record& record, std::optional<std::size_t> slowest, const Say& say);
 
+// "suite::Case [GPU 1]", under --each-gpu.
+std::string with_copy(const std::string& id, const std::string& copy);
 // "PASSED", "TIMED OUT".
 std::string label_of(Outcome outcome);
 Colour colour_of(const Tally& tally);

@@ -30,7 +30,8 @@ struct Tally {
 struct Origin {
   std::size_t process = 0;
   std::size_t worker = 0;
-  double start = 0;  // In seconds since the run began.
+  double start = 0;                  // In seconds since the run began.
+  std::vector<std::size_t> devices;  // Those that it could use, as places among the run's.
 };
 
 struct Attempt {
@@ -76,6 +77,7 @@ struct CaseFinished {
   std::vector<Attempt> attempts;
   bool flaky = false;     // It passed, but only on a retry.
   std::size_t place = 0;  // Among the cases of its suite.
+  std::string copy;       // With --each-gpu, the label of its device.
 };
 
 struct SuiteFinished {
@@ -83,6 +85,7 @@ struct SuiteFinished {
   Tally tally;
   double seconds = 0;  // Of all its processes.
   bool whole = false;  // Every case that it has was selected.
+  std::string copy;
 };
 
 struct RunFinished {

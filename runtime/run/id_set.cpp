@@ -27,11 +27,12 @@ IdSet::IdSet(const Strings& ids, Wildcards wildcards) {
   }
 }
 
-std::optional<std::size_t> IdSet::find(std::string_view test) {
+std::optional<std::size_t> IdSet::find(std::string_view test,
+                                       const std::function<bool(std::size_t)>& accept) {
   std::optional<std::size_t> found;
   const auto use = [&](std::size_t place) {
     ids_[place].used = true;
-    found = place;
+    if (!accept || accept(place)) found = place;
   };
   const std::size_t name_start = test.find("::");
   for (std::size_t end = 1; end <= test.size() && !empty(); ++end) {

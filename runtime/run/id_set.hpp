@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -18,8 +19,9 @@ class IdSet {
   explicit IdSet(const Strings& ids, Wildcards wildcards = Wildcards::off);
 
   [[nodiscard]] bool empty() const { return ids_.empty(); }
-  // The place, among the ids, of one that names the test.
-  std::optional<std::size_t> find(std::string_view test);
+  // The place, among the ids, of one that names the test and, if that is given, is accepted.
+  std::optional<std::size_t> find(std::string_view test,
+                                  const std::function<bool(std::size_t)>& accept = {});
   // Whether an id may name some cases of the suite, which only its list can tell.
   [[nodiscard]] bool reaches_into(std::string_view suite) const;
   // For a suite whose cases will not be known.

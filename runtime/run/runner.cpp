@@ -9,7 +9,6 @@
 #include "base/format.hpp"
 #include "base/path.hpp"
 #include "run/executor.hpp"
-#include "run/scheduler.hpp"
 
 namespace kpack {
 namespace {
@@ -110,7 +109,7 @@ class Runner {
       if (!job) return;
       std::size_t number = 1;
       while (workers_.contains(number)) ++number;
-      job->origin = {++processes_, number, seconds_since(began_)};
+      job->origin = {++processes_, number, seconds_since(began_), std::move(job->origin.devices)};
       start(number, workers_[number] = {std::move(*job)});
     }
   }
@@ -122,6 +121,8 @@ class Runner {
                     parent_of(suite.program)};
     command.arguments.push_back(suite.program);
     command.environment.set("PWD", command.folder);
+    if (setting_.gpus != nullptr)
+      setting_.gpus->show_only(worker.job.origin.devices, command.environment);
     worker.session = suite.outline.framework->start(
         worker.job.request, join_path(setting_.scratch_folder, std::to_string(processes_)),
         command);
@@ -211,7 +212,8 @@ RunFinished run_suites(const std::vector<RunnableSuite>& suites, const RunSettin
   std::vector<SuiteOutline> outlines;
   outlines.reserve(suites.size());
   for (const auto& suite : suites) outlines.push_back(suite.outline);
-  Scheduler scheduler(outlines, std::move(selection), policy, setting.estimate, sink);
+  Scheduler scheduler(outlines, std::move(selection), policy, setting.estimate, sink,
+                      setting.approve);
   return Runner(suites, setting, scheduler, policy, sink).run();
 }
 

@@ -4,10 +4,9 @@
 #include <vector>
 
 #include "base/spawn.hpp"
-#include "run/batches.hpp"
 #include "run/events.hpp"
 #include "run/policy.hpp"
-#include "run/selection.hpp"
+#include "run/scheduler.hpp"
 
 namespace kpack {
 
@@ -29,6 +28,8 @@ struct RunSetting {
   Strings wrapper;  // A command to put before each that runs tests.
   TimeLimits limits;
   Estimate estimate;
+  Approve approve;
+  const Gpus* gpus = nullptr;  // If given, a process sees only the devices that it is lent.
 };
 
 // Joins the scheduler to real processes. The last event is RunFinished, which is also returned.

@@ -9,10 +9,11 @@ namespace kpack {
 using Share = Selection::Share;
 
 Scheduler::Scheduler(const std::vector<SuiteOutline>& suites, Selection selection, RunPolicy policy,
-                     Estimate estimate, EventSink sink)
+                     Estimate estimate, EventSink sink, Approve approve)
     : state_{std::move(policy), std::move(sink)},
       selection_(std::move(selection)),
-      estimate_(std::move(estimate)) {
+      estimate_(std::move(estimate)),
+      approve_(std::move(approve)) {
   // A case may have been named without its suite. Only the lists can say what was meant.
   const bool list_all = selection_.has_stray_id(suites);
   for (const SuiteOutline& outline : suites) {
@@ -20,7 +21,7 @@ Scheduler::Scheduler(const std::vector<SuiteOutline>& suites, Selection selectio
     slot.share = selection_.share_of(outline);
     if (!outline.framework->has_cases) {
       slot.listing = {.complete = true, .listed = std::vector<Case>(1)};
-    } else if (list_all || (needs_list(slot) && !selection_.reason_to_skip(outline.id))) {
+    } else if (list_all || (needs_list(slot) && !selection_.reason_to_skip(outline))) {
       queue_.push_back(slot.run.list_job());
       ++lists_awaited_;
     }
@@ -38,23 +39,40 @@ bool Scheduler::needs_list(const Slot& slot) const {
 std::optional<Job> Scheduler::next() {
   for (;;) {
     if (lists_awaited_ == 0 && !std::exchange(selected_, true)) select();
-    if (queue_.empty()) return std::nullopt;
-    Job job = std::move(queue_.front());
-    queue_.pop_front();
-    const SuiteRun& suite = slots_[job.suite].run;
-    if (!stopped_by_.empty() && job.request.cases.empty()) job = suite.list_job();
-    if (job.request.action == Request::Action::list ? may_list_ : stopped_by_.empty()) {
-      suite.prepare(job);
+    auto job = take_job();
+    if (!job) return std::nullopt;
+    const SuiteRun& suite = slots_[job->suite].run;
+    if (!stopped_by_.empty() && job->request.cases.empty()) job->request = suite.list_job().request;
+    if (job->request.action == Request::Action::list ? may_list_ : stopped_by_.empty()) {
+      suite.prepare(*job);
       return job;
     }
-    drop(job);
+    pool_.give_back(suite.outline().claim, job->origin.devices);
+    drop(*job);
   }
+}
+
+// The first whose devices are free. A list takes them too, since the cases may depend on them.
+std::optional<Job> Scheduler::take_job() {
+  std::vector<bool> must_wait(slots_.size());
+  for (auto job = queue_.begin(); job != queue_.end(); ++job) {
+    if (must_wait[job->suite]) continue;
+    auto devices = pool_.take(slots_[job->suite].run.outline().claim);
+    must_wait[job->suite] = !devices;
+    if (!devices) continue;
+    Job taken = std::move(*job);
+    queue_.erase(job);
+    taken.origin.devices = std::move(*devices);
+    return taken;
+  }
+  return std::nullopt;
 }
 
 void Scheduler::finish(Job job, Findings findings) {
   const std::size_t suite = job.suite;
   Slot& slot = slots_[suite];
   slot.run.add_seconds(findings.seconds);
+  pool_.give_back(slot.run.outline().claim, job.origin.devices);
   if (!selected_) {
     slot.listing = std::move(findings);
     --lists_awaited_;
@@ -89,6 +107,7 @@ RunFinished Scheduler::summary() const {
 void Scheduler::select() {
   std::vector<std::vector<std::size_t>> chosen(slots_.size());
   std::vector<bool> answers_for(slots_.size());
+  std::vector<std::size_t> running;
   for (std::size_t suite = 0; suite < slots_.size(); ++suite) {
     const Slot& slot = slots_[suite];
     const auto* listed = slot.listing && slot.listing->listed ? &*slot.listing->listed : nullptr;
@@ -97,11 +116,13 @@ void Scheduler::select() {
     } else {
       answers_for[suite] = selection_.pass_over(slot.run.outline());
     }
+    if (will_run(slot, chosen[suite])) running.push_back(suite);
   }
   if (stopped_by_.empty()) {
     for (auto& text : selection_.check([this](NearestMatch& nearest) { offer_ids(nearest); })) {
       state_.sink(Warning{std::move(text)});
     }
+    if (approve_) approve_(running);
   }
   std::vector<Batch> suites;
   for (std::size_t suite = 0; suite < slots_.size(); ++suite) {
@@ -123,12 +144,22 @@ void Scheduler::select() {
   check_failures();
 }
 
+// A suite that gives no list counts, as the lack of a GPU may be why.
+bool Scheduler::will_run(const Slot& slot, const std::vector<std::size_t>& chosen) {
+  const SuiteOutline& outline = slot.run.outline();
+  if (slot.share == Share::none || selection_.reason_to_skip(outline)) return false;
+  if (!slot.listing || !slot.listing->listed || slot.listing->listed->empty()) return true;
+  return std::any_of(chosen.begin(), chosen.end(), [&](std::size_t place) {
+    return !selection_.reason_to_skip(outline, slot.listing->listed->at(place).name);
+  });
+}
+
 // Says whether the suite is to run without a list.
 bool Scheduler::open(Slot& slot, const std::vector<std::size_t>& chosen, bool answers_for_it) {
   const SuiteOutline& outline = slot.run.outline();
   const RunPolicy& policy = state_.policy;
   if (!slot.listing) {
-    const auto reason = selection_.reason_to_skip(outline.id);
+    const auto reason = selection_.reason_to_skip(outline);
     if (reason && answers_for_it) slot.run.add_own({{"", Outcome::skipped, *reason}});
     return !reason;
   }

@@ -16,10 +16,13 @@
 
 namespace kpack {
 
+// Is told, before any test runs, the places of the suites that will. It may throw.
+using Approve = std::function<void(const std::vector<std::size_t>& suites)>;
+
 class Scheduler {
  public:
   Scheduler(const std::vector<SuiteOutline>& suites, Selection selection, RunPolicy policy,
-            Estimate estimate, EventSink sink);
+            Estimate estimate, EventSink sink, Approve approve = {});
 
   // Empty if nothing can start until a job has finished. With none under way, the run is over.
   // Throws Fault::usage for a bad id.
@@ -47,6 +50,8 @@ class Scheduler {
 
   [[nodiscard]] bool needs_list(const Slot& slot) const;
   void select();
+  bool will_run(const Slot& slot, const std::vector<std::size_t>& chosen);
+  std::optional<Job> take_job();
   bool open(Slot& slot, const std::vector<std::size_t>& chosen, bool answers_for_it);
   void offer_ids(NearestMatch& nearest) const;
   void drop(const Job& job);
@@ -57,6 +62,8 @@ class Scheduler {
   RunState state_;
   Selection selection_;
   Estimate estimate_;
+  Approve approve_;
+  DevicePool pool_;
   std::deque<Slot> slots_;
   std::deque<Job> queue_;
   std::size_t lists_awaited_ = 0;

@@ -64,8 +64,13 @@ bool Selection::has_stray_id(const std::vector<SuiteOutline>& suites) const {
   return !ids.unused().empty();
 }
 
-std::optional<std::string> Selection::reason_to_skip(std::string_view test) {
-  const auto place = skipped_.find(test);
+std::optional<std::string> Selection::reason_to_skip(const SuiteOutline& suite,
+                                                     std::string_view name) {
+  if (!suite.reason_to_skip.empty()) return suite.reason_to_skip;
+  if (skipped_.empty()) return std::nullopt;
+  const auto place = skipped_.find(test_id(suite.id, name), [&](std::size_t entry) {
+    return options_.skips[entry].applies_to(suite.architectures);
+  });
   if (!place) return std::nullopt;
   return options_.skips[*place].reason;
 }
@@ -82,13 +87,17 @@ std::vector<std::size_t> Selection::select(const SuiteOutline& suite,
     if (!is_wanted(suite, test, id)) continue;
     const bool failed_last = last_failed_.empty() || last_failed_.find(id);
     any_wanted_ |= failed_last;
-    const bool ours = !suite.framework->has_cases ? is_in_shard(programs_dealt_++)
+    const bool ours = !suite.framework->has_cases ? is_in_shard(turn_of(suite.id))
                       : options_.shard.as_gtest   ? is_in_shard(cases_dealt)
                                                   : is_in_shard(id);
     if (!test.disabled) ++cases_dealt;
     if (ours && failed_last) places.push_back(place);
   }
   return places;
+}
+
+std::size_t Selection::turn_of(const std::string& program) {
+  return programs_dealt_.emplace(program, programs_dealt_.size()).first->second;
 }
 
 bool Selection::pass_over(const SuiteOutline& suite) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <map>
 #include <optional>
 #include <set>
 #include <string>
@@ -8,6 +9,7 @@
 
 #include "base/typed_text.hpp"
 #include "frameworks/framework.hpp"
+#include "run/device_pool.hpp"
 #include "run/expression.hpp"
 #include "run/id_set.hpp"
 #include "run/skip_file.hpp"
@@ -17,6 +19,10 @@ namespace kpack {
 struct SuiteOutline {
   std::string id;
   const Framework* framework = nullptr;
+  Claim claim;
+  Strings architectures;  // Of the devices that it may get.
+  std::string copy;       // With --each-gpu, there is one for each device, with that one's label.
+  std::string reason_to_skip;  // For the lack of devices.
 };
 
 struct Shard {
@@ -40,7 +46,7 @@ struct SelectionOptions {
 std::string gtest_name(const SuiteOutline& suite, std::string_view name);
 
 // Which tests the user asked for: those that pass every one of the options.
-// Suites must be put to it in the same order on every host, and each only once.
+// Suites must be put to it in the same order on every host, and the copies of one together.
 class Selection {
  public:
   explicit Selection(SelectionOptions options = {});
@@ -50,8 +56,8 @@ class Selection {
   Share share_of(const SuiteOutline& suite);
   // Whether an id is already known to name nothing, once share_of() has seen every suite.
   [[nodiscard]] bool has_stray_id(const std::vector<SuiteOutline>& suites) const;
-  // The reason for which the skip file holds back a test, or a whole suite.
-  std::optional<std::string> reason_to_skip(std::string_view test);
+  // The reason for which a case is held back or, without a name, a whole suite.
+  std::optional<std::string> reason_to_skip(const SuiteOutline& suite, std::string_view name = {});
 
   // The places of the wanted ones, among all the cases of a suite.
   std::vector<std::size_t> select(const SuiteOutline& suite, const std::vector<Case>& cases);
@@ -64,6 +70,7 @@ class Selection {
   [[nodiscard]] bool others_have_tests() const { return options_.shard.count > 1 && any_wanted_; }
 
  private:
+  std::size_t turn_of(const std::string& program);
   bool is_wanted(const SuiteOutline& suite, const Case& test, const std::string& id);
   [[nodiscard]] bool passes_gtest_filter(const SuiteOutline& suite, const Case& test) const;
   [[nodiscard]] bool is_in_shard(std::string_view id) const;
@@ -79,7 +86,7 @@ class Selection {
   Strings gtest_wanted_;
   Strings gtest_unwanted_;
   std::set<std::string> labels_seen_;
-  std::size_t programs_dealt_ = 0;
+  std::map<std::string, std::size_t> programs_dealt_;
   bool any_wanted_ = false;
   bool runs_unlisted_ = false;  // Some suite that failed as a whole.
 };

@@ -9,6 +9,7 @@
 #include "base/fd.hpp"
 #include "base/format.hpp"
 #include "base/typed_text.hpp"
+#include "gpu/architecture.hpp"
 
 namespace kpack {
 namespace {
@@ -45,7 +46,40 @@ std::size_t start_of_reason(std::string_view line) {
   return line.size();
 }
 
+// Takes "[sm_90, gfx9*]" off the front of the id.
+void take_architectures(SkipEntry& entry) {
+  const auto end = entry.id.find(']');
+  if (!entry.id.starts_with('[') || end == std::string::npos) return;
+  for (const auto& typed : words(replace_all(lower_case(entry.id.substr(1, end - 1)), ",", " "))) {
+    const auto matches = [&](const std::string& known) { return matches_wildcards(typed, known); };
+    const Strings& known = known_architectures();
+    const std::string name =
+        std::any_of(known.begin(), known.end(), matches) ? typed : parse_architecture(typed);
+    if (name.empty()) {
+      throw usage_error(sformat("{}: there is no architecture {}", entry.place, typed),
+                        "choose from " + join(known, ", "));
+    }
+    entry.architectures.push_back(name);
+  }
+  entry.id = std::string(trim(entry.id.substr(end + 1)));
+  if (entry.id.empty() || entry.architectures.empty()) {
+    throw usage_error(entry.place + ": the line lacks its architectures or its id",
+                      "write [sm_90] suite::Case, or [sm_90] * for every test");
+  }
+}
+
 }  // namespace
+
+bool SkipEntry::applies_to(const Strings& present) const {
+  for (const auto& pattern : architectures) {
+    for (const auto& name : present) {
+      if (matches_wildcards(pattern, plain_name(name)) ||
+          (contains(pattern, ":") && runs_on(pattern, name)))
+        return true;
+    }
+  }
+  return architectures.empty();
+}
 
 std::vector<SkipEntry> read_skip_file(const std::string& path) {
   Strings lines;
@@ -64,6 +98,7 @@ std::vector<SkipEntry> read_skip_file(const std::string& path) {
     const std::string place = sformat("{}:{}", path, number);
     entries.push_back({std::string(trim(line.substr(0, comment))),
                        reason.empty() ? "named in " + path : std::string(reason), place});
+    take_architectures(entries.back());
   }
   return entries;
 }

@@ -75,7 +75,7 @@ void SuiteRun::open(Findings& listing, const std::vector<std::size_t>& places,
   for (const std::size_t place : places) cases.push_back(std::move(listing.listed->at(place)));
   open(std::move(cases));
   for (const Case* test : ledger_->unsettled()) {
-    if (const auto reason = selection.reason_to_skip(test_id(outline_.id, test->name))) {
+    if (const auto reason = selection.reason_to_skip(outline_, test->name)) {
       ledger_->settle_as_skipped(*test, *reason);
     }
   }
@@ -227,13 +227,15 @@ void SuiteRun::close() {
   }
   ledger_.reset();
   listed_keys_ = {};
-  if (tally_.total() > 0) run_.sink(SuiteFinished{outline_.id, tally_, seconds_, whole_});
+  if (tally_.total() > 0)
+    run_.sink(SuiteFinished{outline_.id, tally_, seconds_, whole_, outline_.copy});
 }
 
 void SuiteRun::emit(CaseFinished event) {
   tally_.add(event.result.outcome);
   run_.tally.add(event.result.outcome);
   event.suite = outline_.id;
+  event.copy = outline_.copy;
   run_.sink(std::move(event));
 }
 

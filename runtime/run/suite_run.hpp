@@ -16,7 +16,7 @@ struct Job {
   std::size_t suite = 0;
   Request request;
   std::size_t mystery = 0;  // The one that it may explain, if any.
-  Origin origin;            // The runner fills this in.
+  Origin origin;            // The runner fills in all but its devices.
 };
 
 // What all the suites of a run share.

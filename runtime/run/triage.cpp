@@ -38,9 +38,12 @@ bool also_selects(const std::string& name, const std::string& other) {
 
 class Examiner {
  public:
-  Examiner(const Request& request, Findings findings, const Origin& origin, const Ledger& ledger,
+  Examiner(const Request& request, Findings findings, Origin origin, const Ledger& ledger,
            bool may_retry)
-      : request_(request), findings_(std::move(findings)), origin_(origin), clock_(origin.start) {
+      : request_(request),
+        findings_(std::move(findings)),
+        clock_(origin.start),
+        origin_(std::move(origin)) {
     for (const Case* test : request.cases) awaited_.emplace(test->name, test);
     if ((findings_.withdrew || (may_retry && has_failure())) && may_hide_a_report(findings_)) {
       findings_.vouched = false;
@@ -107,7 +110,8 @@ class Examiner {
     origin.start = std::exchange(clock_, clock_ + result.seconds);
     const std::size_t before = result.began ? begun_++ : 0;
     result.name = std::string();  // The ledger has it.
-    triage_.attempts.emplace_back(test, Attempt{std::move(result), origin, counts, before});
+    triage_.attempts.emplace_back(test,
+                                  Attempt{std::move(result), std::move(origin), counts, before});
     progress_ |= counts;
   }
 
@@ -244,8 +248,8 @@ class Examiner {
 
   const Request& request_;
   Findings findings_;
-  Origin origin_;
   double clock_;
+  Origin origin_;
   Triage triage_;
   std::unordered_map<std::string_view, const Case*> awaited_;
   std::vector<std::pair<const Case*, CaseResult>> lost_;  // They seemed not to fail.

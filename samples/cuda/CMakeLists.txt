@@ -31,3 +31,17 @@ if(TARGET CUDA::cublas)
   sample_test(cublas gemm_test gemm_test.cpp)
   target_link_libraries(sample_cublas_gemm_test PRIVATE sample_cuda CUDA::cublas)
 endif()
+
+if(TARGET CUDA::nvrtc)
+  sample_test(nvrtc nvrtc_test nvrtc_test.cpp)
+  target_link_libraries(sample_nvrtc_nvrtc_test PRIVATE sample_cuda CUDA::nvrtc ${CMAKE_DL_LIBS})
+endif()
+
+# cudnn_graph.h came with cuDNN 9.
+find_path(KPACK_CUDNN_INCLUDE cudnn_graph.h HINTS ${CUDAToolkit_INCLUDE_DIRS})
+find_library(KPACK_CUDNN_LIBRARY cudnn HINTS ${CUDAToolkit_LIBRARY_DIR})
+if(KPACK_CUDNN_INCLUDE AND KPACK_CUDNN_LIBRARY)
+  sample_test(cudnn cudnn_test cudnn_test.cpp)
+  target_include_directories(sample_cudnn_cudnn_test SYSTEM PRIVATE ${KPACK_CUDNN_INCLUDE})
+  target_link_libraries(sample_cudnn_cudnn_test PRIVATE sample_cuda ${KPACK_CUDNN_LIBRARY} ${CMAKE_DL_LIBS})
+endif()

@@ -15,5 +15,5 @@ unshare -r /sbin/ldconfig -r fake -X -c compat -f /w/etc/ld.so.conf -C /w/cache
 cp fake/w/cache etc/ld.so.cache
 
 mounts=(--ro-bind "$PWD/system" /usr/lib64 --ro-bind "$PWD/etc" /etc)
-exits 0 on_host glibc-2.17 "${mounts[@]}" -- ./gpu-tests
-exits 1 on_host glibc-2.17 "${mounts[@]}" --setenv LD_LIBRARY_PATH /usr/lib64 -- ./gpu-tests
+exits 0 on_host glibc-2.17 "${mounts[@]}" -- ./gpu-tests --allow-no-gpu
+exits 1 on_host glibc-2.17 "${mounts[@]}" --setenv LD_LIBRARY_PATH /usr/lib64 -- ./gpu-tests --allow-no-gpu

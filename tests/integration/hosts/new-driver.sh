@@ -15,5 +15,5 @@ prints CXXABI_1.3.15
 opening tests/a_test libcuda.so.1 4 -lstdc++
 pack tests
 
-exits 0 on_host glibc-2.41 --setenv LD_LIBRARY_PATH /w/driver -- ./gpu-tests
+exits 0 on_host glibc-2.41 --setenv LD_LIBRARY_PATH /w/driver -- ./gpu-tests --allow-no-gpu
 ends_with '1 passed, 0 failed, 0 skipped'

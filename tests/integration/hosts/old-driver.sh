@@ -12,7 +12,7 @@ asking tests/linked_test 17 driver/libcuda.so.1 -Wl,--allow-shlib-undefined,-rpa
 pack tests
 rm -r tests
 
-exits 1 on_host glibc-2.17 ./gpu-tests
+exits 1 on_host glibc-2.17 ./gpu-tests --allow-no-gpu
 ends_with '0 passed, 2 failed, 0 skipped'
-exits 0 on_host glibc-2.17 --ro-bind "$PWD/driver" /usr/lib64 -- ./gpu-tests
+exits 0 on_host glibc-2.17 --ro-bind "$PWD/driver" /usr/lib64 -- ./gpu-tests --allow-no-gpu
 ends_with '2 passed, 0 failed, 0 skipped'

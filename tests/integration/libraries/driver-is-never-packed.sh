@@ -14,4 +14,4 @@ for path in driver stubs ''; do
   prints 'libcuda.so.1 (the GPU driver), for a_test'
   same "$(inspect '.files[].path | select(test("libcuda|renamed")) | sub(".*/"; "")')" libcudart.so.13
 done
-LD_LIBRARY_PATH=$PWD/driver passes 1
+LD_LIBRARY_PATH=$PWD/driver passes 1 --allow-no-gpu

@@ -9,7 +9,8 @@ pack "$samples"/tests/{cuda,cublas} --kernels "$samples/kernels"
 prints libcublasLt.so
 prints 'libcuda.so.1 (the GPU driver)'
 for host in glibc-2.17 glibc-2.41; do
-  exits 0 on_host "$host" --setenv KPACK_CACHE_DIR /w/cache -- ./gpu-tests
+  exits 3 on_host "$host" ./gpu-tests
+  exits 0 on_host "$host" --setenv KPACK_CACHE_DIR /w/cache -- ./gpu-tests --allow-no-gpu
   prints 'skipped, no CUDA driver is installed'
   ends_with '2 passed, 0 failed, 4 skipped'
 done

@@ -1,0 +1,165 @@
+#include "lineup.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "base/error.hpp"
+#include "base/format.hpp"
+#include "gpu/architecture.hpp"
+#include "report/gpu_text.hpp"
+
+namespace kpack {
+namespace {
+
+Strings platforms_to_find(const Manifest& manifest, const Target& target, const GpuOptions& options,
+                          const SelectionOptions& wanted) {
+  const bool skips_by_architecture =
+      std::any_of(wanted.skips.begin(), wanted.skips.end(),
+                  [](const SkipEntry& entry) { return !entry.architectures.empty(); });
+  if (options.required > 0 || !options.chosen.empty() || skips_by_architecture) {
+    return target.every_platform();
+  }
+  Selection selection(wanted);
+  Strings platforms;
+  for (const Suite& suite : manifest.suites) {
+    const SuiteOutline outline{suite.id, &framework_named(suite.framework)};
+    if (selection.share_of(outline) == Selection::Share::none || selection.reason_to_skip(outline))
+      continue;
+    platforms.insert(platforms.end(), suite.gpu.platforms.begin(), suite.gpu.platforms.end());
+  }
+  return platforms;
+}
+
+Strings architectures_of(const DeviceList& places, const Gpus& gpus) {
+  Strings names;
+  for (const std::size_t place : places)
+    names.push_back(gpus.devices[place].abilities.architecture);
+  return names;
+}
+
+Error no_gpu_error(const Strings& suites, const Trouble& trouble, bool is_demanded) {
+  return Error(
+      sformat("{} {} a GPU, and can use none here: {}", some_of(suites, 4),
+              suites.size() == 1 ? "needs" : "need", trouble.problem),
+      trouble.remedy + (is_demanded ? ""
+                                    : "\n  or select other tests; or pass --allow-no-gpu to run "
+                                      "without one, though GPU tests may then skip or fail"));
+}
+
+}  // namespace
+
+Lineup::Lineup(const Manifest& manifest, Target& target, const LauncherOptions& options,
+               const SelectionOptions& selection)
+    : target_(target), options_(options), policy_(options.policy) {
+  if (!policy_.list_only)
+    target.find_devices(platforms_to_find(manifest, target, options.gpu, selection));
+  const Examiner examiner = target.examiner();
+  for (const Suite& suite : manifest.suites)
+    add(suite, policy_.list_only ? Checkup{} : examiner.check(suite));
+
+  Selection wanted(selection);
+  for (std::size_t place = 0; place < members_.size(); ++place) {
+    const SuiteOutline& outline = outlines_[place];
+    Member& member = members_[place];
+    const Selection::Share share = wanted.share_of(outline);
+    member.may_run = share != Selection::Share::none && !wanted.reason_to_skip(outline);
+    member.will_run = member.may_run && share == Selection::Share::all;
+  }
+  share_out_devices();
+}
+
+void Lineup::add(const Suite& suite, const Checkup& checkup) {
+  const Gpus& gpus = target_.gpus();
+  SuiteOutline outline{
+      suite.id, &framework_named(suite.framework), {checkup.usable, checkup.amount}};
+  outline.architectures = architectures_of(checkup.visible, gpus);
+  if (checkup.visible.empty()) {
+    for (const Device& device : gpus.devices)
+      outline.architectures.push_back(device.abilities.architecture);
+  }
+  if (!checkup.no_gpu || options_.gpu.allow_none) outline.reason_to_skip = checkup.reason_to_skip;
+  if (!options_.gpu.each || checkup.usable.empty() || checkup.amount > 1) {
+    outlines_.push_back(std::move(outline));
+    members_.push_back({&suite, checkup});
+    return;
+  }
+  for (const std::size_t place : checkup.visible) {
+    outline.claim.devices = {place};
+    outline.architectures = architectures_of({place}, gpus);
+    outline.copy = gpus.devices[place].label();
+    const auto misfit = checkup.misfits.find(place);
+    outline.reason_to_skip = misfit != checkup.misfits.end() ? misfit->second.problem : "";
+    outlines_.push_back(outline);
+    members_.push_back({&suite, checkup});
+  }
+}
+
+void Lineup::share_out_devices() {
+  const auto& devices = target_.gpus().devices;
+  std::size_t most_at_once = 0;
+  bool all_need_devices = true;
+  for (std::size_t place = 0; place < members_.size(); ++place) {
+    Claim& claim = outlines_[place].claim;
+    const auto is_exclusive = [&](std::size_t device) { return devices[device].exclusive; };
+    if (std::any_of(claim.devices.begin(), claim.devices.end(), is_exclusive))
+      claim.amount = std::ceil(claim.amount);
+    if (!members_[place].may_run) continue;
+    all_need_devices &= !claim.devices.empty();
+    most_at_once =
+        std::max(most_at_once, Claim{members_[place].checkup.usable, claim.amount}.most_at_once());
+  }
+  if (options_.workers_are_auto && most_at_once > 0) {
+    policy_.workers = all_need_devices ? most_at_once : std::max(most_at_once, policy_.workers);
+  }
+  // One at a time, a process sees every device, as in place.
+  if (confines()) return;
+  for (std::size_t place = 0; place < members_.size(); ++place) {
+    outlines_[place].claim = {members_[place].checkup.visible, all_gpus};
+  }
+}
+
+GpuUse Lineup::approve(const std::vector<std::size_t>& selected) const {
+  const Examiner examiner = target_.examiner();
+  if (const auto shortage = examiner.shortage()) throw Error(shortage->problem, shortage->remedy);
+  GpuUse use{.gpus = target_.gpus(), .chosen = confines() || !options_.gpu.chosen.empty()};
+  std::optional<Trouble> first_lack;
+  Strings lacking_alike;
+  Strings problems;
+  const auto warn = [&](const Trouble& doubt) {
+    if (!holds(use.warnings, describe(doubt))) use.warnings.push_back(describe(doubt));
+  };
+  for (const std::size_t place : selected) {
+    const Member& member = members_[place];
+    const Checkup& checkup = member.checkup;
+    if (checkup.obstacle) {
+      throw Error(checkup.obstacle->problem,
+                  checkup.obstacle->remedy + ", or name the other suites to run just those");
+    }
+    std::for_each(checkup.doubts.begin(), checkup.doubts.end(), warn);
+    use.any_used |= !checkup.usable.empty();
+    if (!checkup.no_gpu) continue;
+    if (!first_lack) first_lack = checkup.no_gpu;
+    if (checkup.no_gpu == first_lack) lacking_alike.push_back(member.suite->id);
+    if (!holds(problems, checkup.no_gpu->problem)) problems.push_back(checkup.no_gpu->problem);
+    use.suites_without.push_back(member.suite->id);
+  }
+  if (first_lack && !options_.gpu.allow_none)
+    throw no_gpu_error(lacking_alike, *first_lack, examiner.required > 0);
+  use.why_without = some_of(problems, 3);
+  if (use.any_used) std::ranges::for_each(examiner.doubts_of_kernels(), warn);
+  if (options_.gpu.each && !use.any_used && !first_lack) {
+    use.warnings.emplace_back(
+        "--each-gpu has no effect, as no selected suite is known to need a GPU; add --require-gpu");
+  }
+  return use;
+}
+
+void Lineup::refuse_early() const {
+  std::vector<std::size_t> certain;
+  for (std::size_t place = 0; place < members_.size(); ++place) {
+    if (members_[place].will_run) certain.push_back(place);
+  }
+  static_cast<void>(approve(certain));
+}
+
+}  // namespace kpack

@@ -1,0 +1,17 @@
+#pragma once
+
+#include <vector>
+
+#include "bundle/manifest.hpp"
+#include "collect/pack_options.hpp"
+
+namespace kpack {
+
+// What a suite says of itself wins over what its files show.
+void apply_suite_settings(const std::vector<SuiteSettings>& settings, Manifest& manifest,
+                          Notes& notes);
+
+// GPU runtimes open their drivers themselves, so these are in no DT_NEEDED.
+void add_driver_needs(Manifest& manifest);
+
+}  // namespace kpack

@@ -1,0 +1,51 @@
+// Works out, once the libraries are known, what a bundle holds for GPUs and what each suite needs.
+#pragma once
+
+#include <map>
+#include <set>
+#include <string>
+
+#include "bundle/manifest.hpp"
+#include "collect/contents.hpp"
+#include "collect/pack_options.hpp"
+#include "kernels/inventory.hpp"
+#include "libraries/closure.hpp"
+
+namespace kpack {
+
+class GpuSurvey {
+ public:
+  // The manifest has the architectures and accelerators already, and its suites.
+  GpuSurvey(const Closures& closures, ElfFiles& elf_files, Contents& contents, Manifest& manifest,
+            Notes& notes);
+
+  // Adds side files to the contents, and fills in the manifest.
+  void run();
+
+ private:
+  // What one program or library says, by itself.
+  struct Traits {
+    std::set<std::string> platforms;
+    std::string cuda_version;
+    bool lacks_side_files = false;
+  };
+
+  void examine(const std::string& entry);
+  void read_code(const std::string& entry, const ElfFile* elf, const Strings& archived,
+                 Traits& traits);
+  void add_components();
+  void add_file(const std::string& entry, GpuNeed& need);
+  void add_name(const std::string& name, GpuNeed& need) const;
+  GpuNeed need_of_program(const std::string& entry);
+  GpuNeed need_of_script(const std::string& entry);
+
+  const Closures& closures_;
+  ElfFiles& elf_files_;
+  Contents& contents_;
+  Manifest& manifest_;
+  Notes& notes_;
+  Inventory inventory_;
+  std::map<std::string, Traits> traits_;  // By entry.
+};
+
+}  // namespace kpack

@@ -1,0 +1,158 @@
+#include "kernels/side_files.hpp"
+
+#include <algorithm>
+#include <array>
+
+#include "base/files.hpp"
+#include "base/format.hpp"
+#include "base/path.hpp"
+#include "bundle/layout.hpp"
+#include "gpu/amd.hpp"
+#include "gpu/architecture.hpp"
+#include "kernels/inventory.hpp"
+
+namespace kpack {
+namespace {
+
+struct Rule {
+  const char* owner;
+  const char* folders;   // Globs, from the owner's folder.
+  const char* variable;  // It names another place. Without one, the folder is optional.
+};
+
+constexpr std::array rules{
+    // Tensile's kernels. Debian puts a version in the path.
+    Rule{"librocblas.so*", "rocblas/library rocblas/*/library", "ROCBLAS_TENSILE_LIBPATH"},
+    Rule{"libhipblaslt.so*", "hipblaslt/library hipblaslt/*/library", "HIPBLASLT_TENSILE_LIBPATH"},
+    Rule{"libhipsparselt.so*", "hipsparselt/library", "HIPSPARSELT_TENSILE_LIBPATH"},
+    // Tuning databases and compiled kernels, without which it is only slower.
+    Rule{"libMIOpen.so*", "../share/miopen/db ../../share/miopen/db", nullptr},
+    Rule{"librocfft.so*", "rocfft rocfft_kernel_cache.db", nullptr},
+};
+
+// MIOpen runs the count of compute units on after the name, so known names are matched first.
+Strings amd_names_in(const std::string& path) {
+  Strings names;
+  for (auto at = path.find("gfx"); at != std::string::npos; at = path.find("gfx", at + 1)) {
+    for (const AmdProcessor& processor : amd_processors()) {
+      if (path.compare(at, processor.name.size(), processor.name) == 0) {
+        names.emplace_back(processor.name);
+      }
+    }
+  }
+  return names;
+}
+
+Strings nvidia_names_in(const std::string& path) {
+  const auto at = path.rfind("_sm");
+  if (at == std::string::npos) return {};
+  const std::string digits = path.substr(at + 3, path.find('.', at) - at - 3);
+  return whole_number(digits) ? Strings{"sm_" + digits} : Strings{};
+}
+
+class Gatherer {
+ public:
+  Gatherer(const std::string& entry, const Strings& architectures, Contents& contents)
+      : entry_(entry),
+        folder_(parent_of(contents.find(entry)->source.path)),
+        architectures_(architectures),
+        contents_(contents) {}
+
+  // Gives the paths that matched, and throws for one that would lie outside the run's tree.
+  Strings add(const std::string& pattern) {
+    Strings paths = paths_matching(folder_, pattern);
+    for (const auto& path : paths) {
+      const std::string place =
+          normal_path(join_path(parent_of(entry_), relative_path(path, folder_)));
+      if (!is_within(place, entry_.substr(0, entry_.find('/')))) {
+        throw Error(
+            sformat("{} lies outside the tests' folder; name a folder above both in --tests",
+                    shown_path(path)));
+      }
+      add_tree(path, place, name_of(path), 0);
+    }
+    return paths;
+  }
+
+  bool left_some_out = false;
+
+ private:
+  void add_tree(const std::string& path, const std::string& place, const std::string& inner,
+                int depth) {
+    constexpr int deepest = 8;  // It ends a loop of links.
+    if (!is_side_file_wanted(inner, architectures_)) {
+      left_some_out = true;
+    } else if (is_file(path) && contents_.find(place) == nullptr) {
+      contents_.add_file(place, real_path(path), EntryKind::data, {Reason::companion, entry_});
+    } else if (is_folder(path) && depth < deepest) {
+      for (const auto& name : list_folder(path)) {
+        add_tree(join_path(path, name), join_path(place, name), join_path(inner, name), depth + 1);
+      }
+    }
+  }
+
+  const std::string& entry_;
+  std::string folder_;
+  const Strings& architectures_;
+  Contents& contents_;
+};
+
+Strings add_archives(Gatherer& gatherer, const std::string& source) {
+  const Strings patterns = rocm_archive_patterns(source);
+  Strings targets;
+  bool found = false;
+  for (const auto& pattern : patterns) {
+    // An older layout names a manifest, which lists the archives beside it.
+    const bool is_manifest = pattern.ends_with(".kpm");
+    for (const auto& path : gatherer.add(is_manifest ? parent_of(pattern) : pattern)) {
+      found = true;
+      for (auto& name : amd_names_in(name_of(path))) targets.push_back(std::move(name));
+    }
+  }
+  if (!found && !patterns.empty()) {
+    throw Error(sformat("its device code is in {}, which was not found", join(patterns, " or ")));
+  }
+  return targets;
+}
+
+}  // namespace
+
+bool is_side_file_wanted(const std::string& path, const Strings& architectures) {
+  Strings names = amd_names_in(path);
+  if (names.empty()) names = nvidia_names_in(path);
+  bool is_narrowed = false;
+  for (const auto& architecture : architectures) {
+    for (const auto& name : names) {
+      if (runs_on(name, architecture)) return true;
+      is_narrowed |= platform_of(name) == platform_of(architecture);
+    }
+  }
+  return !is_narrowed;
+}
+
+SideFiles add_side_files(const std::string& entry, const std::string& soname,
+                         const Strings& architectures, Contents& contents, Notes& notes) {
+  const std::string source = contents.find(entry)->source.path;
+  Gatherer gatherer(entry, architectures, contents);
+  SideFiles files;
+  try {
+    files.targets = add_archives(gatherer, source);
+    for (const Rule& rule : rules) {
+      if (!matches_glob(rule.owner, soname)) continue;
+      bool found = false;
+      for (const auto& pattern : words(rule.folders)) found |= !gatherer.add(pattern).empty();
+      if (found || rule.variable == nullptr) continue;
+      throw Error(
+          sformat("there is no {} beside it; pack its kernels with --data, and name them "
+                  "with --env '{}=${{KPACK_ROOT}}/DEST'",
+                  words(rule.folders).front(), rule.variable));
+    }
+  } catch (const Error& error) {
+    notes.warnings.push_back(
+        sformat("{} may lack its kernels: {}", shown_path(source), error.what()));
+  }
+  files.left_some_out = gatherer.left_some_out;
+  return files;
+}
+
+}  // namespace kpack

@@ -1,0 +1,27 @@
+// The folders of kernels and tuning data that GPU libraries read from beside themselves.
+#pragma once
+
+#include <map>
+#include <set>
+#include <string>
+
+#include "collect/contents.hpp"
+#include "collect/pack_options.hpp"
+
+namespace kpack {
+
+// Whether a file that is named for one architecture is of use on any of those chosen. A vendor of
+// which none is chosen keeps all its files.
+bool is_side_file_wanted(const std::string& path, const Strings& architectures);
+
+// Of one packed program or library.
+struct SideFiles {
+  bool left_some_out = false;
+  Strings targets;  // Of the archives into which its own device code was moved.
+};
+
+// `entry` is in the contents already.
+SideFiles add_side_files(const std::string& entry, const std::string& soname,
+                         const Strings& architectures, Contents& contents, Notes& notes);
+
+}  // namespace kpack

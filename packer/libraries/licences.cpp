@@ -1,0 +1,89 @@
+#include "libraries/licences.hpp"
+
+#include <unistd.h>
+#include <algorithm>
+#include <cctype>
+
+#include "base/files.hpp"
+#include "base/format.hpp"
+#include "base/path.hpp"
+#include "bundle/layout.hpp"
+#include "gpu/known_libraries.hpp"
+#include "host/installed_library.hpp"
+
+namespace kpack {
+namespace {
+
+constexpr off_t largest_text = 4'000'000;
+
+void add_matches(const std::string& folder, const Strings& patterns, Strings& paths) {
+  for (const auto& pattern : patterns) {
+    for (auto& path : paths_matching(folder, pattern)) paths.push_back(std::move(path));
+  }
+}
+
+// Debian's policy names a package for its library: libz3.so.4 is in libz3-4, and libgcc_s.so.1 in
+// libgcc-s1.
+std::string debian_package(const std::string& soname) {
+  const std::string stem = replace_all(lower_case(library_stem(soname)), "_", "-");
+  const std::string version = soname.substr(std::min(stem.size() + 4, soname.size()));
+  if (stem == "libz") return "zlib1g";
+  return stem +
+         (std::isdigit(static_cast<unsigned char>(stem.back())) != 0 && !version.empty() ? "-"
+                                                                                         : "") +
+         version;
+}
+
+Strings texts_for(const ElfFile& library) {
+  const Strings names{"LICEN[CS]E*", "Licen[cs]e*", "EULA*", "COPYING*"};
+  const ToolkitLibrary* known = toolkit_library(library.soname);
+  Strings paths;
+  const std::string wheel = known != nullptr ? examine_installed(library.path).wheel : "";
+  if (!wheel.empty()) {
+    add_matches(wheel, names, paths);
+    add_matches(wheel, {"licenses/*"}, paths);
+    return paths;
+  }
+  std::string folder = parent_of(library.path);
+  if (name_of(folder).ends_with("-linux-gnu")) folder = parent_of(folder);
+  if (!matches_any({"lib", "lib64"}, name_of(folder))) return paths;
+  std::string prefix = parent_of(folder);
+  if (name_of(parent_of(prefix)) == "targets") prefix = parent_of(parent_of(prefix));  // CUDA's.
+  if (prefix == "/") prefix = "/usr";
+
+  const std::string stem = library_stem(library.soname);
+  const std::string package = debian_package(library.soname);
+  add_matches(prefix + "/share/doc", {package + "/copyright", package + "t64/copyright"}, paths);
+  for (const auto& name :
+       {stem, stem.substr(3), known != nullptr ? std::string(known->component) : stem}) {
+    add_matches(sformat("{}/share/doc/{}", prefix, name), names, paths);
+    add_matches(sformat("{}/share/licenses/{}", prefix, name), {"*"}, paths);
+  }
+  if (prefix != "/usr" && prefix != "/usr/local") add_matches(prefix, names, paths);
+  return paths;
+}
+
+}  // namespace
+
+void add_licences(ElfFiles& elf_files, Contents& contents) {
+  std::map<std::string, std::string> owners;  // By text.
+  for (const auto& [path, item] : contents.items()) {
+    if (item.entry.kind != EntryKind::library || !is_within(path, layout::system) ||
+        item.entry.reason == Reason::locale) {
+      continue;
+    }
+    const ElfFile& library = elf_files.read(item.source.path);
+    if (!library.soname.starts_with("lib")) continue;
+    for (const auto& text : texts_for(library)) {
+      const auto status = status_of(text);
+      if (is_file(text) && status->st_size <= largest_text && access(text.c_str(), R_OK) == 0) {
+        owners.emplace(real_path(text), path);
+      }
+    }
+  }
+  for (const auto& [text, owner] : owners) {
+    contents.add_file(layout::licences + text, text, EntryKind::data, {Reason::licence, owner});
+  }
+}
+
+}  // namespace kpack

@@ -1,0 +1,11 @@
+#pragma once
+
+#include "bundle/writer.hpp"
+#include "collect/pack_options.hpp"
+
+namespace kpack {
+
+// Runs each suite of a plan once, in place, and gives what the plan lacks of what they opened.
+Traced trace_suites(const Plan& plan, const PackOptions& options, Notes& notes);
+
+}  // namespace kpack

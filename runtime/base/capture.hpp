@@ -1,0 +1,18 @@
+#pragma once
+
+#include <string>
+
+#include "base/spawn.hpp"
+
+namespace kpack {
+
+struct Captured {
+  Ending ending;
+  std::string output;  // Its stdout and stderr together, up to 1 MiB.
+};
+
+// Runs a program to its end, or for that many seconds if they are not 0. It returns even if the
+// program will not die.
+Captured run_captured(const Command& command, double seconds);
+
+}  // namespace kpack

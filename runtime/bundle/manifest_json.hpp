@@ -1,0 +1,24 @@
+// What the two halves of the manifest's code share. No other file includes this.
+#pragma once
+
+#include <nlohmann/json.hpp>
+
+#include "bundle/manifest.hpp"
+
+namespace kpack::manifest_json {
+
+using nlohmann::json;
+
+// A file name may be any bytes, and JSON holds only UTF-8. So others, and "%", become %XX.
+std::string escape(std::string_view bytes);
+std::string unescape(std::string_view text);
+json escape_all(const Strings& texts);
+std::string text_at(const json& object, const char* key);
+Strings texts_at(const json& object, const char* key);
+
+json write_gpu_need(const GpuNeed& need);
+GpuNeed read_gpu_need(const json& object, const GpuFacts& facts);
+json write_gpu_facts(const GpuFacts& facts);
+GpuFacts read_gpu_facts(const json& object);
+
+}  // namespace kpack::manifest_json

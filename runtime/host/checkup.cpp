@@ -1,0 +1,187 @@
+#include "host/checkup.hpp"
+
+#include <algorithm>
+
+#include "base/format.hpp"
+#include "base/path.hpp"
+#include "bundle/layout.hpp"
+#include "gpu/architecture.hpp"
+#include "gpu/cuda.hpp"
+#include "host/kernel_families.hpp"
+#include "host/requirements.hpp"
+
+namespace kpack {
+namespace {
+
+void add_once(std::vector<Trouble>& troubles, Trouble trouble) {
+  if (!holds(troubles, trouble)) troubles.push_back(std::move(trouble));
+}
+
+Trouble on_device(const std::string& path, Trouble trouble, const Device& device) {
+  trouble.problem = sformat("{} {}; this GPU is {}", layout::short_name(path), trouble.problem,
+                            device.abilities.architecture);
+  return trouble;
+}
+
+std::optional<Trouble> check_driver(const GpuNeed& need, const Device& device) {
+  const std::string& driver = device.abilities.cuda_version;
+  if (driver_runs_toolkit(driver, need.cuda_version)) return std::nullopt;
+  const std::string oldest = oldest_driver_for(need.cuda_version);
+  return Trouble{
+      sformat("it was built with CUDA {}, and the driver is of CUDA {}", need.cuda_version, driver),
+      sformat("update the driver{}, or rebuild with CUDA {}; a data-centre GPU can also take "
+              "NVIDIA's cuda-compat on LD_LIBRARY_PATH",
+              oldest.empty() ? "" : sformat(" to {} or later", oldest), driver)};
+}
+
+std::optional<Trouble> check_side_files(const GpuNeed& need, const std::string& architecture) {
+  Strings kept = need.only_for;
+  std::erase_if(kept,
+                [&](const auto& name) { return platform_of(name) != platform_of(architecture); });
+  const auto is_it = [&](const auto& name) { return plain_name(name) == plain_name(architecture); };
+  if (kept.empty() || std::any_of(kept.begin(), kept.end(), is_it)) return std::nullopt;
+  return Trouble{sformat("its libraries' kernels were packed only for {}; this GPU is {}",
+                         join(kept, ", "), architecture),
+                 sformat("pack again with {} in --arch", plain_name(architecture))};
+}
+
+// Gives the reason why the suite cannot use the device, if there is one.
+std::optional<Trouble> check_device(const GpuNeed& need, const Device& device,
+                                    const GpuFacts& facts, std::vector<Trouble>& doubts) {
+  if (auto trouble = check_driver(need, device)) return trouble;
+  if (device.abilities.architecture.empty()) return std::nullopt;
+  if (auto trouble = check_side_files(need, device.abilities.architecture)) return trouble;
+  for (const auto& path : need.code) {
+    const DeviceCode& code = facts.code.at(path);
+    const auto misfit = find_misfit(code, device.abilities);
+    if (!misfit) continue;
+    Trouble trouble = on_device(path, misfit->trouble, device);
+    // A vendor's library may be linked and never used.
+    if (misfit->whole && !code.of_vendor) return trouble;
+    add_once(doubts, std::move(trouble));
+  }
+  return std::nullopt;
+}
+
+// That of a driver that is there says more than that another is missing.
+Trouble why_no_device(const Strings& platforms, const Gpus& gpus) {
+  Strings problems;
+  Strings remedies;
+  for (const auto& name : platforms) {
+    const Platform* platform = gpus.find(name);
+    if (platform == nullptr || !platform->trouble) continue;
+    if (platform->is_installed) return *platform->trouble;
+    problems.push_back(platform->trouble->problem);
+    remedies.push_back(platform->trouble->remedy);
+  }
+  return {join(problems, ", and "),
+          remedies.size() == 1 ? remedies.front() : "run it where there is a GPU"};
+}
+
+// One process takes its devices from one platform: that on which it can use most.
+void choose_devices(const Examiner& examiner, const GpuNeed& need, Checkup& checkup) {
+  const auto& devices = examiner.gpus.devices;
+  for (const auto& platform : checkup.platforms) {
+    Checkup option;
+    for (std::size_t place = 0; place < devices.size(); ++place) {
+      if (devices[place].platform != platform) continue;
+      option.visible.push_back(place);
+      if (auto trouble = check_device(need, devices[place], examiner.manifest.gpu, option.doubts)) {
+        option.misfits.emplace(place, std::move(*trouble));
+      } else {
+        option.usable.push_back(place);
+      }
+    }
+    if (!checkup.visible.empty() && option.usable.size() <= checkup.usable.size()) continue;
+    checkup.visible = std::move(option.visible);
+    checkup.usable = std::move(option.usable);
+    checkup.misfits = std::move(option.misfits);
+    checkup.doubts = std::move(option.doubts);
+  }
+}
+
+void check_gpus(const Examiner& examiner, const GpuNeed& need, Checkup& checkup) {
+  choose_devices(examiner, need, checkup);
+  const std::size_t count = checkup.usable.size();
+  if (checkup.amount > 1 && checkup.amount != all_gpus &&
+      checkup.amount > static_cast<double>(count)) {
+    checkup.reason_to_skip =
+        sformat("it needs {} GPUs, and can use {} here", checkup.amount, count);
+  }
+  if (count > 0) {
+    for (auto [place, trouble] : checkup.misfits) {
+      trouble.problem.insert(0, sformat("on {}, ", examiner.gpus.devices[place].label()));
+      checkup.doubts.push_back(std::move(trouble));
+    }
+    return;
+  }
+  const Platform* opencl = examiner.gpus.find(platform::opencl);
+  if (holds(checkup.platforms, platform::opencl) && opencl != nullptr && !opencl->trouble) {
+    checkup.reason_to_skip.clear();  // Its devices are not counted.
+    return;
+  }
+  checkup.no_gpu = checkup.misfits.empty() ? why_no_device(checkup.platforms, examiner.gpus)
+                                           : checkup.misfits.begin()->second;
+}
+
+}  // namespace
+
+Strings schedulable_platforms(const Manifest& manifest) {
+  Strings names{platform::nvidia, platform::amd};
+  for (const Accelerator& kind : manifest.gpu.accelerators) names.push_back(kind.name);
+  return names;
+}
+
+Checkup Examiner::check(const Suite& suite) const {
+  const GpuNeed& need = suite.gpu;
+  Checkup checkup{.platforms = need.platforms};
+  const bool is_demanded = required > 0 && need.asked != 0;
+  if (is_demanded && (need.platforms.empty() || need.platforms == Strings{platform::opencl})) {
+    checkup.platforms = schedulable_platforms(manifest);
+  }
+  if (!checkup.platforms.empty()) {
+    checkup.amount = need.asked.value_or(1);
+    if (required > 1) checkup.amount = std::max(checkup.amount, static_cast<double>(required));
+    check_gpus(*this, need, checkup);
+    // What was demanded may not turn into a skip.
+    if (checkup.usable.size() < required && !checkup.no_gpu && !checkup.misfits.empty()) {
+      checkup.no_gpu = checkup.misfits.begin()->second;
+    }
+  }
+  checkup.obstacle = find_obstacle(suite, manifest, host, environment);
+  for (auto& doubt : missing_host_libraries(suite, manifest, host)) {
+    checkup.lacks_libraries = true;
+    checkup.doubts.push_back(std::move(doubt));
+  }
+  return checkup;
+}
+
+std::optional<Trouble> Examiner::shortage() const {
+  const Strings platforms = schedulable_platforms(manifest);
+  std::size_t most = 0;
+  for (const auto& platform : platforms) {
+    const auto count = std::count_if(gpus.devices.begin(), gpus.devices.end(),
+                                     [&](const Device& each) { return each.platform == platform; });
+    most = std::max(most, static_cast<std::size_t>(count));
+  }
+  if (most >= required) return std::nullopt;
+  Trouble trouble = most == 0 ? why_no_device(platforms, gpus)
+                              : Trouble{sformat("only {} can be seen", most),
+                                        "run it where there are more; --doctor shows these"};
+  trouble.problem.insert(0, sformat("--require-gpu demands {}, but ", count_of(required, "GPU")));
+  return trouble;
+}
+
+std::vector<Trouble> Examiner::doubts_of_kernels() const {
+  std::vector<Trouble> doubts;
+  for (const auto& [name, code] : kernel_families(manifest.gpu.code)) {
+    for (const Device& device : gpus.devices) {
+      if (const auto misfit = find_misfit(code, device.abilities)) {
+        add_once(doubts, on_device(name, misfit->trouble, device));
+      }
+    }
+  }
+  return doubts;
+}
+
+}  // namespace kpack

@@ -1,0 +1,65 @@
+// The platforms that are known from a few files.
+#include "host/discovery.hpp"
+
+#include <unistd.h>
+
+#include <algorithm>
+
+#include "base/files.hpp"
+#include "base/format.hpp"
+#include "base/path.hpp"
+#include "gpu/architecture.hpp"
+
+namespace kpack {
+
+Trouble all_hidden_by(const std::string& variable, const std::string& value) {
+  return {sformat("no device is visible with {}={}", variable, shell_quote(value)),
+          "correct that list, or unset it"};
+}
+
+Strings opencl_driver_files(const Environment& environment) {
+  const std::string place =
+      environment.get("OCL_ICD_VENDORS")
+          .value_or(environment.get("OPENCL_VENDOR_PATH").value_or("/etc/OpenCL/vendors"));
+  Strings files = is_folder(place) ? paths_matching(place, "*.icd") : Strings{};
+  if (!is_folder(place) && environment.get("OCL_ICD_VENDORS")) files.push_back(place);
+  if (const auto more = environment.get("OCL_ICD_FILENAMES")) files.push_back(*more);
+  return files;
+}
+
+void find_opencl(const Environment& environment, Gpus& gpus) {
+  Platform& found = gpus.platforms.emplace_back(Platform{platform::opencl});
+  Strings names = opencl_driver_files(environment);
+  for (auto& name : names) name = name_of(name);
+  found.driver = join(names, ", ");
+  found.is_installed = !names.empty();
+  if (names.empty()) {
+    found.trouble = {"no OpenCL driver is named in /etc/OpenCL/vendors",
+                     "install the GPU's, or PoCL to run on the CPU"};
+  }
+}
+
+void find_accelerator(const Accelerator& kind, const Environment& environment, Gpus& gpus) {
+  Platform& found = gpus.platforms.emplace_back(Platform{kind.name});
+  found.variable = kind.variable;
+  Strings nodes = paths_matching("/", kind.device_nodes.substr(1));
+  found.is_installed = !nodes.empty();
+  std::erase_if(nodes, [](const auto& node) { return access(node.c_str(), R_OK | W_OK) != 0; });
+  std::sort(nodes.begin(), nodes.end(), is_older_version);
+  if (nodes.empty()) {
+    found.trouble = {
+        sformat("no {} device was found that can be opened ({})", kind.name, kind.device_nodes),
+        "install its driver, and give this user or container its device nodes"};
+    return;
+  }
+  const auto list = environment.find(kind.variable);
+  DeviceList places = apply_visibility_list(list.value_or(""), Strings(nodes.size()));
+  while (!list && places.size() < nodes.size()) places.push_back(places.size());
+  for (const std::size_t place : places) {
+    const std::string number = std::to_string(place);
+    gpus.devices.push_back({kind.name, number, nodes[place], "", number});
+  }
+  if (places.empty()) found.trouble = all_hidden_by(kind.variable, list.value_or(""));
+}
+
+}  // namespace kpack

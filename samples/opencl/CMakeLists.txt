@@ -1,0 +1,10 @@
+find_package(OpenCL QUIET)
+if(NOT OpenCL_FOUND)
+  message(NOTICE "The OpenCL sample is not built: its headers or libOpenCL were not found")
+  return()
+endif()
+
+sample_test(opencl saxpy_test saxpy_test.cpp)
+target_link_libraries(sample_opencl_saxpy_test PRIVATE OpenCL::OpenCL)
+target_compile_definitions(sample_opencl_saxpy_test PRIVATE CL_TARGET_OPENCL_VERSION=120)
+configure_file(saxpy.cl ${kernels_folder}/saxpy.cl COPYONLY)

@@ -1,0 +1,31 @@
+#!/usr/bin/env bash
+# --each-gpu finds the bad card, and a skip file can name an architecture.
+source "$(dirname "$0")/../../gpu.sh"
+
+gtest tests/gpu 'A.Sound pass' 'A.Picky fail-on-bad-gpu'
+script tests/cpu_test true
+script tests/plain_test true
+settings '[[suite]]' 'match = "[gp]*"' 'gpus = 1'
+pack tests
+nvidia 80 90 90
+export BAD_GPU=GPU-02
+for flag in -j1 -j3; do
+  exits 1 ./gpu-tests --each-gpu $flag --json report.json --junit report.xml
+  ends_with '9 passed, 1 failed, 0 skipped'
+  prints 'FAILED gpu::A.Picky [GPU 2]'
+  prints 'on GPU 2: Stand-in 90 (sm_90)'
+  same "$(report '.tests[] | select(.outcome == "failed") | .id, .each_gpu, .gpus[]')" 'gpu::A.Picky GPU 2 2'
+  same "$(xpath 'string(//testcase[failure]/@classname)')" 'gpu [GPU 2]'
+done
+exits 1 bash -c "$(report '.tests[] | select(.outcome == "failed").repeat')"
+exits 1 ./gpu-tests --each-gpu --lf
+ends_with '2 passed, 1 failed, 0 skipped'
+same "$(./gpu-tests --lf --list)" gpu::A.Picky
+
+printf '%s\n' '[sm_90, gfx9*] gpu::A.Picky  # wrong on Hopper' '[SM_100] *' >skips.txt
+exits 0 ./gpu-tests --each-gpu --skip-file skips.txt
+ends_with '8 passed, 0 failed, 2 skipped'
+prints 'skipped, wrong on Hopper: gpu::A.Picky [GPU 1], gpu::A.Picky [GPU 2]'
+passes 4 --gpus 0 --skip-file skips.txt
+exits 4 ./gpu-tests --skip-file <(echo '[sm_91] gpu')
+prints 'there is no architecture sm_91'

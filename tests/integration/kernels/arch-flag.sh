@@ -1,0 +1,36 @@
+#!/usr/bin/env bash
+# --arch fails unless all of the user's own code can run on each architecture.
+source "$(dirname "$0")/../../gpu.sh"
+
+cuda_program tests/a_test -gencode arch=compute_80,code=sm_80
+pack tests --arch sm_80,SM_86 --arch 8.9
+same "$(inspect '.gpu.architectures[]')" 'sm_80 sm_86 sm_89'
+refused 1 'a_test cannot run on sm_90: it has sm_80 and no PTX' --tests tests --arch sm_80,sm_90
+prints 'rebuild with -gencode arch=compute_90,code=sm_90'
+refused 1 "all their device code is for NVIDIA's GPUs" --tests tests --arch sm_80,gfx90a
+refused 4 'there is no architecture sm_91' --tests tests --arch sm_91
+prints 'sm_89, sm_90, sm_100'
+prints gfx942
+
+# Linking adds an empty cubin for nvcc's default architecture, which need not fit.
+cuda_program a.o -c -arch=sm_90
+nvcc a.o -o tests/a_test
+pack tests --arch sm_90,sm_120
+refused 1 'cannot run on sm_75' --tests tests --arch sm_75
+# Each source file's kernels must fit.
+nvcc -c -gencode arch=compute_80,code=sm_80 -o b.o "$root/samples/cuda/scale.cu"
+nvcc a.o b.o -o tests/a_test
+refused 1 'has a part that has sm_80 and no PTX' --tests tests --arch sm_90
+
+# Loose kernels that differ only in their architecture are alternatives.
+rm tests/a_test
+script tests/a_test true
+mkdir kernels
+for name in 80 90; do nvcc -cubin -arch=sm_$name -o kernels/scale.sm_$name.cubin "$root/samples/cuda/scale.cu"; done
+pack tests --kernels kernels --arch sm_80,sm_90
+cp kernels/scale.sm_80.cubin kernels/other.sm_80.cubin
+refused 1 'other.sm_80.cubin cannot run on sm_90' --tests tests --kernels kernels --arch sm_80,sm_90
+
+hip_program tests/b_test --offload-arch=gfx1030
+pack tests --arch gfx1030 --dry-run
+refused 1 'rebuild with --offload-arch=gfx1031' --tests tests --arch gfx1031

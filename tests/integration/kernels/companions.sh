@@ -1,0 +1,33 @@
+#!/usr/bin/env bash
+# What GPU libraries open at run time is packed by rule. The libraries are stand-ins, laid out as pip does.
+source "$(dirname "$0")/../../gpu.sh"
+
+site=$PWD/site/nvidia
+opener() { library "$1" "int answer(void) { void* part = dlopen(\"$2\", RTLD_NOW); return part ? ((int (*)(void))dlsym(part, \"part\"))() : -1; }"; }
+opener "$site/cudnn/lib/libcudnn.so.9" libcudnn_graph.so.9.19.0
+library "$site/cudnn/lib/libcudnn_graph.so.9" 'int part(void) { return 9; }'
+answering "$site/cuda_nvrtc/lib/libnvrtc.so.12" 0
+answering "$site/cuda_nvrtc/lib/libnvrtc-builtins.so.12.4" 0
+mkdir -p site/nvidia_cudnn_cu12-9.19.0.56.dist-info/licenses
+echo 'nvidia/cudnn/lib/libcudnn.so.9,sha256=x,1' >site/nvidia_cudnn_cu12-9.19.0.56.dist-info/RECORD
+echo 'The terms.' >site/nvidia_cudnn_cu12-9.19.0.56.dist-info/licenses/License.txt
+asking tests/a_test 9 "$site/cudnn/lib/libcudnn.so.9" -Wl,-rpath,"$site/cudnn/lib"
+pack tests
+same "$(inspect '.files[] | select(.reason == "companion" or .reason == "licence").path | sub(".*/"; "") | select(test("copyright") | not)')" \
+  'License.txt libnvrtc-builtins.so.12.4 libnvrtc.so.12 libcudnn_graph.so.9'
+same "$(inspect '.gpu.libraries[] | select(.name == "cudnn") | .version, .filenames[]')" '9.19.0.56 libcudnn.so.9 libcudnn_graph.so.9'
+# The host's copy has the name that cuDNN tries first.
+library host/libcudnn_graph.so.9.19.0 'int part(void) { return 8; }'
+LD_LIBRARY_PATH=$PWD/host passes 1 --allow-no-gpu
+
+pack tests --host-lib 'libnvrtc*'
+same "$(inspect '.files[].path | select(test("libnvrtc"))')" ''
+rm "$site"/cuda_nvrtc/lib/libnvrtc-builtins*
+pack tests
+prints 'libnvrtc.so.12 needs libnvrtc-builtins.so.12.*, which was not found'
+
+answering trt/libnvinfer.so.10 1
+for name in '' _ptx _sm80 _sm86 _sm90 _win_sm90; do answering "trt/libnvinfer_builder_resource$name.so.10.14.1" 0; done
+asking tests/a_test 1 trt/libnvinfer.so.10 -Wl,-rpath,"$PWD/trt"
+pack tests --arch sm_87
+same "$(inspect '.files[].path | capture("resource(?<kind>.*).so").kind')" ' _ptx _sm80 _sm86'
