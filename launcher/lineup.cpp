@@ -55,7 +55,7 @@ Lineup::Lineup(const Manifest& manifest, Target& target, const LauncherOptions& 
     target.find_devices(platforms_to_find(manifest, target, options.gpu, selection));
   const Examiner examiner = target.examiner();
   for (const Suite& suite : manifest.suites)
-    add(suite, policy_.list_only ? Checkup{} : examiner.check(suite));
+    add(suite, policy_.list_only ? Checkup{suite.gpu.platforms} : examiner.check(suite));
 
   Selection wanted(selection);
   for (std::size_t place = 0; place < members_.size(); ++place) {
@@ -72,26 +72,34 @@ void Lineup::add(const Suite& suite, const Checkup& checkup) {
   const Gpus& gpus = target_.gpus();
   SuiteOutline outline{
       suite.id, &framework_named(suite.framework), {checkup.usable, checkup.amount}};
-  outline.architectures = architectures_of(checkup.visible, gpus);
+  outline.architectures = architectures_of(
+      confines() && !checkup.usable.empty() ? checkup.usable : checkup.visible, gpus);
+  if (!checkup.platforms.empty()) outline.labels = {"gpu"};
   if (checkup.visible.empty()) {
     for (const Device& device : gpus.devices)
       outline.architectures.push_back(device.abilities.architecture);
   }
   if (!checkup.no_gpu || options_.gpu.allow_none) outline.reason_to_skip = checkup.reason_to_skip;
-  if (!options_.gpu.each || checkup.usable.empty() || checkup.amount > 1) {
+  if (!options_.gpu.each || checkup.usable.empty() || !outline.reason_to_skip.empty()) {
     outlines_.push_back(std::move(outline));
     members_.push_back({&suite, checkup});
     return;
   }
-  for (const std::size_t place : checkup.visible) {
-    outline.claim.devices = {place};
-    outline.architectures = architectures_of({place}, gpus);
-    outline.copy = gpus.devices[place].label();
-    const auto misfit = checkup.misfits.find(place);
-    outline.reason_to_skip = misfit != checkup.misfits.end() ? misfit->second.problem : "";
+  const auto add_copy = [&](const DeviceList& places, const std::string& reason_to_skip) {
+    outline.claim.devices = places;
+    outline.architectures = architectures_of(places, gpus);
+    outline.copy = gpus.labels_of(places);
+    outline.reason_to_skip = reason_to_skip;
     outlines_.push_back(outline);
     members_.push_back({&suite, checkup});
+  };
+  // A suite that takes several gets them in groups, of which the last may overlap the one before.
+  const auto size = static_cast<std::ptrdiff_t>(Claim{checkup.usable, checkup.amount}.count());
+  for (auto end = checkup.usable.begin(); end != checkup.usable.end();) {
+    end += std::min(size, checkup.usable.end() - end);
+    add_copy({end - size, end}, "");
   }
+  for (const auto& [place, misfit] : checkup.misfits) add_copy({place}, misfit.problem);
 }
 
 void Lineup::share_out_devices() {
@@ -114,14 +122,17 @@ void Lineup::share_out_devices() {
   // One at a time, a process sees every device, as in place.
   if (confines()) return;
   for (std::size_t place = 0; place < members_.size(); ++place) {
-    outlines_[place].claim = {members_[place].checkup.visible, all_gpus};
+    if (!members_[place].checkup.no_gpu)
+      outlines_[place].claim = {members_[place].checkup.visible, all_gpus};
   }
 }
 
 GpuUse Lineup::approve(const std::vector<std::size_t>& selected) const {
   const Examiner examiner = target_.examiner();
   if (const auto shortage = examiner.shortage()) throw Error(shortage->problem, shortage->remedy);
-  GpuUse use{.gpus = target_.gpus(), .chosen = confines() || !options_.gpu.chosen.empty()};
+  GpuUse use{.gpus = target_.gpus(),
+             .chosen = confines() || !options_.gpu.chosen.empty(),
+             .warnings = target_.gpus().warnings};
   std::optional<Trouble> first_lack;
   Strings lacking_alike;
   Strings problems;

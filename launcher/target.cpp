@@ -38,7 +38,7 @@ void Target::find_devices(const Strings& platforms) {
         host_, environment_, [this](const auto& library) { return run_probe(library); }, gpus_);
   }
   if (holds(platforms, platform::amd)) find_amd("", environment_, gpus_);
-  if (holds(platforms, platform::opencl)) find_opencl(environment_, gpus_);
+  if (holds(platforms, platform::opencl)) find_opencl(host_, environment_, gpus_);
   for (const Accelerator& kind : bundle_.manifest().gpu.accelerators) {
     if (holds(platforms, kind.name)) find_accelerator(kind, environment_, gpus_);
   }
@@ -46,7 +46,7 @@ void Target::find_devices(const Strings& platforms) {
 }
 
 Examiner Target::examiner() const {
-  return {bundle_.manifest(), host_, environment_, gpus_, options_.required};
+  return {bundle_.manifest(), host_, environment_, gpus_, options_.required, options_.each};
 }
 
 // A bundle of only scripts has no glibc, and the probe then runs on the host's.

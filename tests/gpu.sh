@@ -1,8 +1,9 @@
 # shellcheck shell=bash
 # Sourced, in place of lib.sh, by the tests of GPUs. Every GPU here is a stand-in.
+# shellcheck source=tests/lib.sh
 source "$(dirname "${BASH_SOURCE[0]}")/lib.sh"
 
-samples=$KPACK_BUILD/samples
+export samples=$KPACK_BUILD/samples
 export CLAIMS=$scratch/claims
 mkdir "$CLAIMS"
 

@@ -67,6 +67,7 @@ bool describe_device(int ordinal) {
   int device = 0;
   int major = 0;
   int minor = 0;
+  say_number("ordinal", ordinal);
   if (!require("cuDeviceGet", &device, ordinal) ||
       !require("cuDeviceGetAttribute", &major, capability_major, device) ||
       !require("cuDeviceGetAttribute", &minor, capability_minor, device)) {

@@ -14,6 +14,9 @@ namespace kpack {
 struct Traced {
   std::map<std::string, std::set<std::string>> libraries;  // By program.
   std::map<std::string, std::string> files;                // Each with a program that read it.
+  std::map<std::string, std::string>
+      dependencies;                    // The paths of what those libraries need, by name.
+  std::set<std::string> there_before;  // The sources of the plan that was traced.
 };
 
 // The flags of `kpack bundle`, as they were typed, and what they lead to.

@@ -160,6 +160,12 @@ void add_loader(const LoaderParts& loader, const Manifest& manifest, Contents& c
 void add_traced_files(const Traced& traced, Contents& contents) {
   for (const auto& [path, program] : traced.files) {
     contents.add_system_file(path, EntryKind::data, {Reason::traced, program});
+    for (std::string folder = parent_of(path); folder.size() > 1; folder = parent_of(folder)) {
+      const std::string above = real_path(parent_of(folder));
+      if (!read_link(folder)) continue;
+      contents.add_link(layout::system + join_path(above, name_of(folder)),
+                        relative_path(real_path(folder), above), {Reason::traced, program});
+    }
   }
 }
 

@@ -81,6 +81,9 @@ void Walker::add_file(const Node& node) {
   // What --data names again among the tests stays what it was.
   const Item* there = contents_.find(node.destination);
   if (there != nullptr && there->source.path == node.source) return;
+  const auto& before = options_.traced.there_before;
+  if (!before.empty() && !before.contains(node.source))
+    return static_cast<void>(omitted_.insert(node.source));
   const bool among_tests = node.reason == Reason::tests;
   FileFacts facts = examine_file(node.source, among_tests, elf_files_);
   // An earlier bundle is left out silently, so that packing again gives the same as the first time.

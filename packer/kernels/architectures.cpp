@@ -36,16 +36,17 @@ void check_architectures(const Manifest& manifest) {
   for (const auto& [path, code] : manifest.gpu.code) {
     if (!code.of_vendor && !is_within(path, layout::kernels)) own.emplace(path, code);
   }
-  const auto any_is_for = [&](const std::string& platform) {
-    return std::any_of(own.begin(), own.end(),
-                       [&](const auto& file) { return file.second.is_for(platform); });
-  };
+  std::set<std::string> platforms;
+  for (const Suite& suite : manifest.suites)
+    platforms.insert(suite.gpu.platforms.begin(), suite.gpu.platforms.end());
+  for (const auto& [path, code] : own) platforms.insert(platform_of(code.targets().front()));
+  const auto any_is_for = [&](const std::string& platform) { return platforms.contains(platform); };
   for (const auto& architecture : manifest.gpu.architectures) {
     const std::string otherwise = sformat(", or take {} out of --arch", architecture);
     const std::string platform = platform_of(architecture);
     if (!any_is_for(platform) && (any_is_for(platform::nvidia) || any_is_for(platform::amd))) {
-      throw Error(sformat("the tests cannot run on {}: all their device code is for {} GPUs",
-                          architecture, platform == platform::amd ? "NVIDIA's" : "AMD's"),
+      throw Error(sformat("the tests cannot run on {}: they are all for {} GPUs", architecture,
+                          platform == platform::amd ? "NVIDIA's" : "AMD's"),
                   "add a build for it to --tests" + otherwise);
     }
     for (const auto& [path, code] : own) {

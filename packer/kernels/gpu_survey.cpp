@@ -6,12 +6,16 @@
 #include "base/path.hpp"
 #include "bundle/layout.hpp"
 #include "gpu/architecture.hpp"
+#include "gpu/cuda.hpp"
 #include "gpu/known_libraries.hpp"
 #include "host/installed_library.hpp"
 #include "kernels/side_files.hpp"
 
 namespace kpack {
 namespace {
+
+constexpr off_t longest_script = 4'000'000;
+constexpr std::string_view static_runtime_mark = "cudaErrorInsufficientDriver";
 
 void add_once(Strings& list, const std::string& text) {
   if (!holds(list, text)) list.push_back(text);
@@ -31,20 +35,42 @@ std::string cuda_version_from(const std::string& name, const std::string& versio
 // Many a library, such as FFmpeg's, can open the driver and need not. So that counts only for the
 // tests' own files, and elsewhere only a runtime that is linked in does.
 std::string platform_by_marks(const ElfFile& elf, bool is_among_tests) {
-  std::vector<std::string_view> marks{"cudaErrorInsufficientDriver"};
+  std::vector<std::string_view> marks{static_runtime_mark};
   if (is_among_tests) marks.insert(marks.end(), {"libcuda.so", "libamdhip64.so"});
   const auto mark = elf.first_text_held(marks);
   if (!mark) return {};
   return mark->starts_with("libamd") ? platform::amd : platform::nvidia;
 }
 
+// A library of ROCm's that lies among the tests may be what they test. NVIDIA's come only as
+// binaries.
+bool is_of_a_vendor(const ElfFile& elf, bool is_among_tests) {
+  const ToolkitLibrary* library = toolkit_library(elf.soname);
+  if (is_among_tests) return library != nullptr && library->platform == platform::nvidia;
+  return library != nullptr || !site_family(elf.soname).empty();
+}
+
+// The static runtime states no version, but names each call of the driver's that it knows.
+std::string cuda_version_by_marks(const ElfFile& elf) {
+  if (!elf.first_text_held({static_runtime_mark})) return {};
+  if (elf.first_text_held({"cuMemDiscardBatchAsync"})) return "13";
+  return elf.first_text_held({"cuLibraryLoadData"}) ? "12" : "";
+}
+
+bool has_vendors_code_linked_in(const DeviceCode& code, const ElfFile& elf) {
+  constexpr std::size_t fewest_images = 100;
+  std::size_t images = 0;
+  for (const auto& image : code.images) images += image.second;
+  return images >= fewest_images &&
+         elf.first_text_held({"CUBLASLT_LOG_LEVEL", "CUDNN_LOGLEVEL_DBG", "CUFFT_LOG_LEVEL",
+                              "CUSPARSE_LOG_LEVEL", "NCCL_DEBUG_SUBSYS"});
+}
+
 // A vendor's library has parts for single architectures by design, also when it is linked in. The
 // user's "a" parts are alike: code that has others beside them chooses at run time.
 void loosen(DeviceCode& code, const ElfFile* elf) {
   if (code.parts.size() < 2) return;
-  if (code.of_vendor ||
-      (elf != nullptr && elf->first_text_held({"CUBLASLT_LOG_LEVEL", "CUDNN_LOGLEVEL_DBG",
-                                               "CUFFT_LOG_LEVEL", "CUSPARSE_LOG_LEVEL"}))) {
+  if (code.of_vendor || (elf != nullptr && has_vendors_code_linked_in(code, *elf))) {
     code.parts = {code.targets()};
     return;
   }
@@ -71,6 +97,9 @@ void GpuSurvey::run() {
   Strings entries;
   for (const auto& [path, item] : contents_.items()) {
     const Entry& entry = item.entry;
+    if (entry.is_file() && layout::is_per_run(path) && (entry.mode & 0100U) != 0 &&
+        entry.kind != EntryKind::library)
+      runnable_.emplace(name_of(path), path);
     const bool of_glibc = entry.reason == Reason::glibc || entry.reason == Reason::interpreter ||
                           entry.reason == Reason::locale;
     const bool is_binary = entry.kind == EntryKind::program || entry.kind == EntryKind::library;
@@ -82,7 +111,7 @@ void GpuSurvey::run() {
   add_components();
   for (Suite& suite : manifest_.suites) {
     const std::string& entry = contents_.follow(suite.path)->entry.path;
-    suite.gpu = suite.interpreter.empty() ? need_of_program(entry) : need_of_script(entry);
+    suite.gpu = need_of({entry});
     suite.host_libraries = closures_.loads_of(entry).from_host;
     keep_newer(manifest_.gpu.cuda_version, suite.gpu.cuda_version);
   }
@@ -104,6 +133,7 @@ void GpuSurvey::examine(const std::string& entry) {
   } else if (traits.platforms.empty() && site_family(elf.soname).empty()) {
     const std::string platform = platform_by_marks(elf, layout::is_per_run(entry));
     if (!platform.empty()) traits.platforms.insert(platform);
+    if (platform == platform::nvidia) traits.cuda_version = cuda_version_by_marks(elf);
   }
 }
 
@@ -113,12 +143,12 @@ void GpuSurvey::read_code(const std::string& entry, const ElfFile* elf, const St
   found.add_part(archived);
   DeviceCode& code = found.code;
   if (code.images.empty()) return;
-  code.of_vendor = elf != nullptr && !layout::is_per_run(entry) &&
-                   (toolkit_library(elf->soname) != nullptr || !site_family(elf->soname).empty());
+  code.of_vendor = elf != nullptr && is_of_a_vendor(*elf, layout::is_per_run(entry));
   loosen(code, elf);
   for (const auto& image : code.images) traits.platforms.insert(platform_of(image.first));
-  traits.cuda_version = found.cuda_version;
-  if (!code.of_vendor) keep_newer(manifest_.gpu.cuda_version, found.cuda_version);
+  traits.cuda_version =
+      found.cuda_version.empty() ? cuda_version_of_ptx(code.ptx_version) : found.cuda_version;
+  if (!code.of_vendor) keep_newer(manifest_.gpu.cuda_version, traits.cuda_version);
   manifest_.gpu.code[entry] = std::move(code);
 }
 
@@ -156,8 +186,9 @@ void GpuSurvey::add_name(const std::string& name, GpuNeed& need) const {
     if (matches_any(kind.host_libraries, name)) add_once(need.platforms, kind.name);
   }
   for (const HostNeed& left : manifest_.host_needs) {
-    if (left.name == name)
-      keep_newer(need.cuda_version, cuda_version_from(name, left.oldest_version));
+    if (left.name != name) continue;
+    keep_newer(need.cuda_version, cuda_version_from(name, left.oldest_version));
+    if (left.kind == HostNeed::Kind::toolkit) add_once(need.toolkit_libraries, name);
   }
 }
 
@@ -182,33 +213,50 @@ GpuNeed GpuSurvey::need_of_program(const std::string& entry) {
   add_file(entry, need);
   const Closures::Loads& loads = closures_.loads_of(entry);
   for (const auto& library : loads.at_start) add_file(library, need);
+  for (const auto& name : loads.from_host) add_name(name, need);
   const ElfFile& program = elf_files_.read(contents_.find(entry)->source.path);
   for (const auto& library : loads.on_request) {
     GpuNeed more = need;
     add_file(library, more);
-    const bool adds = more.platforms != need.platforms || more.code != need.code;
+    const bool adds = more != need;
     if (adds && program.first_text_held({library_stem(library) + ".so"})) need = std::move(more);
   }
-  // A library that uses OpenCL where it can, beside a GPU runtime, is no excuse for a missing GPU.
-  if (need.platforms.size() > 1) std::erase(need.platforms, platform::opencl);
   if (!holds(need.platforms, platform::nvidia)) need.cuda_version.clear();
   return need;
 }
 
-// A script needs what the programs that it names do.
-GpuNeed GpuSurvey::need_of_script(const std::string& entry) {
-  const Strings tokens =
-      split(read_file(contents_.find(entry)->source.path), " \t\n/\"'`;|&()=,[]");
-  const std::set<std::string_view> names(tokens.begin(), tokens.end());
+// The packed programs that a file is or, for a script, that it names, perhaps through other
+// scripts.
+void GpuSurvey::find_programs(const std::string& entry, std::set<std::string>& seen,
+                              Strings& programs) const {
+  const Item* item = contents_.follow(entry);
+  if (item == nullptr || !seen.insert(item->entry.path).second) return;
+  if (item->entry.kind == EntryKind::program) return programs.push_back(item->entry.path);
+  const auto status = status_of(item->source.path);
+  if (!item->entry.is_file() || !status || status->st_size > longest_script) return;
+  for (const auto& word : split(read_file(item->source.path), " \t\n/\"'`;|&()=,[]")) {
+    for (auto [named, last] = runnable_.equal_range(word); named != last; ++named)
+      find_programs(named->second, seen, programs);
+  }
+}
+
+GpuNeed GpuSurvey::need_of(const Strings& entries) {
+  std::set<std::string> seen;
+  Strings programs;
+  for (const auto& entry : entries) find_programs(entry, seen, programs);
   GpuNeed need;
-  for (const auto& [path, traits] : traits_) {
-    if (contents_.find(path)->entry.kind != EntryKind::program || !names.contains(name_of(path)))
-      continue;
-    const GpuNeed its = need_of_program(path);
-    // It may choose among builds for several architectures, so their code is not judged.
+  for (const auto& program : programs) {
+    GpuNeed its = need_of_program(program);
+    // It may choose among builds for several architectures, so only a lone program's code is
+    // judged.
+    if (!its.platforms.empty()) need.code = need.platforms.empty() ? its.code : Strings{};
+    if (!its.only_for.empty()) need.only_for = its.only_for;
     for (const auto& platform : its.platforms) add_once(need.platforms, platform);
+    for (const auto& name : its.toolkit_libraries) add_once(need.toolkit_libraries, name);
     keep_newer(need.cuda_version, its.cuda_version);
   }
+  // To use OpenCL as well is no excuse for a missing GPU.
+  if (need.platforms.size() > 1) std::erase(need.platforms, platform::opencl);
   return need;
 }
 

@@ -37,7 +37,9 @@ class GpuSurvey {
   void add_file(const std::string& entry, GpuNeed& need);
   void add_name(const std::string& name, GpuNeed& need) const;
   GpuNeed need_of_program(const std::string& entry);
-  GpuNeed need_of_script(const std::string& entry);
+  void find_programs(const std::string& entry, std::set<std::string>& seen,
+                     Strings& programs) const;
+  GpuNeed need_of(const Strings& entries);
 
   const Closures& closures_;
   ElfFiles& elf_files_;
@@ -45,7 +47,8 @@ class GpuSurvey {
   Manifest& manifest_;
   Notes& notes_;
   Inventory inventory_;
-  std::map<std::string, Traits> traits_;  // By entry.
+  std::map<std::string, Traits> traits_;              // By entry.
+  std::multimap<std::string, std::string> runnable_;  // Programs and scripts, by name.
 };
 
 }  // namespace kpack

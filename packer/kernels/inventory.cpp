@@ -1,10 +1,12 @@
 #include "kernels/inventory.hpp"
 
 #include <nlohmann/json.hpp>
+#include <utility>
 
 #include "base/format.hpp"
 #include "base/path.hpp"
 #include "elf/elf_view.hpp"
+#include "gpu/architecture.hpp"
 
 namespace kpack {
 namespace {
@@ -21,6 +23,19 @@ std::map<std::string, FilePart> sections_of(const Fd& file, const ElfView& elf) 
   return sections;
 }
 
+std::set<Strings> with_ptx_of(const std::set<Strings>& relocatable,
+                              const std::set<Strings>& linked) {
+  std::set<Strings> parts;
+  for (Strings part : linked) {
+    for (const Strings& other : relocatable) {
+      std::copy_if(other.begin(), other.end(), std::back_inserter(part),
+                   [&](const auto& target) { return is_ptx(target) && !holds(part, target); });
+    }
+    parts.insert(std::move(part));
+  }
+  return parts;
+}
+
 void read_elf(const Fd& file, FoundCode& found) {
   const MappedFile mapped(file);
   const ElfView elf(mapped.bytes());
@@ -33,10 +48,11 @@ void read_elf(const Fd& file, FoundCode& found) {
     }
   };
   read(".nv_fatbin", read_fatbins);
-  // Relocatable code that has been linked stays in the file, and is not loaded.
-  const auto linked = found.code.parts;
+  // Relocatable code stays in the file once it is linked. Where no cubin fits, the driver compiles
+  // its PTX and links again.
+  const auto linked = std::exchange(found.code.parts, {});
   read("__nv_relfatbin", read_fatbins);
-  if (!linked.empty()) found.code.parts = linked;
+  if (!linked.empty()) found.code.parts = with_ptx_of(found.code.parts, linked);
   if (sections.contains(".nv_fatbin")) {
     read(".cask_resource", search_for_fatbins);  // cuBLASLt and cuDNN.
     read(".ldata", search_for_fatbins);          // cuFFT.

@@ -75,12 +75,15 @@ class Gatherer {
   }
 
   bool left_some_out = false;
+  bool kept_any = false;  // Of those for one architecture.
 
  private:
   void add_tree(const std::string& path, const std::string& place, const std::string& inner,
                 int depth) {
     constexpr int deepest = 8;  // It ends a loop of links.
-    if (!is_side_file_wanted(inner, architectures_)) {
+    const bool is_wanted = is_side_file_wanted(inner, architectures_);
+    kept_any |= is_wanted && contains(inner, "gfx");
+    if (!is_wanted) {
       left_some_out = true;
     } else if (is_file(path) && contents_.find(place) == nullptr) {
       contents_.add_file(place, real_path(path), EntryKind::data, {Reason::companion, entry_});
@@ -147,6 +150,8 @@ SideFiles add_side_files(const std::string& entry, const std::string& soname,
                   "with --env '{}=${{KPACK_ROOT}}/DEST'",
                   words(rule.folders).front(), rule.variable));
     }
+    if (gatherer.left_some_out && !gatherer.kept_any)
+      throw Error("it has none for the architectures of --arch");
   } catch (const Error& error) {
     notes.warnings.push_back(
         sformat("{} may lack its kernels: {}", shown_path(source), error.what()));

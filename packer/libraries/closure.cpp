@@ -306,7 +306,10 @@ void Closures::need(Process& process, const std::string& name, const Loaded& req
   if (named != named_.files.end()) {
     return load(process, name, named->second, requester, Reason::needed);
   }
-  const auto path = search_.find(name, requester);
+  auto path = search_.find(name, requester);
+  // The program may have opened it first, by its path.
+  const auto traced = options_.traced.dependencies.find(name);
+  if (!path && traced != options_.traced.dependencies.end()) path = traced->second;
   if (is_left_to_host(name_of(name), path, requester)) {
     if (process.stage == Process::Stage::start) process.loads.from_host.push_back(name_of(name));
   } else if (path) {
@@ -323,15 +326,20 @@ bool Closures::is_left_to_host(const std::string& name, const std::optional<std:
   if (host_needs_.takes(name, requester) ||
       (path && host_needs_.takes(elf_files_.read(*path).soname, requester)))
     return true;
-  const bool is_among_tests = path && contents_.place_of(real_path(*path));
-  if (!gpu_.lean || toolkit_library(name) == nullptr || is_among_tests) return false;
+  if (!gpu_.lean || toolkit_library(name) == nullptr || holds(named_.names, name) ||
+      (path && contents_.place_of(real_path(*path))))
+    return false;
+  if (path) folders_used_.insert(parent_of(*path));
   host_needs_.leave_to_toolkit(name, path, requester);
   return true;
 }
 
 void Closures::open(Process& process, const std::string& name, const std::string& path,
                     const Loaded& requester, Reason reason) {
-  if (is_left_to_host(name_of(name), path, requester)) return;
+  if (is_left_to_host(name_of(name), path, requester)) {
+    if (reason == Reason::traced) process.loads.from_host.push_back(name_of(name));
+    return;
+  }
   const std::size_t first = process.objects.size();
   load(process, name, path, requester, reason);
   load_needs(process, first);

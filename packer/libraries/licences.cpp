@@ -46,6 +46,7 @@ Strings texts_for(const ElfFile& library) {
   }
   std::string folder = parent_of(library.path);
   if (name_of(folder).ends_with("-linux-gnu")) folder = parent_of(folder);
+  if (!is_within(folder, "/usr/lib")) add_matches(folder, names, paths);
   if (!matches_any({"lib", "lib64"}, name_of(folder))) return paths;
   std::string prefix = parent_of(folder);
   if (name_of(parent_of(prefix)) == "targets") prefix = parent_of(parent_of(prefix));  // CUDA's.

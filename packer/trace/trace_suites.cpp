@@ -33,12 +33,9 @@ bool belongs_to_the_host(const std::string& path) {
       path);
 }
 
-Strings opencl_drivers() {
-  Strings names;
-  for (const auto& file : opencl_driver_files(Environment::inherited())) {
-    const std::string text = file.ends_with(".icd") ? try_read_file(file).value_or("") : file;
-    names.push_back(library_stem(std::string(trim(text))));
-  }
+Strings opencl_stems() {
+  Strings names = opencl_drivers(Environment::inherited());
+  for (auto& name : names) name = library_stem(name);
   return names;
 }
 
@@ -48,6 +45,7 @@ class Sorter {
     for (const Item& item : plan.items) {
       if (item.source.path.empty()) continue;
       packed_.emplace(item.source.path, &item.entry);
+      traced_.there_before.insert(item.source.path);
       if (item.entry.kind == EntryKind::library && is_within(item.entry.path, layout::system)) {
         library_folders_.insert(parent_of(item.source.path));
       }
@@ -97,6 +95,7 @@ class Sorter {
       for (const auto& name : elf->needed) needed.insert(name_of(name));
     }
     for (const auto& [path, elf] : all) {
+      if (needed.contains(name_of(path))) traced_.dependencies.emplace(name_of(path), path);
       const auto packed = packed_.find(elf->path);
       if (needed.contains(name_of(path)) || belongs_to_the_host(path) || is_glibc_library(path) ||
           is_driver_library(name_of(path)) || holds(opencl_drivers_, library_stem(path)) ||
@@ -121,7 +120,7 @@ class Sorter {
   }
 
   const PackOptions& options_;
-  const Strings opencl_drivers_ = opencl_drivers();
+  const Strings opencl_drivers_ = opencl_stems();
   std::unordered_map<std::string, const Entry*> packed_;  // By source.
   std::set<std::string> library_folders_;
   std::map<std::string, std::string> data_;  // And the program that read each.

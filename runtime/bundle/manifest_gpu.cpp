@@ -10,13 +10,14 @@ json write_gpu_need(const GpuNeed& need) {
   object["code"] = escape_all(need.code);
   object["cuda_version"] = escape(need.cuda_version);
   object["only_for"] = need.only_for;
+  object["toolkit_libraries"] = escape_all(need.toolkit_libraries);
   return object;
 }
 
 GpuNeed read_gpu_need(const json& object, const GpuFacts& facts) {
   GpuNeed need{texts_at(object, "platforms"), parse_gpu_amount(text_at(object, "asked")),
-               texts_at(object, "code"), text_at(object, "cuda_version"),
-               texts_at(object, "only_for")};
+               texts_at(object, "code"),      text_at(object, "cuda_version"),
+               texts_at(object, "only_for"),  texts_at(object, "toolkit_libraries")};
   for (const auto& path : need.code) {
     if (!facts.code.contains(path)) throw Error("a suite has device code that is not listed");
   }

@@ -43,6 +43,12 @@ DeviceList Gpus::all() const {
   return places;
 }
 
+std::string Gpus::labels_of(const DeviceList& places) const {
+  Strings labels;
+  for (const std::size_t place : places) labels.push_back(devices[place].label());
+  return join(labels, ", ");
+}
+
 void Gpus::show_only(const DeviceList& chosen, Environment& environment) const {
   for (const Platform& platform : platforms) {
     Strings tokens;
@@ -64,16 +70,17 @@ void Gpus::keep_only(const Strings& items) {
   DeviceList chosen;
   for (const auto& item : items) {
     Strings numbers;
-    bool found = false;
+    std::size_t found = 0;
     for (std::size_t place = 0; place < devices.size(); ++place) {
       numbers.push_back(devices[place].number);
       if (item != devices[place].number && !starts_uuid(item, devices[place].uuid)) continue;
-      found = true;
+      ++found;
       if (!holds(chosen, place)) chosen.push_back(place);
     }
-    if (found) continue;
-    throw usage_error(sformat("--gpus names {}, which is not a visible device", shell_quote(item)),
-                      sformat("choose from {}; --doctor describes them", join(numbers, ", ")));
+    if (found == 1 || (found > 1 && whole_number(item))) continue;
+    throw usage_error(
+        sformat("--gpus names {}, which is not one of the visible devices", shell_quote(item)),
+        sformat("choose from {}; --doctor describes them", join(numbers, ", ")));
   }
   std::vector<Device> kept;
   for (const std::size_t place : chosen) kept.push_back(devices[place]);

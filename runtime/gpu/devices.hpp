@@ -40,9 +40,12 @@ struct Platform {
 struct Gpus {
   std::vector<Platform> platforms;  // Those that were looked for.
   std::vector<Device> devices;      // Only the visible ones.
+  Strings warnings;
 
   [[nodiscard]] const Platform* find(const std::string& platform) const;
   [[nodiscard]] DeviceList all() const;
+  // "GPU 4, GPU 5".
+  [[nodiscard]] std::string labels_of(const DeviceList& places) const;
   // Hides all other devices of their platforms.
   void show_only(const DeviceList& chosen, Environment& environment) const;
   // Drops the devices that the items of --gpus do not name. Throws Fault::usage.

@@ -26,6 +26,9 @@ struct GpuNeed {
   Strings code;                 // The files with device code that it loads.
   std::string cuda_version;     // Of its toolkit.
   Strings only_for;  // The architectures whose side files were packed, if others' were not.
+  Strings toolkit_libraries;  // Those that a lean bundle leaves to the host.
+
+  bool operator==(const GpuNeed&) const = default;
 };
 
 // A kind of device that the user has declared.

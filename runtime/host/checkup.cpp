@@ -115,13 +115,15 @@ void check_gpus(const Examiner& examiner, const GpuNeed& need, Checkup& checkup)
     }
     return;
   }
-  const Platform* opencl = examiner.gpus.find(platform::opencl);
-  if (holds(checkup.platforms, platform::opencl) && opencl != nullptr && !opencl->trouble) {
-    checkup.reason_to_skip.clear();  // Its devices are not counted.
-    return;
-  }
   checkup.no_gpu = checkup.misfits.empty() ? why_no_device(checkup.platforms, examiner.gpus)
                                            : checkup.misfits.begin()->second;
+  if (!checkup.reason_to_skip.empty()) checkup.reason_to_skip += ", as " + checkup.no_gpu->problem;
+}
+
+Trouble too_few(std::size_t required, std::size_t found) {
+  return {sformat("--require-gpu demands {}, but only {} can be seen", count_of(required, "GPU"),
+                  found),
+          "run it where there are more; --doctor shows these"};
 }
 
 }  // namespace
@@ -136,18 +138,21 @@ Checkup Examiner::check(const Suite& suite) const {
   const GpuNeed& need = suite.gpu;
   Checkup checkup{.platforms = need.platforms};
   const bool is_demanded = required > 0 && need.asked != 0;
-  if (is_demanded && (need.platforms.empty() || need.platforms == Strings{platform::opencl})) {
+  const bool uses_opencl = need.platforms == Strings{platform::opencl};
+  if (is_demanded && (need.platforms.empty() || uses_opencl))
     checkup.platforms = schedulable_platforms(manifest);
-  }
-  if (!checkup.platforms.empty()) {
-    checkup.amount = need.asked.value_or(1);
-    if (required > 1) checkup.amount = std::max(checkup.amount, static_cast<double>(required));
+  if (!checkup.platforms.empty()) checkup.amount = need.asked.value_or(1);
+  if (is_demanded && required > 1 && !each)
+    checkup.amount = std::max(checkup.amount, static_cast<double>(required));
+  if (!checkup.platforms.empty() && checkup.platforms.front() != platform::opencl)
     check_gpus(*this, need, checkup);
-    // What was demanded may not turn into a skip.
-    if (checkup.usable.size() < required && !checkup.no_gpu && !checkup.misfits.empty()) {
-      checkup.no_gpu = checkup.misfits.begin()->second;
-    }
+  // What was demanded may not turn into a skip.
+  if (is_demanded && checkup.usable.size() < required && !checkup.no_gpu) {
+    checkup.no_gpu = checkup.misfits.empty() ? too_few(required, checkup.usable.size())
+                                             : checkup.misfits.begin()->second;
   }
+  const Platform* opencl = gpus.find(platform::opencl);
+  if (uses_opencl && opencl != nullptr && opencl->trouble) checkup.no_gpu = opencl->trouble;
   checkup.obstacle = find_obstacle(suite, manifest, host, environment);
   for (auto& doubt : missing_host_libraries(suite, manifest, host)) {
     checkup.lacks_libraries = true;
@@ -160,14 +165,14 @@ std::optional<Trouble> Examiner::shortage() const {
   const Strings platforms = schedulable_platforms(manifest);
   std::size_t most = 0;
   for (const auto& platform : platforms) {
-    const auto count = std::count_if(gpus.devices.begin(), gpus.devices.end(),
-                                     [&](const Device& each) { return each.platform == platform; });
+    const auto count =
+        std::count_if(gpus.devices.begin(), gpus.devices.end(),
+                      [&](const Device& device) { return device.platform == platform; });
     most = std::max(most, static_cast<std::size_t>(count));
   }
   if (most >= required) return std::nullopt;
-  Trouble trouble = most == 0 ? why_no_device(platforms, gpus)
-                              : Trouble{sformat("only {} can be seen", most),
-                                        "run it where there are more; --doctor shows these"};
+  if (most > 0) return too_few(required, most);
+  Trouble trouble = why_no_device(platforms, gpus);
   trouble.problem.insert(0, sformat("--require-gpu demands {}, but ", count_of(required, "GPU")));
   return trouble;
 }

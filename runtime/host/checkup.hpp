@@ -32,6 +32,7 @@ struct Examiner {
   const Environment& environment;  // The tests'.
   const Gpus& gpus;
   std::size_t required = 0;  // From --require-gpu.
+  bool each = false;         // From --each-gpu, with which the devices are taken one at a time.
 
   [[nodiscard]] Checkup check(const Suite& suite) const;
   // What --require-gpu lacks, if anything.

@@ -9,6 +9,7 @@
 #include "base/format.hpp"
 #include "base/path.hpp"
 #include "gpu/architecture.hpp"
+#include "host/find_library.hpp"
 
 namespace kpack {
 
@@ -17,26 +18,37 @@ Trouble all_hidden_by(const std::string& variable, const std::string& value) {
           "correct that list, or unset it"};
 }
 
-Strings opencl_driver_files(const Environment& environment) {
+Strings opencl_drivers(const Environment& environment) {
   const std::string place =
       environment.get("OCL_ICD_VENDORS")
           .value_or(environment.get("OPENCL_VENDOR_PATH").value_or("/etc/OpenCL/vendors"));
   Strings files = is_folder(place) ? paths_matching(place, "*.icd") : Strings{};
   if (!is_folder(place) && environment.get("OCL_ICD_VENDORS")) files.push_back(place);
-  if (const auto more = environment.get("OCL_ICD_FILENAMES")) files.push_back(*more);
-  return files;
+  Strings drivers = split(environment.get("OCL_ICD_FILENAMES").value_or(""), ":");
+  for (const auto& file : files) {
+    const std::string path = contains(file, "/") ? file : "/etc/OpenCL/vendors/" + file;
+    drivers.emplace_back(trim(file.ends_with(".icd") ? try_read_file(path).value_or("") : file));
+  }
+  std::erase(drivers, "");
+  return drivers;
 }
 
-void find_opencl(const Environment& environment, Gpus& gpus) {
+// An image may name a driver that only a container runtime would put there.
+void find_opencl(const Host& host, const Environment& environment, Gpus& gpus) {
   Platform& found = gpus.platforms.emplace_back(Platform{platform::opencl});
-  Strings names = opencl_driver_files(environment);
-  for (auto& name : names) name = name_of(name);
-  found.driver = join(names, ", ");
-  found.is_installed = !names.empty();
-  if (names.empty()) {
-    found.trouble = {"no OpenCL driver is named in /etc/OpenCL/vendors",
-                     "install the GPU's, or PoCL to run on the CPU"};
+  const Strings named = opencl_drivers(environment);
+  Strings present;
+  for (const auto& driver : named) {
+    if (contains(driver, "/") ? is_file(driver) : find_host_library(driver, host).has_value())
+      present.push_back(name_of(driver));
   }
+  found.driver = join(present, ", ");
+  found.is_installed = !named.empty();
+  if (!present.empty()) return;
+  found.trouble = {
+      named.empty() ? "no OpenCL driver is named in /etc/OpenCL/vendors"
+                    : sformat("no OpenCL driver was found, though {} is named", join(named, ", ")),
+      "install the GPU's, or PoCL to run on the CPU"};
 }
 
 void find_accelerator(const Accelerator& kind, const Environment& environment, Gpus& gpus) {

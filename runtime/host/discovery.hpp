@@ -19,11 +19,11 @@ void find_nvidia(const Host& host, const Environment& environment, const Probe& 
 // `root` is "" but in tests.
 void find_amd(const std::string& root, const Environment& environment, Gpus& gpus);
 // Only its drivers are looked for. They choose among their devices themselves.
-void find_opencl(const Environment& environment, Gpus& gpus);
+void find_opencl(const Host& host, const Environment& environment, Gpus& gpus);
 void find_accelerator(const Accelerator& kind, const Environment& environment, Gpus& gpus);
 
-// The files that name OpenCL's drivers, as the ICD loader finds them.
-Strings opencl_driver_files(const Environment& environment);
+// The names or paths of OpenCL's drivers, as the ICD loader finds them.
+Strings opencl_drivers(const Environment& environment);
 
 // From the first line of /proc/driver/nvidia/version.
 std::string nvidia_module_version(std::string_view text);

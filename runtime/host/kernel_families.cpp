@@ -16,7 +16,10 @@ std::string family_of(const std::string& path, const DeviceCode& code) {
   std::reverse(targets.begin(), targets.end());  // sm_90a before sm_90.
   for (const auto& target : targets) {
     const std::string plain = plain_name(target);
-    name = replace_all(std::move(name), plain.substr(plain.find('_') + 1), "");
+    const std::string number = plain.substr(plain.find('_') + 1);
+    name = replace_all(std::move(name), number, "");
+    if (plain.starts_with("sm_"))
+      name = replace_all(std::move(name), number.substr(0, number.find_first_of("af")), "");
   }
   for (const char* word : {"sm", "compute", "xnack", "sramecc"}) {
     name = replace_all(std::move(name), word, "");
@@ -42,7 +45,13 @@ std::map<std::string, DeviceCode> kernel_families(const std::map<std::string, De
     family.parts = {family.targets()};
     family.ptx_version = std::max(family.ptx_version, code.ptx_version, is_older_version);
   }
-  return families;
+  // A test that has kernels for all GPUs beside those for one chooses at run time.
+  auto general = families;
+  std::erase_if(general, [](const auto& family) {
+    return std::ranges::all_of(family.second.targets(),
+                               [](const auto& name) { return is_specific(name); });
+  });
+  return general.empty() ? families : general;
 }
 
 }  // namespace kpack

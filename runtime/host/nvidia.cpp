@@ -63,9 +63,9 @@ std::optional<Trouble> trouble_in(Fields& fields, const Captured& probe) {
 }
 
 // A UUID means the same in any order of counting, so that is what a process is given.
-Device make_device(Fields& fields, std::size_t ordinal, const std::string& item) {
+Device make_device(Fields& fields, const std::string& number, const std::string& item) {
   Device device{.platform = platform::nvidia,
-                .number = whole_number(item) ? item : std::to_string(ordinal),
+                .number = number,
                 .name = fields["name"].empty() ? "NVIDIA GPU" : fields["name"],
                 .abilities = {"sm_" + fields["device"]},
                 .exclusive = fields["mode"] == "3"};
@@ -81,11 +81,14 @@ Device make_device(Fields& fields, std::size_t ordinal, const std::string& item)
   return device;
 }
 
-std::vector<Device> make_devices(Answer& answer, const Environment& environment) {
+std::vector<Device> make_devices(Answer& answer, const Environment& environment,
+                                 Strings& warnings) {
   const auto list = environment.find(variable);
   Strings items = list ? split(*list, ",") : Strings(answer.devices.size());
   // Whatever a driver says, the caller's list is the whole pool.
   const bool heeded = answer.devices.size() <= items.size();
+  const bool by_number = std::ranges::all_of(
+      items, [](const auto& item) { return whole_number(trim(item)).has_value(); });
   const auto is_on = [&](const char* name) { return environment.get(name).value_or("0") != "0"; };
   std::vector<Device> devices;
   std::set<std::string> tokens;
@@ -93,8 +96,13 @@ std::vector<Device> make_devices(Answer& answer, const Environment& environment)
     const std::string item(trim(items[i]));
     Fields& fields =
         answer.devices[heeded ? i : whole_number(item).value_or(i) % answer.devices.size()];
-    if (fields["mode"] == "2") continue;  // Compute is prohibited.
-    Device& device = devices.emplace_back(make_device(fields, i, item));
+    const std::string number = by_number ? item : std::to_string(i);
+    if (fields["mode"] == "2") {
+      warnings.push_back(
+          sformat("GPU {} is passed over, as its compute mode is Prohibited", number));
+      continue;
+    }
+    Device& device = devices.emplace_back(make_device(fields, number, item));
     if (!heeded || device.token.empty() || !tokens.insert(device.token).second) {
       device.token = list ? item : device.number;
     }
@@ -136,9 +144,13 @@ void find_nvidia(const Host& host, const Environment& environment, const Probe& 
   Answer answer = read_answer(captured.output);
   found.cuda_version = cuda_version_from_number(whole_number(answer.fields["version"]).value_or(0));
   found.trouble = trouble_in(answer.fields, captured);
+  if (found.trouble && answer.fields.contains("ordinal")) {
+    found.trouble->problem += sformat(", at visible device {}", answer.fields["ordinal"]);
+    found.trouble->remedy += sformat("; or leave that one out of {}", variable);
+  }
   if (found.trouble && answer.fields["error"] != "100") return;
 
-  std::vector<Device> devices = make_devices(answer, environment);
+  std::vector<Device> devices = make_devices(answer, environment, gpus.warnings);
   for (Device& device : devices) device.abilities.cuda_version = found.cuda_version;
   gpus.devices.insert(gpus.devices.end(), devices.begin(), devices.end());
   const auto list = environment.find(variable);

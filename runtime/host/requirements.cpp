@@ -54,8 +54,7 @@ std::string interpreter_name(const Strings& interpreter) {
 std::optional<Trouble> find_obstacle(const Suite& suite, const Manifest& manifest, const Host& host,
                                      const Environment& environment) {
   for (const HostNeed& need : manifest.host_needs) {
-    if (need.kind == HostNeed::Kind::toolkit && holds(suite.host_libraries, need.name) &&
-        !host.toolkit.contains(need.name)) {
+    if (holds(suite.gpu.toolkit_libraries, need.name) && !host.toolkit.contains(need.name)) {
       return lack_of_toolkit(suite, need, host);
     }
   }

@@ -12,11 +12,16 @@ Environment environment_for_tests(const Manifest& manifest, const TestFolders& f
   const std::map<std::string, std::string> ours{{"KPACK_ROOT", folders.root},
                                                 {"KPACK_KERNEL_DIR", folders.kernels},
                                                 {"KPACK_OUTPUT_DIR", folders.output}};
-  Strings lists = visibility_variables();
-  for (const Accelerator& kind : manifest.gpu.accelerators) lists.push_back(kind.variable);
+  // The devices that the caller was given may be all that are its to use. The vendors' variables
+  // override one another, so any one of the caller's rules out all that were packed.
+  const auto is_set = [&](const std::string& name) { return environment.find(name).has_value(); };
+  Strings ruled_out =
+      std::ranges::any_of(visibility_variables(), is_set) ? visibility_variables() : Strings{};
+  for (const Accelerator& kind : manifest.gpu.accelerators) {
+    if (is_set(kind.variable)) ruled_out.push_back(kind.variable);
+  }
   for (auto [name, value] : manifest.environment) {
-    // The devices that the caller was given may be all that are its to use.
-    if (holds(lists, name) && environment.find(name)) continue;
+    if (holds(ruled_out, name)) continue;
     for (const auto& [our_name, path] : ours) {
       value = replace_all(std::move(value), sformat("${{{}}}", our_name), path);
     }

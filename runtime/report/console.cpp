@@ -71,9 +71,10 @@ void ConsoleReporter::finish_case(const CaseFinished& test) {
   if (options_.verbosity <= 0) return;
   Tally alone;
   alone.add(result.outcome);
-  const std::string devices = !test.copy.empty()                ? test.copy
-                              : gpu_ != nullptr && gpu_->chosen ? gpu_->labels_of(devices_of(test))
-                                                                : "";
+  const std::string devices = !test.copy.empty() ? test.copy
+                              : gpu_ != nullptr && gpu_->chosen
+                                  ? gpu_->gpus.labels_of(devices_of(test))
+                                  : "";
   say(sformat("{} {} ({:.2f} s)", with_copy(test_id(test.suite, result.name), devices),
               test.flaky ? "FLAKY" : label_of(result.outcome), result.seconds),
       test.flaky ? Colour::yellow : colour_of(alone));

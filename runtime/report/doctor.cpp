@@ -49,6 +49,7 @@ Strings describe_gpus(const Diagnosis& diagnosis) {
       lines.push_back("OpenCL: " + driver);
     }
   }
+  lines.insert(lines.end(), diagnosis.gpus.warnings.begin(), diagnosis.gpus.warnings.end());
   if (lines.empty()) lines.emplace_back("none was found");
   return lines;
 }

@@ -16,12 +16,6 @@ std::string time_now() {
 
 }  // namespace
 
-std::string GpuUse::labels_of(const DeviceList& devices) const {
-  Strings labels;
-  for (const std::size_t place : devices) labels.push_back(gpus.devices[place].label());
-  return join(labels, ", ");
-}
-
 const Attempt* telling_attempt(const CaseFinished& test) {
   for (const Attempt& attempt : test.attempts) {
     if (attempt.counts && is_failure(attempt.result.outcome)) return &attempt;

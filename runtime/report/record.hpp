@@ -31,9 +31,6 @@ struct GpuUse {
   Strings suites_without;  // They need a GPU, and were allowed to run without one.
   std::string why_without;
   Strings warnings;
-
-  // "GPU 4, GPU 5".
-  [[nodiscard]] std::string labels_of(const DeviceList& devices) const;
 };
 
 // The first failure that counted, or else the last attempt.

@@ -12,26 +12,26 @@ unsigned long parts_of_each(const Claim& claim) {
   return std::max(1UL, static_cast<unsigned long>(std::min(claim.amount, 1.0) * whole));
 }
 
-std::size_t count_for(const Claim& claim) {
-  const auto there_are = static_cast<double>(claim.devices.size());
-  return static_cast<std::size_t>(std::min(std::max(claim.amount, 1.0), there_are));
-}
-
 }  // namespace
+
+std::size_t Claim::count() const {
+  return static_cast<std::size_t>(
+      std::min(std::max(amount, 1.0), static_cast<double>(devices.size())));
+}
 
 std::size_t Claim::most_at_once() const {
   if (devices.empty()) return 0;
-  return devices.size() / count_for(*this) * (whole / parts_of_each(*this));
+  return devices.size() / count() * (whole / parts_of_each(*this));
 }
 
 std::optional<DeviceList> DevicePool::take(const Claim& claim) {
   DeviceList free = claim.devices;
   std::erase_if(free,
                 [&](std::size_t place) { return used_[place] + parts_of_each(claim) > whole; });
-  if (free.size() < count_for(claim)) return std::nullopt;
+  if (free.size() < claim.count()) return std::nullopt;
   std::stable_sort(free.begin(), free.end(),
                    [&](std::size_t left, std::size_t right) { return used_[left] < used_[right]; });
-  free.resize(count_for(claim));
+  free.resize(claim.count());
   for (const std::size_t place : free) used_[place] += parts_of_each(claim);
   return free;
 }

@@ -15,6 +15,8 @@ struct Claim {
   DeviceList devices;  // Those that would do.
   double amount = 0;   // A share of one, or a number of them. More than there are means all.
 
+  // How many devices a process gets.
+  [[nodiscard]] std::size_t count() const;
   // How many such processes can run at once, or 0 if devices set no limit.
   [[nodiscard]] std::size_t most_at_once() const;
 };

@@ -103,28 +103,29 @@ std::size_t Selection::turn_of(const std::string& program) {
 bool Selection::pass_over(const SuiteOutline& suite) {
   for (IdSet* set : {&deselected_, &skipped_}) set->excuse(suite.id);
   if (suite.framework->has_cases) ids_.excuse(suite.id);
-  labels_seen_.emplace(suite.framework->name);
+  labels_of(suite, {});
   runs_unlisted_ |= last_failed_.find(suite.id).has_value();
   return is_in_shard(suite.id);
+}
+
+Strings Selection::labels_of(const SuiteOutline& suite, Strings labels) {
+  if (labels_.empty()) return {};
+  labels.emplace_back(suite.framework->name);
+  labels.insert(labels.end(), suite.labels.begin(), suite.labels.end());
+  for (auto& label : labels) label = replace_all(replace_all(lower_case(label), " ", "_"), "!", "");
+  labels_seen_.insert(labels.begin(), labels.end());
+  return labels;
 }
 
 bool Selection::is_wanted(const SuiteOutline& suite, const Case& test, const std::string& id) {
   skipped_.find(id);
   const bool named = ids_.find(id) || ids_.empty();
   const bool deselected = deselected_.find(id).has_value();
-  Strings labels{std::string(suite.framework->name)};
-  if (!labels_.empty()) {
-    for (const auto& label : test.labels) {
-      labels.push_back(replace_all(replace_all(lower_case(label), " ", "_"), "!", ""));
-    }
-    labels_seen_.insert(labels.begin(), labels.end());
-  }
+  const Strings labels = labels_of(suite, test.labels);
   const std::string lower = keywords_.empty() ? "" : lower_case(id);
   return named && !deselected && passes_gtest_filter(suite, test) &&
          keywords_.evaluate([&](const std::string& word) { return contains(lower, word); }) &&
-         labels_.evaluate([&](const std::string& word) {
-           return std::find(labels.begin(), labels.end(), word) != labels.end();
-         });
+         labels_.evaluate([&](const std::string& word) { return holds(labels, word); });
 }
 
 bool Selection::passes_gtest_filter(const SuiteOutline& suite, const Case& test) const {

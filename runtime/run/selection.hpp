@@ -20,6 +20,7 @@ struct SuiteOutline {
   std::string id;
   const Framework* framework = nullptr;
   Claim claim;
+  Strings labels;         // Beside its framework's name.
   Strings architectures;  // Of the devices that it may get.
   std::string copy;       // With --each-gpu, there is one for each device, with that one's label.
   std::string reason_to_skip;  // For the lack of devices.
@@ -71,6 +72,7 @@ class Selection {
 
  private:
   std::size_t turn_of(const std::string& program);
+  Strings labels_of(const SuiteOutline& suite, Strings labels);
   bool is_wanted(const SuiteOutline& suite, const Case& test, const std::string& id);
   [[nodiscard]] bool passes_gtest_filter(const SuiteOutline& suite, const Case& test) const;
   [[nodiscard]] bool is_in_shard(std::string_view id) const;

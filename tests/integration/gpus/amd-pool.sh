@@ -7,7 +7,7 @@ gtest tests/suite A.{1..24}\ claim-gpu
 # shellcheck disable=SC2016 # The script expands them.
 script tests/variables_test 'test -z "${HIP_VISIBLE_DEVICES+set}${CUDA_VISIBLE_DEVICES+set}"'
 settings '[[suite]]' 'match = "*"' 'platform = "amd"'
-pack tests
+pack tests --env HIP_VISIBLE_DEVICES=0
 amd_topology 90010 90010 90010 90010 90010 90010 90010 90010 90402 90402
 
 uses() {
@@ -23,6 +23,9 @@ uses '5 9' ROCR_VISIBLE_DEVICES=4,5,9 HIP_VISIBLE_DEVICES=1,2 CUDA_VISIBLE_DEVIC
 prints 'GPU 9: AMD GPU 740f (gfx942)'
 exits 3 on_amd env ROCR_VISIBLE_DEVICES=1 HIP_VISIBLE_DEVICES=1 ./gpu-tests
 prints 'only those that ROCR_VISIBLE_DEVICES leaves'
+
+nvidia 90 90
+exits 3 on_amd env ROCR_VISIBLE_DEVICES=1 ./gpu-tests --require-gpu=2
 
 # The runtime does not count a GPU whose render node is not there.
 rm "$scratch"/amd/dri/renderD1{28..34}

@@ -29,3 +29,11 @@ prints 'skipped, wrong on Hopper: gpu::A.Picky [GPU 1], gpu::A.Picky [GPU 2]'
 passes 4 --gpus 0 --skip-file skips.txt
 exits 4 ./gpu-tests --skip-file <(echo '[sm_91] gpu')
 prints 'there is no architecture sm_91'
+
+# No card is left out for a suite that takes several, or because several are demanded.
+exits 1 ./gpu-tests --each-gpu --require-gpu=3 gpu
+gtest tests/gpu 'A.Claims claim-gpu'
+settings '[[suite]]' 'match = "gpu"' 'gpus = 2'
+pack tests
+passes 2 --each-gpu -m gpu
+same "$(claimed)" '0,1 1,2'

@@ -17,9 +17,10 @@ opening tests/plugin_test ./libplugin.so 0
 cp tests/kernel_test tests/helper
 cp tests/kernel_test tests/excused_test
 script tests/wrapper_test './helper --all'
+script tests/outer_test ./wrapper_test
 script tests/plain_test true
 script tests/says_test true
 settings '[[suite]]' 'match = "says_test"' 'gpus = "all"' '[[suite]]' 'match = "excused_test"' 'gpus = "none"'
 pack tests
 same "$(inspect '.suites[] | "\(.id | sub("_test"; ""))=\(.platforms | join("+"))"')" \
-  'cublas=nvidia driver=nvidia excused= kernel=nvidia media= nvrtc= plain= plugin=nvidia rocfft=amd says=nvidia+amd wrapper=nvidia'
+  'cublas=nvidia driver=nvidia excused= kernel=nvidia media= nvrtc= outer=nvidia plain= plugin=nvidia rocfft=amd says=nvidia+amd wrapper=nvidia'

@@ -7,7 +7,7 @@ pack tests --arch sm_80,SM_86 --arch 8.9
 same "$(inspect '.gpu.architectures[]')" 'sm_80 sm_86 sm_89'
 refused 1 'a_test cannot run on sm_90: it has sm_80 and no PTX' --tests tests --arch sm_80,sm_90
 prints 'rebuild with -gencode arch=compute_90,code=sm_90'
-refused 1 "all their device code is for NVIDIA's GPUs" --tests tests --arch sm_80,gfx90a
+refused 1 "they are all for NVIDIA's GPUs" --tests tests --arch sm_80,gfx90a
 refused 4 'there is no architecture sm_91' --tests tests --arch sm_91
 prints 'sm_89, sm_90, sm_100'
 prints gfx942
@@ -34,3 +34,14 @@ refused 1 'other.sm_80.cubin cannot run on sm_90' --tests tests --kernels kernel
 hip_program tests/b_test --offload-arch=gfx1030
 pack tests --arch gfx1030 --dry-run
 refused 1 'rebuild with --offload-arch=gfx1031' --tests tests --arch gfx1031
+
+# The driver can link relocatable code again from its PTX. A program may also have no code at all.
+cuda_program tests/c_test -rdc=true -arch=sm_80
+pack tests/c_test --arch sm_90
+answering lib/libcublas.so.13 0
+asking tests/d_test 0 lib/libcublas.so.13 -Wl,-rpath,"$PWD/lib"
+pack tests/b_test tests/d_test --arch sm_90,gfx1030 --dry-run
+refused 1 'cannot run on gfx90a' --tests tests/d_test --arch gfx90a
+nvcc -cubin -arch=sm_90a -o kernels/other.sm_90.cubin "$root/samples/cuda/scale.cu"
+nvcc -cubin -arch=sm_90a -o kernels/wgmma.cubin "$root/samples/cuda/scale.cu"
+pack tests/a_test --kernels kernels --arch sm_80,sm_90

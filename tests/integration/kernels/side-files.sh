@@ -26,7 +26,7 @@ for file in "${files[@]}"; do
   export WANTED=../$file
   exits 0 ./all --allow-no-gpu
   [[ $file == *gfx[19][04]* && $file != *gfx90a* ]] && code=1 || code=0
-  exits $code ./gpu-tests --allow-no-gpu
+  exits "$code" ./gpu-tests --allow-no-gpu
 done
 same "$(inspect '.gpu.device_code[].images | keys[]')" 'gfx90a gfx942'
 exits 0 kpack why gpu-tests TensileManifest.txt

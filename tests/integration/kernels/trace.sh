@@ -37,3 +37,23 @@ passes 1
 script tests/b_test 'sleep 900 & exit 3'
 pack tests/b_test --trace
 prints 'under --trace, b_test exited with code 3'
+
+# A library that only an earlier dlopen makes findable, data behind a link, and a file that the run made.
+answering other/libfirst.so.1 0
+library other/libsecond.so.1 'int run(void) {
+  Dl_info info; char path[4096];
+  dladdr(run, &info);
+  sprintf(path, "%.*s/current/table", (int)(strrchr(info.dli_fname, 47) - info.dli_fname), info.dli_fname);
+  return !fopen(path, "r");
+}' other/libfirst.so.1
+install -D /dev/null other/v2/table
+ln -s v2 other/current
+program more/c_test "int main(void) {
+  fopen(\"result.log\", \"w\");
+  dlopen(\"$PWD/other/libfirst.so.1\", RTLD_NOW);
+  return ((int (*)(void))dlsym(dlopen(\"$PWD/other/libsecond.so.1\", RTLD_NOW), \"run\"))();
+}"
+pack more --trace
+same "$(inspect '.files[].path | select(test("result"))')" ''
+rm -r other
+passes 1

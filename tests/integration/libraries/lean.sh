@@ -35,3 +35,13 @@ there 0 --setenv WANTED 2 --setenv LD_LIBRARY_PATH /w/old/lib64:/w/new/lib64
 there 0 --setenv WANTED 3 --ro-bind "$PWD/opt" /opt
 there 0 --setenv WANTED 4 --setenv CUDA_HOME /w/old --setenv VIRTUAL_ENV /w/venv
 there 0 --setenv WANTED 4 --setenv PATH /w/venv/bin:/bin
+
+# What --lib names is packed, and a plugin's library is looked for as a program's is.
+toolkit build/lib 99.4.0.35 0
+pack tests --flavor lean --lib libcurand.so.99
+there 0 --setenv WANTED 0
+library more/libplugin.so '' build/lib/libcurand.so.99 -Wl,-rpath,"$PWD/build/lib"
+opening more/b_test ./libplugin.so 0
+pack more --flavor lean
+there 3
+prints 'b_test needs libcurand.so.99'

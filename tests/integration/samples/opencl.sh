@@ -16,3 +16,7 @@ exits 0 sandbox --ro-bind /dev/null "$(realpath "$(gcc -print-file-name=libOpenC
 ends_with '1 passed, 0 failed, 0 skipped'
 OCL_ICD_VENDORS=$PWD/empty exits 3 ./gpu-tests
 prints 'no OpenCL driver'
+echo libnvidia-opencl.so.1 >empty/nvidia.icd
+nvidia 90
+OCL_ICD_VENDORS=$PWD/empty exits 3 ./gpu-tests --require-gpu
+prints 'no OpenCL driver was found, though libnvidia-opencl.so.1 is named'
