@@ -21,7 +21,10 @@ namespace {
 // Their entries, by id.
 std::map<std::string, std::string> packed_programs(const Bundle& bundle) {
   std::map<std::string, std::string> programs;
-  for (const Suite& suite : bundle.manifest().suites) programs.emplace(suite.id, suite.path);
+  for (const Suite& suite : bundle.manifest().suites) {
+    if (!suite.path.empty())
+      programs.insert({{suite.id, suite.path}, {layout::inner_path(suite.path), suite.path}});
+  }
   const Strings& helpers = bundle.manifest().helpers;
   const std::set<std::string_view> is_helper(helpers.begin(), helpers.end());
   for (const Entry& entry : bundle.index().entries) {
@@ -56,7 +59,8 @@ int exec_program(const Bundle& bundle, const LauncherOptions& options) {
 
   if (options.output_folder) make_folders(*options.output_folder);
   const Unpacked unpacked(bundle, Target(bundle, options).host(), options);
-  Command command{options.wrapper, unpacked.environment, unpacked.workspace->path_of(layout::root)};
+  Command command{options.wrapper, unpacked.environment, unpacked.workspace->path_of(layout::root),
+                  unpacked.relocation->namespaces()};
   if (ours != words.end()) {
     *ours = unpacked.workspace->path_of(entry_of(*ours)->second);
     command.folder = parent_of(*ours);

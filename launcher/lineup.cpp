@@ -7,9 +7,18 @@
 #include "base/format.hpp"
 #include "gpu/architecture.hpp"
 #include "report/gpu_text.hpp"
+#include "run/constraints.hpp"
 
 namespace kpack {
 namespace {
+
+SuiteOutline outline_of(const Suite& suite) {
+  return {.id = suite.id,
+          .framework = &framework_named(suite.framework),
+          .labels = suite.setup.labels,
+          .reason_to_skip = suite.setup.disabled ? "disabled" : "",
+          .own_setup = &suite.setup};
+}
 
 Strings platforms_to_find(const Manifest& manifest, const Target& target, const GpuOptions& options,
                           const SelectionOptions& wanted) {
@@ -20,12 +29,18 @@ Strings platforms_to_find(const Manifest& manifest, const Target& target, const 
     return target.every_platform();
   }
   Selection selection(wanted);
-  Strings platforms;
+  std::vector<SuiteOutline> outlines;
+  std::vector<bool> may_run;
   for (const Suite& suite : manifest.suites) {
-    const SuiteOutline outline{suite.id, &framework_named(suite.framework)};
-    if (selection.share_of(outline) == Selection::Share::none || selection.reason_to_skip(outline))
-      continue;
-    platforms.insert(platforms.end(), suite.gpu.platforms.begin(), suite.gpu.platforms.end());
+    const SuiteOutline& outline = outlines.emplace_back(outline_of(suite));
+    may_run.push_back(selection.share_of(outline) != Selection::Share::none &&
+                      !selection.reason_to_skip(outline));
+  }
+  Constraints(outlines, 1).add_prerequisites(may_run, [](std::size_t /*suite*/) { return true; });
+  Strings platforms;
+  for (std::size_t place = 0; place < may_run.size(); ++place) {
+    const Strings& its = manifest.suites[place].gpu.platforms;
+    if (may_run[place]) platforms.insert(platforms.end(), its.begin(), its.end());
   }
   return platforms;
 }
@@ -70,16 +85,17 @@ Lineup::Lineup(const Manifest& manifest, Target& target, const LauncherOptions& 
 
 void Lineup::add(const Suite& suite, const Checkup& checkup) {
   const Gpus& gpus = target_.gpus();
-  SuiteOutline outline{
-      suite.id, &framework_named(suite.framework), {checkup.usable, checkup.amount}};
+  SuiteOutline outline = outline_of(suite);
+  outline.claim = {checkup.usable, checkup.amount};
   outline.architectures = architectures_of(
       confines() && !checkup.usable.empty() ? checkup.usable : checkup.visible, gpus);
-  if (!checkup.platforms.empty()) outline.labels = {"gpu"};
+  if (!checkup.platforms.empty()) outline.labels.emplace_back("gpu");
   if (checkup.visible.empty()) {
     for (const Device& device : gpus.devices)
       outline.architectures.push_back(device.abilities.architecture);
   }
-  if (!checkup.no_gpu || options_.gpu.allow_none) outline.reason_to_skip = checkup.reason_to_skip;
+  if (outline.reason_to_skip.empty() && (!checkup.no_gpu || options_.gpu.allow_none))
+    outline.reason_to_skip = checkup.reason_to_skip;
   if (!options_.gpu.each || checkup.usable.empty() || !outline.reason_to_skip.empty()) {
     outlines_.push_back(std::move(outline));
     members_.push_back({&suite, checkup});

@@ -41,7 +41,7 @@ int launch(const LauncherOptions& options) {
   } else if (options.action == Action::exec) {
     return exec_program(bundle, options);
   } else {
-    return run_bundle(bundle, options);
+    return run_bundle(bundle, with_profile(options, bundle.manifest()));
   }
   return exit_code::success;
 }

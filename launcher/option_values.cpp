@@ -35,15 +35,8 @@ std::size_t parse_count(std::string_view flag, const std::string& text, std::siz
 }
 
 double parse_seconds(std::string_view flag, const std::string& text) {
-  static const std::map<std::string_view, double> units{{"", 1}, {"s", 1}, {"m", 60}, {"h", 3600}};
-  const std::string number = text.substr(0, text.find_first_not_of("0123456789."));
-  const auto unit = units.find(std::string_view(text).substr(number.size()));
-  char* end = nullptr;
-  const double value = std::strtod(number.c_str(), &end);
-  if (number.empty() || *end != '\0' || unit == units.end()) {
-    throw bad_value(flag, text, "give seconds, as in 90 or 0.5, or 30m or 2h; 0 is no limit");
-  }
-  return value * unit->second;
+  if (const auto seconds = parse_duration(text)) return *seconds;
+  throw bad_value(flag, text, "give seconds, as in 90 or 0.5, or 30m or 2h; 0 is no limit");
 }
 
 // As in pytest-xdist, -n 0 runs nothing side by side.

@@ -6,6 +6,7 @@
 #include "base/error.hpp"
 #include "base/format.hpp"
 #include "base/path.hpp"
+#include "base/typed_text.hpp"
 #include "flag_hints.hpp"
 #include "gpu/needs.hpp"
 #include "option_values.hpp"
@@ -38,8 +39,9 @@ It unpacks into KPACK_CACHE_DIR or, without that, ~/.cache/kpack.)";
 
 class Parser {
  public:
-  explicit Parser(LauncherOptions& options)
+  explicit Parser(LauncherOptions& options, Strings of_profile = {})
       : options_(options),
+        of_profile_(std::move(of_profile)),
         app_("Runs the tests that kpack packed into this file.", options.command) {
     app_.footer(footer)->allow_extras();
     app_.get_formatter()->column_width(34);
@@ -103,9 +105,15 @@ class Parser {
 
   void expression(const char* name, const char* help, std::string& into) {
     value(name, "EXPR", help, [this, name, &into](const auto& text) {
-      if (app_.count(name) > 1)
+      const bool in_profile = std::ranges::any_of(
+          of_profile_, [&](const auto& word) { return word.starts_with(name); });
+      if (app_.count(name) > (in_profile ? 2 : 1)) {
         throw usage_error(sformat("{} is given twice", name), "join the two with and, or with or");
-      into = text;
+      }
+      const std::string& first = app_.get_option(name)->results().front();
+      into = app_.count(name) == 1 || first.empty() || text.empty()
+                 ? text
+                 : sformat("({}) and ({})", first, text);
     });
   }
 
@@ -117,6 +125,8 @@ class Parser {
         ->group(group_);
     expression("-k", "Only tests whose id matches: 'gemm and not large'", selection.keywords);
     expression("-m", "Only tests whose labels match: 'gpu and not slow'", selection.labels);
+    value("--profile", "NAME", "Add the flags of one of --info's profiles; '' is none",
+          [&](const auto& text) { options_.profile = text; });
     value("--gtest_filter", "PATTERNS", "Only tests whose name matches: 'Gemm.*-*Large*'",
           [&](const auto& text) { selection.gtest_filter = text; });
     values("--deselect", "ID", "Leave this out", selection.deselected);
@@ -243,7 +253,8 @@ class Parser {
   // All after `--` or `--exec` is another program's. CLI11 wants the rest in reverse.
   Strings take_our_arguments() {
     Strings ours;
-    const Strings& all = options_.arguments;
+    Strings all = of_profile_;
+    all.insert(all.end(), options_.arguments.begin(), options_.arguments.end());
     for (auto next = all.begin(); next != all.end();) {
       const std::string& argument = *next++;
       if (argument == "--") {
@@ -359,6 +370,7 @@ class Parser {
   }
 
   LauncherOptions& options_;
+  Strings of_profile_;
   CLI::App app_;
   const char* group_ = "";
   std::string seed_ = "random";
@@ -374,6 +386,24 @@ LauncherOptions parse_launcher_options(int argc, const char* const* argv) {
                           .arguments = {argv + std::min(argc, 1), argv + argc}};
   Parser(options).parse();
   return options;
+}
+
+LauncherOptions with_profile(LauncherOptions options, const Manifest& manifest) {
+  const std::string name = options.profile.value_or(manifest.default_profile);
+  if (name.empty()) return options;
+  const auto profile = manifest.profiles.find(name);
+  if (profile == manifest.profiles.end()) {
+    NearestMatch nearest(name);
+    for (const auto& known : manifest.profiles) nearest.offer(known.first);
+    throw usage_error(sformat("there is no profile {}", shell_quote(name)),
+                      nearest.hint("see --info for those that there are"));
+  }
+  LauncherOptions again{options.command, options.arguments};
+  Parser(again, profile->second).parse();
+  // A repeat has the profile's own flags where they matter, and must not be narrowed by it.
+  if (!manifest.default_profile.empty())
+    again.repeat_flags.insert(again.repeat_flags.begin(), "--profile=");
+  return again;
 }
 
 }  // namespace kpack

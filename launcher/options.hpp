@@ -4,6 +4,7 @@
 #include <string>
 
 #include "base/text.hpp"
+#include "bundle/manifest.hpp"
 #include "report/console.hpp"
 #include "run/runner.hpp"
 
@@ -18,24 +19,25 @@ struct GpuOptions {
 
 struct LauncherOptions {
   enum class Action { run, list, gtest_list, exec, info, doctor, verify, extract, help };
-  Action action = Action::run;
   std::string command;  // As the user typed it.
   Strings arguments;
+  Action action = Action::run;
+  bool doctor_as_json = false;
+  bool last_failed = false;
+  bool workers_are_auto = false;  // Their number is that of the cores, until the GPUs are known.
+  bool keep = false;
   std::string help;
   std::string extract_folder;
   Strings exec_command;
-  bool doctor_as_json = false;
+  std::optional<std::string> profile;
 
-  SelectionOptions selection;  // Without what the next two stand for.
+  SelectionOptions selection;  // Without what the skip files and last_failed stand for.
   Strings skip_files;
-  bool last_failed = false;
 
   RunPolicy policy;
-  bool workers_are_auto = false;  // Their number is that of the cores, until the GPUs are known.
   GpuOptions gpu;
   TimeLimits limits;
   Strings wrapper;
-  bool keep = false;
   Strings repeat_flags;  // Those of the arguments that change how a test runs.
 
   ConsoleOptions console;
@@ -46,5 +48,7 @@ struct LauncherOptions {
 
 // Throws Fault::usage.
 LauncherOptions parse_launcher_options(int argc, const char* const* argv);
+// The same again, with the flags of the profile that was chosen before the user's own.
+LauncherOptions with_profile(LauncherOptions options, const Manifest& manifest);
 
 }  // namespace kpack

@@ -64,10 +64,18 @@ void add_bindings(PlanWriter& plan, const LibrarySet& set, const LibraryChoice& 
 
 void add_locales(PlanWriter& plan, const LibrarySet& set, const LibraryChoice& choice) {
   plan.add(Tag::name, loader::preload_name, plan.locate(layout::preload));
-  // ASan aborts unless its runtime is the first library.
-  plan.add(Tag::preloads, trim(set.sanitizer + " " + loader::preload_name));
   plan.add(choice.host_glibc ? Tag::spare_locales : Tag::locales, plan.locate(layout::locales));
   if (!choice.host_glibc && !set.gconv.empty()) plan.add(Tag::gconv, plan.locate(set.gconv));
+}
+
+void add_redirection(PlanWriter& plan, const Manifest& manifest, const CachePaths& cache) {
+  plan.add(Tag::name, loader::redirector_name, plan.locate(layout::redirector));
+  plan.add(Tag::cache, parent_of(cache.runs));
+  // In this order, a path comes before any that it lies within.
+  for (auto moved = manifest.relocations.rbegin(); moved != manifest.relocations.rend(); ++moved) {
+    plan.add(Tag::moved, moved->first, plan.locate(moved->second));
+    plan.add(Tag::folder, moved->first + "/", plan.locate(moved->second) + "/");
+  }
 }
 
 }  // namespace
@@ -94,7 +102,17 @@ std::string program_tail(const Entry& program, const LibrarySet& set, const Mani
   for (const auto& root : manifest.build_roots) {
     plan.add(Tag::folder, root + "/", plan.locate(layout::root) + "/");
   }
-  if (set.uses_locales) add_locales(plan, set, choice);
+  Strings preloads;
+  if (set.uses_locales) {
+    add_locales(plan, set, choice);
+    preloads.emplace_back(loader::preload_name);
+  }
+  if (std::binary_search(manifest.redirected.begin(), manifest.redirected.end(), program.path)) {
+    add_redirection(plan, manifest, cache);
+    preloads.emplace_back(loader::redirector_name);
+  }
+  // ASan aborts unless its runtime is the first library.
+  if (!preloads.empty()) plan.add(Tag::preloads, trim(set.sanitizer + " " + join(preloads, " ")));
   return plan.bytes();
 }
 

@@ -10,6 +10,7 @@
 #include "report/terminal.hpp"
 #include "reports.hpp"
 #include "run/runner.hpp"
+#include "suite_command.hpp"
 #include "unpacked.hpp"
 
 namespace kpack {
@@ -39,10 +40,6 @@ class Launch {
         unpacked_(bundle, target.host(), options),
         history_file_(unpacked_.workspace->cache(),
                       read_link("/proc/self/exe").value_or(options.command), target.host().name) {
-    for (const SuiteOutline& outline : lineup_.outlines()) {
-      suites_.push_back(
-          {outline, unpacked_.workspace->path_of(lineup_.suite_at(suites_.size()).path)});
-    }
     if (!options.gpu.chosen.empty()) gpus_.show_only(gpus_.all(), unpacked_.environment);
     if (options.last_failed || lineup_.policy().workers > 1) history_ = history_file_.read();
     if (options.last_failed) narrow_to_last_failed();
@@ -89,7 +86,7 @@ class Launch {
   }
 
   [[nodiscard]] std::optional<double> estimate(std::size_t suite, const std::string& name) const {
-    const auto cases = history_.find(suites_[suite].outline.id);
+    const auto cases = history_.find(lineup_.outlines()[suite].id);
     if (cases == history_.end()) return std::nullopt;
     const auto past = cases->second.find(name);
     return past != cases->second.end() ? std::optional(past->second.seconds) : std::nullopt;
@@ -97,14 +94,17 @@ class Launch {
 
   [[nodiscard]] RunFinished run_all(const EventSink& sink, const Approve& approve = {}) const {
     const RunSetting setting{
-        unpacked_.environment,
+        [this](std::size_t suite, bool only_to_list) {
+          return command_for(lineup_.suite_at(suite), unpacked_, options_.wrapper, only_to_list);
+        },
         unpacked_.workspace->scratch_folder(),
-        options_.wrapper,
+        !options_.wrapper.empty(),
+        &unpacked_.relocation->back(),
         options_.limits,
         [this](std::size_t suite, const std::string& name) { return estimate(suite, name); },
         approve,
         lineup_.confines() ? &gpus_ : nullptr};
-    return run_suites(suites_, setting, Selection(selection_), lineup_.policy(), sink);
+    return run_suites(lineup_.outlines(), setting, Selection(selection_), lineup_.policy(), sink);
   }
 
   const Manifest& manifest_;
@@ -115,7 +115,6 @@ class Launch {
   Unpacked unpacked_;
   HistoryFile history_file_;
   History history_;
-  std::vector<RunnableSuite> suites_;
 };
 
 // Bazel takes this file as the sign that a program knows of sharding.
@@ -130,9 +129,10 @@ void acknowledge_sharding() {
 int run_bundle(const Bundle& bundle, const LauncherOptions& options) {
   Target target(bundle, options);
   if (options.policy.list_only) return Launch(bundle, target, options).list();
-  Reports reports(options, {options.command, options.arguments, options.repeat_flags, bundle.id(),
-                            bundle.manifest().kpack_version, target.host(), options.selection.shard,
-                            options.policy.shuffle_seed});
+  Reports reports(
+      options, {options.command, options.arguments, options.repeat_flags, bundle.id(),
+                bundle.manifest().kpack_version, bundle.manifest().name, bundle.manifest().version,
+                target.host(), options.selection.shard, options.policy.shuffle_seed});
   acknowledge_sharding();
   return Launch(bundle, target, options).run(reports);
 }

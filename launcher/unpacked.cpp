@@ -63,6 +63,7 @@ Unpacked::Unpacked(const Bundle& bundle, const Host& host, const LauncherOptions
       manifest,
       {workspace->path_of(layout::root), workspace->path_of(layout::kernels),
        options.output_folder ? real_path(*options.output_folder) : workspace->output_folder()});
+  relocation.emplace(manifest, *workspace, environment.get("KPACK_OUTPUT_DIR").value_or(""));
   // The runner has applied these, and they must not be applied again.
   if (options.action != LauncherOptions::Action::exec) {
     for (const char* name : {"GTEST_TOTAL_SHARDS", "GTEST_SHARD_INDEX", "GTEST_FAIL_FAST"}) {

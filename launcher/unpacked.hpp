@@ -7,6 +7,7 @@
 #include "cache/workspace.hpp"
 #include "host/host.hpp"
 #include "options.hpp"
+#include "relocation.hpp"
 
 namespace kpack {
 
@@ -16,6 +17,7 @@ struct Unpacked {
 
   std::unique_ptr<Workspace> workspace;
   Environment environment;
+  std::optional<Relocation> relocation;  // It is always there.
 };
 
 // Just the probe, and the glibc that it runs on.

@@ -11,5 +11,6 @@ embed shim
 embed audit
 embed preload
 embed probe
+embed redirector
 
 .section .note.GNU-stack, "", %progbits

@@ -8,6 +8,7 @@ extern "C" const char kpack_shim_start, kpack_shim_end;
 extern "C" const char kpack_audit_start, kpack_audit_end;
 extern "C" const char kpack_preload_start, kpack_preload_end;
 extern "C" const char kpack_probe_start, kpack_probe_end;
+extern "C" const char kpack_redirector_start, kpack_redirector_end;
 
 namespace kpack::embedded {
 
@@ -29,6 +30,10 @@ inline std::string_view preload() {
 
 inline std::string_view probe() {
   return {&kpack_probe_start, &kpack_probe_end};
+}
+
+inline std::string_view redirector() {
+  return {&kpack_redirector_start, &kpack_redirector_end};
 }
 
 }  // namespace kpack::embedded

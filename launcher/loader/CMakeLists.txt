@@ -1,4 +1,4 @@
-# These three run inside the tests' processes, before or beside a libc of any version. So they link
+# These run inside the tests' processes, before or beside a libc of any version. So they link
 # no libc, and nothing that a distribution's compiler adds by default may need one.
 add_library(kpack_freestanding INTERFACE)
 target_link_libraries(kpack_freestanding INTERFACE kpack_warnings)
@@ -22,7 +22,11 @@ target_link_options(kpack_audit PRIVATE LINKER:-z,defs)
 add_library(kpack_preload MODULE locales.cpp)
 target_link_libraries(kpack_preload PRIVATE -Wl,--no-as-needed -l:libdl.so.2)
 
-foreach(target kpack_shim kpack_audit kpack_preload)
+add_library(kpack_redirector MODULE
+  path_map.cpp redirect_files.cpp redirect_programs.cpp redirect_results.cpp)
+target_link_libraries(kpack_redirector PRIVATE -Wl,--no-as-needed -l:libdl.so.2)
+
+foreach(target kpack_shim kpack_audit kpack_preload kpack_redirector)
   target_link_libraries(${target} PRIVATE kpack_loader_support)
   set_target_properties(${target} PROPERTIES PREFIX "")
 endforeach()

@@ -98,13 +98,6 @@ const char* chosen_by_test(std::string_view name) {
   return nullptr;
 }
 
-bool is_same_file(const char* left, const char* right) {
-  struct stat first {};
-  struct stat second {};
-  return right != nullptr && examine(left, first) && examine(right, second) &&
-         first.st_dev == second.st_dev && first.st_ino == second.st_ino;
-}
-
 const char* apply(const Record& record, std::string_view name) {
   if (record.tag == Tag::folder && name.starts_with(record.key)) {
     return locate(record.value, name.data() + record.key.size());

@@ -15,7 +15,8 @@ enum class Tag : char {
   search_path = 'H',   // Where to look for what is not packed, after the user's LD_LIBRARY_PATH.
   host_folders = 'F',  // Those of its folders that are to come after ld.so.cache too.
 
-  runs = 'W',  // The folder that holds the trees of all runs.
+  runs = 'W',   // The folder that holds the trees of all runs.
+  cache = 'K',  // The one that holds that.
 
   // The value is a path. A relative one starts at the program's folder.
   requester = 'Q',      // The next record holds only when this file asks.
@@ -24,12 +25,14 @@ enum class Tag : char {
   ending = 'E',         // The key is the end of a path at which there is no file.
   folder = 'R',         // The key is a folder of the build machine, with a slash at its end.
 
+  moved = 'M',          // The key is a path of the build machine, for the redirector.
   gconv = 'G',          // The folder of iconv's modules, if the glibc is ours.
   locales = 'C',        // The folder of our locales, which come first.
   spare_locales = 'S',  // The same, where the host's come first.
 };
 
-// The preloaded library goes by a bare name, since LD_PRELOAD cannot hold a space or a colon.
+// A preloaded library goes by a bare name, since LD_PRELOAD cannot hold a space or a colon.
 constexpr const char* preload_name = "kpack-preload.so";
+constexpr const char* redirector_name = "kpack-redirect.so";
 
 }  // namespace kpack::loader

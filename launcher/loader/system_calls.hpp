@@ -51,6 +51,13 @@ inline bool examine(const char* path, struct stat& status) {
   return system_call(SYS_newfstatat, AT_FDCWD, address_of(path), address_of(&status)) == 0;
 }
 
+inline bool is_same_file(const char* left, const char* right) {
+  struct stat first {};
+  struct stat second {};
+  return right != nullptr && examine(left, first) && examine(right, second) &&
+         first.st_dev == second.st_dev && first.st_ino == second.st_ino;
+}
+
 inline long file_size(long file) {
   return system_call(SYS_lseek, file, 0, SEEK_END);
 }

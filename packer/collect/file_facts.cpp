@@ -48,6 +48,10 @@ FileFacts examine_text(std::string_view start, bool executable) {
 
 }  // namespace
 
+bool is_script(const std::string& path) {
+  return matches_any({"*.cmake", "*.sh", "*.bash", "*.py", "*.pl"}, path);
+}
+
 const Framework* framework_of(const ElfFile& elf) {
   for (const Framework* framework : all_frameworks()) {
     if (elf.first_text_held(framework->marks)) return framework;

@@ -23,6 +23,9 @@ struct FileFacts {
   [[nodiscard]] bool can_run() const { return kind == EntryKind::program || !interpreter.empty(); }
 };
 
+// By its name alone, as for one that is given to its interpreter.
+bool is_script(const std::string& path);
+
 // By the marks that the file holds, or null.
 const Framework* framework_of(const ElfFile& elf);
 

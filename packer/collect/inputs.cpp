@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "base/environment.hpp"
 #include "base/error.hpp"
 #include "base/files.hpp"
 #include "base/format.hpp"
@@ -51,19 +52,39 @@ Input locate_data(const std::string& argument, const std::string& root) {
 
 }  // namespace
 
+Strings spellings_of(const std::string& typed) {
+  const std::string here = Environment::inherited().get("PWD").value_or(absolute_path(""));
+  const std::string whole = normal_path(typed.starts_with('/') ? typed : join_path(here, typed));
+  Strings spellings{real_path(typed)};
+  if (whole != spellings[0] && try_real_path(whole) == spellings[0]) spellings.push_back(whole);
+  return spellings;
+}
+
 Inputs locate_inputs(const PackOptions& options) {
   Inputs inputs;
   Strings locations;
-  for (const auto& typed : options.tests) {
-    const std::string& location = locations.emplace_back(location_of(typed, "--tests"));
-    const std::string folder = is_folder(typed) ? location : parent_of(location);
+  const auto cover = [&](const std::string& folder) {
     if (inputs.root.empty()) inputs.root = folder;
     while (!is_within(folder, inputs.root)) inputs.root = parent_of(inputs.root);
+  };
+  for (const auto& typed : options.tests) {
+    const std::string& location = locations.emplace_back(location_of(typed, "--tests"));
+    cover(is_folder(typed) ? location : parent_of(location));
+  }
+  for (const CtestTree& tree : options.trees) {
+    cover(tree.build);
+    if (!tree.source.empty()) cover(tree.source);
+  }
+  for (const auto& [programs, sources] : options.built_programs) {
+    if (sources.empty()) continue;
+    inputs.others.push_back({sources, below(layout::root, relative_path(programs, inputs.root)),
+                             Reason::project, true});
   }
   for (std::size_t i = 0; i < locations.size(); ++i) {
     inputs.tests.push_back({options.tests[i],
                             below(layout::root, relative_path(locations[i], inputs.root)),
-                            Reason::tests, is_folder(options.tests[i])});
+                            Reason::tests, is_folder(options.tests[i]),
+                            options.built_programs.contains(options.tests[i])});
   }
   // So that the order of the flags does not matter, and a folder comes before what it holds.
   std::stable_sort(

@@ -15,14 +15,19 @@ struct Input {
   std::string destination;
   Reason reason = Reason::tests;
   bool is_folder = false;
+  bool has_only_tests = false;
 };
 
 struct Inputs {
-  // The folder that becomes KPACK_ROOT: the nearest one that holds every --tests path.
+  // The folder that becomes KPACK_ROOT: the nearest one that holds every --tests path, and the
+  // trees of CTest's.
   std::string root;
   std::vector<Input> tests;
   std::vector<Input> others;
 };
+
+// The whole paths by which a build may know it: the real one, and as it was typed.
+Strings spellings_of(const std::string& typed);
 
 Inputs locate_inputs(const PackOptions& options);
 

@@ -6,6 +6,7 @@
 
 #include "base/text.hpp"
 #include "bundle/codec.hpp"
+#include "cmake/ctest_import.hpp"
 #include "config/config.hpp"
 
 namespace kpack {
@@ -19,7 +20,7 @@ struct Traced {
   std::set<std::string> there_before;  // The sources of the plan that was traced.
 };
 
-// The flags of `kpack bundle`, as they were typed, and what they lead to.
+// The flags of `kpack bundle`, which start out empty, and what they lead to.
 struct PackOptions {
   Strings tests;
   Strings kernels;
@@ -29,15 +30,33 @@ struct PackOptions {
   Strings excludes;
   Strings environment;
   Strings architectures;
-  std::string flavour = "full";
+  std::string flavour;
+  std::string output;
+  std::string depfile;
+  std::string name;
+  std::string version;
+  std::string build_id;
+
   std::string config_path;
-  std::string output = "gpu-tests";
-  int level = default_level;
+  std::string profile;
+  std::string backend;
+  std::string only_kernel;
+  std::string configuration;
+  Strings presets;
+  Stage stage;  // What the flags say of any build.
+
+  int level = 0;
   bool dry_run = false;
   bool force = false;
   bool trace = false;
+  bool check = false;
+  bool build = false;
+  bool no_ctest = false;
 
   Config config;
+  std::vector<CtestTree> trees;
+  // Folders of the programs that kpack built, each with that of their data, or "".
+  std::map<std::string, std::string> built_programs;
   Traced traced;
 };
 

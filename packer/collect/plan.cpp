@@ -8,6 +8,10 @@
 #include "base/files.hpp"
 #include "base/format.hpp"
 #include "bundle/layout.hpp"
+#include "cmake/ctest_suites.hpp"
+#include "cmake/tree_files.hpp"
+#include "collect/baked_paths.hpp"
+#include "collect/identity.hpp"
 #include "collect/inputs.hpp"
 #include "collect/suite_settings.hpp"
 #include "collect/suites.hpp"
@@ -32,7 +36,10 @@ void gather_files(const Inputs& inputs, Walker& walker, Contents& contents) {
       walker.add(input->typed, input->destination, input->reason);
     }
   }
-  for (const Input& input : inputs.others) walker.add(input.typed, input.destination, input.reason);
+  for (const Input& input : inputs.others) {
+    if (input.reason == Reason::project) walker.pass_over(all_but_data_in(real_path(input.typed)));
+    walker.add(input.typed, input.destination, input.reason);
+  }
   walker.finish();
   // What was named is packed, even if the walk of a folder above it passed it over.
   for (const Input& input : inputs.tests) {
@@ -41,7 +48,6 @@ void gather_files(const Inputs& inputs, Walker& walker, Contents& contents) {
     }
   }
   walker.finish();
-  walker.warn_of_unused_patterns();
 }
 
 void check_one_cpu(const Facts& facts) {
@@ -89,12 +95,27 @@ Strings find_build_roots(const Inputs& inputs, const Facts& facts) {
   return roots;
 }
 
+void add_library_path(const SuiteSetup& setup, Strings& lists) {
+  for (const auto& [texts, before_value] :
+       {std::pair{&setup.environment, '='}, {&setup.modifications, ':'}}) {
+    for (const auto& text : *texts) {
+      const std::string value = text.substr(text.find(before_value) + 1);
+      if (text.starts_with("LD_LIBRARY_PATH=") && !holds(lists, value))
+        lists.insert(lists.begin(), value);
+    }
+  }
+}
+
 // As the tests will have it: that of --env comes first, with the folder that KPACK_ROOT stands for.
-std::string library_path_for(const Manifest& manifest, const Inputs& inputs) {
+std::string library_path_for(const Manifest& manifest, const Inputs& inputs,
+                             const PackOptions& options) {
   Strings lists{Environment::inherited().get("LD_LIBRARY_PATH").value_or("")};
   const auto set_by_flag = manifest.environment.find("LD_LIBRARY_PATH");
   if (set_by_flag != manifest.environment.end()) {
     lists.insert(lists.begin(), replace_all(set_by_flag->second, "${KPACK_ROOT}", inputs.root));
+  }
+  for (const CtestTree& tree : options.trees) {
+    for (const CtestTest& test : tree.tests) add_library_path(test.setup, lists);
   }
   std::erase(lists, "");
   return join(lists, ":");
@@ -136,10 +157,21 @@ void find_frameworks_in_libraries(Facts& facts, const Manifest& manifest, const 
   }
 }
 
-void warn_of_unused_host_libraries(const Strings& patterns, Strings names, const Manifest& manifest,
-                                   Notes& notes) {
+// From "libz.so*>=1.2".
+std::pair<std::string, std::string> split_version(std::string_view pattern) {
+  const auto at = std::min(pattern.find(">="), pattern.size());
+  return {std::string(trim(pattern.substr(0, at))),
+          std::string(trim(pattern.substr(std::min(at + 2, pattern.size()))))};
+}
+
+void apply_host_libraries(const Strings& patterns, Strings names, Manifest& manifest,
+                          Notes& notes) {
   for (const HostNeed& need : manifest.host_needs) names.push_back(need.name);
-  for (const auto& pattern : patterns) {
+  for (const auto& typed : patterns) {
+    const std::string pattern = split_version(typed).first;
+    for (HostNeed& need : manifest.host_needs) {
+      if (matches_glob(pattern, need.name)) need.oldest_version = split_version(typed).second;
+    }
     const auto matches = [&](const std::string& name) { return matches_glob(pattern, name); };
     if (std::any_of(names.begin(), names.end(), matches)) continue;
     notes.warnings.push_back(
@@ -155,6 +187,8 @@ void add_loader(const LoaderParts& loader, const Manifest& manifest, Contents& c
   contents.add_bytes(layout::shim, loader.shim, EntryKind::program);
   contents.add_bytes(layout::audit_module, loader.audit_module, EntryKind::library);
   contents.add_bytes(layout::preload, loader.preload, EntryKind::library);
+  if (!manifest.redirected.empty())
+    contents.add_bytes(layout::redirector, loader.redirector, EntryKind::library);
 }
 
 void add_traced_files(const Traced& traced, Contents& contents) {
@@ -169,8 +203,9 @@ void add_traced_files(const Traced& traced, Contents& contents) {
   }
 }
 
-// An accelerator's libraries are left to the target, as a driver's are.
-PackOptions with_accelerators(PackOptions options) {
+// The patterns without their versions. An accelerator's libraries are left to the target too.
+PackOptions with_host_libraries(PackOptions options) {
+  for (auto& pattern : options.host_libraries) pattern = split_version(pattern).first;
   for (const Accelerator& kind : options.config.accelerators) {
     options.host_libraries.insert(options.host_libraries.end(), kind.host_libraries.begin(),
                                   kind.host_libraries.end());
@@ -181,7 +216,7 @@ PackOptions with_accelerators(PackOptions options) {
 }  // namespace
 
 PlanAndNotes make_plan(const PackOptions& typed, const LoaderParts& loader) {
-  const PackOptions options = with_accelerators(typed);
+  const PackOptions options = with_host_libraries(typed);
   Manifest manifest{.kpack_version = KPACK_VERSION,
                     .machine = native_cpu,
                     .environment = parse_environment(options.environment),
@@ -189,22 +224,30 @@ PlanAndNotes make_plan(const PackOptions& typed, const LoaderParts& loader) {
                             .architectures = parse_architectures(options.architectures),
                             .accelerators = options.config.accelerators}};
   const Inputs inputs = locate_inputs(options);
+  identify(options, manifest);
+  manifest.profiles = options.config.profiles;
+  manifest.default_profile = options.profile;
   Notes notes;
   Contents contents;
   ElfFiles elf_files;
   Walker walker(options, contents, elf_files, notes);
 
   gather_files(inputs, walker, contents);
+  for (const CtestTree& tree : options.trees)
+    add_ctest_files(tree, inputs.root, walker, elf_files, contents, manifest, notes);
+  walker.warn_of_unused_patterns();
   Facts facts = walker.facts();
   check_one_cpu(facts);
-  Closures closures(options, manifest.gpu, library_path_for(manifest, inputs), plugins_among(facts),
-                    elf_files, contents);
+  Closures closures(options, manifest.gpu, library_path_for(manifest, inputs, options),
+                    plugins_among(facts), elf_files, contents);
   add_libraries(closures, facts, manifest, notes);
-  warn_of_unused_host_libraries(typed.host_libraries, walker.left_to_host(), manifest, notes);
+  apply_host_libraries(typed.host_libraries, walker.left_to_host(), manifest, notes);
   find_frameworks_in_libraries(facts, manifest, contents, elf_files);
+  for (const CtestTree& tree : options.trees) add_ctest_suites(tree, facts, contents, manifest);
   choose_suites(inputs.tests, contents, facts, manifest, notes);
   GpuSurvey(closures, elf_files, contents, manifest, notes).run();
-  apply_suite_settings(options.config.suites, manifest, notes);
+  apply_suite_settings(options.config.suites, inputs, manifest, notes);
+  find_baked_paths(inputs, contents, facts, manifest, notes);
   add_driver_needs(manifest);
   check_architectures(manifest);
   add_traced_files(options.traced, contents);

@@ -12,6 +12,7 @@ struct LoaderParts {
   std::string_view audit_module;
   std::string_view preload;
   std::string_view probe;
+  std::string_view redirector;
 };
 
 struct PlanAndNotes {
@@ -19,7 +20,7 @@ struct PlanAndNotes {
   Notes notes;
 };
 
-// Decides all that a bundle will hold. It reads files, and runs and writes none.
-PlanAndNotes make_plan(const PackOptions& options, const LoaderParts& loader);
+// Decides all that a bundle will hold. It writes no file, and runs no test.
+PlanAndNotes make_plan(const PackOptions& typed, const LoaderParts& loader);
 
 }  // namespace kpack

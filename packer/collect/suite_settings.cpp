@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "base/error.hpp"
 #include "base/format.hpp"
 #include "base/path.hpp"
 #include "base/typed_text.hpp"
@@ -19,22 +20,67 @@ std::string driver_of(const std::string& platform, const GpuFacts& facts) {
   return platform == platform::amd ? "/dev/kfd" : "libcuda.so.1";
 }
 
+bool is_for(const SuiteSettings& setting, const Suite& suite, const Inputs& inputs) {
+  if (!setting.sources.empty())
+    return suite.id == setting.match || suite.id.ends_with("/tests/" + setting.match);
+  if (setting.program.empty())
+    return matches_glob(setting.match, suite.id) || is_within(suite.id, normal_path(setting.match));
+  return std::ranges::any_of(inputs.tests, [&](const Input& input) {
+    return input.typed == setting.program && input.destination == suite.path;
+  });
+}
+
+template <typename T>
+void append(std::vector<T>& list, const std::vector<T>& more) {
+  list.insert(list.end(), more.begin(), more.end());
+}
+
+void apply(const SuiteSettings& setting, Suite& suite) {
+  SuiteSetup& setup = suite.setup;
+  if (setting.gpus) suite.gpu.asked = setting.gpus;
+  if (!setting.platform.empty()) suite.gpu.platforms = {setting.platform};
+  if (setting.timeout) setup.timeout = *setting.timeout;
+  if (!setting.wrapper.empty()) setup.wrapper = setting.wrapper;
+  append(setup.arguments, setting.arguments);
+  append(setup.environment, setting.environment);
+  append(setup.labels, setting.labels);
+  append(setup.judging.skip_codes, setting.skip_codes);
+}
+
+// A suite with sets of arguments becomes one for each: "gemm/small" and "gemm/large".
+void add_with_sets(const SuiteSettings& setting, const Suite& suite, std::vector<Suite>& suites) {
+  if (suite.setup.judging.as_ctest) {
+    throw Error(sformat("{}: argument_sets cannot be given to {}, which is CTest's", setting.place,
+                        suite.id),
+                "add tests to CMakeLists.txt");
+  }
+  for (const auto& [name, arguments] : setting.argument_sets) {
+    Suite& copy = suites.emplace_back(suite);
+    copy.id = join_path(suite.id, name);
+    append(copy.setup.arguments, arguments);
+  }
+}
+
 }  // namespace
 
-void apply_suite_settings(const std::vector<SuiteSettings>& settings, Manifest& manifest,
-                          Notes& notes) {
+void apply_suite_settings(const std::vector<SuiteSettings>& settings, const Inputs& inputs,
+                          Manifest& manifest, Notes& notes) {
   for (const SuiteSettings& setting : settings) {
     NearestMatch nearest(setting.match);
-    bool matched = false;
+    bool matched = !setting.sources.empty();  // --backend may have left it out.
+    std::vector<Suite> suites;
     for (Suite& suite : manifest.suites) {
       nearest.offer(suite.id);
-      if (!matches_glob(setting.match, suite.id) &&
-          !is_within(suite.id, normal_path(setting.match)))
-        continue;
-      matched = true;
-      if (setting.gpus) suite.gpu.asked = setting.gpus;
-      if (!setting.platform.empty()) suite.gpu.platforms = {setting.platform};
+      const bool matches = is_for(setting, suite, inputs);
+      matched |= matches;
+      if (matches) apply(setting, suite);
+      if (matches && !setting.argument_sets.empty()) {
+        add_with_sets(setting, suite, suites);
+      } else {
+        suites.push_back(std::move(suite));
+      }
     }
+    manifest.suites = std::move(suites);
     if (matched) continue;
     notes.warnings.push_back(sformat("{}: no suite's id matches \"{}\"; {}", setting.place,
                                      setting.match, nearest.hint("see --dry-run for the ids")));

@@ -29,6 +29,12 @@ bool has_test_name(const std::string& path) {
   return matches_any(patterns, name) || matches_any(patterns, name.substr(0, name.rfind('.')));
 }
 
+// A project's tree has many scripts that no test runs.
+bool is_helper(const std::string& path, const FileFacts& facts, const Contents& contents) {
+  return facts.kind == EntryKind::program ||
+         (facts.can_run() && contents.find(path)->entry.reason != Reason::project);
+}
+
 class Chooser {
  public:
   Chooser(const Contents& contents, const std::map<std::string, FileFacts>& facts)
@@ -66,8 +72,9 @@ class Chooser {
         return chosen_.contains(candidate.path) || chosen_.contains(candidate.file);
       });
     };
-    const auto is_test = [](const Candidate& candidate) {
-      return candidate.facts->framework != nullptr || has_test_name(candidate.path);
+    const auto is_test = [&](const Candidate& candidate) {
+      return input.has_only_tests || candidate.facts->framework != nullptr ||
+             has_test_name(candidate.path);
     };
     const Strings obstacles = report_obstacles(here);
     notes.warnings.insert(notes.warnings.end(), obstacles.begin(), obstacles.end());
@@ -83,6 +90,9 @@ class Chooser {
 
   void fill(Manifest& manifest) const {
     std::set<std::string> files;
+    for (const Suite& suite : manifest.suites) {
+      if (const Item* file = contents_.follow(suite.path)) files.insert(file->entry.path);
+    }
     for (const auto& [path, suite] : chosen_) {
       const Framework* framework =
           suite.facts->framework != nullptr ? suite.facts->framework : &plain_framework();
@@ -91,7 +101,7 @@ class Chooser {
       files.insert(suite.file);
     }
     for (const auto& [path, facts] : facts_) {
-      if (facts.can_run() && !files.contains(path)) {
+      if (is_helper(path, facts, contents_) && !files.contains(path)) {
         manifest.helpers.push_back(layout::inner_path(path));
       }
     }
@@ -140,7 +150,8 @@ class Chooser {
   std::map<std::string, Candidate> chosen_;
 };
 
-void add_interpreters(const std::map<std::string, FileFacts>& facts, Manifest& manifest) {
+void add_interpreters(const std::map<std::string, FileFacts>& facts, const Contents& contents,
+                      Manifest& manifest) {
   std::set<std::string> seen;
   const auto add = [&](const Strings& interpreter, const std::string& script) {
     if (interpreter.empty()) return;
@@ -150,7 +161,9 @@ void add_interpreters(const std::map<std::string, FileFacts>& facts, Manifest& m
     }
   };
   for (const Suite& suite : manifest.suites) add(suite.interpreter, suite.id);
-  for (const auto& [path, file] : facts) add(file.interpreter, layout::inner_path(path));
+  for (const auto& [path, file] : facts) {
+    if (is_helper(path, file, contents)) add(file.interpreter, layout::inner_path(path));
+  }
 }
 
 }  // namespace
@@ -166,7 +179,7 @@ void choose_suites(const std::vector<Input>& tests, const Contents& contents,
     if (input.is_folder) chooser.choose_in_folder(input, notes);
   }
   chooser.fill(manifest);
-  add_interpreters(facts, manifest);
+  add_interpreters(facts, contents, manifest);
 }
 
 }  // namespace kpack

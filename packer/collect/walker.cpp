@@ -61,6 +61,7 @@ void Walker::add_child(const Node& node) {
     omitted_.insert(node.source);
     return;
   }
+  if (node.reason == Reason::project && passed_over_.contains(node.source)) return;
   const auto status = link_status_of(node.source);
   if (!status) throw os_error("read", node.typed);
   const std::string name = name_of(node.source);
@@ -120,6 +121,10 @@ void Walker::add_link(const Node& link) {
     return contents_.add_link(link.destination, text, {link.reason});
   }
   if (const auto place = contents_.place_of(*real)) return link_to(link, *place);
+  // As a link to compile_commands.json, or to the build folder of another configuration.
+  if (link.reason == Reason::project && passed_over_.contains(*real) &&
+      (is_folder(*real) || name_of(*real) == "compile_commands.json"))
+    return;
   for (std::string path = *real; path.size() > 1; path = parent_of(path)) {
     if (omitted_.contains(path)) return leave_out(link, "a link to what is left out");
   }

@@ -22,6 +22,8 @@ class Walker {
 
   // `typed` is the path as the user gave it. Patterns apply only to what lies below it.
   void add(const std::string& typed, const std::string& destination, Reason reason);
+  // These real paths are left out, without a word, of the folders that are added.
+  void pass_over(std::set<std::string> paths) { passed_over_.merge(paths); }
   void finish();
   void warn_of_unused_patterns();
 
@@ -55,6 +57,7 @@ class Walker {
   std::string output_;
   std::deque<Node> links_;
   std::set<std::string> omitted_;  // Sources that no link may bring back.
+  std::set<std::string> passed_over_;
   std::set<std::string> used_patterns_;
   Strings left_to_host_;
   std::map<std::string, FileFacts> facts_;

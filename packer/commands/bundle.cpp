@@ -4,8 +4,12 @@
 #include "base/files.hpp"
 #include "base/format.hpp"
 #include "base/path.hpp"
+#include "cmake/resolve.hpp"
 #include "collect/plan.hpp"
+#include "commands/check.hpp"
 #include "commands/commands.hpp"
+#include "commands/depfile.hpp"
+#include "config/load.hpp"
 #include "embedded.hpp"
 #include "report/contents.hpp"
 #include "report/progress_bar.hpp"
@@ -17,7 +21,7 @@ namespace {
 
 void check_output(const PackOptions& options) {
   const std::string& path = options.output;
-  if (path.empty() || path.ends_with('/') || (status_of(path) && !is_file(path))) {
+  if (path.ends_with('/') || (status_of(path) && !is_file(path))) {
     throw Error(sformat("the output {} is not a file", shell_quote(path)),
                 "give -o the name of a file");
   }
@@ -39,10 +43,7 @@ std::uint64_t write_output(const PackOptions& options, const Plan& plan) {
 
 PlanAndNotes plan_for(PackOptions options) {
   const LoaderParts loader{embedded::shim(), embedded::audit_module(), embedded::preload(),
-                           embedded::probe()};
-  if (!options.config_path.empty() || is_file(config_name)) {
-    options.config = read_config(options.config_path.empty() ? config_name : options.config_path);
-  }
+                           embedded::probe(), embedded::redirector()};
   if (!options.trace) return make_plan(options, loader);
   Notes of_trace;
   options.traced = trace_suites(make_plan(options, loader).plan, options, of_trace);
@@ -53,9 +54,16 @@ PlanAndNotes plan_for(PackOptions options) {
 
 }  // namespace
 
-void bundle_command(const PackOptions& options) {
-  const auto began = std::chrono::steady_clock::now();
+void bundle_command(const PackOptions& flags) {
+  PackOptions options = load_options(flags);
+  check_paths(options);
   check_output(options);
+  Strings warnings;
+  resolve_tests(
+      options, [](const std::string& line) { print_line(line); }, warnings);
+  for (const auto& warning : warnings) print_warning(warning);
+
+  const auto began = std::chrono::steady_clock::now();
   const auto [plan, notes] = plan_for(options);
   for (const auto& warning : notes.warnings) print_warning(warning);
 
@@ -74,6 +82,9 @@ void bundle_command(const PackOptions& options) {
   }
   print_contents(plan.manifest, entries, options.dry_run ? Detail::full : Detail::summary);
   if (!notes.left_out.empty()) print_topic("left out", {some_of(notes.left_out, 4)});
+  if (options.dry_run) return;
+  if (options.check) check_bundle(options, plan);
+  if (!options.depfile.empty()) write_depfile(options, plan);
 }
 
 }  // namespace kpack

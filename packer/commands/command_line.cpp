@@ -10,46 +10,130 @@ namespace kpack {
 namespace {
 
 constexpr const char* examples = R"(Examples:
-  kpack bundle --tests build/tests          writes ./gpu-tests
+  kpack bundle --tests build                writes ./gpu-tests, from CTest's tests
+  kpack bundle --tests tests/ --build -D BUILD_TESTING=ON --check
   kpack bundle --tests build/tests --kernels build/kernels --data inputs:data -o nightly
   kpack why gpu-tests libcublasLt)";
 
-void add_bundle(CLI::App& app, PackOptions& options) {
-  CLI::App* command = app.add_subcommand("bundle", "Pack tests into one executable file");
-  const auto paths = [&](const char* flag, const char* type, Strings& values, const char* help) {
-    return command->add_option(flag, values, help)->type_name(type);
-  };
+class Flags {
+ public:
+  Flags(CLI::App& app, const char* name, const char* help, PackOptions& options,
+        void (*act)(const PackOptions&))
+      : command_(*app.add_subcommand(name, help)), options_(options) {
+    command_.callback([&options, act] { act(options); });
+  }
+
+  void add_inputs() {
+    group_ = "What to pack";
+    paths("--tests", "PATH", options_.tests,
+          "Build trees, source folders, folders of built tests, or single tests");
+    paths("--kernels", "PATH", options_.kernels,
+          "Files for the tests to find in $KPACK_KERNEL_DIR");
+    paths("--data", "PATH[:DEST]", options_.data, "More files, at $KPACK_ROOT/DEST");
+    paths("--lib", "PATH", options_.libraries,
+          "A library to pack, such as one opened by dlopen, or a folder to search");
+    texts("--host-lib", "GLOB[>=VERSION]", options_.host_libraries,
+          "Leave these libraries to the target");
+    texts("--exclude", "GLOB", options_.excludes, "Leave out these files and folders");
+    texts("--env", "NAME=VALUE", options_.environment, "Set a variable for the tests");
+    text("--flavor,--flavour", "", options_.flavour,
+         "lean leaves CUDA's and ROCm's libraries to the target (default: full)")
+        ->transform(CLI::IsMember({"full", "lean"}, CLI::ignore_case));
+    flag("--trace", options_.trace, "Run the tests once, in place, and pack what they open");
+    flag("--no-ctest", options_.no_ctest, "Take each folder for one of built tests");
+  }
+
+  void add_building() {
+    group_ = "Building";
+    flag("--build", options_.build, "Configure and build first, even if that has been done");
+    text("--build-dir", "DIR", options_.stage.build_folder, "The build tree to use or make");
+    texts("--preset", "NAME", options_.presets, "A configure preset; several are built in order");
+    texts("--target", "NAME", options_.stage.targets, "Build just this");
+    texts("-D", "NAME=VALUE", options_.stage.definitions, "Passed to CMake");
+    text("--configuration", "NAME", options_.configuration, "Such as Release");
+    add_generating();
+  }
+
+  void add_generating() {
+    texts("--arch", "LIST", options_.architectures,
+          "Build for these, fail unless the tests can run on them, and leave out others' side "
+          "files: sm_90,gfx90a");
+    text("--backend", "", options_.backend, "For kernels that have several")
+        ->check(CLI::IsMember({"cuda", "rocm", "cpu"}));
+    text("--kernel", "NAME", options_.only_kernel, "Just this one of kpack.toml's, and its tests");
+  }
+
+  void add_output() {
+    group_ = "The bundle";
+    text("-o,--output", "FILE", options_.output, "The file to write (default: gpu-tests)");
+    text("--name", "NAME", options_.name, "Its name (default: the project's)");
+    text("--build-id", "TEXT", options_.build_id,
+         "Its version (default: the project's, and the commit)");
+    command_.add_option("--level", options_.level, "zstd's level (default: 3)")
+        ->check(CLI::Range(1, highest_level))
+        ->group(group_);
+    flag("--check", options_.check,
+         "Then run it, with the source, build and toolkit folders hidden");
+    text("--depfile", "FILE", options_.depfile, "Write a Make rule that names its inputs");
+  }
+
+  Flags& add_config() {
+    group_ = "Options";
+    text("--config", "FILE", options_.config_path, "Read this, and not ./kpack.toml");
+    text("--profile", "NAME", options_.profile, "One of its [profile.NAME] tables");
+    return *this;
+  }
+
+  Flags& flag(const char* name, bool& value, const char* help) {
+    command_.add_flag(name, value, help)->group(group_);
+    return *this;
+  }
+
+ private:
+  CLI::Option* paths(const char* name, const char* type, Strings& values, const char* help) {
+    return command_.add_option(name, values, help)->type_name(type)->group(group_);
+  }
   // One value a time, or CLI11 would read "[a,b]" as a list.
-  const auto texts = [&](const char* flag, const char* type, Strings& values, const char* help) {
-    paths(flag, type, values, help)->allow_extra_args(false);
-  };
-  paths("--tests", "PATH", options.tests, "Folders of built tests and their data, or single tests")
-      ->required();
-  command->add_option("-o,--output", options.output, "The file to write (default: gpu-tests)")
-      ->type_name("FILE");
-  paths("--kernels", "PATH", options.kernels, "Files for the tests to find in $KPACK_KERNEL_DIR");
-  paths("--data", "PATH[:DEST]", options.data, "More files, at $KPACK_ROOT/DEST");
-  paths("--lib", "PATH", options.libraries,
-        "A library to pack, such as one opened by dlopen, or a folder to search");
-  texts("--host-lib", "GLOB", options.host_libraries, "Leave these libraries to the target");
-  texts("--exclude", "GLOB", options.excludes, "Leave out these files and folders");
-  texts("--env", "NAME=VALUE", options.environment, "Set a variable for the tests");
-  texts("--arch", "LIST", options.architectures,
-        "Fail unless the tests can run on these, and leave out others' side files: sm_90,gfx90a");
-  command
-      ->add_option("--flavor,--flavour", options.flavour,
-                   "lean leaves CUDA's and ROCm's libraries to the target (default: full)")
-      ->transform(CLI::IsMember({"full", "lean"}, CLI::ignore_case))
-      ->type_name("");
-  command->add_flag("--trace", options.trace,
-                    "Run the tests once, in place, and pack what they open");
-  command->add_option("--config", options.config_path, "Read this, and not ./kpack.toml")
-      ->type_name("FILE");
-  command->add_option("--level", options.level, "zstd's level (default: 3)")
-      ->check(CLI::Range(1, highest_level));
-  command->add_flag("--dry-run", options.dry_run, "Show what would be packed, and write nothing");
-  command->add_flag("--force", options.force, "Replace an output that is not a bundle");
-  command->callback([&] { bundle_command(options); });
+  void texts(const char* name, const char* type, Strings& values, const char* help) {
+    paths(name, type, values, help)->allow_extra_args(false);
+  }
+  CLI::Option* text(const char* name, const char* type, std::string& value, const char* help) {
+    const auto refuse_empty = [](const std::string& given) {
+      return given.empty() ? "it is empty" : "";
+    };
+    return command_.add_option(name, value, help)
+        ->type_name(type)
+        ->group(group_)
+        ->check(refuse_empty);
+  }
+
+  CLI::App& command_;
+  PackOptions& options_;
+  const char* group_ = "Options";
+};
+
+void add_packing_commands(CLI::App& app, PackOptions& options) {
+  Flags bundle(app, "bundle", "Pack tests into one executable file", options, bundle_command);
+  bundle.add_config()
+      .flag("--dry-run", options.dry_run, "Show what would be packed, and write nothing")
+      .flag("--force", options.force, "Replace an output that is not a bundle");
+  bundle.add_inputs();
+  bundle.add_building();
+  bundle.add_output();
+  Flags(app, "init", "Write a kpack.toml for the project here", options, init_command)
+      .flag("--force", options.force, "Replace one that is there");
+  Flags(app, "validate", "Check kpack.toml", options, validate_command).add_config();
+  Flags(app, "migrate", "Bring kpack.toml to the current format", options, migrate_command)
+      .add_config();
+  Flags(app, "generate", "Write the CMake project for kpack.toml's kernels and tests", options,
+        generate_command)
+      .add_config()
+      .flag("--force", options.force, "Replace a project that has been edited")
+      .add_generating();
+  Flags(app, "clean", "Remove what kpack has generated", options, clean_command)
+      .add_config()
+      .flag("--dry-run", options.dry_run, "Only show it")
+      .flag("--force", options.force, "Also what has been edited since");
 }
 
 struct LookOptions {
@@ -91,7 +175,7 @@ void run_command_line(int argc, const char* const* argv) {
   app.require_subcommand(0, 1);
   PackOptions pack;
   LookOptions look;
-  add_bundle(app, pack);
+  add_packing_commands(app, pack);
   add_looking_commands(app, look);
   app.footer(examples);
 

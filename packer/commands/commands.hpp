@@ -10,7 +10,12 @@ namespace kpack {
 
 void run_command_line(int argc, const char* const* argv);
 
-void bundle_command(const PackOptions& options);
+void bundle_command(const PackOptions& flags);
+void init_command(const PackOptions& flags);
+void validate_command(const PackOptions& flags);
+void migrate_command(const PackOptions& flags);
+void generate_command(const PackOptions& flags);
+void clean_command(const PackOptions& flags);
 void print_bundle_as_json(const Bundle& bundle);
 void why_command(const Bundle& bundle, const std::string& name);
 

@@ -14,9 +14,9 @@ using Json = nlohmann::ordered_json;
 
 Json describe(const Entry& entry) {
   constexpr std::array kinds{"folder", "link", "data", "program", "library"};
-  constexpr std::array reasons{"folder",    "tests",       "data",   "kernels", "lib",
-                               "needed",    "interpreter", "glibc",  "locale",  "loader",
-                               "companion", "traced",      "licence"};
+  constexpr std::array reasons{"folder",    "tests",       "data",    "kernels", "lib",
+                               "needed",    "interpreter", "glibc",   "locale",  "loader",
+                               "companion", "traced",      "licence", "project", "tool"};
   Json file{{"path", entry.path},
             {"kind", kinds.at(static_cast<std::size_t>(entry.kind))},
             {"mode", sformat("{:04o}", entry.mode)},
@@ -56,7 +56,9 @@ Json describe(const Suite& suite) {
           {"path", suite.path},
           {"framework", suite.framework},
           {"gpus", gpu_amount_to_string(need.platforms.empty() ? 0 : need.asked.value_or(1))},
-          {"platforms", need.platforms}};
+          {"platforms", need.platforms},
+          {"arguments", suite.setup.arguments},
+          {"labels", suite.setup.labels}};
 }
 
 Json describe_target(const Manifest& manifest) {
@@ -116,6 +118,8 @@ void print_bundle_as_json(const Bundle& bundle) {
   }
   const Json top{{"format_version", format_version},
                  {"id", bundle.id()},
+                 {"name", manifest.name},
+                 {"version", manifest.version},
                  {"kpack_version", manifest.kpack_version},
                  {"machine", manifest.machine},
                  {"target", describe_target(manifest)},
@@ -127,6 +131,9 @@ void print_bundle_as_json(const Bundle& bundle) {
                  {"environment", manifest.environment},
                  {"host_needs", std::move(needs)},
                  {"gpu", describe(manifest.gpu)},
+                 {"relocations", manifest.relocations},
+                 {"redirected", manifest.redirected},
+                 {"profiles", manifest.profiles},
                  {"programs", describe_programs(manifest)},
                  {"files", std::move(files)}};
   print_line(top.dump(2, ' ', true, Json::error_handler_t::replace));

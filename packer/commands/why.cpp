@@ -36,6 +36,11 @@ std::string explain(const Entry& entry) {
       return "opened under --trace by " + entry.cause;
     case Reason::licence:
       return "the licence of " + entry.cause;
+    case Reason::project:
+      return "which lies in the project's tree";
+    case Reason::tool:
+      return entry.cause.empty() ? "which a test's command names"
+                                 : "which goes with " + entry.cause;
     case Reason::folder:
       break;
   }

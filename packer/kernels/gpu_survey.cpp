@@ -5,6 +5,7 @@
 #include "base/files.hpp"
 #include "base/path.hpp"
 #include "bundle/layout.hpp"
+#include "collect/file_facts.hpp"
 #include "gpu/architecture.hpp"
 #include "gpu/cuda.hpp"
 #include "gpu/known_libraries.hpp"
@@ -97,8 +98,8 @@ void GpuSurvey::run() {
   Strings entries;
   for (const auto& [path, item] : contents_.items()) {
     const Entry& entry = item.entry;
-    if (entry.is_file() && layout::is_per_run(path) && (entry.mode & 0100U) != 0 &&
-        entry.kind != EntryKind::library)
+    if (entry.is_file() && layout::is_per_run(path) &&
+        ((entry.mode & 0100U) != 0 || is_script(path)) && entry.kind != EntryKind::library)
       runnable_.emplace(name_of(path), path);
     const bool of_glibc = entry.reason == Reason::glibc || entry.reason == Reason::interpreter ||
                           entry.reason == Reason::locale;
@@ -110,9 +111,11 @@ void GpuSurvey::run() {
   for (const auto& entry : entries) examine(entry);
   add_components();
   for (Suite& suite : manifest_.suites) {
-    const std::string& entry = contents_.follow(suite.path)->entry.path;
-    suite.gpu = need_of({entry});
-    suite.host_libraries = closures_.loads_of(entry).from_host;
+    const auto asked = suite.gpu.asked;
+    suite.gpu = need_of(suite);
+    suite.gpu.asked = asked;
+    if (const Item* program = contents_.follow(suite.path))
+      suite.host_libraries = closures_.loads_of(program->entry.path).from_host;
     keep_newer(manifest_.gpu.cuda_version, suite.gpu.cuda_version);
   }
 }
@@ -234,19 +237,29 @@ void GpuSurvey::find_programs(const std::string& entry, std::set<std::string>& s
   if (item->entry.kind == EntryKind::program) return programs.push_back(item->entry.path);
   const auto status = status_of(item->source.path);
   if (!item->entry.is_file() || !status || status->st_size > longest_script) return;
-  for (const auto& word : split(read_file(item->source.path), " \t\n/\"'`;|&()=,[]")) {
+  find_programs_in(read_file(item->source.path), seen, programs);
+}
+
+void GpuSurvey::find_programs_in(std::string_view text, std::set<std::string>& seen,
+                                 Strings& programs) const {
+  for (const auto& word : split(text, " \t\n/\"'`;|&()=,[]")) {
     for (auto [named, last] = runnable_.equal_range(word); named != last; ++named)
       find_programs(named->second, seen, programs);
   }
 }
 
-GpuNeed GpuSurvey::need_of(const Strings& entries) {
+GpuNeed GpuSurvey::need_of(const Suite& suite) {
   std::set<std::string> seen;
   Strings programs;
-  for (const auto& entry : entries) find_programs(entry, seen, programs);
+  find_programs(suite.path, seen, programs);
+  // As after mpiexec, or cmake -E env.
+  if (!is_within(suite.path, layout::root) || !suite.interpreter.empty())
+    find_programs_in(join(suite.setup.arguments, " "), seen, programs);
   GpuNeed need;
   for (const auto& program : programs) {
-    GpuNeed its = need_of_program(program);
+    const auto [known, is_new] = needs_.try_emplace(program);
+    if (is_new) known->second = need_of_program(program);
+    const GpuNeed& its = known->second;
     // It may choose among builds for several architectures, so only a lone program's code is
     // judged.
     if (!its.platforms.empty()) need.code = need.platforms.empty() ? its.code : Strings{};

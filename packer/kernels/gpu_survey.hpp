@@ -39,7 +39,9 @@ class GpuSurvey {
   GpuNeed need_of_program(const std::string& entry);
   void find_programs(const std::string& entry, std::set<std::string>& seen,
                      Strings& programs) const;
-  GpuNeed need_of(const Strings& entries);
+  void find_programs_in(std::string_view text, std::set<std::string>& seen,
+                        Strings& programs) const;
+  GpuNeed need_of(const Suite& suite);
 
   const Closures& closures_;
   ElfFiles& elf_files_;
@@ -48,6 +50,7 @@ class GpuSurvey {
   Notes& notes_;
   Inventory inventory_;
   std::map<std::string, Traits> traits_;              // By entry.
+  std::map<std::string, GpuNeed> needs_;              // By program.
   std::multimap<std::string, std::string> runnable_;  // Programs and scripts, by name.
 };
 

@@ -1,6 +1,7 @@
 #include "libraries/elf_file.hpp"
 
 #include <algorithm>
+#include <climits>
 #include <cstring>
 
 #include "base/files.hpp"
@@ -64,9 +65,11 @@ class Reader {
   void read_sections() {
     for (const Elf64_Shdr& section : file_.sections()) {
       if (section.sh_type == SHT_DYNSYM) read_imports(section);
-      if (section.sh_type == SHT_PROGBITS && file_.name_of(section) == ".rodata") {
-        facts_.texts.push_back(checked_extent(section.sh_offset, section.sh_size));
-      }
+      const std::string_view name = section.sh_type == SHT_PROGBITS ? file_.name_of(section) : "";
+      const auto extent = [&] { return checked_extent(section.sh_offset, section.sh_size); };
+      if (name == ".rodata") facts_.texts.push_back(extent());
+      if (name == ".rodata" || name == ".data") facts_.constants.push_back(extent());
+      if (name == ".text") facts_.code.push_back(extent());
     }
   }
 
@@ -88,6 +91,7 @@ class Reader {
       if (segment.p_type == PT_LOAD) {
         loads_.push_back(segment);
         if (!has_constants) facts_.texts.push_back(extent);
+        if (file_.header().e_shnum == 0) facts_.constants.push_back(extent);
       } else if (segment.p_type == PT_INTERP) {
         facts_.interpreter = ByteView(file_.bytes().slice(extent.offset, extent.size)).c_string(0);
       } else if (segment.p_type == PT_DYNAMIC) {
@@ -171,25 +175,41 @@ ElfFile read_elf(const std::string& path) {
   }
 }
 
-}  // namespace
-
-std::optional<std::string_view> ElfFile::first_text_held(
-    const std::vector<std::string_view>& marks) const {
-  std::size_t overlap = 0;
-  for (const auto mark : marks) overlap = std::max(overlap, mark.size());
-  if (overlap == 0) return std::nullopt;
+// For as long as `visit` says true.
+void scan(const std::string& path, const std::vector<ElfFile::Extent>& extents,
+          const std::function<bool(std::string_view)>& visit) {
   const Fd file = Fd::open(path);
   std::string part;
-  for (const Extent& extent : texts) {
+  for (const ElfFile::Extent& extent : extents) {
     for (std::uint64_t at = 0; at < extent.size; at += scan_size) {
-      part.resize(std::min<std::uint64_t>(scan_size + overlap, extent.size - at));
+      part.resize(std::min<std::uint64_t>(scan_size + PATH_MAX, extent.size - at));
       file.read_at(extent.offset + at, std::span(part));
-      for (const auto mark : marks) {
-        if (memmem(part.data(), part.size(), mark.data(), mark.size()) != nullptr) return mark;
-      }
+      if (!visit(part)) return;
     }
   }
-  return std::nullopt;
+}
+
+}  // namespace
+
+std::optional<std::string_view> ElfFile::first_held(
+    const std::vector<Extent>& extents, const std::vector<std::string_view>& marks) const {
+  std::optional<std::string_view> found;
+  if (marks.empty()) return found;
+  scan(path, extents, [&](std::string_view part) {
+    for (const auto mark : marks) {
+      if (!found && memmem(part.data(), part.size(), mark.data(), mark.size()) != nullptr)
+        found = mark;
+    }
+    return !found;
+  });
+  return found;
+}
+
+void ElfFile::for_each_constant(const std::function<void(std::string_view)>& visit) const {
+  scan(path, constants, [&](std::string_view part) {
+    visit(part);
+    return true;
+  });
 }
 
 const ElfFile& ElfFiles::read(const std::string& path) {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <map>
 #include <optional>
 #include <string>
@@ -34,12 +35,20 @@ struct ElfFile {
   bool uses_locales = false;          // It imports setlocale, newlocale or iconv_open.
   bool imports_main = false;          // Its main() is in a library.
   std::uint64_t tls_bytes = 0;
-  std::vector<Extent> texts;  // Where its constants and its dynamic names lie.
+  std::vector<Extent> texts;      // Where its constants and its dynamic names lie.
+  std::vector<Extent> constants;  // The first, and its variables' first values.
+  std::vector<Extent> code;
 
   [[nodiscard]] bool is_native() const { return cpu == native_cpu; }
   // One of the marks that it holds, if any. Stripping leaves what this reads.
   [[nodiscard]] std::optional<std::string_view> first_text_held(
-      const std::vector<std::string_view>& marks) const;
+      const std::vector<std::string_view>& marks) const {
+    return first_held(texts, marks);
+  }
+  [[nodiscard]] std::optional<std::string_view> first_held(
+      const std::vector<Extent>& extents, const std::vector<std::string_view>& marks) const;
+  // In pieces, which overlap by more than a path's length.
+  void for_each_constant(const std::function<void(std::string_view)>& visit) const;
 };
 
 // Reads each file once.

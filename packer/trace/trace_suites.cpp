@@ -135,6 +135,27 @@ Environment environment_in_place(const Manifest& manifest, const Inputs& inputs,
   return environment_for_tests(manifest, {inputs.root, kernels, output});
 }
 
+// Its program is "" if this machine lacks it.
+Command command_in_place(const Suite& suite, const Inputs& inputs, Environment environment) {
+  const SuiteSetup& setup = suite.setup;
+  std::string program = suite.path.empty()
+                            ? find_program(suite.interpreter.at(0), environment).value_or("")
+                            : join_path(is_within(suite.path, layout::tools) ? "/" : inputs.root,
+                                        layout::inner_path(suite.path));
+  Command command{
+      {program}, std::move(environment), setup.folder.empty() ? parent_of(program) : setup.folder};
+  const auto expand = [&](const std::string& text) {
+    return replace_all(text, "${KPACK_ROOT}", inputs.root);
+  };
+  for (const auto& argument : setup.arguments) command.arguments.push_back(expand(argument));
+  for (const auto& text : setup.environment) {
+    command.environment.set(text.substr(0, text.find('=')),
+                            expand(text.substr(text.find('=') + 1)));
+  }
+  command.environment.set("PWD", command.folder);
+  return command;
+}
+
 }  // namespace
 
 Traced trace_suites(const Plan& plan, const PackOptions& options, Notes& notes) {
@@ -144,13 +165,13 @@ Traced trace_suites(const Plan& plan, const PackOptions& options, Notes& notes) 
       environment_in_place(plan.manifest, inputs, options, output.path());
   Sorter sorter(plan, options);
   for (const Suite& suite : plan.manifest.suites) {
-    const std::string program = join_path(inputs.root, layout::inner_path(suite.path));
-    Command command{{program}, environment, parent_of(program)};
-    command.environment.set("PWD", command.folder);
+    if (suite.setup.disabled) continue;
+    Command command = command_in_place(suite, inputs, environment);
+    if (command.arguments.front().empty()) continue;
     // LeakSanitizer stops threads by ptrace, and aborts if it cannot.
     command.environment.set("LSAN_OPTIONS", "detect_leaks=0");
     const Trace trace = trace_opens(command, seconds_for_a_suite);
-    if (!trace.ending.exited_with(0)) {
+    if (!trace.ending.exited_with(0) && !suite.setup.judging.will_fail) {
       notes.warnings.push_back(
           sformat("under --trace, {} {}, so it may not have opened all that it needs", suite.id,
                   trace.ending.describe()));

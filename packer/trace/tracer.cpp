@@ -115,12 +115,12 @@ class Tracer {
 
 }  // namespace
 
-Trace trace_opens(const Command& command, unsigned seconds) {
+Trace trace_opens(const Command& command, unsigned seconds, Streams streams) {
   struct sigaction action {};
   action.sa_handler = [](int /*signal*/) { out_of_time = 1; };
   sigaction(SIGALRM, &action, nullptr);
   out_of_time = 0;
-  const pid_t first = start_traced(command);
+  const pid_t first = start_traced(command, streams);
   alarm(seconds);
   Trace trace = Tracer(first).follow(seconds);
   alarm(0);

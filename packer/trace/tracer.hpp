@@ -16,6 +16,6 @@ struct Trace {
 
 // Runs a command, and all that it starts, under ptrace. That sees every open, whatever libc or
 // library makes it.
-Trace trace_opens(const Command& command, unsigned seconds);
+Trace trace_opens(const Command& command, unsigned seconds, Streams streams = Streams::none);
 
 }  // namespace kpack

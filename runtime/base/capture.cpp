@@ -10,8 +10,7 @@
 
 namespace kpack {
 
-Captured run_captured(const Command& command, double seconds) {
-  constexpr std::size_t most_output = std::size_t{1} << 20U;
+Captured run_captured(const Command& command, double seconds, std::size_t most_output) {
   constexpr int milliseconds_between_looks = 50;
   std::signal(SIGCHLD, SIG_DFL);  // If it was ignored, the child would leave no exit status.
   const auto began = std::chrono::steady_clock::now();

@@ -65,6 +65,10 @@ std::optional<FileStatus> link_status_of(const std::string& path) {
   return status;
 }
 
+std::int64_t modified_at(const FileStatus& status) {
+  return status.st_mtim.tv_sec * 1'000'000'000 + status.st_mtim.tv_nsec;
+}
+
 bool is_file(const std::string& path) {
   const auto status = status_of(path);
   return status && S_ISREG(status->st_mode);
@@ -182,9 +186,10 @@ std::string unique_name() {
   return digest_of(seed).hex().substr(0, 16);
 }
 
-ScratchFolder::ScratchFolder()
-    : path_(absolute_path(
-          join_path(Environment::inherited().get("TMPDIR").value_or("/tmp"), "kpack-XXXXXX"))) {
+ScratchFolder::ScratchFolder(const std::string& parent)
+    : path_(absolute_path(join_path(
+          !parent.empty() ? parent : Environment::inherited().get("TMPDIR").value_or("/tmp"),
+          "kpack-XXXXXX"))) {
   if (mkdtemp(path_.data()) == nullptr) throw os_error("make a folder in", parent_of(path_));
 }
 

@@ -12,6 +12,7 @@ namespace kpack {
 // Both are empty where there is nothing to be seen. The first follows links.
 std::optional<FileStatus> status_of(const std::string& path);
 std::optional<FileStatus> link_status_of(const std::string& path);
+std::int64_t modified_at(const FileStatus& status);  // In nanoseconds.
 bool is_file(const std::string& path);
 bool is_folder(const std::string& path);
 
@@ -41,7 +42,8 @@ std::string unique_name();
 // A new, private folder among the temporary files, which goes with this object.
 class ScratchFolder {
  public:
-  ScratchFolder();
+  // By default it lies in TMPDIR, or /tmp.
+  explicit ScratchFolder(const std::string& parent = {});
   ScratchFolder(const ScratchFolder&) = delete;
   ScratchFolder& operator=(const ScratchFolder&) = delete;
   ~ScratchFolder() { remove_tree(path_); }

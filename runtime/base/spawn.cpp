@@ -5,6 +5,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include <sched.h>
 #include <sys/ptrace.h>
 #include <array>
 #include <csignal>
@@ -58,11 +59,13 @@ std::vector<char*> pointers_to(const Strings& strings) {
 }
 
 [[noreturn]] void become(const Command& command, pid_t parent, int news) noexcept {
-  prctl(PR_SET_PDEATHSIG, SIGKILL);
   sigset_t none;
   sigemptyset(&none);
   sigprocmask(SIG_SETMASK, &none, nullptr);
-  if (getppid() == parent && chdir(command.folder.c_str()) == 0) {
+  const bool joined =
+      std::ranges::all_of(command.namespaces, [](int file) { return setns(file, 0) == 0; });
+  prctl(PR_SET_PDEATHSIG, SIGKILL);  // To join a user namespace would clear it.
+  if (joined && getppid() == parent && chdir(command.folder.c_str()) == 0) {
     execve(command.arguments.front().c_str(), pointers_to(command.arguments).data(),
            pointers_to(command.environment.entries()).data());
   }
@@ -175,7 +178,7 @@ Ending run_attached(const Command& command) {
   return Ending::from_wait_status(status);
 }
 
-pid_t start_traced(const Command& command) {
+pid_t start_traced(const Command& command, Streams streams) {
   std::signal(SIGCHLD, SIG_DFL);
   const Fd nothing = Fd::open("/dev/null", O_RDWR);
   Pipe news = make_pipe();
@@ -184,8 +187,9 @@ pid_t start_traced(const Command& command) {
   if (child < 0) throw os_error("start", command.arguments.front());
   if (child == 0) {
     setsid();
-    for (const int stream : {STDIN_FILENO, STDOUT_FILENO, STDERR_FILENO})
-      dup2(nothing.get(), stream);
+    for (const int stream : {STDIN_FILENO, STDOUT_FILENO, STDERR_FILENO}) {
+      if (streams == Streams::none) dup2(nothing.get(), stream);
+    }
     if (ptrace(PTRACE_TRACEME, 0, nullptr, nullptr) != 0) give_up(news.write_end.get());
     become(command, self, news.write_end.get());
   }

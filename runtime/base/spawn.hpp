@@ -19,6 +19,7 @@ struct Command {
   Strings arguments;  // The first is the program's path.
   Environment environment;
   std::string folder;
+  std::vector<int> namespaces;  // To join: see base/mount_namespace.hpp.
 };
 
 // A program and all that it starts, below a keeper: see base/keeper.hpp.
@@ -61,8 +62,9 @@ class Child {
 // that are sent to us are passed on.
 Ending run_attached(const Command& command);
 
-// Starts a program that stops at once for our ptrace. Its streams are /dev/null.
-pid_t start_traced(const Command& command);
+enum class Streams { none, ours };
+// Starts a program that stops at once for our ptrace.
+pid_t start_traced(const Command& command, Streams streams);
 
 // Where a shell would find the program, as an absolute path.
 std::optional<std::string> find_program(const std::string& name, const Environment& environment);

@@ -1,7 +1,9 @@
 #include "base/typed_text.hpp"
 
 #include <algorithm>
+#include <cstdlib>
 #include <limits>
+#include <map>
 #include <numeric>
 #include <utility>
 #include <vector>
@@ -55,6 +57,16 @@ std::optional<Strings> shell_words(std::string_view command) {
   }
   if (quote != 0) return std::nullopt;
   return parts;
+}
+
+std::optional<double> parse_duration(const std::string& text) {
+  static const std::map<std::string_view, double> units{{"", 1}, {"s", 1}, {"m", 60}, {"h", 3600}};
+  const std::string number = text.substr(0, text.find_first_not_of("0123456789."));
+  const auto unit = units.find(std::string_view(text).substr(number.size()));
+  char* end = nullptr;
+  const double value = std::strtod(number.c_str(), &end);
+  if (number.empty() || *end != '\0' || unit == units.end()) return std::nullopt;
+  return value * unit->second;
 }
 
 bool matches_wildcards(std::string_view pattern, std::string_view text) {

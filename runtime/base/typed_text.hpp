@@ -13,6 +13,9 @@ namespace kpack {
 // Splits a command as a POSIX shell would, but expands nothing. Empty if a quote is left open.
 std::optional<Strings> shell_words(std::string_view command);
 
+// Seconds, from a number with `s`, `m` or `h` or without.
+std::optional<double> parse_duration(const std::string& text);
+
 // A pattern in which `*` is any text and `?` any byte, and all else is itself.
 bool matches_wildcards(std::string_view pattern, std::string_view text);
 

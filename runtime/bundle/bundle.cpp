@@ -16,11 +16,15 @@ std::string_view unwrap_table(Decompressor& decompressor, std::string_view frame
       largest_table);
 }
 
-void check_suites(const Manifest& manifest, const Index& index) {
-  std::unordered_set<std::string_view> missing;
-  for (const Suite& suite : manifest.suites) missing.insert(suite.path);
+void check_named_files(const Manifest& manifest, const Index& index) {
+  std::unordered_set<std::string_view> missing(manifest.rewritten.begin(),
+                                               manifest.rewritten.end());
+  for (const Suite& suite : manifest.suites) {
+    if (!suite.path.empty()) missing.insert(suite.path);
+  }
+  for (const auto& [old_path, entry] : manifest.relocations) missing.insert(entry);
   for (const Entry& entry : index.entries) missing.erase(entry.path);
-  if (!missing.empty()) throw Error(sformat("it lacks the suite {}", *missing.begin()));
+  if (!missing.empty()) throw Error(sformat("it lacks the file {}", *missing.begin()));
 }
 
 }  // namespace
@@ -59,7 +63,7 @@ void Bundle::read_tables() {
     if (index_.payload_size() != trailer_.index_offset - trailer_.payload_offset) {
       throw Error("its frames do not fill its payload");
     }
-    check_suites(manifest_, index_);
+    check_named_files(manifest_, index_);
   } catch (const Error& error) {
     throw damaged(file_, error.what());
   }

@@ -30,6 +30,8 @@ enum class Reason : std::uint8_t {
   companion,    // The cause opens or reads it at run time, by one of our rules.
   traced,       // The cause opened it under --trace.
   licence,      // Of the cause.
+  project,      // It lies in the source or build tree of CTest's tests.
+  tool,         // A test's command names it, or it goes with the cause, which is such a program.
 };
 
 struct Entry {

@@ -8,24 +8,27 @@
 namespace kpack::layout {
 
 // Made afresh for each run.
-constexpr const char* root = "root";          // KPACK_ROOT: the tests and their data.
-constexpr const char* kernels = "kernels";    // KPACK_KERNEL_DIR.
+constexpr const char* root = "root";        // KPACK_ROOT: the tests and their data.
+constexpr const char* kernels = "kernels";  // KPACK_KERNEL_DIR.
+constexpr const char* tools = "tools";      // Programs that commands name, each below its old path.
 constexpr const char* probe = "kpack-probe";  // A program of ours, which asks the driver.
 
 // Read-only, and shared between runs.
 constexpr const char* system = "system";    // Libraries, each below its path on the build machine.
 constexpr const char* locales = "locales";  // A folder for each locale.
-constexpr const char* loader = "loader";    // Our own three files, which follow.
+constexpr const char* loader = "loader";    // Our own four files, which follow.
 
 constexpr const char* shim = "loader/shim";
 constexpr const char* audit_module = "loader/audit.so";
 constexpr const char* preload = "loader/preload.so";
+constexpr const char* redirector = "loader/redirect.so";
 
 // Only for people. A run does not unpack it.
 constexpr const char* licences = "licences";
 
 inline bool is_per_run(std::string_view path) {
-  return is_within(path, root) || is_within(path, kernels) || path == probe;
+  return is_within(path, root) || is_within(path, kernels) || is_within(path, tools) ||
+         path == probe;
 }
 
 // Without its top folder. For a suite, that is its id.

@@ -6,6 +6,7 @@
 
 #include "base/error.hpp"
 #include "base/format.hpp"
+#include "base/path.hpp"
 #include "bundle/manifest_json.hpp"
 
 namespace kpack {
@@ -105,17 +106,40 @@ LibrarySet read_set(const json& object) {
   return set;
 }
 
+json write_map(const std::map<std::string, std::string>& texts) {
+  json object = json::object();
+  for (const auto& [key, value] : texts) object[escape(key)] = escape(value);
+  return object;
+}
+
+std::map<std::string, std::string> read_map(const json& object) {
+  std::map<std::string, std::string> texts;
+  for (const auto& item : object.items())
+    texts[unescape(item.key())] = unescape(item.value().get<std::string>());
+  return texts;
+}
+
 Manifest read_manifest(const json& top) {
   Manifest manifest{.kpack_version = text_at(top, "kpack_version"),
                     .machine = text_at(top, "machine"),
                     .helpers = texts_at(top, "helpers"),
                     .build_roots = texts_at(top, "build_roots"),
-                    .gpu = read_gpu_facts(top.at("gpu"))};
+                    .gpu = read_gpu_facts(top.at("gpu")),
+                    .name = text_at(top, "name"),
+                    .version = text_at(top, "version"),
+                    .relocations = read_map(top.at("relocations")),
+                    .redirected = texts_at(top, "redirected"),
+                    .rewritten = texts_at(top, "rewritten"),
+                    .default_profile = text_at(top, "default_profile")};
+  manifest.environment = read_map(top.at("environment"));
+  for (const auto& profile : top.at("profiles").items())
+    manifest.profiles[unescape(profile.key())] =
+        texts_at(top.at("profiles"), profile.key().c_str());
   for (const json& suite : top.at("suites")) {
     manifest.suites.push_back({text_at(suite, "id"), text_at(suite, "path"),
                                text_at(suite, "framework"), texts_at(suite, "interpreter"),
                                read_gpu_need(suite.at("gpu"), manifest.gpu),
-                               texts_at(suite, "host_libraries")});
+                               texts_at(suite, "host_libraries"), read_setup(suite.at("setup"))});
   }
   for (const json& set : top.at("library_sets")) manifest.library_sets.push_back(read_set(set));
   for (const auto& program : top.at("programs").items()) {
@@ -128,13 +152,19 @@ Manifest read_manifest(const json& top) {
                                    text_at(need, "name"), text_at(need, "needed_by"),
                                    text_at(need, "oldest_version")});
   }
-  for (const auto& variable : top.at("environment").items()) {
-    manifest.environment[unescape(variable.key())] = unescape(variable.value().get<std::string>());
-  }
   return manifest;
 }
 
 }  // namespace
+
+std::string relocated_entry(const Manifest& manifest, const std::string& path) {
+  const std::string normal = normal_path(path);
+  for (std::string start = normal; start.size() > 1; start = parent_of(start)) {
+    const auto found = manifest.relocations.find(start);
+    if (found != manifest.relocations.end()) return found->second + normal.substr(start.size());
+  }
+  return {};
+}
 
 std::string_view to_string(HostNeed::Kind kind) {
   return need_names.at(static_cast<std::size_t>(kind));
@@ -148,16 +178,24 @@ std::string encode_manifest(const Manifest& manifest) {
            {"library_sets", json::array()},
            {"programs", json::object()},
            {"host_needs", json::array()},
-           {"environment", json::object()},
+           {"environment", write_map(manifest.environment)},
            {"build_roots", escape_all(manifest.build_roots)},
-           {"gpu", write_gpu_facts(manifest.gpu)}};
+           {"gpu", write_gpu_facts(manifest.gpu)},
+           {"name", escape(manifest.name)},
+           {"version", escape(manifest.version)},
+           {"relocations", write_map(manifest.relocations)},
+           {"redirected", escape_all(manifest.redirected)},
+           {"rewritten", escape_all(manifest.rewritten)},
+           {"profiles", json::object()},
+           {"default_profile", escape(manifest.default_profile)}};
   for (const Suite& suite : manifest.suites) {
     top["suites"].push_back({{"id", escape(suite.id)},
                              {"path", escape(suite.path)},
                              {"framework", suite.framework},
                              {"interpreter", escape_all(suite.interpreter)},
                              {"gpu", write_gpu_need(suite.gpu)},
-                             {"host_libraries", escape_all(suite.host_libraries)}});
+                             {"host_libraries", escape_all(suite.host_libraries)},
+                             {"setup", write_setup(suite.setup)}});
   }
   for (const LibrarySet& set : manifest.library_sets) top["library_sets"].push_back(write_set(set));
   for (const auto& [path, set] : manifest.programs) top["programs"][escape(path)] = set;
@@ -167,9 +205,8 @@ std::string encode_manifest(const Manifest& manifest) {
                                  {"needed_by", escape(need.needed_by)},
                                  {"oldest_version", escape(need.oldest_version)}});
   }
-  for (const auto& [name, value] : manifest.environment) {
-    top["environment"][escape(name)] = escape(value);
-  }
+  for (const auto& [name, flags] : manifest.profiles)
+    top["profiles"][escape(name)] = escape_all(flags);
   return top.dump();
 }
 

@@ -8,17 +8,19 @@
 #include <vector>
 
 #include "base/text.hpp"
+#include "bundle/suite_setup.hpp"
 #include "gpu/needs.hpp"
 
 namespace kpack {
 
 struct Suite {
   std::string id;
-  std::string path;
+  std::string path;  // "" for a command that starts with a program of the host's: its interpreter.
   std::string framework;
   Strings interpreter;  // For a script, the words after "#!".
   GpuNeed gpu;
   Strings host_libraries;  // The names of the host needs without which it cannot start.
+  SuiteSetup setup;
 };
 
 // What a program gets when it asks ld.so for a name.
@@ -64,7 +66,7 @@ struct HostNeed {
   Kind kind = Kind::library;
   std::string name;
   std::string needed_by;
-  std::string oldest_version;  // Of a toolkit's library, which a lean bundle leaves out.
+  std::string oldest_version;  // Of a library, if any is known to be too old.
 };
 
 struct Manifest {
@@ -78,7 +80,18 @@ struct Manifest {
   std::map<std::string, std::string> environment;
   Strings build_roots;  // The tests' folder on the build machine, if a program holds that path.
   GpuFacts gpu;
+
+  std::string name;
+  std::string version;
+  std::map<std::string, std::string> relocations;  // Paths of the build machine, and their entries.
+  Strings redirected;                              // The programs that may hold one.
+  Strings rewritten;                               // The scripts that do.
+  std::map<std::string, Strings> profiles;         // Flags for a run.
+  std::string default_profile;
 };
+
+// The entry that a path of the build machine has become, or "".
+std::string relocated_entry(const Manifest& manifest, const std::string& path);
 
 std::string_view to_string(HostNeed::Kind kind);
 

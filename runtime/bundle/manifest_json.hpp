@@ -1,4 +1,4 @@
-// What the two halves of the manifest's code share. No other file includes this.
+// What the parts of the manifest's code share. No other file includes this.
 #pragma once
 
 #include <nlohmann/json.hpp>
@@ -16,6 +16,8 @@ json escape_all(const Strings& texts);
 std::string text_at(const json& object, const char* key);
 Strings texts_at(const json& object, const char* key);
 
+json write_setup(const SuiteSetup& setup);
+SuiteSetup read_setup(const json& object);
 json write_gpu_need(const GpuNeed& need);
 GpuNeed read_gpu_need(const json& object, const GpuFacts& facts);
 json write_gpu_facts(const GpuFacts& facts);

@@ -7,8 +7,10 @@
 #include <string_view>
 #include <vector>
 
+#include "base/relocator.hpp"
 #include "base/spawn.hpp"
 #include "base/text.hpp"
+#include "bundle/suite_setup.hpp"
 #include "frameworks/outcome.hpp"
 
 namespace kpack {
@@ -22,6 +24,7 @@ struct Case {
   // its bearers this is, from 1. It is 0 for the only one.
   std::string key;
   std::size_t twin = 0;
+  std::string id;  // Its name in CTest, if that knows it as a test.
 };
 
 using Cases = std::vector<const Case*>;
@@ -36,6 +39,8 @@ struct Request {
   bool run_disabled = false;
   unsigned shuffle_seed = 0;  // From 1 to largest_seed, or 0 for the usual order.
   Strings arguments;          // The user's.
+  const Judging* judging = nullptr;
+  const Relocator* paths_back = nullptr;  // From the run's paths to the build machine's.
 };
 
 constexpr unsigned largest_seed = 99'999;  // GoogleTest's limit.

@@ -40,6 +40,19 @@ CaseResult skipped_unbegun(const std::string& fixture, const GtestConsole& conso
           reason.empty() ? "by the set-up of its test suite or its global environment" : reason};
 }
 
+void adopt(const CaseResult& verdict, CaseResult& result) {
+  result.outcome = verdict.outcome;
+  result.message = (is_failure(verdict.outcome) ? "it never began: " : "") + verdict.message;
+}
+
+void keep_worst(CaseResult result, std::unordered_map<std::string, std::size_t>& places,
+                std::vector<CaseResult>& results) {
+  const auto [place, is_new] = places.emplace(result.name, results.size());
+  if (is_new) results.emplace_back().outcome = Outcome::passed;
+  CaseResult& worst = results[place->second];
+  if (result.outcome >= worst.outcome) worst = std::move(result);
+}
+
 // With --gtest_repeat, the report has only the last round.
 void add_from_console(std::vector<GtestCase>& cases, const GtestConsole& console) {
   for (auto& [fixture, result] : cases) {
@@ -103,17 +116,11 @@ std::vector<CaseResult> gtest_verdicts(std::vector<GtestCase> cases, const Gtest
     if (result.outcome == Outcome::failed) {
       case_failed = true;
     } else if (result.outcome == Outcome::not_run && !stopped) {
-      const CaseResult verdict =
-          cause != set_ups.end() ? cause->second : skipped_unbegun(fixture, console);
-      result.outcome = verdict.outcome;
-      result.message = (set_up_failed ? "it never began: " : "") + verdict.message;
+      adopt(cause != set_ups.end() ? cause->second : skipped_unbegun(fixture, console), result);
       if (set_up_failed && accounted_for.insert(cause->first).second) result.output = output;
     }
     if (set_up_failed && cause->first == fixture) failed_before.insert(fixture);
-    const auto [place, is_new] = places.emplace(result.name, results.size());
-    if (is_new) results.emplace_back().outcome = Outcome::passed;
-    CaseResult& worst = results[place->second];
-    if (result.outcome >= worst.outcome) worst = std::move(result);
+    keep_worst(std::move(result), places, results);
   }
   for (auto [fixture, result] : set_ups) {
     if (!is_failure(result.outcome) || accounted_for.contains(fixture)) continue;

@@ -1,28 +1,101 @@
-// A plain program or script is one test, judged by its exit code.
+// A plain program or script is one test, judged by its exit code and, as CTest does, its output.
+#include <algorithm>
+
+#include "base/cmake_regex.hpp"
+#include "base/format.hpp"
 #include "frameworks/excerpt.hpp"
 #include "frameworks/framework.hpp"
 
 namespace kpack {
 namespace {
 
+constexpr std::size_t longest_matched = std::size_t{256} * 1024 * 1024;
+
+const std::string* first_match(const Strings& expressions, const std::string& output) {
+  const auto found = std::find_if(expressions.begin(), expressions.end(), [&](const auto& each) {
+    return matches_cmake_regex(each, output);
+  });
+  return found != expressions.end() ? &*found : nullptr;
+}
+
+// The order is that of cmCTestRunTest::EndTest.
+std::pair<Outcome, std::string> judge(const Judging& rules, const Ending& ending,
+                                      const std::string& output) {
+  std::string reason = "the program " + ending.describe();
+  if (const auto* expression = first_match(rules.skip_expressions, output)) {
+    return {Outcome::skipped, sformat("its output matches \"{}\"", *expression)};
+  }
+  if (holds(rules.skip_codes, ending.number)) return {Outcome::skipped, reason};
+  bool succeeded = ending.number == 0;
+  if (!rules.pass_expressions.empty()) {
+    succeeded = first_match(rules.pass_expressions, output) != nullptr;
+    reason = sformat("its output {} \"{}\"", succeeded ? "matches" : "does not match",
+                     join(rules.pass_expressions, "\" or \""));
+  }
+  if (const auto* expression = first_match(rules.fail_expressions, output)) {
+    succeeded = false;
+    reason = sformat("its output matches \"{}\", which is a sign of failure", *expression);
+  }
+  if (succeeded != rules.will_fail) return {Outcome::passed, ""};
+  return {Outcome::failed, rules.will_fail ? reason + ", and it was meant to fail" : reason};
+}
+
 class PlainSession : public Session {
  public:
-  PlainSession(const Request& request, const std::string& /*scratch*/, Command& command) {
+  PlainSession(const Request& request, const std::string& /*scratch*/, Command& command)
+      : request_(request) {
     command.arguments.insert(command.arguments.end(), request.arguments.begin(),
                              request.arguments.end());
   }
 
-  void read(std::string_view output) override { output_.add(output); }
+  void read(std::string_view output) override {
+    output_.add(output);
+    if (is_matched() && whole_.size() <= longest_matched) whole_ += output;
+  }
 
   void finish(Findings& findings) override {
     findings.complete = true;
     findings.ending_explained = true;
     findings.output = output_.text();
-    findings.results = {result_of_program(findings)};
+    CaseResult& result = findings.results.emplace_back(result_of_program(findings));
+    const Judging* rules = request_.judging;
+    if (rules == nullptr || findings.ending.kind != Ending::Kind::exited ||
+        (!rules->as_ctest && !holds(rules->skip_codes, findings.ending.number))) {
+      return;
+    }
+    if (whole_.size() > longest_matched) {
+      result.outcome = Outcome::failed;
+      result.message = sformat("it printed more than {}, which is too much to match",
+                               human_size(longest_matched));
+    } else {
+      std::tie(result.outcome, result.message) =
+          judge(*rules, findings.ending, output_as_in_place());
+    }
+    result.output = result.outcome == Outcome::passed ? "" : findings.output;
   }
 
  private:
+  [[nodiscard]] bool is_matched() const {
+    const Judging* rules = request_.judging;
+    return rules != nullptr &&
+           !(rules->pass_expressions.empty() && rules->fail_expressions.empty() &&
+             rules->skip_expressions.empty());
+  }
+
+  // CTest reads it by lines, and ends each with a newline alone.
+  std::string output_as_in_place() {
+    std::size_t kept = 0;
+    for (std::size_t at = 0; at < whole_.size(); ++at) {
+      if (whole_[at] != '\r' || whole_[at + 1] != '\n') whole_[kept++] = whole_[at];
+    }
+    whole_.resize(kept);
+    if (!whole_.empty() && !whole_.ends_with('\n')) whole_ += '\n';
+    return request_.paths_back != nullptr ? request_.paths_back->apply(whole_) : std::move(whole_);
+  }
+
+  const Request& request_;
   Excerpt output_;
+  std::string whole_;
 };
 
 }  // namespace

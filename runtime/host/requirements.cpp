@@ -8,6 +8,7 @@
 #include "gpu/architecture.hpp"
 #include "gpu/known_libraries.hpp"
 #include "host/find_library.hpp"
+#include "host/installed_library.hpp"
 #include "host/library_choice.hpp"
 
 namespace kpack {
@@ -40,6 +41,21 @@ Trouble lack_of_toolkit(const Suite& suite, const HostNeed& need, const Host& ho
                   is_rocm ? "ROCM_PATH" : "CUDA_HOME")};
 }
 
+// Only as much of the version is compared as the file's name tells.
+std::optional<Trouble> check_version(const Suite& suite, const HostNeed& need, const Host& host) {
+  if (need.kind != HostNeed::Kind::library || need.oldest_version.empty() ||
+      !holds(suite.host_libraries, need.name))
+    return std::nullopt;
+  const auto path = find_host_library(need.name, host);
+  const std::string version = path ? examine_installed(*path).version : "";
+  Strings wanted = split(need.oldest_version, ".");
+  wanted.resize(std::min(wanted.size(), split(version, ".").size()));
+  if (version.empty() || !is_older_version(version, join(wanted, "."))) return std::nullopt;
+  return Trouble{sformat("{} needs {} of version {} or later, and {} is of {}", suite.id, need.name,
+                         need.oldest_version, *path, version),
+                 "put a newer one on LD_LIBRARY_PATH"};
+}
+
 }  // namespace
 
 std::string interpreter_name(const Strings& interpreter) {
@@ -57,11 +73,13 @@ std::optional<Trouble> find_obstacle(const Suite& suite, const Manifest& manifes
     if (holds(suite.gpu.toolkit_libraries, need.name) && !host.toolkit.contains(need.name)) {
       return lack_of_toolkit(suite, need, host);
     }
+    if (auto trouble = check_version(suite, need, host)) return trouble;
   }
   if (suite.interpreter.empty()) return std::nullopt;
   for (const auto& program : {suite.interpreter.front(), interpreter_name(suite.interpreter)}) {
     if (can_start(program, environment)) continue;
-    return Trouble{sformat("the script {} needs {}, which this host lacks", suite.id, program),
+    return Trouble{sformat("the {} {} needs {}, which this host lacks",
+                           suite.path.empty() ? "test" : "script", suite.id, program),
                    "install it"};
   }
   return std::nullopt;

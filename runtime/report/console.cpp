@@ -75,7 +75,7 @@ void ConsoleReporter::finish_case(const CaseFinished& test) {
                               : gpu_ != nullptr && gpu_->chosen
                                   ? gpu_->gpus.labels_of(devices_of(test))
                                   : "";
-  say(sformat("{} {} ({:.2f} s)", with_copy(test_id(test.suite, result.name), devices),
+  say(sformat("{} {} ({:.2f} s)", with_copy(test.id(), devices),
               test.flaky ? "FLAKY" : label_of(result.outcome), result.seconds),
       test.flaky ? Colour::yellow : colour_of(alone));
 }

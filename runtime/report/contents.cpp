@@ -52,7 +52,9 @@ Strings describe_suites(const Manifest& manifest, Detail detail) {
   std::map<std::string_view, Strings> by_kind;
   Strings lines;
   for (const Suite& suite : manifest.suites) {
-    const auto kind = suite.interpreter.empty() ? framework_named(suite.framework).title : "script";
+    const auto kind = suite.setup.judging.as_ctest && suite.setup.cases.empty() ? "CTest"
+                      : suite.interpreter.empty() ? framework_named(suite.framework).title
+                                                  : "script";
     by_kind[kind].push_back(suite.id);
     lines.push_back(sformat("{} ({}{})", suite.id, kind, describe_need(suite.gpu)));
   }
@@ -124,6 +126,7 @@ void print_topic(std::string_view topic, const Strings& lines) {
 }
 
 void print_contents(const Manifest& manifest, const std::vector<Entry>& entries, Detail detail) {
+  print_topic("name", {sformat("{} {}", manifest.name, manifest.version)});
   print_topic("suites", describe_suites(manifest, detail));
   if (!manifest.helpers.empty()) {
     print_topic("helpers", {sformat("{}, packed but not run as tests: {}", manifest.helpers.size(),
@@ -149,6 +152,17 @@ void print_contents(const Manifest& manifest, const std::vector<Entry>& entries,
   print_topic("fallbacks", describe_fallbacks(manifest));
   print_files("licences", [](const Entry& entry) { return entry.reason == Reason::licence; });
   print_topic("glibc", describe_glibc(manifest, entries));
+  Strings moved;
+  for (const auto& relocation : manifest.relocations) moved.push_back(relocation.first);
+  if (!moved.empty())
+    print_topic("relocates", {some_of(moved, detail == Detail::full ? moved.size() : 4)});
+  Strings profiles;
+  for (const auto& [name, flags] : manifest.profiles) {
+    profiles.push_back(sformat("{}{}: {}", name,
+                               name == manifest.default_profile ? " (the default)" : "",
+                               join(flags, " ")));
+  }
+  print_topic("profiles", profiles);
   Strings variables;
   for (const auto& [name, value] : manifest.environment) {
     variables.push_back(sformat("{}={}", name, value));

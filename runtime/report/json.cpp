@@ -34,7 +34,7 @@ json describe(const CaseResult& result) {
 
 json describe(const CaseFinished& test, const Record& record) {
   json object = describe(test.result);
-  object["id"] = printable(test_id(test.suite, test.result.name));
+  object["id"] = printable(test.id());
   object["suite"] = printable(test.suite);
   object["name"] = printable(test.result.name);
   object["flaky"] = test.flaky;
@@ -62,6 +62,8 @@ json describe_run(const Record& record) {
   top["version"] = report_version;
   top["bundle"]["id"] = facts.bundle_id;
   top["bundle"]["name"] = printable(name_of(facts.command));
+  top["bundle"]["project"] = printable(facts.project);
+  top["bundle"]["version"] = printable(facts.version);
   top["bundle"]["kpack_version"] = printable(facts.kpack_version);
   top["host"]["name"] = printable(facts.host.name);
   top["host"]["kernel"] = printable(facts.host.kernel);

@@ -63,7 +63,10 @@ void add_case(pugi::xml_node parent, const CaseFinished& test, const Record& rec
   const CaseResult& result = test.result;
   pugi::xml_node node = parent.append_child("testcase");
   set(node, "classname", with_copy(test.suite, test.copy));
-  set(node, "name", result.name.empty() ? name_of(test.suite) : result.name);
+  set(node, "name",
+      !test.own_id.empty()  ? test.own_id
+      : result.name.empty() ? name_of(test.suite)
+                            : result.name);
   set(node, "time", sformat("{:.3f}", result.seconds));
   add_devices(node, test, record.gpu.gpus);
   if (result.outcome != Outcome::passed) {

@@ -23,7 +23,7 @@ void ListReporter::operator()(const Event& event) {
 
 void ListReporter::print(const CaseListed& test) {
   listed_any_ = true;
-  if (form_ == Form::ids) return print_line(test_id(test.suite, test.name));
+  if (form_ == Form::ids) return print_line(test.id);
   const std::string group = test.gtest_name.substr(0, test.gtest_name.find('.') + 1);
   if (std::exchange(group_, group) != group) print_line(group);
   print_line("  " + test.gtest_name.substr(group.size()));

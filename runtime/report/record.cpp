@@ -46,7 +46,7 @@ void Record::add(Event event) {
 }
 
 std::string Record::repeat_command(const CaseFinished& test) const {
-  const std::string id = test_id(test.suite, test.result.name);
+  const std::string id = test.id();
   Strings parts{facts.command, id.starts_with('-') ? "./" + id : id};
   Strings numbers;
   for (const std::size_t place : devices_of(test))

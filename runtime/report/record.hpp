@@ -18,6 +18,8 @@ struct RunFacts {
   Strings repeat_flags;  // Those that a command must have to run a test in the same way.
   std::string bundle_id;
   std::string kpack_version;
+  std::string project;
+  std::string version;
   Host host;
   Shard shard;
   unsigned shuffle_seed = 0;

@@ -21,7 +21,7 @@ Tests tests_where(const Record& record, const std::function<bool(const CaseFinis
 }
 
 std::string id_of(const CaseFinished& test) {
-  return with_copy(test_id(test.suite, test.result.name), test.copy);
+  return with_copy(test.id(), test.copy);
 }
 
 void say_details(const Record& record, const CaseFinished& test, const Strings& alike,

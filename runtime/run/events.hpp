@@ -45,8 +45,7 @@ struct Attempt {
 
 // A case is selected, in a run that only lists.
 struct CaseListed {
-  std::string suite;
-  std::string name;
+  std::string id;
   std::string gtest_name;
 };
 
@@ -78,6 +77,11 @@ struct CaseFinished {
   bool flaky = false;     // It passed, but only on a retry.
   std::size_t place = 0;  // Among the cases of its suite.
   std::string copy;       // With --each-gpu, the label of its device.
+  std::string own_id;     // See Case::id.
+
+  [[nodiscard]] std::string id() const {
+    return own_id.empty() ? test_id(suite, result.name) : own_id;
+  }
 };
 
 struct SuiteFinished {

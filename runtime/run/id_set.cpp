@@ -27,14 +27,13 @@ IdSet::IdSet(const Strings& ids, Wildcards wildcards) {
   }
 }
 
-std::optional<std::size_t> IdSet::find(std::string_view test,
-                                       const std::function<bool(std::size_t)>& accept) {
+std::optional<std::size_t> IdSet::find(std::string_view test, std::size_t name_start,
+                                       const Accept& accept) {
   std::optional<std::size_t> found;
   const auto use = [&](std::size_t place) {
     ids_[place].used = true;
     if (!accept || accept(place)) found = place;
   };
-  const std::size_t name_start = test.find("::");
   for (std::size_t end = 1; end <= test.size() && !empty(); ++end) {
     const std::string_view rest = test.substr(end);
     const bool at_boundary =

@@ -15,13 +15,19 @@ namespace kpack {
 // a `.` in a case's name. The set remembers which of them have named something.
 class IdSet {
  public:
+  using Accept = std::function<bool(std::size_t place)>;
   enum class Wildcards { off, on };
   explicit IdSet(const Strings& ids, Wildcards wildcards = Wildcards::off);
 
   [[nodiscard]] bool empty() const { return ids_.empty(); }
   // The place, among the ids, of one that names the test and, if that is given, is accepted.
-  std::optional<std::size_t> find(std::string_view test,
-                                  const std::function<bool(std::size_t)>& accept = {});
+  std::optional<std::size_t> find(std::string_view test, const Accept& accept = {}) {
+    return find(test, test.find("::"), accept);
+  }
+  // For an id that is a case's name alone.
+  std::optional<std::size_t> find_case(std::string_view test, const Accept& accept = {}) {
+    return find(test, 0, accept);
+  }
   // Whether an id may name some cases of the suite, which only its list can tell.
   [[nodiscard]] bool reaches_into(std::string_view suite) const;
   // For a suite whose cases will not be known.
@@ -39,6 +45,9 @@ class IdSet {
 
     [[nodiscard]] bool reaches_into(std::string_view suite) const;
   };
+
+  std::optional<std::size_t> find(std::string_view test, std::size_t name_start,
+                                  const Accept& accept);
 
   std::vector<Id> ids_;
   std::unordered_multimap<std::string, std::size_t> by_text_;

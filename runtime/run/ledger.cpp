@@ -108,7 +108,7 @@ void Ledger::settle(Entry& entry, CaseResult result) {
   entry.settled = true;
   result.name = cases_[place].name;
   const bool flaky = entry.flaky && result.outcome == Outcome::passed;
-  settled_({"", std::move(result), std::move(entry.attempts), flaky, place});
+  settled_({"", std::move(result), std::move(entry.attempts), flaky, place, "", cases_[place].id});
 }
 
 }  // namespace kpack

@@ -6,6 +6,7 @@
 #include <map>
 #include <utility>
 
+#include "base/error.hpp"
 #include "base/format.hpp"
 #include "base/path.hpp"
 #include "run/executor.hpp"
@@ -46,7 +47,7 @@ void disregard_after(const std::string& name, Findings& findings) {
 
 class Runner {
  public:
-  Runner(const std::vector<RunnableSuite>& suites, const RunSetting& setting, Scheduler& scheduler,
+  Runner(const std::vector<SuiteOutline>& suites, const RunSetting& setting, Scheduler& scheduler,
          const RunPolicy& policy, const EventSink& sink)
       : suites_(suites), setting_(setting), scheduler_(scheduler), policy_(policy), sink_(sink) {}
 
@@ -115,17 +116,20 @@ class Runner {
   }
 
   void start(std::size_t number, Worker& worker) {
-    const RunnableSuite& suite = suites_[worker.job.suite];
-    // A tool such as compute-sanitizer fails a program that makes no GPU call, so lists go bare.
-    Command command{worker.lists() ? Strings{} : setting_.wrapper, setting_.environment,
-                    parent_of(suite.program)};
-    command.arguments.push_back(suite.program);
-    command.environment.set("PWD", command.folder);
+    Command command;
+    std::string obstacle;
+    try {
+      command = setting_.command_for(worker.job.suite, worker.lists());
+    } catch (const Error& error) {
+      obstacle = error.what();
+    }
+    worker.job.request.paths_back = setting_.paths_back;
     if (setting_.gpus != nullptr)
       setting_.gpus->show_only(worker.job.origin.devices, command.environment);
-    worker.session = suite.outline.framework->start(
+    worker.session = suites_[worker.job.suite].framework->start(
         worker.job.request, join_path(setting_.scratch_folder, std::to_string(processes_)),
         command);
+    if (!obstacle.empty()) return finish(number, {{Ending::Kind::not_started, 0, obstacle}});
     const auto on_output = [this, &worker](std::string_view bytes) {
       worker.session->read(bytes);
       pass_on(worker, bytes);
@@ -137,7 +141,7 @@ class Runner {
 
   void pass_on(const Worker& worker, std::string_view bytes) const {
     if (bytes.empty() || worker.lists()) return;
-    sink_(OutputCame{suites_[worker.job.suite].outline.id, worker.job.origin.process, bytes});
+    sink_(OutputCame{suites_[worker.job.suite].id, worker.job.origin.process, bytes});
   }
 
   void catch_up(Worker& worker) const {
@@ -148,18 +152,25 @@ class Runner {
     worker.since = Clock::now();
   }
 
+  // As in CTest, a suite's own wins. But no limit is no limit.
+  [[nodiscard]] double time_limit_of(const SuiteOutline& suite) const {
+    const double usual = setting_.limits.each_case;
+    return usual > 0 && suite.setup().timeout > 0 ? suite.setup().timeout : usual;
+  }
+
   void look() {
     Underway underway;
     for (auto& [number, worker] : workers_) {
       catch_up(worker);
       const double seconds = seconds_since(worker.since);
-      const double limit = worker.lists() ? setting_.limits.listing : setting_.limits.each_case;
+      const double limit =
+          worker.lists() ? setting_.limits.listing : time_limit_of(suites_[worker.job.suite]);
       if (limit > 0 && seconds > limit) {
         end(number, {Ending::Kind::timed_out, 0, sformat("the timeout of {} s", limit)});
       }
       const Position& position = worker.position;
       underway.tests.push_back(
-          {test_id(suites_[worker.job.suite].outline.id, position.current_case), seconds});
+          {test_id(suites_[worker.job.suite].id, position.current_case), seconds});
       underway.unsettled += position.cases_begun - (position.current_case.empty() ? 0 : 1);
     }
     if (!workers_.empty()) sink_(std::move(underway));
@@ -175,23 +186,24 @@ class Runner {
   void finish(std::size_t number, const Executor::Exit& exit) {
     Worker& worker = workers_.at(number);
     catch_up(worker);
-    Findings findings{.ending = worker.ending.value_or(exit.ending),
-                      .seconds = exit.seconds,
-                      .wrapped = !setting_.wrapper.empty()};
+    Findings findings{
+        .ending = worker.ending.value_or(exit.ending),
+        .seconds = exit.seconds,
+        .wrapped = setting_.has_wrapper || !suites_[worker.job.suite].setup().wrapper.empty()};
     worker.session->finish(findings);
     if (worker.ending) disregard_after(worker.position.current_case, findings);
     for (const ProcessInfo& process : exit.survivors) {
-      sink_(Warning{
-          sformat("process {} ({}) of {} would not die, and is left in state {}; if it "
-                  "hangs in the GPU driver, the GPU may need a reset",
-                  process.pid, process.name, suites_[worker.job.suite].outline.id, process.state)});
+      sink_(
+          Warning{sformat("process {} ({}) of {} would not die, and is left in state {}; if it "
+                          "hangs in the GPU driver, the GPU may need a reset",
+                          process.pid, process.name, suites_[worker.job.suite].id, process.state)});
     }
     Job job = std::move(worker.job);
     workers_.erase(number);
     scheduler_.finish(std::move(job), std::move(findings));
   }
 
-  const std::vector<RunnableSuite>& suites_;
+  const std::vector<SuiteOutline>& suites_;
   const RunSetting& setting_;
   Scheduler& scheduler_;
   const RunPolicy& policy_;
@@ -207,12 +219,9 @@ class Runner {
 
 }  // namespace
 
-RunFinished run_suites(const std::vector<RunnableSuite>& suites, const RunSetting& setting,
+RunFinished run_suites(const std::vector<SuiteOutline>& suites, const RunSetting& setting,
                        Selection selection, const RunPolicy& policy, const EventSink& sink) {
-  std::vector<SuiteOutline> outlines;
-  outlines.reserve(suites.size());
-  for (const auto& suite : suites) outlines.push_back(suite.outline);
-  Scheduler scheduler(outlines, std::move(selection), policy, setting.estimate, sink,
+  Scheduler scheduler(suites, std::move(selection), policy, setting.estimate, sink,
                       setting.approve);
   return Runner(suites, setting, scheduler, policy, sink).run();
 }

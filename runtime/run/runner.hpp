@@ -10,11 +10,6 @@
 
 namespace kpack {
 
-struct RunnableSuite {
-  SuiteOutline outline;
-  std::string program;  // It starts in its own folder.
-};
-
 // In seconds, and 0 for none.
 struct TimeLimits {
   double each_case = 1500;  // And each stretch outside a case, such as a global set-up.
@@ -23,9 +18,11 @@ struct TimeLimits {
 };
 
 struct RunSetting {
-  Environment environment;
+  // All but what the suite's framework adds. If it throws, the suite could not be started.
+  std::function<Command(std::size_t suite, bool only_to_list)> command_for;
   std::string scratch_folder;
-  Strings wrapper;  // A command to put before each that runs tests.
+  bool has_wrapper = false;
+  const Relocator* paths_back = nullptr;
   TimeLimits limits;
   Estimate estimate;
   Approve approve;
@@ -33,7 +30,7 @@ struct RunSetting {
 };
 
 // Joins the scheduler to real processes. The last event is RunFinished, which is also returned.
-RunFinished run_suites(const std::vector<RunnableSuite>& suites, const RunSetting& setting,
+RunFinished run_suites(const std::vector<SuiteOutline>& suites, const RunSetting& setting,
                        Selection selection, const RunPolicy& policy, const EventSink& sink);
 
 }  // namespace kpack

@@ -1,4 +1,5 @@
 #include "run/scheduler.hpp"
+#include "base/format.hpp"
 
 #include <algorithm>
 #include <iterator>
@@ -13,14 +14,15 @@ Scheduler::Scheduler(const std::vector<SuiteOutline>& suites, Selection selectio
     : state_{std::move(policy), std::move(sink)},
       selection_(std::move(selection)),
       estimate_(std::move(estimate)),
-      approve_(std::move(approve)) {
+      approve_(std::move(approve)),
+      constraints_(suites, state_.policy.workers) {
   // A case may have been named without its suite. Only the lists can say what was meant.
   const bool list_all = selection_.has_stray_id(suites);
   for (const SuiteOutline& outline : suites) {
     Slot& slot = slots_.emplace_back(slots_.size(), outline, state_);
     slot.share = selection_.share_of(outline);
-    if (!outline.framework->has_cases) {
-      slot.listing = {.complete = true, .listed = std::vector<Case>(1)};
+    if (auto cases = outline.known_cases()) {
+      slot.listing = {.complete = true, .listed = std::move(cases)};
     } else if (list_all || (needs_list(slot) && !selection_.reason_to_skip(outline))) {
       queue_.push_back(slot.run.list_job());
       ++lists_awaited_;
@@ -43,23 +45,38 @@ std::optional<Job> Scheduler::next() {
     if (!job) return std::nullopt;
     const SuiteRun& suite = slots_[job->suite].run;
     if (!stopped_by_.empty() && job->request.cases.empty()) job->request = suite.list_job().request;
-    if (job->request.action == Request::Action::list ? may_list_ : stopped_by_.empty()) {
+    const std::string failed_setup =
+        job->is_constrained ? constraints_.failed_setup(job->suite) : "";
+    if (!failed_setup.empty()) {
+      finish(std::move(*job), {{Ending::Kind::not_started, 0,
+                                sformat("its fixture's set-up, {}, failed", failed_setup)}});
+    } else if (job->request.action == Request::Action::list ? may_list_ : stopped_by_.empty()) {
       suite.prepare(*job);
       return job;
+    } else {
+      release(*job);
+      drop(*job);
     }
-    pool_.give_back(suite.outline().claim, job->origin.devices);
-    drop(*job);
   }
 }
 
-// The first whose devices are free. A list takes them too, since the cases may depend on them.
+void Scheduler::release(const Job& job) {
+  pool_.give_back(slots_[job.suite].run.outline().claim, job.origin.devices);
+  if (job.is_constrained) constraints_.finish(job.suite);
+}
+
+// The first that may start, and whose devices are free. A list takes those too, since the cases may
+// depend on them.
 std::optional<Job> Scheduler::take_job() {
   std::vector<bool> must_wait(slots_.size());
   for (auto job = queue_.begin(); job != queue_.end(); ++job) {
     if (must_wait[job->suite]) continue;
-    auto devices = pool_.take(slots_[job->suite].run.outline().claim);
+    job->is_constrained = job->request.action == Request::Action::run && stopped_by_.empty();
+    const bool may_start = !job->is_constrained || constraints_.can_start(job->suite);
+    auto devices = may_start ? pool_.take(slots_[job->suite].run.outline().claim) : std::nullopt;
     must_wait[job->suite] = !devices;
     if (!devices) continue;
+    if (job->is_constrained) constraints_.start(job->suite);
     Job taken = std::move(*job);
     queue_.erase(job);
     taken.origin.devices = std::move(*devices);
@@ -72,7 +89,7 @@ void Scheduler::finish(Job job, Findings findings) {
   const std::size_t suite = job.suite;
   Slot& slot = slots_[suite];
   slot.run.add_seconds(findings.seconds);
-  pool_.give_back(slot.run.outline().claim, job.origin.devices);
+  release(job);
   if (!selected_) {
     slot.listing = std::move(findings);
     --lists_awaited_;
@@ -107,7 +124,6 @@ RunFinished Scheduler::summary() const {
 void Scheduler::select() {
   std::vector<std::vector<std::size_t>> chosen(slots_.size());
   std::vector<bool> answers_for(slots_.size());
-  std::vector<std::size_t> running;
   for (std::size_t suite = 0; suite < slots_.size(); ++suite) {
     const Slot& slot = slots_[suite];
     const auto* listed = slot.listing && slot.listing->listed ? &*slot.listing->listed : nullptr;
@@ -116,8 +132,8 @@ void Scheduler::select() {
     } else {
       answers_for[suite] = selection_.pass_over(slot.run.outline());
     }
-    if (will_run(slot, chosen[suite])) running.push_back(suite);
   }
+  const std::vector<std::size_t> running = add_prerequisites(chosen);
   if (stopped_by_.empty()) {
     for (auto& text : selection_.check([this](NearestMatch& nearest) { offer_ids(nearest); })) {
       state_.sink(Warning{std::move(text)});
@@ -139,9 +155,30 @@ void Scheduler::select() {
   }
   for (Job& job : jobs_for(std::move(suites), 0)) {
     ++slots_[job.suite].jobs;
+    constraints_.open(job.suite);
     queue_.push_back(std::move(job));
   }
   check_failures();
+}
+
+// Gives the suites that will run. A prerequisite is always a plain program.
+std::vector<std::size_t> Scheduler::add_prerequisites(
+    std::vector<std::vector<std::size_t>>& chosen) {
+  std::vector<bool> marked(slots_.size());
+  for (std::size_t suite = 0; suite < slots_.size(); ++suite)
+    marked[suite] = will_run(slots_[suite], chosen[suite]);
+  constraints_.add_prerequisites(marked, [&](std::size_t suite) {
+    Slot& slot = slots_[suite];
+    if (selection_.is_deselected(slot.run.outline()) || !slot.listing) return false;
+    slot.share = Share::some;
+    chosen[suite] = {0};
+    return will_run(slot, chosen[suite]);
+  });
+  std::vector<std::size_t> running;
+  for (std::size_t suite = 0; suite < slots_.size(); ++suite) {
+    if (marked[suite]) running.push_back(suite);
+  }
+  return running;
 }
 
 // A suite that gives no list counts, as the lack of a GPU may be why.
@@ -150,7 +187,7 @@ bool Scheduler::will_run(const Slot& slot, const std::vector<std::size_t>& chose
   if (slot.share == Share::none || selection_.reason_to_skip(outline)) return false;
   if (!slot.listing || !slot.listing->listed || slot.listing->listed->empty()) return true;
   return std::any_of(chosen.begin(), chosen.end(), [&](std::size_t place) {
-    return !selection_.reason_to_skip(outline, slot.listing->listed->at(place).name);
+    return !selection_.reason_to_skip(outline, slot.listing->listed->at(place));
   });
 }
 
@@ -177,18 +214,17 @@ bool Scheduler::open(Slot& slot, const std::vector<std::size_t>& chosen, bool an
     return false;
   }
   for (const std::size_t place : chosen) {
-    const std::string& name = slot.listing->listed->at(place).name;
-    state_.sink(CaseListed{outline.id, name, gtest_name(outline, name)});
+    const Case& test = slot.listing->listed->at(place);
+    state_.sink(CaseListed{outline.id_of(test), gtest_name(outline, test.name)});
   }
   return false;
 }
 
 void Scheduler::offer_ids(NearestMatch& nearest) const {
   for (const Slot& slot : slots_) {
-    const std::string& suite = slot.run.outline().id;
-    nearest.offer(suite);
+    nearest.offer(slot.run.outline().id);
     if (!slot.listing || !slot.listing->listed) continue;
-    for (const Case& test : *slot.listing->listed) nearest.offer(test_id(suite, test.name));
+    for (const Case& test : *slot.listing->listed) nearest.offer(slot.run.outline().id_of(test));
   }
 }
 
@@ -206,6 +242,7 @@ void Scheduler::follow(std::size_t suite, std::vector<Job> jobs) {
                 std::make_move_iterator(jobs.end()));
   if (slot.jobs > 0) return;
   slot.run.close();
+  constraints_.close(suite, slot.run.has_failed());
   check_failures();
 }
 

@@ -11,6 +11,7 @@
 #include <vector>
 
 #include "run/batches.hpp"
+#include "run/constraints.hpp"
 #include "run/selection.hpp"
 #include "run/suite_run.hpp"
 
@@ -51,7 +52,9 @@ class Scheduler {
   [[nodiscard]] bool needs_list(const Slot& slot) const;
   void select();
   bool will_run(const Slot& slot, const std::vector<std::size_t>& chosen);
+  std::vector<std::size_t> add_prerequisites(std::vector<std::vector<std::size_t>>& chosen);
   std::optional<Job> take_job();
+  void release(const Job& job);
   bool open(Slot& slot, const std::vector<std::size_t>& chosen, bool answers_for_it);
   void offer_ids(NearestMatch& nearest) const;
   void drop(const Job& job);
@@ -64,6 +67,7 @@ class Scheduler {
   Estimate estimate_;
   Approve approve_;
   DevicePool pool_;
+  Constraints constraints_;
   std::deque<Slot> slots_;
   std::deque<Job> queue_;
   std::size_t lists_awaited_ = 0;

@@ -19,7 +19,36 @@ Strings ids_of(const std::vector<SkipEntry>& entries) {
   return ids;
 }
 
+// A case that CTest names goes by that name, and also by its program's and its own.
+std::optional<std::size_t> find_in(IdSet& set, const SuiteOutline& suite, const Case& test,
+                                   const IdSet::Accept& accept = {}) {
+  if (set.empty()) return std::nullopt;
+  const auto by_name = set.find(test_id(suite.id, test.name), accept);
+  const auto by_id = test.id.empty() ? std::nullopt : set.find_case(test.id, accept);
+  return by_id ? by_id : by_name;
+}
+
 }  // namespace
+
+const SuiteSetup& SuiteOutline::setup() const {
+  static const SuiteSetup usual;
+  return own_setup != nullptr ? *own_setup : usual;
+}
+
+std::optional<std::vector<Case>> SuiteOutline::known_cases() const {
+  if (!framework->has_cases) return std::vector<Case>(1);
+  if (setup().cases.empty()) return std::nullopt;
+  std::vector<Case> cases;
+  for (const NamedCase& test : setup().cases) {
+    cases.push_back(
+        {.name = test.name, .labels = test.labels, .disabled = test.disabled, .id = test.id});
+  }
+  return cases;
+}
+
+std::string SuiteOutline::id_of(const Case& test) const {
+  return test.id.empty() ? test_id(id, test.name) : test.id;
+}
 
 std::string gtest_name(const SuiteOutline& suite, std::string_view name) {
   if (suite.framework == &gtest_framework()) return std::string(name);
@@ -43,15 +72,16 @@ Selection::Selection(SelectionOptions options)
 
 Selection::Share Selection::share_of(const SuiteOutline& suite) {
   const auto may_name = [&](IdSet& set) {
-    return set.empty() || set.find(suite.id) || set.reaches_into(suite.id);
+    return set.empty() || set.find(suite.id) || set.reaches_into(suite.id) ||
+           !suite.setup().cases.empty();
   };
   // What this host remembers must not change how the other tests are dealt out.
   const bool sharded = options_.shard.count > 1;
   if (!may_name(ids_) || deselected_.find(suite.id) || (!may_name(last_failed_) && !sharded)) {
     return Share::none;
   }
-  const bool narrowed = !suite.framework->has_cases || sharded || !keywords_.empty() ||
-                        !labels_.empty() || !options_.gtest_filter.empty() ||
+  const bool narrowed = !suite.framework->has_cases || !suite.setup().cases.empty() || sharded ||
+                        !keywords_.empty() || !labels_.empty() || !options_.gtest_filter.empty() ||
                         ids_.reaches_into(suite.id) || deselected_.reaches_into(suite.id) ||
                         skipped_.reaches_into(suite.id) ||
                         (!last_failed_.empty() && !last_failed_.find(suite.id));
@@ -60,36 +90,38 @@ Selection::Share Selection::share_of(const SuiteOutline& suite) {
 
 bool Selection::has_stray_id(const std::vector<SuiteOutline>& suites) const {
   IdSet ids = ids_;
-  for (const SuiteOutline& suite : suites) ids.excuse(suite.id);
+  for (const SuiteOutline& suite : suites) {
+    ids.excuse(suite.id);
+    for (const NamedCase& test : suite.setup().cases) ids.find_case(test.id);
+  }
   return !ids.unused().empty();
 }
 
-std::optional<std::string> Selection::reason_to_skip(const SuiteOutline& suite,
-                                                     std::string_view name) {
+std::optional<std::string> Selection::reason_to_skip(const SuiteOutline& suite, const Case& test) {
   if (!suite.reason_to_skip.empty()) return suite.reason_to_skip;
-  if (skipped_.empty()) return std::nullopt;
-  const auto place = skipped_.find(test_id(suite.id, name), [&](std::size_t entry) {
+  const auto place = find_in(skipped_, suite, test, [&](std::size_t entry) {
     return options_.skips[entry].applies_to(suite.architectures);
   });
   if (!place) return std::nullopt;
   return options_.skips[*place].reason;
 }
 
-// Hosts may list different cases, so a case's shard depends on its id alone. Plain programs are
-// the same everywhere, and can be dealt out evenly.
+// Hosts may list different cases, so a case's shard depends on its id alone. Plain programs, and
+// groups that must stay together, are the same everywhere, and can be dealt out evenly.
 std::vector<std::size_t> Selection::select(const SuiteOutline& suite,
                                            const std::vector<Case>& cases) {
   std::vector<std::size_t> places;
   std::size_t cases_dealt = 0;
   for (std::size_t place = 0; place < cases.size(); ++place) {
     const Case& test = cases[place];
-    const std::string id = test_id(suite.id, test.name);
-    if (!is_wanted(suite, test, id)) continue;
-    const bool failed_last = last_failed_.empty() || last_failed_.find(id);
+    if (!is_wanted(suite, test)) continue;
+    const bool failed_last = last_failed_.empty() || find_in(last_failed_, suite, test);
     any_wanted_ |= failed_last;
-    const bool ours = !suite.framework->has_cases ? is_in_shard(turn_of(suite.id))
-                      : options_.shard.as_gtest   ? is_in_shard(cases_dealt)
-                                                  : is_in_shard(id);
+    const std::string& group = suite.setup().ordering.group;
+    const bool ours = !group.empty()                ? is_in_shard(turn_of(group))
+                      : !suite.framework->has_cases ? is_in_shard(turn_of(suite.id))
+                      : options_.shard.as_gtest     ? is_in_shard(cases_dealt)
+                                                    : is_in_shard(suite.id_of(test));
     if (!test.disabled) ++cases_dealt;
     if (ours && failed_last) places.push_back(place);
   }
@@ -117,12 +149,12 @@ Strings Selection::labels_of(const SuiteOutline& suite, Strings labels) {
   return labels;
 }
 
-bool Selection::is_wanted(const SuiteOutline& suite, const Case& test, const std::string& id) {
-  skipped_.find(id);
-  const bool named = ids_.find(id) || ids_.empty();
-  const bool deselected = deselected_.find(id).has_value();
+bool Selection::is_wanted(const SuiteOutline& suite, const Case& test) {
+  find_in(skipped_, suite, test);
+  const bool named = find_in(ids_, suite, test) || ids_.empty();
+  const bool deselected = find_in(deselected_, suite, test).has_value();
   const Strings labels = labels_of(suite, test.labels);
-  const std::string lower = keywords_.empty() ? "" : lower_case(id);
+  const std::string lower = keywords_.empty() ? "" : lower_case(suite.id_of(test));
   return named && !deselected && passes_gtest_filter(suite, test) &&
          keywords_.evaluate([&](const std::string& word) { return contains(lower, word); }) &&
          labels_.evaluate([&](const std::string& word) { return holds(labels, word); });

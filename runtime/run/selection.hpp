@@ -23,7 +23,13 @@ struct SuiteOutline {
   Strings labels;         // Beside its framework's name.
   Strings architectures;  // Of the devices that it may get.
   std::string copy;       // With --each-gpu, there is one for each device, with that one's label.
-  std::string reason_to_skip;  // For the lack of devices.
+  std::string reason_to_skip;  // It is disabled, or lacks devices.
+  const SuiteSetup* own_setup = nullptr;
+
+  [[nodiscard]] const SuiteSetup& setup() const;
+  // Those that are known without asking the program: a plain one's one, or those that CTest names.
+  [[nodiscard]] std::optional<std::vector<Case>> known_cases() const;
+  [[nodiscard]] std::string id_of(const Case& test) const;
 };
 
 struct Shard {
@@ -57,8 +63,9 @@ class Selection {
   Share share_of(const SuiteOutline& suite);
   // Whether an id is already known to name nothing, once share_of() has seen every suite.
   [[nodiscard]] bool has_stray_id(const std::vector<SuiteOutline>& suites) const;
-  // The reason for which a case is held back or, without a name, a whole suite.
-  std::optional<std::string> reason_to_skip(const SuiteOutline& suite, std::string_view name = {});
+  // The reason for which a case is held back or, without one, a whole suite.
+  std::optional<std::string> reason_to_skip(const SuiteOutline& suite, const Case& test = {});
+  bool is_deselected(const SuiteOutline& suite) { return deselected_.find(suite.id).has_value(); }
 
   // The places of the wanted ones, among all the cases of a suite.
   std::vector<std::size_t> select(const SuiteOutline& suite, const std::vector<Case>& cases);
@@ -73,7 +80,7 @@ class Selection {
  private:
   std::size_t turn_of(const std::string& program);
   Strings labels_of(const SuiteOutline& suite, Strings labels);
-  bool is_wanted(const SuiteOutline& suite, const Case& test, const std::string& id);
+  bool is_wanted(const SuiteOutline& suite, const Case& test);
   [[nodiscard]] bool passes_gtest_filter(const SuiteOutline& suite, const Case& test) const;
   [[nodiscard]] bool is_in_shard(std::string_view id) const;
   [[nodiscard]] bool is_in_shard(std::size_t number) const;

@@ -61,6 +61,7 @@ void SuiteRun::prepare(Job& job) const {
   Request& request = job.request;
   request.run_disabled = run_.policy.run_disabled;
   request.arguments = run_.policy.arguments;
+  request.judging = &outline_.setup().judging;
   if (request.action == Request::Action::list) return;
   request.listed_keys = listed_keys_.empty() || needs_names_ ? nullptr : &listed_keys_;
   request.shuffle_seed = run_.policy.in_round(round_).shuffle_seed;
@@ -75,8 +76,10 @@ void SuiteRun::open(Findings& listing, const std::vector<std::size_t>& places,
   for (const std::size_t place : places) cases.push_back(std::move(listing.listed->at(place)));
   open(std::move(cases));
   for (const Case* test : ledger_->unsettled()) {
-    if (const auto reason = selection.reason_to_skip(outline_, test->name)) {
+    if (const auto reason = selection.reason_to_skip(outline_, *test)) {
       ledger_->settle_as_skipped(*test, *reason);
+    } else if (test->disabled && !test->id.empty() && !run_.policy.run_disabled) {
+      ledger_->settle_as_skipped(*test, "disabled");  // Its program does not know what CTest does.
     }
   }
 }
@@ -94,7 +97,8 @@ void SuiteRun::open(std::vector<Case> cases) {
 void SuiteRun::learn_from(const Findings& listing, std::size_t selected) {
   if (may_be_partial(listing)) return;
   whole_ = selected == listing.listed->size();
-  listed_keys_ = sorted_keys(*listing.listed);
+  // The program may have more cases than CTest, or the suite's own arguments, let us see.
+  if (outline_.setup().arguments.empty()) listed_keys_ = sorted_keys(*listing.listed);
 }
 
 bool SuiteRun::may_be_partial(const Findings& listing) const {

@@ -15,8 +15,9 @@ namespace kpack {
 struct Job {
   std::size_t suite = 0;
   Request request;
-  std::size_t mystery = 0;  // The one that it may explain, if any.
-  Origin origin;            // The runner fills in all but its devices.
+  std::size_t mystery = 0;      // The one that it may explain, if any.
+  Origin origin;                // The runner fills in all but its devices.
+  bool is_constrained = false;  // It counts in the scheduler's Constraints.
 };
 
 // What all the suites of a run share.
@@ -48,6 +49,7 @@ class SuiteRun {
   [[nodiscard]] Cases unsettled() const;
   // Gives its number, from 0.
   std::size_t begin_next_round() { return ++round_; }
+  [[nodiscard]] bool has_failed() const { return tally_.failed + tally_.not_run > 0; }
   void add_seconds(double seconds) { seconds_ += seconds; }
 
   // Each gives the jobs that follow.

@@ -1,0 +1,291 @@
+#include "cmake/ctest_import.hpp"
+
+#include <algorithm>
+#include <nlohmann/json.hpp>
+#include <set>
+
+#include "base/capture.hpp"
+#include "base/cmake_regex.hpp"
+#include "base/error.hpp"
+#include "base/files.hpp"
+#include "base/format.hpp"
+#include "base/path.hpp"
+#include "base/typed_text.hpp"
+#include "cmake/cmake_text.hpp"
+#include "cmake/ctest_order.hpp"
+
+namespace kpack {
+namespace {
+
+using nlohmann::json;
+
+constexpr double seconds_to_list = 1500;  // It may start each program, to discover its cases.
+constexpr std::size_t longest_list = std::size_t{1} << 30U;
+
+// Asked in the tree itself, ctest would write to it, and wipe the log of the last run.
+json ask_ctest(const std::string& ctest, const Strings& folders, const std::string& configuration) {
+  const ScratchFolder scratch;
+  const Fd file = Fd::open(join_path(scratch.path(), ctest_file), O_WRONLY | O_CREAT);
+  for (const auto& folder : folders) file.write(sformat("subdirs({})\n", cmake_quote(folder)));
+  Command command{{ctest, "--show-only=json-v1"}, Environment::inherited(), scratch.path()};
+  if (!configuration.empty())
+    command.arguments.insert(command.arguments.end(), {"-C", configuration});
+  const auto [ending, output] = run_captured(command, seconds_to_list, longest_list);
+  const auto start = output.starts_with("{\n") ? 0 : output.rfind("\n{\n");
+  const auto end = output.rfind("\n}");
+  json list = ending.exited_with(0) && start < end && end != std::string::npos
+                  ? json::parse(output.substr(start, end + 2 - start), nullptr, false)
+                  : json();
+  if (list.contains("tests")) return std::move(list["tests"]);
+  throw Error(sformat("ctest cannot list the tests of {}: it {}\n{}", shown_path(folders.front()),
+                      ending.describe(), trim(output.substr(0, 4000))),
+              "build the project, and see that ctest -N works there; it takes CMake 3.14 or later");
+}
+
+// The process is confined to its GPUs, so they count from 0.
+void take_resource_groups(const json& groups, CtestTest& test, std::set<std::string>& unheeded) {
+  Strings& environment = test.setup.environment;
+  for (std::size_t number = 0; number < groups.size(); ++number) {
+    std::map<std::string, Strings> by_type;
+    for (const json& need : groups[number].at("requirements")) {
+      const std::string type = need.at(".type");
+      if (!contains(type, "gpu")) unheeded.insert("RESOURCE_GROUPS for " + type);
+      by_type[type].push_back(sformat("id:{},slots:{}", contains(type, "gpu") ? test.gpus++ : 0,
+                                      need.at("slots").get<int>()));
+    }
+    Strings types;
+    for (auto [type, shares] : by_type) {
+      types.push_back(type);
+      std::string name = type;
+      for (char& c : name) c = static_cast<char>(std::toupper(static_cast<unsigned char>(c)));
+      environment.push_back(
+          sformat("CTEST_RESOURCE_GROUP_{}_{}={}", number, name, join(shares, ";")));
+    }
+    environment.push_back(sformat("CTEST_RESOURCE_GROUP_{}={}", number, join(types, ",")));
+  }
+  environment.push_back(sformat("CTEST_RESOURCE_GROUP_COUNT={}", groups.size()));
+}
+
+class Reader {
+ public:
+  Reader(const json& object, std::set<std::string>& unheeded) {
+    for (const json& property : object.value("properties", json::array()))
+      properties_[property.at("name")] = property.at("value");
+    test.name = object.at("name");
+    SuiteSetup& setup = test.setup;
+    setup.arguments = object.value("command", Strings{});
+    setup.judging.as_ctest = true;
+    take_all(setup);
+    if (const auto groups = properties_.extract("RESOURCE_GROUPS"))
+      take_resource_groups(groups.mapped(), test, unheeded);
+    setup.environment.insert(setup.environment.begin(), "CTEST_INTERACTIVE_DEBUG_MODE=1");
+    for (const auto& property : properties_) {
+      // These only inform, or order tests by their length, which we measure.
+      if (!matches_any({"COST", "DEF_SOURCE_LINE", "_*"}, property.first))
+        unheeded.insert(property.first);
+    }
+    if (setup.arguments.empty()) return;
+    test.program = normal_path(
+        join_path(setup.arguments[0].starts_with('/') ? "" : setup.folder, setup.arguments[0]));
+    setup.arguments.erase(setup.arguments.begin());
+  }
+
+  CtestTest test;
+  Relations relations;
+
+ private:
+  template <typename T>
+  void take(const char* name, T& into) {
+    if (const auto property = properties_.extract(name)) property.mapped().get_to(into);
+  }
+
+  void take_all(SuiteSetup& setup) {
+    take("WORKING_DIRECTORY", setup.folder);
+    take("ENVIRONMENT", setup.environment);
+    take("ENVIRONMENT_MODIFICATION", setup.modifications);
+    take("REQUIRED_FILES", setup.required_files);
+    take("LABELS", setup.labels);
+    take("TIMEOUT", setup.timeout);
+    take("DISABLED", setup.disabled);
+    take("WILL_FAIL", setup.judging.will_fail);
+    take("PASS_REGULAR_EXPRESSION", setup.judging.pass_expressions);
+    take("FAIL_REGULAR_EXPRESSION", setup.judging.fail_expressions);
+    take("SKIP_REGULAR_EXPRESSION", setup.judging.skip_expressions);
+    if (properties_.contains("SKIP_RETURN_CODE"))
+      take("SKIP_RETURN_CODE", setup.judging.skip_codes.emplace_back());
+    take("RUN_SERIAL", setup.ordering.serial);
+    take("RESOURCE_LOCK", setup.ordering.locks);
+    take("PROCESSORS", setup.ordering.processors);
+    take("DEPENDS", relations.depends);
+    take("FIXTURES_SETUP", relations.sets_up);
+    take("FIXTURES_CLEANUP", relations.cleans_up);
+    take("FIXTURES_REQUIRED", relations.requires_fixtures);
+  }
+
+  std::map<std::string, json> properties_;
+};
+
+// ctest leaves out a command whose program it cannot find, so that is read from the test's file.
+std::string program_in_ctest_files(const std::string& name, const std::string& folder) {
+  for (const auto& line : lines_of(try_read_file(join_path(folder, ctest_file)).value_or(""))) {
+    const std::string plain =
+        replace_all(replace_all(std::string(trim(line)), "[=[", ""), "]=]", "");
+    const std::string start = sformat("add_test({} \"", name);
+    if (plain.starts_with(start))
+      return plain.substr(start.size(), plain.find('"', start.size()) - start.size());
+  }
+  for (const auto& below :
+       ctest_folders(folder, [&](const auto& each) { return each != folder; })) {
+    if (std::string program = program_in_ctest_files(name, below); !program.empty()) return program;
+  }
+  return {};
+}
+
+// A target's file may have another name than the target.
+std::string target_of(const std::string& program, const CtestTree& tree) {
+  const std::string file = relative_path(program, tree.cmake->value("CMAKE_CACHEFILE_DIR"));
+  for (const auto& line : lines_of(try_read_file(tree.build + "/build.ninja").value_or(""))) {
+    if (line.starts_with("build ") && line.ends_with(": phony " + file) &&
+        !contains(line.substr(0, line.find(':')), "/")) {
+      return line.substr(6, line.find(':') - 6);
+    }
+  }
+  for (const auto& folder :
+       lines_of(try_read_file(tree.build + "/CMakeFiles/TargetDirectories.txt").value_or(""))) {
+    if (contains(try_read_file(folder + "/build.make").value_or(""),
+                 sformat("/build: {}\n", file))) {
+      return name_of(folder).substr(0, name_of(folder).rfind('.'));
+    }
+  }
+  return name_of(program);
+}
+
+void refuse_unbuilt(const CtestTree& tree) {
+  Strings names;
+  for (const CtestTest& test : tree.tests) {
+    if (test.program.empty() && !test.setup.disabled) names.push_back(test.name);
+  }
+  if (names.empty()) return;
+  const std::string& name = names.front();
+  const std::string program = program_in_ctest_files(name, tree.build);
+  const auto unbuilt = name.find("_NOT_BUILT");
+  std::string hint = "build or install it";
+  if (tree.cmake && (unbuilt != std::string::npos ||
+                     is_within(program, tree.cmake->value("CMAKE_CACHEFILE_DIR")))) {
+    hint = sformat("build it: cmake --build {} --target {}, or add --build",
+                   shell_quote(shown_path(tree.build)),
+                   shell_quote(unbuilt != std::string::npos ? name.substr(0, unbuilt)
+                                                            : target_of(program, tree)));
+  }
+  throw Error(sformat("the program of the test {} is not there{}{}", name,
+                      program.empty() ? "" : ": " + shown_path(program),
+                      names.size() > 1 ? sformat("\n  nor are those of {}",
+                                                 some_of({names.begin() + 1, names.end()}, 4))
+                                       : ""),
+              hint);
+}
+
+void check_settings(const CtestTest& test) {
+  const Judging& rules = test.setup.judging;
+  try {
+    for (const Strings* list :
+         {&rules.pass_expressions, &rules.fail_expressions, &rules.skip_expressions}) {
+      for (const auto& expression : *list) matches_cmake_regex(expression, "");
+    }
+    for (const auto& change : test.setup.modifications) {
+      if (!matches_any({"*=reset:*", "*=set:*", "*=unset:*", "*=string_*pend:*",
+                        "*=path_list_*pend:*", "*=cmake_list_*pend:*"},
+                       change)) {
+        throw Error(sformat("\"{}\" is not an ENVIRONMENT_MODIFICATION", change),
+                    "write NAME=OPERATION:VALUE");
+      }
+    }
+  } catch (const Error& error) {
+    throw Error(sformat("in the test {}, {}", test.name, error.what()), error.hint());
+  }
+}
+
+// A tree of several configurations lists its tests only for one that is named.
+std::string choose_configuration(const std::string& ctest, const Strings& folders,
+                                 const CtestTree& tree) {
+  const std::string all = tree.cmake ? tree.cmake->value("CMAKE_CONFIGURATION_TYPES") : "";
+  if (all.empty()) return {};
+  const Strings names = split(all, ";");
+  for (const auto& name : names) {
+    const json tests = ask_ctest(ctest, folders, name);
+    if (std::all_of(tests.begin(), tests.end(),
+                    [](const json& test) { return test.contains("command"); }))
+      return name;
+  }
+  return names.front();
+}
+
+CtestTree locate(const std::string& folder) {
+  CtestTree tree{.build = real_path(folder), .cmake = BuildTree::around(folder)};
+  // A tree may be installed into a build tree.
+  if (tree.cmake && tree.build != tree.cmake->folder && source_of_ctest_folder(folder).empty())
+    tree.cmake.reset();
+  if (tree.cmake) {
+    tree.build = tree.cmake->folder;
+    tree.source = try_real_path(tree.cmake->source()).value_or("");
+    tree.spellings = {tree.source, tree.cmake->source(), tree.cmake->value("CMAKE_CACHEFILE_DIR")};
+  }
+  tree.spellings.push_back(tree.build);
+  std::erase_if(tree.spellings, [&](const auto& path) {
+    const auto real = try_real_path(path);
+    return real != tree.build && real != tree.source;
+  });
+  return tree;
+}
+
+}  // namespace
+
+CtestTree import_ctest(const Strings& folders, const std::string& configuration,
+                       Strings& warnings) {
+  CtestTree tree = locate(folders.front());
+  const std::string ctest = tree.cmake ? tree.cmake->tool("ctest") : find_cmake_tool("ctest");
+  const std::string chosen =
+      configuration.empty() ? choose_configuration(ctest, folders, tree) : configuration;
+  json wanted = ask_ctest(ctest, folders, chosen);
+  std::set<std::string> names;
+  bool has_relations = false;
+  for (const json& test : wanted) {
+    names.insert(test.at("name").get<std::string>());
+    for (const json& property : test.value("properties", json::array())) {
+      has_relations |=
+          property.at("name") == "DEPENDS" || property.at("name") == "FIXTURES_REQUIRED";
+    }
+  }
+  // A prerequisite may be defined in another folder.
+  const Strings tops = has_relations ? ctest_folders(tree.build) : folders;
+  const bool is_part =
+      tops != folders && std::ranges::all_of(folders, [&](const auto& folder) {
+        return std::ranges::any_of(tops, [&](const auto& top) { return is_within(folder, top); });
+      });
+
+  std::vector<Relations> relations;
+  std::vector<std::set<std::string>> unheeded;
+  for (const json& object : is_part ? ask_ctest(ctest, tops, chosen) : std::move(wanted)) {
+    Reader reader(object, unheeded.emplace_back());
+    reader.relations.is_wanted = names.contains(reader.test.name);
+    tree.tests.push_back(std::move(reader.test));
+    relations.push_back(std::move(reader.relations));
+  }
+  const std::vector<bool> needed = order_tests(tree.tests, relations);
+  std::vector<CtestTest> kept;
+  std::map<std::string, Strings> users;  // By property.
+  for (std::size_t i = 0; i < needed.size(); ++i) {
+    if (!needed[i]) continue;
+    for (const auto& property : unheeded[i]) users[property].push_back(tree.tests[i].name);
+    check_settings(kept.emplace_back(std::move(tree.tests[i])));
+  }
+  tree.tests = std::move(kept);
+  for (const auto& [property, tests] : users) {
+    warnings.push_back(
+        sformat("CTest's {} is not honoured, and is set for {}", property, some_of(tests, 4)));
+  }
+  refuse_unbuilt(tree);
+  return tree;
+}
+
+}  // namespace kpack

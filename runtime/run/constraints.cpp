@@ -1,0 +1,76 @@
+#include "run/constraints.hpp"
+
+#include <algorithm>
+
+namespace kpack {
+
+Constraints::Constraints(const std::vector<SuiteOutline>& suites, std::size_t workers)
+    : workers_(workers) {
+  for (const SuiteOutline& suite : suites) {
+    places_.emplace(suite.id, ids_.size());
+    ids_.push_back(suite.id);
+    orderings_.push_back(&suite.setup().ordering);
+  }
+}
+
+void Constraints::add_prerequisites(std::vector<bool>& marked,
+                                    const std::function<bool(std::size_t)>& may_add) const {
+  std::vector<std::size_t> left;
+  for (std::size_t suite = 0; suite < marked.size(); ++suite) {
+    if (marked[suite]) left.push_back(suite);
+  }
+  while (!left.empty()) {
+    const Ordering& ordering = *orderings_[left.back()];
+    left.pop_back();
+    for (const auto& id : ordering.brings) {
+      for (auto [other, last] = places_.equal_range(id); other != last; ++other) {
+        if (marked[other->second] || !may_add(other->second)) continue;
+        marked[other->second] = true;
+        left.push_back(other->second);
+      }
+    }
+  }
+}
+
+void Constraints::close(std::size_t suite, bool failed) {
+  open_.erase(suite);
+  if (failed) failed_.insert(ids_[suite]);
+}
+
+bool Constraints::can_start(std::size_t suite) const {
+  const Ordering& ordering = *orderings_[suite];
+  const auto is_open = [&](const std::string& id) {
+    const auto [first, last] = places_.equal_range(id);
+    return std::any_of(first, last,
+                       [&](const auto& other) { return open_.contains(other.second); });
+  };
+  return busy_ + weight_of(suite) <= workers_ &&
+         std::ranges::none_of(ordering.locks,
+                              [&](const auto& name) { return locks_.contains(name); }) &&
+         std::ranges::none_of(ordering.after, is_open);
+}
+
+std::string Constraints::failed_setup(std::size_t suite) const {
+  for (const auto& id : orderings_[suite]->setups) {
+    if (failed_.contains(id)) return id;
+  }
+  return {};
+}
+
+void Constraints::start(std::size_t suite) {
+  busy_ += weight_of(suite);
+  locks_.insert(orderings_[suite]->locks.begin(), orderings_[suite]->locks.end());
+}
+
+void Constraints::finish(std::size_t suite) {
+  busy_ -= weight_of(suite);
+  for (const auto& name : orderings_[suite]->locks) locks_.erase(name);
+}
+
+// As in CTest, one that asks for more than there are runs alone.
+std::size_t Constraints::weight_of(std::size_t suite) const {
+  const Ordering& ordering = *orderings_[suite];
+  return ordering.serial ? workers_ : std::min(ordering.processors, workers_);
+}
+
+}  // namespace kpack

@@ -1,0 +1,46 @@
+// What may run beside what, and after what: CTest's DEPENDS, fixtures, RUN_SERIAL, RESOURCE_LOCK
+// and PROCESSORS. Suites are known by their places.
+#pragma once
+
+#include <map>
+#include <set>
+#include <string>
+#include <vector>
+
+#include "run/selection.hpp"
+
+namespace kpack {
+
+class Constraints {
+ public:
+  Constraints(const std::vector<SuiteOutline>& suites, std::size_t workers);
+
+  // Marks all that those which are marked bring with them, unless `may_add` refuses.
+  void add_prerequisites(std::vector<bool>& marked,
+                         const std::function<bool(std::size_t)>& may_add) const;
+
+  // A suite is open from when it is known to run until its last process has ended.
+  void open(std::size_t suite) { open_.insert(suite); }
+  void close(std::size_t suite, bool failed);
+
+  [[nodiscard]] bool can_start(std::size_t suite) const;
+  // The id of one that has failed, or "".
+  [[nodiscard]] std::string failed_setup(std::size_t suite) const;
+  // For each process.
+  void start(std::size_t suite);
+  void finish(std::size_t suite);
+
+ private:
+  [[nodiscard]] std::size_t weight_of(std::size_t suite) const;
+
+  std::vector<std::string> ids_;
+  std::vector<const Ordering*> orderings_;
+  std::multimap<std::string, std::size_t> places_;  // By id. --each-gpu makes several.
+  std::size_t workers_;
+  std::set<std::size_t> open_;
+  std::set<std::string> failed_;
+  std::set<std::string> locks_;
+  std::size_t busy_ = 0;
+};
+
+}  // namespace kpack

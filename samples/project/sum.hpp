@@ -1,0 +1,5 @@
+#pragma once
+
+#include <istream>
+
+long sum_of(std::istream& numbers);

@@ -1,0 +1,21 @@
+#!/usr/bin/env bash
+# --check fails a bundle that still needs its build machine, with or without a mount namespace.
+source "$(dirname "$0")/../../project.sh"
+
+need_sandbox
+answering toolkit/cuda/lib/libpart.so 0
+answering toolkit/cuda/lib/libhidden.so 0
+program tests/a_test "int main(void) { return !dlopen(\"$PWD/toolkit/cuda/lib/libhidden.so\", RTLD_NOW); }" \
+  toolkit/cuda/lib/libpart.so -Wl,-rpath,"$PWD/toolkit/cuda/lib"
+pack tests
+passes 1
+exits 1 kpack bundle --tests tests --check
+prints 'toolkit/cuda hidden'
+prints 'the check failed'
+pack tests --check --trace -o tests/gpu-tests
+prints 'the check passed'
+
+in_container() { sandbox --disable-userns --uid 1000 "$@"; }
+exits 1 in_container kpack bundle --tests tests --check
+prints 'its tests opened toolkit/cuda/lib/libhidden.so'
+exits 0 in_container kpack bundle --tests tests --check --lib toolkit/cuda/lib/libhidden.so

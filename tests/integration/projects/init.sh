@@ -1,0 +1,22 @@
+#!/usr/bin/env bash
+# kpack init writes a file that packs, and replaces none without --force.
+source "$(dirname "$0")/../../project.sh"
+
+exits 1 kpack init
+prints 'found no tests here'
+script tests/a_test true
+install -D "$root/samples/opencl/saxpy.cl" kernels/saxpy.cl
+exits 0 kpack init
+exits 0 kpack validate
+exits 0 kpack bundle
+prints 'tests is a folder of built tests'
+same "$(inspect '.name, .gpu.device_code[].path')" 'work kernels/saxpy.cl'
+echo '# Mine.' >>kpack.toml
+exits 1 kpack init
+grep -q Mine kpack.toml
+rm -r tests
+exits 1 kpack validate
+prints 'kpack.toml:3:9: tests is not there'
+lists . </dev/null
+exits 0 kpack init --force
+grep -qxF 'tests = ["."]' kpack.toml
