@@ -111,7 +111,8 @@ std::string program_tail(const Entry& program, const LibrarySet& set, const Mani
     add_redirection(plan, manifest, cache);
     preloads.emplace_back(loader::redirector_name);
   }
-  // ASan aborts unless its runtime is the first library.
+  // ASan aborts unless its runtime is the first library. The redirector looks for its name at the
+  // very end.
   if (!preloads.empty()) plan.add(Tag::preloads, trim(set.sanitizer + " " + join(preloads, " ")));
   return plan.bytes();
 }

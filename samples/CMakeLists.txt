@@ -26,3 +26,9 @@ add_subdirectory(cpu)
 add_subdirectory(cuda)
 add_subdirectory(hip)
 add_subdirectory(opencl)
+
+# project/ is built by itself. Its code is compiled here too, for the warnings and the linter.
+add_library(sample_project OBJECT project/sum.cpp project/tests/report.cpp project/tests/sum_test.cpp)
+target_include_directories(sample_project PRIVATE project)
+target_compile_definitions(sample_project PRIVATE DATA_DIR="data")
+target_link_libraries(sample_project PRIVATE kpack_warnings GTest::gtest)

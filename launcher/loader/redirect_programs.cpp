@@ -2,9 +2,12 @@
 // redirector, so the paths in its arguments and variables are replaced too.
 #include <unistd.h>
 
+#include <array>
 #include <cstdarg>
 
 #include "loader/interpose.hpp"
+#include "loader/plan_format.hpp"
+#include "loader/system_calls.hpp"
 
 namespace kpack::loader {
 namespace {
@@ -41,13 +44,26 @@ int with_mapped(List list, const Use& use) {
   return use(mapped);
 }
 
+// Its plan then ends with the redirector's name.
+bool is_redirected(const char* program) {
+  constexpr std::string_view name = redirector_name;
+  std::array<char, name.size() + 1> end{};
+  const long file = program != nullptr ? open_file(program) : -1;
+  if (file < 0) return false;
+  read_at(file, end.data(), end.size(), static_cast<std::size_t>(file_size(file)) - end.size());
+  close_file(file);
+  return std::string_view(end.data(), name.size()) == name;
+}
+
 template <typename Start>
 int start(const char* program, List arguments, List variables, const Start& with) {
   const char* path = KPACK_MAPPED(map_path, program);
-  return with_mapped(arguments, [&](List new_arguments) {
+  const auto with_arguments = [&](List new_arguments) {
     return with_mapped(
         variables, [&](List new_variables) { return with(path, new_arguments, new_variables); });
-  });
+  };
+  // A death test's child must find its own __FILE__ in an argument.
+  return is_redirected(path) ? with_arguments(arguments) : with_mapped(arguments, with_arguments);
 }
 
 int become(Next& next, const char* program, List arguments, List variables) {
