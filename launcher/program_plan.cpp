@@ -72,9 +72,11 @@ void add_redirection(PlanWriter& plan, const Manifest& manifest, const CachePath
   plan.add(Tag::name, loader::redirector_name, plan.locate(layout::redirector));
   plan.add(Tag::cache, parent_of(cache.runs));
   // In this order, a path comes before any that it lies within.
-  for (auto moved = manifest.relocations.rbegin(); moved != manifest.relocations.rend(); ++moved) {
-    plan.add(Tag::moved, moved->first, plan.locate(moved->second));
-    plan.add(Tag::folder, moved->first + "/", plan.locate(moved->second) + "/");
+  const std::map<std::string, std::string, std::greater<>> moved(manifest.relocations.begin(),
+                                                                 manifest.relocations.end());
+  for (const auto& [path, entry] : moved) {
+    plan.add(Tag::moved, path, plan.locate(entry));
+    plan.add(Tag::folder, path + "/", plan.locate(entry) + "/");
   }
 }
 

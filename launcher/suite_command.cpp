@@ -25,7 +25,7 @@ class Builder {
 
   // A packed program by its id, or else one of the host's.
   [[nodiscard]] std::string find(const std::string& name) const {
-    const std::string packed = join_path(unpacked_.workspace->path_of(layout::root), name);
+    std::string packed = join_path(unpacked_.workspace->path_of(layout::root), name);
     if (!name.starts_with('/') && is_file(packed)) return packed;
     if (auto path = find_program(expand(name), unpacked_.environment)) return *path;
     throw Error(sformat("{} was not found on this host", name));
@@ -69,9 +69,8 @@ class Builder {
     if (operation == "unset") return set(name, std::nullopt);
     const std::string now = environment_.get(name).value_or("");
     if (operation == "set" || now.empty()) return set(name, value);
-    const std::string separator = operation.starts_with("path_list")    ? ":"
-                                  : operation.starts_with("cmake_list") ? ";"
-                                                                        : "";
+    std::string separator = operation.starts_with("path_list") ? ":" : "";
+    if (operation.starts_with("cmake_list")) separator = ";";
     set(name,
         join(operation.ends_with("append") ? Strings{now, value} : Strings{value, now}, separator));
   }
@@ -98,6 +97,9 @@ Command command_for(const Suite& suite, const Unpacked& unpacked, const Strings&
                                      : unpacked.workspace->path_of(suite.path));
   command.folder = setup.folder.empty() ? parent_of(words.back()) : builder.expand(setup.folder);
   for (const auto& argument : setup.arguments) words.push_back(builder.expand(argument));
+  if (setup.folder.starts_with('/') &&
+      !is_folder(unpacked.relocation->outside().apply(setup.folder)))
+    throw Error(sformat("its working folder, {}, is not there", setup.folder));
   for (const auto& file : setup.required_files) {
     // Within a mount namespace the old path would do, but this process is not in it.
     const std::string path =

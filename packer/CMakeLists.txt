@@ -1,7 +1,8 @@
 kpack_library(packer
   SOURCES cmake/build_tree.cpp cmake/building.cpp cmake/ctest_files.cpp cmake/ctest_import.cpp
           cmake/ctest_order.cpp cmake/ctest_suites.cpp cmake/generated.cpp cmake/project_writer.cpp
-          cmake/resolve.cpp cmake/tree_files.cpp collect/baked_paths.cpp collect/contents.cpp
+          cmake/resolve.cpp cmake/tree_files.cpp cmake/unbuilt.cpp cmake/loose_sources.cpp
+          collect/baked_paths.cpp collect/contents.cpp
           collect/file_facts.cpp collect/identity.cpp collect/inputs.cpp collect/plan.cpp
           collect/suite_settings.cpp collect/suites.cpp collect/walker.cpp config/load.cpp
           config/table_reader.cpp config/tables.cpp kernels/architectures.cpp

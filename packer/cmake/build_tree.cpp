@@ -23,6 +23,13 @@ bool starts_a_project(const std::string& lists) {
   });
 }
 
+bool names_folder(const std::string& lists, const std::string& name) {
+  return std::ranges::any_of(lines_of(lists), [&](const std::string& line) {
+    const std::string code = line.substr(0, line.find('#'));
+    return contains(code, name) && !matches_any({"message*", "option*"}, std::string(trim(code)));
+  });
+}
+
 }  // namespace
 
 bool is_build_tree(const std::string& folder) {
@@ -76,7 +83,7 @@ std::optional<std::string> project_around(const std::string& folder) {
   std::string below;
   for (std::string at = real_path(folder); at != "/"; below = name_of(at), at = parent_of(at)) {
     const std::string lists = cmake_lists_in(at);
-    const bool is_part = below.empty() || contains(lists, lower_case(below));
+    const bool is_part = below.empty() || names_folder(lists, lower_case(below));
     if (!lists.empty() && !is_part) break;
     if (starts_a_project(lists)) top = at;
     if (status_of(join_path(at, ".git"))) break;

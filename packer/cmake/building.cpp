@@ -72,9 +72,10 @@ std::string run_stage(const Stage& stage, const std::string& usual_folder,
   if (!stage.targets.empty()) build.emplace_back("--target");
   add(build, stage.targets);
   run_step(stage, "build", build, configuration);
-  if (!stage.install.empty())
+  if (!stage.install.empty()) {
     run_step(stage, "install", {"--install", folder, "--prefix", absolute_path(stage.install)},
              configuration);
+  }
   return real_path(folder);
 }
 

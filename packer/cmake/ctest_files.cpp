@@ -42,18 +42,12 @@ class ToolPacker {
           .push_back(test.name);
     }
     for (const auto& text : texts_of(test)) {
-      const std::string value = text.substr(text.starts_with('/') ? 0 : text.find('=') + 1);
-      if (!value.starts_with('/') || is_in_tree(value) || !status_of(value) || is_the_hosts(value))
-        continue;
-      if (is_file(value) && (status_of(value)->st_mode & 0111U) != 0 && !has_library_name(value)) {
-        add_tool(value, text != test.program || !holds(test.setup.arguments, "-E") ||
-                            holds(test.setup.arguments, "-P"));
-      } else if (!matches_any({"/dev/*", "/proc/*", "/sys/*", "/etc/*", "/", "/tmp", "/var/tmp"},
-                              value) &&
-                 !contents_.place_of(real_path(value))) {
-        problems_[sformat("it names {}, which lies outside the project; add that with --data",
-                          value)]
-            .push_back(test.name);
+      add_named(test, text.substr(text.starts_with('/') ? 0 : text.find('=') + 1));
+      // As within a shell's command.
+      for (const auto& top : contains(text, "/../") ? tree_.spellings : Strings{}) {
+        for (const auto& path : paths_below(top, text)) {
+          if (!text.ends_with(path)) add_named(test, path);
+        }
       }
     }
   }
@@ -79,6 +73,21 @@ class ToolPacker {
   [[nodiscard]] bool is_in_tree(const std::string& path) const {
     return std::ranges::any_of(tree_.spellings,
                                [&](const auto& top) { return is_within(normal_path(path), top); });
+  }
+
+  void add_named(const CtestTest& test, const std::string& path) {
+    if (!path.starts_with('/') || is_in_tree(path) || !status_of(path) || is_the_hosts(path))
+      return;
+    const Strings& arguments = test.setup.arguments;
+    if (is_file(path) && (status_of(path)->st_mode & 0111U) != 0 && !has_library_name(path)) {
+      add_tool(path, path != test.program || !holds(arguments, "-E") || holds(arguments, "-P"));
+    } else if (!matches_any({"/dev/*", "/proc/*", "/sys/*", "/etc/*", "/", "/tmp", "/var/tmp"},
+                            path) &&
+               !contents_.place_of(real_path(path))) {
+      Strings& tests = problems_[sformat(
+          "it names {}, which lies outside the project; add that with --data", path)];
+      if (!holds(tests, test.name)) tests.push_back(test.name);
+    }
   }
 
   void add_tool(const std::string& path, bool with_modules) {
@@ -120,6 +129,22 @@ class ToolPacker {
   std::map<std::string, Strings> problems_;  // Each with the tests that have it.
 };
 
+void report(const TreeFiles& files, Notes& notes) {
+  const auto some = [](Strings paths) {
+    for (auto& path : paths) path = shown_path(path);
+    return some_of(paths, 3);
+  };
+  if (!files.stale.empty())
+    notes.left_out.push_back(sformat("the output of earlier runs ({})", some(files.stale)));
+  if (!files.unnamed.empty())
+    notes.left_out.push_back(sformat("what no test names ({})", some(files.unnamed)));
+  if (!files.unbuilt.empty()) {
+    notes.warnings.push_back(
+        sformat("the programs may be out of date, as {} changed after the last build; add --build",
+                some(files.unbuilt)));
+  }
+}
+
 }  // namespace
 
 void add_ctest_files(const CtestTree& tree, const std::string& root, Walker& walker,
@@ -133,9 +158,7 @@ void add_ctest_files(const CtestTree& tree, const std::string& root, Walker& wal
     if (!top.empty()) walker.add(top, entry_of(top), Reason::project);
   }
   walker.finish();
-  for (auto& path : files.stale) path = shown_path(path);
-  if (!files.stale.empty())
-    notes.left_out.push_back(sformat("the output of earlier runs ({})", some_of(files.stale, 3)));
+  report(files, notes);
   for (const auto& spelling : tree.spellings)
     manifest.relocations[spelling] = entry_of(real_path(spelling));
 

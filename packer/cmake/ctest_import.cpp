@@ -13,6 +13,7 @@
 #include "base/typed_text.hpp"
 #include "cmake/cmake_text.hpp"
 #include "cmake/ctest_order.hpp"
+#include "cmake/unbuilt.hpp"
 
 namespace kpack {
 namespace {
@@ -20,6 +21,7 @@ namespace {
 using nlohmann::json;
 
 constexpr double seconds_to_list = 1500;  // It may start each program, to discover its cases.
+constexpr const char* custom_file = "CTestCustom.cmake";  // It may name tests to ignore.
 constexpr std::size_t longest_list = std::size_t{1} << 30U;
 
 // Asked in the tree itself, ctest would write to it, and wipe the log of the last run.
@@ -27,6 +29,11 @@ json ask_ctest(const std::string& ctest, const Strings& folders, const std::stri
   const ScratchFolder scratch;
   const Fd file = Fd::open(join_path(scratch.path(), ctest_file), O_WRONLY | O_CREAT);
   for (const auto& folder : folders) file.write(sformat("subdirs({})\n", cmake_quote(folder)));
+  const auto tree = BuildTree::around(folders.front());
+  Fd::open(join_path(scratch.path(), custom_file), O_WRONLY | O_CREAT)
+      .write(sformat("include({} OPTIONAL)\nset(CTEST_CUSTOM_PRE_TEST "
+                     "\"\")\nset(CTEST_CUSTOM_POST_TEST \"\")\n",
+                     cmake_quote(join_path(tree ? tree->folder : folders.front(), custom_file))));
   Command command{{ctest, "--show-only=json-v1"}, Environment::inherited(), scratch.path()};
   if (!configuration.empty())
     command.arguments.insert(command.arguments.end(), {"-C", configuration});
@@ -125,66 +132,6 @@ class Reader {
   std::map<std::string, json> properties_;
 };
 
-// ctest leaves out a command whose program it cannot find, so that is read from the test's file.
-std::string program_in_ctest_files(const std::string& name, const std::string& folder) {
-  for (const auto& line : lines_of(try_read_file(join_path(folder, ctest_file)).value_or(""))) {
-    const std::string plain =
-        replace_all(replace_all(std::string(trim(line)), "[=[", ""), "]=]", "");
-    const std::string start = sformat("add_test({} \"", name);
-    if (plain.starts_with(start))
-      return plain.substr(start.size(), plain.find('"', start.size()) - start.size());
-  }
-  for (const auto& below :
-       ctest_folders(folder, [&](const auto& each) { return each != folder; })) {
-    if (std::string program = program_in_ctest_files(name, below); !program.empty()) return program;
-  }
-  return {};
-}
-
-// A target's file may have another name than the target.
-std::string target_of(const std::string& program, const CtestTree& tree) {
-  const std::string file = relative_path(program, tree.cmake->value("CMAKE_CACHEFILE_DIR"));
-  for (const auto& line : lines_of(try_read_file(tree.build + "/build.ninja").value_or(""))) {
-    if (line.starts_with("build ") && line.ends_with(": phony " + file) &&
-        !contains(line.substr(0, line.find(':')), "/")) {
-      return line.substr(6, line.find(':') - 6);
-    }
-  }
-  for (const auto& folder :
-       lines_of(try_read_file(tree.build + "/CMakeFiles/TargetDirectories.txt").value_or(""))) {
-    if (contains(try_read_file(folder + "/build.make").value_or(""),
-                 sformat("/build: {}\n", file))) {
-      return name_of(folder).substr(0, name_of(folder).rfind('.'));
-    }
-  }
-  return name_of(program);
-}
-
-void refuse_unbuilt(const CtestTree& tree) {
-  Strings names;
-  for (const CtestTest& test : tree.tests) {
-    if (test.program.empty() && !test.setup.disabled) names.push_back(test.name);
-  }
-  if (names.empty()) return;
-  const std::string& name = names.front();
-  const std::string program = program_in_ctest_files(name, tree.build);
-  const auto unbuilt = name.find("_NOT_BUILT");
-  std::string hint = "build or install it";
-  if (tree.cmake && (unbuilt != std::string::npos ||
-                     is_within(program, tree.cmake->value("CMAKE_CACHEFILE_DIR")))) {
-    hint = sformat("build it: cmake --build {} --target {}, or add --build",
-                   shell_quote(shown_path(tree.build)),
-                   shell_quote(unbuilt != std::string::npos ? name.substr(0, unbuilt)
-                                                            : target_of(program, tree)));
-  }
-  throw Error(sformat("the program of the test {} is not there{}{}", name,
-                      program.empty() ? "" : ": " + shown_path(program),
-                      names.size() > 1 ? sformat("\n  nor are those of {}",
-                                                 some_of({names.begin() + 1, names.end()}, 4))
-                                       : ""),
-              hint);
-}
-
 void check_settings(const CtestTest& test) {
   const Judging& rules = test.setup.judging;
   try {
@@ -220,6 +167,26 @@ std::string choose_configuration(const std::string& ctest, const Strings& folder
   return names.front();
 }
 
+void take_settings_of_tree(CtestTree& tree, Strings& warnings) {
+  const auto text_of = [&](const char* name) {
+    return try_read_file(join_path(tree.build, name)).value_or("");
+  };
+  constexpr std::string_view key = "TimeOut:";
+  for (const auto& line : lines_of(text_of("DartConfiguration.tcl"))) {
+    constexpr std::uint64_t usual = 1500;  // CTest's and ours, which --timeout may replace.
+    const std::uint64_t seconds =
+        line.starts_with(key) ? whole_number(trim(line.substr(key.size()))).value_or(usual) : usual;
+    if (seconds == usual) continue;
+    for (CtestTest& test : tree.tests) {
+      if (test.setup.timeout == 0) test.setup.timeout = static_cast<double>(seconds);
+    }
+  }
+  for (const char* step : {"CTEST_CUSTOM_PRE_TEST", "CTEST_CUSTOM_POST_TEST"}) {
+    if (contains(text_of(custom_file), step))
+      warnings.push_back(sformat("{} is not honoured; make it a fixture", step));
+  }
+}
+
 CtestTree locate(const std::string& folder) {
   CtestTree tree{.build = real_path(folder), .cmake = BuildTree::around(folder)};
   // A tree may be installed into a build tree.
@@ -243,6 +210,12 @@ CtestTree locate(const std::string& folder) {
 CtestTree import_ctest(const Strings& folders, const std::string& configuration,
                        Strings& warnings) {
   CtestTree tree = locate(folders.front());
+  if (tree.cmake && !configuration.empty() &&
+      tree.cmake->value("CMAKE_CONFIGURATION_TYPES").empty() &&
+      lower_case(tree.cmake->value("CMAKE_BUILD_TYPE")) != lower_case(configuration)) {
+    throw Error(sformat("{} is not built as {}", shown_path(tree.build), configuration),
+                "add --build, or choose another tree with --build-dir");
+  }
   const std::string ctest = tree.cmake ? tree.cmake->tool("ctest") : find_cmake_tool("ctest");
   const std::string chosen =
       configuration.empty() ? choose_configuration(ctest, folders, tree) : configuration;
@@ -284,6 +257,7 @@ CtestTree import_ctest(const Strings& folders, const std::string& configuration,
     warnings.push_back(
         sformat("CTest's {} is not honoured, and is set for {}", property, some_of(tests, 4)));
   }
+  take_settings_of_tree(tree, warnings);
   refuse_unbuilt(tree);
   return tree;
 }

@@ -25,7 +25,7 @@ bool is_unedited(const std::string& text) {
 void survey(const std::string& path, Cleaning& cleaning) {
   const bool is_link = read_link(path).has_value();
   if (!is_link && is_folder(path)) {
-    if (is_file(join_path(path, marker))) return cleaning.removable.push_back(path);
+    if (is_own_folder(path)) return cleaning.removable.push_back(path);
     for (const auto& name : list_folder(path)) survey(join_path(path, name), cleaning);
     return;
   }
@@ -38,8 +38,12 @@ void survey(const std::string& path, Cleaning& cleaning) {
 
 }  // namespace
 
+bool is_own_folder(const std::string& path) {
+  return is_file(join_path(path, marker));
+}
+
 void make_own_folder(const std::string& path) {
-  if (is_folder(path) && !is_file(join_path(path, marker)) && !list_folder(path).empty()) {
+  if (is_folder(path) && !is_own_folder(path) && !list_folder(path).empty()) {
     throw Error(sformat("{} is there already, and kpack did not make it", shown_path(path)),
                 "move it, or name another with --build-dir");
   }

@@ -12,6 +12,8 @@ constexpr const char* generated_folder = "kpack-build";
 // Makes a folder that is kpack's with all that comes to lie in it. Throws if another is there.
 void make_own_folder(const std::string& path);
 
+bool is_own_folder(const std::string& path);
+
 // Writes a CMake file, whose first line vouches for the rest. Without `force`, one that someone has
 // written or changed is not replaced.
 void write_generated(const std::string& path, const std::string& text, bool force);

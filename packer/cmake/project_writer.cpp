@@ -9,9 +9,7 @@
 #include "base/files.hpp"
 #include "base/format.hpp"
 #include "base/path.hpp"
-#include "cmake/build_tree.hpp"
 #include "cmake/cmake_text.hpp"
-#include "cmake/generated.hpp"
 #include "gpu/architecture.hpp"
 
 namespace kpack {
@@ -56,29 +54,17 @@ link_directories("${rocm_libraries}")
 
 # hip_compile(OUTPUT SOURCE FLAG...)
 function(hip_compile output source)
-  add_custom_command(OUTPUT "${output}" DEPENDS "${source}" VERBATIM COMMAND_EXPAND_LISTS
+  get_filename_component(name "${output}" NAME)
+  set(depfile "${PROJECT_BINARY_DIR}/${name}.d")
+  add_custom_command(OUTPUT "${output}" DEPENDS "${source}" DEPFILE "${depfile}" VERBATIM
     COMMAND "${CMAKE_COMMAND}" -E env HIP_PLATFORM=amd "${HIPCC}" -std=c++17 -O2 -fPIC ${ARGN}
-            -x hip "${source}" -o "${output}")
+            -MD -MF "${depfile}" -x hip "${source}" -o "${output}")
   set_property(SOURCE "${output}" PROPERTY GENERATED ON)
 endfunction()
 )";
 
 bool includes(const std::string& text, const std::string& header) {
   return matches_cmake_regex(sformat("#[ \t]*include[ \t]*[<\"]([a-z]*/)?{}[>\"]", header), text);
-}
-
-bool has_main(const std::string& text) {
-  return matches_cmake_regex(
-      "(^|\n)[^\n/]*(int|auto)[ \t\r\n]+main[ \t]*\\(|#[ \t]*define[ "
-      "\t]+(CATCH_CONFIG_MAIN|DOCTEST_CONFIG_IMPLEMENT_WITH_MAIN)",
-      text);
-}
-
-bool has_cases(const std::string& text) {
-  return matches_cmake_regex(
-      "(^|\n)[ \t]*(TEST|TEST_[FP]|TYPED_TEST|TEST_CASE[A-Z_]*|TEMPLATE_TEST_CASE|SCENARIO)[ "
-      "\t]*\\(",
-      text);
 }
 
 // With the headers beside it that it includes.
@@ -184,9 +170,10 @@ class Writer {
         target.name, quote_all(target.folders), links);
     Strings numbers = architectures_for(target.architectures, platform::nvidia);
     for (auto& number : numbers) number.erase(0, 3);
-    if (!numbers.empty())
+    if (!numbers.empty()) {
       body_ += sformat("set_property(TARGET {} PROPERTY CUDA_ARCHITECTURES {})\n", target.name,
                        join(numbers, " "));
+    }
   }
 
   // For tests that load it as they run.
@@ -259,56 +246,10 @@ class Writer {
   bool uses_hip_ = false;
 };
 
-void find_sources(const std::string& path, Strings& sources) {
-  if (is_file(path) && is_compilable(path)) sources.push_back(path);
-  if (!is_folder(path)) return;
-  for (const auto& below : paths_matching(path, "[!.]*")) {
-    if (name_of(below) != generated_folder && !is_build_tree(below) &&
-        !(is_folder(below) && read_link(below)))
-      find_sources(below, sources);
-  }
-}
-
 }  // namespace
 
 std::string cmake_project_for(const Project& project) {
   return Writer(project).write();
-}
-
-bool is_compilable(const std::string& path) {
-  return matches_any({"*.cu", "*.hip", "*.cpp", "*.cc", "*.cxx", "*.c"}, path);
-}
-
-std::vector<TestSources> find_loose_tests(const std::string& path) {
-  const std::string top = is_folder(path) ? path : parent_of(path);
-  Strings sources;
-  find_sources(path, sources);
-  std::vector<TestSources> tests;
-  Strings shared;
-  Strings runners;
-  for (const auto& source : sources) {
-    const std::string text = replace_all(read_file(source), "\uFEFF", "");
-    const std::string name = relative_path(source, top);
-    if (has_main(text) && !has_cases(text) &&
-        matches_cmake_regex("RUN_ALL_TESTS|CATCH_CONFIG_|DOCTEST_CONFIG_IMPLEMENT|Catch::Session",
-                            text)) {
-      runners.push_back(source);
-    } else if (has_main(text) || has_cases(text)) {
-      tests.push_back({name.substr(0, name.rfind('.')), {source}});
-    } else {
-      shared.push_back(source);
-    }
-  }
-  std::multiset<std::string> names;
-  for (const TestSources& test : tests) names.insert(test.name);
-  for (TestSources& test : tests) {
-    if (names.count(test.name) > 1)
-      test.name += "_" + test.sources[0].substr(test.sources[0].rfind('.') + 1);
-    if (!runners.empty() && !has_main(read_file(test.sources[0])))
-      test.sources.push_back(runners.front());
-    test.sources.insert(test.sources.end(), shared.begin(), shared.end());
-  }
-  return tests;
 }
 
 }  // namespace kpack

@@ -54,14 +54,26 @@ std::vector<Kernel> choose_kernels(const PackOptions& options) {
 // Whether it has programs or test scripts of its own. A build tree within it does not count.
 bool has_built_tests(const std::string& folder, ElfFiles& elf_files) {
   return std::ranges::any_of(paths_matching(folder, "[!.]*"), [&](const std::string& path) {
-    if (is_folder(path))
+    if (is_folder(path)) {
       return !read_link(path) && !is_build_tree(path) && name_of(path) != generated_folder &&
              has_built_tests(path, elf_files);
+    }
     if (!is_file(path) || (status_of(path)->st_mode & 0111U) == 0) return false;
     const FileFacts facts = examine_file(real_path(path), false, elf_files);
     return facts.kind == EntryKind::program ||
            (facts.can_run() && matches_any({"test*", "*_test", "*_test.*"}, name_of(path)));
   });
+}
+
+Strings unbuilt_tests_in(const std::string& folder) {
+  Strings names;
+  for (const auto& name : list_folder(folder)) {
+    const std::string path = join_path(folder, name);
+    if (!is_compilable(path) || find_loose_tests(path).empty()) continue;
+    const auto built = status_of(path.substr(0, path.rfind('.')));
+    if (!built || modified_at(*built) < modified_at(status_of(path).value())) names.push_back(name);
+  }
+  return names;
 }
 
 class Resolver {
@@ -71,14 +83,20 @@ class Resolver {
 
   void resolve_all() {
     run_declared_stages();
-    for (const auto& typed : std::exchange(options_.tests, {})) resolve(typed);
+    const std::string last_stage = last_built_;
     const auto& suites = options_.config.suites;
+    const bool names_no_tests = std::ranges::all_of(options_.tests, [&](const auto& typed) {
+      return std::ranges::any_of(suites, [&](const auto& suite) { return suite.program == typed; });
+    });
+    for (const auto& typed : std::exchange(options_.tests, {})) resolve(typed);
     if (!options_.config.kernels.empty() ||
         std::ranges::any_of(suites, [](const auto& suite) { return !suite.sources.empty(); })) {
       build_generated(generate_declared(options_, say_));
     }
-    if (options_.tests.empty() && options_.trees.empty() && !last_built_.empty())
-      resolve(last_built_);
+    if (names_no_tests && !last_stage.empty() &&
+        !import(ctest_folders(last_stage), shown_path(last_stage), "a CMake build tree") &&
+        options_.tests.empty())
+      resolve(last_stage);
     if (options_.tests.empty() && options_.trees.empty()) {
       throw usage_error("no tests are named",
                         "give --tests a folder, or write a kpack.toml with kpack init");
@@ -86,7 +104,7 @@ class Resolver {
     if (last_built_.empty() && is_asked_to_build()) {
       throw usage_error(
           "there is nothing to build: no --tests path is a source folder or a build tree",
-          "leave out --build, --preset, --target and -D");
+          "leave out --build, --preset, --target and -D, or build = true in kpack.toml");
     }
   }
 
@@ -96,11 +114,21 @@ class Resolver {
       const std::string name = sformat("{}.build", name_of(real_path(stage.source)));
       const Strings& more = options_.stage.definitions;
       stage.definitions.insert(stage.definitions.end(), more.begin(), more.end());
-      build(stage,
-            place_for(options_,
-                      holds(names_, name) ? sformat("{}-{}", names_.size() + 1, name) : name));
-      names_.push_back(name);
+      if (names_.size() + 1 == options_.config.stages.size()) override_by_flags(stage);
+      build(stage, unused_place(name));
     }
+  }
+
+  void override_by_flags(Stage& stage) const {
+    if (!options_.presets.empty()) stage.preset = options_.presets.back();
+    if (!options_.stage.targets.empty()) stage.targets = options_.stage.targets;
+    if (!options_.stage.build_folder.empty()) stage.build_folder = options_.stage.build_folder;
+  }
+
+  std::string unused_place(const std::string& name) {
+    const bool is_taken = holds(names_, name);
+    names_.push_back(name);
+    return place_for(options_, is_taken ? sformat("{}-{}", names_.size(), name) : name);
   }
 
   void build(const Stage& stage, const std::string& usual_folder) {
@@ -149,6 +177,14 @@ class Resolver {
       if (!has_built_tests(folder, elf_files) && !find_loose_tests(folder).empty())
         return take_loose(typed);
     }
+    const Strings sources = unbuilt_tests_in(folder);
+    if (!sources.empty() && is_asked_to_build()) return take_loose(typed);
+    if (!sources.empty()) {
+      warnings_.push_back(
+          sformat("{} has tests that are not built, or have changed since: {}; --build packs its "
+                  "sources in place of its programs",
+                  typed, some_of(sources, 4)));
+    }
     say_(sformat("{} is a folder of built tests", typed));
     options_.tests.push_back(typed);
   }
@@ -188,7 +224,9 @@ class Resolver {
       const BuildTree tree = BuildTree::around(folder).value();
       if (try_real_path(tree.source()) == project) trees.insert(trees.begin(), tree);
     }
-    if (trees.empty() || (is_asked_to_build() && !is_fresh(trees.front()))) {
+    // Nobody else keeps our own tree up to date.
+    const bool is_ours = !trees.empty() && is_own_folder(trees.front().folder) && !options_.dry_run;
+    if (trees.empty() || ((is_asked_to_build() || is_ours) && !is_fresh(trees.front()))) {
       build_by_flags(project, trees.empty() ? place_for(options_, name_of(project) + ".build")
                                             : trees.front().folder);
       return BuildTree::around(last_built_).value();
@@ -232,17 +270,19 @@ class Resolver {
                           find_loose_tests(path),
                           options_.backend.empty() ? "cuda" : options_.backend,
                           parse_architectures(options_.architectures)};
-    if (project.tests.empty())
+    if (project.tests.empty()) {
       throw Error(sformat("{} has neither a main() nor test cases", typed),
                   "name a source that has");
+    }
     say_(sformat("{} is loose source code, with {}", typed,
                  count_of(project.tests.size(), "test program")));
-    const std::string folder = place_for(options_, "loose-" + name_of(path));
-    if (!options_.dry_run)
+    const std::string folder = unused_place("loose-" + name_of(path));
+    if (!options_.dry_run) {
       write_generated(join_path(folder, "CMakeLists.txt"), cmake_project_for(project),
                       options_.force);
+    }
     build_generated(folder);
-    if (is_folder(path)) options_.built_programs[options_.tests.back()] = typed;
+    options_.built_programs[options_.tests.back()] = typed;
   }
 
   void build_generated(const std::string& folder) {
@@ -252,8 +292,7 @@ class Resolver {
         stage.build_folder.empty() ? folder + ".build" : stage.build_folder;
     // A program whose source has gone must not be packed again.
     for (const char* made : {"/tests", "/kernels"}) {
-      if (!options_.dry_run && stage.build_folder.empty() && is_changed(folder, build_folder))
-        remove_tree(build_folder + made);
+      if (!options_.dry_run && is_changed(folder, build_folder)) remove_tree(build_folder + made);
     }
     build(stage, build_folder);
     if (is_folder(last_built_ + "/tests")) {
@@ -266,14 +305,15 @@ class Resolver {
 
   static bool is_changed(const std::string& folder, const std::string& build_folder) {
     const auto configured = status_of(build_folder + "/CMakeFiles/cmake.check_cache");
-    return configured &&
+    const auto tree = configured ? BuildTree::around(build_folder) : std::nullopt;
+    return tree && try_real_path(tree->source()) == try_real_path(folder) &&
            modified_at(status_of(folder + "/CMakeLists.txt").value()) >= modified_at(*configured);
   }
 
   PackOptions& options_;
   const Say& say_;
   Strings& warnings_;
-  Strings names_;      // Of the stages' usual folders.
+  Strings names_;      // Of the folders that have been given out.
   Strings installed_;  // Their prefixes.
   std::set<std::string> built_;
   std::string last_built_;

@@ -11,11 +11,13 @@
 #include "base/path_in_text.hpp"
 #include "base/relocator.hpp"
 #include "cmake/generated.hpp"
-#include "cmake/project_writer.hpp"
+#include "cmake/loose_sources.hpp"
 #include "collect/file_facts.hpp"
 
 namespace kpack {
 namespace {
+
+constexpr off_t longest_script = 100'000;
 
 bool is_of_the_build(const std::string& name) {
   return matches_any({"*.o",
@@ -86,6 +88,11 @@ class Staleness {
            born_at(path) >= first_run_;
   }
 
+  [[nodiscard]] bool is_unbuilt(const std::string& path, const FileStatus& status) const {
+    return built_ && modified_at(status) > *built_ && !is_within(path, build_) &&
+           (is_code(path) || name_of(path) == "CMakeLists.txt");
+  }
+
  private:
   [[nodiscard]] std::int64_t built_before_run() const {
     return built_ <= last_run_.first ? built_.value_or(0) : 0;
@@ -113,10 +120,14 @@ class Chooser {
         tree_.build == tree_.source)
       walk(tree_.build, !tree_.cmake);
     for (const CtestTest& test : tree_.tests) {
-      for (const auto& text : texts_of(test)) take_named_in(text);
+      for (const auto& text : texts_of(test))
+        take_named_in(text, !text.starts_with("--gtest_filter"));
     }
     while (!unread_.empty()) read(std::string(unread_.extract(unread_.begin()).value()));
-    for (const auto& doubtful : doubtful_) files_.passed_over.insert(doubtful.second);
+    for (const auto& doubtful : doubtful_) {
+      files_.passed_over.insert(doubtful.second);
+      if (!is_of_the_build(doubtful.first)) files_.unnamed.push_back(doubtful.second);
+    }
     return std::move(files_);
   }
 
@@ -145,7 +156,7 @@ class Chooser {
         folder == tree_.build + "/Testing")
       return true;
     return !leads_to_named(folder) && !in_data &&
-           (matches_any({".*", "*-subbuild", generated_folder}, name) || is_build_tree(folder) ||
+           (matches_any({"*-subbuild", generated_folder}, name) || is_build_tree(folder) ||
             is_file(folder + "/pyvenv.cfg"));
   }
 
@@ -158,7 +169,10 @@ class Chooser {
         sort_file(path, *status, in_data);
       } else if (is_passed_over(path, in_data)) {
         files_.passed_over.insert(path);
+      } else if (name.starts_with('.') && !in_data && !leads_to_named(path)) {
+        doubtful_.emplace(name, path);
       } else {
+        if (path != tree_.build) folders_.emplace(name, path);
         const bool is_top = path == tree_.build;
         walk(path, !is_top && (in_data || named_.contains(path) || is_named_as_data(path)));
       }
@@ -173,6 +187,7 @@ class Chooser {
       files_.passed_over.insert(path);
       return files_.stale.push_back(path);
     }
+    if (staleness_.is_unbuilt(path, status)) files_.unbuilt.push_back(path);
     const bool may_be_elf = (status.st_mode & 0111U) != 0 || has_library_name(path);
     const FileFacts facts = may_be_elf ? examine_file(path, false, elf_files_) : FileFacts{};
     const bool is_built = is_within(path, tree_.build) && is_of_the_build(name);
@@ -196,25 +211,60 @@ class Chooser {
     doubtful_.erase(first, last);
   }
 
-  // The build's own files have names that many a script holds.
-  void take_named_in(std::string_view text) {
+  template <typename Wanted>
+  void take_where(const Wanted& wanted) {
+    std::erase_if(doubtful_, [&](const auto& file) {
+      const bool is_taken = !is_of_the_build(file.first) && wanted(file.first, file.second);
+      if (is_taken) unread_.insert(file.second);
+      return is_taken;
+    });
+  }
+
+  // A test that lists a folder would pass on finding nothing there.
+  void take_folders_named(std::string_view name) {
+    const auto [first, last] = folders_.equal_range(name);
+    for (auto folder = first; folder != last; ++folder) {
+      take_where([&](const auto& /*name*/, const auto& path) {
+        return parent_of(path) == folder->second;
+      });
+    }
+    folders_.erase(first, last);
+  }
+
+  void take_named_in(std::string_view text, bool has_globs) {
+    const auto is_part = [&](char c) { return is_name_character(c) || (has_globs && c == '*'); };
     for (const auto* at = text.begin(); at != text.end();) {
-      const auto* start = std::find_if(at, text.end(), is_name_character);
-      at = std::find_if_not(start, text.end(), is_name_character);
+      const auto* start = std::find_if(at, text.end(), is_part);
+      at = std::find_if_not(start, text.end(), is_part);
       const std::string_view word(start, at);
-      if (word.size() > 1 && doubtful_.contains(word) &&
-          !matches_any({"Makefile", "CMake*.txt", "*.a", "*.o"}, std::string(word)))
+      const std::string_view rest(at, text.end());
+      const bool ends_a_path =
+          start != text.begin() && start[-1] == '/' &&
+          !(rest.starts_with('/') && rest.size() > 1 && is_name_character(rest[1]));
+      if (ends_a_path) take_folders_named(word);
+      if (contains(word, "*") && std::ranges::count_if(word, is_name_character) > 1) {
+        take_where([&](const auto& name, const auto& /*path*/) {
+          return matches_glob(std::string(word), name);
+        });
+      } else if (word.size() > 1 && doubtful_.contains(word) &&
+                 // The build's own files have names that many a script holds.
+                 !matches_any({"Makefile", "CMake*.txt", "*.a", "*.o"}, std::string(word))) {
         take(word);
+      }
     }
   }
 
   void read(const std::string& path) {
+    if (is_folder(path)) return;
     const FileFacts facts = examine_file(path, false, elf_files_);
     if (facts.elf == nullptr) {
-      if (is_script(path) || facts.can_run()) take_named_in(read_file(path));
+      // A file that a command names may be a script for its program.
+      if (is_script(path) || facts.can_run() ||
+          (named_.contains(path) && status_of(path)->st_size < longest_script))
+        take_named_in(read_file(path), true);
       return;
     }
-    facts.elf->for_each_constant([&](std::string_view text) { take_named_in(text); });
+    facts.elf->for_each_constant([&](std::string_view text) { take_named_in(text, false); });
     // It may compile kernels as it runs, with their headers.
     const auto compiles = [](const auto& name) {
       return matches_any({"libnvrtc*", "libhiprtc*", "libOpenCL*"}, name);
@@ -230,8 +280,9 @@ class Chooser {
   Staleness staleness_;
   Relocator to_real_;
   std::set<std::string> named_;  // By the tests' commands and variables.
-  std::multimap<std::string, std::string, std::less<>>
-      doubtful_;                  // By name. They come only if named.
+  using ByName = std::multimap<std::string, std::string, std::less<>>;
+  ByName doubtful_;  // They come only if named.
+  ByName folders_;
   std::set<std::string> unread_;  // These come, and may name others.
   TreeFiles files_;
 };

@@ -16,6 +16,8 @@ namespace kpack {
 struct TreeFiles {
   std::set<std::string> passed_over;  // Real paths. A folder stands for all in it.
   Strings stale;                      // Those of them that earlier runs wrote.
+  Strings unnamed;                    // Those that would have come, had anything named them.
+  Strings unbuilt;                    // Code that has changed since the last build.
 };
 
 TreeFiles choose_tree_files(const CtestTree& tree, ElfFiles& elf_files);

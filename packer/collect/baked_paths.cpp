@@ -101,12 +101,18 @@ bool loads_one_of(const std::string& program, const std::set<std::string>& holde
 // Says whether any text but a script holds a path, which any program may then read from it.
 bool read_texts(const Contents& contents, const std::map<std::string, FileFacts>& facts,
                 Finder& finder, Manifest& manifest) {
+  std::set<std::string> interpreted;  // As by "sh runner".
+  for (const Suite& suite : manifest.suites) {
+    const Strings& arguments = suite.setup.arguments;
+    if (suite.path.empty() && !arguments.empty()) interpreted.insert(name_of(arguments.front()));
+  }
   bool in_data = false;
   for (const auto& [path, item] : contents.items()) {
     if (!layout::is_per_run(path) || item.entry.kind != EntryKind::data ||
         item.entry.size > longest_text)
       continue;
-    const bool runs = is_script(path) || (facts.contains(path) && facts.at(path).can_run());
+    const bool runs = is_script(path) || interpreted.contains(name_of(path)) ||
+                      (facts.contains(path) && facts.at(path).can_run());
     // Only a build is likely to have put a path of this machine into data.
     const bool may_be_generated =
         item.entry.reason == Reason::project && !is_code(path) && item.entry.size < large_file;

@@ -49,7 +49,7 @@ FileFacts examine_text(std::string_view start, bool executable) {
 }  // namespace
 
 bool is_script(const std::string& path) {
-  return matches_any({"*.cmake", "*.sh", "*.bash", "*.py", "*.pl"}, path);
+  return matches_any({"*.cmake", "*.sh", "*.bash", "*.env", "*.py", "*.pl"}, path);
 }
 
 const Framework* framework_of(const ElfFile& elf) {

@@ -32,7 +32,7 @@ std::string project_folder(const PackOptions& options) {
   }
   if (!options.config_path.empty()) return parent_of(absolute_path(options.config_path));
   for (const auto& [programs, sources] : options.built_programs) {
-    if (!sources.empty()) return real_path(sources);
+    if (is_folder(sources)) return real_path(sources);
   }
   const std::string path =
       options.tests.empty() ? options.trees.at(0).build : real_path(options.tests.front());

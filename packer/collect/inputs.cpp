@@ -76,7 +76,7 @@ Inputs locate_inputs(const PackOptions& options) {
     if (!tree.source.empty()) cover(tree.source);
   }
   for (const auto& [programs, sources] : options.built_programs) {
-    if (sources.empty()) continue;
+    if (!is_folder(sources)) continue;
     inputs.others.push_back({sources, below(layout::root, relative_path(programs, inputs.root)),
                              Reason::project, true});
   }

@@ -55,7 +55,7 @@ struct PackOptions {
 
   Config config;
   std::vector<CtestTree> trees;
-  // Folders of the programs that kpack built, each with that of their data, or "".
+  // Folders of the programs that kpack built, each with the path of its loose sources, or "".
   std::map<std::string, std::string> built_programs;
   Traced traced;
 };

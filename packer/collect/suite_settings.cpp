@@ -3,9 +3,11 @@
 #include <algorithm>
 
 #include "base/error.hpp"
+#include "base/files.hpp"
 #include "base/format.hpp"
 #include "base/path.hpp"
 #include "base/typed_text.hpp"
+#include "bundle/layout.hpp"
 #include "gpu/architecture.hpp"
 #include "host/checkup.hpp"
 
@@ -25,9 +27,11 @@ bool is_for(const SuiteSettings& setting, const Suite& suite, const Inputs& inpu
     return suite.id == setting.match || suite.id.ends_with("/tests/" + setting.match);
   if (setting.program.empty())
     return matches_glob(setting.match, suite.id) || is_within(suite.id, normal_path(setting.match));
-  return std::ranges::any_of(inputs.tests, [&](const Input& input) {
-    return input.typed == setting.program && input.destination == suite.path;
-  });
+  const auto folder = try_real_path(parent_of(absolute_path(setting.program)));
+  return folder &&
+         suite.path ==
+             join_path(layout::root,
+                       relative_path(join_path(*folder, name_of(setting.program)), inputs.root));
 }
 
 template <typename T>
@@ -67,7 +71,8 @@ void apply_suite_settings(const std::vector<SuiteSettings>& settings, const Inpu
                           Manifest& manifest, Notes& notes) {
   for (const SuiteSettings& setting : settings) {
     NearestMatch nearest(setting.match);
-    bool matched = !setting.sources.empty();  // --backend may have left it out.
+    // --backend or --tests may have left it out.
+    bool matched = !setting.sources.empty() || !setting.program.empty();
     std::vector<Suite> suites;
     for (Suite& suite : manifest.suites) {
       nearest.offer(suite.id);
@@ -83,7 +88,7 @@ void apply_suite_settings(const std::vector<SuiteSettings>& settings, const Inpu
     manifest.suites = std::move(suites);
     if (matched) continue;
     notes.warnings.push_back(sformat("{}: no suite's id matches \"{}\"; {}", setting.place,
-                                     setting.match, nearest.hint("see --dry-run for the ids")));
+                                     setting.match, nearest.hint("kpack inspect shows the ids")));
   }
   for (Suite& suite : manifest.suites) {
     GpuNeed& need = suite.gpu;

@@ -39,6 +39,16 @@ Strings folders_to_hide(const PackOptions& options, const Plan& plan) {
       }
     }
   }
+  for (const SuiteSettings& suite : options.config.suites) {
+    for (const auto& source : suite.sources) folders.insert(parent_of(real_path(source)));
+  }
+  for (const auto& [programs, sources] : options.built_programs) {
+    if (is_file(sources)) folders.insert(parent_of(real_path(sources)));
+  }
+  if (!options.config_path.empty()) folders.insert(parent_of(real_path(options.config_path)));
+  for (std::string folder = inputs.root; folder.size() > 1; folder = parent_of(folder)) {
+    if (status_of(join_path(folder, ".git"))) folders.insert(folder);
+  }
   for (const CtestTree& tree : options.trees)
     folders.insert({tree.build, tree.source.empty() ? "/" : tree.source});
   for (const Item& item : plan.items) {

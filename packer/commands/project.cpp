@@ -49,7 +49,8 @@ std::string kernels_found_here() {
     if (!matches_any({"*.cu", "*.hip"}, name) || is_file("CMakeLists.txt")) continue;
     std::string stem = name.substr(0, name.rfind('.'));
     std::replace_if(
-        stem.begin(), stem.end(), [](unsigned char c) { return std::isalnum(c) == 0; }, '_');
+        stem.begin(), stem.end(), [](unsigned char c) { return std::isalnum(c) == 0 && c != '-'; },
+        '_');
     text += sformat("\n[[kernel]]\nname = \"{}\"\nsources = [{}]\nbackend = \"{}\"\n", stem,
                     toml_quote("kernels/" + name), name.ends_with(".cu") ? "cuda" : "rocm");
   }

@@ -24,12 +24,13 @@ Strings with(Strings keys, const Strings& more) {
 
 void check_format(const TableReader& top) {
   const std::string format = top.text_or_number("format").value_or("");
-  if (format.empty())
+  if (format.empty()) {
     throw top.error("format", "is missing",
                     sformat("start the file with format = {}", config_format));
+  }
   if (format != std::to_string(config_format)) {
     throw top.error("format", sformat("is {}, and this kpack reads {}", format, config_format),
-                    "use a newer kpack");
+                    whole_number(format) > config_format ? "use a newer kpack" : "correct it");
   }
 }
 
@@ -68,7 +69,9 @@ void read_plain_keys(const TableReader& table, PathReader& paths, PackOptions& o
   options.environment = with(options.environment, table.assignments("env"));
   options.flavour = table.choice("flavor", {"full", "lean"}).value_or(options.flavour);
   options.backend = table.choice("backend", backends()).value_or(options.backend);
-  for (const int level : table.numbers("level", 1, highest_level)) options.level = level;
+  const auto levels = table.numbers("level", 1, highest_level);
+  if (levels.size() > 1) throw table.error("level", "must be one number", "choose one");
+  if (!levels.empty()) options.level = levels.front();
 }
 
 void read_profiles(const TableReader& top, PathReader& paths, const std::string& chosen,
@@ -117,10 +120,10 @@ PackOptions load_options(PackOptions flags) {
                       nearest.hint("declare it as [profile.NAME] in kpack.toml"));
   }
   // With --tests, the file's tests are not wanted, nor is what builds them.
-  if (!flags.tests.empty()) {
-    std::erase_if(file.config.suites, [](const auto& suite) {
-      return !suite.program.empty() || !suite.sources.empty();
-    });
+  const bool has_own_tests = !flags.tests.empty();
+  if (has_own_tests) {
+    std::erase_if(file.config.suites, [](const auto& suite) { return !suite.sources.empty(); });
+    for (const auto& suite : file.config.suites) file.config.named_paths.erase(suite.program);
     for (const auto& path : file.tests) file.config.named_paths.erase(path);
     file.config.stages.clear();
     file.config.kernels.clear();
@@ -145,7 +148,7 @@ PackOptions load_options(PackOptions flags) {
   flags.environment = with(file.environment, flags.environment);
   flags.config = std::move(file.config);
   for (const SuiteSettings& suite : flags.config.suites) {
-    if (!suite.program.empty() && !holds(flags.tests, suite.program))
+    if (!has_own_tests && !suite.program.empty() && !holds(flags.tests, suite.program))
       flags.tests.push_back(suite.program);
   }
   return flags;
@@ -154,9 +157,10 @@ PackOptions load_options(PackOptions flags) {
 void check_paths(const PackOptions& options) {
   if (!options.config.stages.empty()) return;
   for (const auto& [path, place] : options.config.named_paths) {
-    if (!status_of(path))
+    if (!status_of(path)) {
       throw Error(sformat("{}: {} is not there", place, path),
                   "a path is relative to the folder of this file");
+    }
   }
 }
 

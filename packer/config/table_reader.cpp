@@ -82,7 +82,8 @@ std::pair<TableReader, Strings> TableReader::inner(std::string_view key) const {
   static const toml::table empty;
   if (has(key) && !is_table(key))
     throw error(key, "must be a table", sformat("write {} = {{ NAME = … }}", key));
-  const toml::table& table = has(key) ? *table_[key].as_table() : empty;
+  const toml::table* given = table_[key].as_table();
+  const toml::table& table = given != nullptr ? *given : empty;
   Strings keys;
   for (const auto& item : table) keys.emplace_back(item.first.str());
   std::ranges::sort(keys, [&](const auto& left, const auto& right) {
@@ -144,9 +145,10 @@ std::vector<int> TableReader::numbers(std::string_view key, int least, int most)
   std::vector<int> values;
   const auto add = [&](const toml::node& node) {
     const auto value = node.value_exact<std::int64_t>();
-    if (!value || *value < least || *value > most)
+    if (!value || *value < least || *value > most) {
       throw error(key, "is out of range, or no whole number",
                   sformat("choose from {} to {}", least, most));
+    }
     values.push_back(static_cast<int>(*value));
   };
   if (const toml::array* array = table_[key].as_array()) {

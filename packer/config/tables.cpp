@@ -61,6 +61,8 @@ Stage read_stage(const TableReader& table, const PathReader& paths) {
   const auto path_at = [&](std::string_view key) {
     return table.has(key) ? paths.locate(table.required_text(key)) : "";
   };
+  if (table.has("source") && !is_folder(path_at("source")))
+    throw table.error("source", "is not a folder", "a path is relative to the folder of this file");
   return {paths.locate(table.text("source").value_or(".")),
           path_at("build_dir"),
           table.text("preset").value_or(""),
@@ -188,7 +190,15 @@ void read_tables(const TableReader& top, PathReader& paths, Config& config) {
   for (const auto& table :
        top.tables("suite", words("match program sources name kernels arguments argument_sets env "
                                  "labels timeout gpus platform skip_codes wrapper"))) {
-    config.suites.push_back(read_suite(table, paths, config, platforms));
+    SuiteSettings suite = read_suite(table, paths, config, platforms);
+    const auto has_its_name = [&](const SuiteSettings& other) {
+      return !other.sources.empty() && other.match == suite.match;
+    };
+    if (!suite.sources.empty() && std::ranges::any_of(config.suites, has_its_name)) {
+      throw table.error("sources", "would make a second program named " + suite.match,
+                        "give one another name = \"…\"");
+    }
+    config.suites.push_back(std::move(suite));
   }
 }
 

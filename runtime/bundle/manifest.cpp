@@ -132,9 +132,10 @@ Manifest read_manifest(const json& top) {
                     .rewritten = texts_at(top, "rewritten"),
                     .default_profile = text_at(top, "default_profile")};
   manifest.environment = read_map(top.at("environment"));
-  for (const auto& profile : top.at("profiles").items())
+  for (const auto& profile : top.at("profiles").items()) {
     manifest.profiles[unescape(profile.key())] =
         texts_at(top.at("profiles"), profile.key().c_str());
+  }
   for (const json& suite : top.at("suites")) {
     manifest.suites.push_back({text_at(suite, "id"), text_at(suite, "path"),
                                text_at(suite, "framework"), texts_at(suite, "interpreter"),

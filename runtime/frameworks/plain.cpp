@@ -82,8 +82,9 @@ class PlainSession : public Session {
              rules->skip_expressions.empty());
   }
 
-  // CTest reads it by lines, and ends each with a newline alone.
+  // CTest reads it by lines, which a NUL ends too, and ends each with a newline alone.
   std::string output_as_in_place() {
+    std::ranges::replace(whole_, '\0', '\n');
     std::size_t kept = 0;
     for (std::size_t at = 0; at < whole_.size(); ++at) {
       if (whole_[at] != '\r' || whole_[at + 1] != '\n') whole_[kept++] = whole_[at];
