@@ -21,8 +21,10 @@ namespace {
 // Their entries, by id.
 std::map<std::string, std::string> packed_programs(const Bundle& bundle) {
   std::map<std::string, std::string> programs;
+  if (bundle.manifest().python.is_embedded())
+    programs = {{"python", layout::interpreter}, {"python3", layout::interpreter}};
   for (const Suite& suite : bundle.manifest().suites) {
-    if (!suite.path.empty())
+    if (!suite.path.empty() && suite.path != layout::interpreter)
       programs.insert({{suite.id, suite.path}, {layout::inner_path(suite.path), suite.path}});
   }
   const Strings& helpers = bundle.manifest().helpers;
@@ -63,7 +65,7 @@ int exec_program(const Bundle& bundle, const LauncherOptions& options) {
                   unpacked.relocation->namespaces()};
   if (ours != words.end()) {
     *ours = unpacked.workspace->path_of(entry_of(*ours)->second);
-    command.folder = parent_of(*ours);
+    if (!ours->ends_with(layout::interpreter)) command.folder = parent_of(*ours);
   }
   command.arguments.insert(command.arguments.end(), words.begin(), words.end());
   command.environment.set("PWD", command.folder);

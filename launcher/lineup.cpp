@@ -6,6 +6,7 @@
 #include "base/error.hpp"
 #include "base/format.hpp"
 #include "gpu/architecture.hpp"
+#include "pytest_options.hpp"
 #include "report/gpu_text.hpp"
 #include "run/constraints.hpp"
 
@@ -79,6 +80,14 @@ Lineup::Lineup(const Manifest& manifest, Target& target, const LauncherOptions& 
     const Selection::Share share = wanted.share_of(outline);
     member.may_run = share != Selection::Share::none && !wanted.reason_to_skip(outline);
     member.will_run = member.may_run && share == Selection::Share::all;
+  }
+  const auto runs_pytest = [](const Member& member) {
+    return member.may_run && is_pytest(*member.suite);
+  };
+  if (!policy_.for_pytest.empty() && std::ranges::none_of(members_, runs_pytest)) {
+    throw usage_error(sformat("there is no flag {}, and no pytest suite is selected to take it",
+                              policy_.for_pytest.front()),
+                      "see --help, or put a flag for the test programs after --");
   }
   share_out_devices();
 }

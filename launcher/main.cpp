@@ -23,13 +23,20 @@ Bundle open_self(const std::string& name) {
   return Bundle(Fd(descriptor, name));
 }
 
-int launch(const LauncherOptions& options) {
+int launch(int argc, const char* const* argv) {
   using Action = LauncherOptions::Action;
+  std::optional<Bundle> opened;
+  const auto self = [&]() -> const Bundle& {
+    if (!opened) opened.emplace(open_self(argc > 0 ? argv[0] : "gpu-tests"));
+    return *opened;
+  };
+  const LauncherOptions options =
+      parse_launcher_options(argc, argv, [&]() -> const Manifest& { return self().manifest(); });
   if (options.action == Action::help) {
     print_line(trim(options.help));
     return exit_code::success;
   }
-  const Bundle bundle = open_self(options.command);
+  const Bundle& bundle = self();
   if (options.action == Action::info) {
     print_bundle(bundle);
   } else if (options.action == Action::verify) {
@@ -41,7 +48,7 @@ int launch(const LauncherOptions& options) {
   } else if (options.action == Action::exec) {
     return exec_program(bundle, options);
   } else {
-    return run_bundle(bundle, with_profile(options, bundle.manifest()));
+    return run_bundle(bundle, options);
   }
   return exit_code::success;
 }
@@ -51,6 +58,5 @@ int launch(const LauncherOptions& options) {
 
 int main(int argc, char** argv) {
   using namespace kpack;
-  return run_and_report_errors([&] { return launch(parse_launcher_options(argc, argv)); },
-                               exit_code::cannot_run);
+  return run_and_report_errors([&] { return launch(argc, argv); }, exit_code::cannot_run);
 }

@@ -10,6 +10,7 @@
 #include "flag_hints.hpp"
 #include "gpu/needs.hpp"
 #include "option_values.hpp"
+#include "pytest_options.hpp"
 #include "report/report_file.hpp"
 
 namespace kpack {
@@ -28,7 +29,9 @@ constexpr const char* console = "The console";
 constexpr const char* reporting = "Reports";
 constexpr const char* asking = "In place of a run";
 
-constexpr const char* footer = R"(Arguments after -- go to the test programs.
+constexpr const char* footer =
+    R"(Arguments after -- go to the test programs. Any other flag goes to pytest, if a
+pytest suite is selected.
 
 Exit codes:
   0  tests ran, and all passed or skipped   4  bad usage
@@ -39,8 +42,9 @@ It unpacks into KPACK_CACHE_DIR or, without that, ~/.cache/kpack.)";
 
 class Parser {
  public:
-  explicit Parser(LauncherOptions& options, Strings of_profile = {})
+  Parser(LauncherOptions& options, const GetManifest& manifest, Strings of_profile = {})
       : options_(options),
+        manifest_(manifest),
         of_profile_(std::move(of_profile)),
         app_("Runs the tests that kpack packed into this file.", options.command) {
     app_.footer(footer)->allow_extras();
@@ -74,7 +78,10 @@ class Parser {
     } catch (const CLI::ParseError& error) {
       throw usage_error(error.what(), see_help());
     }
-    for (const auto& extra : app_.remaining()) refuse_unknown(extra);
+    for (const auto& extra : app_.remaining()) {
+      if (!has_pytest()) refuse_unknown(extra);
+      options_.policy.for_pytest.push_back(extra);
+    }
     refuse_what_would_be_ignored();
     complete();
   }
@@ -264,6 +271,10 @@ class Parser {
         if (argument != "--exec") options_.exec_command.push_back(argument.substr(7));
         options_.exec_command.insert(options_.exec_command.end(), std::exchange(next, all.end()),
                                      all.end());
+      } else if (is_for_pytest(argument, ours)) {
+        options_.policy.for_pytest.push_back(argument);
+        if (next != all.end() && is_value_of(argument, *next))
+          options_.policy.for_pytest.push_back(*next++);
       } else if (argument.starts_with("--") && argument.find('=') + 1 == argument.size()) {
         // CLI11 would take the next argument for the value.
         ours.insert(ours.end(), {argument.substr(0, argument.size() - 1), ""});
@@ -279,6 +290,25 @@ class Parser {
       }
     }
     return {ours.rbegin(), ours.rend()};
+  }
+
+  [[nodiscard]] bool has_pytest() const {
+    return std::ranges::any_of(manifest_().suites, is_pytest);
+  }
+
+  [[nodiscard]] bool is_for_pytest(const std::string& argument, const Strings& before) const {
+    const CLI::Option* last = before.empty() ? nullptr : app_.get_option_no_throw(before.back());
+    const bool is_value =
+        last != nullptr && before.back().starts_with('-') && last->get_expected_min() > 0;
+    const std::string name =
+        argument.substr(0, argument.starts_with("--") ? argument.find('=') : 2);
+    return !is_value && name.size() > 1 && name.starts_with('-') &&
+           app_.get_option_no_throw(name) == nullptr && has_pytest();
+  }
+
+  [[nodiscard]] bool is_value_of(const std::string& flag, const std::string& word) const {
+    const bool has_value = flag.starts_with("--") ? contains(flag, "=") : flag.size() > 2;
+    return !has_value && !word.starts_with('-') && !names_tests(word, manifest_());
   }
 
   void refuse_unknown(const std::string& argument) const {
@@ -313,6 +343,7 @@ class Parser {
       if (!fits && option != *question) refuse(option->get_name());
     }
     if (!lists && !options_.policy.arguments.empty()) refuse("arguments after --");
+    if (!lists && !options_.policy.for_pytest.empty()) refuse(options_.policy.for_pytest.front());
   }
 
   void complete() {
@@ -337,6 +368,7 @@ class Parser {
     if (policy.isolate) repeat_with({"--isolate"});
     if (policy.run_disabled) repeat_with({"--gtest_also_run_disabled_tests"});
     if (policy.rounds > 1) repeat_with({"--repeat", std::to_string(policy.rounds)});
+    repeat_with(policy.for_pytest);
     if (!policy.arguments.empty()) repeat_with({"--"});
     repeat_with(policy.arguments);
   }
@@ -370,6 +402,7 @@ class Parser {
   }
 
   LauncherOptions& options_;
+  const GetManifest& manifest_;
   Strings of_profile_;
   CLI::App app_;
   const char* group_ = "";
@@ -379,16 +412,8 @@ class Parser {
   std::string gtest_seed_ = "random";
 };
 
-}  // namespace
-
-LauncherOptions parse_launcher_options(int argc, const char* const* argv) {
-  LauncherOptions options{.command = argc > 0 ? argv[0] : "gpu-tests",
-                          .arguments = {argv + std::min(argc, 1), argv + argc}};
-  Parser(options).parse();
-  return options;
-}
-
-LauncherOptions with_profile(LauncherOptions options, const Manifest& manifest) {
+LauncherOptions with_profile(LauncherOptions options, const GetManifest& get_manifest) {
+  const Manifest& manifest = get_manifest();
   const std::string name = options.profile.value_or(manifest.default_profile);
   if (name.empty()) return options;
   const auto profile = manifest.profiles.find(name);
@@ -399,11 +424,26 @@ LauncherOptions with_profile(LauncherOptions options, const Manifest& manifest) 
                       nearest.hint("see --info for those that there are"));
   }
   LauncherOptions again{options.command, options.arguments};
-  Parser(again, profile->second).parse();
+  Parser(again, get_manifest, profile->second).parse();
   // A repeat has the profile's own flags where they matter, and must not be narrowed by it.
   if (!manifest.default_profile.empty())
     again.repeat_flags.insert(again.repeat_flags.begin(), "--profile=");
   return again;
+}
+
+}  // namespace
+
+LauncherOptions parse_launcher_options(int argc, const char* const* argv,
+                                       const GetManifest& manifest) {
+  LauncherOptions options{.command = argc > 0 ? argv[0] : "gpu-tests",
+                          .arguments = {argv + std::min(argc, 1), argv + argc}};
+  Parser(options, manifest).parse();
+  if (options.action != Action::run && !options.policy.list_only) return options;
+  options = with_profile(std::move(options), manifest);
+  for (Strings* ids : {&options.selection.ids, &options.selection.deselected}) {
+    for (auto& id : *ids) id = usual_id(id, manifest());
+  }
+  return options;
 }
 
 }  // namespace kpack

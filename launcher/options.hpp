@@ -46,9 +46,11 @@ struct LauncherOptions {
   std::optional<std::string> output_folder;
 };
 
-// Throws Fault::usage.
-LauncherOptions parse_launcher_options(int argc, const char* const* argv);
-// The same again, with the flags of the profile that was chosen before the user's own.
-LauncherOptions with_profile(LauncherOptions options, const Manifest& manifest);
+// Opens the bundle, if that has not been done.
+using GetManifest = std::function<const Manifest&()>;
+
+// The flags of the profile that was chosen go before the user's own. Throws Fault::usage.
+LauncherOptions parse_launcher_options(int argc, const char* const* argv,
+                                       const GetManifest& manifest);
 
 }  // namespace kpack

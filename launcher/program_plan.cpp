@@ -104,6 +104,7 @@ std::string program_tail(const Entry& program, const LibrarySet& set, const Mani
   for (const auto& root : manifest.build_roots) {
     plan.add(Tag::folder, root + "/", plan.locate(layout::root) + "/");
   }
+  if (layout::is_interpreter(program.path)) plan.add(Tag::python, "");
   Strings preloads;
   if (set.uses_locales) {
     add_locales(plan, set, choice);

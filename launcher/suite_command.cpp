@@ -5,6 +5,8 @@
 #include "base/format.hpp"
 #include "bundle/layout.hpp"
 #include "gpu/devices.hpp"
+#include "host/test_environment.hpp"
+#include "pytest_options.hpp"
 
 namespace kpack {
 namespace {
@@ -34,6 +36,7 @@ class Builder {
   Environment environment(const SuiteSetup& setup) && {
     for (const auto& assignment : setup.environment) {
       const auto equals = assignment.find('=');
+      environment_.unset(host_variable_prefix + assignment.substr(0, equals));
       set(assignment.substr(0, equals),
           equals != std::string::npos ? expand(assignment.substr(equals + 1)) : "");
     }
@@ -81,7 +84,7 @@ class Builder {
 
 }  // namespace
 
-Command command_for(const Suite& suite, const Unpacked& unpacked, const Strings& wrapper,
+Command command_for(const Suite& suite, const Unpacked& unpacked, const LauncherOptions& options,
                     bool only_to_list) {
   const SuiteSetup& setup = suite.setup;
   Builder builder(unpacked);
@@ -89,14 +92,20 @@ Command command_for(const Suite& suite, const Unpacked& unpacked, const Strings&
   Strings& words = command.arguments;
   // A tool such as compute-sanitizer fails a program that makes no GPU call, so lists go bare.
   if (!only_to_list) {
-    words = wrapper;
+    words = options.wrapper;
     for (const auto& word : setup.wrapper)
       words.push_back(&word == setup.wrapper.data() ? builder.find(word) : builder.expand(word));
   }
-  words.push_back(suite.path.empty() ? builder.find(suite.interpreter.at(0))
-                                     : unpacked.workspace->path_of(suite.path));
+  if (suite.path.empty()) {
+    words.push_back(suite.uses_host_python() ? unpacked.host_python
+                                             : builder.find(suite.interpreter.at(0)));
+  } else {
+    words.push_back(unpacked.workspace->path_of(suite.path));
+  }
   command.folder = setup.folder.empty() ? parent_of(words.back()) : builder.expand(setup.folder);
   for (const auto& argument : setup.arguments) words.push_back(builder.expand(argument));
+  for (auto& word : is_pytest(suite) ? arguments_for_pytest(suite, options) : Strings{})
+    words.push_back(std::move(word));
   if (setup.folder.starts_with('/') &&
       !is_folder(unpacked.relocation->outside().apply(setup.folder)))
     throw Error(sformat("its working folder, {}, is not there", setup.folder));

@@ -1,6 +1,7 @@
 #include "unpacked.hpp"
 
 #include "base/files.hpp"
+#include "base/format.hpp"
 #include "bundle/layout.hpp"
 #include "host/test_environment.hpp"
 #include "program_plan.hpp"
@@ -43,7 +44,8 @@ std::unique_ptr<Workspace> unpack_probe(const Bundle& bundle, const Host& host) 
                             {host.boot_id, tail_for, {}, {}, wanted});
 }
 
-Unpacked::Unpacked(const Bundle& bundle, const Host& host, const LauncherOptions& options) {
+Unpacked::Unpacked(const Bundle& bundle, const Host& host, const LauncherOptions& options)
+    : host_python(host.python.path) {
   const Manifest& manifest = bundle.manifest();
   const auto tail_for = [&](const Entry& program, const CachePaths& cache) {
     const auto set = manifest.programs.find(program.path);
@@ -64,6 +66,10 @@ Unpacked::Unpacked(const Bundle& bundle, const Host& host, const LauncherOptions
       {workspace->path_of(layout::root), workspace->path_of(layout::kernels),
        options.output_folder ? real_path(*options.output_folder) : workspace->output_folder()});
   relocation.emplace(manifest, *workspace, environment.get("KPACK_OUTPUT_DIR").value_or(""));
+  if (manifest.python.scripts_on_path) {
+    environment.set("PATH", sformat("{}:{}", environment.get("PATH").value_or("/usr/bin:/bin"),
+                                    parent_of(workspace->path_of(layout::interpreter))));
+  }
   // The runner has applied these, and they must not be applied again.
   if (options.action != LauncherOptions::Action::exec) {
     for (const char* name : {"GTEST_TOTAL_SHARDS", "GTEST_SHARD_INDEX", "GTEST_FAIL_FAST"}) {

@@ -16,6 +16,7 @@ struct Unpacked {
   Unpacked(const Bundle& bundle, const Host& host, const LauncherOptions& options);
 
   std::unique_ptr<Workspace> workspace;
+  std::string host_python;
   Environment environment;
   std::optional<Relocation> relocation;  // It is always there.
 };

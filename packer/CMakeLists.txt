@@ -11,7 +11,8 @@ kpack_library(packer
           libraries/bindings.cpp libraries/closure.cpp libraries/companions.cpp
           libraries/elf_file.cpp libraries/glibc.cpp libraries/host_needs.cpp
           libraries/lib_flags.cpp libraries/licences.cpp libraries/locales.cpp libraries/search.cpp
-          libraries/site_libraries.cpp trace/trace_suites.cpp trace/tracer.cpp
+          libraries/site_libraries.cpp python/python_packer.cpp python/python_uses.cpp
+          python/survey.cpp trace/trace_suites.cpp trace/tracer.cpp
   USES kpack_bundle kpack_elf kpack_frameworks kpack_gpu kpack_host dep::toml dep::zlib)
 target_include_directories(kpack_packer PUBLIC .)
 
@@ -28,6 +29,19 @@ foreach(part launcher shim audit preload probe redirector)
     COMMAND ${CMAKE_COMMAND} -E copy $<TARGET_FILE:kpack_${part}> ${copy})
   list(APPEND parts ${copy})
 endforeach()
+
+# Our Python code is a zip file, which Python can run: the survey, and in target/ what bundles carry.
+file(GLOB of_survey CONFIGURE_DEPENDS python/kpack_survey/*.py)
+file(GLOB of_target CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/launcher/python/*.py)
+add_custom_command(OUTPUT python.bin DEPENDS python/__main__.py ${of_survey} ${of_target}
+  COMMAND ${CMAKE_COMMAND} -E rm -rf zip
+  COMMAND ${CMAKE_COMMAND} -E make_directory zip/kpack_survey zip/target
+  COMMAND ${CMAKE_COMMAND} -E copy ${CMAKE_CURRENT_SOURCE_DIR}/python/__main__.py zip
+  COMMAND ${CMAKE_COMMAND} -E copy ${of_survey} zip/kpack_survey
+  COMMAND ${CMAKE_COMMAND} -E copy ${of_target} zip/target
+  COMMAND ${CMAKE_COMMAND} -E chdir zip
+          ${CMAKE_COMMAND} -E tar cf ../python.bin --format=zip __main__.py kpack_survey target)
+list(APPEND parts ${CMAKE_CURRENT_BINARY_DIR}/python.bin)
 set_source_files_properties(embedded.S PROPERTIES
   OBJECT_DEPENDS "${parts}" COMPILE_OPTIONS "-Wa,-I${CMAKE_CURRENT_BINARY_DIR}")
 

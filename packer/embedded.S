@@ -12,5 +12,6 @@ embed audit
 embed preload
 embed probe
 embed redirector
+embed python
 
 .section .note.GNU-stack, "", %progbits

@@ -9,6 +9,7 @@ extern "C" const char kpack_audit_start, kpack_audit_end;
 extern "C" const char kpack_preload_start, kpack_preload_end;
 extern "C" const char kpack_probe_start, kpack_probe_end;
 extern "C" const char kpack_redirector_start, kpack_redirector_end;
+extern "C" const char kpack_python_start, kpack_python_end;
 
 namespace kpack::embedded {
 
@@ -34,6 +35,10 @@ inline std::string_view probe() {
 
 inline std::string_view redirector() {
   return {&kpack_redirector_start, &kpack_redirector_end};
+}
+
+inline std::string_view python() {
+  return {&kpack_python_start, &kpack_python_end};
 }
 
 }  // namespace kpack::embedded

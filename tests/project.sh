@@ -10,6 +10,7 @@ lists() {
 }
 
 # build [CMAKE-OPTION...]: src into build.
+# shellcheck disable=SC2120
 build() {
   exits 0 cmake -S src -B build -G "${GENERATOR:-Ninja}" "$@"
   exits 0 cmake --build build
@@ -17,6 +18,7 @@ build() {
 
 # What ctest makes of the build tree, as `outcomes` would give it. A test that is not run for a
 # failed fixture counts as failed, and one that is disabled as skipped.
+# shellcheck disable=SC2120
 ctest_outcomes() {
   { ctest --test-dir build "$@" 2>&1 || true; } | sed -nE 's/^ *[0-9]+\/[0-9]+ Test +#[0-9]+: ([^ ]+) \.*[ *]*([A-Za-z ()]*[A-Za-z)]).*/\1=\2/p' |
     sed -E 's/=Passed/=PASSED/; s/=(Skipped|Not Run \(Disabled\))/=SKIPPED/; s/=(Failed|Not Run|Timeout|Exception).*/=FAILED/' | LC_ALL=C sort | xargs

@@ -46,6 +46,18 @@ const Handoff* find_handoff(char** environment) {
   return pointer_at<const Handoff>(address);
 }
 
+// Python reads its variables before any code of ours could run in it. Those that are the host's get
+// another first letter, until kpack_site.py puts them back.
+void hide_python_variables(std::span<char*> environment) {
+  constexpr std::string_view prefix = "KPACK_HOST_";
+  for (const std::string_view copy : environment) {
+    if (!copy.starts_with("KPACK_HOST_PYTHON")) continue;
+    for (char* entry : environment) {
+      if (std::string_view(entry) == copy.data() + prefix.size()) entry[0] = 'p';
+    }
+  }
+}
+
 [[gnu::constructor]] void start(int /*argc*/, char** /*argv*/, char** environment) {
   handoff = find_handoff(environment);
   if (handoff == nullptr) return;
@@ -57,6 +69,8 @@ const Handoff* find_handoff(char** environment) {
   char** spare = environment + handoff->variable_count + 1;
   for (std::size_t i = 0; i < added_variables; ++i) spare[i] = pointer_at<char>(AT_IGNORE);
 
+  if (handoff->plan.find(Tag::python) != nullptr)
+    hide_python_variables({environment, handoff->variable_count});
   if (handoff->audit_file >= 0) close_file(handoff->audit_file);
   find_program_folder();
 }

@@ -25,6 +25,7 @@ enum class Tag : char {
   ending = 'E',         // The key is the end of a path at which there is no file.
   folder = 'R',         // The key is a folder of the build machine, with a slash at its end.
 
+  python = 'Y',         // The program is the packed Python.
   moved = 'M',          // The key is a path of the build machine, for the redirector.
   gconv = 'G',          // The folder of iconv's modules, if the glibc is ours.
   locales = 'C',        // The folder of our locales, which come first.

@@ -8,6 +8,7 @@
 // Nothing relocates the shim, so it must have no pointer in its data, and no constructor.
 #include <elf.h>
 
+#include <linux/limits.h>
 #include <array>
 
 #include "base/exit_codes.hpp"
@@ -99,11 +100,12 @@ constinit Handoff handoff{};
 std::array<char, 64> handoff_text;
 std::array<char, 64> audit_text;
 
-// LD_AUDIT is cut at colons, so a module whose path has one goes by an open file.
+// ld.so cuts LD_AUDIT at colons, and ignores a long path. Such a module goes by an open file.
 const char* audit_module_path() {
   const char* path = handoff.plan.find(Tag::audit_module);
   if (path == nullptr || !exists(path)) fail("the cache has lost ", or_empty(path));
-  handoff.audit_file = has_colon(path) ? open_file(path) : -1;
+  handoff.audit_file =
+      has_colon(path) || std::string_view(path).size() >= NAME_MAX ? open_file(path) : -1;
   if (handoff.audit_file < 0) return path;
   return (TextBuffer(audit_text) << "/proc/self/fd/"
                                  << static_cast<unsigned long>(handoff.audit_file))

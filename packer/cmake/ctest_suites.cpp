@@ -82,6 +82,11 @@ class SuiteMaker {
       suite.setup.labels.push_back(suite.interpreter.front());
       return nullptr;
     }
+    if (is_within(entry, layout::python)) {
+      suite.path = entry;
+      suite.setup.labels.emplace_back("python3");
+      return nullptr;
+    }
     const Item* file = contents_.follow(entry);
     const auto facts = file != nullptr ? facts_.find(file->entry.path) : facts_.end();
     if (facts == facts_.end() || !facts->second.can_run()) {

@@ -7,6 +7,7 @@
 #include "base/path.hpp"
 #include "cmake/build_tree.hpp"
 #include "cmake/generated.hpp"
+#include "python/python_uses.hpp"
 
 namespace kpack {
 namespace {
@@ -22,7 +23,7 @@ void find_sources(const std::string& path, Strings& sources) {
   if (is_file(path) && is_compilable(path)) sources.push_back(path);
   if (!is_folder(path)) return;
   for (const auto& below : paths_matching(path, "[!.]*")) {
-    if (name_of(below) != generated_folder && !is_build_tree(below) &&
+    if (name_of(below) != generated_folder && !is_build_tree(below) && !is_python_clutter(below) &&
         !(is_folder(below) && read_link(below)))
       find_sources(below, sources);
   }

@@ -11,8 +11,10 @@
 #include "base/typed_text.hpp"
 #include "cmake/building.hpp"
 #include "cmake/generated.hpp"
+#include "cmake/tree_files.hpp"
 #include "collect/file_facts.hpp"
 #include "kernels/architectures.hpp"
+#include "python/python_uses.hpp"
 
 namespace kpack {
 namespace {
@@ -56,7 +58,7 @@ bool has_built_tests(const std::string& folder, ElfFiles& elf_files) {
   return std::ranges::any_of(paths_matching(folder, "[!.]*"), [&](const std::string& path) {
     if (is_folder(path)) {
       return !read_link(path) && !is_build_tree(path) && name_of(path) != generated_folder &&
-             has_built_tests(path, elf_files);
+             !is_python_clutter(path) && has_built_tests(path, elf_files);
     }
     if (!is_file(path) || (status_of(path)->st_mode & 0111U) == 0) return false;
     const FileFacts facts = examine_file(real_path(path), false, elf_files);
@@ -172,10 +174,7 @@ class Resolver {
         return;
     } else if (is_file(join_path(folder, "CMakeLists.txt")) ||
                !has_built_tests(folder, elf_files)) {
-      if (const auto project = project_around(folder); project && take_sources(typed, *project))
-        return;
-      if (!has_built_tests(folder, elf_files) && !find_loose_tests(folder).empty())
-        return take_loose(typed);
+      if (take_unbuilt(typed, folder, elf_files)) return;
     }
     const Strings sources = unbuilt_tests_in(folder);
     if (!sources.empty() && is_asked_to_build()) return take_loose(typed);
@@ -185,8 +184,37 @@ class Resolver {
                   "sources in place of its programs",
                   typed, some_of(sources, 4)));
     }
-    say_(sformat("{} is a folder of built tests", typed));
+    say_(sformat(
+        "{} is a folder of {} tests", typed,
+        has_built_tests(folder, elf_files) || !holds_pytest_files(folder) ? "built" : "pytest"));
     options_.tests.push_back(typed);
+  }
+
+  bool take_unbuilt(const std::string& typed, const std::string& folder, ElfFiles& elf_files) {
+    const bool has_lists = is_file(join_path(folder, "CMakeLists.txt"));
+    const bool has_pytest = holds_pytest_files(folder) && !is_asked_to_build();
+    const auto project = project_around(folder);
+    const bool has_sources =
+        !has_built_tests(folder, elf_files) && !find_loose_tests(folder).empty();
+    if (project && (has_lists || has_sources || !has_pytest)) {
+      take_sources(typed, *project);
+      if (has_pytest && !ctest_runs_python()) {
+        warnings_.push_back(
+            sformat("{} has files for pytest too, which no CTest test runs; --no-ctest packs those",
+                    typed));
+      }
+      return true;
+    }
+    if (has_sources && !has_pytest) take_loose(typed);
+    return has_sources && !has_pytest;
+  }
+
+  [[nodiscard]] bool ctest_runs_python() const {
+    return std::ranges::any_of(options_.trees, [](const CtestTree& tree) {
+      return std::ranges::any_of(tree.tests, [](const CtestTest& test) {
+        return matches_any({"*python*", "*pytest*", "*.py*"}, join(texts_of(test), " "));
+      });
+    });
   }
 
   bool import(const Strings& folders, const std::string& typed, const std::string& kind) {
@@ -239,7 +267,7 @@ class Resolver {
     return trees.front();
   }
 
-  bool take_sources(const std::string& typed, const std::string& project) {
+  void take_sources(const std::string& typed, const std::string& project) {
     const std::string folder = real_path(typed);
     const BuildTree tree = tree_for(project);
     // A folder with no CMakeLists.txt has its tests defined by the one above it.
@@ -249,7 +277,7 @@ class Resolver {
       return is_within(source_of_ctest_folder(each), defining);
     });
     if (import(folders, typed, sformat("a source folder, built in {}", shown_path(tree.folder))))
-      return true;
+      return;
     const std::string built = normal_path(join_path(tree.folder, relative_path(defining, project)));
     ElfFiles elf_files;
     if (!is_folder(built) || !has_built_tests(built, elf_files)) {
@@ -261,7 +289,6 @@ class Resolver {
     say_(sformat("{} is a source folder with no CTest tests, so the programs in {} are taken",
                  typed, shown_path(built)));
     options_.tests.push_back(built);
-    return true;
   }
 
   void take_loose(const std::string& typed) {

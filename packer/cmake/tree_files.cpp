@@ -13,6 +13,7 @@
 #include "cmake/generated.hpp"
 #include "cmake/loose_sources.hpp"
 #include "collect/file_facts.hpp"
+#include "python/python_uses.hpp"
 
 namespace kpack {
 namespace {
@@ -157,7 +158,7 @@ class Chooser {
       return true;
     return !leads_to_named(folder) && !in_data &&
            (matches_any({"*-subbuild", generated_folder}, name) || is_build_tree(folder) ||
-            is_file(folder + "/pyvenv.cfg"));
+            is_python_clutter(folder));
   }
 
   void walk(const std::string& folder, bool in_data) {

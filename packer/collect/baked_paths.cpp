@@ -46,7 +46,8 @@ class Finder {
   [[nodiscard]] bool may_hold_pieces(const ElfFile& elf) const {
     std::vector<std::string_view> starts;
     for (const auto& relocation : manifest_.relocations) {
-      if (!is_within(relocation.second, layout::tools))
+      if (!is_within(relocation.second, layout::tools) &&
+          !is_within(relocation.second, layout::python))
         starts.push_back(std::string_view(relocation.first).substr(0, word_size));
     }
     return elf.first_held(elf.code, starts) || elf.first_held(elf.constants, starts);
@@ -84,6 +85,7 @@ void drop_what_follows_from_others(Paths& relocations) {
 bool is_the_users(const std::string& path, const FileFacts& file) {
   const ToolkitLibrary* library = file.elf != nullptr ? toolkit_library(file.elf->soname) : nullptr;
   return file.elf != nullptr && !is_within(path, layout::tools) &&
+         !is_within(path, layout::python) &&
          (library == nullptr || library->platform != platform::nvidia);
 }
 
@@ -109,7 +111,7 @@ bool read_texts(const Contents& contents, const std::map<std::string, FileFacts>
   bool in_data = false;
   for (const auto& [path, item] : contents.items()) {
     if (!layout::is_per_run(path) || item.entry.kind != EntryKind::data ||
-        item.entry.size > longest_text)
+        item.entry.reason == Reason::python || item.entry.size > longest_text)
       continue;
     const bool runs = is_script(path) || interpreted.contains(name_of(path)) ||
                       (facts.contains(path) && facts.at(path).can_run());

@@ -82,6 +82,11 @@ void Contents::add_bytes(const std::string& path, std::string_view bytes, EntryK
   add({{path, kind, Reason::loader, 0755, {}, {}, bytes.size()}, {.bytes = bytes}});
 }
 
+void Contents::add_generated(const std::string& path, Source source, std::uint16_t mode) {
+  add({{path, EntryKind::data, Reason::python, mode, {}, {}, source.bytes.size()},
+       std::move(source)});
+}
+
 std::string Contents::add_system_file(const std::string& source, EntryKind kind,
                                       const Provenance& origin) {
   const std::string real = real_path(source);

@@ -26,7 +26,10 @@ class Contents {
   // `source` is a real path. The item is returned for its mode or its extent to be changed.
   Item& add_file(const std::string& path, const std::string& source, EntryKind kind,
                  const Provenance& origin);
+  // For one of our own files, whose bytes are always there.
   void add_bytes(const std::string& path, std::string_view bytes, EntryKind kind);
+  // For one that was made for Python.
+  void add_generated(const std::string& path, Source source, std::uint16_t mode = 0644);
 
   // Puts a file of the build machine below system/, at its real path. Where its own name is a link,
   // the link comes too. Gives the path by which to load it.

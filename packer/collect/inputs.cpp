@@ -60,7 +60,7 @@ Strings spellings_of(const std::string& typed) {
   return spellings;
 }
 
-Inputs locate_inputs(const PackOptions& options) {
+Inputs locate_inputs(const PackOptions& options, const std::string& also) {
   Inputs inputs;
   Strings locations;
   const auto cover = [&](const std::string& folder) {
@@ -75,6 +75,7 @@ Inputs locate_inputs(const PackOptions& options) {
     cover(tree.build);
     if (!tree.source.empty()) cover(tree.source);
   }
+  if (!also.empty()) cover(also);
   for (const auto& [programs, sources] : options.built_programs) {
     if (!is_folder(sources)) continue;
     inputs.others.push_back({sources, below(layout::root, relative_path(programs, inputs.root)),

@@ -29,7 +29,8 @@ struct Inputs {
 // The whole paths by which a build may know it: the real one, and as it was typed.
 Strings spellings_of(const std::string& typed);
 
-Inputs locate_inputs(const PackOptions& options);
+// The root holds `also` too, if that is given.
+Inputs locate_inputs(const PackOptions& options, const std::string& also = {});
 
 std::map<std::string, std::string> parse_environment(const Strings& assignments);
 

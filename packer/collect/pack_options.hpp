@@ -30,6 +30,10 @@ struct PackOptions {
   Strings excludes;
   Strings environment;
   Strings architectures;
+  Strings python_packages;
+  Strings requirements;
+  Strings host_modules;
+  std::string python;
   std::string flavour;
   std::string output;
   std::string depfile;

@@ -20,6 +20,7 @@
 #include "kernels/gpu_survey.hpp"
 #include "libraries/closure.hpp"
 #include "libraries/licences.hpp"
+#include "python/python_packer.hpp"
 
 namespace kpack {
 namespace {
@@ -49,6 +50,27 @@ void gather_files(const Inputs& inputs, Walker& walker, Contents& contents) {
   }
   walker.finish();
 }
+
+// The tests and their data. What their Python needs may move the root up, and they are then
+// gathered again.
+struct Gathering {
+  Gathering(const PackOptions& options, const PythonSurvey& python, ElfFiles& elf_files)
+      : inputs(locate_inputs(options, python.root)), walker(options, contents, elf_files, notes) {
+    gather_files(inputs, walker, contents);
+    for (const CtestTree& tree : options.trees)
+      add_ctest_files(tree, inputs.root, walker, elf_files, contents, manifest, notes);
+    for (const auto& path : python.local)
+      walker.add(path, join_path(layout::root, relative_path(path, inputs.root)), Reason::project);
+    walker.finish();
+    walker.warn_of_unused_patterns();
+  }
+
+  Inputs inputs;
+  Manifest manifest;  // With its relocations alone.
+  Notes notes;
+  Contents contents;
+  Walker walker;
+};
 
 void check_one_cpu(const Facts& facts) {
   std::map<std::string, std::string> examples;
@@ -129,10 +151,12 @@ std::vector<Loaded> plugins_among(const Facts& facts) {
   return plugins;
 }
 
-void add_libraries(Closures& closures, const Facts& facts, Manifest& manifest, Notes& notes) {
+void add_libraries(Closures& closures, const Facts& facts, const std::vector<Loaded>& of_python,
+                   Manifest& manifest, Notes& notes) {
   for (const auto& [path, file] : facts) {
     if (file.kind != EntryKind::program || file.elf->interpreter.empty()) continue;
-    LibrarySet set = closures.add_for(path, *file.elf);
+    LibrarySet set = closures.add_for(
+        path, *file.elf, layout::is_interpreter(path) ? of_python : std::vector<Loaded>{});
     auto& sets = manifest.library_sets;
     const auto same = std::find(sets.begin(), sets.end(), set);
     manifest.programs[path] = static_cast<std::size_t>(same - sets.begin());
@@ -193,6 +217,7 @@ void add_loader(const LoaderParts& loader, const Manifest& manifest, Contents& c
 
 void add_traced_files(const Traced& traced, Contents& contents) {
   for (const auto& [path, program] : traced.files) {
+    if (contents.find(layout::system + real_path(path)) != nullptr) continue;
     contents.add_system_file(path, EntryKind::data, {Reason::traced, program});
     for (std::string folder = parent_of(path); folder.size() > 1; folder = parent_of(folder)) {
       const std::string above = real_path(parent_of(folder));
@@ -223,27 +248,32 @@ PlanAndNotes make_plan(const PackOptions& typed, const LoaderParts& loader) {
                     .gpu = {.lean = options.flavour == "lean",
                             .architectures = parse_architectures(options.architectures),
                             .accelerators = options.config.accelerators}};
-  const Inputs inputs = locate_inputs(options);
-  identify(options, manifest);
   manifest.profiles = options.config.profiles;
   manifest.default_profile = options.profile;
-  Notes notes;
-  Contents contents;
   ElfFiles elf_files;
-  Walker walker(options, contents, elf_files, notes);
+  std::optional<Gathering> gathered(std::in_place, options, PythonSurvey{}, elf_files);
+  const auto survey = survey_python(options, gathered->inputs, gathered->contents,
+                                    gathered->walker.facts(), loader.python, gathered->notes);
+  if (survey) gathered.emplace(options, *survey, elf_files);
+  const Inputs& inputs = gathered->inputs;
+  Contents& contents = gathered->contents;
+  Notes& notes = gathered->notes;
+  identify(options, manifest);
+  manifest.relocations = gathered->manifest.relocations;
 
-  gather_files(inputs, walker, contents);
-  for (const CtestTree& tree : options.trees)
-    add_ctest_files(tree, inputs.root, walker, elf_files, contents, manifest, notes);
-  walker.warn_of_unused_patterns();
-  Facts facts = walker.facts();
+  Facts facts = gathered->walker.facts();
+  std::optional<PythonPacker> python;
+  if (survey)
+    python.emplace(*survey, options, inputs, contents, manifest).add_files(facts, elf_files, notes);
   check_one_cpu(facts);
   Closures closures(options, manifest.gpu, library_path_for(manifest, inputs, options),
                     plugins_among(facts), elf_files, contents);
-  add_libraries(closures, facts, manifest, notes);
-  apply_host_libraries(typed.host_libraries, walker.left_to_host(), manifest, notes);
+  add_libraries(closures, facts, python ? python->plugins() : std::vector<Loaded>{}, manifest,
+                notes);
+  apply_host_libraries(typed.host_libraries, gathered->walker.left_to_host(), manifest, notes);
   find_frameworks_in_libraries(facts, manifest, contents, elf_files);
   for (const CtestTree& tree : options.trees) add_ctest_suites(tree, facts, contents, manifest);
+  if (python) python->add_suites();
   choose_suites(inputs.tests, contents, facts, manifest, notes);
   GpuSurvey(closures, elf_files, contents, manifest, notes).run();
   apply_suite_settings(options.config.suites, inputs, manifest, notes);
@@ -257,7 +287,7 @@ PlanAndNotes make_plan(const PackOptions& typed, const LoaderParts& loader) {
 
   Plan plan{std::move(manifest)};
   for (const auto& named : contents.items()) plan.items.push_back(named.second);
-  return {std::move(plan), std::move(notes)};
+  return {std::move(plan), std::move(notes), inputs.root};
 }
 
 }  // namespace kpack

@@ -13,11 +13,13 @@ struct LoaderParts {
   std::string_view preload;
   std::string_view probe;
   std::string_view redirector;
+  std::string_view python;  // A zip file.
 };
 
 struct PlanAndNotes {
   Plan plan;
   Notes notes;
+  std::string root;  // The folder that KPACK_ROOT stands for.
 };
 
 // Decides all that a bundle will hold. It writes no file, and runs no test.

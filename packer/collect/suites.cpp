@@ -9,6 +9,7 @@
 #include "base/path.hpp"
 #include "bundle/layout.hpp"
 #include "host/requirements.hpp"
+#include "python/python_uses.hpp"
 
 namespace kpack {
 namespace {
@@ -22,30 +23,32 @@ struct Candidate {
   [[nodiscard]] bool is_link() const { return path != file; }
 };
 
-// An extension does not count: smoke_test.sh is as much a test as smoke_test.
-bool has_test_name(const std::string& path) {
-  static const Strings patterns{"test*", "*_test", "*_tests"};
-  const std::string name = name_of(path);
-  return matches_any(patterns, name) || matches_any(patterns, name.substr(0, name.rfind('.')));
-}
-
 // A project's tree has many scripts that no test runs.
 bool is_helper(const std::string& path, const FileFacts& facts, const Contents& contents) {
-  return facts.kind == EntryKind::program ||
-         (facts.can_run() && contents.find(path)->entry.reason != Reason::project);
+  const Reason reason = contents.find(path)->entry.reason;
+  return reason != Reason::python &&
+         (facts.kind == EntryKind::program || (facts.can_run() && reason != Reason::project));
 }
 
 class Chooser {
  public:
-  Chooser(const Contents& contents, const std::map<std::string, FileFacts>& facts)
+  Chooser(const Contents& contents, const std::map<std::string, FileFacts>& facts,
+          const Manifest& manifest)
       : contents_(contents), facts_(facts) {
+    for (const Suite& suite : manifest.suites) {
+      if (suite.framework != pytest_framework().name) continue;
+      of_pytest_.insert(entry_of_pytest(suite));
+      for (const auto& file : suite.setup.test_files)
+        of_pytest_.insert(join_path(layout::root, file));
+    }
     for (const auto& [path, item] : contents.items()) {
-      if (item.entry.reason != Reason::tests) continue;
+      if (item.entry.reason != Reason::tests || of_pytest_.contains(path)) continue;
       if (const auto candidate = candidate_at(path)) candidates_.push_back(*candidate);
     }
   }
 
   void choose_named(const Input& input) {
+    if (of_pytest_.contains(input.destination)) return;
     const auto candidate = candidate_at(input.destination);
     if (!candidate || !candidate->facts->can_run()) {
       const bool known = candidate && !candidate->facts->obstacle.empty();
@@ -78,7 +81,10 @@ class Chooser {
     };
     const Strings obstacles = report_obstacles(here);
     notes.warnings.insert(notes.warnings.end(), obstacles.begin(), obstacles.end());
-    if (choose_where(is_test)) return;
+    const auto holds_it = [&](const std::string& path) {
+      return is_within(input.destination, path);
+    };
+    if (choose_where(is_test) || std::ranges::any_of(of_pytest_, holds_it)) return;
     // Where the tests are there but cannot run, their helpers must not pass in their place.
     if (obstacles.empty() && choose_where([](const Candidate& /*any*/) { return true; })) return;
     throw Error(
@@ -101,7 +107,8 @@ class Chooser {
       files.insert(suite.file);
     }
     for (const auto& [path, facts] : facts_) {
-      if (is_helper(path, facts, contents_) && !files.contains(path)) {
+      if (is_helper(path, facts, contents_) && !files.contains(path) &&
+          !of_pytest_.contains(path)) {
         manifest.helpers.push_back(layout::inner_path(path));
       }
     }
@@ -146,6 +153,7 @@ class Chooser {
 
   const Contents& contents_;
   const std::map<std::string, FileFacts>& facts_;
+  std::set<std::string> of_pytest_;  // Its folders and test files.
   std::vector<Candidate> candidates_;
   std::map<std::string, Candidate> chosen_;
 };
@@ -160,18 +168,28 @@ void add_interpreters(const std::map<std::string, FileFacts>& facts, const Conte
       manifest.host_needs.push_back({HostNeed::Kind::interpreter, name, script});
     }
   };
-  for (const Suite& suite : manifest.suites) add(suite.interpreter, suite.id);
+  for (const Suite& suite : manifest.suites) {
+    if (!manifest.python.drives(suite.path)) add(suite.interpreter, suite.id);
+  }
   for (const auto& [path, file] : facts) {
-    if (is_helper(path, file, contents)) add(file.interpreter, layout::inner_path(path));
+    if (is_helper(path, file, contents) && !manifest.python.drives(path))
+      add(file.interpreter, layout::inner_path(path));
   }
 }
 
 }  // namespace
 
+// An extension does not count: smoke_test.sh is as much a test as smoke_test.
+bool has_test_name(const std::string& path) {
+  static const Strings patterns{"test*", "*_test", "*_tests"};
+  const std::string name = name_of(path);
+  return matches_any(patterns, name) || matches_any(patterns, name.substr(0, name.rfind('.')));
+}
+
 void choose_suites(const std::vector<Input>& tests, const Contents& contents,
                    const std::map<std::string, FileFacts>& facts, Manifest& manifest,
                    Notes& notes) {
-  Chooser chooser(contents, facts);
+  Chooser chooser(contents, facts, manifest);
   for (const Input& input : tests) {
     if (!input.is_folder) chooser.choose_named(input);
   }

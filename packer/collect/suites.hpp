@@ -16,4 +16,6 @@ namespace kpack {
 void choose_suites(const std::vector<Input>& tests, const Contents& contents,
                    const std::map<std::string, FileFacts>& facts, Manifest& manifest, Notes& notes);
 
+bool has_test_name(const std::string& path);
+
 }  // namespace kpack

@@ -6,6 +6,7 @@
 #include "base/path.hpp"
 #include "bundle/layout.hpp"
 #include "gpu/driver.hpp"
+#include "python/python_uses.hpp"
 
 namespace kpack {
 namespace {
@@ -67,6 +68,11 @@ void Walker::add_child(const Node& node) {
   const std::string name = name_of(node.source);
   if (name == ".git" || (name == "CMakeFiles" && S_ISDIR(status->st_mode))) {
     return leave_out(node, "");
+  }
+  if (S_ISDIR(status->st_mode) && node.reason != Reason::data && is_python_clutter(node.source)) {
+    return name == "__pycache__" || name.ends_with("_cache")
+               ? void()
+               : leave_out(node, "a Python environment");
   }
   if (S_ISLNK(status->st_mode)) return links_.push_back(node);
 

@@ -42,11 +42,12 @@ std::uint64_t write_output(const PackOptions& options, const Plan& plan) {
 }
 
 PlanAndNotes plan_for(PackOptions options) {
-  const LoaderParts loader{embedded::shim(), embedded::audit_module(), embedded::preload(),
-                           embedded::probe(), embedded::redirector()};
+  const LoaderParts loader{embedded::shim(),  embedded::audit_module(), embedded::preload(),
+                           embedded::probe(), embedded::redirector(),   embedded::python()};
   if (!options.trace) return make_plan(options, loader);
   Notes of_trace;
-  options.traced = trace_suites(make_plan(options, loader).plan, options, of_trace);
+  const PlanAndNotes first = make_plan(options, loader);
+  options.traced = trace_suites(first.plan, first.root, options, of_trace);
   PlanAndNotes result = make_plan(options, loader);
   for (auto& warning : of_trace.warnings) result.notes.warnings.push_back(std::move(warning));
   return result;
@@ -64,7 +65,7 @@ void bundle_command(const PackOptions& flags) {
   for (const auto& warning : warnings) print_warning(warning);
 
   const auto began = std::chrono::steady_clock::now();
-  const auto [plan, notes] = plan_for(options);
+  const auto [plan, notes, root] = plan_for(options);
   for (const auto& warning : notes.warnings) print_warning(warning);
 
   std::vector<Entry> entries;

@@ -26,7 +26,7 @@ class Flags {
   void add_inputs() {
     group_ = "What to pack";
     paths("--tests", "PATH", options_.tests,
-          "Build trees, source folders, folders of built tests, or single tests");
+          "Build trees, source folders, pytest folders, folders of built tests, or single tests");
     paths("--kernels", "PATH", options_.kernels,
           "Files for the tests to find in $KPACK_KERNEL_DIR");
     paths("--data", "PATH[:DEST]", options_.data, "More files, at $KPACK_ROOT/DEST");
@@ -41,6 +41,16 @@ class Flags {
         ->transform(CLI::IsMember({"full", "lean"}, CLI::ignore_case));
     flag("--trace", options_.trace, "Run the tests once, in place, and pack what they open");
     flag("--no-ctest", options_.no_ctest, "Take each folder for one of built tests");
+  }
+
+  void add_python() {
+    group_ = "Python";
+    text("--python", "embed|host|PATH", options_.python,
+         "Pack the python3 on PATH (the default) or this one, or use the target's");
+    texts("--python-package", "NAME", options_.python_packages,
+          "Pack this installed distribution too");
+    texts("--requirements", "FILE", options_.requirements, "And each that this file names");
+    texts("--host-module", "NAME", options_.host_modules, "Leave this import to the target");
   }
 
   void add_building() {
@@ -118,6 +128,7 @@ void add_packing_commands(CLI::App& app, PackOptions& options) {
       .flag("--dry-run", options.dry_run, "Show what would be packed, and write nothing")
       .flag("--force", options.force, "Replace an output that is not a bundle");
   bundle.add_inputs();
+  bundle.add_python();
   bundle.add_building();
   bundle.add_output();
   Flags(app, "init", "Write a kpack.toml for the project here", options, init_command)

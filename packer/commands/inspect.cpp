@@ -14,9 +14,9 @@ using Json = nlohmann::ordered_json;
 
 Json describe(const Entry& entry) {
   constexpr std::array kinds{"folder", "link", "data", "program", "library"};
-  constexpr std::array reasons{"folder",    "tests",       "data",    "kernels", "lib",
-                               "needed",    "interpreter", "glibc",   "locale",  "loader",
-                               "companion", "traced",      "licence", "project", "tool"};
+  constexpr std::array reasons{"folder",      "tests",   "data",   "kernels", "lib",       "needed",
+                               "interpreter", "glibc",   "locale", "loader",  "companion", "traced",
+                               "licence",     "project", "tool",   "python"};
   Json file{{"path", entry.path},
             {"kind", kinds.at(static_cast<std::size_t>(entry.kind))},
             {"mode", sformat("{:04o}", entry.mode)},
@@ -69,6 +69,17 @@ Json describe_target(const Manifest& manifest) {
           {"machine", manifest.machine},
           {"oldest_kernel", "3.10"},
           {"packed_glibc", or_null(glibc)}};
+}
+
+Json describe(const PythonFacts& facts) {
+  if (facts.version.empty()) return {};
+  Json versions = Json::object();
+  for (const auto& text : facts.distributions)
+    versions[text.substr(0, text.find(' '))] = text.substr(text.find(' ') + 1);
+  return {{"mode", facts.is_hosts ? "host" : "embed"},
+          {"version", facts.version},
+          {"distributions", std::move(versions)},
+          {"host_modules", facts.host_modules}};
 }
 
 Json describe(const GpuFacts& facts) {
@@ -131,6 +142,7 @@ void print_bundle_as_json(const Bundle& bundle) {
                  {"environment", manifest.environment},
                  {"host_needs", std::move(needs)},
                  {"gpu", describe(manifest.gpu)},
+                 {"python", describe(manifest.python)},
                  {"relocations", manifest.relocations},
                  {"redirected", manifest.redirected},
                  {"profiles", manifest.profiles},

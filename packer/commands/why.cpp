@@ -41,6 +41,8 @@ std::string explain(const Entry& entry) {
     case Reason::tool:
       return entry.cause.empty() ? "which a test's command names"
                                  : "which goes with " + entry.cause;
+    case Reason::python:
+      return "which is part of the tests' Python, or of a distribution that they need";
     case Reason::folder:
       break;
   }

@@ -14,7 +14,8 @@ Strings plain_keys() {
   return words(
       "name version build_id output tests kernels data libraries host_libraries exclude env arch "
       "flavor level "
-      "trace check backend build build_dir configuration no_ctest");
+      "trace check backend build build_dir configuration no_ctest python python_packages "
+      "requirements host_modules");
 }
 
 Strings with(Strings keys, const Strings& more) {
@@ -64,6 +65,14 @@ void read_plain_keys(const TableReader& table, PathReader& paths, PackOptions& o
   if (table.has("data")) options.data = paths.read(table, "data");
   if (table.has("libraries")) options.libraries = paths.read(table, "libraries");
   if (table.has("host_libraries")) options.host_libraries = read_host_libraries(table);
+  if (const auto python = table.text("python")) {
+    options.python = contains(*python, "/") || is_folder(paths.locate(*python))
+                         ? paths.locate(*python)
+                         : *python;
+  }
+  if (table.has("python_packages")) options.python_packages = table.texts("python_packages");
+  if (table.has("requirements")) options.requirements = paths.read(table, "requirements");
+  if (table.has("host_modules")) options.host_modules = table.texts("host_modules");
   if (table.has("exclude")) options.excludes = table.texts("exclude");
   if (table.has("arch")) options.architectures = read_architectures(table, "arch");
   options.environment = with(options.environment, table.assignments("env"));
@@ -130,12 +139,13 @@ PackOptions load_options(PackOptions flags) {
   }
   for (const auto member :
        {&PackOptions::tests, &PackOptions::kernels, &PackOptions::data, &PackOptions::libraries,
-        &PackOptions::host_libraries, &PackOptions::excludes, &PackOptions::architectures}) {
+        &PackOptions::host_libraries, &PackOptions::excludes, &PackOptions::architectures,
+        &PackOptions::python_packages, &PackOptions::requirements, &PackOptions::host_modules}) {
     fill(flags.*member, std::move(file.*member));
   }
-  for (const auto member :
-       {&PackOptions::output, &PackOptions::flavour, &PackOptions::name, &PackOptions::version,
-        &PackOptions::build_id, &PackOptions::backend, &PackOptions::configuration}) {
+  for (const auto member : {&PackOptions::output, &PackOptions::flavour, &PackOptions::name,
+                            &PackOptions::version, &PackOptions::build_id, &PackOptions::backend,
+                            &PackOptions::configuration, &PackOptions::python}) {
     fill(flags.*member, std::move(file.*member));
   }
   for (const auto member :

@@ -11,6 +11,7 @@
 #include "gpu/known_libraries.hpp"
 #include "host/installed_library.hpp"
 #include "kernels/side_files.hpp"
+#include "python/python_uses.hpp"
 
 namespace kpack {
 namespace {
@@ -99,7 +100,8 @@ void GpuSurvey::run() {
   for (const auto& [path, item] : contents_.items()) {
     const Entry& entry = item.entry;
     if (entry.is_file() && layout::is_per_run(path) &&
-        ((entry.mode & 0100U) != 0 || is_script(path)) && entry.kind != EntryKind::library)
+        ((entry.mode & 0100U) != 0 || is_script(path)) && entry.kind != EntryKind::library &&
+        entry.reason != Reason::python)
       runnable_.emplace(name_of(path), path);
     const bool of_glibc = entry.reason == Reason::glibc || entry.reason == Reason::interpreter ||
                           entry.reason == Reason::locale;
@@ -146,7 +148,8 @@ void GpuSurvey::read_code(const std::string& entry, const ElfFile* elf, const St
   found.add_part(archived);
   DeviceCode& code = found.code;
   if (code.images.empty()) return;
-  code.of_vendor = elf != nullptr && is_of_a_vendor(*elf, layout::is_per_run(entry));
+  code.of_vendor = elf != nullptr && (is_of_a_vendor(*elf, layout::is_per_run(entry)) ||
+                                      contents_.find(entry)->entry.reason == Reason::python);
   loosen(code, elf);
   for (const auto& image : code.images) traits.platforms.insert(platform_of(image.first));
   traits.cuda_version =
@@ -210,7 +213,7 @@ void GpuSurvey::add_file(const std::string& entry, GpuNeed& need) {
   if (traits->second.lacks_side_files) need.only_for = manifest_.gpu.architectures;
 }
 
-// Any program may open any plugin, but only one that holds a plugin's name is taken to.
+// Any program may open any plugin, but only Python, or one that holds a plugin's name, is taken to.
 GpuNeed GpuSurvey::need_of_program(const std::string& entry) {
   GpuNeed need;
   add_file(entry, need);
@@ -222,8 +225,11 @@ GpuNeed GpuSurvey::need_of_program(const std::string& entry) {
     GpuNeed more = need;
     add_file(library, more);
     const bool adds = more != need;
-    if (adds && program.first_text_held({library_stem(library) + ".so"})) need = std::move(more);
+    if (adds &&
+        (layout::is_interpreter(entry) || program.first_text_held({library_stem(library) + ".so"})))
+      need = std::move(more);
   }
+  if (layout::is_interpreter(entry)) need.code.clear();  // Which of it a test imports is not known.
   if (!holds(need.platforms, platform::nvidia)) need.cuda_version.clear();
   return need;
 }
@@ -255,7 +261,14 @@ GpuNeed GpuSurvey::need_of(const Suite& suite) {
   // As after mpiexec, or cmake -E env.
   if (!is_within(suite.path, layout::root) || !suite.interpreter.empty())
     find_programs_in(join(suite.setup.arguments, " "), seen, programs);
-  GpuNeed need;
+  if (manifest_.python.drives(suite.path)) find_programs(layout::interpreter, seen, programs);
+  if (suite.framework == pytest_framework().name) {
+    const std::string folder = entry_of_pytest(suite);
+    for (const auto& [name, path] : runnable_) {
+      if (name.ends_with(".py") && is_within(path, folder)) find_programs(path, seen, programs);
+    }
+  }
+  GpuNeed need{.platforms = suite.gpu.platforms};
   for (const auto& program : programs) {
     const auto [known, is_new] = needs_.try_emplace(program);
     if (is_new) known->second = need_of_program(program);

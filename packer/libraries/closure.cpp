@@ -89,7 +89,8 @@ Closures::Closures(const PackOptions& options, const GpuFacts& gpu, const std::s
       plugins_(std::move(plugins)),
       host_needs_(options.host_libraries) {}
 
-LibrarySet Closures::add_for(const std::string& entry, const ElfFile& program) {
+LibrarySet Closures::add_for(const std::string& entry, const ElfFile& program,
+                             const std::vector<Loaded>& own_plugins) {
   Process process{Bindings(contents_)};
   process.objects.push_back({&program, parent_of(program.path), nullptr, entry});
   add_loader(process);
@@ -103,7 +104,11 @@ LibrarySet Closures::add_for(const std::string& entry, const ElfFile& program) {
   add_traced(process);
   add_companions(process, 0);
   process.stage = Process::Stage::plugin;
-  add_plugins(process);
+  std::vector<Loaded> plugins = plugins_;
+  plugins.insert(plugins.end(), own_plugins.begin(), own_plugins.end());
+  add_plugins(process, plugins);
+  // Python code opens such a library by its path, before what needs it.
+  for (const Loaded& plugin : own_plugins) met_.insert(plugin.elf->soname);
   bind_plugin_names(process);
 
   add_locale_data(process);
@@ -225,11 +230,11 @@ const std::vector<Companion>& Closures::companions_of(const Loaded& owner) {
 }
 
 // Any program may open any plugin, and no plugin can count on another's having been opened.
-void Closures::add_plugins(Process& process) {
+void Closures::add_plugins(Process& process, const std::vector<Loaded>& plugins) {
   const std::set<std::string> names = process.names;
   std::set<const ElfFile*> loaded;
   for (const Loaded& object : process.objects) loaded.insert(object.elf);
-  for (const Loaded& plugin : plugins_) {
+  for (const Loaded& plugin : plugins) {
     process.bindings.add_spellings(join_path(plugin.origin, name_of(plugin.elf->path)),
                                    plugin.entry);
     if (loaded.contains(plugin.elf)) continue;

@@ -34,8 +34,9 @@ class Closures {
   Closures(const PackOptions& options, const GpuFacts& gpu, const std::string& library_path,
            std::vector<Loaded> plugins, ElfFiles& elf_files, Contents& contents);
 
-  // For a dynamic program that is in the contents at `entry`.
-  LibrarySet add_for(const std::string& entry, const ElfFile& program);
+  // For a dynamic program that is in the contents at `entry`. Only it can open `own_plugins`.
+  LibrarySet add_for(const std::string& entry, const ElfFile& program,
+                     const std::vector<Loaded>& own_plugins);
 
   [[nodiscard]] std::vector<HostNeed> host_needs() const { return host_needs_.list(); }
   // They are empty for any other entry.
@@ -56,7 +57,7 @@ class Closures {
   void add_traced(Process& process);
   void add_companions(Process& process, std::size_t first);
   const std::vector<Companion>& companions_of(const Loaded& owner);
-  void add_plugins(Process& process);
+  void add_plugins(Process& process, const std::vector<Loaded>& plugins);
   void bind_plugin_names(Process& process);
   const Strings& plugins_in(const std::string& folder);
   void add_locale_data(Process& process);

@@ -9,7 +9,6 @@
 #include "base/path.hpp"
 #include "bundle/layout.hpp"
 #include "collect/file_facts.hpp"
-#include "collect/inputs.hpp"
 #include "elf/library_search.hpp"
 #include "gpu/driver.hpp"
 #include "host/discovery.hpp"
@@ -26,7 +25,8 @@ constexpr unsigned seconds_for_a_suite = 1500;
 bool belongs_to_the_host(const std::string& path) {
   return matches_any(
       {"/etc/*", "/run/*", "/var/lib/*", "/var/cache/*", "*/gconv/*", "/usr/*/locale/*",
-       "/usr/share/zoneinfo/*", "/usr/lib/debug/*", "*/libnss_*",
+       "/usr/share/zoneinfo/*", "/usr/lib/debug/*", "*/libnss_*", "*/terminfo/*", "/usr/lib/ssl/*",
+       "*/__pycache__/*",
        // The plugins of the site's libraries and drivers.
        "*/openmpi/mca_*", "*/openmpi3/mca_*", "*/pmix/*", "*/ucx/lib*_*", "*/libfabric/lib*-fi.so*",
        "*/libibverbs/*", "*/hwloc/*", "*/pocl/*", "*/dri/*"},
@@ -128,26 +128,40 @@ class Sorter {
   Traced traced_;
 };
 
-Environment environment_in_place(const Manifest& manifest, const Inputs& inputs,
+Environment environment_in_place(const Manifest& manifest, const std::string& root,
                                  const PackOptions& options, const std::string& output) {
   std::string kernels = options.kernels.empty() ? output : real_path(options.kernels.front());
   if (!is_folder(kernels)) kernels = parent_of(kernels);
-  return environment_for_tests(manifest, {inputs.root, kernels, output});
+  return environment_for_tests(manifest, {root, kernels, output});
 }
 
-// Its program is "" if this machine lacks it.
-Command command_in_place(const Suite& suite, const Inputs& inputs, Environment environment) {
+// "" if this machine lacks it, or if it is the target's Python, whose files are not ours to pack.
+std::string program_in_place(const Suite& suite, const std::string& root, const PythonFacts& python,
+                             const Environment& environment) {
+  if (suite.uses_host_python()) return {};
+  if (suite.path.empty()) return find_program(suite.interpreter.at(0), environment).value_or("");
+  if (is_within(suite.path, layout::python)) {
+    return join_path(parent_of(python.executable),
+                     name_of(suite.path == layout::interpreter ? python.executable : suite.path));
+  }
+  return join_path(is_within(suite.path, layout::tools) ? "/" : root,
+                   layout::inner_path(suite.path));
+}
+
+Command command_in_place(const Suite& suite, const std::string& root, const PythonFacts& python,
+                         Environment environment) {
   const SuiteSetup& setup = suite.setup;
-  std::string program = suite.path.empty()
-                            ? find_program(suite.interpreter.at(0), environment).value_or("")
-                            : join_path(is_within(suite.path, layout::tools) ? "/" : inputs.root,
-                                        layout::inner_path(suite.path));
-  Command command{
-      {program}, std::move(environment), setup.folder.empty() ? parent_of(program) : setup.folder};
   const auto expand = [&](const std::string& text) {
-    return replace_all(text, "${KPACK_ROOT}", inputs.root);
+    return replace_all(
+        replace_all(text, join_path("${KPACK_ROOT}/..", layout::interpreter), python.executable),
+        "${KPACK_ROOT}", root);
   };
+  const std::string program = program_in_place(suite, root, python, environment);
+  Command command{{program},
+                  std::move(environment),
+                  setup.folder.empty() ? parent_of(program) : expand(setup.folder)};
   for (const auto& argument : setup.arguments) command.arguments.push_back(expand(argument));
+  if (suite.framework == pytest_framework().name) command.arguments.at(1) = "-mpytest";
   for (const auto& text : setup.environment) {
     command.environment.set(text.substr(0, text.find('=')),
                             expand(text.substr(text.find('=') + 1)));
@@ -158,15 +172,14 @@ Command command_in_place(const Suite& suite, const Inputs& inputs, Environment e
 
 }  // namespace
 
-Traced trace_suites(const Plan& plan, const PackOptions& options, Notes& notes) {
-  const Inputs inputs = locate_inputs(options);
+Traced trace_suites(const Plan& plan, const std::string& root, const PackOptions& options,
+                    Notes& notes) {
   const ScratchFolder output;
-  const Environment environment =
-      environment_in_place(plan.manifest, inputs, options, output.path());
+  const Environment environment = environment_in_place(plan.manifest, root, options, output.path());
   Sorter sorter(plan, options);
   for (const Suite& suite : plan.manifest.suites) {
     if (suite.setup.disabled) continue;
-    Command command = command_in_place(suite, inputs, environment);
+    Command command = command_in_place(suite, root, plan.manifest.python, environment);
     if (command.arguments.front().empty()) continue;
     // LeakSanitizer stops threads by ptrace, and aborts if it cannot.
     command.environment.set("LSAN_OPTIONS", "detect_leaks=0");

@@ -6,6 +6,7 @@
 namespace kpack {
 
 // Runs each suite of a plan once, in place, and gives what the plan lacks of what they opened.
-Traced trace_suites(const Plan& plan, const PackOptions& options, Notes& notes);
+Traced trace_suites(const Plan& plan, const std::string& root, const PackOptions& options,
+                    Notes& notes);
 
 }  // namespace kpack

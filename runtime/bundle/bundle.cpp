@@ -22,6 +22,7 @@ void check_named_files(const Manifest& manifest, const Index& index) {
   for (const Suite& suite : manifest.suites) {
     if (!suite.path.empty()) missing.insert(suite.path);
   }
+  missing.insert(manifest.python.scripts.begin(), manifest.python.scripts.end());
   for (const auto& [old_path, entry] : manifest.relocations) missing.insert(entry);
   for (const Entry& entry : index.entries) missing.erase(entry.path);
   if (!missing.empty()) throw Error(sformat("it lacks the file {}", *missing.begin()));

@@ -36,7 +36,7 @@ Entry read_entry(ByteReader& reader) {
   entry.size = reader.next<std::uint64_t>();
   entry.offset = reader.next<std::uint64_t>();
   entry.digest = reader.next<Digest>();
-  if (entry.kind > EntryKind::library || entry.reason > Reason::tool || entry.mode > 0777) {
+  if (entry.kind > EntryKind::library || entry.reason > Reason::python || entry.mode > 0777) {
     throw Error(sformat("the entry for {} makes no sense", entry.path));
   }
   return entry;

@@ -32,6 +32,7 @@ enum class Reason : std::uint8_t {
   licence,      // Of the cause.
   project,      // It lies in the source or build tree of CTest's tests.
   tool,         // A test's command names it, or it goes with the cause, which is such a program.
+  python,       // Part of the interpreter or of a distribution, or made for them.
 };
 
 struct Entry {

@@ -12,11 +12,15 @@ constexpr const char* root = "root";        // KPACK_ROOT: the tests and their d
 constexpr const char* kernels = "kernels";  // KPACK_KERNEL_DIR.
 constexpr const char* tools = "tools";      // Programs that commands name, each below its old path.
 constexpr const char* probe = "kpack-probe";  // A program of ours, which asks the driver.
+constexpr const char* python = "python";      // The interpreter, and links that make it a prefix.
+
+constexpr const char* interpreter = "python/bin/python3";
+constexpr const char* pytest_starter = "python/kpack";
 
 // Read-only, and shared between runs.
 constexpr const char* system = "system";    // Libraries, each below its path on the build machine.
 constexpr const char* locales = "locales";  // A folder for each locale.
-constexpr const char* loader = "loader";    // Our own four files, which follow.
+constexpr const char* loader = "loader";    // Our own Python code, and the four files that follow.
 
 constexpr const char* shim = "loader/shim";
 constexpr const char* audit_module = "loader/audit.so";
@@ -28,7 +32,12 @@ constexpr const char* licences = "licences";
 
 inline bool is_per_run(std::string_view path) {
   return is_within(path, root) || is_within(path, kernels) || is_within(path, tools) ||
-         path == probe;
+         is_within(path, python) || path == probe;
+}
+
+// The file that the link above leads to.
+inline bool is_interpreter(std::string_view path) {
+  return path.starts_with("python/base/bin/");
 }
 
 // Without its top folder. For a suite, that is its id.

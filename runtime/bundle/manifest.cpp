@@ -119,6 +119,25 @@ std::map<std::string, std::string> read_map(const json& object) {
   return texts;
 }
 
+json write_python(const PythonFacts& facts) {
+  json object;
+  object["version"] = facts.version;
+  object["is_hosts"] = facts.is_hosts;
+  object["scripts_on_path"] = facts.scripts_on_path;
+  object["distributions"] = escape_all(facts.distributions);
+  object["host_modules"] = escape_all(facts.host_modules);
+  object["oldest_for_carried"] = facts.oldest_for_carried;
+  object["scripts"] = escape_all(facts.scripts);
+  return object;
+}
+
+PythonFacts read_python(const json& object) {
+  return {text_at(object, "version"),       object.at("is_hosts"),
+          object.at("scripts_on_path"),     texts_at(object, "distributions"),
+          texts_at(object, "host_modules"), text_at(object, "oldest_for_carried"),
+          texts_at(object, "scripts")};
+}
+
 Manifest read_manifest(const json& top) {
   Manifest manifest{.kpack_version = text_at(top, "kpack_version"),
                     .machine = text_at(top, "machine"),
@@ -130,7 +149,8 @@ Manifest read_manifest(const json& top) {
                     .relocations = read_map(top.at("relocations")),
                     .redirected = texts_at(top, "redirected"),
                     .rewritten = texts_at(top, "rewritten"),
-                    .default_profile = text_at(top, "default_profile")};
+                    .default_profile = text_at(top, "default_profile"),
+                    .python = read_python(top.at("python"))};
   manifest.environment = read_map(top.at("environment"));
   for (const auto& profile : top.at("profiles").items()) {
     manifest.profiles[unescape(profile.key())] =
@@ -188,7 +208,8 @@ std::string encode_manifest(const Manifest& manifest) {
            {"redirected", escape_all(manifest.redirected)},
            {"rewritten", escape_all(manifest.rewritten)},
            {"profiles", json::object()},
-           {"default_profile", escape(manifest.default_profile)}};
+           {"default_profile", escape(manifest.default_profile)},
+           {"python", write_python(manifest.python)}};
   for (const Suite& suite : manifest.suites) {
     top["suites"].push_back({{"id", escape(suite.id)},
                              {"path", escape(suite.path)},

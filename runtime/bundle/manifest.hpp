@@ -21,6 +21,8 @@ struct Suite {
   GpuNeed gpu;
   Strings host_libraries;  // The names of the host needs without which it cannot start.
   SuiteSetup setup;
+
+  [[nodiscard]] bool uses_host_python() const { return path.empty() && framework == "pytest"; }
 };
 
 // What a program gets when it asks ld.so for a name.
@@ -69,6 +71,22 @@ struct HostNeed {
   std::string oldest_version;  // Of a library, if any is known to be too old.
 };
 
+struct PythonFacts {
+  std::string version;  // Of the one that packed. "" if no test uses Python.
+  bool is_hosts = false;
+  bool scripts_on_path = false;    // The tests name a console script.
+  Strings distributions;           // Each with its version.
+  Strings host_modules;            // What the target must supply.
+  std::string oldest_for_carried;  // The oldest Python on which the packed pytest runs.
+  Strings scripts;                 // Sorted. Their first lines are to name the packed interpreter.
+  std::string executable;          // On the build machine. It is not recorded.
+
+  [[nodiscard]] bool is_embedded() const { return !version.empty() && !is_hosts; }
+  [[nodiscard]] bool drives(const std::string& entry) const {
+    return std::ranges::binary_search(scripts, entry);
+  }
+};
+
 struct Manifest {
   std::string kpack_version;
   std::string machine;
@@ -88,6 +106,7 @@ struct Manifest {
   Strings rewritten;                               // The scripts that do.
   std::map<std::string, Strings> profiles;         // Flags for a run.
   std::string default_profile;
+  PythonFacts python;
 };
 
 // The entry that a path of the build machine has become, or "".

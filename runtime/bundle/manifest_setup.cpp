@@ -13,6 +13,7 @@ void for_each_field(Setup& setup, const Visit& visit) {
   visit("wrapper", setup.wrapper);
   visit("required_files", setup.required_files);
   visit("labels", setup.labels);
+  visit("test_files", setup.test_files);
   visit("timeout", setup.timeout);
   visit("disabled", setup.disabled);
   visit("as_ctest", setup.judging.as_ctest);

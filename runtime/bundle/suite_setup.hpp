@@ -52,6 +52,7 @@ struct SuiteSetup {
   Strings wrapper;
   Strings required_files;
   Strings labels;
+  Strings test_files;  // Of a pytest suite, from KPACK_ROOT.
   double timeout = 0;
   bool disabled = false;
   Judging judging;

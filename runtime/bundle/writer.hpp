@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <memory>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -19,6 +20,7 @@ struct Source {
   FileStatus status{};  // As it was when the plan was made.
   std::uint64_t offset = 0;
   std::string_view bytes;
+  std::shared_ptr<const void> owner;  // Of those, unless they are always there.
 };
 
 struct Item {

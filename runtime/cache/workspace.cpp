@@ -121,11 +121,10 @@ void Workspace::make_run_tree(const std::vector<Object>& linked) const {
     if (entry.kind == EntryKind::folder) {
       make_folder(path, entry.mode);
     } else if (entry.kind == EntryKind::link) {
-      // A tool's link may lead to the libraries' tree, which lies elsewhere.
+      // One of our own may lead to the libraries' tree, which lies elsewhere.
       const std::string target = normal_path(join_path(parent_of(entry.path), entry.target));
-      make_link(entry.reason == Reason::tool && is_within(target, layout::system) ? path_of(target)
-                                                                                  : entry.target,
-                path);
+      const bool is_ours = entry.reason == Reason::tool || entry.reason == Reason::python;
+      make_link(is_ours && !layout::is_per_run(target) ? path_of(target) : entry.target, path);
     } else {
       copies.push_back({&entry, path});
     }

@@ -39,9 +39,9 @@ CaseResult result_of_program(const Findings& findings) {
 }
 
 const std::vector<const Framework*>& all_frameworks() {
-  static const std::vector frameworks{&gtest_framework(), &catch2_v3_framework(),
+  static const std::vector frameworks{&gtest_framework(),     &catch2_v3_framework(),
                                       &catch2_v2_framework(), &doctest_framework(),
-                                      &plain_framework()};
+                                      &pytest_framework(),    &plain_framework()};
   return frameworks;
 }
 

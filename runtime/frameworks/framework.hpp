@@ -24,7 +24,9 @@ struct Case {
   // its bearers this is, from 1. It is 0 for the only one.
   std::string key;
   std::size_t twin = 0;
-  std::string id;  // Its name in CTest, if that knows it as a test.
+  std::string id;      // Its name in CTest, if that knows it as a test, or its node id in pytest.
+  std::string group;   // Cases that have the same one stay in one process.
+  std::string defect;  // Why it is known to fail, as is a file that pytest cannot collect.
 };
 
 using Cases = std::vector<const Case*>;
@@ -37,8 +39,11 @@ struct Request {
   const Strings* listed_keys = nullptr;  // Of every case. With them, a filter may use prefixes.
   bool stop_at_failure = false;
   bool run_disabled = false;
-  unsigned shuffle_seed = 0;  // From 1 to largest_seed, or 0 for the usual order.
-  Strings arguments;          // The user's.
+  unsigned shuffle_seed = 0;      // From 1 to largest_seed, or 0 for the usual order.
+  std::size_t failures_left = 0;  // Until the run stops, or 0 for no limit.
+  std::size_t worker = 1;
+  std::size_t workers = 1;
+  Strings arguments;  // The user's.
   const Judging* judging = nullptr;
   const Relocator* paths_back = nullptr;  // From the run's paths to the build machine's.
 };
@@ -62,12 +67,14 @@ struct Findings {
   bool wrapped = false;      // It ran under the user's wrapper.
   bool by_prefixes = false;  // So it may have run a case that its list did not have.
   bool filtered = false;     // The user's variables may have left it nothing to do.
+  bool may_be_poisoned = true;  // By a failure. Not if it is known to have used no GPU.
 
   // After an early end:
   std::optional<CaseResult> running;  // The case that it was in, with its output and time.
   // Where it ended, if no choice of cases would have made a difference.
   enum class Place { unknown, set_up, tear_down } place = Place::unknown;
-  std::string advice;  // For the user, on why it gave no list.
+  std::string advice;   // For the user, on why it gave no list.
+  std::string refusal;  // Its own words, if it does not know an argument.
 };
 
 // How far a process has come.
@@ -120,6 +127,7 @@ const Framework& gtest_framework();
 const Framework& catch2_v2_framework();
 const Framework& catch2_v3_framework();
 const Framework& doctest_framework();
+const Framework& pytest_framework();
 const Framework& plain_framework();
 
 const std::vector<const Framework*>& all_frameworks();

@@ -10,7 +10,6 @@
 namespace kpack {
 namespace {
 
-constexpr std::uint64_t read_size = std::uint64_t{256} * 1024;
 // The XML declaration, with its newline. Anything more is the start of the run.
 constexpr std::uint64_t declaration_size = 39;
 
@@ -20,7 +19,7 @@ StreamedSession::StreamedSession(const Request& request, const std::string& scra
                                  Strings summary_marks, FilterLimits limits)
     : request_(request),
       choice_(choose(request, limits)),
-      report_path_(scratch + ".xml"),
+      report_(scratch + ".xml"),
       summary_marks_(std::move(summary_marks)),
       xml_(
           [this](const XmlElement& element) {
@@ -39,13 +38,7 @@ void StreamedSession::read_end(const XmlElement& element) {
 }
 
 std::string StreamedSession::look() {
-  if (!report_ && is_file(report_path_)) report_ = Fd::open(report_path_);
-  for (const std::uint64_t size = report_ ? report_.size() : 0; report_read_ < size;) {
-    const std::string bytes =
-        report_.read_at(report_read_, std::min(read_size, size - report_read_));
-    report_read_ += bytes.size();
-    xml_.read(bytes);
-  }
+  report_.read([this](std::string_view bytes) { xml_.read(bytes); });
   return std::exchange(diverted_, {});
 }
 
@@ -99,9 +92,9 @@ void StreamedSession::skip_disabled_case(const std::string& name) {
 
 void StreamedSession::finish(Findings& findings) {
   findings.output = output_.text();
-  remove_tree(report_path_);
+  remove_tree(report_.path());
   if (listing()) return finish_list(findings);
-  if (!report_) return finish_without_report(findings);
+  if (!report_.has_appeared()) return finish_without_report(findings);
 
   // What is printed past the framework cannot be told apart by case. It goes with the first
   // failure.
@@ -121,7 +114,7 @@ void StreamedSession::finish(Findings& findings) {
                         .output = findings.output + case_output_.text() + message_.text(),
                         .seconds = elapsed.count()};
   }
-  if (report_read_ <= declaration_size) findings.place = Findings::Place::set_up;
+  if (report_.bytes_read() <= declaration_size) findings.place = Findings::Place::set_up;
   if (findings.complete && !findings.stopped_short) findings.listed = cases_.take();
   findings.results = std::move(results_);
 }
@@ -130,7 +123,7 @@ void StreamedSession::finish_list(Findings& findings) {
   findings.complete = ended_;
   if (ended_) {
     findings.listed = cases_.take();
-  } else if (!report_ && matches_any(summary_marks_, findings.output)) {
+  } else if (!report_.has_appeared() && matches_any(summary_marks_, findings.output)) {
     findings.advice = ", and ran them instead; its main() must pass its arguments on";
   }
 }

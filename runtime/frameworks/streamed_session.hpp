@@ -6,11 +6,11 @@
 #include <chrono>
 #include <string>
 
-#include "base/fd.hpp"
 #include "frameworks/case_list.hpp"
 #include "frameworks/choice.hpp"
 #include "frameworks/excerpt.hpp"
 #include "frameworks/framework.hpp"
+#include "frameworks/growing_file.hpp"
 #include "frameworks/xml_stream.hpp"
 
 namespace kpack {
@@ -29,7 +29,7 @@ class StreamedSession : public Session {
 
   [[nodiscard]] const Request& request() const { return request_; }
   [[nodiscard]] bool listing() const { return request_.action == Request::Action::list; }
-  [[nodiscard]] const std::string& report_path() const { return report_path_; }
+  [[nodiscard]] const std::string& report_path() const { return report_.path(); }
   [[nodiscard]] const Choice& choice() const { return choice_; }
 
   virtual void on_start(const XmlElement& element) = 0;
@@ -58,10 +58,8 @@ class StreamedSession : public Session {
 
   const Request& request_;
   Choice choice_;
-  std::string report_path_;
+  GrowingFile report_;
   Strings summary_marks_;
-  Fd report_;
-  std::uint64_t report_read_ = 0;
   XmlStream xml_;
   Excerpt output_;
   std::string diverted_;  // Since the last look.

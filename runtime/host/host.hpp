@@ -6,6 +6,7 @@
 
 #include "base/environment.hpp"
 #include "base/text.hpp"
+#include "host/host_python.hpp"
 
 namespace kpack {
 
@@ -31,6 +32,8 @@ struct Host {
   std::map<std::string, HostLibrary> toolkit;
   std::map<std::string, HostLibrary> too_old;
   Strings toolkit_folders;
+
+  HostPython python;  // For a bundle that uses it.
 };
 
 // The environment is the tests'.

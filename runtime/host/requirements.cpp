@@ -75,7 +75,8 @@ std::optional<Trouble> find_obstacle(const Suite& suite, const Manifest& manifes
     }
     if (auto trouble = check_version(suite, need, host)) return trouble;
   }
-  if (suite.interpreter.empty()) return std::nullopt;
+  if (suite.uses_host_python()) return host.python.obstacle;
+  if (suite.interpreter.empty() || manifest.python.drives(suite.path)) return std::nullopt;
   for (const auto& program : {suite.interpreter.front(), interpreter_name(suite.interpreter)}) {
     if (can_start(program, environment)) continue;
     return Trouble{sformat("the {} {} needs {}, which this host lacks",
@@ -88,6 +89,7 @@ std::optional<Trouble> find_obstacle(const Suite& suite, const Manifest& manifes
 std::vector<Trouble> missing_host_libraries(const Suite& suite, const Manifest& manifest,
                                             const Host& host) {
   std::vector<Trouble> troubles;
+  if (suite.uses_host_python() && host.python.lack) troubles.push_back(*host.python.lack);
   for (const HostNeed& need : manifest.host_needs) {
     if (need.kind == HostNeed::Kind::toolkit || !holds(suite.host_libraries, need.name) ||
         find_host_library(need.name, host))
@@ -117,6 +119,11 @@ std::vector<LibrarySource> library_sources(const Manifest& manifest, const Host&
       const std::string name = name_of(binding.path);
       sources[name] = {name, choice.from_host[binding.path], "", true};
     }
+  }
+  if (const HostPython& python = host.python; manifest.python.is_hosts) {
+    sources["python3"] = {"python3", python.path, python.version};
+    if (!python.obstacle)
+      sources["pytest"] = {"pytest", python.has_pytest ? "that Python's own" : "", "", true};
   }
   std::vector<LibrarySource> list;
   list.reserve(sources.size());

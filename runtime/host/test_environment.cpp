@@ -7,6 +7,20 @@
 
 namespace kpack {
 
+namespace {
+
+// The packed interpreter ignores a variable that has its copy's value. So it heeds what a test sets
+// for a child, while the host's own Python still gets the user's.
+void note_python_variables(const Manifest& manifest, Environment& environment) {
+  for (const auto& entry : Strings(environment.entries())) {
+    const std::string name = entry.substr(0, entry.find('='));
+    if (matches_any({"PYTHON*", "PYTEST_*"}, name) && !manifest.environment.contains(name))
+      environment.set(host_variable_prefix + name, environment.find(name).value_or(""));
+  }
+}
+
+}  // namespace
+
 Environment environment_for_tests(const Manifest& manifest, const TestFolders& folders) {
   Environment environment = Environment::inherited();
   const std::map<std::string, std::string> ours{{"KPACK_ROOT", folders.root},
@@ -20,6 +34,7 @@ Environment environment_for_tests(const Manifest& manifest, const TestFolders& f
   for (const Accelerator& kind : manifest.gpu.accelerators) {
     if (is_set(kind.variable)) ruled_out.push_back(kind.variable);
   }
+  if (manifest.python.is_embedded()) note_python_variables(manifest, environment);
   for (auto [name, value] : manifest.environment) {
     if (holds(ruled_out, name)) continue;
     for (const auto& [our_name, path] : ours) {

@@ -7,6 +7,9 @@
 
 namespace kpack {
 
+// The audit module and launcher/python know this too.
+constexpr const char* host_variable_prefix = "KPACK_HOST_";
+
 struct TestFolders {
   std::string root;
   std::string kernels;

@@ -52,9 +52,9 @@ Strings describe_suites(const Manifest& manifest, Detail detail) {
   std::map<std::string_view, Strings> by_kind;
   Strings lines;
   for (const Suite& suite : manifest.suites) {
-    const auto kind = suite.setup.judging.as_ctest && suite.setup.cases.empty() ? "CTest"
-                      : suite.interpreter.empty() ? framework_named(suite.framework).title
-                                                  : "script";
+    std::string_view kind =
+        suite.interpreter.empty() ? framework_named(suite.framework).title : "script";
+    if (suite.setup.judging.as_ctest && suite.setup.cases.empty()) kind = "CTest";
     by_kind[kind].push_back(suite.id);
     lines.push_back(sformat("{} ({}{})", suite.id, kind, describe_need(suite.gpu)));
   }
@@ -69,7 +69,7 @@ Strings describe_suites(const Manifest& manifest, Detail detail) {
 Strings describe_libraries(const std::vector<Entry>& entries, Detail detail) {
   Files files = files_where(entries, [](const Entry& entry) {
     return entry.kind == EntryKind::library && !is_of_glibc(entry) &&
-           entry.reason != Reason::loader;
+           entry.reason != Reason::loader && entry.reason != Reason::python;
   });
   if (files.entries.empty()) return {};
   std::sort(files.entries.begin(), files.entries.end(), [](const Entry* left, const Entry* right) {
@@ -94,6 +94,23 @@ Strings describe_glibc(const Manifest& manifest, const std::vector<Entry>& entri
                   human_size(files_where(entries, is_of_glibc).size))};
 }
 
+Strings describe_python(const PythonFacts& python, const std::vector<Entry>& entries,
+                        Detail detail) {
+  if (python.version.empty()) return {};
+  const std::string size = files_where(entries, [](const Entry& entry) {
+                             return entry.reason == Reason::python;
+                           }).describe();
+  Strings lines{
+      python.is_hosts
+          ? sformat(
+                "the target's; if that has no pytest, it must be {} or later, for this one ({})",
+                python.oldest_for_carried, size)
+          : sformat("{} ({})", python.version, size)};
+  const Strings& names = python.distributions;
+  if (!names.empty()) lines.push_back(some_of(names, detail == Detail::full ? names.size() : 8));
+  return lines;
+}
+
 Strings describe_needs(const Manifest& manifest) {
   Strings lines{sformat("Linux 3.10 or later on {}, with /proc", manifest.machine)};
   for (const HostNeed& need : manifest.host_needs) {
@@ -101,6 +118,8 @@ Strings describe_needs(const Manifest& manifest) {
     if (contains(need.oldest_version, ".")) note = sformat(" ({} or later)", need.oldest_version);
     lines.push_back(sformat("{}{}, for {}", need.name, note, need.needed_by));
   }
+  if (!manifest.python.host_modules.empty())
+    lines.push_back("Python modules: " + join(manifest.python.host_modules, ", "));
   return lines;
 }
 
@@ -138,11 +157,13 @@ void print_contents(const Manifest& manifest, const std::vector<Entry>& entries,
     if (!files.entries.empty()) print_topic(topic, {files.describe()});
   };
   print_files("tests, data", [](const Entry& entry) {
-    return is_within(entry.path, layout::root) && entry.kind != EntryKind::library;
+    return is_within(entry.path, layout::root) && entry.kind != EntryKind::library &&
+           entry.reason != Reason::python;
   });
   print_files("kernels", [](const Entry& entry) { return is_within(entry.path, layout::kernels); });
   print_topic("device code", detail == Detail::full ? tabulate_code(manifest.gpu)
                                                     : describe_own_code(manifest.gpu));
+  print_topic("Python", describe_python(manifest.python, entries, detail));
   print_topic("libraries", describe_libraries(entries, detail));
   print_files("side files", [](const Entry& entry) {
     return entry.kind == EntryKind::data &&

@@ -1,6 +1,7 @@
 #include "run/batches.hpp"
 
 #include <algorithm>
+#include <map>
 #include <numeric>
 #include <random>
 
@@ -17,6 +18,11 @@ constexpr double seconds_worth_a_start = 1;
 struct Piece {
   Batch batch;
   double seconds = 0;
+
+  void add(const Case* test, double its_seconds) {
+    batch.cases.push_back(test);
+    seconds += its_seconds;
+  }
 };
 
 }  // namespace
@@ -43,12 +49,17 @@ std::vector<Batch> plan_batches(std::vector<Batch> suites, const RunPolicy& poli
   std::vector<Piece> pieces;
   for (const Batch& suite : suites) {
     pieces.push_back({{suite.suite}});
+    std::map<std::string_view, std::size_t> piece_of_group;
     for (const Case* test : suite.cases) {
       const double seconds = seconds_of(suite, test);
+      if (const auto piece = piece_of_group.find(test->group); piece != piece_of_group.end()) {
+        pieces[piece->second].add(test, seconds);
+        continue;
+      }
       const bool full = policy.isolate || pieces.back().seconds + seconds / 2 > piece_length;
       if (full && !pieces.back().batch.cases.empty()) pieces.push_back({{suite.suite}});
-      pieces.back().batch.cases.push_back(test);
-      pieces.back().seconds += seconds;
+      pieces.back().add(test, seconds);
+      if (!test->group.empty() && !policy.isolate) piece_of_group[test->group] = pieces.size() - 1;
     }
   }
   if (policy.shuffle_seed != 0) {

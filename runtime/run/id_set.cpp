@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "base/path.hpp"
 #include "base/typed_text.hpp"
 
 namespace kpack {
@@ -38,6 +39,7 @@ std::optional<std::size_t> IdSet::find(std::string_view test, std::size_t name_s
     const std::string_view rest = test.substr(end);
     const bool at_boundary =
         rest.empty() || rest.starts_with('/') || rest.starts_with("::") ||
+        (rest.starts_with('[') && end > name_start) ||
         (rest.starts_with('.') && end > name_start && !is_decimal_point(test, end));
     if (!at_boundary) continue;
     const std::string start(test.substr(0, end));
@@ -49,21 +51,29 @@ std::optional<std::size_t> IdSet::find(std::string_view test, std::size_t name_s
   return found;
 }
 
-bool IdSet::Id::reaches_into(std::string_view suite) const {
+bool IdSet::Id::reaches_into(std::string_view suite, const Strings& files) const {
+  const std::string fixed = text.substr(0, is_pattern ? text.find_first_of("*?") : text.size());
+  const std::string path = normal_path(fixed.substr(0, fixed.find("::")));
+  const auto leads_to = [&](const std::string& file) {
+    return is_within(file, path) || is_within(path, file) ||
+           (is_pattern && file.starts_with(fixed));
+  };
+  // A plugin may collect files of any other kind.
+  if (!files.empty() && (std::ranges::any_of(files, leads_to) ||
+                         (contains(name_of(path), ".") && !path.ends_with(".py"))))
+    return true;
   const std::string start = std::string(suite) + "::";
-  if (!is_pattern) return text.starts_with(start) && text != start;
-  const std::string fixed = text.substr(0, text.find_first_of("*?"));
-  return fixed.starts_with(start) || start.starts_with(fixed);
+  return (fixed.starts_with(start) && (is_pattern || fixed != start)) ||
+         (is_pattern && start.starts_with(fixed));
 }
 
-bool IdSet::reaches_into(std::string_view suite) const {
-  return std::any_of(ids_.begin(), ids_.end(),
-                     [&](const Id& id) { return id.reaches_into(suite); });
+bool IdSet::reaches_into(std::string_view suite, const Strings& files) const {
+  return std::ranges::any_of(ids_, [&](const Id& id) { return id.reaches_into(suite, files); });
 }
 
-void IdSet::excuse(std::string_view suite) {
+void IdSet::excuse(std::string_view suite, const Strings& files) {
   find(suite);
-  for (Id& id : ids_) id.used = id.used || id.reaches_into(suite);
+  for (Id& id : ids_) id.used = id.used || id.reaches_into(suite, files);
 }
 
 std::vector<std::size_t> IdSet::unused() const {

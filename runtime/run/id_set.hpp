@@ -12,7 +12,7 @@
 namespace kpack {
 
 // Ids as users give them. Each names a test, or all whose ids start with it up to a `/`, a `::` or
-// a `.` in a case's name. The set remembers which of them have named something.
+// a `.` or `[` in a case's name. The set remembers which of them have named something.
 class IdSet {
  public:
   using Accept = std::function<bool(std::size_t place)>;
@@ -28,10 +28,11 @@ class IdSet {
   std::optional<std::size_t> find_case(std::string_view test, const Accept& accept = {}) {
     return find(test, 0, accept);
   }
-  // Whether an id may name some cases of the suite, which only its list can tell.
-  [[nodiscard]] bool reaches_into(std::string_view suite) const;
+  // Whether an id may name some cases of the suite, which only its list can tell. The ids of
+  // a pytest suite's cases start with one of its files.
+  [[nodiscard]] bool reaches_into(std::string_view suite, const Strings& files = {}) const;
   // For a suite whose cases will not be known.
-  void excuse(std::string_view suite);
+  void excuse(std::string_view suite, const Strings& files = {});
   // The places of those that have named nothing.
   [[nodiscard]] std::vector<std::size_t> unused() const;
   [[nodiscard]] const std::string& operator[](std::size_t place) const { return ids_[place].typed; }
@@ -43,7 +44,7 @@ class IdSet {
     bool is_pattern = false;
     bool used = false;
 
-    [[nodiscard]] bool reaches_into(std::string_view suite) const;
+    [[nodiscard]] bool reaches_into(std::string_view suite, const Strings& files) const;
   };
 
   std::optional<std::size_t> find(std::string_view test, std::size_t name_start,

@@ -17,7 +17,8 @@ struct RunPolicy {
   bool isolate = false;
   bool run_disabled = false;
   unsigned shuffle_seed = 0;
-  Strings arguments;  // For the test programs.
+  Strings arguments;   // For the test programs.
+  Strings for_pytest;  // The options that are not ours.
 
   // Each round has an order of its own.
   [[nodiscard]] RunPolicy in_round(std::size_t round) const {

@@ -123,6 +123,7 @@ class Runner {
     } catch (const Error& error) {
       obstacle = error.what();
     }
+    worker.job.request.worker = number;
     worker.job.request.paths_back = setting_.paths_back;
     if (setting_.gpus != nullptr)
       setting_.gpus->show_only(worker.job.origin.devices, command.environment);

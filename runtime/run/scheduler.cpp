@@ -1,9 +1,11 @@
 #include "run/scheduler.hpp"
-#include "base/format.hpp"
 
 #include <algorithm>
 #include <iterator>
 #include <utility>
+
+#include "base/error.hpp"
+#include "base/format.hpp"
 
 namespace kpack {
 
@@ -35,7 +37,8 @@ bool Scheduler::needs_list(const Slot& slot) const {
   return slot.share == Share::some ||
          (slot.share == Share::all &&
           (policy.list_only || policy.workers > 1 || policy.isolate || policy.rounds > 1 ||
-           policy.shuffle_seed != 0 || !policy.arguments.empty()));
+           policy.shuffle_seed != 0 || !policy.arguments.empty() ||
+           (!policy.for_pytest.empty() && slot.run.outline().is_pytest())));
 }
 
 std::optional<Job> Scheduler::next() {
@@ -126,6 +129,11 @@ void Scheduler::select() {
   std::vector<bool> answers_for(slots_.size());
   for (std::size_t suite = 0; suite < slots_.size(); ++suite) {
     const Slot& slot = slots_[suite];
+    if (slot.listing && !slot.listing->refusal.empty() && !state_.policy.for_pytest.empty()) {
+      throw usage_error(
+          sformat("neither this bundle nor pytest takes that: {}", slot.listing->refusal),
+          "see --help, and the options of the suite's conftest.py");
+    }
     const auto* listed = slot.listing && slot.listing->listed ? &*slot.listing->listed : nullptr;
     if (slot.share != Share::none && listed != nullptr && !listed->empty()) {
       chosen[suite] = selection_.select(slot.run.outline(), *listed);
@@ -185,7 +193,8 @@ std::vector<std::size_t> Scheduler::add_prerequisites(
 bool Scheduler::will_run(const Slot& slot, const std::vector<std::size_t>& chosen) {
   const SuiteOutline& outline = slot.run.outline();
   if (slot.share == Share::none || selection_.reason_to_skip(outline)) return false;
-  if (!slot.listing || !slot.listing->listed || slot.listing->listed->empty()) return true;
+  if (!slot.listing || !slot.listing->listed) return true;
+  if (slot.listing->listed->empty()) return !(outline.is_pytest() && slot.listing->filtered);
   return std::any_of(chosen.begin(), chosen.end(), [&](std::size_t place) {
     return !selection_.reason_to_skip(outline, slot.listing->listed->at(place));
   });
@@ -215,7 +224,11 @@ bool Scheduler::open(Slot& slot, const std::vector<std::size_t>& chosen, bool an
   }
   for (const std::size_t place : chosen) {
     const Case& test = slot.listing->listed->at(place);
-    state_.sink(CaseListed{outline.id_of(test), gtest_name(outline, test.name)});
+    if (test.defect.empty()) {
+      state_.sink(CaseListed{outline.id_of(test), gtest_name(outline, test.name)});
+    } else {
+      slot.run.add_own({{"", Outcome::failed, test.defect}});
+    }
   }
   return false;
 }

@@ -24,7 +24,8 @@ std::optional<std::size_t> find_in(IdSet& set, const SuiteOutline& suite, const 
                                    const IdSet::Accept& accept = {}) {
   if (set.empty()) return std::nullopt;
   const auto by_name = set.find(test_id(suite.id, test.name), accept);
-  const auto by_id = test.id.empty() ? std::nullopt : set.find_case(test.id, accept);
+  if (test.id.empty()) return by_name;
+  const auto by_id = suite.is_pytest() ? set.find(test.id, accept) : set.find_case(test.id, accept);
   return by_id ? by_id : by_name;
 }
 
@@ -71,9 +72,11 @@ Selection::Selection(SelectionOptions options)
 }
 
 Selection::Share Selection::share_of(const SuiteOutline& suite) {
+  const auto reaches = [&](const IdSet& set) {
+    return set.reaches_into(suite.id, suite.setup().test_files);
+  };
   const auto may_name = [&](IdSet& set) {
-    return set.empty() || set.find(suite.id) || set.reaches_into(suite.id) ||
-           !suite.setup().cases.empty();
+    return set.empty() || set.find(suite.id) || reaches(set) || !suite.setup().cases.empty();
   };
   // What this host remembers must not change how the other tests are dealt out.
   const bool sharded = options_.shard.count > 1;
@@ -82,8 +85,7 @@ Selection::Share Selection::share_of(const SuiteOutline& suite) {
   }
   const bool narrowed = !suite.framework->has_cases || !suite.setup().cases.empty() || sharded ||
                         !keywords_.empty() || !labels_.empty() || !options_.gtest_filter.empty() ||
-                        ids_.reaches_into(suite.id) || deselected_.reaches_into(suite.id) ||
-                        skipped_.reaches_into(suite.id) ||
+                        reaches(ids_) || reaches(deselected_) || reaches(skipped_) ||
                         (!last_failed_.empty() && !last_failed_.find(suite.id));
   return narrowed ? Share::some : Share::all;
 }
@@ -91,7 +93,7 @@ Selection::Share Selection::share_of(const SuiteOutline& suite) {
 bool Selection::has_stray_id(const std::vector<SuiteOutline>& suites) const {
   IdSet ids = ids_;
   for (const SuiteOutline& suite : suites) {
-    ids.excuse(suite.id);
+    ids.excuse(suite.id, suite.setup().test_files);
     for (const NamedCase& test : suite.setup().cases) ids.find_case(test.id);
   }
   return !ids.unused().empty();
@@ -117,15 +119,19 @@ std::vector<std::size_t> Selection::select(const SuiteOutline& suite,
     if (!is_wanted(suite, test)) continue;
     const bool failed_last = last_failed_.empty() || find_in(last_failed_, suite, test);
     any_wanted_ |= failed_last;
-    const std::string& group = suite.setup().ordering.group;
-    const bool ours = !group.empty()                ? is_in_shard(turn_of(group))
-                      : !suite.framework->has_cases ? is_in_shard(turn_of(suite.id))
-                      : options_.shard.as_gtest     ? is_in_shard(cases_dealt)
-                                                    : is_in_shard(suite.id_of(test));
+    const bool ours = is_in_shard(suite, test, cases_dealt);
     if (!test.disabled) ++cases_dealt;
     if (ours && failed_last) places.push_back(place);
   }
   return places;
+}
+
+bool Selection::is_in_shard(const SuiteOutline& suite, const Case& test, std::size_t cases_dealt) {
+  const std::string& group = suite.setup().ordering.group;
+  if (!group.empty()) return is_in_shard(turn_of(group));
+  if (!suite.framework->has_cases) return is_in_shard(turn_of(suite.id));
+  if (!test.group.empty()) return is_in_shard(test.group);
+  return options_.shard.as_gtest ? is_in_shard(cases_dealt) : is_in_shard(suite.id_of(test));
 }
 
 std::size_t Selection::turn_of(const std::string& program) {
@@ -133,8 +139,8 @@ std::size_t Selection::turn_of(const std::string& program) {
 }
 
 bool Selection::pass_over(const SuiteOutline& suite) {
-  for (IdSet* set : {&deselected_, &skipped_}) set->excuse(suite.id);
-  if (suite.framework->has_cases) ids_.excuse(suite.id);
+  for (IdSet* set : {&deselected_, &skipped_}) set->excuse(suite.id, suite.setup().test_files);
+  if (suite.framework->has_cases) ids_.excuse(suite.id, suite.setup().test_files);
   labels_of(suite, {});
   runs_unlisted_ |= last_failed_.find(suite.id).has_value();
   return is_in_shard(suite.id);
@@ -142,6 +148,7 @@ bool Selection::pass_over(const SuiteOutline& suite) {
 
 Strings Selection::labels_of(const SuiteOutline& suite, Strings labels) {
   if (labels_.empty()) return {};
+  if (suite.is_pytest()) labels = labels_.words();  // Any may be one of its markers.
   labels.emplace_back(suite.framework->name);
   labels.insert(labels.end(), suite.labels.begin(), suite.labels.end());
   for (auto& label : labels) label = replace_all(replace_all(lower_case(label), " ", "_"), "!", "");
@@ -151,12 +158,18 @@ Strings Selection::labels_of(const SuiteOutline& suite, Strings labels) {
 
 bool Selection::is_wanted(const SuiteOutline& suite, const Case& test) {
   find_in(skipped_, suite, test);
-  const bool named = find_in(ids_, suite, test) || ids_.empty();
+  // What pytest did not collect stands for all the cases in it.
+  const bool stands_for_more =
+      suite.is_pytest() && (!test.defect.empty() || !contains(test.id, "::"));
+  if (stands_for_more) ids_.excuse(test.id, {test.id});
+  const bool named = find_in(ids_, suite, test) || ids_.empty() ||
+                     (stands_for_more && ids_.reaches_into(test.id, {test.id}));
   const bool deselected = find_in(deselected_, suite, test).has_value();
   const Strings labels = labels_of(suite, test.labels);
   const std::string lower = keywords_.empty() ? "" : lower_case(suite.id_of(test));
-  return named && !deselected && passes_gtest_filter(suite, test) &&
-         keywords_.evaluate([&](const std::string& word) { return contains(lower, word); }) &&
+  if (!named || deselected || !passes_gtest_filter(suite, test)) return false;
+  if (suite.is_pytest()) return true;
+  return keywords_.evaluate([&](const std::string& word) { return contains(lower, word); }) &&
          labels_.evaluate([&](const std::string& word) { return holds(labels, word); });
 }
 

@@ -30,6 +30,8 @@ struct SuiteOutline {
   // Those that are known without asking the program: a plain one's one, or those that CTest names.
   [[nodiscard]] std::optional<std::vector<Case>> known_cases() const;
   [[nodiscard]] std::string id_of(const Case& test) const;
+  // It applies -k and -m itself.
+  [[nodiscard]] bool is_pytest() const { return framework == &pytest_framework(); }
 };
 
 struct Shard {
@@ -78,6 +80,7 @@ class Selection {
   [[nodiscard]] bool others_have_tests() const { return options_.shard.count > 1 && any_wanted_; }
 
  private:
+  bool is_in_shard(const SuiteOutline& suite, const Case& test, std::size_t cases_dealt);
   std::size_t turn_of(const std::string& program);
   Strings labels_of(const SuiteOutline& suite, Strings labels);
   bool is_wanted(const SuiteOutline& suite, const Case& test);

@@ -65,6 +65,9 @@ void SuiteRun::prepare(Job& job) const {
   if (request.action == Request::Action::list) return;
   request.listed_keys = listed_keys_.empty() || needs_names_ ? nullptr : &listed_keys_;
   request.shuffle_seed = run_.policy.in_round(round_).shuffle_seed;
+  request.failures_left =
+      run_.policy.max_failures - std::min(run_.failures, run_.policy.max_failures);
+  request.workers = run_.policy.workers;
   request.stop_at_failure = can_stop_ && request.cases.size() != 1;
 }
 

@@ -97,8 +97,8 @@ class Examiner {
   }
 
   void add_verdict(const Case* test, CaseResult result) {
-    const bool suspect =
-        poisoned_ && !strayed_ && result.began && result.outcome != Outcome::passed;
+    const bool suspect = poisoned_ && findings_.may_be_poisoned && !strayed_ && result.began &&
+                         result.outcome != Outcome::passed;
     if (suspect) suspects_.push_back(test);
     poisoned_ |= is_failure(result.outcome);
     awaited_.erase(test->name);

@@ -19,6 +19,15 @@ sample_test(cuda fatbin_test fatbin_test.cpp)
 target_link_libraries(sample_cuda_kernels_test PRIVATE sample_cuda)
 target_link_libraries(sample_cuda_fatbin_test PRIVATE sample_cuda ${CMAKE_DL_LIBS})
 
+# The pytest sample, with the program that it drives, goes into build/samples/pytest.
+add_executable(sample_transpose ../pytest/transpose.cpp)
+target_link_libraries(sample_transpose PRIVATE sample_cuda)
+set_target_properties(sample_transpose PROPERTIES
+  OUTPUT_NAME transpose RUNTIME_OUTPUT_DIRECTORY ${tests_folder}/../pytest)
+foreach(name conftest.py pytest.ini test_transpose.py)
+  configure_file(../pytest/${name} ${tests_folder}/../pytest/${name} COPYONLY)
+endforeach()
+
 # A kernel in a file of its own, for --kernels. The driver compiles its PTX for any newer GPU.
 add_custom_command(OUTPUT ${kernels_folder}/scale.fatbin DEPENDS scale.cu
   COMMAND ${CMAKE_CUDA_COMPILER} -fatbin -o ${kernels_folder}/scale.fatbin

@@ -21,7 +21,7 @@ endif()
 END
 echo same | tee src/{a,b}.txt >outside.txt
 build
-pack build
+pack build --python host
 prints 'cannot relocate rebuild: it builds something'
 prints 'cannot relocate outside: it names'
 exits 0 on_host glibc-2.17 ./gpu-tests compare script differ

@@ -5,7 +5,7 @@ source "$(dirname "$0")/../../lib.sh"
 need_hosts empty musl
 program tests/a_test 'int main(void) {}'
 printf '#!/usr/bin/env python3\n' | install /dev/stdin tests/b_test.py
-pack tests
+pack tests --python host
 prints 'python3, for b_test.py'
 exits 3 on_host musl ./gpu-tests
 prints 'b_test.py needs python3'

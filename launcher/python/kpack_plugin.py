@@ -1,0 +1,189 @@
+"""Runs the cases that kpack's runner asks for, and tells it of each as it goes.
+
+The request, and the lines of JSON that answer it, are those of runtime/frameworks/pytest.cpp.
+Each line is written at once, so a verdict outlives a later crash. This works with pytest 6 to 9.
+"""
+
+from __future__ import annotations
+
+import faulthandler
+import json
+import os
+import re
+import signal
+from collections import Counter
+from typing import TYPE_CHECKING, Any
+
+import pytest
+from _pytest.reports import CollectReport
+from kpack_verdict import Verdict
+
+if TYPE_CHECKING:
+    from collections.abc import Iterator
+
+GPU_MARKS = (b"/libcuda.so", b"/libamdhip64.so", b"/libhsa-runtime", b"/dev/nvidia", b"/dev/kfd")
+
+
+def may_have_gpu_context() -> bool:
+    with open("/proc/self/maps", "rb") as file:
+        maps = file.read()
+    return any(mark in maps for mark in GPU_MARKS)
+
+
+class XdistWorker:
+    """Under -j, tests that keep apart by their xdist worker's name can do so by ours."""
+
+    @pytest.fixture(scope="session")
+    def worker_id(self) -> str:
+        return os.environ["PYTEST_XDIST_WORKER"]
+
+
+class Plugin:
+    def __init__(self, request: dict[str, Any], hidden_variables: dict[str, str]) -> None:
+        self._request = request
+        self._hidden_variables = hidden_variables
+        self._places = {name: place for place, name in enumerate(request["cases"])}
+        self._files = {name.partition("::")[0] for name in self._places}
+        self._answers = os.open(request["answers"], os.O_WRONLY | os.O_CREAT | os.O_APPEND, 0o600)
+        self._write = os.write  # A test may replace it.
+        self._process = os.getpid()
+        self._root = os.path.realpath(os.environ["KPACK_ROOT"])
+        self._prefix = ""
+        self._session: pytest.Session | None = None
+        self._collectors: dict[str, Verdict] = {}  # Those that failed or were skipped.
+        self._names: dict[pytest.Item, str] = {}
+        self._verdict = Verdict()
+        self._failures = 0
+        self._is_filtered = False
+        self._has_stopped = False
+        self._is_running = False
+        # So that a timeout shows where it hung, even in native code.
+        faulthandler.register(signal.SIGTERM, file=os.dup(2), chain=True)
+
+    def _send(self, event: str, **fields: object) -> None:
+        if os.getpid() != self._process:
+            return
+        line = json.dumps({"event": event, **fields}, ensure_ascii=False) + "\n"
+        # A lone surrogate can only stand within a JSON string.
+        self._write(self._answers, line.encode("utf-8", "replace"))
+
+    def _name_of(self, nodeid: str) -> str:
+        name = self._prefix + nodeid if nodeid not in ("", ".") else self._prefix[:-1] or "."
+        return name.encode("utf-8", "backslashreplace").decode()
+
+    def _is_wanted(self, name: str) -> bool:
+        return not self._places or name in self._places
+
+    @pytest.hookimpl(hookwrapper=True, tryfirst=True)
+    def pytest_cmdline_main(self, config: pytest.Config) -> Iterator[None]:
+        os.environ.update(self._hidden_variables)
+        folder = os.path.relpath(os.path.realpath(config.rootpath), self._root)
+        self._prefix = "" if folder == "." else folder + "/"
+        config.option.continue_on_collection_errors = True
+        config.option.collectonly |= self._request["list"]
+        if hasattr(config.option, "numprocesses"):  # The runner shares the cases out, not xdist.
+            vars(config.option).update(numprocesses=0, dist="no", tx=[], distload=False)
+            if self._request["workers"] > 1:
+                os.environ["PYTEST_XDIST_WORKER"] = f"gw{self._request['worker'] - 1}"
+                os.environ["PYTEST_XDIST_WORKER_COUNT"] = str(self._request["workers"])
+                config.pluginmanager.register(XdistWorker())
+        yield
+
+    def pytest_configure(self, config: pytest.Config) -> None:
+        """A word of -m may be another suite's label, which --strict-markers would refuse."""
+        for word in re.findall(r"[^\s()]+", config.option.markexpr):
+            config.addinivalue_line("markers", word)
+
+    @pytest.hookimpl(tryfirst=True)
+    def pytest_make_collect_report(self, collector: pytest.Collector) -> CollectReport | None:
+        """Spares the files that hold no wanted case, as naming the others to pytest would."""
+        is_file = isinstance(collector, pytest.File) and not isinstance(collector, pytest.Package)
+        name = self._name_of(collector.nodeid).partition("::")[0]
+        if is_file and self._places and name not in self._files:
+            return CollectReport(collector.nodeid, "passed", None, [])
+        return None
+
+    def pytest_collectreport(self, report: CollectReport) -> None:
+        if not report.passed:
+            self._collectors.setdefault(self._name_of(report.nodeid), Verdict()).add(report)
+
+    def pytest_deselected(self) -> None:
+        self._is_filtered = True
+
+    @pytest.hookimpl(tryfirst=True)
+    def pytest_collection_finish(self, session: pytest.Session) -> None:
+        self._session = session
+        bearers: Counter[str] = Counter()
+        for item in session.items:
+            name = self._name_of(item.nodeid)
+            bearers[name] += 1
+            self._names[item] = name if bearers[name] == 1 else f"{name} ({bearers[name]})"
+        if not self._places:
+            self._send_list(session.items)
+        if self._request["list"]:
+            return
+        items = [item for item in session.items if self._is_wanted(self._names[item])]
+        if self._request["in_given_order"]:
+            items.sort(key=lambda item: self._places.get(self._names[item], 0))
+        for name, verdict in self._collectors.items():
+            if self._is_wanted(name):
+                self._failures += verdict.has_failed
+                self._send("result", name=name, began=False, **verdict.fields())
+        self._has_stopped = self._is_at_limit()
+        session.items[:] = [] if self._has_stopped else items
+
+    def _send_list(self, items: list[pytest.Item]) -> None:
+        cases = [
+            {"name": name, "defect": verdict.fields()["output"] if verdict.has_failed else ""}
+            for name, verdict in self._collectors.items()
+        ]
+        for item in items:
+            group = item.get_closest_marker("xdist_group")
+            name = group and (group.args[0] if group.args else group.kwargs.get("name", "default"))
+            cases.append({"name": self._names[item], "group": str(name or "")})
+        self._send("list", cases=cases, filtered=self._is_filtered)
+
+    def _is_at_limit(self) -> bool:
+        return bool(0 < self._request["failures_left"] <= self._failures)
+
+    @pytest.hookimpl(hookwrapper=True, tryfirst=True)
+    def pytest_runtest_protocol(self, item: pytest.Item) -> Iterator[None]:
+        name = self._names.get(item) or self._name_of(item.nodeid)
+        self._verdict = Verdict()
+        self._is_running = True
+        self._send("begin", name=name)
+        outcome: Any = yield
+        if outcome.excinfo is None:  # Otherwise it called pytest.exit(), or the like.
+            self._is_running = False
+            self._send("result", name=name, began=True, **self._verdict.fields())
+
+    def pytest_runtest_logreport(self, report: pytest.TestReport) -> None:
+        had_failed = self._verdict.has_failed
+        self._verdict.add(report)
+        if had_failed or not self._verdict.has_failed or self._session is None:
+            return
+        self._failures += 1
+        # Without a GPU nothing is poisoned, and the rest go on with their fixtures, as in place.
+        may_poison = may_have_gpu_context()
+        if may_poison:
+            self._send("may-poison")
+        if self._is_at_limit() or (may_poison and self._request["stop_at_failure"]):
+            self._session.shouldfail = "stopping, for kpack's runner"
+
+    def finish(self, status: int) -> int:
+        """Gives the exit code. The runner judges an empty run, and what it did not ask for."""
+        session = self._session
+        if session is None or self._is_running:
+            return status
+        has_stopped = bool(self._has_stopped or session.shouldfail or session.shouldstop)
+        codes = pytest.ExitCode
+        if status == codes.INTERRUPTED and session.shouldstop:
+            status = codes.TESTS_FAILED
+        if status in (codes.OK, codes.TESTS_FAILED, codes.NO_TESTS_COLLECTED):
+            self._send("end", stopped=has_stopped)
+        only_in_others = not self._failures and any(
+            verdict.has_failed for verdict in self._collectors.values()
+        )
+        if status == codes.NO_TESTS_COLLECTED or (status == codes.TESTS_FAILED and only_in_others):
+            return 0
+        return status

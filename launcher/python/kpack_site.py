@@ -1,0 +1,104 @@
+"""Makes the packed interpreter what it was in place. A .pth file imports this at every start."""
+
+from __future__ import annotations
+
+import os
+import site
+import sys
+
+from kpack_settings import HOST_PREFIX, read_settings
+
+TYPE_CHECKING = False  # Importing typing would take longer than all the rest.
+if TYPE_CHECKING:
+    from collections.abc import Sequence
+    from importlib.machinery import ModuleSpec
+
+settings = read_settings(sys.prefix)
+
+
+def restore_host_variables() -> None:
+    """The audit module hid these from the interpreter, by the case of their first letter."""
+    for name in [name for name in os.environ if name.startswith("pYTHON")]:
+        os.environ["P" + name[1:]] = os.environ.pop(name)
+
+
+def host_path() -> list[str]:
+    folders = os.environ.get(HOST_PREFIX + "PYTHONPATH", "").split(os.pathsep)
+    return [os.path.abspath(folder) for folder in folders if folder]
+
+
+def path_of_host_python() -> list[str]:
+    import shutil
+    import subprocess
+
+    python = shutil.which(os.environ.get("KPACK_PYTHON") or "python3")
+    if python is None:
+        return []
+    question = "import sys; print(*sys.path[1:], sep='\\n')"
+    answer = subprocess.run([python, "-c", question], stdout=subprocess.PIPE, check=False)
+    return os.fsdecode(answer.stdout).splitlines()
+
+
+class Finder:
+    """Comes last. It finds what --host-module left to the target, and editable installs."""
+
+    @staticmethod
+    def find_spec(
+        name: str, path: Sequence[str] | None = None, target: object = None
+    ) -> ModuleSpec | None:
+        from importlib.machinery import ModuleSpec, PathFinder
+        from importlib.util import spec_from_file_location
+
+        if name in settings.texts("host-module"):
+            return PathFinder.find_spec(name, host_path()) or PathFinder.find_spec(
+                name, path_of_host_python()
+            )
+        for module, origin, *folders in settings.rows("module"):
+            if module != name:
+                continue
+            spec = spec_from_file_location(name, settings.locate(origin)) if origin else None
+            spec = spec or ModuleSpec(name, None)
+            if folders:
+                spec.submodule_search_locations = [settings.locate(each) for each in folders]
+            return spec
+        return None
+
+
+def add_site_folders() -> None:
+    folders = [folder for folder in settings.paths("site") if folder not in sys.path]
+    for folder in folders:
+        site.addsitedir(folder)
+    sys.path.extend(settings.paths("path"))
+    # NVIDIA's wheels look for one another there.
+    usual = site.getsitepackages
+
+    def getsitepackages(prefixes: list[str] | None = None) -> list[str]:
+        return usual(prefixes) + (folders if prefixes is None else [])
+
+    vars(site)["getsitepackages"] = getsitepackages
+
+
+def find_packed_library(name: str) -> str | None:
+    """For ctypes.util.find_library, which asks the host's ldconfig and compiler."""
+    names = read_settings(sys.prefix, "libraries").texts("library")
+    start = f"lib{name}.so"
+    return next((each for each in names if each == start or each.startswith(start + ".")), None)
+
+
+def host_certificates() -> str | None:
+    """For an OpenSSL whose own default names the build machine."""
+    files = (
+        "/etc/ssl/certs/ca-certificates.crt",
+        "/etc/pki/tls/certs/ca-bundle.crt",
+        "/etc/ssl/ca-bundle.pem",
+        "/etc/ssl/cert.pem",
+    )
+    return next(filter(os.path.isfile, files), None)
+
+
+restore_host_variables()
+# A test may have added to the host's PYTHONPATH, which is then not hidden.
+sys.path[:] = [folder for folder in sys.path if folder not in host_path()]
+add_site_folders()
+sys.meta_path.append(Finder)
+vars(sys)["_base_executable"] = os.path.realpath(sys.executable)  # For the venv module.

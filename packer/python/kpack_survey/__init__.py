@@ -1,0 +1,1 @@
+"""Finds the pytest suites among some tests, and all that their Python needs."""

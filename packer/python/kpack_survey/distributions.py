@@ -1,0 +1,222 @@
+"""The distributions of this environment, and the choice of those that are needed."""
+
+from __future__ import annotations
+
+import contextlib
+import csv
+import importlib
+import json
+import os
+import re
+import sys
+from functools import cached_property
+from importlib.metadata import PathDistribution
+from pathlib import Path
+from typing import Any, Iterator
+from urllib.parse import unquote, urlparse
+
+from .job import RefusalError, files_below, is_within, read_text, shown
+
+# What these extras bring is for working on the distribution, not for using it.
+FOR_DEVELOPERS = re.compile("test|dev|doc|lint|typ|check|bench|build|cover|mypy|all|full|complete")
+# These open NVIDIA's libraries from whichever wheels are installed, and need not say so.
+OPENS_NVIDIA_WHEELS = re.compile("cupy|cuda-|numba-cuda|jax-cuda|nvmath|onnxruntime-gpu|tensorflow")
+
+
+def normal_name(name: str) -> str:
+    return re.sub(r"[-_.]+", "-", name).lower()
+
+
+class Requirement:
+    """Where the environment has no `packaging`, only its name and extras count."""
+
+    def __init__(self, text: str) -> None:
+        match = re.match(r"\s*([A-Za-z0-9][\w.-]*)\s*(?:\[([^\]]*)\])?", text)
+        if match is None:
+            raise ValueError(text)
+        self.text = text.strip()
+        self.name = normal_name(match[1])
+        self.extras = set(map(normal_name, re.findall(r"[\w.-]+", match[2] or "")))
+        self.for_extras = set(map(normal_name, re.findall(r"extra *== *['\"]([^'\"]+)", text)))
+
+    @cached_property
+    def _parsed(self) -> Any:
+        for package in ("packaging", "pip._vendor.packaging"):
+            with contextlib.suppress(ImportError):
+                return importlib.import_module(package + ".requirements").Requirement(self.text)
+        return None
+
+    def applies(self, **environment: str) -> bool:
+        if ";" not in self.text or self._parsed is None:
+            return True
+        extras = self.for_extras or {""}
+        return any(self._parsed.marker.evaluate({**environment, "extra": each}) for each in extras)
+
+    def allows(self, version: str) -> bool:
+        return self._parsed is None or self._parsed.specifier.contains(version, prereleases=True)
+
+
+class Distribution:
+    def __init__(self, folder: str, metadata_name: str) -> None:
+        self.folder = folder
+        self.metadata_path = os.path.join(folder, metadata_name)
+        self.name = normal_name(metadata_name.rpartition(".")[0].partition("-")[0])
+        self._own = PathDistribution(Path(self.metadata_path))
+
+    def _lines(self, name: str) -> list[str]:
+        return (self._own.read_text(name) or "").splitlines()
+
+    @cached_property
+    def version(self) -> str:
+        return self._own.version or ""
+
+    @cached_property
+    def requirements(self) -> list[Requirement]:
+        return [Requirement(text) for text in self._own.requires or [] if text[:1].isalnum()]
+
+    @property
+    def python_requirement(self) -> Requirement:
+        return Requirement("python" + (self._own.metadata.get_all("Requires-Python") or [""])[0])
+
+    @cached_property
+    def entry_points(self) -> list[tuple[str, str]]:
+        """The group and the top-level module of each."""
+        return [
+            (each.group, re.split(r"[.:\s\[]", each.value)[0]) for each in self._own.entry_points
+        ]
+
+    @cached_property
+    def source_folder(self) -> str:
+        """Of an editable install."""
+        origin = json.loads(self._own.read_text("direct_url.json") or "{}")
+        is_editable = origin.get("dir_info", {}).get("editable")
+        return os.path.realpath(unquote(urlparse(origin["url"]).path)) if is_editable else ""
+
+    @cached_property
+    def recorded(self) -> list[str]:
+        """Debian's and some of conda's have no such list."""
+        return [row[0] for row in csv.reader(self._lines("RECORD")) if row]
+
+    @cached_property
+    def modules(self) -> set[str]:
+        names = {path.partition("/")[0].partition(".")[0] for path in self.recorded}
+        if self.source_folder or not names:
+            names = set(self._lines("top_level.txt")) or {self.name.replace("-", "_")}
+        return {name for name in names if name.isidentifier() and not name.startswith("__")}
+
+    @property
+    def unlisted_modules(self) -> set[str]:
+        """Those whose files only the import system can find."""
+        if self.recorded and not self.source_folder:
+            return set()
+        return self.modules | {module for _, module in self.entry_points}
+
+    def files(self) -> Iterator[str]:
+        """Not the links and finders by which an editable install leads to its source."""
+        yield from files_below(self.metadata_path)
+        for path in self.recorded:
+            is_pointer = self.source_folder and "/" not in path and path.endswith((".pth", ".py"))
+            file = os.path.normpath(os.path.join(self.folder, path))
+            if "__pycache__/" not in path and not is_pointer and os.path.isfile(file):
+                yield file
+
+
+class Environment:
+    def __init__(self) -> None:
+        self.by_name: dict[str, Distribution] = {}
+        for folder in filter(os.path.isdir, map(os.path.realpath, sys.path)):
+            for name in sorted(os.listdir(folder)):
+                if name.endswith((".dist-info", ".egg-info")):
+                    found = Distribution(folder, name)
+                    self.by_name.setdefault(found.name, found)
+
+    def owners(self, module: str, path: str) -> list[Distribution]:
+        """A namespace package has several."""
+        return [
+            each
+            for each in self.by_name.values()
+            if (each.folder == os.path.dirname(path) and module in each.modules)
+            or (
+                each.source_folder
+                and is_within(path, each.source_folder)
+                and not is_within(path, sys.prefix)
+            )
+        ]
+
+    def pytest_plugins(self) -> list[Distribution]:
+        return [each for each in self.by_name.values() if "pytest11" in dict(each.entry_points)]
+
+    def demand(self, requirement: Requirement, place: str) -> Distribution:
+        found = self.by_name.get(requirement.name)
+        if found is None or not requirement.allows(found.version):
+            has = f"has {found.version}" if found else "does not have it"
+            raise RefusalError(
+                f"{place} asks for {requirement.text}, and {sys.executable} {has}",
+                f"install it there: {sys.executable} -m pip install '{requirement.text}'",
+            )
+        return found
+
+
+class Choice:
+    """Distributions, each with all that it requires and that is installed."""
+
+    def __init__(self, environment: Environment, *, for_any_python: bool = False) -> None:
+        self.chosen: dict[str, Distribution] = {}
+        self._environment = environment
+        self._for_any_python = for_any_python
+        self._extras: dict[str, set[str]] = {}
+
+    def add(self, distribution: Distribution, extras: set[str] | None = None) -> None:
+        name, extras = distribution.name, extras or set()
+        if name in self.chosen and extras <= self._extras[name]:
+            return
+        self.chosen[name] = distribution
+        self._extras.setdefault(name, set()).update(extras)
+        for requirement in distribution.requirements:
+            other = self._environment.by_name.get(requirement.name)
+            if other and self._wants(requirement, extras):
+                self.add(other, requirement.extras)
+        if OPENS_NVIDIA_WHEELS.match(name):
+            for other in self._environment.by_name.values():
+                if other.name.startswith("nvidia-"):
+                    self.add(other)
+
+    def _wants(self, requirement: Requirement, extras: set[str]) -> bool:
+        """Nothing records which extras were asked for, so one that is installed is taken to be."""
+        if self._for_any_python:
+            return not requirement.for_extras or bool(requirement.for_extras & extras)
+        return requirement.applies() and (
+            not requirement.for_extras
+            or any(
+                each in extras or not FOR_DEVELOPERS.search(each) for each in requirement.for_extras
+            )
+        )
+
+
+def parse_requirement(text: str, place: str) -> Requirement:
+    try:
+        requirement = Requirement(text)
+        requirement.allows("0")
+    except ValueError:
+        raise RefusalError(
+            f'{place}: "{text}" does not name a distribution', "write it as numpy, or numpy>=2"
+        ) from None
+    return requirement
+
+
+def read_requirements(path: str, above: tuple[str, ...] = ()) -> Iterator[tuple[Requirement, str]]:
+    """Each with its place. Of pip's options, only those that name more are heeded."""
+    if not os.path.isfile(path):
+        raise RefusalError(f"--requirements {shown(path)} is not a file", "correct its path")
+    if os.path.realpath(path) in above:
+        return
+    for number, line in enumerate(read_text(path).split("\n"), 1):
+        text = re.sub(r"(^|\s)(#(?!egg=).*|--hash.*|\\\s*$)", "", line).strip()
+        place = f"{shown(path)}:{number}"
+        included = re.fullmatch(r"(?:-r|--requirement)[\s=]*(.+)", text)
+        egg = re.search(r"#egg=([\w.-]+)", text)
+        if included:
+            other = os.path.join(os.path.dirname(path), included[1])
+            yield from read_requirements(other, (*above, os.path.realpath(path)))
+        elif egg or (text and not text.startswith(("-", ".", "/"))):
+            yield parse_requirement(egg[1] if egg else text, place), place

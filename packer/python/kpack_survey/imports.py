@@ -1,0 +1,138 @@
+"""Reads which modules a source imports, and how badly it needs each."""
+
+from __future__ import annotations
+
+import ast
+import contextlib
+import re
+import warnings
+from dataclasses import dataclass
+from enum import IntEnum
+
+from .job import read_bytes
+
+STARTS_A_PROGRAM = {"run", "call", "check_call", "check_output", "Popen", "system", "which"}
+
+
+class Need(IntEnum):
+    """What it means if nothing provides the module."""
+
+    NOTHING = 0
+    WARNING = 1
+    ERROR = 2
+
+
+@dataclass
+class Import:
+    module: str
+    line: int
+    need: Need
+    level: int = 0  # The dots before a relative one.
+    names: tuple[str, ...] = ()  # These may be submodules.
+
+
+def text_of(node: ast.AST) -> str:
+    return node.value if isinstance(node, ast.Constant) and isinstance(node.value, str) else ""
+
+
+def last_name(node: ast.AST) -> str:
+    return str(getattr(node, "attr", None) or getattr(node, "id", ""))
+
+
+class Reader(ast.NodeVisitor):
+    def __init__(self) -> None:
+        self.imports: list[Import] = []
+        self.texts: set[str] = set()
+        self.programs: set[str] = set()  # The words that start its commands.
+        self._need = Need.ERROR
+        self._may_have_skipped = False
+        self._depth = 0  # Of functions.
+
+    def _add(self, node: ast.stmt | ast.expr, module: str, most: Need = Need.ERROR) -> Import:
+        need = min(self._need, most, Need.WARNING if self._may_have_skipped else Need.ERROR)
+        self.imports.append(Import(module, node.lineno, need))
+        return self.imports[-1]
+
+    def _visit_guarded(self, node: ast.AST) -> None:
+        before, self._need = self._need, Need.WARNING
+        self.generic_visit(node)
+        self._need = before
+
+    def _visit_function(self, node: ast.AST) -> None:
+        self._depth += 1
+        self._visit_guarded(node)
+        self._depth -= 1
+
+    def visit(self, node: ast.AST) -> None:
+        if isinstance(node, ast.If) and last_name(node.test) == "TYPE_CHECKING":
+            for each in node.orelse:
+                self.visit(each)
+        elif isinstance(node, (ast.FunctionDef, ast.AsyncFunctionDef, ast.Lambda)):
+            self._visit_function(node)
+        elif isinstance(node, (ast.If, ast.Try, ast.With)):
+            self._visit_guarded(node)
+        else:
+            self._read(node)
+            self.generic_visit(node)
+
+    def _read(self, node: ast.AST) -> None:
+        if isinstance(node, ast.Import):
+            for alias in node.names:
+                self._add(node, alias.name)
+        elif isinstance(node, ast.ImportFrom):
+            added = self._add(node, node.module or "")
+            added.level, added.names = node.level, tuple(alias.name for alias in node.names)
+        elif isinstance(node, ast.Call):
+            self._read_call(node)
+        elif isinstance(node, ast.Assign) and last_name(node.targets[0]) == "pytest_plugins":
+            for name in filter(None, map(text_of, ast.walk(node.value))):
+                self._add(node, name, Need.NOTHING)  # It may be one of pytest's own.
+        elif isinstance(node, (ast.List, ast.Tuple)):
+            self._read_command(node)
+        elif text_of(node):
+            self.texts.add(text_of(node))
+
+    def _read_call(self, call: ast.Call) -> None:
+        function = last_name(call.func)
+        module = text_of(call.args[0]) if call.args else ""
+        if module[:1].isalpha() and function in ("importorskip", "import_module", "__import__"):
+            self._add(call, module, Need.WARNING)
+        elif module[:1].isalpha() and function == "find_spec":
+            self._add(call, module, Need.NOTHING)
+        if call.args and function in STARTS_A_PROGRAM:
+            first = getattr(call.args[0], "elts", None) or call.args
+            self.programs.add(text_of(first[0]).partition(" ")[0])
+        self._may_have_skipped |= self._depth == 0 and function in ("importorskip", "skip")
+
+    def _read_command(self, node: ast.List | ast.Tuple) -> None:
+        """As in [sys.executable, "-m", "tool"]."""
+        words = [text_of(each) for each in node.elts]
+        if isinstance(node, ast.List) and len(words) > 1:
+            self.programs.add(words[0])
+        for found in imports_of_command(words):
+            self._add(node, found.module, Need.NOTHING)
+
+
+def read_source(source: bytes | str) -> Reader:
+    """One that does not parse has no imports. Running it will say what is wrong."""
+    reader = Reader()
+    with warnings.catch_warnings(), contextlib.suppress(SyntaxError, ValueError, RecursionError):
+        warnings.simplefilter("ignore")
+        reader.visit(ast.parse(source))
+    return reader
+
+
+def imports_of_command(words: list[str]) -> list[Import]:
+    imports = []
+    for flag, value in zip(words, words[1:]):
+        if flag in ("-m", "-p") and re.fullmatch(r"[A-Za-z_][\w.]*", value):
+            imports.append(Import(value, 1, Need.NOTHING))
+        elif flag == "-c":
+            imports += read_source(value).imports
+    return imports
+
+
+def glance_at_imports(path: str) -> set[str]:
+    """The top-level names that a file imports outright. It is quick enough for a whole package."""
+    names = re.findall(rb"^(?:import|from) +([A-Za-z_]\w*)", read_bytes(path), re.MULTILINE)
+    return {name.decode() for name in names}

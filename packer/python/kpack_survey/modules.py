@@ -1,0 +1,186 @@
+"""Follows imports from the tests, and sorts the modules by where they come from."""
+
+from __future__ import annotations
+
+import importlib.util
+import os
+import re
+import site
+import sys
+import sysconfig
+from dataclasses import dataclass
+from importlib.machinery import ModuleSpec, PathFinder
+
+from .imports import Import, Need, read_source
+from .job import Job, files_below, folders_above, is_within, read_bytes, shown
+
+STANDARD_LIBRARY = os.path.realpath(sysconfig.get_path("stdlib"))
+
+
+def site_folders() -> list[str]:
+    folders = [*site.getsitepackages(), site.getusersitepackages()]
+    return [os.path.realpath(folder) for folder in folders]
+
+
+def paths_of(spec: ModuleSpec) -> list[str]:
+    """A package's folders, or a module's file."""
+    paths = list(
+        spec.submodule_search_locations or ([str(spec.origin)] if spec.has_location else [])
+    )
+    return [os.path.abspath(path) for path in paths if path and os.path.exists(path)]
+
+
+def real_place(path: str) -> str:
+    return os.path.join(os.path.realpath(os.path.dirname(path)), os.path.basename(path))
+
+
+def folders_for_sys_path(source: str, texts: set[str]) -> set[str]:
+    """Those that a source may add to sys.path: just above it, or named from there."""
+    above = list(folders_above(os.path.dirname(source)))[:3]
+    names = [text for text in texts if re.fullmatch(r"[\w.-][\w./-]{0,99}", text)]
+    paths = (os.path.normpath(os.path.join(top, name)) for top in above for name in [".", *names])
+    return {path for path in paths if os.path.isdir(path) and path.count("/") > 1}
+
+
+@dataclass
+class Search:
+    """Where a test's own modules may lie."""
+
+    first: list[str]  # These are on sys.path when it runs, before all others.
+    last: list[str]  # These are not, unless it is run by `python -m pytest` or adds them itself.
+
+
+class Modules:
+    def __init__(self, job: Job) -> None:
+        self.local: set[str] = set()  # Files and folders to lie among the tests, in their layout.
+        self.last_resorts: set[str] = set()  # The folders of Search.last that were needed.
+        self.installed: dict[str, ModuleSpec] = {}
+        self.standard: set[str] = set()
+        self.missing: dict[str, tuple[Need, str]] = {}  # With the place that imports it.
+        self.from_outside: dict[str, Need] = {}  # Installed, missing, or left to the target.
+        self.read: dict[str, Need] = {}  # The sources that were.
+        self.programs: set[str] = set()  # Those that they seem to start.
+        self._job = job
+        self._sites = site_folders()
+        self._waiting: list[tuple[str, Need, Search]] = []
+        self._listed: set[str] = set()
+        self._packed = {file for given in job.inputs for file in given.files}
+        self._by_name: dict[str, list[str]] = {}
+        for file in sorted([*self._packed, *job.data_files]):
+            path = os.path.dirname(file) if file.endswith("/__init__.py") else file[: -len(".py")]
+            self._by_name.setdefault(os.path.basename(path), []).append(os.path.dirname(path))
+
+    def is_in_site(self, path: str) -> bool:
+        return any(is_within(real_place(path), folder) for folder in self._sites)
+
+    def is_among_tests(self, path: str) -> bool:
+        return path in self._packed
+
+    def add_file(self, path: str, need: Need, search: Search) -> None:
+        self._waiting.append((path, need, search))
+        while self._waiting:
+            self._read(*self._waiting.pop())
+
+    def add_import(self, found: Import, importer: str, search: Search) -> None:
+        self._follow(found, importer, search)
+        if self._waiting:
+            self.add_file(*self._waiting.pop())
+
+    def add_local(self, path: str, search: Search) -> None:
+        if not any(is_within(path, given.path) for given in self._job.inputs):
+            self.local.add(path)
+            self._add_whole(path, search)
+
+    def _add_whole(self, path: str, search: Search) -> None:
+        """A package may import any of its own modules by a name that it works out."""
+        if path in self._listed or self.is_in_site(path):
+            return
+        self._listed.add(path)
+        sources = (file for file in files_below(path) if file.endswith(".py"))
+        self._waiting += ((file, Need.NOTHING, search) for file in sources)
+
+    def _read(self, path: str, need: Need, search: Search) -> None:
+        if self.read.get(path, -1) >= need:
+            return
+        self.read[path] = need
+        source = read_bytes(path)
+        reader = read_source(source)
+        self.programs |= reader.programs
+        if b"sys.path" in source:
+            search.last += sorted(folders_for_sys_path(path, reader.texts) - set(search.last))
+        for found in reader.imports:
+            found.need = min(found.need, need)
+            self._follow(found, path, search)
+
+    def _follow(self, found: Import, importer: str, search: Search) -> None:
+        if found.level > 0:
+            folders = list(folders_above(os.path.dirname(importer)))
+            self._read_along(folders[min(found.level, len(folders)) - 1], found, search)
+            return
+        top = found.module.partition(".")[0]
+        if top in sys.builtin_module_names or top == "__main__":
+            return
+        is_hosts = top in self._job.host_modules
+        if not is_hosts and (
+            self._find_local(search.first, found, search, is_sure=True)
+            or self._find_installed(top, found.need, search)
+            or self._find_unusual(top, found, importer, search)
+        ):
+            return
+        self.from_outside[top] = max(found.need, self.from_outside.get(top, Need.NOTHING))
+        if not is_hosts and found.need > self.missing.get(top, (Need.NOTHING, ""))[0]:
+            self.missing[top] = (found.need, f"{shown(importer)}:{found.line}")
+
+    def _find_local(
+        self, folders: list[str], found: Import, search: Search, *, is_sure: bool
+    ) -> str:
+        """Gives the folder. A plain folder is a package only where nothing else is."""
+        for folder in folders:
+            spec = PathFinder.find_spec(found.module.partition(".")[0], [folder])
+            if spec is None or (is_sure and not spec.has_location):
+                continue
+            for path in paths_of(spec):
+                if not any(is_within(file, path) for file in self._job.data_files):
+                    self.add_local(path, search)
+            self._read_along(folder, found, search)
+            return folder
+        return ""
+
+    def _find_unusual(self, top: str, found: Import, importer: str, search: Search) -> bool:
+        beside = [os.path.dirname(importer), *self._by_name.get(top, [])]
+        if self._find_local(search.first, found, search, is_sure=False):
+            return True
+        folder = self._find_local(search.last, found, search, is_sure=False)
+        self.last_resorts.add(folder)
+        return bool(folder or self._find_local(beside, found, search, is_sure=True))
+
+    def _find_installed(self, top: str, need: Need, search: Search) -> bool:
+        try:
+            spec = self.installed.get(top) or importlib.util.find_spec(top)
+        except (ImportError, ValueError):
+            spec = None
+        if spec is None:
+            return False
+        paths = paths_of(spec)
+        if all(
+            is_within(real_place(path), STANDARD_LIBRARY) and not self.is_in_site(path)
+            for path in paths
+        ):
+            self.standard.add(top)
+            return True
+        self.installed[top] = spec
+        self.from_outside[top] = max(need, self.from_outside.get(top, Need.NOTHING))
+        for path in paths if self._job.embed else []:
+            self._add_whole(path, search)
+        return True
+
+    def _read_along(self, folder: str, found: Import, search: Search) -> None:
+        """Reads each package on the way to the module, the module, and those that it names."""
+        paths = [folder] if found.level > 0 else []
+        for part in filter(None, found.module.split(".")):
+            folder = os.path.join(folder, part)
+            paths.append(folder)
+        for path in paths + [os.path.join(folder, name) for name in found.names]:
+            for file in filter(os.path.isfile, (path + ".py", os.path.join(path, "__init__.py"))):
+                if not self.is_in_site(file):
+                    self._waiting.append((file, found.need, search))

@@ -1,0 +1,282 @@
+"""The steps of a survey."""
+
+from __future__ import annotations
+
+import os
+import platform
+import sys
+import zipfile
+
+from .answer import Answer, Builder, Suite
+from .carrying import carry_packages, carry_pytest
+from .distributions import Choice, Distribution, Environment, parse_requirement, read_requirements
+from .embedding import Embedding
+from .imports import Import, Need, glance_at_imports, imports_of_command
+from .job import Command, Job, RefusalError, files_below, is_within, read_job
+from .modules import Modules, Search, paths_of, real_place
+from .sessions import Session, find_session, package_base
+
+# Where they are left to the target, nothing else shows that they need a GPU.
+GPU_MODULES = {
+    "nvidia": {"cupy", "cuda", "pycuda", "cudf", "cuml", "tensorrt", "nvmath", "pynvml"},
+    "amd": {"hip", "amdsmi"},
+}
+NO_TESTS_OF_THEIRS = ("/setup.py", "/conf.py", "/noxfile.py")
+
+
+class Survey:
+    def __init__(self, job: Job, own_sources: dict[str, bytes]) -> None:
+        self._job = job
+        self._own_sources = own_sources
+        self.builder = Builder()
+        self._modules = Modules(job)
+        self._environment = Environment()
+        self._choice = Choice(self._environment, for_any_python=not job.embed)
+        self._sessions = [session for session in map(find_session, job.inputs) if session]
+
+    def run(self) -> None:
+        answer = self.builder.answer
+        in_sessions = {file for session in self._sessions for file in session.test_files}
+        commands = [each for each in self._job.commands if each.words[0] not in in_sessions]
+        if not self._sessions and not (self._job.embed and commands):
+            return
+        answer.version = platform.python_version()
+        self._check_pytest()
+        for session in self._sessions:
+            self._read_session(session)
+        for command in self._job.commands if self._job.embed else []:
+            self._read_command(command)
+        named = self._choose_named()
+        if self._job.embed:
+            self._report_missing()
+            self._embed()
+        else:
+            self._place_local()
+            carry_pytest(self.builder, self._environment)
+            carry_packages(self.builder, named, self._choice)
+            for name, source in self._own_sources.items():
+                self.builder.generate(f"loader/python/{name}", source)
+        answer.links["python/kpack"] = "loader/python"
+        answer.suites = [self._suite_for(session) for session in self._sessions]
+        self._note_host_modules()
+
+    def _check_pytest(self) -> None:
+        if self._sessions and "pytest" not in self._environment.by_name:
+            raise RefusalError(
+                f"{os.path.relpath(self._sessions[0].path)} has pytest's tests, "
+                f"and {sys.executable} has no pytest",
+                "install it there with -m pip install pytest, or name another environment with "
+                "--python PATH; if these are not to be run, leave them out with --exclude",
+            )
+
+    def _read_session(self, session: Session) -> None:
+        modules = self._modules
+        files = session.conftests + session.test_files
+        bases = [*session.paths("pythonpath"), *map(package_base, files)]
+        search = Search(list(dict.fromkeys(bases)), [session.rootdir, os.getcwd()])
+        # It must be imported by the name that it has in place, which starts at its top package.
+        for file in filter(None, [session.settings_file, *files]):
+            base = package_base(file) if file.endswith(".py") else os.path.dirname(file)
+            modules.add_local(os.path.join(base, os.path.relpath(file, base).split("/")[0]), search)
+        need = Need.WARNING if session.may_ignore_files else Need.ERROR
+        for file in files:
+            modules.add_file(file, need, search)
+        for found in [
+            Import("pytest", 1, Need.NOTHING),
+            *imports_of_command(session.words("addopts")),
+        ]:
+            modules.add_import(found, session.path, search)
+        # A test may run any other file as a script.
+        for given in self._job.inputs:
+            for file in given.files if given.path == session.path else []:
+                if session.reaches(file) and not file.endswith(NO_TESTS_OF_THEIRS):
+                    modules.add_file(file, Need.NOTHING, search)
+
+    def _read_command(self, command: Command) -> None:
+        need = Need.ERROR if command.is_suite else Need.WARNING
+        search = Search([*command.search, command.folder], [])
+        runs_tests = any(os.path.basename(word) in ("pytest", "unittest") for word in command.words)
+        for found in imports_of_command(command.words):
+            found.need = Need.WARNING
+            self._modules.add_import(found, command.words[0], search)
+        words = [word.partition("::")[0] for word in command.words if word]
+        paths = [os.path.normpath(os.path.join(command.folder, word)) for word in words]
+        files = [path for path in paths if os.path.isfile(path) and is_python(path)]
+        if runs_tests:
+            folders = [*filter(os.path.isdir, paths), *map(os.path.dirname, files[1:])]
+            for folder in folders or [command.folder]:
+                files += (
+                    file
+                    for file in files_below(folder)
+                    if "test" in os.path.basename(file) and file.endswith(".py")
+                )
+        for file in files:
+            is_tool = is_within(file, sys.prefix)  # A console script comes with its distribution.
+            folders = [] if is_tool else [os.path.dirname(file), package_base(file)]
+            self._modules.add_file(file, need, Search(folders + search.first, []))
+
+    def _choose_named(self) -> list[Distribution]:
+        flag = "--python-package"
+        wanted = [(parse_requirement(text, flag), flag) for text in self._job.packages]
+        wanted += (each for path in self._job.requirement_files for each in read_requirements(path))
+        named = []
+        for requirement, place in wanted:
+            if requirement.applies():
+                named.append(self._environment.demand(requirement, place))
+                self._choice.add(named[-1], requirement.extras)
+        return named
+
+    def _report_missing(self) -> None:
+        missing = sorted(self._modules.missing.items())
+        lines = [f"{place} imports {name}" for name, (need, place) in missing if need == Need.ERROR]
+        if lines:
+            raise RefusalError(
+                f"{sys.executable} lacks what the tests import:\n  " + "\n  ".join(lines),
+                "install it there, or name another environment with --python PATH; "
+                "or leave it to the target with --host-module NAME",
+            )
+        self.builder.answer.warnings += (
+            f"{place} may import {name}, which {sys.executable} lacks, and so will the bundle"
+            for name, (_, place) in missing
+        )
+
+    def _choose_distributions(self) -> None:
+        """A distribution may lead to more modules, and those to more distributions."""
+        modules = self._modules
+        paths_seen: set[str] = set()
+        names_seen: set[str] = set()
+        while True:
+            paths = {
+                path: name for name, spec in modules.installed.items() for path in paths_of(spec)
+            }
+            paths.update((path, os.path.basename(path).partition(".")[0]) for path in modules.local)
+            names: set[str] = set()
+            for path in sorted(paths.keys() - paths_seen):
+                names |= self._choose_owners(paths[path], real_place(path))
+            for plugin in (
+                self._environment.pytest_plugins() if "pytest" in self._choice.chosen else []
+            ):
+                self._choice.add(plugin)
+            for each in self._choice.chosen.values():
+                names |= each.unlisted_modules
+            if names <= names_seen:
+                return
+            for name in sorted(names - names_seen):
+                modules.add_import(Import(name, 1, Need.NOTHING), "", Search([], []))
+            paths_seen.update(paths)
+            names_seen.update(names)
+
+    def _choose_owners(self, module: str, path: str) -> set[str]:
+        """Gives what it imports, where no metadata can be trusted to say."""
+        owners = self._environment.owners(module, path)
+        for owner in owners:
+            self._choice.add(owner)
+        if any(owner.recorded for owner in owners) or not self._modules.is_in_site(path):
+            return set()
+        files = (
+            file for file in files_below(path) if file.endswith(".py") and "/tests/" not in file
+        )
+        return {name for file in files for name in glance_at_imports(file)}
+
+    def _embed(self) -> None:
+        self._choose_distributions()
+        left = set(self._job.host_modules)
+        chosen = [
+            each for _, each in sorted(self._choice.chosen.items()) if not each.modules & left
+        ]
+        for each in chosen:
+            self._keep_with_tests(each)
+        self._place_local()
+        embedding = Embedding(self.builder, self._modules, self._own_sources)
+        for each in chosen:
+            embedding.add_distribution(each)
+            self.builder.answer.distributions.append(f"{each.name} {each.version}")
+        listed = {name for each in chosen for name in each.modules - each.unlisted_modules}
+        for name, spec in sorted(self._modules.installed.items()):
+            if name not in listed or not all(map(self._modules.is_in_site, paths_of(spec))):
+                embedding.add_module(name, spec)
+        embedding.finish(
+            {file for each in self._sessions for file in each.test_files + each.conftests}
+        )
+
+    def _keep_with_tests(self, distribution: Distribution) -> None:
+        """Tests that lie within an installed package take its whole distribution with them."""
+        names = {path.partition("/")[0] for path in distribution.recorded} - {"..", "__pycache__"}
+        paths = {os.path.join(distribution.folder, name) for name in names}
+        inputs = {given.path for given in self._job.inputs}
+        if paths & (self._modules.local | inputs):
+            self._modules.local |= set(filter(os.path.exists, paths))
+
+    def _place_local(self) -> None:
+        answer = self.builder.answer
+        answer.local = sorted(self._modules.local)
+        # A package keeps its name, so the tree must start above it.
+        bases = [
+            package_base(file)
+            for each in self._sessions
+            for file in each.test_files + each.conftests
+        ]
+        named = [path for path in self._modules.last_resorts if path]
+        answer.root = os.path.commonpath(
+            [self._job.root, *map(os.path.dirname, answer.local), *bases, *named]
+        )
+        for folder in sorted(
+            self._modules.last_resorts & {os.getcwd(), *(each.rootdir for each in self._sessions)}
+        ):
+            self.builder.set("for-pytest", self.builder.way_to(self.builder.local_entry(folder)))
+
+    def _suite_for(self, session: Session) -> Suite:
+        """Naming its settings and its rootdir keeps pytest from looking above the run's tree."""
+        root = self.builder.answer.root
+
+        def in_run(path: str) -> str:
+            return os.path.normpath(os.path.join("${KPACK_ROOT}", os.path.relpath(path, root)))
+
+        rootdir = session.rootdir if is_within(session.rootdir, root) else root
+        arguments = ["-c", in_run(session.settings_file) if session.settings_file else os.devnull]
+        arguments += [f"--rootdir={in_run(rootdir)}", f"--confcutdir={in_run(rootdir)}"]
+        if not session.goes_by_testpaths:
+            arguments.append(in_run(session.path))
+        is_as_in_place = is_within(os.getcwd(), root) and is_within(session.path, os.getcwd())
+        folder = os.getcwd() if is_as_in_place and not session.goes_by_testpaths else rootdir
+        files = [os.path.relpath(file, root) for file in session.test_files]
+        return Suite(session.path, in_run(folder), arguments, files)
+
+    def _note_host_modules(self) -> None:
+        answer = self.builder.answer
+        outside = self._modules.from_outside
+        carried = {name for each in self._choice.chosen.values() for name in each.modules}
+        needed = {name for name, need in outside.items() if need == Need.ERROR} - carried
+        left = set(self._job.host_modules) | (
+            set() if self._job.embed else needed - {"pytest", "_pytest"}
+        )
+        answer.host_modules = sorted(left)
+        if self._job.embed and left:
+            self.builder.set("host-module", *answer.host_modules)
+        answer.platforms = [name for name, modules in GPU_MODULES.items() if modules & left]
+
+
+def is_python(path: str) -> bool:
+    with open(path, "rb") as file:
+        line = file.readline(256)
+    return path.endswith(".py") or (line.startswith(b"#!") and b"python" in line)
+
+
+def main(archive: str, folder: str) -> None:
+    with zipfile.ZipFile(archive) as files:
+        names = [
+            name for name in files.namelist() if name.startswith("target/") and name.endswith(".py")
+        ]
+        own_sources = {os.path.basename(name): files.read(name) for name in sorted(names)}
+    builder = Builder()
+    try:
+        survey = Survey(read_job(os.path.join(folder, "job.json")), own_sources)
+        survey.run()
+        builder = survey.builder
+    except RefusalError as error:
+        builder.answer = Answer(problem=str(error), remedy=error.remedy)
+    except OSError as error:
+        builder.answer = Answer(
+            problem=str(error), remedy="make it readable, or mend the environment"
+        )
+    builder.write(folder)

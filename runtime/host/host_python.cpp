@@ -1,0 +1,69 @@
+#include "host/host_python.hpp"
+
+#include "base/capture.hpp"
+#include "base/format.hpp"
+#include "base/typed_text.hpp"
+
+namespace kpack {
+namespace {
+
+constexpr const char* oldest_python = "3.8";
+constexpr double seconds_to_answer = 60;
+constexpr const char* choose_another = "put a newer python3 on PATH, or name one in KPACK_PYTHON";
+
+// Even Python 2 can answer. A start-up file may print too.
+constexpr const char* question = R"(import sys
+print("kpack: %d.%d.%d" % sys.version_info[:3])
+del sys.path[0]
+if sys.version_info >= (3, 8):
+    from importlib.util import find_spec
+    print("kpack: " + " ".join(name for name in sys.argv[1:] if not find_spec(name)))
+)";
+
+Strings ask(HostPython& python, const Strings& modules, const Environment& environment) {
+  Command command{{python.path, "-c", question, "pytest"}, environment, "/"};
+  command.arguments.insert(command.arguments.end(), modules.begin(), modules.end());
+  const auto [ending, output] = run_captured(command, seconds_to_answer);
+  Strings answers;
+  for (const auto& line : lines_of(output)) {
+    if (line.starts_with("kpack:")) answers.emplace_back(trim(line.substr(6)));
+  }
+  if (!ending.exited_with(0) || answers.empty()) {
+    python.obstacle = {
+        sformat("{} does not work: it {}\n{}", python.path, ending.describe(), trim(output)),
+        "mend it, or name another in KPACK_PYTHON"};
+    return {};
+  }
+  python.version = answers.front();
+  return answers.size() > 1 ? words(answers[1]) : Strings{"pytest"};
+}
+
+}  // namespace
+
+HostPython examine_python(const PythonFacts& facts, const Environment& environment) {
+  const std::string name = environment.get("KPACK_PYTHON").value_or("python3");
+  HostPython python{find_program(name, environment).value_or("")};
+  if (python.path.empty()) {
+    python.obstacle = {sformat("this bundle uses the host's Python, and {} was not found", name),
+                       "install it, name one in KPACK_PYTHON, or pack with --python embed"};
+    return python;
+  }
+  Strings missing = ask(python, facts.host_modules, environment);
+  if (python.obstacle) return python;
+  python.has_pytest = std::erase(missing, "pytest") == 0;
+  const std::string it = sformat("{} is Python {}", python.path, python.version);
+  if (is_older_version(python.version, oldest_python)) {
+    python.obstacle = {sformat("{}, which is too old: {} or later is needed", it, oldest_python),
+                       choose_another};
+  } else if (!python.has_pytest && is_older_version(python.version, facts.oldest_for_carried)) {
+    python.obstacle = {sformat("{} and has no pytest, and the packed one needs {} or later", it,
+                               facts.oldest_for_carried),
+                       sformat("install pytest there, or {}", choose_another)};
+  } else if (!missing.empty()) {
+    python.lack = {sformat("{} lacks what the tests import: {}", python.path, join(missing, ", ")),
+                   "install that there, or name another Python in KPACK_PYTHON"};
+  }
+  return python;
+}
+
+}  // namespace kpack

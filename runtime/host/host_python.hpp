@@ -1,0 +1,24 @@
+// The target's own Python, for a bundle that was packed with --python host.
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include "base/environment.hpp"
+#include "bundle/manifest.hpp"
+#include "gpu/trouble.hpp"
+
+namespace kpack {
+
+struct HostPython {
+  std::string path;
+  std::string version;
+  bool has_pytest = false;
+  std::optional<Trouble> obstacle;
+  std::optional<Trouble> lack;  // Of modules that the tests import.
+};
+
+// It starts that Python once, and imports none of its packages.
+HostPython examine_python(const PythonFacts& facts, const Environment& environment);
+
+}  // namespace kpack

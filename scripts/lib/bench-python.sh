@@ -1,0 +1,33 @@
+# shellcheck shell=bash disable=SC2154
+# The part of scripts/bench that compares a pytest bundle with plain pytest, and with PyInstaller.
+source "$root/scripts/lib/pythons.sh"
+install_packages binutils libpython3-dev # PyInstaller needs objdump and the shared libpython.
+make_python venv usual "${usual_packages[@]}"
+make_python venv pyinstaller "${usual_packages[@]}" pyinstaller
+
+mkdir P
+cp -r "$root/tests/fixtures/workload_p" P/tests
+printf '%s\n' 'import os, sys, numpy, pytest' 'sys.exit(pytest.main([os.path.join(sys._MEIPASS, "tests")]))' >P/run.py
+
+say "Packing P"
+for ((round = 0; round < (rounds + 4) / 5; round++)); do
+  rm -rf P/work
+  measure P-pyinstaller "$pythons/pyinstaller/bin/pyinstaller" --log-level ERROR --clean --onefile \
+    --workpath P/work --specpath P/work --distpath P --add-data "$PWD/P/tests:tests" P/run.py
+  measure P-pack kpack bundle --tests P/tests --python "$pythons/usual" -o P.bundle
+done
+[[ $(./P.bundle | tail -n 1) == '20 passed, 0 failed, 0 skipped' ]] || die "P did not run whole"
+[[ $(P/run | tail -n 1) == *'20 passed'* ]] || die "PyInstaller's P did not run whole"
+
+say "Running P"
+"$pythons/usual/bin/pytest" P/tests >/dev/null
+for ((round = 0; round < rounds * 3; round++)); do
+  measure P-plain "$pythons/usual/bin/pytest" P/tests
+  measure P-warm ./P.bundle
+done
+for ((round = 0; round < (rounds + 2) / 3; round++)); do measure P-frozen P/run; done
+
+heading
+row 'P, pack' P-pack "PyInstaller \`--onefile\`" P-pyinstaller
+row 'P, warm run' P-warm 'pytest, in place' P-plain
+row 'P, warm run' P-warm "PyInstaller's" P-frozen

@@ -1,0 +1,40 @@
+#!/usr/bin/env bash
+# What is missing is named at pack time, unless it is optional or is left to the target.
+source "$(dirname "$0")/../../python.sh"
+
+use_python plugins
+need_python 3.13
+write tests/test_a.py 'import helper' 'def test_a(): assert helper.product.x == 1'
+write tests/helper.py '' 'import product'
+refused 1 'has no pytest' --tests tests --python "$pythons/3.13"
+refused 1 '--python nowhere was not found' --tests tests --python nowhere
+refused 1 'tests/helper.py:2 imports product' --tests tests
+prints --host-module
+
+write installed/product.py 'x = 1'
+pack tests --host-module product
+prints 'Python modules: product'
+PYTHONPATH=$PWD/installed passes 1
+exits 1 ./gpu-tests
+prints "No module named 'product'"
+script host/python3 "echo $PWD/installed"
+PATH=$PWD/host:$PATH passes 1
+
+rm tests/helper.py
+write tests/test_a.py <<'END'
+import pytest, typing
+try: import first
+except ImportError: pass
+if typing.TYPE_CHECKING: import never
+def test_a(): pytest.importorskip("second")
+END
+write tests/test_b.py 'import pytest' 'pytest.importorskip("third")' 'import third.part, fourth'
+pack tests
+for name in first second third fourth; do prints "may import $name"; done
+lacks never
+exits 5 ./gpu-tests
+
+rm tests/test_*
+write tests/conftest.py ''
+pack tests
+exits 1 ./gpu-tests

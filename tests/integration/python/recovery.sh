@@ -1,0 +1,43 @@
+#!/usr/bin/env bash
+# A crash, a hang in native code or an exit costs one case, and so does a poisoned context.
+source "$(dirname "$0")/../../python.sh"
+
+use_python plugins
+write tests/test_a.py <<'END'
+import ctypes, os, pytest, time
+def test_first(): pass
+def test_crash(): ctypes.string_at(0)
+def test_hang(): ctypes.PyDLL(None).sleep(600)
+def test_exit(): os._exit(0)
+def test_quit(): pytest.exit("enough", returncode=0)
+@pytest.mark.timeout(0.2)
+def test_own_timeout(): time.sleep(600)
+@pytest.mark.timeout(0.2, method="thread")
+def test_own_hard_timeout(): time.sleep(600)
+def test_last(): pass
+END
+pack tests
+for jobs in 1 3; do
+  exits 1 ./gpu-tests -v --timeout 5 -j "$jobs"
+  same "$(outcomes)" 'test_crash=CRASHED test_exit=EXITED test_first=PASSED test_hang=TIMED OUT test_last=PASSED test_own_hard_timeout=EXITED test_own_timeout=FAILED test_quit=EXITED'
+  prints 'line 4 in test_hang'
+done
+
+library driver/libcuda.so.1 'int poisoned;'
+write tests/test_a.py <<END
+import ctypes, pytest
+poisoned = ctypes.c_int.in_dll(ctypes.CDLL("$PWD/driver/libcuda.so.1"), "poisoned")
+@pytest.mark.parametrize("n", range(4))
+def test_gpu(n):
+    poisoned.value |= n == 1
+    assert not poisoned.value
+END
+pack tests
+exits 1 ./gpu-tests
+ends_with '3 passed, 1 failed, 0 skipped'
+
+write tests/test_a.py 'def test_a(): pass'
+write tests/conftest.py 'def pytest_sessionfinish(session): session.exitstatus = 1'
+pack tests
+exits 1 ./gpu-tests
+ends_with '1 passed, 1 failed, 0 skipped'

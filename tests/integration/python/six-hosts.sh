@@ -1,0 +1,15 @@
+#!/usr/bin/env bash
+# With Python embedded, workload P passes on every stand-in host.
+source "$(dirname "$0")/../../python.sh"
+
+use_python usual
+need_hosts
+cp -r "$root/tests/fixtures/workload_p" tests
+pack tests
+prints 'tests is a folder of pytest tests'
+for host in "${all_hosts[@]}"; do
+  exits 0 on_host "$host" ./gpu-tests
+  ends_with '20 passed, 0 failed, 0 skipped'
+done
+pack tests -o again
+cmp gpu-tests again
