@@ -243,7 +243,8 @@ class Parser {
     const auto question = [&](const char* names, const char* help, Action action) {
       return flag(names, help, [this, action] { options_.action = action; });
     };
-    question("--list,--collect-only,--co", "Print the ids of the selected tests", Action::list);
+    question("--list,--collect-only,--collectonly,--co", "Print the ids of the selected tests",
+             Action::list);
     question("--gtest_list_tests", "Print them as GoogleTest does", Action::gtest_list);
     question("--exec", "Run what follows in the bundle's environment: PROGRAM ARGS...",
              Action::exec);
@@ -271,7 +272,10 @@ class Parser {
         if (argument != "--exec") options_.exec_command.push_back(argument.substr(7));
         options_.exec_command.insert(options_.exec_command.end(), std::exchange(next, all.end()),
                                      all.end());
+      } else if (argument == "--ignore" && next != all.end()) {
+        *next = "--ignore=" + *next;
       } else if (is_for_pytest(argument, ours)) {
+        refuse_if_no_run(argument);
         options_.policy.for_pytest.push_back(argument);
         if (next != all.end() && is_value_of(argument, *next))
           options_.policy.for_pytest.push_back(*next++);
@@ -440,6 +444,9 @@ LauncherOptions parse_launcher_options(int argc, const char* const* argv,
   Parser(options, manifest).parse();
   if (options.action != Action::run && !options.policy.list_only) return options;
   options = with_profile(std::move(options), manifest);
+  if (std::ranges::any_of(options.selection.ids,
+                          [&](const auto& id) { return names_everything(id, manifest()); }))
+    options.selection.ids.clear();
   for (Strings* ids : {&options.selection.ids, &options.selection.deselected}) {
     for (auto& id : *ids) id = usual_id(id, manifest());
   }

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "base/error.hpp"
+#include "base/format.hpp"
 #include "base/path.hpp"
 #include "frameworks/framework.hpp"
 
@@ -44,33 +46,65 @@ bool is_pytest(const Suite& suite) {
 
 std::string usual_id(const std::string& typed, const Manifest& manifest) {
   if (leads_to_a_test_file(typed, manifest) || leads_to_a_suite(typed, manifest)) return typed;
+  const std::string id = typed.starts_with("./") ? typed.substr(2) : typed;
+  const std::string& top = manifest.python.root_name;
+  if (!top.empty() && id.starts_with(top + "/")) return id.substr(top.size() + 1);
   for (const Suite& suite : manifest.suites) {
-    std::string below = join_path(suite.id, typed.starts_with("./") ? typed.substr(2) : typed);
-    if (is_pytest(suite) && leads_to_a_test_file(below, manifest)) return below;
-  }
-  const auto file_end = typed.find(".py");
-  for (auto at = typed.find('/'); at < file_end && file_end != std::string::npos;
-       at = typed.find('/', at + 1)) {
-    if (leads_to_a_test_file(typed.substr(at + 1), manifest)) return typed.substr(at + 1);
+    if (!is_pytest(suite) || suite.id == suite.framework) continue;
+    std::string below = join_path(suite.id, id);
+    const bool may_be_a_file =
+        contains(name_of(id.substr(0, id.find("::"))), ".") && !is_within(id, suite.id);
+    if (leads_to_a_test_file(below, manifest) || (may_be_a_file && manifest.suites.size() == 1))
+      return below;
   }
   return typed;
 }
 
+bool names_everything(const std::string& typed, const Manifest& manifest) {
+  const std::string& top = manifest.python.root_name;
+  const std::string path = normal_path(typed);
+  return !top.empty() && !typed.empty() && (path == top || path.empty() || path == ".") &&
+         !leads_to_a_suite(top, manifest) && !leads_to_a_test_file(top, manifest);
+}
+
+void refuse_if_no_run(const std::string& flag) {
+  if (!matches_any({"--fixtures*", "--funcargs", "--markers", "--setup-plan", "--setup-only",
+                    "--cache-show*", "--version", "-V"},
+                   flag))
+    return;
+  throw usage_error(sformat("pytest would run no test with {}", flag),
+                    sformat("for a packed Python, use --exec python -m pytest {}", flag));
+}
+
 bool names_tests(const std::string& word, const Manifest& manifest) {
-  return !word.empty() && (leads_to_a_suite(word, manifest) ||
+  return !word.empty() && (names_everything(word, manifest) || leads_to_a_suite(word, manifest) ||
                            leads_to_a_test_file(usual_id(word, manifest), manifest));
 }
 
 // A conftest.py may look at -k and -m, and they replace those of addopts.
-Strings arguments_for_pytest(const Suite& suite, const LauncherOptions& options) {
+Strings arguments_for_pytest(const Suite& suite, const Manifest& manifest,
+                             const LauncherOptions& options, const std::string& root) {
   Strings words(static_cast<std::size_t>(std::max(options.console.verbosity, 0)), "-v");
   if (options.console.show_output) words.emplace_back("-s");
   const SelectionOptions& selection = options.selection;
   if (!selection.keywords.empty()) words.insert(words.end(), {"-k", selection.keywords});
   if (!selection.labels.empty())
     words.insert(words.end(), {"-m", with_labels_true(selection.labels, suite)});
-  words.insert(words.end(), options.policy.for_pytest.begin(), options.policy.for_pytest.end());
+  constexpr std::string_view ignore = "--ignore=";
+  for (const auto& word : options.policy.for_pytest) {
+    words.push_back(word.starts_with(ignore)
+                        ? std::string(ignore) +
+                              join_path(root, usual_id(word.substr(ignore.size()), manifest))
+                        : word);
+  }
   return words;
+}
+
+Strings paths_to_collect(const Suite& suite, const LauncherOptions& options) {
+  Strings paths;
+  for (const auto& id : options.selection.ids)
+    paths.push_back(normal_path(id.substr(0, id.find("::"))));
+  return holds(paths, suite.id) ? Strings{} : paths;
 }
 
 }  // namespace kpack

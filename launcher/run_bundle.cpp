@@ -95,7 +95,7 @@ class Launch {
   [[nodiscard]] RunFinished run_all(const EventSink& sink, const Approve& approve = {}) const {
     const RunSetting setting{
         [this](std::size_t suite, bool only_to_list) {
-          return command_for(lineup_.suite_at(suite), unpacked_, options_, only_to_list);
+          return command_for(lineup_.suite_at(suite), manifest_, unpacked_, options_, only_to_list);
         },
         unpacked_.workspace->scratch_folder(),
         !options_.wrapper.empty(),

@@ -5,7 +5,6 @@
 #include "base/format.hpp"
 #include "bundle/layout.hpp"
 #include "gpu/devices.hpp"
-#include "host/test_environment.hpp"
 #include "pytest_options.hpp"
 
 namespace kpack {
@@ -84,8 +83,8 @@ class Builder {
 
 }  // namespace
 
-Command command_for(const Suite& suite, const Unpacked& unpacked, const LauncherOptions& options,
-                    bool only_to_list) {
+Command command_for(const Suite& suite, const Manifest& manifest, const Unpacked& unpacked,
+                    const LauncherOptions& options, bool only_to_list) {
   const SuiteSetup& setup = suite.setup;
   Builder builder(unpacked);
   Command command{.namespaces = unpacked.relocation->namespaces()};
@@ -104,8 +103,6 @@ Command command_for(const Suite& suite, const Unpacked& unpacked, const Launcher
   }
   command.folder = setup.folder.empty() ? parent_of(words.back()) : builder.expand(setup.folder);
   for (const auto& argument : setup.arguments) words.push_back(builder.expand(argument));
-  for (auto& word : is_pytest(suite) ? arguments_for_pytest(suite, options) : Strings{})
-    words.push_back(std::move(word));
   if (setup.folder.starts_with('/') &&
       !is_folder(unpacked.relocation->outside().apply(setup.folder)))
     throw Error(sformat("its working folder, {}, is not there", setup.folder));
@@ -118,6 +115,12 @@ Command command_for(const Suite& suite, const Unpacked& unpacked, const Launcher
   }
   command.environment = std::move(builder).environment(setup);
   command.environment.set("PWD", command.folder);
+  if (is_pytest(suite)) {
+    const Strings more =
+        arguments_for_pytest(suite, manifest, options, unpacked.workspace->path_of(layout::root));
+    words.insert(words.end(), more.begin(), more.end());
+    command.environment.set("KPACK_PYTEST_PATHS", join(paths_to_collect(suite, options), "\n"));
+  }
   return command;
 }
 

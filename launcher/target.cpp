@@ -24,8 +24,7 @@ Target::Target(const Bundle& bundle, const LauncherOptions& options)
       environment_(environment_for_tests(bundle.manifest(), {nowhere, nowhere, nowhere})),
       host_(examine_host(environment_)) {
   find_toolkit(bundle.manifest().host_needs, environment_, host_);
-  if (bundle.manifest().python.is_hosts)
-    host_.python = examine_python(bundle.manifest().python, environment_);
+  host_.python = examine_python(bundle.manifest().python, environment_);
 }
 
 Strings Target::every_platform() const {

@@ -31,6 +31,9 @@ def hide_host_settings() -> dict[str, str]:
 def main() -> int:
     with open(os.environ.pop("KPACK_PYTEST_REQUEST"), encoding="utf-8") as file:
         request = json.load(file)
+    if request["has_our_seed"]:  # It has had its effect, and is not for the tests' children.
+        del os.environ["PYTHONHASHSEED"]
+        os.environ.update(request["host_seed"])
     ours = sys.path[0]
     add_packed_folders(os.path.dirname(os.path.normpath(ours)))
     hidden = hide_host_settings()

@@ -1,12 +1,13 @@
 """Runs the cases that kpack's runner asks for, and tells it of each as it goes.
 
 The request, and the lines of JSON that answer it, are those of runtime/frameworks/pytest.cpp.
-Each line is written at once, so a verdict outlives a later crash. This works with pytest 6 to 9.
+Each line is written at once, so a verdict outlives a later crash. This works with pytest 7 to 9.
 """
 
 from __future__ import annotations
 
 import faulthandler
+import io
 import json
 import os
 import re
@@ -14,6 +15,7 @@ import signal
 from collections import Counter
 from typing import TYPE_CHECKING, Any
 
+import _pytest.capture
 import pytest
 from _pytest.reports import CollectReport
 from kpack_verdict import Verdict
@@ -21,13 +23,39 @@ from kpack_verdict import Verdict
 if TYPE_CHECKING:
     from collections.abc import Iterator
 
+NOT_COLLECTED = "pytest did not collect it again; a case must have the same id in each process"
 GPU_MARKS = (b"/libcuda.so", b"/libamdhip64.so", b"/libhsa-runtime", b"/dev/nvidia", b"/dev/kfd")
 
 
-def may_have_gpu_context() -> bool:
-    with open("/proc/self/maps", "rb") as file:
-        maps = file.read()
+def may_have_gpu_context(open_file: type[io.FileIO] = io.FileIO) -> bool:
+    """A test may have replaced `open`, and all of `io` and `os`."""
+    with open_file("/proc/self/maps") as file:
+        maps = file.readall()
     return any(mark in maps for mark in GPU_MARKS)
+
+
+def group_of(item: pytest.Item, distribution: str) -> str:
+    """What xdist would keep on one worker."""
+    mark = item.get_closest_marker("xdist_group")
+    if distribution == "loadfile":
+        return item.nodeid.partition("::")[0]
+    if distribution == "loadscope":
+        return item.nodeid.partition("[")[0].rpartition("::")[0]
+    return str(mark.args[0] if mark.args else mark.kwargs.get("name", "default")) if mark else ""
+
+
+def capture_into(paths: list[str]) -> None:
+    """pytest's first two capture files get names, for the runner to read after a crash."""
+    usual = getattr(_pytest.capture, "TemporaryFile", None)
+
+    def named(*arguments: Any, **options: Any) -> Any:
+        return io.FileIO(paths.pop(0), "w+") if paths else usual and usual(*arguments, **options)
+
+    vars(_pytest.capture)["TemporaryFile"] = named
+
+
+class Untouched(int):
+    """An exit code that no plugin has set."""
 
 
 class XdistWorker:
@@ -43,11 +71,16 @@ class Plugin:
         self._request = request
         self._hidden_variables = hidden_variables
         self._places = {name: place for place, name in enumerate(request["cases"])}
-        self._files = {name.partition("::")[0] for name in self._places}
         self._answers = os.open(request["answers"], os.O_WRONLY | os.O_CREAT | os.O_APPEND, 0o600)
         self._write = os.write  # A test may replace it.
         self._process = os.getpid()
         self._root = os.path.realpath(os.environ["KPACK_ROOT"])
+        self._files = {name.partition("::")[0] for name in self._places}
+        # A conftest.py may have given the cases other ids.
+        if not all(os.path.exists(os.path.join(self._root, file)) for file in self._files):
+            self._files.clear()
+        self._named = os.environ.pop("KPACK_PYTEST_PATHS", "").splitlines()
+        self._distribution = ""
         self._prefix = ""
         self._session: pytest.Session | None = None
         self._collectors: dict[str, Verdict] = {}  # Those that failed or were skipped.
@@ -57,6 +90,7 @@ class Plugin:
         self._is_filtered = False
         self._has_stopped = False
         self._is_running = False
+        capture_into(request["captured"])
         # So that a timeout shows where it hung, even in native code.
         faulthandler.register(signal.SIGTERM, file=os.dup(2), chain=True)
 
@@ -82,6 +116,7 @@ class Plugin:
         config.option.continue_on_collection_errors = True
         config.option.collectonly |= self._request["list"]
         if hasattr(config.option, "numprocesses"):  # The runner shares the cases out, not xdist.
+            self._distribution = config.option.dist
             vars(config.option).update(numprocesses=0, dist="no", tx=[], distload=False)
             if self._request["workers"] > 1:
                 os.environ["PYTEST_XDIST_WORKER"] = f"gw{self._request['worker'] - 1}"
@@ -99,7 +134,11 @@ class Plugin:
         """Spares the files that hold no wanted case, as naming the others to pytest would."""
         is_file = isinstance(collector, pytest.File) and not isinstance(collector, pytest.Package)
         name = self._name_of(collector.nodeid).partition("::")[0]
-        if is_file and self._places and name not in self._files:
+        is_named = any((name + "/").startswith(path + "/") for path in self._named)
+        if is_file and (
+            (self._files and name not in self._files) or (self._named and not is_named)
+        ):
+            self._is_filtered = True
             return CollectReport(collector.nodeid, "passed", None, [])
         return None
 
@@ -129,6 +168,8 @@ class Plugin:
             if self._is_wanted(name):
                 self._failures += verdict.has_failed
                 self._send("result", name=name, began=False, **verdict.fields())
+        for name in self._places.keys() - self._names.values() - self._collectors.keys():
+            self._send("result", name=name, began=False, outcome="failed", message=NOT_COLLECTED)
         self._has_stopped = self._is_at_limit()
         session.items[:] = [] if self._has_stopped else items
 
@@ -137,10 +178,10 @@ class Plugin:
             {"name": name, "defect": verdict.fields()["output"] if verdict.has_failed else ""}
             for name, verdict in self._collectors.items()
         ]
-        for item in items:
-            group = item.get_closest_marker("xdist_group")
-            name = group and (group.args[0] if group.args else group.kwargs.get("name", "default"))
-            cases.append({"name": self._names[item], "group": str(name or "")})
+        cases += (
+            {"name": self._names[item], "group": group_of(item, self._distribution)}
+            for item in items
+        )
         self._send("list", cases=cases, filtered=self._is_filtered)
 
     def _is_at_limit(self) -> bool:
@@ -157,7 +198,22 @@ class Plugin:
             self._is_running = False
             self._send("result", name=name, began=True, **self._verdict.fields())
 
+    def pytest_fixture_post_finalizer(self, fixturedef: Any) -> None:
+        self._verdict.ends_shared_fixture |= fixturedef.scope != "function"
+
+    @pytest.hookimpl(hookwrapper=True, tryfirst=True)
+    def pytest_sessionfinish(self, session: pytest.Session) -> Iterator[None]:
+        """A plugin may fail the session as a whole, which a failed case's exit code would hide."""
+        if session.exitstatus == pytest.ExitCode.TESTS_FAILED:
+            session.exitstatus = Untouched(session.exitstatus)
+        yield
+        if not isinstance(session.exitstatus, Untouched):
+            self._send("exit-code-set")
+
     def pytest_runtest_logreport(self, report: pytest.TestReport) -> None:
+        if str(report.outcome) == "rerun":  # By pytest-rerunfailures.
+            self._failures -= self._verdict.has_failed
+            self._verdict = Verdict()
         had_failed = self._verdict.has_failed
         self._verdict.add(report)
         if had_failed or not self._verdict.has_failed or self._session is None:

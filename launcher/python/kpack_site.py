@@ -39,20 +39,48 @@ def path_of_host_python() -> list[str]:
     return os.fsdecode(answer.stdout).splitlines()
 
 
-class Finder:
-    """Comes last. It finds what --host-module left to the target, and editable installs."""
+class HostFinder:
+    """Finds what --host-module left to the target, and what that imports in turn."""
+
+    def __init__(self) -> None:
+        self._of_python: list[str] | None = None
+        self._found: tuple[str, ...] = ()  # The paths of those modules.
+
+    def _is_asked_by_one(self) -> bool:
+        frame = sys._getframe(2)
+        while frame.f_back is not None and "importlib" in frame.f_code.co_filename:
+            frame = frame.f_back
+        return frame.f_code.co_filename.startswith(self._found)
+
+    def find_spec(
+        self, name: str, path: Sequence[str] | None = None, target: object = None
+    ) -> ModuleSpec | None:
+        from importlib.machinery import PathFinder
+
+        if path is not None or not (
+            name in settings.texts("host-module") or self._is_asked_by_one()
+        ):
+            return None
+        spec = PathFinder.find_spec(name, host_path())
+        if spec is None and self._of_python is None:
+            self._of_python = []  # Asking imports too.
+            self._of_python = path_of_host_python()
+        spec = spec or PathFinder.find_spec(name, self._of_python or [])
+        if spec is not None:
+            self._found += tuple(spec.submodule_search_locations or [str(spec.origin)])
+        return spec
+
+
+class EditableFinder:
+    """In place of the finders of editable installs, which name the build machine's folders."""
 
     @staticmethod
     def find_spec(
         name: str, path: Sequence[str] | None = None, target: object = None
     ) -> ModuleSpec | None:
-        from importlib.machinery import ModuleSpec, PathFinder
+        from importlib.machinery import ModuleSpec
         from importlib.util import spec_from_file_location
 
-        if name in settings.texts("host-module"):
-            return PathFinder.find_spec(name, host_path()) or PathFinder.find_spec(
-                name, path_of_host_python()
-            )
         for module, origin, *folders in settings.rows("module"):
             if module != name:
                 continue
@@ -100,5 +128,8 @@ restore_host_variables()
 # A test may have added to the host's PYTHONPATH, which is then not hidden.
 sys.path[:] = [folder for folder in sys.path if folder not in host_path()]
 add_site_folders()
-sys.meta_path.append(Finder)
+if settings.rows("module"):
+    sys.meta_path.append(EditableFinder)
+if settings.rows("host-module"):
+    sys.meta_path.append(HostFinder())
 vars(sys)["_base_executable"] = os.path.realpath(sys.executable)  # For the venv module.

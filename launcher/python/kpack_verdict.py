@@ -36,6 +36,8 @@ def cause_of_failure(report: Any) -> str:
 
 class Verdict:
     def __init__(self) -> None:
+        self.ends_shared_fixture = False
+        self._is_final = False  # To run the case alone would show nothing.
         self._outcome = ""
         self._messages: list[str] = []
         self._details: list[str] = []
@@ -55,6 +57,7 @@ class Verdict:
             if not self.has_failed:
                 self._messages.clear()
             self._outcome = "failed"
+            self._is_final |= report.when == "teardown" and self.ends_shared_fixture
             self._messages.append(cause_of_failure(report))
             self._details.append(excerpt(report.longreprtext))
         elif self.has_failed or is_subtest:
@@ -72,4 +75,5 @@ class Verdict:
             "message": excerpt("\n".join(self._messages) if self._outcome else "it was not called"),
             "output": excerpt("\n".join(self._details + captured)) if self.has_failed else "",
             "seconds": self._seconds,
+            "final": self._is_final,
         }

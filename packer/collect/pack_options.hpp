@@ -68,6 +68,7 @@ struct PackOptions {
 struct Notes {
   Strings warnings;
   Strings left_out;
+  Strings also_taken;  // From beyond the paths that were named.
 };
 
 }  // namespace kpack

@@ -59,6 +59,7 @@ struct Gathering {
     gather_files(inputs, walker, contents);
     for (const CtestTree& tree : options.trees)
       add_ctest_files(tree, inputs.root, walker, elf_files, contents, manifest, notes);
+    walker.pass_over(python.passed_over);
     for (const auto& path : python.local)
       walker.add(path, join_path(layout::root, relative_path(path, inputs.root)), Reason::project);
     walker.finish();

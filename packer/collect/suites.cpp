@@ -41,6 +41,7 @@ class Chooser {
       for (const auto& file : suite.setup.test_files)
         of_pytest_.insert(join_path(layout::root, file));
     }
+    for (const auto& script : manifest.python.also_scripts) of_pytest_.erase(script);
     for (const auto& [path, item] : contents.items()) {
       if (item.entry.reason != Reason::tests || of_pytest_.contains(path)) continue;
       if (const auto candidate = candidate_at(path)) candidates_.push_back(*candidate);

@@ -82,6 +82,7 @@ void bundle_command(const PackOptions& flags) {
                        human_size(unpacked_size), elapsed.count()));
   }
   print_contents(plan.manifest, entries, options.dry_run ? Detail::full : Detail::summary);
+  if (!notes.also_taken.empty()) print_topic("also taken", {some_of(notes.also_taken, 12)});
   if (!notes.left_out.empty()) print_topic("left out", {some_of(notes.left_out, 4)});
   if (options.dry_run) return;
   if (options.check) check_bundle(options, plan);

@@ -25,11 +25,13 @@ PythonPacker::PythonPacker(const PythonSurvey& survey, const PackOptions& option
       contents_(contents),
       manifest_(manifest) {
   manifest.python = survey.facts;
+  if (!survey.suites.empty()) manifest.python.root_name = name_of(inputs.root);
 }
 
 void PythonPacker::add_files(std::map<std::string, FileFacts>& facts, ElfFiles& elf_files,
                              Notes& notes) {
   notes.warnings.insert(notes.warnings.end(), survey_.warnings.begin(), survey_.warnings.end());
+  for (const auto& path : survey_.local) notes.also_taken.push_back(shown_path(path));
   for (const auto& [entry, source] : survey_.files) add_file(entry, source, facts, elf_files);
   for (const auto& [entry, bytes] : survey_.generated) {
     const bool is_script = parent_of(entry) == parent_of(layout::interpreter);

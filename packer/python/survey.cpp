@@ -19,6 +19,18 @@ namespace {
 using nlohmann::json;
 using Facts = std::map<std::string, FileFacts>;
 
+// Whether pytest's settings may give its files other names than the usual.
+bool has_own_file_names(const std::string& path) {
+  for (std::string folder = path; folder.size() > 1; folder = parent_of(folder)) {
+    for (const char* name :
+         {"pytest.toml", "pytest.ini", ".pytest.ini", "pyproject.toml", "tox.ini", "setup.cfg"}) {
+      if (contains(try_read_file(join_path(folder, name)).value_or(""), "python_files"))
+        return true;
+    }
+  }
+  return false;
+}
+
 // What the survey is to look at.
 class Job {
  public:
@@ -77,7 +89,7 @@ class Job {
         if (at->first.ends_with(".py") && is_file(location_of(at->first)))
           files.push_back(location_of(at->first));
       }
-      may_have_pytest |= !has_runnable && !files.empty();
+      may_have_pytest |= !files.empty() && (!has_runnable || has_own_file_names(location_of(last)));
       fields_["inputs"].push_back({{"path", location_of(last)}, {"files", files}});
     }
     for (const auto& [entry, item] : contents_.items()) {
@@ -133,8 +145,9 @@ std::optional<std::string> choose_python(const PackOptions& options, const Job& 
     if (auto path =
             find_program(is_folder(typed) ? join_path(typed, "bin/python3") : typed, environment))
       return path;
-    throw Error(sformat("--python {} was not found", typed),
-                "give embed, host, an interpreter, or the folder of an environment");
+    throw Error(
+        sformat("--python {} {}", typed, is_folder(typed) ? "has no bin/python3" : "was not found"),
+        "give embed, host, an interpreter, or the folder of an environment");
   }
   if (!job.own_python.empty()) return job.own_python;
   const auto python = find_program("python3", environment);
@@ -168,11 +181,13 @@ PythonSurvey read_answer(const json& answer, const std::string& folder) {
     answer.at(key).get_to(*into);
   for (const auto& [key, into] : {std::pair{"distributions", &survey.facts.distributions},
                                   {"host_modules", &survey.facts.host_modules},
+                                  {"also_scripts", &survey.facts.also_scripts},
                                   {"local", &survey.local},
                                   {"platforms", &survey.platforms},
                                   {"warnings", &survey.warnings}})
     answer.at(key).get_to(*into);
   answer.at("scripts_on_path").get_to(survey.facts.scripts_on_path);
+  answer.at("passed_over").get_to(survey.passed_over);
   answer.at("files").get_to(survey.files);
   answer.at("links").get_to(survey.links);
   for (const json& suite : answer.at("suites")) {
@@ -215,6 +230,8 @@ std::optional<PythonSurvey> survey_python(const PackOptions& options, const Inpu
   }
   if (!answer.value("problem", "").empty()) throw Error(answer.at("problem"), answer.at("remedy"));
   if (answer.value("version", "").empty()) {
+    for (auto& warning : answer.value("warnings", Strings{}))
+      notes.warnings.push_back(std::move(warning));
     warn_of_unused_flags(options, notes);
     return std::nullopt;
   }

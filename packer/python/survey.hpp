@@ -22,8 +22,9 @@ struct PythonSurvey {
   };
 
   PythonFacts facts;
-  std::string root;  // KPACK_ROOT must hold this folder.
-  Strings local;     // More to lie among the tests.
+  std::string root;                   // KPACK_ROOT must hold this folder.
+  Strings local;                      // More to lie among the tests.
+  std::set<std::string> passed_over;  // Within that.
   std::vector<Pytest> suites;
   Strings platforms;  // Of the GPUs that the host's modules use.
   Strings warnings;

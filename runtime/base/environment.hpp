@@ -8,6 +8,10 @@
 
 namespace kpack {
 
+// Before the name of a copy of one of the host's Python variables. The audit module and
+// launcher/python know it too.
+constexpr const char* host_variable_prefix = "KPACK_HOST_";
+
 // A list of NAME=VALUE, as a program receives it.
 class Environment {
  public:

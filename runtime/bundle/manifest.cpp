@@ -127,6 +127,7 @@ json write_python(const PythonFacts& facts) {
   object["distributions"] = escape_all(facts.distributions);
   object["host_modules"] = escape_all(facts.host_modules);
   object["oldest_for_carried"] = facts.oldest_for_carried;
+  object["root_name"] = escape(facts.root_name);
   object["scripts"] = escape_all(facts.scripts);
   return object;
 }
@@ -135,7 +136,7 @@ PythonFacts read_python(const json& object) {
   return {text_at(object, "version"),       object.at("is_hosts"),
           object.at("scripts_on_path"),     texts_at(object, "distributions"),
           texts_at(object, "host_modules"), text_at(object, "oldest_for_carried"),
-          texts_at(object, "scripts")};
+          texts_at(object, "scripts"),      text_at(object, "root_name")};
 }
 
 Manifest read_manifest(const json& top) {

@@ -79,7 +79,11 @@ struct PythonFacts {
   Strings host_modules;            // What the target must supply.
   std::string oldest_for_carried;  // The oldest Python on which the packed pytest runs.
   Strings scripts;                 // Sorted. Their first lines are to name the packed interpreter.
-  std::string executable;          // On the build machine. It is not recorded.
+  std::string root_name;           // That which KPACK_ROOT's folder had.
+
+  // These are for the packer alone, and are not recorded.
+  std::string executable;
+  Strings also_scripts;  // Test files of pytest's that run as programs too.
 
   [[nodiscard]] bool is_embedded() const { return !version.empty() && !is_hosts; }
   [[nodiscard]] bool drives(const std::string& entry) const {

@@ -64,7 +64,7 @@ struct Findings {
   bool stopped_short = false;       // It left cases out on purpose, as after a failure.
   bool ending_explained = false;    // Its exit code is the framework's way to say "all skipped".
   bool withdrew = false;     // It cut short a case that had not failed, and so exited as if it had.
-  bool wrapped = false;      // It ran under the user's wrapper.
+  bool wrapped = false;      // It ran under the user's wrapper, or a plugin set its exit code.
   bool by_prefixes = false;  // So it may have run a case that its list did not have.
   bool filtered = false;     // The user's variables may have left it nothing to do.
   bool may_be_poisoned = true;  // By a failure. Not if it is known to have used no GPU.

@@ -35,6 +35,8 @@ struct CaseResult {
   std::string output;
   double seconds = 0;
   bool began = true;  // A case may be disabled, or take the outcome of a set-up.
+  bool is_final =
+      false;  // It may be the fault of earlier cases, so a pass on a retry would mislead.
 };
 
 }  // namespace kpack

@@ -25,14 +25,28 @@ std::string refusal_in(const std::string& output) {
   return has_usage ? output.substr(start, output.find('\n', start) - start) : "";
 }
 
+// Cases that are made from a set would otherwise have other ids in each process.
+void fix_hash_seed(Environment& environment, json& request) {
+  const std::string name = "PYTHONHASHSEED";
+  const auto given = environment.get(name);
+  const bool is_ignored = given == environment.get(host_variable_prefix + name);
+  request["has_our_seed"] = is_ignored;
+  request["host_seed"] = json::object();
+  if (given) request["host_seed"][name] = *given;
+  if (is_ignored) environment.set(name, given == "1" ? "2" : "1");
+}
+
 class PytestSession : public Session {
  public:
   PytestSession(const Request& request, const std::string& scratch, Command& command)
       : request_path_(scratch + ".request"),
         answers_(scratch + ".answers"),
+        captured_{scratch + ".stdout", scratch + ".stderr"},
         lists_(request.action == Request::Action::list) {
     json fields;
     fields["answers"] = answers_.path();
+    fields["captured"] = captured_;
+    fix_hash_seed(command.environment, fields);
     fields["list"] = lists_;
     fields["cases"] = json::array();
     for (const Case* test : request.cases) fields["cases"].push_back(test->name);
@@ -64,18 +78,25 @@ class PytestSession : public Session {
   }
 
   void finish(Findings& findings) override {
+    Excerpt printed;
+    for (const auto& path : captured_) {
+      if (!position_.current_case.empty())
+        GrowingFile(path).read([&](std::string_view bytes) { printed.add(bytes); });
+      remove_tree(path);
+    }
     remove_tree(request_path_);
     remove_tree(answers_.path());
     found_.ending = findings.ending;
     found_.seconds = findings.seconds;
-    found_.wrapped = findings.wrapped;
+    found_.wrapped |= findings.wrapped;
     found_.output = output_.text();
     if (lists_ && !found_.complete) found_.listed.reset();
     if (found_.ending.exited_with(usage_error_code)) found_.refusal = refusal_in(found_.output);
     if (!position_.current_case.empty()) {
       const std::chrono::duration<double> elapsed = std::chrono::steady_clock::now() - began_;
-      found_.running = {
-          .name = position_.current_case, .output = found_.output, .seconds = elapsed.count()};
+      found_.running = {.name = position_.current_case,
+                        .output = printed.text() + found_.output,
+                        .seconds = elapsed.count()};
     } else if (found_.results.empty() && found_.ending.kind == Ending::Kind::exited) {
       found_.place = Findings::Place::set_up;
     }
@@ -94,6 +115,8 @@ class PytestSession : public Session {
       take_result(line);
     } else if (event == "may-poison") {
       found_.may_be_poisoned = true;
+    } else if (event == "exit-code-set") {
+      found_.wrapped = true;
     } else if (event == "end") {
       found_.complete = true;
       found_.stopped_short = line.value("stopped", false);
@@ -114,9 +137,9 @@ class PytestSession : public Session {
 
   void take_result(const json& line) {
     position_.current_case.clear();
-    CaseResult result{line.value("name", ""),     Outcome::failed,
-                      line.value("message", ""),  "",
-                      line.value("seconds", 0.0), line.value("began", true)};
+    CaseResult result{
+        line.value("name", ""),     Outcome::failed,           line.value("message", ""), "",
+        line.value("seconds", 0.0), line.value("began", true), line.value("final", false)};
     for (const Outcome outcome : {Outcome::passed, Outcome::skipped}) {
       if (line.value("outcome", "") == to_string(outcome)) result.outcome = outcome;
     }
@@ -127,6 +150,7 @@ class PytestSession : public Session {
 
   std::string request_path_;
   GrowingFile answers_;
+  Strings captured_;  // What the case that is running has printed.
   bool lists_;
   std::string line_;  // So far.
   Excerpt output_;

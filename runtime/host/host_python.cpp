@@ -1,7 +1,9 @@
 #include "host/host_python.hpp"
 
 #include "base/capture.hpp"
+#include "base/files.hpp"
 #include "base/format.hpp"
+#include "base/path.hpp"
 #include "base/typed_text.hpp"
 
 namespace kpack {
@@ -35,14 +37,37 @@ Strings ask(HostPython& python, const Strings& modules, const Environment& envir
     return {};
   }
   python.version = answers.front();
-  return answers.size() > 1 ? words(answers[1]) : Strings{"pytest"};
+  return answers.size() > 1 ? words(answers[1]) : modules;
+}
+
+// A packed Python looks for them on PYTHONPATH, and then where the host's own does.
+void check_host_modules(Strings modules, const Environment& environment, HostPython& python) {
+  for (const auto& folder : split(environment.get("PYTHONPATH").value_or(""), ":")) {
+    std::erase_if(modules, [&](const auto& name) {
+      return is_folder(join_path(folder, name)) || !paths_matching(folder, name + ".*").empty();
+    });
+  }
+  if (!modules.empty() && !python.path.empty()) {
+    const Strings missing = ask(python, modules, environment);
+    if (!python.obstacle)
+      std::erase_if(modules, [&](const auto& name) { return !holds(missing, name); });
+  }
+  if (modules.empty()) return;
+  python.lack = {"the bundle leaves these Python modules to this host, which lacks them: " +
+                     join(modules, ", "),
+                 "put their folder on PYTHONPATH, or name a Python that has them in KPACK_PYTHON"};
 }
 
 }  // namespace
 
 HostPython examine_python(const PythonFacts& facts, const Environment& environment) {
+  if (!facts.is_hosts && facts.host_modules.empty()) return {};
   const std::string name = environment.get("KPACK_PYTHON").value_or("python3");
   HostPython python{find_program(name, environment).value_or("")};
+  if (!facts.is_hosts) {
+    check_host_modules(facts.host_modules, environment, python);
+    return python;
+  }
   if (python.path.empty()) {
     python.obstacle = {sformat("this bundle uses the host's Python, and {} was not found", name),
                        "install it, name one in KPACK_PYTHON, or pack with --python embed"};

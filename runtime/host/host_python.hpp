@@ -1,4 +1,4 @@
-// The target's own Python, for a bundle that was packed with --python host.
+// The target's own Python, for a bundle that was packed with --python host or --host-module.
 #pragma once
 
 #include <optional>

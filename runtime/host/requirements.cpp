@@ -5,6 +5,7 @@
 #include "base/format.hpp"
 #include "base/path.hpp"
 #include "base/spawn.hpp"
+#include "bundle/layout.hpp"
 #include "gpu/architecture.hpp"
 #include "gpu/known_libraries.hpp"
 #include "host/find_library.hpp"
@@ -89,7 +90,9 @@ std::optional<Trouble> find_obstacle(const Suite& suite, const Manifest& manifes
 std::vector<Trouble> missing_host_libraries(const Suite& suite, const Manifest& manifest,
                                             const Host& host) {
   std::vector<Trouble> troubles;
-  if (suite.uses_host_python() && host.python.lack) troubles.push_back(*host.python.lack);
+  const bool uses_python = suite.uses_host_python() || suite.path == layout::interpreter ||
+                           manifest.python.drives(suite.path);
+  if (uses_python && host.python.lack) troubles.push_back(*host.python.lack);
   for (const HostNeed& need : manifest.host_needs) {
     if (need.kind == HostNeed::Kind::toolkit || !holds(suite.host_libraries, need.name) ||
         find_host_library(need.name, host))

@@ -7,9 +7,6 @@
 
 namespace kpack {
 
-// The audit module and launcher/python know this too.
-constexpr const char* host_variable_prefix = "KPACK_HOST_";
-
 struct TestFolders {
   std::string root;
   std::string kernels;

@@ -73,7 +73,8 @@ Ledger::Effect Ledger::count_last(Entry& entry, bool may_retry) const {
     entry.flaky |= entry.failure.has_value();
     return end_round(entry, last);
   }
-  if (may_retry && entry.retries++ < policy_.retries) return Effect::retry;
+  if (may_retry && !entry.attempts[last].result.is_final && entry.retries++ < policy_.retries)
+    return Effect::retry;
   return end_round(entry, *entry.failure);
 }
 

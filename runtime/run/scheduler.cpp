@@ -132,7 +132,7 @@ void Scheduler::select() {
     if (slot.listing && !slot.listing->refusal.empty() && !state_.policy.for_pytest.empty()) {
       throw usage_error(
           sformat("neither this bundle nor pytest takes that: {}", slot.listing->refusal),
-          "see --help, and the options of the suite's conftest.py");
+          "see --help and the suite's conftest.py; write a value that names tests as --flag=VALUE");
     }
     const auto* listed = slot.listing && slot.listing->listed ? &*slot.listing->listed : nullptr;
     if (slot.share != Share::none && listed != nullptr && !listed->empty()) {

@@ -25,6 +25,8 @@ class Answer:
     executable: str = sys.executable
     suites: list[Suite] = field(default_factory=list)
     local: list[str] = field(default_factory=list)
+    passed_over: list[str] = field(default_factory=list)  # Within those.
+    also_scripts: list[str] = field(default_factory=list)  # Test files that are programs too.
     files: dict[str, str] = field(default_factory=dict)  # Entries, and their sources.
     links: dict[str, str] = field(default_factory=dict)  # Entries, and those that they lead to.
     generated: dict[str, tuple[int, int]] = field(default_factory=dict)  # Offsets and sizes.

@@ -2,9 +2,7 @@
 
 from __future__ import annotations
 
-import contextlib
 import csv
-import importlib
 import json
 import os
 import re
@@ -12,48 +10,16 @@ import sys
 from functools import cached_property
 from importlib.metadata import PathDistribution
 from pathlib import Path
-from typing import Any, Iterator
+from typing import Iterator
 from urllib.parse import unquote, urlparse
 
-from .job import RefusalError, files_below, is_within, read_text, shown
+from .job import RefusalError, files_below, is_within
+from .requirements import Requirement, normal_name
 
 # What these extras bring is for working on the distribution, not for using it.
 FOR_DEVELOPERS = re.compile("test|dev|doc|lint|typ|check|bench|build|cover|mypy|all|full|complete")
 # These open NVIDIA's libraries from whichever wheels are installed, and need not say so.
 OPENS_NVIDIA_WHEELS = re.compile("cupy|cuda-|numba-cuda|jax-cuda|nvmath|onnxruntime-gpu|tensorflow")
-
-
-def normal_name(name: str) -> str:
-    return re.sub(r"[-_.]+", "-", name).lower()
-
-
-class Requirement:
-    """Where the environment has no `packaging`, only its name and extras count."""
-
-    def __init__(self, text: str) -> None:
-        match = re.match(r"\s*([A-Za-z0-9][\w.-]*)\s*(?:\[([^\]]*)\])?", text)
-        if match is None:
-            raise ValueError(text)
-        self.text = text.strip()
-        self.name = normal_name(match[1])
-        self.extras = set(map(normal_name, re.findall(r"[\w.-]+", match[2] or "")))
-        self.for_extras = set(map(normal_name, re.findall(r"extra *== *['\"]([^'\"]+)", text)))
-
-    @cached_property
-    def _parsed(self) -> Any:
-        for package in ("packaging", "pip._vendor.packaging"):
-            with contextlib.suppress(ImportError):
-                return importlib.import_module(package + ".requirements").Requirement(self.text)
-        return None
-
-    def applies(self, **environment: str) -> bool:
-        if ";" not in self.text or self._parsed is None:
-            return True
-        extras = self.for_extras or {""}
-        return any(self._parsed.marker.evaluate({**environment, "extra": each}) for each in extras)
-
-    def allows(self, version: str) -> bool:
-        return self._parsed is None or self._parsed.specifier.contains(version, prereleases=True)
 
 
 class Distribution:
@@ -84,6 +50,10 @@ class Distribution:
         return [
             (each.group, re.split(r"[.:\s\[]", each.value)[0]) for each in self._own.entry_points
         ]
+
+    @property
+    def programs(self) -> set[str]:
+        return {each.name for each in self._own.entry_points if each.group == "console_scripts"}
 
     @cached_property
     def source_folder(self) -> str:
@@ -147,7 +117,8 @@ class Environment:
         return [each for each in self.by_name.values() if "pytest11" in dict(each.entry_points)]
 
     def demand(self, requirement: Requirement, place: str) -> Distribution:
-        found = self.by_name.get(requirement.name)
+        providers = (each for each in self.by_name.values() if requirement.text in each.modules)
+        found = self.by_name.get(requirement.name) or next(providers, None)  # As PyYAML for yaml.
         if found is None or not requirement.allows(found.version):
             has = f"has {found.version}" if found else "does not have it"
             raise RefusalError(
@@ -191,32 +162,3 @@ class Choice:
                 each in extras or not FOR_DEVELOPERS.search(each) for each in requirement.for_extras
             )
         )
-
-
-def parse_requirement(text: str, place: str) -> Requirement:
-    try:
-        requirement = Requirement(text)
-        requirement.allows("0")
-    except ValueError:
-        raise RefusalError(
-            f'{place}: "{text}" does not name a distribution', "write it as numpy, or numpy>=2"
-        ) from None
-    return requirement
-
-
-def read_requirements(path: str, above: tuple[str, ...] = ()) -> Iterator[tuple[Requirement, str]]:
-    """Each with its place. Of pip's options, only those that name more are heeded."""
-    if not os.path.isfile(path):
-        raise RefusalError(f"--requirements {shown(path)} is not a file", "correct its path")
-    if os.path.realpath(path) in above:
-        return
-    for number, line in enumerate(read_text(path).split("\n"), 1):
-        text = re.sub(r"(^|\s)(#(?!egg=).*|--hash.*|\\\s*$)", "", line).strip()
-        place = f"{shown(path)}:{number}"
-        included = re.fullmatch(r"(?:-r|--requirement)[\s=]*(.+)", text)
-        egg = re.search(r"#egg=([\w.-]+)", text)
-        if included:
-            other = os.path.join(os.path.dirname(path), included[1])
-            yield from read_requirements(other, (*above, os.path.realpath(path)))
-        elif egg or (text and not text.startswith(("-", ".", "/"))):
-            yield parse_requirement(egg[1] if egg else text, place), place

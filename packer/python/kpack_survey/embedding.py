@@ -18,7 +18,7 @@ from typing import Iterable
 from .answer import Builder
 from .bytecode import CHECKED, UNCHECKED, cache_of, code_of_files, compiled, pyc_of
 from .distributions import Distribution
-from .job import files_below, is_within, read_bytes
+from .job import files_below, is_within, read_bytes, walk_package
 from .modules import STANDARD_LIBRARY, Modules, paths_of, real_place, site_folders
 
 PREFIX = os.path.realpath(sys.prefix)
@@ -36,24 +36,23 @@ ON_REQUEST = {
 # These are added to modules of the standard library, which would look for the build machine.
 ADDITIONS = {
     "ctypes/util.py": """
-def find_library(name, _on_host=find_library):
-    from kpack_site import find_packed_library
-    return find_packed_library(name) or _on_host(name)
+    def find_library(name, _on_host=find_library):
+        return _kpack.find_packed_library(name) or _on_host(name)
 """,
     "zoneinfo/__init__.py": """
-if "kpack_site" in __import__("sys").modules and "PYTHONTZPATH" not in __import__("os").environ:
-    _packed = __import__("kpack_site").settings.paths("zoneinfo")
-    reset_tzpath([*_packed, *_tzpath.TZPATH, "/usr/share/zoneinfo"])
+    if "PYTHONTZPATH" not in __import__("os").environ:
+        reset_tzpath([*_kpack.settings.paths("zoneinfo"), *_tzpath.TZPATH, "/usr/share/zoneinfo"])
 """,
     "ssl.py": """
-def _set_default_verify_paths(self, _usual=SSLContext.set_default_verify_paths):
-    from kpack_site import host_certificates
-    _usual(self)
-    if get_default_verify_paths()[:2] == (None, None) and host_certificates():
-        self.load_verify_locations(host_certificates())
-SSLContext.set_default_verify_paths = _set_default_verify_paths
+    def _set_default_verify_paths(self, _usual=SSLContext.set_default_verify_paths):
+        _usual(self)
+        if get_default_verify_paths()[:2] == (None, None) and _kpack.host_certificates():
+            self.load_verify_locations(_kpack.host_certificates())
+    SSLContext.set_default_verify_paths = _set_default_verify_paths
 """,
 }
+# It is not there under -S, or in a virtual environment that a test has made.
+IF_OURS = '\n_kpack = __import__("sys").modules.get("kpack_site")\nif _kpack:'
 
 
 class Embedding:
@@ -81,7 +80,7 @@ class Embedding:
         paths = [real_place(path) for path in paths_of(spec)]
         on_path = set(map(os.path.realpath, sys.path))
         for path in paths:
-            self._add_files(files_below(path))
+            self._add_files(walk_package(path)[0])
         if all(os.path.dirname(path) in on_path for path in paths):
             for path in paths:
                 self._add_to_path(path)
@@ -131,7 +130,9 @@ class Embedding:
             )
         else:
             self._builder.answer.files[f"python/bin/{name}"] = path
-        self._builder.answer.scripts_on_path |= name in self._modules.programs
+        self._builder.answer.scripts_on_path |= name in self._modules.programs or (
+            name in self._modules.texts and name not in self._modules.installed
+        )
 
     def _add_standard_library(self) -> None:
         unwanted = [
@@ -170,7 +171,9 @@ class Embedding:
         for name, addition in ADDITIONS.items():
             path = os.path.join(STANDARD_LIBRARY, name)
             if path in self._shared:
-                self._generate_module("system" + path, read_bytes(path) + addition.encode())
+                self._generate_module(
+                    "system" + path, read_bytes(path) + (IF_OURS + addition).encode()
+                )
 
     def _add_time_zones(self) -> None:
         folders = (sysconfig.get_config_var("TZPATH") or "").split(os.pathsep)
@@ -186,7 +189,7 @@ class Embedding:
     def _compile_local(self, test_files: set[str]) -> None:
         """pytest compiles its own files in its own way. A test may change the others."""
         paths = {path for path in self._modules.read if self._modules.is_among_tests(path)}
-        paths.update(file for path in self._builder.answer.local for file in files_below(path))
+        paths.update(file for path in self._builder.answer.local for file in walk_package(path)[0])
         sources = sorted(path for path in paths - test_files if path.endswith(".py"))
         for path, code in code_of_files(sources).items():
             if code:

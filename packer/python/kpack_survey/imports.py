@@ -11,6 +11,7 @@ from enum import IntEnum
 
 from .job import read_bytes
 
+DOTTED_NAME = re.compile(r"[A-Za-z_]\w*(\.\w+)*")
 STARTS_A_PROGRAM = {"run", "call", "check_call", "check_output", "Popen", "system", "which"}
 
 
@@ -44,12 +45,16 @@ class Reader(ast.NodeVisitor):
         self.imports: list[Import] = []
         self.texts: set[str] = set()
         self.programs: set[str] = set()  # The words that start its commands.
+        self.computes_imports = False
+        self._guarded: set[str] = set()
         self._need = Need.ERROR
         self._may_have_skipped = False
         self._depth = 0  # Of functions.
 
     def _add(self, node: ast.stmt | ast.expr, module: str, most: Need = Need.ERROR) -> Import:
         need = min(self._need, most, Need.WARNING if self._may_have_skipped else Need.ERROR)
+        if module.partition(".")[0] in self._guarded:
+            need = min(need, Need.WARNING)
         self.imports.append(Import(module, node.lineno, need))
         return self.imports[-1]
 
@@ -97,8 +102,11 @@ class Reader(ast.NodeVisitor):
         module = text_of(call.args[0]) if call.args else ""
         if module[:1].isalpha() and function in ("importorskip", "import_module", "__import__"):
             self._add(call, module, Need.WARNING)
-        elif module[:1].isalpha() and function == "find_spec":
+        elif module[:1].isalpha() and function in ("find_spec", "patch", "setattr"):
             self._add(call, module, Need.NOTHING)
+        self.computes_imports |= not module and function in ("importorskip", "import_module")
+        if self._depth == 0:  # As by a helper that skips where it is missing.
+            self._guarded.add(module)
         if call.args and function in STARTS_A_PROGRAM:
             first = getattr(call.args[0], "elts", None) or call.args
             self.programs.add(text_of(first[0]).partition(" ")[0])
@@ -119,13 +127,16 @@ def read_source(source: bytes | str) -> Reader:
     with warnings.catch_warnings(), contextlib.suppress(SyntaxError, ValueError, RecursionError):
         warnings.simplefilter("ignore")
         reader.visit(ast.parse(source))
+    for text in sorted(reader.texts) if reader.computes_imports else []:
+        if DOTTED_NAME.fullmatch(text):
+            reader.imports.append(Import(text, 1, Need.NOTHING))
     return reader
 
 
 def imports_of_command(words: list[str]) -> list[Import]:
     imports = []
     for flag, value in zip(words, words[1:]):
-        if flag in ("-m", "-p") and re.fullmatch(r"[A-Za-z_][\w.]*", value):
+        if flag in ("-m", "-p") and DOTTED_NAME.fullmatch(value):
             imports.append(Import(value, 1, Need.NOTHING))
         elif flag == "-c":
             imports += read_source(value).imports

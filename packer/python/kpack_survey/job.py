@@ -73,6 +73,28 @@ def files_below(path: str) -> Iterator[str]:
         yield from filter(os.path.isfile, (os.path.join(folder, name) for name in sorted(names)))
 
 
+def walk_package(path: str) -> tuple[list[str], list[str]]:
+    """The files of a project's own package or module, and the paths in it that are left out.
+
+    Those are hidden ones and, where the package is the project's top, all but its Python code.
+    """
+    if not os.path.isdir(path):
+        return [path], []
+    names = sorted(set(os.listdir(path)) - {"__pycache__"})
+    is_top = bool({".git", "pyproject.toml", "setup.py"}.intersection(names)) or path == os.getcwd()
+    files: list[str] = []
+    left_out: list[str] = []
+    for name, each in ((name, os.path.join(path, name)) for name in names):
+        is_code = name.endswith((".py", ".so")) or os.path.isfile(os.path.join(each, "__init__.py"))
+        if (name.startswith(".") and name != ".libs") or (is_top and not is_code):
+            left_out.append(each)
+        elif os.path.isfile(each) or (os.path.isdir(each) and not os.path.islink(each)):
+            more = walk_package(each)
+            files += more[0]
+            left_out += more[1]
+    return files, left_out
+
+
 def read_bytes(path: str) -> bytes:
     with open(path, "rb") as file:
         return file.read()

@@ -12,7 +12,7 @@ from dataclasses import dataclass
 from importlib.machinery import ModuleSpec, PathFinder
 
 from .imports import Import, Need, read_source
-from .job import Job, files_below, folders_above, is_within, read_bytes, shown
+from .job import Job, folders_above, is_within, read_bytes, shown, walk_package
 
 STANDARD_LIBRARY = os.path.realpath(sysconfig.get_path("stdlib"))
 
@@ -35,11 +35,27 @@ def real_place(path: str) -> str:
 
 
 def folders_for_sys_path(source: str, texts: set[str]) -> set[str]:
-    """Those that a source may add to sys.path: just above it, or named from there."""
-    above = list(folders_above(os.path.dirname(source)))[:3]
-    names = [text for text in texts if re.fullmatch(r"[\w.-][\w./-]{0,99}", text)]
-    paths = (os.path.normpath(os.path.join(top, name)) for top in above for name in [".", *names])
-    return {path for path in paths if os.path.isdir(path) and path.count("/") > 1}
+    """Those that a source may add to sys.path: just above it, or named from there by its texts."""
+    names = {name for text in texts for name in text.split("/") if re.fullmatch(r"\w[\w.-]*", name)}
+    waiting = [each for each in folders_above(os.path.dirname(source)) if each.count("/") > 1][:3]
+    folders: set[str] = set()
+    while waiting:
+        folder = waiting.pop()
+        if folder not in folders and os.path.isdir(folder) and os.access(folder, os.R_OK):
+            folders.add(folder)
+            below = (os.path.join(folder, name) for name in names.intersection(os.listdir(folder)))
+            waiting += (path for path in below if not os.path.islink(path))
+    return folders
+
+
+def holds_module(folder: str, found: Import) -> bool:
+    """A folder with no __init__.py is a package to Python, but may just have that name."""
+    path = os.path.join(folder, *found.module.split("."))
+    ends = [path, *(os.path.join(path, name) for name in found.names)]
+    return any(
+        spec and spec.has_location
+        for spec in (PathFinder.find_spec(name, [top]) for top, name in map(os.path.split, ends))
+    )
 
 
 @dataclass
@@ -60,6 +76,7 @@ class Modules:
         self.from_outside: dict[str, Need] = {}  # Installed, missing, or left to the target.
         self.read: dict[str, Need] = {}  # The sources that were.
         self.programs: set[str] = set()  # Those that they seem to start.
+        self.texts: set[str] = set()  # Their string constants.
         self._job = job
         self._sites = site_folders()
         self._waiting: list[tuple[str, Need, Search]] = []
@@ -96,7 +113,7 @@ class Modules:
         if path in self._listed or self.is_in_site(path):
             return
         self._listed.add(path)
-        sources = (file for file in files_below(path) if file.endswith(".py"))
+        sources = (file for file in walk_package(path)[0] if file.endswith(".py"))
         self._waiting += ((file, Need.NOTHING, search) for file in sources)
 
     def _read(self, path: str, need: Need, search: Search) -> None:
@@ -106,6 +123,7 @@ class Modules:
         source = read_bytes(path)
         reader = read_source(source)
         self.programs |= reader.programs
+        self.texts |= reader.texts
         if b"sys.path" in source:
             search.last += sorted(folders_for_sys_path(path, reader.texts) - set(search.last))
         for found in reader.imports:
@@ -137,7 +155,9 @@ class Modules:
         """Gives the folder. A plain folder is a package only where nothing else is."""
         for folder in folders:
             spec = PathFinder.find_spec(found.module.partition(".")[0], [folder])
-            if spec is None or (is_sure and not spec.has_location):
+            if spec is None or not (
+                spec.has_location or (not is_sure and holds_module(folder, found))
+            ):
                 continue
             for path in paths_of(spec):
                 if not any(is_within(file, path) for file in self._job.data_files):

@@ -8,11 +8,11 @@ import importlib
 import os
 import re
 import shlex
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from fnmatch import fnmatch
 from typing import Any
 
-from .job import Input, folders_above, is_within, read_text
+from .job import Input, folders_above, is_within, read_text, shown
 
 # In pytest's order, each with its section.
 SETTINGS_FILES = {
@@ -28,7 +28,10 @@ DEFAULTS = {
     "python_files": "test_*.py *_test.py",
     "norecursedirs": "*.egg .* _darcs build CVS dist node_modules venv {arch}",
 }
-HAS_TESTS = re.compile(r"^\s*((async\s+)?def\s+test|class\s+Test|class\s.*TestCase)", re.MULTILINE)
+HAS_TESTS = re.compile(
+    r"^\s*((async\s+)?def\s+test|class\s+Test|class\s.*TestCase|from .* import \*)", re.MULTILINE
+)
+SPARES_IMPORTS = r"collect_ignore|pytest_ignore_collect|importorskip|module_level|sys\.modules"
 USES_PYTEST = re.compile(r"^\s*(import|from)\s+pytest\b", re.MULTILINE)
 
 
@@ -71,8 +74,10 @@ class Session:
     rootdir: str
     settings_file: str
     settings: dict[str, Any]
-    test_files: list[str]
-    conftests: list[str]
+    python_files: list[str] = field(default_factory=list)
+    test_files: list[str] = field(default_factory=list)
+    conftests: list[str] = field(default_factory=list)
+    scripts: list[str] = field(default_factory=list)  # Named like test files, and run as programs.
 
     @property
     def folder(self) -> str:
@@ -84,6 +89,10 @@ class Session:
             return shlex.split(value) if isinstance(value, str) else [str(each) for each in value]
         except (ValueError, TypeError):
             return []
+
+    def lines(self, key: str) -> list[str]:
+        value = self.settings.get(key, "")
+        return value.splitlines() if isinstance(value, str) else self.words(key)
 
     def paths(self, key: str) -> list[str]:
         return [os.path.normpath(os.path.join(self.rootdir, each)) for each in self.words(key)]
@@ -109,21 +118,21 @@ class Session:
         )
 
     @property
-    def may_ignore_files(self) -> bool:
+    def may_spare_imports(self) -> bool:
+        """Whether a test file's imports may never be tried, or be met by a stand-in."""
         return any(word.startswith("--ignore") for word in self.words("addopts")) or any(
-            re.search("collect_ignore|pytest_ignore_collect", read_text(file))
-            for file in self.conftests
+            re.search(SPARES_IMPORTS, read_text(file)) for file in self.conftests
         )
 
 
 def locate(path: str) -> Session:
-    session = Session(path, "", "", {}, [], [])
+    session = Session(path, "", "", {})
     above = list(folders_above(session.folder))
     for folder in above:
         for file in filter(os.path.isfile, (os.path.join(folder, name) for name in SETTINGS_FILES)):
             settings = read_section(file)
             if settings is not None:
-                return Session(path, folder, file, settings, [], [])
+                return Session(path, folder, file, settings)
     tops = (
         folder
         for name in ("pyproject.toml", "setup.py")
@@ -135,19 +144,24 @@ def locate(path: str) -> Session:
 
 
 def is_script(file: str) -> bool:
-    """Whether it is a test program in its own right, whatever its functions are called."""
+    """Whether running it does something that pytest would not."""
     text = read_text(file)
-    return (
-        os.access(file, os.X_OK)
-        and text.startswith("#!")
-        and not USES_PYTEST.search(text)
-        and ("__main__" in text or not HAS_TESTS.search(text))
+    is_program = os.access(file, os.X_OK) and text.startswith("#!")
+    does_its_own = "__main__" in text or not (HAS_TESTS.search(text) or USES_PYTEST.search(text))
+    return is_program and does_its_own and not re.search(r"pytest\.main|unittest\.main", text)
+
+
+def has_tests(file: str, session: Session) -> bool:
+    text = read_text(file)
+    has_own_names = {"python_functions", "python_classes"} & session.settings.keys()
+    return bool(
+        HAS_TESTS.search(text) or USES_PYTEST.search(text) or (has_own_names and "def " in text)
     )
 
 
-def find_session(given: Input) -> Session | None:
+def find_session(given: Input, warnings: list[str], has_pytest: bool) -> Session | None:
     session = locate(given.path)
-    files = [file for file in given.files if session.reaches(file)]
+    files = session.python_files = [file for file in given.files if session.reaches(file)]
     above = [each for each in folders_above(session.folder) if is_within(each, session.rootdir)]
     conftests = {file for file in files if os.path.basename(file) == "conftest.py"}
     outer = set(filter(os.path.isfile, (os.path.join(each, "conftest.py") for each in above)))
@@ -155,13 +169,29 @@ def find_session(given: Input) -> Session | None:
         conftests
         | {file for file in outer if file in given.files or not is_within(file, given.path)}
     )
-    session.test_files = [file for file in files if session.is_test_file(file)]
-    has_tests = any(
-        HAS_TESTS.search(read_text(file)) or USES_PYTEST.search(read_text(file))
-        for file in session.test_files
-        if not is_script(file)
+    named = [file for file in files if session.is_test_file(file)]
+    session.scripts = list(filter(is_script, named))
+    with_tests = [file for file in named if has_tests(file, session)]
+    session.test_files = [
+        file for file in named if file in with_tests or file not in session.scripts
+    ]
+    # Without pytest, one that can be run as a program is taken to be meant for that.
+    needs_pytest = any(
+        has_pytest
+        or USES_PYTEST.search(read_text(file))
+        or not os.access(file, os.X_OK)
+        or not read_text(file).startswith("#!")
+        for file in with_tests
     )
     has_own_settings = (
         is_within(session.settings_file, given.path) and "pytest." in session.settings_file
     )
-    return session if has_tests or conftests or has_own_settings else None
+    if needs_pytest or conftests or has_own_settings:
+        return session
+    warnings += (
+        f"{shown(file)} is named like pytest's files, but seems to have no tests, "
+        "and will not run; add a conftest.py beside it if it has"
+        for file in session.test_files
+        if not os.access(file, os.X_OK)
+    )
+    return None

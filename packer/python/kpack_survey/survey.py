@@ -9,11 +9,13 @@ import zipfile
 
 from .answer import Answer, Builder, Suite
 from .carrying import carry_packages, carry_pytest
-from .distributions import Choice, Distribution, Environment, parse_requirement, read_requirements
+from .distributions import Choice, Distribution, Environment
 from .embedding import Embedding
-from .imports import Import, Need, glance_at_imports, imports_of_command
-from .job import Command, Job, RefusalError, files_below, is_within, read_job
+from .imports import Import, Need, glance_at_imports
+from .job import Job, RefusalError, files_below, is_within, read_job, walk_package
 from .modules import Modules, Search, paths_of, real_place
+from .reading import read_command, read_session
+from .requirements import parse_requirement, read_requirements
 from .sessions import Session, find_session, package_base
 
 # Where they are left to the target, nothing else shows that they need a GPU.
@@ -21,7 +23,6 @@ GPU_MODULES = {
     "nvidia": {"cupy", "cuda", "pycuda", "cudf", "cuml", "tensorrt", "nvmath", "pynvml"},
     "amd": {"hip", "amdsmi"},
 }
-NO_TESTS_OF_THEIRS = ("/setup.py", "/conf.py", "/noxfile.py")
 
 
 class Survey:
@@ -32,20 +33,25 @@ class Survey:
         self._modules = Modules(job)
         self._environment = Environment()
         self._choice = Choice(self._environment, for_any_python=not job.embed)
-        self._sessions = [session for session in map(find_session, job.inputs) if session]
+        self._sessions: list[Session] = []
 
     def run(self) -> None:
         answer = self.builder.answer
-        in_sessions = {file for session in self._sessions for file in session.test_files}
-        commands = [each for each in self._job.commands if each.words[0] not in in_sessions]
+        has_pytest = "pytest" in self._environment.by_name
+        for given in self._job.inputs:
+            self._sessions += filter(None, [find_session(given, answer.warnings, has_pytest)])
+        of_pytest = {file for each in self._sessions for file in each.test_files}
+        of_pytest -= {file for each in self._sessions for file in each.scripts}
+        commands = [each for each in self._job.commands if each.words[0] not in of_pytest]
         if not self._sessions and not (self._job.embed and commands):
             return
         answer.version = platform.python_version()
+        self._check_host_modules()
         self._check_pytest()
         for session in self._sessions:
-            self._read_session(session)
-        for command in self._job.commands if self._job.embed else []:
-            self._read_command(command)
+            read_session(session, self._modules)
+        for command in commands if self._job.embed else []:
+            read_command(command, self._modules)
         named = self._choose_named()
         if self._job.embed:
             self._report_missing()
@@ -60,6 +66,18 @@ class Survey:
         answer.suites = [self._suite_for(session) for session in self._sessions]
         self._note_host_modules()
 
+    def _check_host_modules(self) -> None:
+        for name in self._job.host_modules:
+            if not name.isidentifier():
+                raise RefusalError(
+                    f"--host-module {name} is no top-level module",
+                    "give the name up to its first dot",
+                )
+            if name == "pytest" and self._job.embed:
+                raise RefusalError(
+                    "pytest cannot be left to the target of a packed Python", "use --python host"
+                )
+
     def _check_pytest(self) -> None:
         if self._sessions and "pytest" not in self._environment.by_name:
             raise RefusalError(
@@ -68,52 +86,6 @@ class Survey:
                 "install it there with -m pip install pytest, or name another environment with "
                 "--python PATH; if these are not to be run, leave them out with --exclude",
             )
-
-    def _read_session(self, session: Session) -> None:
-        modules = self._modules
-        files = session.conftests + session.test_files
-        bases = [*session.paths("pythonpath"), *map(package_base, files)]
-        search = Search(list(dict.fromkeys(bases)), [session.rootdir, os.getcwd()])
-        # It must be imported by the name that it has in place, which starts at its top package.
-        for file in filter(None, [session.settings_file, *files]):
-            base = package_base(file) if file.endswith(".py") else os.path.dirname(file)
-            modules.add_local(os.path.join(base, os.path.relpath(file, base).split("/")[0]), search)
-        need = Need.WARNING if session.may_ignore_files else Need.ERROR
-        for file in files:
-            modules.add_file(file, need, search)
-        for found in [
-            Import("pytest", 1, Need.NOTHING),
-            *imports_of_command(session.words("addopts")),
-        ]:
-            modules.add_import(found, session.path, search)
-        # A test may run any other file as a script.
-        for given in self._job.inputs:
-            for file in given.files if given.path == session.path else []:
-                if session.reaches(file) and not file.endswith(NO_TESTS_OF_THEIRS):
-                    modules.add_file(file, Need.NOTHING, search)
-
-    def _read_command(self, command: Command) -> None:
-        need = Need.ERROR if command.is_suite else Need.WARNING
-        search = Search([*command.search, command.folder], [])
-        runs_tests = any(os.path.basename(word) in ("pytest", "unittest") for word in command.words)
-        for found in imports_of_command(command.words):
-            found.need = Need.WARNING
-            self._modules.add_import(found, command.words[0], search)
-        words = [word.partition("::")[0] for word in command.words if word]
-        paths = [os.path.normpath(os.path.join(command.folder, word)) for word in words]
-        files = [path for path in paths if os.path.isfile(path) and is_python(path)]
-        if runs_tests:
-            folders = [*filter(os.path.isdir, paths), *map(os.path.dirname, files[1:])]
-            for folder in folders or [command.folder]:
-                files += (
-                    file
-                    for file in files_below(folder)
-                    if "test" in os.path.basename(file) and file.endswith(".py")
-                )
-        for file in files:
-            is_tool = is_within(file, sys.prefix)  # A console script comes with its distribution.
-            folders = [] if is_tool else [os.path.dirname(file), package_base(file)]
-            self._modules.add_file(file, need, Search(folders + search.first, []))
 
     def _choose_named(self) -> list[Distribution]:
         flag = "--python-package"
@@ -143,6 +115,9 @@ class Survey:
     def _choose_distributions(self) -> None:
         """A distribution may lead to more modules, and those to more distributions."""
         modules = self._modules
+        for each in self._environment.by_name.values():
+            if each.programs & modules.programs - {"python", "pip"}:
+                self._choice.add(each)
         paths_seen: set[str] = set()
         names_seen: set[str] = set()
         while True:
@@ -210,6 +185,8 @@ class Survey:
     def _place_local(self) -> None:
         answer = self.builder.answer
         answer.local = sorted(self._modules.local)
+        for path in (each for each in answer.local if not self._modules.is_in_site(each)):
+            answer.passed_over += walk_package(path)[1]
         # A package keeps its name, so the tree must start above it.
         bases = [
             package_base(file)
@@ -239,6 +216,10 @@ class Survey:
             arguments.append(in_run(session.path))
         is_as_in_place = is_within(os.getcwd(), root) and is_within(session.path, os.getcwd())
         folder = os.getcwd() if is_as_in_place and not session.goes_by_testpaths else rootdir
+        arguments += (
+            f"--ignore={in_run(file)}" for file in session.scripts if file not in session.test_files
+        )
+        self.builder.answer.also_scripts += map(self.builder.local_entry, session.scripts)
         files = [os.path.relpath(file, root) for file in session.test_files]
         return Suite(session.path, in_run(folder), arguments, files)
 
@@ -254,12 +235,6 @@ class Survey:
         if self._job.embed and left:
             self.builder.set("host-module", *answer.host_modules)
         answer.platforms = [name for name, modules in GPU_MODULES.items() if modules & left]
-
-
-def is_python(path: str) -> bool:
-    with open(path, "rb") as file:
-        line = file.readline(256)
-    return path.endswith(".py") or (line.startswith(b"#!") and b"python" in line)
 
 
 def main(archive: str, folder: str) -> None:

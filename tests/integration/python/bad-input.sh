@@ -11,13 +11,18 @@ refused 1 '--python nowhere was not found' --tests tests --python nowhere
 refused 1 'tests/helper.py:2 imports product' --tests tests
 prints --host-module
 
-write installed/product.py 'x = 1'
+write installed/product.py 'from its_part import x'
+write installed/its_part.py 'x = 1'
+refused 1 'no top-level module' --tests tests --host-module product.part
 pack tests --host-module product
 prints 'Python modules: product'
 PYTHONPATH=$PWD/installed passes 1
+PYTHONPATH=$PWD/installed exits 0 ./gpu-tests --doctor
+exits 3 ./gpu-tests --doctor
+prints 'which lacks them: product'
 exits 1 ./gpu-tests
 prints "No module named 'product'"
-script host/python3 "echo $PWD/installed"
+script host/python3 "PYTHONPATH=$PWD/installed exec /usr/bin/python3 \"\$@\""
 PATH=$PWD/host:$PATH passes 1
 
 rm tests/helper.py

@@ -30,6 +30,9 @@ passes 1 -m gtest
 passes 2 "$file::test_small"
 passes 1 "tests/$file::test_small[2]"
 passes 3 sub
+passes 3 tests/sub/
+passes 4 tests/
+exits 4 ./gpu-tests --fixtures
 passes 2 --deselect "$file::test_small"
 exits 4 ./gpu-tests "$file::test_smal"
 prints 'did you mean'

@@ -15,7 +15,7 @@ done
 distribution alpha 'Requires-Dist: beta' "Requires-Dist: gamma; extra == 'fast'" "Requires-Dist: for_docs; extra == 'docs'" "Requires-Dist: unused; os_name == 'nt'"
 echo '../../../bin/alpha-tool,,' >>"$site/alpha-1.0.dist-info/RECORD"
 write "$site/plugin-1.0.dist-info/entry_points.txt" '[pytest11]' 'plugin = plugin'
-printf '\xef\xbb\xbf# Pinned\r\n  Listed >= 1.0  # why\r\n-r more.txt\r\n--no-index\r\n' >requirements.txt
+printf '\xef\xbb\xbf# Pinned\r\n  Listed >= 1.0,\\\r\n<2  # why\r\n-r more.txt\r\n--no-index\r\n' >requirements.txt
 write more.txt "absent; python_version < '3'"
 write tests/test_a.py <<'END'
 import alpha, ctypes.util, datetime, importlib.metadata, os, subprocess, zoneinfo

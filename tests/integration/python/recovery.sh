@@ -6,7 +6,7 @@ use_python plugins
 write tests/test_a.py <<'END'
 import ctypes, os, pytest, time
 def test_first(): pass
-def test_crash(): ctypes.string_at(0)
+def test_crash(): print("last words"); ctypes.string_at(0)
 def test_hang(): ctypes.PyDLL(None).sleep(600)
 def test_exit(): os._exit(0)
 def test_quit(): pytest.exit("enough", returncode=0)
@@ -21,6 +21,7 @@ for jobs in 1 3; do
   exits 1 ./gpu-tests -v --timeout 5 -j "$jobs"
   same "$(outcomes)" 'test_crash=CRASHED test_exit=EXITED test_first=PASSED test_hang=TIMED OUT test_last=PASSED test_own_hard_timeout=EXITED test_own_timeout=FAILED test_quit=EXITED'
   prints 'line 4 in test_hang'
+  prints 'last words'
 done
 
 library driver/libcuda.so.1 'int poisoned;'
