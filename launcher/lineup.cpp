@@ -21,14 +21,7 @@ SuiteOutline outline_of(const Suite& suite) {
           .own_setup = &suite.setup};
 }
 
-Strings platforms_to_find(const Manifest& manifest, const Target& target, const GpuOptions& options,
-                          const SelectionOptions& wanted) {
-  const bool skips_by_architecture =
-      std::any_of(wanted.skips.begin(), wanted.skips.end(),
-                  [](const SkipEntry& entry) { return !entry.architectures.empty(); });
-  if (options.required > 0 || !options.chosen.empty() || skips_by_architecture) {
-    return target.every_platform();
-  }
+std::vector<const Suite*> suites_for(const Manifest& manifest, const SelectionOptions& wanted) {
   Selection selection(wanted);
   std::vector<SuiteOutline> outlines;
   std::vector<bool> may_run;
@@ -38,11 +31,24 @@ Strings platforms_to_find(const Manifest& manifest, const Target& target, const 
                       !selection.reason_to_skip(outline));
   }
   Constraints(outlines, 1).add_prerequisites(may_run, [](std::size_t /*suite*/) { return true; });
-  Strings platforms;
+  // All are listed then, to find what was meant.
+  const bool has_stray_id = selection.has_stray_id(outlines);
+  std::vector<const Suite*> suites;
   for (std::size_t place = 0; place < may_run.size(); ++place) {
-    const Strings& its = manifest.suites[place].gpu.platforms;
-    if (may_run[place]) platforms.insert(platforms.end(), its.begin(), its.end());
+    if (may_run[place] || has_stray_id) suites.push_back(&manifest.suites[place]);
   }
+  return suites;
+}
+
+Strings platforms_to_find(const std::vector<const Suite*>& suites, const Target& target,
+                          const GpuOptions& options, const SelectionOptions& wanted) {
+  const bool skips_by_architecture = std::ranges::any_of(
+      wanted.skips, [](const SkipEntry& entry) { return !entry.architectures.empty(); });
+  if (options.required > 0 || !options.chosen.empty() || skips_by_architecture)
+    return target.every_platform();
+  Strings platforms;
+  for (const Suite* suite : suites)
+    platforms.insert(platforms.end(), suite->gpu.platforms.begin(), suite->gpu.platforms.end());
   return platforms;
 }
 
@@ -66,9 +72,12 @@ Error no_gpu_error(const Strings& suites, const Trouble& trouble, bool is_demand
 
 Lineup::Lineup(const Manifest& manifest, Target& target, const LauncherOptions& options,
                const SelectionOptions& selection)
-    : target_(target), options_(options), policy_(options.policy) {
+    : target_(target),
+      options_(options),
+      policy_(options.policy),
+      wanted_suites_(suites_for(manifest, selection)) {
   if (!policy_.list_only)
-    target.find_devices(platforms_to_find(manifest, target, options.gpu, selection));
+    target.find_devices(platforms_to_find(wanted_suites_, target, options.gpu, selection));
   const Examiner examiner = target.examiner();
   for (const Suite& suite : manifest.suites)
     add(suite, policy_.list_only ? Checkup{suite.gpu.platforms} : examiner.check(suite));

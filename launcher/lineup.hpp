@@ -22,6 +22,8 @@ class Lineup {
   [[nodiscard]] const Suite& suite_at(std::size_t place) const { return *members_[place].suite; }
   // The options' own, with `-j auto` worked out.
   [[nodiscard]] const RunPolicy& policy() const { return policy_; }
+  // Those that may be listed or run, with their prerequisites.
+  [[nodiscard]] const std::vector<const Suite*>& wanted_suites() const { return wanted_suites_; }
   // Whether a process is to see only the devices that it was lent.
   [[nodiscard]] bool confines() const {
     return options_.policy.workers > 1 || options_.workers_are_auto || options_.gpu.each;
@@ -48,6 +50,7 @@ class Lineup {
   RunPolicy policy_;
   std::vector<SuiteOutline> outlines_;
   std::vector<Member> members_;
+  std::vector<const Suite*> wanted_suites_;
 };
 
 }  // namespace kpack

@@ -30,6 +30,7 @@ std::optional<MountNamespace> make_namespace(const Manifest& manifest, const Wor
 // It may be a link into the cache, which must not change.
 template <typename Change>
 void rewrite(const std::string& path, const Change& change) {
+  if (!is_file(path)) return;  // The run does not need it.
   const Fd original = Fd::open(path);
   const std::string text = change(original.read_at(0, original.size()));
   remove_tree(path);

@@ -37,7 +37,7 @@ class Launch {
         selection_(read_selection(options)),
         lineup_(check_first(target)),
         gpus_(target.gpus()),
-        unpacked_(bundle, target.host(), options),
+        unpacked_(bundle, target.host(), options, needed_files(bundle)),
         history_file_(unpacked_.workspace->cache(),
                       read_link("/proc/self/exe").value_or(options.command), target.host().name) {
     if (!options.gpu.chosen.empty()) gpus_.show_only(gpus_.all(), unpacked_.environment);
@@ -76,6 +76,17 @@ class Launch {
     if (selection_.last_failed.empty()) {
       print_note("no failure is remembered on this host, so --last-failed leaves no test out");
     }
+  }
+
+  // A wrapper, or an argument of the user's, may name any file.
+  [[nodiscard]] NeededFiles needed_files(const Bundle& bundle) const {
+    if (Environment::inherited().get("KPACK_UNPACK_ALL").value_or("0") != "0" || options_.keep ||
+        !options_.policy.arguments.empty() || !options_.wrapper.empty())
+      return {};
+    Strings architectures;
+    for (const Device& device : gpus_.devices)
+      architectures.push_back(device.abilities.architecture);
+    return {bundle, lineup_.wanted_suites(), architectures};
   }
 
   // What failed last is in the cache, and so not known yet.

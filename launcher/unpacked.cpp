@@ -44,7 +44,8 @@ std::unique_ptr<Workspace> unpack_probe(const Bundle& bundle, const Host& host) 
                             {host.boot_id, tail_for, {}, {}, wanted});
 }
 
-Unpacked::Unpacked(const Bundle& bundle, const Host& host, const LauncherOptions& options)
+Unpacked::Unpacked(const Bundle& bundle, const Host& host, const LauncherOptions& options,
+                   const NeededFiles& needed)
     : host_python(host.python.path) {
   const Manifest& manifest = bundle.manifest();
   const auto tail_for = [&](const Entry& program, const CachePaths& cache) {
@@ -52,9 +53,7 @@ Unpacked::Unpacked(const Bundle& bundle, const Host& host, const LauncherOptions
     if (set == manifest.programs.end()) return std::string();  // It is static.
     return program_tail(program, manifest.library_sets[set->second], manifest, host, cache);
   };
-  const auto wanted = [](const Entry& entry) {
-    return entry.path != layout::probe && !is_within(entry.path, layout::licences);
-  };
+  const auto wanted = [&](const Entry& entry) { return needed.has(entry); };
   workspace = Workspace::prepare(
       cache_places(Environment::inherited()), bundle,
       {host.boot_id, tail_for, progress_bar("unpacking", true), print_warning, wanted});

@@ -6,6 +6,7 @@
 #include "bundle/bundle.hpp"
 #include "cache/workspace.hpp"
 #include "host/host.hpp"
+#include "needed_files.hpp"
 #include "options.hpp"
 #include "relocation.hpp"
 
@@ -13,7 +14,8 @@ namespace kpack {
 
 // A bundle that is ready to run on this host, and the variables that its programs get.
 struct Unpacked {
-  Unpacked(const Bundle& bundle, const Host& host, const LauncherOptions& options);
+  Unpacked(const Bundle& bundle, const Host& host, const LauncherOptions& options,
+           const NeededFiles& needed = {});
 
   std::unique_ptr<Workspace> workspace;
   std::string host_python;

@@ -4,6 +4,7 @@ kpack_library(packer
           cmake/resolve.cpp cmake/tree_files.cpp cmake/unbuilt.cpp cmake/loose_sources.cpp
           collect/baked_paths.cpp collect/contents.cpp
           collect/file_facts.cpp collect/identity.cpp collect/inputs.cpp collect/plan.cpp
+          collect/reach.cpp
           collect/suite_settings.cpp collect/suites.cpp collect/walker.cpp config/load.cpp
           config/table_reader.cpp config/tables.cpp kernels/architectures.cpp
           kernels/cuda_formats.cpp kernels/file_part.cpp kernels/formats.cpp kernels/gpu_survey.cpp

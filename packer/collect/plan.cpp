@@ -13,6 +13,7 @@
 #include "collect/baked_paths.hpp"
 #include "collect/identity.hpp"
 #include "collect/inputs.hpp"
+#include "collect/reach.hpp"
 #include "collect/suite_settings.hpp"
 #include "collect/suites.hpp"
 #include "collect/walker.hpp"
@@ -279,6 +280,7 @@ PlanAndNotes make_plan(const PackOptions& typed, const LoaderParts& loader) {
   GpuSurvey(closures, elf_files, contents, manifest, notes).run();
   apply_suite_settings(options.config.suites, inputs, manifest, notes);
   find_baked_paths(inputs, contents, facts, manifest, notes);
+  find_reach(contents, facts, manifest);
   add_driver_needs(manifest);
   check_architectures(manifest);
   add_traced_files(options.traced, contents);

@@ -35,7 +35,7 @@ std::uint64_t write_output(const PackOptions& options, const Plan& plan) {
   make_folders(parent_of(options.output));
   AtomicFile output(options.output, 0777);
   write_bundle(output.file(), embedded::launcher(), plan, options.level,
-               progress_bar("packing", false));
+               progress_bar("packing", false), options.output);
   const std::uint64_t size = output.file().size();
   output.commit();
   return size;

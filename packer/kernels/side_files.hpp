@@ -10,10 +10,6 @@
 
 namespace kpack {
 
-// Whether a file that is named for one architecture is of use on any of those chosen. A vendor of
-// which none is chosen keeps all its files.
-bool is_side_file_wanted(const std::string& path, const Strings& architectures);
-
 // Of one packed program or library.
 struct SideFiles {
   bool left_some_out = false;

@@ -12,7 +12,7 @@
 
 #include "bundle/layout.hpp"
 #include "gpu/known_libraries.hpp"
-#include "kernels/side_files.hpp"
+#include "gpu/side_file_names.hpp"
 #include "libraries/glibc.hpp"
 #include "libraries/locales.hpp"
 #include "libraries/site_libraries.hpp"

@@ -1,7 +1,5 @@
 #include "base/parallel.hpp"
 
-#include <sched.h>
-
 #include <algorithm>
 #include <atomic>
 #include <exception>
@@ -10,17 +8,6 @@
 #include <vector>
 
 namespace kpack {
-
-std::size_t usable_cores() {
-  static const std::size_t cores = []() -> std::size_t {
-    cpu_set_t allowed;
-    if (sched_getaffinity(0, sizeof allowed, &allowed) == 0) {
-      return static_cast<std::size_t>(CPU_COUNT(&allowed));
-    }
-    return std::max(1U, std::thread::hardware_concurrency());
-  }();
-  return cores;
-}
 
 void parallel_for(std::size_t count, const std::function<void(std::size_t, std::size_t)>& work) {
   std::atomic<std::size_t> next = 0;
@@ -35,7 +22,7 @@ void parallel_for(std::size_t count, const std::function<void(std::size_t, std::
   };
   {
     std::vector<std::jthread> threads;
-    for (std::size_t worker = 1; worker < std::min(count, usable_cores()); ++worker) {
+    for (std::size_t worker = 1; worker < count && worker < usable_cores(); ++worker) {
       try {
         threads.emplace_back(loop, worker);
       } catch (const std::system_error&) {

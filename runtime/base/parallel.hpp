@@ -3,10 +3,9 @@
 #include <cstddef>
 #include <functional>
 
-namespace kpack {
+#include "base/cores.hpp"
 
-// The cores that this process may run on.
-std::size_t usable_cores();
+namespace kpack {
 
 // Calls work(item, worker) for each item below the count, on up to usable_cores() threads.
 // Workers count from 0, and worker 0 is the caller's thread. The first exception ends the loop.

@@ -18,6 +18,10 @@ std::size_t checked(std::size_t result) {
 
 }  // namespace
 
+std::string describe_compression(int level) {
+  return sformat("zstd {}, level {}", ZSTD_versionString(), level);
+}
+
 Compressor::Compressor(int level) : context_(ZSTD_createCCtx(), ZSTD_freeCCtx), level_(level) {
   if (!context_) throw std::bad_alloc();
 }

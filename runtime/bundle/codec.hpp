@@ -13,6 +13,9 @@ namespace kpack {
 constexpr int default_level = 3;  // On CUDA's libraries, higher levels gain little.
 constexpr int highest_level = 19;
 
+// Two compressors give the same bytes if this is the same.
+std::string describe_compression(int level);
+
 class Compressor {
  public:
   explicit Compressor(int level);

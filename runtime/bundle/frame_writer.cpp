@@ -1,16 +1,26 @@
 #include "bundle/frame_writer.hpp"
 
 #include <system_error>
+#include <utility>
 
 #include "base/parallel.hpp"
 
 namespace kpack {
 
-FrameWriter::FrameWriter(const Fd& output, int level)
-    : output_(output), level_(level), slots_(usable_cores() + 2) {
-  workers_.reserve(usable_cores());
+namespace {
+
+// Each takes about 10 MiB, and more would only wait for the disk.
+std::size_t thread_count() {
+  return std::min<std::size_t>(usable_cores(), 16);
+}
+
+}  // namespace
+
+FrameWriter::FrameWriter(const Fd& output, int level, const EarlierFrames& earlier)
+    : output_(output), level_(level), earlier_(earlier), slots_(thread_count() + 4) {
+  workers_.reserve(thread_count());
   try {
-    while (workers_.size() < usable_cores()) workers_.emplace_back([this] { work(); });
+    while (workers_.size() < thread_count()) workers_.emplace_back([this] { work(); });
   } catch (const std::system_error&) {
     return;  // With no thread at all, cut() compresses.
   }
@@ -26,15 +36,27 @@ FrameWriter::~FrameWriter() {
 }
 
 std::size_t FrameWriter::room() const {
-  return frame_size - slots_[submitted_ % slots_.size()].plain.size();
+  return frame_size - slots_[submitted_ % slots_.size()].size;
+}
+
+FrameWriter::Slot& FrameWriter::current() {
+  Slot& slot = slots_[submitted_ % slots_.size()];
+  if (!slot.plain) slot.plain = std::make_unique_for_overwrite<std::array<char, frame_size>>();
+  return slot;
+}
+
+void FrameWriter::write_frame(std::size_t size, Fill fill) {
+  current().size = size;
+  current().fill = std::move(fill);
+  position_ += size;
+  cut();
 }
 
 void FrameWriter::write(std::string_view bytes) {
   while (!bytes.empty()) {
     const std::string_view part = bytes.substr(0, room());
-    std::string& plain = slots_[submitted_ % slots_.size()].plain;
-    plain.reserve(frame_size);
-    plain += part;
+    Slot& slot = current();
+    slot.size += part.copy(slot.plain->data() + slot.size, part.size());
     position_ += part.size();
     bytes.remove_prefix(part.size());
     if (room() == 0) cut();
@@ -43,7 +65,7 @@ void FrameWriter::write(std::string_view bytes) {
 
 void FrameWriter::cut() {
   Slot& slot = slots_[submitted_ % slots_.size()];
-  if (slot.plain.empty()) return;
+  if (slot.size == 0) return;
   if (workers_.empty()) {
     Compressor compressor(level_);
     compress(slot, compressor);
@@ -76,11 +98,18 @@ void FrameWriter::work() {
 
 void FrameWriter::compress(Slot& slot, Compressor& compressor) {
   try {
-    const std::string_view packed = compressor.compress(slot.plain, slot.buffer);
-    slot.frame = {.packed_size = static_cast<std::uint32_t>(packed.size()),
-                  .size = static_cast<std::uint32_t>(slot.plain.size()),
-                  .packed_digest = digest_of(packed),
-                  .digest = digest_of(slot.plain)};
+    if (slot.fill) std::exchange(slot.fill, {})({slot.plain->data(), slot.size});
+    const std::string_view plain(slot.plain->data(), slot.size);
+    const Digest digest = digest_of(plain);
+    if (const auto same = earlier_.read(digest, slot.buffer)) {
+      slot.frame = {.packed_size = same->packed_size, .packed_digest = same->packed_digest};
+    } else {
+      const std::string_view packed = compressor.compress(plain, slot.buffer);
+      slot.frame = {.packed_size = static_cast<std::uint32_t>(packed.size()),
+                    .packed_digest = digest_of(packed)};
+    }
+    slot.frame.size = static_cast<std::uint32_t>(slot.size);
+    slot.frame.digest = digest;
   } catch (...) {
     slot.failure = std::current_exception();
   }
@@ -107,7 +136,7 @@ void FrameWriter::write_oldest() {
   // Start the disk now, so that the sync at the end has little left to wait for.
   sync_file_range(output_.get(), 0, 0, SYNC_FILE_RANGE_WRITE);
   frames_.push_back(slot.frame);
-  slot.plain.clear();
+  slot.size = 0;
 }
 
 }  // namespace kpack

@@ -1,15 +1,20 @@
 #pragma once
 
+#include <array>
 #include <condition_variable>
 #include <cstdint>
 #include <exception>
+#include <functional>
+#include <memory>
 #include <mutex>
+#include <span>
 #include <string>
 #include <thread>
 #include <vector>
 
 #include "base/fd.hpp"
 #include "bundle/codec.hpp"
+#include "bundle/earlier_frames.hpp"
 #include "bundle/index.hpp"
 
 namespace kpack {
@@ -20,13 +25,17 @@ namespace kpack {
 // The bytes written depend only on the stream and the cuts, never on the number of threads.
 class FrameWriter {
  public:
-  FrameWriter(const Fd& output, int level);
+  using Fill = std::function<void(std::span<char>)>;
+
+  FrameWriter(const Fd& output, int level, const EarlierFrames& earlier);
   FrameWriter(const FrameWriter&) = delete;
   FrameWriter& operator=(const FrameWriter&) = delete;
   ~FrameWriter();
 
   // Cuts by itself where a frame is full.
   void write(std::string_view bytes);
+  // A whole frame, just after a cut. Some thread calls `fill` later.
+  void write_frame(std::size_t size, Fill fill);
   // Ends the current frame, if it holds anything.
   void cut();
   [[nodiscard]] std::size_t room() const;
@@ -35,19 +44,23 @@ class FrameWriter {
 
  private:
   struct Slot {
-    std::string plain;
+    std::unique_ptr<std::array<char, frame_size>> plain;
+    std::size_t size = 0;
+    Fill fill;
     std::string buffer;
     Frame frame;
     std::exception_ptr failure;
     bool ready = false;
   };
 
+  Slot& current();
   void work();
   void compress(Slot& slot, Compressor& compressor);
   void write_oldest();
 
   const Fd& output_;
   int level_;
+  const EarlierFrames& earlier_;
   std::vector<Slot> slots_;
   std::vector<Frame> frames_;
   std::uint64_t position_ = 0;

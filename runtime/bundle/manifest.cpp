@@ -119,6 +119,19 @@ std::map<std::string, std::string> read_map(const json& object) {
   return texts;
 }
 
+json write_lists(const std::map<std::string, Strings>& lists) {
+  json object = json::object();
+  for (const auto& [key, list] : lists) object[escape(key)] = escape_all(list);
+  return object;
+}
+
+std::map<std::string, Strings> read_lists(const json& object) {
+  std::map<std::string, Strings> lists;
+  for (const auto& item : object.items())
+    lists[unescape(item.key())] = texts_at(object, item.key().c_str());
+  return lists;
+}
+
 json write_python(const PythonFacts& facts) {
   json object;
   object["version"] = facts.version;
@@ -150,13 +163,12 @@ Manifest read_manifest(const json& top) {
                     .relocations = read_map(top.at("relocations")),
                     .redirected = texts_at(top, "redirected"),
                     .rewritten = texts_at(top, "rewritten"),
+                    .profiles = read_lists(top.at("profiles")),
                     .default_profile = text_at(top, "default_profile"),
-                    .python = read_python(top.at("python"))};
+                    .python = read_python(top.at("python")),
+                    .reach = read_lists(top.at("reach")),
+                    .compression = text_at(top, "compression")};
   manifest.environment = read_map(top.at("environment"));
-  for (const auto& profile : top.at("profiles").items()) {
-    manifest.profiles[unescape(profile.key())] =
-        texts_at(top.at("profiles"), profile.key().c_str());
-  }
   for (const json& suite : top.at("suites")) {
     manifest.suites.push_back({text_at(suite, "id"), text_at(suite, "path"),
                                text_at(suite, "framework"), texts_at(suite, "interpreter"),
@@ -208,7 +220,9 @@ std::string encode_manifest(const Manifest& manifest) {
            {"relocations", write_map(manifest.relocations)},
            {"redirected", escape_all(manifest.redirected)},
            {"rewritten", escape_all(manifest.rewritten)},
-           {"profiles", json::object()},
+           {"profiles", write_lists(manifest.profiles)},
+           {"reach", write_lists(manifest.reach)},
+           {"compression", manifest.compression},
            {"default_profile", escape(manifest.default_profile)},
            {"python", write_python(manifest.python)}};
   for (const Suite& suite : manifest.suites) {
@@ -228,8 +242,6 @@ std::string encode_manifest(const Manifest& manifest) {
                                  {"needed_by", escape(need.needed_by)},
                                  {"oldest_version", escape(need.oldest_version)}});
   }
-  for (const auto& [name, flags] : manifest.profiles)
-    top["profiles"][escape(name)] = escape_all(flags);
   return top.dump();
 }
 

@@ -111,6 +111,9 @@ struct Manifest {
   std::map<std::string, Strings> profiles;         // Flags for a run.
   std::string default_profile;
   PythonFacts python;
+  // For a program or a library among the tests, the suites' programs and folders that it may use.
+  std::map<std::string, Strings> reach;
+  std::string compression;  // The library's version and the level, which decide a frame's bytes.
 };
 
 // The entry that a path of the build machine has become, or "".

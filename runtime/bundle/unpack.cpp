@@ -38,7 +38,7 @@ class Unpacker {
 
   void run(const Progress& progress) {
     const std::vector<std::pair<std::size_t, Jobs>> work(by_frame_.begin(), by_frame_.end());
-    std::vector<FrameReader> readers(std::min(work.size(), usable_cores()));
+    std::vector<FrameReader> readers(work.size() > 1 ? std::min(work.size(), usable_cores()) : 1);
     parallel_for(work.size(), [&](std::size_t item, std::size_t worker) {
       const Frame& frame = bundle_.index().frames[work[item].first];
       const std::string_view content = readers[worker].read(bundle_, frame);

@@ -70,6 +70,12 @@ class Tar {
   void write(std::string_view bytes) {
     check(archive_write_data(archive_.get(), bytes.data(), bytes.size()));
   }
+  // For bytes that reach the frames in another way. libarchive does not look at them.
+  void pass_over(std::string_view as_many) {
+    passes_over_ = true;
+    write(as_many);
+    passes_over_ = false;
+  }
   void end() { check(archive_write_finish_entry(archive_.get())); }
   void close() { check(archive_write_close(archive_.get())); }
 
@@ -78,7 +84,7 @@ class Tar {
     auto& tar = *static_cast<Tar*>(self);
     if (tar.abandoned_ || tar.failure_) return -1;
     try {
-      tar.frames_.write({static_cast<const char*>(bytes), size});
+      if (!tar.passes_over_) tar.frames_.write({static_cast<const char*>(bytes), size});
       return static_cast<la_ssize_t>(size);
     } catch (...) {  // An exception must not pass through C.
       tar.failure_ = std::current_exception();
@@ -96,6 +102,7 @@ class Tar {
 
   FrameWriter& frames_;
   std::exception_ptr failure_;
+  bool passes_over_ = false;
   bool abandoned_ = false;  // Freeing an open archive pads it, which is of no use then.
   std::unique_ptr<archive, int (*)(archive*)> archive_{archive_write_new(), archive_write_free};
 };
@@ -109,16 +116,31 @@ void check_unchanged(const Fd& file, const FileStatus& before) {
   }
 }
 
+void read_part(const Source& source, const Fd* file, std::uint64_t at, std::span<char> room) {
+  if (file == nullptr) return static_cast<void>(source.bytes.copy(room.data(), room.size(), at));
+  check_unchanged(*file, source.status);
+  file->read_at(source.offset + at, room);
+  check_unchanged(*file, source.status);
+}
+
+// Small files share frames of 2 MiB or so. Each file decides by itself whether one starts before
+// it, so that a change to one leaves the frames of most others as they were.
+bool starts_a_frame(const Entry& entry) {
+  constexpr std::uint64_t header_size = 512;
+  return digest_of(entry.path).low % (frame_size / 2) < entry.size + header_size;
+}
+
 class PayloadWriter {
  public:
-  PayloadWriter(const Fd& output, int level, const Progress& progress)
-      : frames_(output, level), tar_(frames_), progress_(progress) {}
+  PayloadWriter(const Fd& output, int level, const EarlierFrames& earlier, const Progress& progress)
+      : frames_(output, level, earlier), tar_(frames_), progress_(progress) {}
 
   Index write(const std::vector<Item>& items) {
     for (const Item& item : items) total_ += item.entry.size;
     Index index;
     for (const Item* item : in_tar_order(items)) {
-      if (!index.entries.empty() && group_of(index.entries.back()) != group_of(item->entry)) {
+      if (!index.entries.empty() && (group_of(index.entries.back()) != group_of(item->entry) ||
+                                     starts_a_frame(item->entry))) {
         frames_.cut();
       }
       Entry& entry = index.entries.emplace_back(item->entry);
@@ -136,25 +158,33 @@ class PayloadWriter {
 
  private:
   void write_content(Entry& entry, const Source& source) {
-    const bool large = entry.size >= large_file;
-    if (large || entry.size > frames_.room()) frames_.cut();
+    if (entry.size >= large_file || entry.size > frames_.room()) frames_.cut();
     entry.offset = frames_.position();
-    entry.digest = digest_of({});
+    const auto file = source.path.empty() ? nullptr : std::make_shared<Fd>(Fd::open(source.path));
+    if (entry.size >= large_file) return write_large(entry, source, file);
+    read_part(source, file.get(), 0, {buffer_.data(), entry.size});
+    const std::string_view bytes(buffer_.data(), entry.size);
+    entry.digest = digest_of(bytes);
+    tar_.write(bytes);
+    advance(entry.size);
+  }
 
-    const Fd file = source.path.empty() ? Fd() : Fd::open(source.path);
-    if (file) check_unchanged(file, source.status);
-    for (std::uint64_t at = 0; at < entry.size; at += buffer_.size()) {
-      const std::size_t length = std::min<std::uint64_t>(buffer_.size(), entry.size - at);
-      if (file) file.read_at(source.offset + at, std::span(buffer_.data(), length));
-      const auto part =
-          file ? std::string_view(buffer_.data(), length) : source.bytes.substr(at, length);
-      if (!large) entry.digest = digest_of(part);
-      tar_.write(part);
-      done_ += length;
-      if (progress_) progress_(done_, total_);
+  // The threads that compress it also read it.
+  void write_large(const Entry& entry, const Source& source, const std::shared_ptr<Fd>& file) {
+    for (std::uint64_t at = 0; at < entry.size; at += frame_size) {
+      const std::size_t size = std::min<std::uint64_t>(frame_size, entry.size - at);
+      frames_.write_frame(size, [&source, file, at](std::span<char> room) {
+        read_part(source, file.get(), at, room);
+      });
+      for (std::size_t done = 0; done < size; done += buffer_.size())
+        tar_.pass_over(std::string_view(buffer_).substr(0, size - done));
+      advance(size);
     }
-    if (file) check_unchanged(file, source.status);
-    if (large) frames_.cut();
+  }
+
+  void advance(std::uint64_t bytes) {
+    done_ += bytes;
+    if (progress_) progress_(done_, total_);
   }
 
   FrameWriter frames_;
@@ -178,15 +208,18 @@ std::string wrap_table(const std::string& table) {
 }  // namespace
 
 void write_bundle(const Fd& output, std::string_view launcher, const Plan& plan, int level,
-                  const Progress& progress) {
+                  const Progress& progress, const std::string& earlier) {
+  Manifest manifest = plan.manifest;
+  manifest.compression = describe_compression(level);
   output.write(launcher);
-  const Index index = PayloadWriter(output, level, progress).write(plan.items);
+  const EarlierFrames frames(earlier, manifest.compression);
+  const Index index = PayloadWriter(output, level, frames, progress).write(plan.items);
 
   std::string tables = wrap_table(encode_index(index));
   Trailer trailer{.payload_offset = launcher.size(), .launcher_digest = digest_of(launcher)};
   trailer.index_offset = trailer.payload_offset + index.payload_size();
   trailer.manifest_offset = trailer.index_offset + tables.size();
-  tables += wrap_table(encode_manifest(plan.manifest));
+  tables += wrap_table(encode_manifest(manifest));
   trailer.tables_digest = digest_of(tables);
   output.write(tables);
   output.write(encode_trailer(trailer));

@@ -34,8 +34,10 @@ struct Plan {
   std::vector<Item> items;  // Each item's folder is an item too.
 };
 
-// The order of the items does not matter.
+// The order of the items does not matter. Nor does `earlier`, a bundle whose frames may be copied,
+// but for the time that it saves.
 void write_bundle(const Fd& output, std::string_view launcher, const Plan& plan,
-                  int level = default_level, const Progress& progress = {});
+                  int level = default_level, const Progress& progress = {},
+                  const std::string& earlier = {});
 
 }  // namespace kpack

@@ -12,14 +12,15 @@ std::vector<const Entry*> shared_among(std::vector<const Entry*> entries) {
   return entries;
 }
 
-std::string name_by_content(const std::vector<const Entry*>& entries) {
+std::string name_by_content(const Index& index) {
   std::string facts;
-  for (const Entry* entry : entries) {
-    append_text(facts, entry->path);
-    append_text(facts, entry->target);
-    append(facts, entry->mode);
-    append(facts, entry->digest);
-    append(facts, entry->twin);
+  for (const Entry& entry : index.entries) {
+    if (layout::is_per_run(entry.path)) continue;
+    append_text(facts, entry.path);
+    append_text(facts, entry.target);
+    append(facts, entry.mode);
+    append(facts, entry.digest);
+    append(facts, entry.twin);
   }
   return digest_of(facts).hex();
 }
@@ -30,7 +31,7 @@ LibraryTree::LibraryTree(const Cache& cache, const Bundle& bundle,
                          std::vector<const Entry*> entries)
     : bundle_(bundle),
       entries_(shared_among(std::move(entries))),
-      path_(join_path(cache.trees(), name_by_content(entries_))),
+      path_(join_path(cache.trees(), name_by_content(bundle.index()))),
       lease_(FileLock::shared(path_ + lease_suffix)) {
   lease_.touch();
 }

@@ -14,7 +14,8 @@ constexpr const char* lease_suffix = ".lease";
 constexpr const char* unpack_lock_suffix = ".unpack";
 
 // The read-only part of a bundle, in its folder layout, made of hard links into the store.
-// It is named by what it holds, so a new bundle in which only tests changed finds it ready.
+// It is named by all that it can hold, so a new bundle in which only tests changed finds it ready.
+// Each run adds what it needs.
 // It cannot be evicted while this object lives.
 class LibraryTree {
  public:

@@ -1,72 +1,97 @@
 # shellcheck shell=bash disable=SC2154
 # The part of scripts/bench that packs and starts workloads S and L.
-command -v nvcc >/dev/null || die "workloads S and L need nvcc, cuBLAS and cuRAND"
-cuda=$(dirname "$(dirname "$(realpath "$(command -v nvcc)")")")
-
-# workload NAME LIBRARY...
-workload() {
-  mkdir "$1"
-  g++ -O2 -std=c++20 -I"$root/samples" "$root"/samples/{cpu/reference_test,common/reference}.cpp \
-    -o "$1/reference_test" -lgtest -lgtest_main \
-    -L"$cuda/lib64" -Wl,-rpath,"$cuda/lib64" -Wl,--no-as-needed "${@:2}"
-  cp -r "$root/samples/cpu/data" "$1/"
-  kpack bundle --tests "$1" -o "$1.bundle" >/dev/null
-}
-
-copy_and_run() {
-  measure L-copy cp -r files copy
-  (cd copy/root && LD_LIBRARY_PATH=$copied_libraries measure L-copy-run ./reference_test)
-}
+source "$root/scripts/lib/workloads.sh"
+install_packages rsync
 
 tar_and_zstd() { tar -c files | zstd -q -f -T"$(nproc)" -3 -o files.tar.zst; }
 
-say "Building the workloads"
-workload S -lcudart
-workload L -lcudart -lcublas -lcublasLt -lcurand
-kpack extract L.bundle files >/dev/null
-copied_libraries=$(dirname "$(find files -name 'libcublas.so*' | head -n 1)")
-copied_libraries=$scratch/copy/${copied_libraries#files/}
+# first_runs NAME SECONDS: a virtual machine writes much faster into memory that was just freed.
+first_runs() {
+  sync && rm -rf cache && sleep "$2"
+  measure "$1-first" ./L.bundle
+  sync && rm -rf copy && sleep "$2"
+  measure "$1-copy" copy_and_run
+}
+
+copy_and_run() {
+  cp -r files copy
+  (cd copy/root && run_unpacked "$scratch/copy")
+}
+
+# Stands for a new commit. It changes one byte that the program does not use.
+change_one_test() { printf x >>L/reference_test; }
 
 say "Packing"
 for ((round = 0; round < rounds; round++)); do
   rm -f L.bundle && sync
-  measure L-pack /usr/bin/time -f %M -a -o times/L-memory kpack bundle --tests L -o L.bundle
+  measure_memory L-pack kpack bundle --tests L -o L.bundle
+  change_one_test && sync
+  measure L-repack kpack bundle --tests L -o L.bundle
   rm -f files.tar.zst && sync
   measure L-tar tar_and_zstd
+  rm -f written && sync
+  measure L-write dd if=L.bundle of=written bs=4M conv=fsync status=none
 done
 
-# A virtual machine writes much faster into memory that was just freed, so each tool is given that.
 say "First runs"
-for ((round = 0; round <= rounds; round++)); do
+mkdir -p two/small
+cp -r L two/large
+cp -r S/* two/small
+kpack bundle --tests two -o two.bundle >/dev/null
+first_runs unused 0 # So that there is something to free.
+for ((round = 0; round < rounds; round++)); do
+  first_runs L 0
   sync && rm -rf cache
-  measure L-first ./L.bundle
-  sync && rm -rf copy
-  copy_and_run
-  ((round > 0)) || rm times/L-{first,copy,copy-run} # Nothing was there to free.
+  measure two-all ./two.bundle
+  sync && rm -rf cache
+  measure two-small ./two.bundle small
 done
-paste times/L-copy times/L-copy-run | awk '{ print $1 + $2 }' >times/L-copy-both
+for ((round = 0; round < few_rounds; round++)); do first_runs idle 4; done
+
+say "New bundles"
+for ((round = 0; round < rounds; round++)); do
+  cp L.bundle sent.bundle
+  change_one_test
+  kpack bundle --tests L -o L.bundle >/dev/null
+  sync
+  measure L-new ./L.bundle
+  measure L-again ./L.bundle
+done
+sent=$(rsync --no-whole-file --ignore-times --stats L.bundle sent.bundle | sed -n 's/^Total bytes sent: //p' | tr -cd 0-9)
 
 say "Warm runs"
 ./S.bundle >/dev/null
+write_kpack_toml 'gpus = "none"'
+kpack bundle --tests S -o S-no-probe.bundle >/dev/null
+rm kpack.toml
 sync
 for name in S L; do
   cd "$name" || exit
   for ((round = 0; round < 5 * rounds; round++)); do
     measure "$name-warm" "../$name.bundle"
     measure "$name-plain" ./reference_test
-    [[ $name == S ]] || LD_LIBRARY_PATH=$copied_libraries measure L-plain-copy ./reference_test
+    [[ $name == L ]] || continue
+    measure L-plain-copy run_unpacked "$scratch/copy"
   done
   cd ..
 done
+for ((round = 0; round < 5 * rounds; round++)); do
+  STANDIN_GPUS=90 LD_LIBRARY_PATH=$KPACK_BUILD/tests/fixtures/driver measure S-probe ./S.bundle
+  STANDIN_GPUS=90 LD_LIBRARY_PATH=$KPACK_BUILD/tests/fixtures/driver measure S-no-probe ./S-no-probe.bundle
+done
 
-heading
 row 'L, pack' L-pack "\`tar \\\\| zstd -T$(nproc) -3\`" L-tar
-row 'L, first run' L-first "\`cp -r\`" L-copy
-row 'L, first run' L-first "\`cp -r\`, and a run of the copy" L-copy-both
+row 'L, repack after one test changed' L-repack 'a full pack' L-pack
+row 'L, repack after one test changed' L-repack "\`dd conv=fsync\` of the bundle" L-write
+row 'L, first run' L-first "\`cp -r\`, and a run of the copy" L-copy
+row 'L, first run after four idle seconds' idle-first "\`cp -r\`, and a run of the copy" idle-copy
+row 'L, first run after one test changed' L-new 'a warm run' L-again
+row 'L and S, first run of S alone' two-small 'a first run of both' two-all
 row 'L, warm run' L-warm 'the program, in place' L-plain
 row 'L, warm run' L-warm 'the program, on the copied libraries' L-plain-copy
 row 'S, warm run' S-warm 'the program, in place' S-plain
-echo
-echo "Packing L peaked at $(($(sort -n times/L-memory | tail -n 1) / 1024)) MiB."
-echo "L is $(($(du -sb files | cut -f 1) / 1000000)) MB. Its bundle is $(($(stat -c %s L.bundle) / 1000000)) MB," \
-  "and its .tar.zst $(($(stat -c %s files.tar.zst) / 1000000)) MB."
+row "S, warm run with a stand-in driver's probe" S-probe 'the same with no probe' S-no-probe
+remark "Packing L peaks at $(peak L-pack) MiB. L is $(megabytes files) MB, its bundle $(megabytes L.bundle) MB," \
+  "and its .tar.zst $(megabytes files.tar.zst) MB. The launcher is $(stat -c %s "$KPACK_BUILD/launcher/kpack_launcher") bytes."
+remark "After one test changed, rsync sends $sent bytes of L's bundle."
+rm -rf two two.bundle copy written sent.bundle files.tar.zst

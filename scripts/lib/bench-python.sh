@@ -1,9 +1,9 @@
 # shellcheck shell=bash disable=SC2154
-# The part of scripts/bench that compares a pytest bundle with plain pytest, and with PyInstaller.
+# The part of scripts/bench that compares a pytest bundle with plain pytest, PyInstaller and shiv.
 source "$root/scripts/lib/pythons.sh"
 install_packages binutils libpython3-dev # PyInstaller needs objdump and the shared libpython.
 make_python venv usual "${usual_packages[@]}"
-make_python venv pyinstaller "${usual_packages[@]}" pyinstaller
+make_python venv pyinstaller "${usual_packages[@]}" pyinstaller shiv
 
 mkdir P
 cp -r "$root/tests/fixtures/workload_p" P/tests
@@ -14,6 +14,8 @@ for ((round = 0; round < (rounds + 4) / 5; round++)); do
   rm -rf P/work
   measure P-pyinstaller "$pythons/pyinstaller/bin/pyinstaller" --log-level ERROR --clean --onefile \
     --workpath P/work --specpath P/work --distpath P --add-data "$PWD/P/tests:tests" P/run.py
+  measure P-shiv "$pythons/pyinstaller/bin/shiv" -c pytest -p /usr/bin/python3 -o P/shiv \
+    --site-packages "$(echo "$pythons"/usual/lib/python3*/site-packages)"
   measure P-pack kpack bundle --tests P/tests --python "$pythons/usual" -o P.bundle
 done
 [[ $(./P.bundle | tail -n 1) == '20 passed, 0 failed, 0 skipped' ]] || die "P did not run whole"
@@ -21,13 +23,17 @@ done
 
 say "Running P"
 "$pythons/usual/bin/pytest" P/tests >/dev/null
+export SHIV_ROOT=$scratch/shiv
+P/shiv P/tests >/dev/null
 for ((round = 0; round < rounds * 3; round++)); do
   measure P-plain "$pythons/usual/bin/pytest" P/tests
   measure P-warm ./P.bundle
+  measure P-shiv-warm P/shiv P/tests
 done
-for ((round = 0; round < (rounds + 2) / 3; round++)); do measure P-frozen P/run; done
+for ((round = 0; round < few_rounds; round++)); do measure P-frozen P/run; done
 
-heading
 row 'P, pack' P-pack "PyInstaller \`--onefile\`" P-pyinstaller
+row 'P, pack' P-pack 'shiv' P-shiv
 row 'P, warm run' P-warm 'pytest, in place' P-plain
-row 'P, warm run' P-warm "PyInstaller's" P-frozen
+row 'P, warm run' P-warm "PyInstaller \`--onefile\`" P-frozen
+row 'P, warm run' P-warm "shiv, on the host's Python" P-shiv-warm

@@ -40,30 +40,20 @@ for size in "${sizes[@]}"; do
   kpack bundle --tests "N$size" -o "N$size-crash.bundle" >/dev/null
 done
 ways=(': ' ':-j2' ':--shard 1/2' '-crash:--retries 1')
-for ((round = 0; round < (rounds + 2) / 3; round++)); do
+for ((round = 0; round < few_rounds; round++)); do
   for way in "${!ways[@]}"; do
     read -ra flags <<<"${ways[way]#*:}"
     for size in "${sizes[@]}"; do
-      measure "N$size-$way" /usr/bin/time -f %M -a -o "times/N$size-$way-memory" \
-        "./N$size${ways[way]%%:*}.bundle" --junit N.xml --json N.json "${flags[@]}"
+      measure_memory "N$size-$way" "./N$size${ways[way]%%:*}.bundle" --junit N.xml --json N.json "${flags[@]}"
     done
   done
 done
 
-heading
 row 'R' R-kpack "\`ctest -j2\`" R-ctest
 row "R, \`-j2\`" R-kpack-j2 "\`ctest -j2\`" R-ctest
 row 'R' R-kpack 'the program, in place' R-plain
 titles=('whole' "\`-j2\`" 'one shard of two' 'with a crash')
 for way in "${!ways[@]}"; do
   row "100,000 cases, ${titles[way]}" "N100000-$way" '10,000 cases' "N10000-$way"
-done
-echo
-for way in "${!ways[@]}"; do
-  # The peak is that of the largest process, whether it is the launcher or the test program.
-  for size in "${sizes[@]}"; do sort -n "times/N$size-$way-memory" | tail -n 1; done | xargs |
-    awk -v title="${titles[way]}" '{
-      printf "Peak memory, %s: %d MiB for 10,000 cases and %d MiB for 100,000, %.1f times as much.\n",
-        title, $1 / 1024, $2 / 1024, $2 / $1
-    }'
+  remark "100,000 cases, ${titles[way]}, peak at $(peak "N100000-$way") MiB, and 10,000 at $(peak "N10000-$way") MiB."
 done

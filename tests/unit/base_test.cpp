@@ -83,6 +83,26 @@ TEST_F(Files, AnAtomicFileAppearsOnlyByCommit) {
   EXPECT_EQ(list_folder(at("")), Strings{"file"});
 }
 
+TEST_F(Files, TheTightestCgroupQuotaCounts) {
+  const auto write = [&](const std::string& name, const char* text) {
+    make_folders(parent_of(at(name)));
+    static_cast<void>(put(name, text));
+  };
+  write("a/cpu.max", "250000 100000\n");
+  write("a/b/cpu.max", "max 100000\n");
+  write("a/c/cpu.max", "50000 100000\n");
+  write("cpu/cpu.cfs_quota_us", "400000\n");
+  write("cpu/cpu.cfs_period_us", "100000\n");
+  write("cpu/free/cpu.cfs_quota_us", "-1\n");
+  const std::string top = normal_path(at(""));
+  EXPECT_EQ(cgroup_quota("0::/a/b\n", top), 3U);
+  EXPECT_EQ(cgroup_quota("0::/a/c\n", top), 1U);
+  EXPECT_EQ(cgroup_quota("0::/\n", top), std::nullopt);
+  EXPECT_EQ(cgroup_quota("3:cpuset:/a\n0::/../../a\n", top), std::nullopt);
+  EXPECT_EQ(cgroup_quota("2:cpu,cpuacct:/free\n", top), 4U);
+  EXPECT_EQ(cgroup_quota("2:cpu,cpuacct:/docker/of-the-host\n", top), 4U);
+}
+
 TEST_F(Files, RemovingATreeFollowsNoLink) {
   const std::string kept = put("kept/file", "x");
   chmod(parent_of(put("tree/locked/file", "x")).c_str(), 0);

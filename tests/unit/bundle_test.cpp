@@ -2,6 +2,7 @@
 
 #include "base/files.hpp"
 #include "base/format.hpp"
+#include "bundle/earlier_frames.hpp"
 #include "bundle/extract.hpp"
 #include "bundle/verify.hpp"
 #include "collect/contents.hpp"
@@ -64,6 +65,26 @@ TEST_F(Format, EveryFlippedBitAndEveryCutIsFound) {
       EXPECT_TRUE(is_refused(bad)) << at << ", bit " << bit;
     }
   }
+}
+
+TEST_F(Format, AChangeToOneSmallFileLeavesMostFramesToBeCopied) {
+  std::mt19937 random(7);
+  std::map<std::string, std::string> files;
+  for (int number = 100; number < 400; ++number)
+    files["root/" + std::to_string(number)] = random_bytes(random, 60'000);
+  const EarlierFrames earlier(pack("earlier", files), describe_compression(default_level));
+  const EarlierFrames of_another_level(at("earlier"), describe_compression(default_level + 1));
+  files["root/101"] += std::string(100'000, 'x');
+  const Bundle later = Bundle::open(pack("later", files));
+  std::string buffer;
+  const auto count_new = [&](const EarlierFrames& frames) {
+    return std::ranges::count_if(later.index().frames, [&](const Frame& frame) {
+      return !frames.read(frame.digest, buffer);
+    });
+  };
+  EXPECT_GT(later.index().frames.size(), 5U);
+  EXPECT_EQ(count_new(earlier), 1);
+  EXPECT_EQ(count_new(of_another_level), std::ssize(later.index().frames));
 }
 
 TEST_F(Format, AFileThatChangesWhileItIsPackedIsNoticed) {
