@@ -2,6 +2,8 @@
 # Sourced, in place of lib.sh, by the tests of GPUs. Every GPU here is a stand-in.
 # shellcheck source=tests/lib.sh
 source "$(dirname "${BASH_SOURCE[0]}")/lib.sh"
+# shellcheck source=scripts/lib/cuda.sh
+source "$(dirname "${BASH_SOURCE[0]}")/../scripts/lib/cuda.sh"
 
 export samples=$KPACK_BUILD/samples
 export CLAIMS=$scratch/claims

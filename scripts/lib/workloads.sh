@@ -1,10 +1,12 @@
 # shellcheck shell=bash disable=SC2154
 # Builds workloads S and L for scripts/bench, once. files/ holds just what kpack packed of L.
 
+source "$root/scripts/lib/cuda.sh"
+
 # workload NAME LIBRARY...
 workload() {
   local cuda
-  cuda=$(dirname "$(dirname "$(realpath "$(command -v nvcc)")")")
+  cuda=$(cuda_toolkit)
   mkdir "$1"
   g++ -O2 -std=c++20 -I"$root/samples" "$root"/samples/{cpu/reference_test,common/reference}.cpp \
     -o "$1/reference_test" -lgtest -lgtest_main \

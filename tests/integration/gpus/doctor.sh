@@ -2,7 +2,7 @@
 # --doctor says whether each suite can run, and what to do, and unpacks no GPU library.
 source "$(dirname "$0")/../../gpu.sh"
 
-cuda_program tests/old_test -gencode arch=compute_80,code=sm_80 -cudart shared -Xlinker -rpath,"$(dirname "$(command -v nvcc)")/../lib64"
+cuda_program tests/old_test -gencode arch=compute_80,code=sm_80 -cudart shared -Xlinker -rpath,"$(cuda_toolkit)/lib64"
 cuda_program tests/ptx_test -gencode arch=compute_80,code=compute_80
 script tests/cpu_test true
 pack tests

@@ -5,7 +5,7 @@ source "$(dirname "$0")/../../gpu.sh"
 need nvcc
 need_package cuda-compat-impl-595.45.04
 need_hosts
-stub=$(find -L "$(dirname "$(realpath "$(command -v nvcc)")")/.." -path '*/stubs/libcuda.so' -print -quit)
+stub=$(find -L "$(cuda_toolkit)" -path '*/stubs/libcuda.so' -print -quit)
 install -D "$stub" stub/libcuda.so.1
 compat=$(dirname "$(find "$KPACK_DEV_CACHE/packages/cuda-compat-impl-595.45.04" -name libcuda.so.1 -print -quit)")
 pack "$samples/tests/cuda" --kernels "$samples/kernels"

@@ -14,7 +14,7 @@ same "$(outcomes)" 'Cudnn.ScalingMatchesTheCpu=SKIPPED CudnnLibrary.CanOpenWhatA
 pack "$samples"/tests/{cudnn,nvrtc} --flavor lean
 (($(stat -c %s gpu-tests) < 20000000)) || fail 'the lean bundle is large'
 exits 3 on_host glibc-2.28 ./gpu-tests --allow-no-gpu
-toolkit=$(dirname "$(dirname "$(realpath "$(command -v nvcc)")")")
+toolkit=$(cuda_toolkit)
 mkdir zlib
 cp "$(gcc -print-file-name=libz.so.1)" zlib/ # cuDNN needs it, and a target that has cuDNN has it.
 exits 0 on_host glibc-2.28 --ro-bind "$toolkit" /opt --setenv CUDA_HOME /opt --setenv LD_LIBRARY_PATH /w/zlib -- ./gpu-tests --allow-no-gpu
