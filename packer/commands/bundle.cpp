@@ -37,7 +37,8 @@ std::uint64_t write_output(const PackOptions& options, const Plan& plan) {
   write_bundle(output.file(), embedded::launcher(), plan, options.level,
                progress_bar("packing", false), options.output);
   const std::uint64_t size = output.file().size();
-  output.commit();
+  // Like a compiler, we do not wait for the disk. A bundle that a power cut damaged says so.
+  output.commit(AtomicFile::Sync::no);
   return size;
 }
 

@@ -1,6 +1,7 @@
 #include "base/atomic_file.hpp"
 
 #include <unistd.h>
+#include <cstdio>
 
 #include "base/error.hpp"
 #include "base/files.hpp"
@@ -28,8 +29,8 @@ AtomicFile::~AtomicFile() {
   if (named_) unlink(temporary_.c_str());
 }
 
-void AtomicFile::commit() {
-  file_.sync();
+void AtomicFile::commit(Sync sync) {
+  if (sync == Sync::yes) file_.sync();
   if (!named_) {
     const std::string handle = sformat("/proc/self/fd/{}", file_.get());
     if (linkat(AT_FDCWD, handle.c_str(), AT_FDCWD, temporary_.c_str(), AT_SYMLINK_FOLLOW) != 0) {
@@ -38,7 +39,15 @@ void AtomicFile::commit() {
     named_ = true;
   }
   file_.close();
-  rename_file(temporary_, path_);
+  // A rename over another file makes ext4 write this one out first.
+  const bool is_exchanged =
+      sync == Sync::no && is_file(path_) &&
+      renameat2(AT_FDCWD, temporary_.c_str(), AT_FDCWD, path_.c_str(), RENAME_EXCHANGE) == 0;
+  if (is_exchanged) {
+    unlink(temporary_.c_str());
+  } else {
+    rename_file(temporary_, path_);
+  }
   named_ = false;
 }
 

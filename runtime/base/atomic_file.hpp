@@ -10,6 +10,8 @@ namespace kpack {
 // Where the file system allows, it has no name before that, so that not even SIGKILL leaves a part.
 class AtomicFile {
  public:
+  enum class Sync { no, yes };
+
   // The umask applies to the mode. A link at the path is followed.
   AtomicFile(const std::string& path, mode_t mode);
   AtomicFile(const AtomicFile&) = delete;
@@ -17,7 +19,7 @@ class AtomicFile {
   ~AtomicFile();
 
   [[nodiscard]] const Fd& file() const { return file_; }
-  void commit();
+  void commit(Sync sync = Sync::yes);
 
  private:
   std::string path_;

@@ -123,6 +123,8 @@ std::string read_file(const std::string& path) {
 }
 
 std::optional<std::string> try_read_file(const std::string& path) {
+  // A static program's first exception takes over a millisecond, which a start should not pay.
+  if (access(path.c_str(), F_OK) != 0) return std::nullopt;
   try {
     return read_file(path);
   } catch (const Error&) {

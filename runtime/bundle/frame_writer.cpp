@@ -133,8 +133,6 @@ void FrameWriter::write_oldest() {
     slot.frame.offset = frames_.back().offset + frames_.back().size;
   }
   output_.write({slot.buffer.data(), slot.frame.packed_size});
-  // Start the disk now, so that the sync at the end has little left to wait for.
-  sync_file_range(output_.get(), 0, 0, SYNC_FILE_RANGE_WRITE);
   frames_.push_back(slot.frame);
   slot.size = 0;
 }

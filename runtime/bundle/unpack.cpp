@@ -39,7 +39,9 @@ class Unpacker {
   void run(const Progress& progress) {
     const std::vector<std::pair<std::size_t, Jobs>> work(by_frame_.begin(), by_frame_.end());
     std::vector<FrameReader> readers(work.size() > 1 ? std::min(work.size(), usable_cores()) : 1);
-    parallel_for(work.size(), [&](std::size_t item, std::size_t worker) {
+    parallel_for(work.size(), [&](std::size_t turn, std::size_t worker) {
+      // Writes to one file wait for each other, so the turns go to both ends of the list.
+      const std::size_t item = turn % 2 == 0 ? turn / 2 : work.size() - 1 - turn / 2;
       const Frame& frame = bundle_.index().frames[work[item].first];
       const std::string_view content = readers[worker].read(bundle_, frame);
       for (const std::size_t job : work[item].second) write_part(job, frame, content);

@@ -25,9 +25,9 @@ void remove_run(const std::string& folder) {
 
 // Some shared file systems keep locks within each machine, where another machine's live run looks
 // dead. So a run that is not of this boot must be old as well.
-void sweep(const Cache& cache, const std::string& prefix) {
+void sweep(const Cache& cache, const std::string& prefix, const std::string& own) {
   for (const auto& name : list_folder(cache.runs())) {
-    if (!name.ends_with(lock_suffix)) continue;
+    if (!name.ends_with(lock_suffix) || name.starts_with(own)) continue;
     const std::string path = join_path(cache.runs(), name);
     if (!name.starts_with(prefix)) {
       const auto status = link_status_of(path);
@@ -44,7 +44,7 @@ void sweep(const Cache& cache, const std::string& prefix) {
 RunFolder::RunFolder(const Cache& cache, const std::string& boot_id)
     : path_(join_path(cache.runs(), boot_prefix(boot_id) + unique_name())),
       lock_(FileLock::exclusive(path_ + std::string(lock_suffix))) {
-  sweep(cache, boot_prefix(boot_id));
+  sweep(cache, boot_prefix(boot_id), name_of(path_));
   make_folder(path_, S_IRWXU);
 }
 
