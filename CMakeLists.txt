@@ -2,7 +2,7 @@ cmake_minimum_required(VERSION 3.25)
 project(kpack VERSION 0.1.0 LANGUAGES C CXX ASM)
 
 option(KPACK_WERROR "Treat warnings as errors" OFF)
-option(KPACK_SANITIZE "Build only the libraries and unit tests, under ASan and UBSan" OFF)
+option(KPACK_SANITIZE "Build only the libraries, unit tests and fuzz targets, under ASan and UBSan; needs Clang" OFF)
 option(KPACK_TESTS "Build the tests" ON)
 option(KPACK_SAMPLES "Build the samples whose compilers are found" ON)
 

@@ -1,5 +1,9 @@
 add_library(kpack_warnings INTERFACE)
 set(warnings -Wall -Wextra -Wshadow -Wconversion -Wno-missing-field-initializers)
+if(CMAKE_CXX_COMPILER_ID STREQUAL Clang)
+  # GCC's -Wconversion does not include the first. The second comes from within libstdc++ 12.
+  list(APPEND warnings -Wno-sign-conversion -Wno-deprecated-declarations)
+endif()
 if(KPACK_WERROR)
   list(APPEND warnings -Werror)
 endif()
@@ -15,7 +19,7 @@ if(CMAKE_CXX_COMPILER_ID STREQUAL GNU AND NOT KPACK_SANITIZE)  # It makes the la
   target_link_options(kpack_options INTERFACE $<$<CONFIG:Release>:-flto=auto>)
 endif()
 if(KPACK_SANITIZE)
-  set(sanitizers -fsanitize=address,undefined -fno-sanitize-recover=all)
+  set(sanitizers -fsanitize=address,undefined,fuzzer-no-link -fno-sanitize-recover=all)
   target_compile_options(kpack_options INTERFACE ${sanitizers} -g1 -D_GLIBCXX_ASSERTIONS)
   target_link_options(kpack_options INTERFACE ${sanitizers})
 endif()

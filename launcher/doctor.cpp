@@ -1,9 +1,8 @@
 #include "doctor.hpp"
 
-#include <sys/statvfs.h>
-
 #include "base/error.hpp"
 #include "base/exit_codes.hpp"
+#include "base/files.hpp"
 #include "base/format.hpp"
 #include "host/library_choice.hpp"
 #include "report/doctor.hpp"
@@ -27,17 +26,15 @@ Strings describe_libc(const Manifest& manifest, const Host& host) {
   return lines;
 }
 
-void check_cache(const Bundle& bundle, const Host& host, Diagnosis& diagnosis) {
+void check_cache(const Bundle& bundle, const Host& host, bool no_cache, Diagnosis& diagnosis) {
   try {
-    const auto workspace = unpack_probe(bundle, host);
+    const auto workspace = unpack_probe(bundle, host, no_cache);
     const std::string& path = workspace->cache().path;
     const std::uint64_t needed = workspace->bytes_not_cached();
-    struct statvfs volume {};
-    const bool tells = statvfs(path.c_str(), &volume) == 0 && volume.f_blocks != 0;
-    const std::uint64_t free = volume.f_bavail * volume.f_frsize;
+    const auto free = free_space(path);
     diagnosis.cache = sformat("{}, with {} free; about {} to unpack", parent_of(path),
-                              tells ? human_size(free) : "an unknown amount", human_size(needed));
-    if (tells && free < needed) {
+                              free ? human_size(*free) : "an unknown amount", human_size(needed));
+    if (free && *free < needed) {
       diagnosis.doubts.push_back({"the cache lacks room, so a run will look for another place",
                                   "set KPACK_CACHE_DIR to choose one"});
     }
@@ -57,7 +54,7 @@ int run_doctor(const Bundle& bundle, const LauncherOptions& options) {
                       .libc = describe_libc(manifest, target.host()),
                       .libraries = library_sources(manifest, target.host()),
                       .allow_no_gpu = options.gpu.allow_none};
-  check_cache(bundle, target.host(), diagnosis);
+  check_cache(bundle, target.host(), options.no_cache, diagnosis);
   target.find_devices(target.every_platform());
   const Examiner examiner = target.examiner();
   for (const Suite& suite : manifest.suites) {

@@ -5,6 +5,7 @@
 #include "doctor.hpp"
 #include "exec_program.hpp"
 #include "options.hpp"
+#include "report/cache_command.hpp"
 #include "report/contents.hpp"
 #include "report/terminal.hpp"
 #include "run_bundle.hpp"
@@ -34,6 +35,10 @@ int launch(int argc, const char* const* argv) {
       parse_launcher_options(argc, argv, [&]() -> const Manifest& { return self().manifest(); });
   if (options.action == Action::help) {
     print_line(trim(options.help));
+    return exit_code::success;
+  }
+  if (options.action == Action::cache) {
+    run_cache_command(options.cache_action);
     return exit_code::success;
   }
   const Bundle& bundle = self();

@@ -29,6 +29,7 @@ class Spare {
     }
     for (const Suite& suite : manifest_.suites) {
       if (is_within(suite.path, layout::root)) programs_.insert(followed(suite.path));
+      suite_paths_.insert(suite.path);
     }
     for (const Suite* suite : suites) use(*suite);
     for (const auto& folder : own_folders_) used_.insert(folder + "/.");
@@ -47,7 +48,10 @@ class Spare {
   }
 
   [[nodiscard]] bool has(const Entry& entry) const {
-    if (layout::is_per_run(entry.path) && is_below_any(entry.path, spare_)) return true;
+    if (layout::is_per_run(entry.path) && is_below_any(entry.path, spare_)) {
+      return programs_.contains(entry.path) ||
+             (entry.kind == EntryKind::data && entry.size >= large_file);
+    }
     return libraries_.contains(entry.path) ||
            (entry.kind == EntryKind::data && entry.reason == Reason::companion &&
             libraries_.contains(followed(entry.cause)));
@@ -101,7 +105,7 @@ class Spare {
     // A link among what stays may lead anywhere.
     for (const auto& [link, target] : links_) {
       if (is_within(link, layout::root) && !is_below_any(link, spare_) &&
-          !programs_.contains(followed(link)))
+          !suite_paths_.contains(link))
         used_.insert(target);
     }
   }
@@ -109,7 +113,8 @@ class Spare {
   void use_libraries() {
     std::set<std::size_t> sets;
     for (const auto& [program, set] : manifest_.programs) {
-      if (!is_below_any(program, spare_) && sets.insert(set).second) {
+      const bool is_spare = programs_.contains(program) && is_below_any(program, spare_);
+      if (!is_spare && sets.insert(set).second) {
         for (const Binding& binding : manifest_.library_sets[set].bindings)
           used_.insert({binding.path, followed(binding.path)});
       }
@@ -128,7 +133,8 @@ class Spare {
 
   const Manifest& manifest_;
   std::map<std::string, std::string> links_;
-  Paths programs_;  // Of all suites.
+  Paths programs_;     // Of all suites.
+  Paths suite_paths_;  // Which may be links to those.
   Paths own_folders_;
   Paths used_;
   Paths spare_;  // Among the tests.
@@ -147,9 +153,11 @@ NeededFiles::NeededFiles(const Bundle& bundle, const std::vector<const Suite*>& 
   std::optional<Spare> spare;
   if (suites.size() < bundle.manifest().suites.size()) spare.emplace(bundle, suites);
   for (const Entry& entry : bundle.index().entries) {
-    if ((spare && spare->has(entry)) ||
-        (entry.is_file() && is_for_another_gpu(entry, architectures)))
-      left_out_.insert(entry.path);
+    if (!entry.is_file() ||
+        !((spare && spare->has(entry)) || is_for_another_gpu(entry, architectures)))
+      continue;
+    left_out_.insert(entry.path);
+    if (layout::is_per_run(entry.path)) among_tests_.push_back(&entry);
   }
 }
 

@@ -18,9 +18,11 @@ class NeededFiles {
               const Strings& architectures);
 
   [[nodiscard]] bool has(const Entry& entry) const;
+  [[nodiscard]] const std::vector<const Entry*>& left_among_tests() const { return among_tests_; }
 
  private:
   std::unordered_set<std::string_view> left_out_;
+  std::vector<const Entry*> among_tests_;
 };
 
 }  // namespace kpack

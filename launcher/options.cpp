@@ -38,7 +38,8 @@ Exit codes:
   1  a test failed, or was not run          5  none was selected, or all skipped
   3  the file is damaged, or this host cannot run it, as for want of a GPU
 
-It unpacks into KPACK_CACHE_DIR or, without that, ~/.cache/kpack.)";
+It unpacks into KPACK_CACHE_DIR or, without that, ~/.cache/kpack, and keeps that
+within KPACK_CACHE_SIZE (20GB).)";
 
 class Parser {
  public:
@@ -210,6 +211,9 @@ class Parser {
           });
     flag("--keep", "Leave the unpacked tests in place, and say where",
          [&] { options_.keep = true; });
+    flag("--no-cache", "Unpack for this run alone, and leave nothing behind", [&] {
+      options_.no_cache = true;
+    })->excludes("--keep");
   }
 
   void add_reporting() {
@@ -256,6 +260,11 @@ class Parser {
       options_.action = Action::extract;
       options_.extract_folder = text;
     });
+    value("--cache", "list|prune|clear", "Show the cache, bring it within its size, or empty it",
+          [&](const auto& text) {
+            options_.action = Action::cache;
+            options_.cache_action = text;
+          });
   }
 
   // All after `--` or `--exec` is another program's. CLI11 wants the rest in reverse.
@@ -361,6 +370,7 @@ class Parser {
         continue;
       throw usage_error("two outputs would go to " + *path, "give each its own path");
     }
+    if (options_.no_cache) repeat_with({"--no-cache"});
     RunPolicy& policy = options_.policy;
     policy.list_only = options_.action == Action::list || options_.action == Action::gtest_list;
     if (app_.count("--shuffle") > 0 || gtest_shuffle_) {

@@ -18,7 +18,7 @@ struct GpuOptions {
 };
 
 struct LauncherOptions {
-  enum class Action { run, list, gtest_list, exec, info, doctor, verify, extract, help };
+  enum class Action { run, list, gtest_list, exec, info, doctor, verify, extract, cache, help };
   std::string command;  // As the user typed it.
   Strings arguments;
   Action action = Action::run;
@@ -26,8 +26,10 @@ struct LauncherOptions {
   bool last_failed = false;
   bool workers_are_auto = false;  // Their number is that of the cores, until the GPUs are known.
   bool keep = false;
+  bool no_cache = false;
   std::string help;
   std::string extract_folder;
+  std::string cache_action;
   Strings exec_command;
   std::optional<std::string> profile;
 

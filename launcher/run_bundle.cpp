@@ -37,10 +37,10 @@ class Launch {
         selection_(read_selection(options)),
         lineup_(check_first(target)),
         gpus_(target.gpus()),
-        unpacked_(bundle, target.host(), options, needed_files(bundle)),
-        history_file_(unpacked_.workspace->cache(),
+        unpacked_(unpack_needed(bundle, target.host(), options, needed_files(bundle))),
+        history_file_(unpacked_->workspace->cache(),
                       read_link("/proc/self/exe").value_or(options.command), target.host().name) {
-    if (!options.gpu.chosen.empty()) gpus_.show_only(gpus_.all(), unpacked_.environment);
+    if (!options.gpu.chosen.empty()) gpus_.show_only(gpus_.all(), unpacked_->environment);
     if (options.last_failed || lineup_.policy().workers > 1) history_ = history_file_.read();
     if (options.last_failed) narrow_to_last_failed();
   }
@@ -106,15 +106,17 @@ class Launch {
   [[nodiscard]] RunFinished run_all(const EventSink& sink, const Approve& approve = {}) const {
     const RunSetting setting{
         [this](std::size_t suite, bool only_to_list) {
-          return command_for(lineup_.suite_at(suite), manifest_, unpacked_, options_, only_to_list);
+          return command_for(lineup_.suite_at(suite), manifest_, *unpacked_, options_,
+                             only_to_list);
         },
-        unpacked_.workspace->scratch_folder(),
+        unpacked_->workspace->scratch_folder(),
         !options_.wrapper.empty(),
-        &unpacked_.relocation->back(),
+        &unpacked_->relocation->back(),
         options_.limits,
         [this](std::size_t suite, const std::string& name) { return estimate(suite, name); },
         approve,
-        lineup_.confines() ? &gpus_ : nullptr};
+        lineup_.confines() ? &gpus_ : nullptr,
+        [this] { return unpacked_->decoys.alarm(); }};
     return run_suites(lineup_.outlines(), setting, Selection(selection_), lineup_.policy(), sink);
   }
 
@@ -123,7 +125,7 @@ class Launch {
   SelectionOptions selection_;
   Lineup lineup_;
   const Gpus& gpus_;
-  Unpacked unpacked_;
+  std::unique_ptr<Unpacked> unpacked_;
   HistoryFile history_file_;
   History history_;
 };

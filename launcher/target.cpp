@@ -21,6 +21,7 @@ constexpr const char* nowhere = "not-yet-unpacked";
 Target::Target(const Bundle& bundle, const LauncherOptions& options)
     : bundle_(bundle),
       options_(options.gpu),
+      no_cache_(options.no_cache),
       environment_(environment_for_tests(bundle.manifest(), {nowhere, nowhere, nowhere})),
       host_(examine_host(environment_)) {
   find_toolkit(bundle.manifest().host_needs, environment_, host_);
@@ -54,7 +55,7 @@ Examiner Target::examiner() const {
 Captured Target::run_probe(const std::string& library) const {
   const double seconds = parse_seconds(
       "KPACK_PROBE_TIMEOUT", environment_.get("KPACK_PROBE_TIMEOUT").value_or(usual_probe_timeout));
-  const auto workspace = unpack_probe(bundle_, host_);
+  const auto workspace = unpack_probe(bundle_, host_, no_cache_);
   const bool has_glibc = !bundle_.manifest().library_sets.empty();
   return run_captured({{workspace->path_of(layout::probe), has_glibc ? "libcuda.so.1" : library},
                        environment_,

@@ -28,6 +28,7 @@ class Target {
 
   const Bundle& bundle_;
   const GpuOptions& options_;
+  bool no_cache_;
   Environment environment_;
   Host host_;
   Gpus gpus_;

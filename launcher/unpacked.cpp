@@ -27,9 +27,16 @@ LibrarySet set_for_probe(const LibrarySet& of_test) {
   return set;
 }
 
+std::unique_ptr<Workspace> prepare(const Bundle& bundle, bool no_cache, WorkspaceOptions options) {
+  const Environment environment = Environment::inherited();
+  options.size_limit = cache_size_limit(environment);
+  return Workspace::prepare(no_cache ? one_run_places(environment) : cache_places(environment),
+                            bundle, options);
+}
+
 }  // namespace
 
-std::unique_ptr<Workspace> unpack_probe(const Bundle& bundle, const Host& host) {
+std::unique_ptr<Workspace> unpack_probe(const Bundle& bundle, const Host& host, bool no_cache) {
   const Manifest& manifest = bundle.manifest();
   const auto tail_for = [&](const Entry& probe, const CachePaths& cache) {
     if (manifest.library_sets.empty()) return std::string();
@@ -40,8 +47,7 @@ std::unique_ptr<Workspace> unpack_probe(const Bundle& bundle, const Host& host) 
            is_needed_by_the_driver(
                entry.path, entry.reason == Reason::glibc || entry.reason == Reason::interpreter);
   };
-  return Workspace::prepare(cache_places(Environment::inherited()), bundle,
-                            {host.boot_id, tail_for, {}, {}, wanted});
+  return prepare(bundle, no_cache, {host.boot_id, tail_for, {}, {}, wanted});
 }
 
 Unpacked::Unpacked(const Bundle& bundle, const Host& host, const LauncherOptions& options,
@@ -54,9 +60,9 @@ Unpacked::Unpacked(const Bundle& bundle, const Host& host, const LauncherOptions
     return program_tail(program, manifest.library_sets[set->second], manifest, host, cache);
   };
   const auto wanted = [&](const Entry& entry) { return needed.has(entry); };
-  workspace = Workspace::prepare(
-      cache_places(Environment::inherited()), bundle,
-      {host.boot_id, tail_for, progress_bar("unpacking", true), print_warning, wanted});
+  workspace =
+      prepare(bundle, options.no_cache,
+              {host.boot_id, tail_for, progress_bar("unpacking", true), print_warning, wanted});
   clear_status();
   if (options.keep) print_note("keeping the unpacked tests, until you remove " + workspace->keep());
 
@@ -76,6 +82,18 @@ Unpacked::Unpacked(const Bundle& bundle, const Host& host, const LauncherOptions
     }
     if (!options.selection.gtest_filter.empty()) environment.unset("GTEST_FILTER");
   }
+}
+
+std::unique_ptr<Unpacked> unpack_needed(const Bundle& bundle, const Host& host,
+                                        const LauncherOptions& options, const NeededFiles& needed) {
+  auto unpacked = std::make_unique<Unpacked>(bundle, host, options, needed);
+  try {
+    unpacked->decoys = Decoys(*unpacked->workspace, needed.left_among_tests());
+    return unpacked;
+  } catch (const Error&) {
+    unpacked.reset();
+  }
+  return std::make_unique<Unpacked>(bundle, host, options);
 }
 
 }  // namespace kpack

@@ -4,7 +4,7 @@ kpack_library(packer
           cmake/resolve.cpp cmake/tree_files.cpp cmake/unbuilt.cpp cmake/loose_sources.cpp
           collect/baked_paths.cpp collect/contents.cpp
           collect/file_facts.cpp collect/identity.cpp collect/inputs.cpp collect/plan.cpp
-          collect/reach.cpp
+          collect/reach.cpp collect/secrets.cpp
           collect/suite_settings.cpp collect/suites.cpp collect/walker.cpp config/load.cpp
           config/table_reader.cpp config/tables.cpp kernels/architectures.cpp
           kernels/cuda_formats.cpp kernels/file_part.cpp kernels/formats.cpp kernels/gpu_survey.cpp
@@ -16,6 +16,9 @@ kpack_library(packer
           python/survey.cpp trace/trace_suites.cpp trace/tracer.cpp
   USES kpack_bundle kpack_elf kpack_frameworks kpack_gpu kpack_host dep::toml dep::zlib)
 target_include_directories(kpack_packer PUBLIC .)
+
+kpack_library(looking SOURCES commands/inspect.cpp commands/why.cpp
+  USES kpack_packer kpack_report dep::json)
 
 if(KPACK_SANITIZE)
   return()
@@ -48,8 +51,8 @@ set_source_files_properties(embedded.S PROPERTIES
 
 add_executable(kpack main.cpp embedded.S ${parts}
   commands/bundle.cpp commands/check.cpp commands/command_line.cpp commands/depfile.cpp
-  commands/inspect.cpp commands/project.cpp commands/why.cpp)
-target_link_libraries(kpack PRIVATE kpack_packer kpack_report dep::cli11 dep::json)
+  commands/project.cpp)
+target_link_libraries(kpack PRIVATE kpack_looking dep::cli11 dep::json)
 set_target_properties(kpack PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 kpack_link_static(kpack)
 

@@ -1,6 +1,7 @@
 find_package(GTest REQUIRED)
 
 add_subdirectory(unit)
+add_subdirectory(fuzz)
 if(KPACK_SANITIZE)
   return()
 endif()

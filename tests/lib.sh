@@ -94,10 +94,11 @@ wait_until() {
 # A zombie that nobody has reaped counts as gone.
 is_gone() { ! grep -qsE '^State:\s+[^Z[:space:]]' "/proc/$1/status"; }
 
+# flip_bit FILE OFFSET [BIT]
 flip_bit() {
   local byte
   byte=$(od -An -tu1 -j "$2" -N 1 "$1")
-  printf '%b' "\\0$(printf %o $((byte ^ 1)))" | dd of="$1" bs=1 seek="$2" conv=notrunc status=none
+  printf '%b' "\\0$(printf %o $((byte ^ 1 << ${3:-0})))" | dd of="$1" bs=1 seek="$2" conv=notrunc status=none
 }
 
 # --- Making inputs

@@ -14,6 +14,7 @@
 #include "collect/identity.hpp"
 #include "collect/inputs.hpp"
 #include "collect/reach.hpp"
+#include "collect/secrets.hpp"
 #include "collect/suite_settings.hpp"
 #include "collect/suites.hpp"
 #include "collect/walker.hpp"
@@ -284,6 +285,7 @@ PlanAndNotes make_plan(const PackOptions& typed, const LoaderParts& loader) {
   add_driver_needs(manifest);
   check_architectures(manifest);
   add_traced_files(options.traced, contents);
+  warn_of_secrets(contents, notes);
   add_licences(elf_files, contents);
   manifest.build_roots = find_build_roots(inputs, facts);
   add_loader(loader, manifest, contents);

@@ -1,5 +1,6 @@
 // A program is taken to use another suite's program, or a folder of other suites, only if it holds
-// that one's name. Nothing can be said of a script, or of a program that lists folders.
+// that one's name. Nothing can be said of a script, or of a program that lists folders. A wrong
+// guess is caught by the launcher's decoys.
 #include "collect/reach.hpp"
 
 #include <set>
@@ -36,15 +37,16 @@ class Reader {
   // The root stands for all.
   const std::set<std::string>& of(const ElfFile& elf) {
     const auto [known, is_new] = by_file_.try_emplace(&elf);
-    if (!is_new) return known->second;
+    std::set<std::string>& paths = known->second;
+    if (!is_new) return paths;
     if (elf.first_text_held({"opendir", "scandir", "directory_iterator", "globfree", "nftw",
                              "fts_open", "wordexp"}))
-      return known->second = {layout::root};
-    elf.for_each_constant([&](std::string_view text) { add_named_in(text, known->second); });
+      return paths = {layout::root};
+    elf.for_each_constant([&](std::string_view text) { add_named_in(text, paths); });
     ElfFile as_text = elf;
     as_text.constants = elf.code;
-    as_text.for_each_constant([&](std::string_view code) { add_begun_in(code, known->second); });
-    return known->second;
+    as_text.for_each_constant([&](std::string_view code) { add_begun_in(code, paths); });
+    return paths;
   }
 
  private:

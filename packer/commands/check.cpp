@@ -26,7 +26,7 @@ bool is_of_the_system(const std::string& folder) {
       folder);
 }
 
-Strings folders_to_hide(const PackOptions& options, const Plan& plan) {
+std::set<std::string> project_folders(const PackOptions& options) {
   std::set<std::string> folders;
   const Inputs inputs = locate_inputs(options);
   for (const auto* list : {&inputs.tests, &inputs.others}) {
@@ -51,6 +51,11 @@ Strings folders_to_hide(const PackOptions& options, const Plan& plan) {
   }
   for (const CtestTree& tree : options.trees)
     folders.insert({tree.build, tree.source.empty() ? "/" : tree.source});
+  return folders;
+}
+
+Strings folders_to_hide(const PackOptions& options, const Plan& plan) {
+  std::set<std::string> folders = project_folders(options);
   for (const Item& item : plan.items) {
     if (item.entry.kind != EntryKind::library || !is_within(item.entry.path, layout::system))
       continue;

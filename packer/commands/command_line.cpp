@@ -3,6 +3,7 @@
 #include "base/error.hpp"
 #include "base/format.hpp"
 #include "commands/commands.hpp"
+#include "report/cache_command.hpp"
 #include "report/contents.hpp"
 #include "report/terminal.hpp"
 
@@ -188,6 +189,12 @@ void run_command_line(int argc, const char* const* argv) {
   LookOptions look;
   add_packing_commands(app, pack);
   add_looking_commands(app, look);
+  app.add_subcommand("cache", "Look after the files that bundles have unpacked here")
+      ->callback([&] { run_cache_command(look.argument); })
+      ->add_option("ACTION", look.argument,
+                   "list; prune, to KPACK_CACHE_SIZE (20GB); or clear. What is in use stays.")
+      ->required()
+      ->type_name("");
   app.footer(examples);
 
   try {

@@ -1,3 +1,4 @@
+#include <set>
 #include <unordered_map>
 
 #include "base/format.hpp"
@@ -53,8 +54,8 @@ void print_chain(const Entry& start, const Entries& entries) {
   print_line(start.kind == EntryKind::link ? sformat("{} -> {}", start.path, start.target)
                                            : start.path);
   const Entry* entry = &start;
-  // The count ends a chain that a damaged bundle has made circular.
-  for (std::size_t left = entries.size(); entry != nullptr && left > 0; --left) {
+  // A forged bundle's chain may be circular.
+  for (std::set<const Entry*> seen; entry != nullptr && seen.insert(entry).second;) {
     print_line("  " + explain(*entry));
     const auto cause = entries.find(entry->cause);
     entry = cause != entries.end() ? cause->second : nullptr;

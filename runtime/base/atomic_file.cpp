@@ -1,18 +1,38 @@
 #include "base/atomic_file.hpp"
 
+#include <sys/file.h>
 #include <unistd.h>
 #include <cstdio>
 
+#include "base/digest.hpp"
 #include "base/error.hpp"
 #include "base/files.hpp"
 #include "base/format.hpp"
 #include "base/path.hpp"
 
 namespace kpack {
+namespace {
+
+// The boot is in the name, as a lock may not show on another machine.
+std::string partial_prefix(const std::string& path) {
+  return sformat(".kpack-partial-{}-", digest_of(boot_id() + name_of(path)).hex().substr(0, 8));
+}
+
+// Those that a killed writer of this path has left. A living one holds a lock on its own.
+void remove_partial_files(const std::string& folder, const std::string& prefix) {
+  for (const auto& path : paths_matching(folder, prefix + "*")) {
+    const Fd file(open(path.c_str(), O_RDWR | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC), path);
+    if (file && flock(file.get(), LOCK_EX | LOCK_NB) == 0) unlink(path.c_str());
+  }
+}
+
+}  // namespace
 
 AtomicFile::AtomicFile(const std::string& path, mode_t mode)
-    : path_(try_real_path(path).value_or(absolute_path(path))),
-      temporary_(join_path(parent_of(path_), ".partial-" + unique_name())) {
+    : path_(try_real_path(path).value_or(absolute_path(path))) {
+  const std::string prefix = partial_prefix(path_);
+  remove_partial_files(parent_of(path_), prefix);
+  temporary_ = join_path(parent_of(path_), prefix + unique_name());
   int descriptor = -1;
   if (is_folder("/proc/self/fd")) {  // It is needed to give the file a name.
     descriptor = open(parent_of(path_).c_str(), O_TMPFILE | O_RDWR | O_CLOEXEC, mode);
@@ -23,6 +43,10 @@ AtomicFile::AtomicFile(const std::string& path, mode_t mode)
     named_ = true;
   }
   file_ = Fd(descriptor, path);
+  // It outlasts the descriptor for writing, while which a program could not be started.
+  const std::string name = named_ ? temporary_ : sformat("/proc/self/fd/{}", descriptor);
+  lock_ = Fd(open(name.c_str(), O_RDONLY | O_CLOEXEC), path);
+  flock(lock_.get(), LOCK_SH | LOCK_NB);
 }
 
 AtomicFile::~AtomicFile() {

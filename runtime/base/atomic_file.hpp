@@ -8,6 +8,7 @@ namespace kpack {
 
 // A file that appears, whole, only by commit(). Until then whatever is at its path stays.
 // Where the file system allows, it has no name before that, so that not even SIGKILL leaves a part.
+// Elsewhere, the next one for that path removes it.
 class AtomicFile {
  public:
   enum class Sync { no, yes };
@@ -26,6 +27,7 @@ class AtomicFile {
   std::string temporary_;
   bool named_ = false;
   Fd file_;
+  Fd lock_;
 };
 
 }  // namespace kpack

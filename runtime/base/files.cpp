@@ -4,6 +4,7 @@
 #include <sys/auxv.h>
 #include <unistd.h>
 
+#include <sys/statvfs.h>
 #include <algorithm>
 #include <array>
 #include <atomic>
@@ -177,6 +178,18 @@ void remove_tree(const std::string& path) noexcept {
   remove_at(AT_FDCWD, path.c_str());
 }
 
+void close_files_but(int kept) {
+  for (const auto& name : list_folder("/proc/self/fd")) {
+    if (std::stoi(name) != kept) close(std::stoi(name));
+  }
+}
+
+std::optional<std::uint64_t> free_space(const std::string& folder) {
+  struct statvfs volume {};
+  if (statvfs(folder.c_str(), &volume) != 0 || volume.f_blocks == 0) return std::nullopt;
+  return volume.f_bavail * volume.f_frsize;
+}
+
 std::string unique_name() {
   static std::atomic<std::uint64_t> counter;
   // The kernel gives each program 16 random bytes. Unlike getrandom, that works on Linux 3.10.
@@ -186,6 +199,12 @@ std::string unique_name() {
   append(seed, counter++);
   append(seed, std::chrono::system_clock::now().time_since_epoch().count());
   return digest_of(seed).hex().substr(0, 16);
+}
+
+const std::string& boot_id() {
+  static const std::string given = try_read_file("/proc/sys/kernel/random/boot_id").value_or("");
+  static const std::string id = given.empty() ? unique_name() : given;
+  return id;
 }
 
 ScratchFolder::ScratchFolder(const std::string& parent)

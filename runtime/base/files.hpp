@@ -36,8 +36,15 @@ void rename_file(const std::string& from, const std::string& to);
 // Removes what it can, read-only folders included, and follows no link.
 void remove_tree(const std::string& path) noexcept;
 
+// For a forked child that starts no program.
+void close_files_but(int kept);
+// Empty where the file system does not tell.
+std::optional<std::uint64_t> free_space(const std::string& folder);
+
 // Sixteen hex digits, for names that must not collide with those of any other process or machine.
 std::string unique_name();
+// Where it is hidden, each start counts as a boot of its own, which is safe.
+const std::string& boot_id();
 
 // A new, private folder among the temporary files, which goes with this object.
 class ScratchFolder {

@@ -11,13 +11,6 @@
 namespace kpack::keeper {
 namespace {
 
-// They are copies of the launcher's, with its locks and the pipes of other tests.
-void close_files_but(int kept) {
-  for (const auto& name : list_folder("/proc/self/fd")) {
-    if (std::stoi(name) != kept) close(std::stoi(name));
-  }
-}
-
 // `group` is 0 once the test has been reaped, since its number may then be given out again.
 void signal_all(pid_t group, int signal) {
   const auto processes = descendants_of(getpid());
@@ -70,7 +63,7 @@ void send(int pipe, Note note) {
 }
 
 void keep(pid_t test, int pipe) noexcept {
-  close_files_but(pipe);
+  close_files_but(pipe);  // They are the launcher's, with its locks and the pipes of other tests.
   watch(test, pipe);
   _exit(0);
 }

@@ -69,6 +69,21 @@ std::optional<double> parse_duration(const std::string& text) {
   return value * unit->second;
 }
 
+std::optional<std::uint64_t> parse_size(const std::string& text) {
+  const std::string typed = lower_case(trim(text));
+  if (typed == "0") return 0;
+  const std::string digits = typed.substr(0, typed.find_first_not_of("0123456789."));
+  const std::string unit(trim(std::string_view(typed).substr(digits.size())));
+  char* end = nullptr;
+  double bytes = std::strtod(digits.c_str(), &end);
+  const auto power = unit.empty() ? std::string_view::npos : std::string_view("kmgt").find(unit[0]);
+  if (digits.empty() || *end != '\0' || power == std::string_view::npos ||
+      !holds(Strings{"", "b", "i", "ib"}, unit.substr(1)))
+    return std::nullopt;
+  for (std::size_t i = 0; i <= power; ++i) bytes *= contains(unit, "i") ? 1024 : 1000;
+  return static_cast<std::uint64_t>(std::min(bytes, 1e18));
+}
+
 bool matches_wildcards(std::string_view pattern, std::string_view text) {
   std::size_t in_pattern = 0;
   std::size_t after_star = 0;  // In the pattern. 0 until there has been one.

@@ -16,6 +16,9 @@ std::optional<Strings> shell_words(std::string_view command);
 // Seconds, from a number with `s`, `m` or `h` or without.
 std::optional<double> parse_duration(const std::string& text);
 
+// Bytes, from 0 or a number with a unit: `5G` and `5 GB` count in thousands, and `5GiB` in 1,024s.
+std::optional<std::uint64_t> parse_size(const std::string& text);
+
 // A pattern in which `*` is any text and `?` any byte, and all else is itself.
 bool matches_wildcards(std::string_view pattern, std::string_view text);
 

@@ -6,6 +6,7 @@
 #include "base/bytes.hpp"
 #include "base/files.hpp"
 #include "base/format.hpp"
+#include "bundle/limits.hpp"
 
 namespace kpack {
 namespace {

@@ -11,6 +11,13 @@ namespace kpack {
 namespace {
 
 void write_entries(const Bundle& bundle, const std::string& folder, const Progress& progress) {
+  std::uint64_t needed = 0;
+  for (const Entry& entry : bundle.index().entries) needed += entry.size;
+  if (const auto free = free_space(folder); free && *free < needed) {
+    throw Error(sformat("{} has {} free, and the files take {}", folder, human_size(*free),
+                        human_size(needed)),
+                "free some space there, or choose another place");
+  }
   std::vector<UnpackJob> jobs;
   for (const Entry& entry : bundle.index().entries) {
     const std::string path = join_path(folder, entry.path);

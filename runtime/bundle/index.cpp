@@ -7,9 +7,16 @@
 #include "base/format.hpp"
 #include "base/path.hpp"
 #include "base/text.hpp"
+#include "bundle/limits.hpp"
 
 namespace kpack {
 namespace {
+
+std::uint64_t read_count(ByteReader& reader, std::string_view what, std::size_t most) {
+  const auto count = reader.next<std::uint64_t>();
+  if (count > most) throw Error(sformat("it has {} {}, and the limit is {}", count, what, most));
+  return count;
+}
 
 Frame read_frame(ByteReader& reader, const Frame& previous) {
   Frame frame;
@@ -36,7 +43,11 @@ Entry read_entry(ByteReader& reader) {
   entry.size = reader.next<std::uint64_t>();
   entry.offset = reader.next<std::uint64_t>();
   entry.digest = reader.next<Digest>();
-  if (entry.kind > EntryKind::library || entry.reason > Reason::python || entry.mode > 0777) {
+  if (std::max({entry.path.size(), entry.cause.size(), entry.target.size()}) > longest_path) {
+    throw Error(sformat("it has a path of over {} bytes", longest_path));
+  }
+  if (entry.kind > EntryKind::library || (!entry.is_file() && entry.size != 0) ||
+      entry.reason > Reason::python || entry.mode > 0777) {
     throw Error(sformat("the entry for {} makes no sense", entry.path));
   }
   return entry;
@@ -118,10 +129,10 @@ Index decode_index(std::string_view bytes) {
   ByteReader reader(bytes);
   std::unordered_map<std::string, std::uint32_t> twins;
   Frame last;
-  for (auto left = reader.next<std::uint64_t>(); left > 0; --left) {
+  for (auto left = read_count(reader, "frames", most_frames); left > 0; --left) {
     last = index.frames.emplace_back(read_frame(reader, last));
   }
-  for (auto left = reader.next<std::uint64_t>(); left > 0; --left) {
+  for (auto left = read_count(reader, "files and folders", most_entries); left > 0; --left) {
     Entry& entry = index.entries.emplace_back(read_entry(reader));
     if (entry.kind == EntryKind::library) entry.twin = twins[entry.digest.hex()]++;
   }

@@ -7,6 +7,7 @@
 #include "base/error.hpp"
 #include "base/format.hpp"
 #include "base/path.hpp"
+#include "bundle/limits.hpp"
 #include "bundle/manifest_json.hpp"
 
 namespace kpack {
@@ -58,7 +59,6 @@ namespace {
 
 using namespace manifest_json;
 
-constexpr int deepest_nesting = 32;
 constexpr std::array<std::string_view, 5> group_names{"ordinary", "glibc", "glibc-spare", "site",
                                                       "site-part"};
 constexpr std::array<std::string_view, 3> match_names{"always", "by-search", "ending"};
@@ -152,6 +152,26 @@ PythonFacts read_python(const json& object) {
           texts_at(object, "scripts"),      text_at(object, "root_name")};
 }
 
+// Before any of it is parsed, as each value then takes many times its bytes.
+void check_limits(std::string_view text) {
+  std::size_t depth = 0;
+  std::size_t values = 0;
+  bool quoted = false;
+  for (std::size_t at = 0; at < text.size(); ++at) {
+    const char c = text[at];
+    if (c == '"') quoted = !quoted;
+    if (c == '\\') ++at;
+    if (quoted) continue;
+    const bool opens = c == '[' || c == '{';
+    if (opens && ++depth > deepest_manifest) throw Error("the manifest is nested too deeply");
+    if ((c == ']' || c == '}') && depth > 0) --depth;
+    if ((opens || c == ',') && ++values > most_manifest_values) {
+      throw Error(sformat("the manifest has over {} values", most_manifest_values),
+                  "make several bundles");
+    }
+  }
+}
+
 Manifest read_manifest(const json& top) {
   Manifest manifest{.kpack_version = text_at(top, "kpack_version"),
                     .machine = text_at(top, "machine"),
@@ -242,16 +262,15 @@ std::string encode_manifest(const Manifest& manifest) {
                                  {"needed_by", escape(need.needed_by)},
                                  {"oldest_version", escape(need.oldest_version)}});
   }
-  return top.dump();
+  std::string text = top.dump();
+  check_limits(text);
+  return text;
 }
 
 Manifest decode_manifest(std::string_view text) {
-  const auto limit_depth = [](int depth, json::parse_event_t /*event*/, json& /*value*/) {
-    if (depth > deepest_nesting) throw Error("the manifest is nested too deeply");
-    return true;
-  };
+  check_limits(text);
   try {
-    return read_manifest(json::parse(text, limit_depth));
+    return read_manifest(json::parse(text));
   } catch (const json::exception& error) {
     throw Error(sformat("the manifest cannot be read ({})", error.what()));
   }

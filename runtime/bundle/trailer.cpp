@@ -4,6 +4,7 @@
 #include "base/files.hpp"
 #include "base/format.hpp"
 #include "bundle/codec.hpp"
+#include "bundle/limits.hpp"
 
 namespace kpack {
 namespace {

@@ -13,7 +13,6 @@ namespace kpack {
 
 constexpr std::uint32_t format_version = 1;
 constexpr std::size_t trailer_size = 104;
-constexpr std::size_t largest_table = 256U << 20U;  // The index or the manifest, unpacked.
 
 struct Trailer {
   std::uint64_t payload_offset = 0;

@@ -10,6 +10,7 @@
 #include "base/format.hpp"
 #include "bundle/frame_writer.hpp"
 #include "bundle/layout.hpp"
+#include "bundle/limits.hpp"
 #include "bundle/trailer.hpp"
 
 namespace kpack {
@@ -195,6 +196,21 @@ class PayloadWriter {
   std::uint64_t total_ = 0;
 };
 
+void check_limits(const std::vector<Item>& items) {
+  const char* remedy = "leave some out with --exclude, or make several bundles";
+  if (items.size() > most_entries) {
+    throw Error(
+        sformat("there are {} files and folders, and the limit is {}", items.size(), most_entries),
+        remedy);
+  }
+  for (const Item& item : items) {
+    if (item.entry.path.size() <= longest_path) continue;
+    throw Error(
+        sformat("the path of {} would have over {} bytes", name_of(item.entry.path), longest_path),
+        remedy);
+  }
+}
+
 std::string wrap_table(const std::string& table) {
   if (table.size() > largest_table) {
     throw Error(sformat("the list of files takes {}, and the limit is {}", human_size(table.size()),
@@ -209,12 +225,16 @@ std::string wrap_table(const std::string& table) {
 
 void write_bundle(const Fd& output, std::string_view launcher, const Plan& plan, int level,
                   const Progress& progress, const std::string& earlier) {
+  check_limits(plan.items);
   Manifest manifest = plan.manifest;
   manifest.compression = describe_compression(level);
   output.write(launcher);
   const EarlierFrames frames(earlier, manifest.compression);
   const Index index = PayloadWriter(output, level, frames, progress).write(plan.items);
 
+  if (index.frames.size() > most_frames) {
+    throw Error(sformat("the files take over {} frames", most_frames), "make several bundles");
+  }
   std::string tables = wrap_table(encode_index(index));
   Trailer trailer{.payload_offset = launcher.size(), .launcher_digest = digest_of(launcher)};
   trailer.index_offset = trailer.payload_offset + index.payload_size();

@@ -8,8 +8,11 @@
 #include <tuple>
 
 #include "base/files.hpp"
+#include "base/format.hpp"
+#include "base/typed_text.hpp"
 #include "cache/library_tree.hpp"
 #include "cache/lock.hpp"
+#include "cache/run_folder.hpp"
 
 namespace kpack {
 namespace {
@@ -36,15 +39,16 @@ class Evictor {
     }
   }
 
-  void shrink_to(std::uint64_t limit) {
-    if (size_ <= limit) return;
-    add_trees();
+  void shrink_to(std::uint64_t limit, const std::string& boot_id) {
+    const auto fits = [&] { return limit > 0 && size_ <= limit; };
+    if (fits()) return;
+    add_trees(boot_id);
     std::sort(candidates_.begin(), candidates_.end(), [](const auto& left, const auto& right) {
       return std::tie(left.used.tv_sec, left.used.tv_nsec) <
              std::tie(right.used.tv_sec, right.used.tv_nsec);
     });
     for (const Candidate& candidate : candidates_) {
-      if (size_ <= limit) return;
+      if (fits()) return;
       if (candidate.is_tree) {
         remove_if_free(candidate.path);
       } else {
@@ -54,10 +58,13 @@ class Evictor {
   }
 
  private:
-  void add_trees() {
-    for (const auto& name : list_folder(cache_.trees())) {
+  // A run that was killed early has left a lease and no tree.
+  void add_trees(const std::string& boot_id) {
+    std::set<std::string> passed_over = trees_used_elsewhere(cache_, boot_id);
+    for (const auto& file : list_folder(cache_.trees())) {
+      const std::string name = file.substr(0, file.find('.'));
+      if (name.empty() || !passed_over.insert(name).second) continue;
       const std::string tree = join_path(cache_.trees(), name);
-      if (!is_folder(tree)) continue;
       const auto lease = link_status_of(tree + lease_suffix);
       candidates_.push_back({lease ? lease->st_mtim : timespec{}, tree, true});
     }
@@ -85,8 +92,16 @@ class Evictor {
 
 }  // namespace
 
-void evict(const Cache& cache, std::uint64_t limit) {
-  Evictor(cache).shrink_to(limit);
+std::uint64_t cache_size_limit(const Environment& environment) {
+  const auto text = environment.get("KPACK_CACHE_SIZE");
+  if (!text) return usual_cache_size;
+  if (const auto size = parse_size(*text)) return *size;
+  throw usage_error(sformat("KPACK_CACHE_SIZE is {}, which is no size", shell_quote(*text)),
+                    "give a number with its unit, such as 5GB or 500MiB");
+}
+
+void evict(const Cache& cache, const std::string& boot_id, std::uint64_t limit) {
+  Evictor(cache).shrink_to(limit, boot_id);
 }
 
 }  // namespace kpack

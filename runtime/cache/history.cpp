@@ -50,7 +50,8 @@ History decode(std::string_view bytes) {
 
 HistoryFile::HistoryFile(const Cache& cache, const std::string& bundle_path,
                          const std::string& host_name)
-    : folder_(cache.histories()),
+    : cache_(cache),
+      folder_(cache.histories()),
       path_(join_path(folder_, digest_of(host_name + '\0' + bundle_path).hex() + ".1")) {}
 
 History HistoryFile::read() const {
@@ -63,7 +64,7 @@ History HistoryFile::read() const {
 
 void HistoryFile::update(const std::function<void(History&)>& change) const {
   make_folder(folder_, S_IRWXU);
-  const FileLock lock = FileLock::exclusive(folder_ + ".lock");
+  const FileLock lock = cache_.lock(folder_ + ".lock", FileLock::Mode::exclusive);
   History history = read();
   if (history.empty()) remove_old_files();
   change(history);

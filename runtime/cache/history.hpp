@@ -31,6 +31,7 @@ class HistoryFile {
  private:
   void remove_old_files() const;
 
+  Cache cache_;
   std::string folder_;
   std::string path_;
 };

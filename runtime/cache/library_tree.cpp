@@ -29,12 +29,11 @@ std::string name_by_content(const Index& index) {
 
 LibraryTree::LibraryTree(const Cache& cache, const Bundle& bundle,
                          std::vector<const Entry*> entries)
-    : bundle_(bundle),
+    : cache_(cache),
+      bundle_(bundle),
       entries_(shared_among(std::move(entries))),
       path_(join_path(cache.trees(), name_by_content(bundle.index()))),
-      lease_(FileLock::shared(path_ + lease_suffix)) {
-  lease_.touch();
-}
+      lease_(cache.lock(path_ + lease_suffix, FileLock::Mode::shared)) {}
 
 Object LibraryTree::object_for(const Entry& entry) {
   return {&entry, entry.mode & 0555U};
@@ -53,7 +52,7 @@ std::vector<const Entry*> LibraryTree::faults(const Store& store) const {
 }
 
 FileLock LibraryTree::lock_for_unpacking() const {
-  return FileLock::exclusive(path_ + unpack_lock_suffix);
+  return cache_.lock(path_ + unpack_lock_suffix, FileLock::Mode::exclusive);
 }
 
 void LibraryTree::repair(const std::vector<const Entry*>& faults, const Store& store) const {
@@ -63,12 +62,17 @@ void LibraryTree::repair(const std::vector<const Entry*>& faults, const Store& s
     // Checking the store's file again has also mended this name, if it is a link to that file.
     if (entry->is_file() && store.is_intact(object_for(*entry), path)) continue;
     make_folders(parent_of(path), S_IRWXU);
-    remove_tree(path);
+    if (const auto status = link_status_of(path); status && S_ISDIR(status->st_mode))
+      remove_tree(path);
+    // Another run may be using the tree, and must never find a name missing.
+    const std::string staged = store.staging_path();
     if (!entry->is_file()) {
-      make_link(entry->target, path);
-    } else if (!store.link(object_for(*entry), path)) {
+      make_link(entry->target, staged);
+    } else if (!store.link(object_for(*entry), staged)) {
       copies.push_back(store.copy_job(object_for(*entry), path));
+      continue;
     }
+    rename_file(staged, path);
   }
   unpack(bundle_, copies);
 }

@@ -33,6 +33,7 @@ class LibraryTree {
   static Object object_for(const Entry& entry);
 
  private:
+  Cache cache_;
   const Bundle& bundle_;
   std::vector<const Entry*> entries_;
   std::string path_;

@@ -3,39 +3,73 @@
 #include <sys/file.h>
 #include <unistd.h>
 
-#include "base/error.hpp"
+#include <algorithm>
+#include <chrono>
+#include <thread>
+
 #include "base/files.hpp"
+#include "base/format.hpp"
 
 namespace kpack {
+namespace {
 
-FileLock FileLock::acquire(const std::string& path, int operation) {
+constexpr std::chrono::seconds patience(20);
+constexpr std::chrono::milliseconds longest_pause(20);
+
+}  // namespace
+
+std::optional<FileLock> FileLock::attempt(const std::string& path, Mode mode) {
   for (;;) {
     Fd file = Fd::open(path, O_RDWR | O_CREAT | O_NOFOLLOW);  // NFS wants it open for writing.
-    if (TEMP_FAILURE_RETRY(flock(file.get(), operation)) != 0) throw os_error("lock", path);
+    const int operation = (mode == Mode::shared ? LOCK_SH : LOCK_EX) | LOCK_NB;
+    if (TEMP_FAILURE_RETRY(flock(file.get(), operation)) != 0) {
+      if (errno == EWOULDBLOCK) return std::nullopt;
+      throw os_error("lock", path);
+    }
     // The holder before us may have removed the file. A lock on that one guards nothing.
     const auto named = link_status_of(path);
     if (named && named->st_ino == file.status().st_ino) return FileLock(std::move(file));
   }
 }
 
-FileLock FileLock::shared(const std::string& path) {
-  return acquire(path, LOCK_SH);
-}
-
-FileLock FileLock::exclusive(const std::string& path) {
-  return acquire(path, LOCK_EX);
+// The file's time is only compared with itself, as a file server has a clock of its own.
+FileLock FileLock::acquire(const std::string& path, Mode mode) {
+  std::int64_t last_sign_of_life = 0;
+  std::chrono::milliseconds waited(0);
+  for (std::chrono::milliseconds pause(1);; pause = std::min(2 * pause, longest_pause)) {
+    if (auto lock = attempt(path, mode)) {
+      lock->touch();
+      return std::move(*lock);
+    }
+    const auto status = link_status_of(path);
+    if (status && std::exchange(last_sign_of_life, modified_at(*status)) != modified_at(*status)) {
+      waited = {};
+    }
+    if (waited >= patience) {
+      throw Error(sformat("another run has held {} for {} s and done nothing; it may be stopped",
+                          path, patience.count()));
+    }
+    std::this_thread::sleep_for(pause);
+    waited += pause;
+  }
 }
 
 std::optional<FileLock> FileLock::try_exclusive(const std::string& path) {
   try {
-    return acquire(path, LOCK_EX | LOCK_NB);
+    return attempt(path, Mode::exclusive);
   } catch (const Error&) {
     return std::nullopt;
   }
 }
 
 void FileLock::touch() const {
-  futimens(file_.get(), nullptr);
+  if (file_) futimens(file_.get(), nullptr);
+}
+
+// From NFS without its lock daemon, and from Lustre and some FUSE file systems.
+bool is_for_want_of_locks(const Error& error) {
+  const int number = error.error_number();
+  return number == ENOLCK || number == ENOSYS || number == EOPNOTSUPP;
 }
 
 }  // namespace kpack

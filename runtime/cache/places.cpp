@@ -3,6 +3,7 @@
 #include <sys/statvfs.h>
 #include <unistd.h>
 
+#include <sys/xattr.h>
 #include <algorithm>
 
 #include "base/error.hpp"
@@ -12,13 +13,28 @@
 namespace kpack {
 namespace {
 
+constexpr const char* layout_version = "v1";
+
 void check_private(const std::string& path, bool may_be_link) {
   const auto status = may_be_link ? status_of(path) : link_status_of(path);
   if (!status || !S_ISDIR(status->st_mode)) throw Error("it is not a plain folder");
   if (status->st_uid != geteuid()) throw Error("it belongs to another user");
-  // Where each user has a group of their own, the usual umask lets that group write.
-  const mode_t others = status->st_gid == geteuid() ? S_IWOTH : S_IWOTH | S_IWGRP;
+  // Where each user has a group of their own, the usual umask lets that group write. With an ACL,
+  // the group's bit stands for anyone whom it names.
+  const bool has_own_group = status->st_gid == geteuid() &&
+                             ((status->st_mode & S_IWGRP) == 0 ||
+                              getxattr(path.c_str(), "system.posix_acl_access", nullptr, 0) < 0);
+  const mode_t others = has_own_group ? S_IWOTH : S_IWOTH | S_IWGRP;
   if ((status->st_mode & others) != 0) throw Error("other users can write to it");
+}
+
+// As under `sudo -E`. A cache of root's there would shut its owner out, and be theirs to replace.
+void check_not_in_anothers_home(const std::string& path) {
+  std::string above = parent_of(path);
+  while (above.size() > 1 && !status_of(above)) above = parent_of(above);
+  const auto status = status_of(above);
+  if (geteuid() == 0 && status && status->st_uid != 0)
+    throw Error(above + " belongs to another user");
 }
 
 }  // namespace
@@ -47,7 +63,35 @@ std::vector<Place> cache_places(const Environment& environment) {
   return places;
 }
 
+std::vector<Place> one_run_places(const Environment& environment) {
+  std::vector<Place> places;
+  const std::string chosen = environment.get("KPACK_CACHE_DIR").value_or("");
+  for (const auto& folder :
+       Strings{chosen.empty() ? "" : absolute_path(chosen), environment.get("TMPDIR").value_or(""),
+               "/var/tmp", "/tmp", "/dev/shm", environment.get("HOME").value_or("")}) {
+    if (folder.starts_with('/') && is_folder(folder))
+      places.push_back({.path = folder, .is_for_one_run = true});
+  }
+  return places;
+}
+
+FileLock Cache::lock(const std::string& file, FileLock::Mode mode) const {
+  if (!is_shared) return {};
+  try {
+    return FileLock::acquire(file, mode);
+  } catch (const Error& error) {
+    // No sweep could take it away.
+    if (is_for_want_of_locks(error) && is_within(file, runs())) unlink(file.c_str());
+    throw;
+  }
+}
+
+bool has_cache(const Place& place) {
+  return is_folder(join_path(place.path, layout_version));
+}
+
 Cache open_cache(const Place& place) {
+  if (!place.in_shared_folder && !place.chosen_by_user) check_not_in_anothers_home(place.path);
   if (!place.in_shared_folder) make_folders(parent_of(place.path), S_IRWXU);
   make_folder(place.path, S_IRWXU);
   check_private(place.path, !place.in_shared_folder);
@@ -56,7 +100,9 @@ Cache open_cache(const Place& place) {
   if (statvfs(place.path.c_str(), &volume) == 0 && (volume.f_flag & ST_NOEXEC) != 0) {
     throw Error("it is mounted noexec");
   }
-  Cache cache{join_path(real_path(place.path), "v1")};
+  Cache cache{join_path(real_path(place.path), layout_version)};
+  if (matches_any({"*$LIB*", "*$ORIGIN*", "*$PLATFORM*", "*${*"}, cache.path))
+    throw Error("ld.so would expand the $ in its path");
   make_folder(cache.path, S_IRWXU);
   check_private(cache.path, false);
   for (const auto& folder : {cache.objects(), cache.trees(), cache.runs()}) {

@@ -6,6 +6,7 @@
 
 #include "base/environment.hpp"
 #include "base/path.hpp"
+#include "cache/lock.hpp"
 
 namespace kpack {
 
@@ -13,16 +14,20 @@ struct Place {
   std::string path;
   bool in_shared_folder = false;  // Others can make names beside it, so it must not be a link.
   bool chosen_by_user = false;
+  bool is_for_one_run = false;  // The path is then that of the folder to make a OneRunCache in.
 };
 
 // In order of preference.
 std::vector<Place> cache_places(const Environment& environment);
+std::vector<Place> one_run_places(const Environment& environment);
 
 // The folders of a cache. A change to their layout takes a new top folder, so that old and new
 // bundles can share a place.
 struct Cache {
   std::string path;
+  bool is_shared = true;  // With other runs. If not, it needs no locks.
 
+  [[nodiscard]] FileLock lock(const std::string& file, FileLock::Mode mode) const;
   [[nodiscard]] std::string objects() const { return join_path(path, "objects"); }
   [[nodiscard]] std::string trees() const { return join_path(path, "trees"); }
   [[nodiscard]] std::string runs() const { return join_path(path, "runs"); }
@@ -31,5 +36,6 @@ struct Cache {
 
 // Makes the folders. Throws unless the place is ours alone, and programs may run from it.
 Cache open_cache(const Place& place);
+bool has_cache(const Place& place);
 
 }  // namespace kpack

@@ -10,7 +10,7 @@
 namespace kpack {
 namespace {
 
-constexpr std::string_view lock_suffix = ".lock";
+const std::string lock_suffix = ".lock";
 constexpr time_t week = time_t{7} * 24 * 3600;
 
 std::string boot_prefix(const std::string& boot_id) {
@@ -20,31 +20,51 @@ std::string boot_prefix(const std::string& boot_id) {
 // What could not be removed keeps its lock file, and so is tried again.
 void remove_run(const std::string& folder) {
   remove_tree(folder);
-  if (!link_status_of(folder)) unlink((folder + std::string(lock_suffix)).c_str());
+  if (!link_status_of(folder)) unlink((folder + lock_suffix).c_str());
 }
 
-// Some shared file systems keep locks within each machine, where another machine's live run looks
-// dead. So a run that is not of this boot must be old as well.
-void sweep(const Cache& cache, const std::string& prefix, const std::string& own) {
-  for (const auto& name : list_folder(cache.runs())) {
-    if (!name.ends_with(lock_suffix) || name.starts_with(own)) continue;
-    const std::string path = join_path(cache.runs(), name);
-    if (!name.starts_with(prefix)) {
-      const auto status = link_status_of(path);
-      if (!status || std::time(nullptr) - status->st_mtime < week) continue;
-    }
-    if (const auto lock = FileLock::try_exclusive(path)) {
-      remove_run(path.substr(0, path.size() - lock_suffix.size()));
-    }
-  }
+bool is_lock_of_run_elsewhere(const std::string& path, const std::string& boot_id) {
+  const auto status = link_status_of(path);
+  return status && may_run_elsewhere(name_of(path), *status, boot_id);
 }
 
 }  // namespace
 
+std::string new_run_name(const std::string& boot_id) {
+  return boot_prefix(boot_id) + unique_name();
+}
+
+bool may_run_elsewhere(std::string_view name, const FileStatus& status,
+                       const std::string& boot_id) {
+  return !name.starts_with(boot_prefix(boot_id)) && std::time(nullptr) - status.st_mtime < week;
+}
+
+void sweep_runs(const Cache& cache, const std::string& boot_id, std::string_view but) {
+  for (const auto& name : list_folder(cache.runs())) {
+    if (!name.ends_with(lock_suffix)) continue;
+    const std::string path = join_path(cache.runs(), name);
+    const std::string folder = path.substr(0, path.size() - lock_suffix.size());
+    if (folder == but || is_lock_of_run_elsewhere(path, boot_id)) continue;
+    if (const auto lock = FileLock::try_exclusive(path)) remove_run(folder);
+  }
+}
+
+std::set<std::string> trees_used_elsewhere(const Cache& cache, const std::string& boot_id) {
+  std::set<std::string> names;
+  for (const auto& path : paths_matching(cache.runs(), "*" + lock_suffix)) {
+    if (is_lock_of_run_elsewhere(path, boot_id)) names.insert(try_read_file(path).value_or(""));
+  }
+  return names;
+}
+
+bool is_kept_run(const std::string& folder) {
+  return !link_status_of(folder + lock_suffix) && is_folder(folder);
+}
+
 RunFolder::RunFolder(const Cache& cache, const std::string& boot_id)
-    : path_(join_path(cache.runs(), boot_prefix(boot_id) + unique_name())),
-      lock_(FileLock::exclusive(path_ + std::string(lock_suffix))) {
-  sweep(cache, boot_prefix(boot_id), name_of(path_));
+    : path_(join_path(cache.runs(), new_run_name(boot_id))),
+      lock_(cache.lock(path_ + lock_suffix, FileLock::Mode::exclusive)) {
+  sweep_runs(cache, boot_id, path_);
   make_folder(path_, S_IRWXU);
 }
 
@@ -52,10 +72,18 @@ RunFolder::~RunFolder() {
   if (!kept_) remove_run(path_);
 }
 
+// Opening and closing the file is what sends it to an NFS server.
+void RunFolder::note_tree(const std::string& name) const {
+  if (!lock_.file()) return;
+  Fd file = Fd::open(lock_.file().name(), O_WRONLY);
+  file.write(name);
+  file.close();
+}
+
 // A sweep looks only at folders that have a lock file.
 void RunFolder::keep() {
   kept_ = true;
-  unlink((path_ + std::string(lock_suffix)).c_str());
+  unlink((path_ + lock_suffix).c_str());
 }
 
 }  // namespace kpack

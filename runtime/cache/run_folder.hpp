@@ -1,5 +1,6 @@
 #pragma once
 
+#include <set>
 #include <string>
 
 #include "cache/lock.hpp"
@@ -17,6 +18,8 @@ class RunFolder {
   ~RunFolder();
 
   [[nodiscard]] const std::string& path() const { return path_; }
+  // Says which library tree the run uses, for machines that cannot see its lease.
+  void note_tree(const std::string& name) const;
   // Leaves it for the user to remove.
   void keep();
 
@@ -25,5 +28,18 @@ class RunFolder {
   bool kept_ = false;
   FileLock lock_;
 };
+
+// It starts with a mark of the boot.
+std::string new_run_name(const std::string& boot_id);
+// Some shared file systems keep locks within each machine, where another machine's live run looks
+// dead. So a run that is not of this boot counts as living until its file is a week old.
+bool may_run_elsewhere(std::string_view name, const FileStatus& status, const std::string& boot_id);
+
+// Removes the folders of runs that were killed.
+void sweep_runs(const Cache& cache, const std::string& boot_id, std::string_view but = {});
+// The names of the library trees that such runs elsewhere have noted.
+std::set<std::string> trees_used_elsewhere(const Cache& cache, const std::string& boot_id);
+// Whether --keep has left this folder of runs/.
+bool is_kept_run(const std::string& folder);
 
 }  // namespace kpack

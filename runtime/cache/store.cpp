@@ -2,7 +2,6 @@
 
 #include <linux/magic.h>
 #include <sys/statfs.h>
-#include <sys/statvfs.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -17,9 +16,19 @@
 namespace kpack {
 namespace {
 
-// Stamps are whole seconds, since Lustre keeps no finer. They lie between 2001 and 2010.
-constexpr time_t durable_stamp = 1'000'000'000;
-constexpr time_t boot_stamps = time_t{1} << 28U;
+// Stamps are whole seconds, since Lustre keeps no finer. The durable ones lie between 1993 and
+// 2001, and those of boots between then and 2010. Each depends on the content too, or a test's `cp
+// -p` of one cached file over another of its size would go unnoticed.
+constexpr time_t first_boot_stamp = 1'000'000'001;
+constexpr std::uint64_t stamp_count = std::uint64_t{1} << 28U;
+
+time_t durable_stamp(const Object& object) {
+  return first_boot_stamp - 1 - static_cast<time_t>(object.entry->digest.low % stamp_count);
+}
+
+time_t boot_stamp(const Object& object, std::uint64_t boot) {
+  return first_boot_stamp + static_cast<time_t>((object.entry->digest.low + boot) % stamp_count);
+}
 
 void set_stamp(const Fd& file, time_t stamp) {
   const std::array<timespec, 2> times{{{0, UTIME_NOW}, {stamp, 0}}};
@@ -49,11 +58,9 @@ bool is_in_memory(const std::string& folder) {
 }
 
 void check_room(const std::string& folder, std::uint64_t needed) {
-  struct statvfs volume {};
-  if (statvfs(folder.c_str(), &volume) != 0 || volume.f_blocks == 0) return;
-  const std::uint64_t free = volume.f_bavail * volume.f_frsize;
-  if (free < needed) {
-    throw Error(sformat("it has {} free, and {} more must be unpacked", human_size(free),
+  const auto free = free_space(folder);
+  if (free && *free < needed) {
+    throw Error(sformat("it has {} free, and {} more must be unpacked", human_size(*free),
                         human_size(needed)));
   }
 }
@@ -68,7 +75,7 @@ std::string Object::key() const {
 Store::Store(const Cache& cache, const std::string& boot_id, std::string staging)
     : folder_(cache.objects()),
       staging_(std::move(staging)),
-      stamp_(durable_stamp + 1 + static_cast<time_t>(digest_of(boot_id).low % boot_stamps)),
+      boot_(digest_of(boot_id).low),
       notices_writes_(!is_in_memory(folder_)) {}
 
 std::string Store::path_of(const Object& object) const {
@@ -78,7 +85,8 @@ std::string Store::path_of(const Object& object) const {
 bool Store::is_intact(const Object& object, const std::string& path) const {
   const auto status = link_status_of(path);
   return status && has_shape_of(object, *status) &&
-         (status->st_mtime == stamp_ || status->st_mtime == durable_stamp);
+         (status->st_mtime == boot_stamp(object, boot_) ||
+          status->st_mtime == durable_stamp(object));
 }
 
 bool Store::has(const Object& object) const {
@@ -88,8 +96,8 @@ bool Store::has(const Object& object) const {
 bool Store::check_again(const Object& object) const {
   const auto status = link_status_of(path_of(object));
   if (!status || !has_shape_of(object, *status)) return false;
-  const bool of_another_boot =
-      status->st_mtime > durable_stamp && status->st_mtime <= durable_stamp + boot_stamps;
+  const bool of_another_boot = status->st_mtime >= first_boot_stamp &&
+                               status->st_mtime < first_boot_stamp + time_t{stamp_count};
   const bool may_be_changing = object.is_writable() && status->st_nlink > 1;
   // A program no longer has its packed digest, so it is unpacked again.
   if (!of_another_boot || may_be_changing || !object.tail.empty()) return false;
@@ -97,7 +105,7 @@ bool Store::check_again(const Object& object) const {
     const Fd file = Fd::open(path_of(object));
     if (digest_of_file(file, object.entry->size) != object.entry->digest) return false;
     file.sync();
-    set_stamp(file, durable_stamp);
+    set_stamp(file, durable_stamp(object));
     return true;
   } catch (const Error&) {
     return false;
@@ -125,7 +133,14 @@ void Store::fill(const Bundle& bundle, const std::vector<Object>& objects,
     needed += object->entry->size;
   }
   check_room(folder_, needed);
-  unpack(bundle, jobs, progress);
+  try {
+    unpack(bundle, jobs, progress);
+  } catch (const Error& error) {
+    if (error.error_number() != ENOSPC && error.error_number() != EDQUOT) throw;
+    // A quota shows only when it is reached, and must not be left full.
+    for (const Object* object : doubtful) unlink(path_of(*object).c_str());
+    throw;
+  }
 }
 
 bool Store::link(const Object& object, const std::string& path) const {
@@ -143,15 +158,20 @@ bool Store::link(const Object& object, const std::string& path) const {
 UnpackJob Store::copy_job(const Object& object, const std::string& path) const {
   // What replaces a file is made to last, or two machines would replace it in turns for ever.
   const bool durable = link_status_of(path).has_value();
-  const auto publish = [object, path, durable, stamp = stamp_](Fd& file) {
+  const time_t stamp = durable ? durable_stamp(object) : boot_stamp(object, boot_);
+  const auto publish = [object, path, durable, stamp](Fd& file) {
     if (!object.tail.empty()) append_interpreter(file, object.tail);
     file.set_mode(object.mode);
     if (durable) file.sync();
-    set_stamp(file, durable ? durable_stamp : stamp);
+    set_stamp(file, stamp);
     file.close();
     rename_file(file.name(), path);
   };
-  return {object.entry, join_path(staging_, unique_name()), publish};
+  return {object.entry, staging_path(), publish};
+}
+
+std::string Store::staging_path() const {
+  return join_path(staging_, unique_name());
 }
 
 }  // namespace kpack

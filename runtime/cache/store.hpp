@@ -3,7 +3,7 @@
 // A start must know that a file is still right without reading it, and unpacking must not wait for
 // the disk. A file's modification time, its stamp, settles both. A file gets the stamp of the boot
 // that wrote it, and any write changes that. After a power cut the boot is another, and so the
-// file is hashed again. If it is right, it is synced and gets the one stamp that every boot trusts.
+// file is hashed again. If it is right, it is synced and gets the stamp that every boot trusts.
 // Machines that share a cache thus check each file once, and not at every start.
 #pragma once
 
@@ -51,13 +51,16 @@ class Store {
   // A job that puts a copy of the object at the path, in place of what is there.
   [[nodiscard]] UnpackJob copy_job(const Object& object, const std::string& path) const;
 
+  // A new name, from which a file can be renamed into the cache.
+  [[nodiscard]] std::string staging_path() const;
+
  private:
   [[nodiscard]] std::string path_of(const Object& object) const;
   [[nodiscard]] bool check_again(const Object& object) const;
 
   std::string folder_;
   std::string staging_;
-  time_t stamp_;
+  std::uint64_t boot_;
   bool notices_writes_;
 };
 

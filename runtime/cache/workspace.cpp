@@ -45,23 +45,35 @@ Workspace::Workspace(const Cache& cache, const Bundle& bundle, const WorkspaceOp
       run_(cache, options.boot_id),
       tree_(cache, bundle, entries_),
       store_(cache, options.boot_id, scratch_folder()) {
+  run_.note_tree(name_of(tree_.path()));
   make_folder(scratch_folder(), S_IRWXU);
   make_folder(output_folder(), S_IRWXU);
   const auto linked = objects_to_link(entries_, store_, {tree_.path(), cache.runs()}, options);
   const bool grew = update_cache(linked, options.progress);
   make_run_tree(linked);
-  if (grew) evict(cache);
+  if (grew && cache.is_shared) evict(cache, options.boot_id, options.size_limit);
 }
 
-std::unique_ptr<Workspace> Workspace::prepare(const std::vector<Place>& places,
-                                              const Bundle& bundle,
+std::unique_ptr<Workspace> Workspace::prepare_in(const Place& place, const Bundle& bundle,
+                                                 const WorkspaceOptions& options) {
+  if (!place.is_for_one_run) return std::make_unique<Workspace>(open_cache(place), bundle, options);
+  auto cache = std::make_unique<OneRunCache>(place.path, options.boot_id);
+  auto workspace = std::make_unique<Workspace>(cache->open(), bundle, options);
+  workspace->one_run_cache_ = std::move(cache);
+  return workspace;
+}
+
+std::unique_ptr<Workspace> Workspace::prepare(std::vector<Place> places, const Bundle& bundle,
                                               const WorkspaceOptions& options) {
   std::string refusals;
-  for (const Place& place : places) {
+  for (std::size_t next = 0; next < places.size(); ++next) {
+    const Place place = places[next];
     try {
-      return std::make_unique<Workspace>(open_cache(place), bundle, options);
+      return prepare_in(place, bundle, options);
     } catch (const Error& error) {
       if (error.fault() == Fault::damaged) throw;
+      if (is_for_want_of_locks(error) && !place.is_for_one_run)
+        places.push_back({.path = place.path, .is_for_one_run = true});
       refusals += sformat("\n  {}: {}", place.path, error.what());
       if (place.chosen_by_user && options.warn) {
         options.warn(sformat("KPACK_CACHE_DIR ({}) is not used: {}", place.path, error.what()));
@@ -92,7 +104,7 @@ std::uint64_t Workspace::bytes_not_cached() const {
 
 std::string Workspace::keep() {
   run_.keep();
-  return run_.path();
+  return one_run_cache_ ? one_run_cache_->keep() : run_.path();
 }
 
 // Says whether there was anything to do. A warm start takes no lock here.
@@ -107,7 +119,10 @@ bool Workspace::update_cache(const std::vector<Object>& linked, const Progress& 
   for (const Entry* entry : faults) {
     if (entry->is_file()) needed.push_back(LibraryTree::object_for(*entry));
   }
-  store_.fill(bundle_, needed, progress);
+  store_.fill(bundle_, needed, [&](std::uint64_t done, std::uint64_t total) {
+    lock.touch();
+    if (progress) progress(done, total);
+  });
   tree_.repair(faults, store_);
   return true;
 }

@@ -7,7 +7,9 @@
 
 #include "bundle/bundle.hpp"
 #include "bundle/progress.hpp"
+#include "cache/eviction.hpp"
 #include "cache/library_tree.hpp"
+#include "cache/one_run_cache.hpp"
 #include "cache/places.hpp"
 #include "cache/run_folder.hpp"
 #include "cache/store.hpp"
@@ -27,6 +29,7 @@ struct WorkspaceOptions {
   std::function<void(const std::string&)> warn;
   // Without it, all is unpacked. It must want the folders above a file that is made for each run.
   std::function<bool(const Entry&)> wanted;
+  std::uint64_t size_limit = usual_cache_size;
 };
 
 // A bundle, unpacked for one run: a lease on its libraries, and a fresh tree of its tests.
@@ -34,8 +37,8 @@ class Workspace {
  public:
   Workspace(const Cache& cache, const Bundle& bundle, const WorkspaceOptions& options);
 
-  // Takes the first place that works.
-  static std::unique_ptr<Workspace> prepare(const std::vector<Place>& places, const Bundle& bundle,
+  // Takes the first place that works. Those without locks come last, and for this run alone.
+  static std::unique_ptr<Workspace> prepare(std::vector<Place> places, const Bundle& bundle,
                                             const WorkspaceOptions& options);
 
   // Where an entry of the bundle lies.
@@ -50,9 +53,12 @@ class Workspace {
   std::string keep();
 
  private:
+  static std::unique_ptr<Workspace> prepare_in(const Place& place, const Bundle& bundle,
+                                               const WorkspaceOptions& options);
   bool update_cache(const std::vector<Object>& linked, const Progress& progress) const;
   void make_run_tree(const std::vector<Object>& linked) const;
 
+  std::unique_ptr<OneRunCache> one_run_cache_;  // It goes last.
   const Bundle& bundle_;
   std::vector<const Entry*> entries_;
   Cache cache_;

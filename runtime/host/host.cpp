@@ -15,12 +15,6 @@
 namespace kpack {
 namespace {
 
-// Where it is hidden, each start counts as a boot of its own, which is safe.
-std::string boot_id() {
-  std::string id = try_read_file("/proc/sys/kernel/random/boot_id").value_or("");
-  return id.empty() ? unique_name() : id;
-}
-
 // A glibc keeps ld.so and libc in one folder. What only poses as one, as Alpine's gcompat does,
 // has no libc there that gives a version.
 void find_glibc(Host& host) {

@@ -14,6 +14,7 @@
 #include "base/exit_codes.hpp"
 #include "base/fd.hpp"
 #include "base/format.hpp"
+#include "base/odd_starts.hpp"
 #include "base/text.hpp"
 
 namespace kpack {
@@ -109,6 +110,8 @@ void clear_status() {
 
 int run_and_report_errors(const std::function<int()>& body, int otherwise) {
   fill_standard_streams();
+  obey_signals_as_init();
+  make_refused_calls_unknown();
   try {
     return body();
   } catch (const Error& error) {

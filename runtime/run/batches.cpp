@@ -25,6 +25,18 @@ struct Piece {
   }
 };
 
+void put_in_order(std::vector<Piece>& pieces, const RunPolicy& policy, std::mt19937& random) {
+  if (policy.shuffle_seed != 0) {
+    std::shuffle(pieces.begin(), pieces.end(), random);
+  } else if (policy.workers > 1) {
+    // Of a suite that could not be listed, nothing is known. It may be long.
+    std::stable_sort(pieces.begin(), pieces.end(), [](const Piece& left, const Piece& right) {
+      return std::pair(left.batch.cases.empty(), left.seconds) >
+             std::pair(right.batch.cases.empty(), right.seconds);
+    });
+  }
+}
+
 }  // namespace
 
 std::vector<Batch> plan_batches(std::vector<Batch> suites, const RunPolicy& policy,
@@ -62,15 +74,7 @@ std::vector<Batch> plan_batches(std::vector<Batch> suites, const RunPolicy& poli
       if (!test->group.empty() && !policy.isolate) piece_of_group[test->group] = pieces.size() - 1;
     }
   }
-  if (policy.shuffle_seed != 0) {
-    std::shuffle(pieces.begin(), pieces.end(), random);
-  } else if (policy.workers > 1) {
-    // Of a suite that could not be listed, nothing is known. It may be long.
-    std::stable_sort(pieces.begin(), pieces.end(), [](const Piece& left, const Piece& right) {
-      return std::pair(left.batch.cases.empty(), left.seconds) >
-             std::pair(right.batch.cases.empty(), right.seconds);
-    });
-  }
+  put_in_order(pieces, policy, random);
   std::vector<Batch> batches;
   batches.reserve(pieces.size());
   for (Piece& piece : pieces) batches.push_back(std::move(piece.batch));

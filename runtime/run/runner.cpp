@@ -193,6 +193,11 @@ class Runner {
         .wrapped = setting_.has_wrapper || !suites_[worker.job.suite].setup().wrapper.empty()};
     worker.session->finish(findings);
     if (worker.ending) disregard_after(worker.position.current_case, findings);
+    if (const std::string alarm = setting_.alarm ? setting_.alarm() : "";
+        !alarm.empty() && !worker.ending) {
+      findings = {.ending = {Ending::Kind::not_started, 0, alarm}, .seconds = exit.seconds};
+      scheduler_.stop("a missing file");
+    }
     for (const ProcessInfo& process : exit.survivors) {
       sink_(
           Warning{sformat("process {} ({}) of {} would not die, and is left in state {}; if it "

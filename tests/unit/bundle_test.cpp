@@ -1,9 +1,11 @@
 #include "bundle/bundle.hpp"
 
+#include "base/bytes.hpp"
 #include "base/files.hpp"
 #include "base/format.hpp"
 #include "bundle/earlier_frames.hpp"
 #include "bundle/extract.hpp"
+#include "bundle/limits.hpp"
 #include "bundle/verify.hpp"
 #include "collect/contents.hpp"
 #include "support.hpp"
@@ -113,6 +115,27 @@ TEST(Index, RefusesPathsThatLeaveTheTree) {
 TEST(Index, RefusesSetuidBitsAndContentThatIsNotThere) {
   EXPECT_TRUE(contains(error_of_index({{.path = "a", .mode = 04755}}), "makes no sense"));
   EXPECT_TRUE(contains(error_of_index({{.path = "a", .size = 1}}), "outside"));
+}
+
+TEST(Index, RefusesWhatIsOverItsLimits) {
+  const auto error_of_counts = [](std::uint64_t frames, std::uint64_t entries) {
+    return error_of([&] { decode_index(std::string(bytes_of(frames)) += bytes_of(entries)); });
+  };
+  EXPECT_TRUE(contains(error_of_counts(most_frames + 1, 0), "the limit is"));
+  EXPECT_TRUE(contains(error_of_counts(0, most_entries + 1), "the limit is"));
+  EXPECT_EQ(error_of_index({{std::string(longest_path, 'a')}}), "no error");
+  EXPECT_TRUE(contains(error_of_index({{std::string(longest_path + 1, 'a')}}), "a path of over"));
+  EXPECT_TRUE(contains(error_of([] { decode_index(encode_index({{{.size = frame_size + 1}}})); }),
+                       "impossible size"));
+}
+
+TEST(Manifest, RefusesWhatIsOverItsLimitsBeforeParsingIt) {
+  const auto error_for = [](const std::string& text) {
+    return error_of([&] { decode_manifest(text); });
+  };
+  EXPECT_TRUE(contains(error_for(std::string(deepest_manifest + 1, '[')), "too deeply"));
+  EXPECT_TRUE(contains(error_for(std::string(most_manifest_values + 1, ',')), "values"));
+  EXPECT_EQ(error_for(encode_manifest({.name = "\"" + std::string(100, '[') + "\\"})), "no error");
 }
 
 TEST(Manifest, KeepsAnyBytesInNames) {

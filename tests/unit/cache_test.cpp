@@ -31,9 +31,9 @@ TEST_F(Caching, EvictsWhatWasUsedLeastRecently) {
   const std::string recent = use(bundle_of('a'), 300);
   const std::string oldest = use(bundle_of('b'), 100);
   const std::string middle = use(bundle_of('c'), 200);
-  evict(cache, 3000);
+  evict(cache, "boot", 3000);
   EXPECT_TRUE(is_file(oldest));
-  evict(cache, 2999);
+  evict(cache, "boot", 2999);
   EXPECT_FALSE(is_file(oldest));
   EXPECT_TRUE(is_file(middle));
   EXPECT_TRUE(is_file(recent));
@@ -44,12 +44,32 @@ TEST_F(Caching, NeverEvictsWhatIsInUse) {
   const Bundle bundle = bundle_of('a');
   {
     const Workspace running(cache, bundle, options);
-    evict(cache, 0);
+    evict(cache, "boot", 0);
     EXPECT_EQ(read_file(running.path_of("system/lib")), std::string(1000, 'a'));
   }
-  evict(cache, 0);
+  evict(cache, "boot", 0);
   EXPECT_EQ(list_folder(cache.objects()), Strings{});
   EXPECT_EQ(list_folder(cache.trees()), Strings{});
+}
+
+// Its lease is released here, as it would seem to be on a file system that keeps locks local.
+TEST_F(Caching, NeverEvictsWhatAnotherMachineSaysThatItUses) {
+  const std::string library = use(bundle_of('a'), 1);
+  const std::string note =
+      put("cache/v1/runs/elsewhere-1.lock", name_of(parent_of(parent_of(library))));
+  evict(cache, "boot", 0);
+  EXPECT_TRUE(is_file(library));
+  const std::array<timespec, 2> long_ago{};
+  utimensat(AT_FDCWD, note.c_str(), long_ago.data(), 0);
+  evict(cache, "boot", 0);
+  EXPECT_FALSE(is_file(library));
+}
+
+TEST_F(Caching, ARunNotesItsTreeForOtherMachines) {
+  const Bundle bundle = bundle_of('a');
+  const Workspace running(cache, bundle, options);
+  EXPECT_EQ(trees_used_elsewhere(cache, "another boot"),
+            std::set{name_of(parent_of(running.path_of("system")))});
 }
 
 TEST_F(Caching, BundlesShareAFileOfTheSameContent) {

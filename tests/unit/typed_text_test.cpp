@@ -45,5 +45,14 @@ TEST(NearestMatch, TakesTheLikestOrNone) {
   EXPECT_EQ(hint_for("convolution"), "see --list");
 }
 
+TEST(Sizes, NeedAUnit) {
+  EXPECT_EQ(parse_size("0"), 0U);
+  EXPECT_EQ(parse_size("5G"), 5'000'000'000U);
+  EXPECT_EQ(parse_size(" 1.5 mb\r"), 1'500'000U);
+  EXPECT_EQ(parse_size("2KiB"), 2048U);
+  for (const char* text : {"", "20", "GB", "-1G", "1.2.3G", "5 gigs", ".G"})
+    EXPECT_FALSE(parse_size(text)) << text;
+}
+
 }  // namespace
 }  // namespace kpack

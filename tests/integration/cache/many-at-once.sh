@@ -20,7 +20,7 @@ lock=("$cache"/trees/*.unpack)
 exec 9<"${lock[0]}"
 flock 9
 ./gpu-tests >log 9<&- &
-waits() { [[ $(readlink /proc/$!/fd/*) == *.unpack* ]] && grep -qE '^State:\s+S' /proc/$!/status; }
+waits() { grep -q "^230 " /proc/$!/syscall; } # In clock_nanosleep, between two tries of the lock.
 wait_until waits
 same "$(ls "$cache/objects")" ''
 exec 9<&-

@@ -3,11 +3,11 @@
 source "$(dirname "$0")/../../gpu.sh"
 
 has() { [[ $(find "$KPACK_CACHE_DIR" -path "*/trees/*/$1" -type f) ]]; }
-is_there() { program "$1" "int main(void) { char path[99]; sprintf(path, \"%s\", getenv(\"LOOK\")); return access(path, F_OK); }"; }
 answering lib/libheavy.so.1 1
 asking tests/heavy/heavy_test 1 lib/libheavy.so.1 -Wl,-rpath,"$PWD/lib"
-touch tests/heavy/input tests/shared
-is_there tests/light/light_test
+touch tests/heavy/small tests/shared
+head -c 2000000 /dev/urandom >tests/heavy/input
+program tests/light/light_test 'int main(void) { return !fopen(getenv("LOOK"), "r"); }'
 program tests/light/starter_test 'int main(void) { return execl("../heavy/heavy_test", "", NULL); }'
 program tests/light/short_test 'int main(void) { volatile char path[16]; *(volatile long*)path = 0x79766165682f2e2eL; path[8] = 0; return access((char*)path, F_OK); }'
 program tests/light/lister_test '#include <glob.h>
@@ -18,7 +18,8 @@ rm -r lib
 
 LOOK=../shared passes 1 light/light_test
 ! has libheavy.so.1 || fail 'it unpacked a library of another suite'
-LOOK=../heavy/input exits 1 ./gpu-tests light/light_test
+LOOK=../heavy/small passes 1 light/light_test
+same "$(find "$KPACK_CACHE_DIR" -size 2000000c)" ''
 LOOK=../heavy/input KPACK_UNPACK_ALL=1 passes 1 light/light_test
 has libheavy.so.1
 

@@ -1,0 +1,16 @@
+// A bundle may come from anyone, so what it can make a reader hold in memory is bounded. The
+// packer refuses what a reader would. docs/reliability.md lists these.
+#pragma once
+
+#include <cstddef>
+
+namespace kpack {
+
+constexpr std::size_t largest_table = 256U << 20U;  // The index or the manifest, unpacked.
+constexpr std::size_t most_entries = 2'000'000;
+constexpr std::size_t most_frames = 2'000'000;
+constexpr std::size_t longest_path = 4095;
+constexpr std::size_t deepest_manifest = 32;
+constexpr std::size_t most_manifest_values = 10'000'000;
+
+}  // namespace kpack

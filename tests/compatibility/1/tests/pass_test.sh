@@ -1,0 +1,2 @@
+#!/bin/sh
+test "$GREETING" = hello && test -s data.txt

@@ -1,0 +1,3 @@
+#!/bin/sh
+echo "it went wrong"
+exit 1

@@ -1,0 +1,3 @@
+#!/bin/sh
+echo "no reason to run"
+exit 77

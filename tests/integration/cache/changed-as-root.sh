@@ -1,0 +1,19 @@
+#!/usr/bin/env bash
+# A test that changes packed files as root, in the ways that keep their size, does not reach the next run.
+source "$(dirname "$0")/../../lib.sh"
+
+need_sandbox
+mkdir tests
+head -c 2000000 /dev/zero >tests/zeros
+head -c 2000000 /dev/urandom >tests/noise
+chmod a-w tests/*
+answering lib/libanswer.so 1
+asking tests/helper 1 lib/libanswer.so -Wl,-rpath,"$PWD/lib"
+# shellcheck disable=SC2016 # The test's shell expands it.
+script tests/a_test '
+  ./helper; head -c 2000000 /dev/zero | cmp - zeros
+  cp -p noise zeros
+  echo changed | dd of="$(find "$KPACK_CACHE_DIR" -name libanswer.so)" conv=notrunc'
+pack tests
+rm -r lib
+for _ in 1 2 3; do exits 0 unshare -r ./gpu-tests; done

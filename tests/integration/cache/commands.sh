@@ -1,0 +1,47 @@
+#!/usr/bin/env bash
+# The cache can be listed, pruned and cleared, by kpack or by a bundle. What is in use stays.
+source "$(dirname "$0")/../../lib.sh"
+
+bundle_with() {
+  head -c 3000000 /dev/urandom >"$1.bin"
+  library "lib/lib$1.so" "asm(\".section .rodata; .incbin \\\"$1.bin\\\"; .text\");"
+  program "$1/a_test" 'int main(void) { return system(getenv("DO") ?: "true") != 0; }' "lib/lib$1.so" -Wl,-rpath,"$PWD/lib"
+  pack "$1" -o "$1.bundle"
+}
+cached() { find "$KPACK_CACHE_DIR" -name 'lib???.so' -printf '%f\n' | sort | xargs; }
+bundle_with old
+bundle_with new
+exits 0 kpack cache list
+prints 'there is no cache'
+absent "$KPACK_CACHE_DIR"
+
+exits 0 ./old.bundle
+exits 0 ./new.bundle
+exits 0 ./new.bundle --cache list
+prints 'of at most 20.0 GB'
+prints libold.so
+exits 0 kpack cache prune
+same "$(cached)" 'libnew.so libold.so'
+size=$(du -sb "$KPACK_CACHE_DIR/v1/objects" | cut -f 1)
+KPACK_CACHE_SIZE="$((size / 1000 - 1000)) kB" exits 0 kpack cache prune
+same "$(cached)" libnew.so
+KPACK_CACHE_SIZE=1MB exits 0 ./old.bundle
+same "$(cached)" libold.so
+
+DO='kpack cache list | grep "in use" && kpack cache clear' exits 0 ./new.bundle -s
+prints 'is in use, and stays'
+same "$(cached)" libnew.so
+
+exits 0 ./new.bundle --keep
+touch "$KPACK_CACHE_DIR/mine"
+exits 0 ./old.bundle --cache clear
+prints 'left by --keep'
+rm -r "$KPACK_CACHE_DIR"/v1/runs/*
+exits 0 kpack cache clear
+same "$(find "$KPACK_CACHE_DIR" -type f -size +0)$(find "$KPACK_CACHE_DIR"/v1/{trees,objects} -mindepth 1)" ''
+test -e "$KPACK_CACHE_DIR/mine"
+
+exits 4 kpack cache purge
+prints 'give list, prune or clear'
+KPACK_CACHE_SIZE=20 exits 4 ./new.bundle
+prints 'a number with its unit'

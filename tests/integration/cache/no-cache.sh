@@ -1,0 +1,39 @@
+#!/usr/bin/env bash
+# --no-cache leaves nothing behind, however the run ends.
+source "$(dirname "$0")/../../lib.sh"
+
+gtest tests/suite 'A.Hangs announce hang' 'A.Passes pass'
+pack tests
+mkdir tmp home
+unset KPACK_CACHE_DIR XDG_CACHE_HOME
+export TMPDIR=$PWD/tmp HOME=$PWD/home
+is_clean() { [[ ! $(find tmp home -mindepth 1) ]]; }
+start() {
+  rm -f pid
+  ANNOUNCE=$PWD/pid ./gpu-tests --no-cache >log &
+  wait_until test -s pid
+  ! is_clean || fail 'it is unpacked somewhere else'
+}
+
+passes 1 --no-cache -k Passes
+is_clean
+exits 0 ./gpu-tests --no-cache --doctor
+is_clean
+exits 4 ./gpu-tests --no-cache --keep
+
+start
+passes 1 --no-cache -k Passes
+! is_clean || fail "it removed a living run's files"
+kill -KILL $!
+exits 137 wait $!
+wait_until is_clean
+
+# A batch system kills every process.
+start
+read -ra children <<<"$(<"/proc/$!/task/$!/children")"
+kill -KILL "${children[0]}" && kill -KILL $!
+exits 137 wait $!
+wait_until is_gone "$(cat pid)"
+! is_clean || fail 'there was nothing to sweep'
+passes 1 --no-cache -k Passes
+is_clean

@@ -1,0 +1,16 @@
+#!/usr/bin/env bash
+# The cache's path may hold spaces, a colon and a dollar sign. One that ld.so would expand is passed over.
+source "$(dirname "$0")/../../lib.sh"
+
+answering lib/libanswer.so 1
+asking tests/a_test 1 lib/libanswer.so -Wl,-rpath,"$PWD/lib"
+script tests/b_test ./a_test
+gtest tests/suite 'A.Passes pass'
+pack tests
+rm -r lib
+export KPACK_CACHE_DIR="$PWD/my cache: \$x;1" XDG_CACHE_HOME=$PWD/next
+passes 3
+lacks warning
+passes 3 --no-cache
+KPACK_CACHE_DIR=$PWD/\$LIB passes 3
+prints 'ld.so would expand'

@@ -1,0 +1,11 @@
+#!/usr/bin/env bash
+# A run does not wait for ever for one that was stopped as it unpacked.
+source "$(dirname "$0")/../../lib.sh"
+
+program tests/a_test 'int main(void) {}'
+pack tests
+passes 1
+rm "$KPACK_CACHE_DIR"/v1/objects/*
+XDG_CACHE_HOME=$PWD/next exits 0 flock "$KPACK_CACHE_DIR"/v1/trees/*.unpack ./gpu-tests
+prints 'it may be stopped'
+test -d next/kpack/v1

@@ -1,0 +1,24 @@
+#!/usr/bin/env bash
+# Packing records no variable that it was not given, and warns of files that look like secrets.
+source "$(dirname "$0")/../../lib.sh"
+
+program tests/a_test 'int main(void) {}'
+echo 'TOKEN=' >tests/.env.example
+echo '-----BEGIN CERTIFICATE-----' >tests/server.pem
+API_TOKEN=hunter2-unasked pack tests --env ASKED=hunter2-asked
+lacks warning
+exits 0 kpack extract gpu-tests files
+! grep -rq hunter2-unasked files || fail 'a file has the variable'
+exits 0 kpack inspect --json gpu-tests
+prints hunter2-asked
+cp gpu-tests first
+pack tests --env ASKED=hunter2-asked
+cmp first gpu-tests
+
+mkdir tests/conf
+echo 'TOKEN=1' >tests/conf/.env
+printf -- '-----BEGIN OPENSSH %s KEY-----\n' PRIVATE >id_ed25519
+pack tests --data id_ed25519:innocent
+prints 'may be a secret: tests/conf/.env, id_ed25519;'
+pack tests --exclude .env
+lacks warning
