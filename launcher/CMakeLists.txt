@@ -6,9 +6,12 @@ add_subdirectory(loader)
 add_subdirectory(probe)
 
 add_executable(kpack_launcher
-  decoys.cpp doctor.cpp exec_program.cpp flag_hints.cpp lineup.cpp main.cpp needed_files.cpp
+  auto_shard.cpp decoys.cpp doctor.cpp exec_program.cpp flag_hints.cpp lineup.cpp main.cpp needed_files.cpp
   option_values.cpp options.cpp program_plan.cpp pytest_options.cpp relocation.cpp remember.cpp reports.cpp run_bundle.cpp
-  suite_command.cpp target.cpp unpacked.cpp)
+  serve.cpp suite_command.cpp target.cpp unpacked.cpp)
 target_include_directories(kpack_launcher PRIVATE .)
 target_link_libraries(kpack_launcher PRIVATE kpack_cache kpack_host kpack_report dep::cli11)
 kpack_link_static(kpack_launcher)
+# libstdc++'s last words name the exception's type, and so would bring a demangler into every bundle.
+target_link_options(kpack_launcher PRIVATE
+  LINKER:--defsym=_ZN9__gnu_cxx27__verbose_terminate_handlerEv=abort)

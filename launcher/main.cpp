@@ -1,6 +1,7 @@
 // The program at the start of every bundle.
 #include "base/error.hpp"
 #include "base/exit_codes.hpp"
+#include "base/wire.hpp"
 #include "bundle/bundle.hpp"
 #include "doctor.hpp"
 #include "exec_program.hpp"
@@ -9,6 +10,7 @@
 #include "report/contents.hpp"
 #include "report/terminal.hpp"
 #include "run_bundle.hpp"
+#include "serve.hpp"
 
 namespace kpack {
 namespace {
@@ -31,6 +33,15 @@ int launch(int argc, const char* const* argv) {
     if (!opened) opened.emplace(open_self(argc > 0 ? argv[0] : "gpu-tests"));
     return *opened;
   };
+  const Strings words(argv, argv + argc);
+  if (words.size() == 2 && words[1] == wire::identify_flag) {
+    print_line(self().fingerprint());
+    return exit_code::success;
+  }
+  if (words.size() == 4 && words[1] == wire::serve_flag) {
+    serve(self(), words[2], words[3]);
+    return exit_code::success;
+  }
   const LauncherOptions options =
       parse_launcher_options(argc, argv, [&]() -> const Manifest& { return self().manifest(); });
   if (options.action == Action::help) {

@@ -1,8 +1,10 @@
 #include "option_values.hpp"
 
+#include <sys/utsname.h>
 #include <cstdlib>
 #include <map>
 
+#include "auto_shard.hpp"
 #include "base/digest.hpp"
 #include "base/error.hpp"
 #include "base/files.hpp"
@@ -15,7 +17,6 @@ namespace kpack {
 namespace {
 
 constexpr std::size_t most_workers = 4096;
-constexpr std::size_t most_shards = 1'000'000;
 
 Error bad_value(std::string_view flag, const std::string& text, const std::string& hint) {
   return usage_error(sformat("{} cannot be {}", flag, shell_quote(text)), hint);
@@ -61,11 +62,14 @@ Strings parse_device_list(const std::string& text) {
 Shard parse_shard(const std::string& text) {
   const Strings parts = split(text, "/");
   const auto count = parts.size() == 2 ? number_in(parts[1], 1, most_shards) : std::nullopt;
+  if (text == "auto" || (count && parts[0] == "auto"))
+    return auto_shard(Environment::inherited(), count);
   const auto index = count ? number_in(parts[0], 1, *count) : std::nullopt;
   if (!index) {
     throw bad_value(
         "--shard", text,
-        sformat("give I/N, as in 2/4: I counts from 1 to N, and N is at most {}", most_shards));
+        sformat("give auto, or I/N, as in 2/4: I counts from 1 to N, and N is at most {}",
+                most_shards));
   }
   return {*index, *count};
 }
@@ -102,6 +106,17 @@ std::string parse_gtest_output(const std::string& text, const std::string& comma
 std::string parse_output_path(std::string_view flag, const std::string& text) {
   if (!text.starts_with('-')) return text;
   throw bad_value(flag, text, sformat("give it a path; for one of that name, write ./{}", text));
+}
+
+std::string fill_in_path(const std::string& path, const std::string& host, const Shard& shard) {
+  return replace_all(replace_all(path, "{shard}", std::to_string(shard.index)), "{host}",
+                     replace_all(host, "/", "_"));
+}
+
+std::string usual_host_name(const Environment& environment) {
+  utsname system{};
+  uname(&system);
+  return environment.get("SLURMD_NODENAME").value_or(system.nodename);
 }
 
 Strings parse_wrapper(const std::string& text) {

@@ -27,6 +27,10 @@ std::optional<bool> parse_colour(std::string_view flag, const std::string& text)
 std::string parse_gtest_output(const std::string& text, const std::string& command);
 // Not a flag, taken for a path that was left out.
 std::string parse_output_path(std::string_view flag, const std::string& text);
+// With {host} and {shard} replaced.
+std::string fill_in_path(const std::string& path, const std::string& host, const Shard& shard);
+// Slurm's name for this node, or else its own.
+std::string usual_host_name(const Environment& environment);
 // Its words, of which the first is a program's absolute path.
 Strings parse_wrapper(const std::string& text);
 

@@ -89,7 +89,7 @@ class Parser {
 
   // A run that never began must not leave CI an earlier one's green report.
   void discard_earlier_reports() const {
-    for (const char* flag : {"--junit", "--json", "--gtest_output"}) {
+    for (const char* flag : {"--junit", "--json", "--html", "--gtest_output"}) {
       for (const auto& text : app_.get_option(flag)->results()) {
         discard_report(text.starts_with("xml:") ? text.substr(4) : text);
       }
@@ -142,7 +142,7 @@ class Parser {
            options_.skip_files);
     flag("--last-failed,--lf", "Only tests that failed here the last time that they ran",
          [&] { options_.last_failed = true; });
-    value("--shard", "I/N", "Only the Ith of N shares",
+    value("--shard", "I/N|auto", "Only the Ith of N shares; auto asks Slurm or the CI service",
           [&](const auto& text) { selection.shard = parse_shard(text); });
     flag("--gtest_also_run_disabled_tests", "Run disabled tests too",
          [&] { options_.policy.run_disabled = true; });
@@ -236,6 +236,10 @@ class Parser {
     })->excludes("--junit");
     value("--json", "FILE", "Write JSON, with every attempt",
           [&](const auto& text) { options_.json_path = parse_output_path("--json", text); });
+    value("--html", "FILE", "Write one page, with the failures and a timeline",
+          [&](const auto& text) { options_.html_path = parse_output_path("--html", text); });
+    value("--host-name", "NAME", "For the reports, and for {host} in their paths, beside {shard}",
+          [&](const auto& text) { options_.host_name = text; });
     value("--output-dir", "DIR", "Keep logs, and what tests write to KPACK_OUTPUT_DIR",
           [&](const auto& text) {
             options_.output_folder = parse_output_path("--output-dir", text);
@@ -363,13 +367,6 @@ class Parser {
     if (options_.action == Action::exec && options_.exec_command.empty()) {
       throw usage_error("--exec needs a program", "--info shows those that are packed");
     }
-    std::set<std::string> outputs;
-    for (const auto& path : {options_.json_path, options_.junit_path, options_.output_folder}) {
-      if (!path || path->starts_with("/dev/") ||
-          outputs.insert(normal_path(absolute_path(*path))).second)
-        continue;
-      throw usage_error("two outputs would go to " + *path, "give each its own path");
-    }
     if (options_.no_cache) repeat_with({"--no-cache"});
     RunPolicy& policy = options_.policy;
     policy.list_only = options_.action == Action::list || options_.action == Action::gtest_list;
@@ -378,6 +375,7 @@ class Parser {
       repeat_with({sformat("--shuffle={}", policy.shuffle_seed)});
     }
     if (options_.action == Action::run || policy.list_only) heed_variables();
+    complete_outputs();
     complete_devices();
     if (policy.isolate) repeat_with({"--isolate"});
     if (policy.run_disabled) repeat_with({"--gtest_also_run_disabled_tests"});
@@ -385,6 +383,20 @@ class Parser {
     repeat_with(policy.for_pytest);
     if (!policy.arguments.empty()) repeat_with({"--"});
     repeat_with(policy.arguments);
+  }
+
+  void complete_outputs() {
+    if (options_.host_name.empty()) options_.host_name = usual_host_name(Environment::inherited());
+    std::set<std::string> outputs;
+    for (auto* path : {&options_.json_path, &options_.junit_path, &options_.html_path,
+                       &options_.output_folder}) {
+      if (!*path) continue;
+      const std::string& name = ** path =
+          fill_in_path(**path, options_.host_name, options_.selection.shard);
+      if (name.starts_with("/dev/") || outputs.insert(normal_path(absolute_path(name))).second)
+        continue;
+      throw usage_error("two outputs would go to " + name, "give each its own path");
+    }
   }
 
   void complete_devices() {

@@ -45,6 +45,8 @@ struct LauncherOptions {
   ConsoleOptions console;
   std::optional<std::string> junit_path;
   std::optional<std::string> json_path;
+  std::optional<std::string> html_path;
+  std::string host_name;
   std::optional<std::string> output_folder;
 };
 

@@ -2,6 +2,7 @@
 
 #include "base/error.hpp"
 #include "base/format.hpp"
+#include "report/html.hpp"
 #include "report/json.hpp"
 #include "report/junit.hpp"
 
@@ -11,6 +12,8 @@ Reports::Reports(const LauncherOptions& options, RunFacts facts)
     : record_(std::move(facts)), console_(options.console) {
   if (options.junit_path) junit_.emplace(*options.junit_path, "--junit");
   if (options.json_path) json_.emplace(*options.json_path, "--json");
+  if (options.html_path) html_.emplace(*options.html_path, "--html");
+  record_.facts.host.name = options.host_name;
   if (options.output_folder) logs_.emplace(*options.output_folder, record_.logs);
 }
 
@@ -44,7 +47,8 @@ void Reports::write_log(const OutputCame& output) {
 
 // The files come first, since a console can be slow. One that fails must not cost the others.
 void Reports::finish() {
-  for (const auto& [file, write] : {std::pair{&junit_, &write_junit}, {&json_, &write_json}}) {
+  for (const auto& [file, write] :
+       {std::pair{&junit_, &write_junit}, {&json_, &write_json}, {&html_, &write_html}}) {
     if (!*file) continue;
     try {
       write(record_, **file);

@@ -31,6 +31,7 @@ class Reports {
   std::optional<LogWriter> logs_;
   std::optional<ReportFile> junit_;
   std::optional<ReportFile> json_;
+  std::optional<ReportFile> html_;
   std::exception_ptr failure_;
 };
 

@@ -142,10 +142,10 @@ void acknowledge_sharding() {
 int run_bundle(const Bundle& bundle, const LauncherOptions& options) {
   Target target(bundle, options);
   if (options.policy.list_only) return Launch(bundle, target, options).list();
-  Reports reports(
-      options, {options.command, options.arguments, options.repeat_flags, bundle.id(),
-                bundle.manifest().kpack_version, bundle.manifest().name, bundle.manifest().version,
-                target.host(), options.selection.shard, options.policy.shuffle_seed});
+  Reports reports(options, {options.command, options.arguments, options.repeat_flags, bundle.id(),
+                            bundle.manifest().kpack_version, bundle.manifest().name,
+                            bundle.manifest().version, target.host(), options.selection.shard,
+                            options.policy.shuffle_seed, options.selection.digest()});
   acknowledge_sharding();
   return Launch(bundle, target, options).run(reports);
 }

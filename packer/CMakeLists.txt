@@ -17,6 +17,15 @@ kpack_library(packer
   USES kpack_bundle kpack_elf kpack_frameworks kpack_gpu kpack_host dep::toml dep::zlib)
 target_include_directories(kpack_packer PUBLIC .)
 
+kpack_library(lab
+  SOURCES fleet/connection.cpp fleet/feeder.cpp fleet/fleet.cpp fleet/remote.cpp fleet/shipment.cpp
+          merge/baseline.cpp merge/files.cpp merge/findings.cpp merge/judge.cpp merge/merge.cpp
+          merge/reading.cpp merge/summaries.cpp
+  USES kpack_report dep::json)
+target_include_directories(kpack_lab PUBLIC .)
+# A merge spends its time parsing JSON.
+set_source_files_properties(merge/reading.cpp PROPERTIES COMPILE_OPTIONS "-O2;-fno-lto")
+
 kpack_library(looking SOURCES commands/inspect.cpp commands/why.cpp
   USES kpack_packer kpack_report dep::json)
 
@@ -51,8 +60,8 @@ set_source_files_properties(embedded.S PROPERTIES
 
 add_executable(kpack main.cpp embedded.S ${parts}
   commands/bundle.cpp commands/check.cpp commands/command_line.cpp commands/depfile.cpp
-  commands/project.cpp)
-target_link_libraries(kpack PRIVATE kpack_looking dep::cli11 dep::json)
+  commands/lab_commands.cpp commands/project.cpp)
+target_link_libraries(kpack PRIVATE kpack_lab kpack_looking dep::cli11 dep::json)
 set_target_properties(kpack PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 kpack_link_static(kpack)
 

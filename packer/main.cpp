@@ -3,9 +3,6 @@
 #include "report/terminal.hpp"
 
 int main(int argc, char** argv) {
-  const auto body = [&] {
-    kpack::run_command_line(argc, argv);
-    return kpack::exit_code::success;
-  };
+  const auto body = [&] { return kpack::run_command_line(argc, argv); };
   return kpack::run_and_report_errors(body, kpack::exit_code::failure);
 }

@@ -1,8 +1,10 @@
 #include <CLI/CLI.hpp>
 
 #include "base/error.hpp"
+#include "base/exit_codes.hpp"
 #include "base/format.hpp"
 #include "commands/commands.hpp"
+#include "commands/lab_commands.hpp"
 #include "report/cache_command.hpp"
 #include "report/contents.hpp"
 #include "report/terminal.hpp"
@@ -14,6 +16,8 @@ constexpr const char* examples = R"(Examples:
   kpack bundle --tests build                writes ./gpu-tests, from CTest's tests
   kpack bundle --tests tests/ --build -D BUILD_TESTING=ON --check
   kpack bundle --tests build/tests --kernels build/kernels --data inputs:data -o nightly
+  kpack run gpu-tests --hosts a100,h100 -- -j auto
+  kpack merge shard-*.json --html report.html
   kpack why gpu-tests libcublasLt)";
 
 class Flags {
@@ -180,7 +184,7 @@ void add_looking_commands(CLI::App& app, LookOptions& options) {
 
 }  // namespace
 
-void run_command_line(int argc, const char* const* argv) {
+int run_command_line(int argc, const char* const* argv) {
   CLI::App app("Packs GPU tests and their libraries into one file that runs on any Linux.",
                "kpack");
   app.set_version_flag("--version", "kpack " KPACK_VERSION);
@@ -188,6 +192,9 @@ void run_command_line(int argc, const char* const* argv) {
   PackOptions pack;
   LookOptions look;
   add_packing_commands(app, pack);
+  FleetOptions fleet;
+  int code = exit_code::success;
+  add_lab_commands(app, fleet, code);
   add_looking_commands(app, look);
   app.add_subcommand("cache", "Look after the files that bundles have unpacked here")
       ->callback([&] { run_cache_command(look.argument); })
@@ -198,11 +205,14 @@ void run_command_line(int argc, const char* const* argv) {
   app.footer(examples);
 
   try {
-    app.parse(argc, argv);
+    const Strings arguments = take_run_arguments({argv + std::min(argc, 1), argv + argc}, fleet);
+    app.parse(Strings(arguments.rbegin(), arguments.rend()));
   } catch (const CLI::CallForVersion& version) {
-    return print_line(version.what());
+    print_line(version.what());
+    return code;
   } catch (const CLI::CallForHelp&) {
-    return print_line(trim(app.help()));
+    print_line(trim(app.help()));
+    return code;
   } catch (const CLI::ParseError& error) {
     const auto chosen = app.get_subcommands();
     throw usage_error(error.what(), sformat("see kpack {}--help",
@@ -212,6 +222,7 @@ void run_command_line(int argc, const char* const* argv) {
     throw usage_error("no command was given",
                       "try kpack bundle --tests tests/, or see kpack --help");
   }
+  return code;
 }
 
 }  // namespace kpack

@@ -8,7 +8,8 @@
 
 namespace kpack {
 
-void run_command_line(int argc, const char* const* argv);
+// Gives the exit code.
+int run_command_line(int argc, const char* const* argv);
 
 void bundle_command(const PackOptions& flags);
 void init_command(const PackOptions& flags);

@@ -20,6 +20,7 @@ struct Command {
   Environment environment;
   std::string folder;
   std::vector<int> namespaces;  // To join: see base/mount_namespace.hpp.
+  int input = -1;               // For a Child, in place of /dev/null.
 };
 
 // A program and all that it starts, below a keeper: see base/keeper.hpp.

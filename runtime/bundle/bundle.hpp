@@ -25,6 +25,9 @@ class Bundle {
   // The same for two bundles only if they hold the same.
   [[nodiscard]] std::string id() const { return trailer_.tables_digest.hex(); }
 
+  // The same only if every byte is.
+  [[nodiscard]] std::string fingerprint() const { return id() + trailer_.launcher_digest.hex(); }
+
  private:
   void check_launcher() const;
   void read_tables();

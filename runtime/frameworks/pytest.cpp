@@ -68,7 +68,7 @@ class PytestSession : public Session {
   std::string look() override {
     answers_.read([&](std::string_view bytes) {
       for (auto end = bytes.find('\n'); end != std::string_view::npos; end = bytes.find('\n')) {
-        take(json::parse(line_.append(bytes.substr(0, end)), nullptr, false));
+        read_line(line_.append(bytes.substr(0, end)));
         line_.clear();
         bytes.remove_prefix(end + 1);
       }
@@ -104,8 +104,17 @@ class PytestSession : public Session {
   }
 
  private:
+  // A test may have written over the file. A case whose result is lost so does not pass.
+  void read_line(const std::string& text) {
+    try {
+      take(json::parse(text));
+    } catch (const json::exception&) {
+      return;
+    }
+  }
+
   void take(const json& line) {
-    const std::string event = line.is_object() ? line.value("event", "") : "";
+    const std::string event = line.value("event", "");
     if (event == "list") {
       take_list(line);
     } else if (event == "begin") {

@@ -73,6 +73,8 @@ json describe_run(const Record& record) {
   top["without_gpu"] = texts(record.gpu.suites_without);
   top["shard"]["index"] = facts.shard.index;
   top["shard"]["count"] = facts.shard.count;
+  top["shard"]["selection"] = facts.selection;
+  top["shard"]["sizes"] = record.end.shard_sizes;
   top["arguments"] = texts(facts.arguments);
   top["shuffle_seed"] = facts.shuffle_seed != 0 ? json(facts.shuffle_seed) : json();
   top["started"] = record.started + "Z";

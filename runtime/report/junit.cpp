@@ -33,42 +33,19 @@ const char* element_for(Outcome outcome) {
   return outcome == Outcome::not_run || outcome == Outcome::not_started ? "error" : "failure";
 }
 
-void add_other_failures(pugi::xml_node node, const CaseFinished& test) {
-  bool is_verdict = is_failure(test.result.outcome);  // One of them is shown already.
-  for (const Attempt& attempt : test.attempts) {
-    const CaseResult& result = attempt.result;
-    const bool failed = attempt.counts && is_failure(result.outcome);
-    if (!failed || std::exchange(is_verdict, false)) continue;
-    pugi::xml_node failure = node.append_child(test.flaky ? "flakyFailure" : "rerunFailure");
-    set(failure, "type", to_string(result.outcome));
-    set(failure, "message", result.message);
-    add_text(failure, "stackTrace", result.message);
-    add_text(failure, "system-out", result.output);
-  }
-}
-
-void add_devices(pugi::xml_node node, const CaseFinished& test, const Gpus& gpus) {
-  const DeviceList places = devices_of(test);
-  if (places.empty()) return;
-  pugi::xml_node properties = node.append_child("properties");
-  for (const std::size_t place : places) {
-    const pugi::xml_node property = properties.append_child("property");
-    set(property, "name", "gpu");
-    set(property, "value",
-        sformat("{}: {}", gpus.devices[place].label(), describe(gpus.devices[place])));
-  }
-}
-
-void add_case(pugi::xml_node parent, const CaseFinished& test, const Record& record) {
+void add_case(pugi::xml_node parent, const JunitCase& test, const std::string& suite) {
   const CaseResult& result = test.result;
   pugi::xml_node node = parent.append_child("testcase");
-  set(node, "classname", with_copy(test.suite, test.copy));
-  set(node, "name",
-      !test.own_id.empty()  ? test.own_id
-      : result.name.empty() ? name_of(test.suite)
-                            : result.name);
+  set(node, "classname", suite);
+  set(node, "name", result.name);
   set(node, "time", sformat("{:.3f}", result.seconds));
-  add_devices(node, test, record.gpu.gpus);
+  pugi::xml_node properties =
+      test.devices.empty() ? pugi::xml_node() : node.append_child("properties");
+  for (const auto& device : test.devices) {
+    const pugi::xml_node property = properties.append_child("property");
+    set(property, "name", "gpu");
+    set(property, "value", device);
+  }
   if (result.outcome != Outcome::passed) {
     std::string message =
         result.message.empty() ? "not run: the run was stopped first" : result.message;
@@ -76,11 +53,17 @@ void add_case(pugi::xml_node parent, const CaseFinished& test, const Record& rec
     set(verdict, "message", message);
     if (result.outcome != Outcome::skipped) {
       set(verdict, "type", to_string(result.outcome));
-      message += "\nrepeat: " + record.repeat_command(test);
+      if (!test.repeat.empty()) message += "\nrepeat: " + test.repeat;
     }
     verdict.text() = printable(message).c_str();
   }
-  if (!result.name.empty() || test.flaky) add_other_failures(node, test);
+  for (const CaseResult& other : test.other_failures) {
+    pugi::xml_node failure = node.append_child(test.flaky ? "flakyFailure" : "rerunFailure");
+    set(failure, "type", to_string(other.outcome));
+    set(failure, "message", other.message);
+    add_text(failure, "stackTrace", other.message);
+    add_text(failure, "system-out", other.output);
+  }
   add_text(node, "system-out", result.output);
 }
 
@@ -88,48 +71,85 @@ struct Totals {
   std::map<std::string_view, std::size_t> counts;  // By element.
   double seconds = 0;
 
-  void add(const SuiteRecord& suite) {
+  void add(const JunitSuite& suite) {
     counts["testcase"] += suite.cases.size();
-    for (const CaseFinished& test : suite.cases) {
+    for (const JunitCase& test : suite.cases) {
       if (test.result.outcome != Outcome::passed) ++counts[element_for(test.result.outcome)];
     }
-    seconds += suite.summary.seconds;
+    seconds += suite.seconds;
   }
 
-  void write_to(pugi::xml_node node) {
-    node.append_attribute("tests") = counts["testcase"];
-    node.append_attribute("failures") = counts["failure"];
-    node.append_attribute("errors") = counts["error"];
-    node.append_attribute("skipped") = counts["skipped"];
-    set(node, "time", sformat("{:.3f}", seconds));
+  std::array<std::pair<const char*, std::string>, 5> attributes() {
+    const auto count = [&](const char* element) { return std::to_string(counts[element]); };
+    return {{{"tests", count("testcase")},
+             {"failures", count("failure")},
+             {"errors", count("error")},
+             {"skipped", count("skipped")},
+             {"time", sformat("{:.3f}", seconds)}}};
   }
 };
 
+void write_suite(const JunitSuite& suite, ReportFile& file) {
+  pugi::xml_document document;
+  const pugi::xml_node node = document.append_child("testsuite");
+  set(node, "name", suite.name);
+  Totals totals;
+  totals.add(suite);
+  for (const auto& [name, value] : totals.attributes()) set(node, name, value);
+  if (!suite.started.empty()) set(node, "timestamp", suite.started);
+  if (!suite.host.empty()) set(node, "hostname", suite.host);
+  for (const JunitCase& test : suite.cases) add_case(node, test, suite.name);
+  FileWriter writer(file);
+  node.print(writer, "  ", pugi::format_default, pugi::encoding_utf8, 1);
+}
+
+JunitCase junit_case(const CaseFinished& test, const Record& record) {
+  JunitCase out{test.result, test.flaky};
+  out.result.name =
+      test.own_id.empty() ? junit_name(test.id(), test.suite, test.result.name) : test.own_id;
+  if (test.result.outcome != Outcome::passed) out.repeat = record.repeat_command(test);
+  for (const std::size_t place : devices_of(test)) {
+    const Device& device = record.gpu.gpus.devices[place];
+    out.devices.push_back(sformat("{}: {}", device.label(), describe(device)));
+  }
+  if (test.result.name.empty() && !test.flaky) return out;
+  bool is_verdict = is_failure(test.result.outcome);  // One of them is shown already.
+  for (const Attempt& attempt : test.attempts) {
+    if (attempt.counts && is_failure(attempt.result.outcome) && !std::exchange(is_verdict, false))
+      out.other_failures.push_back(attempt.result);
+  }
+  return out;
+}
+
 }  // namespace
 
-void write_junit(const Record& record, ReportFile& file) {
-  pugi::xml_document document;
-  pugi::xml_node declaration = document.append_child(pugi::node_declaration);
-  set(declaration, "version", "1.0");
-  set(declaration, "encoding", "UTF-8");
+std::string junit_name(const std::string& id, const std::string& suite, const std::string& name) {
+  if (id != test_id(suite, name)) return id;
+  return name.empty() ? name_of(suite) : name;
+}
 
-  pugi::xml_node top = document.append_child("testsuites");
+void write_junit_suites(const JunitSuites& suites, ReportFile& file) {
   Totals all;
-  for (const auto& [id, suite] : record.suites) {
-    const pugi::xml_node node = top.append_child("testsuite");
-    set(node, "name", with_copy(id.first, id.second));
-    Totals totals;
-    totals.add(suite);
-    totals.write_to(node);
-    set(node, "timestamp", record.started);
-    set(node, "hostname", record.facts.host.name);
-    for (const CaseFinished& test : suite.cases) add_case(node, test, record);
-    all.add(suite);
-  }
-  all.write_to(top);
+  suites([&](const JunitSuite& suite) { all.add(suite); });
+  file.write("<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<testsuites");
+  for (const auto& [name, value] : all.attributes()) file.write(sformat(" {}=\"{}\"", name, value));
+  file.write(">\n");
+  suites([&](const JunitSuite& suite) { write_suite(suite, file); });
+  file.write("</testsuites>\n");
+}
 
-  FileWriter writer(file);
-  document.save(writer, "  ");
+void write_junit(const Record& record, ReportFile& file) {
+  write_junit_suites(
+      [&](const auto& take) {
+        for (const auto& [id, suite] : record.suites) {
+          JunitSuite out{with_copy(id.first, id.second), record.facts.host.name, record.started,
+                         suite.summary.seconds};
+          for (const CaseFinished& test : suite.cases)
+            out.cases.push_back(junit_case(test, record));
+          take(out);
+        }
+      },
+      file);
 }
 
 }  // namespace kpack

@@ -23,6 +23,7 @@ struct RunFacts {
   Host host;
   Shard shard;
   unsigned shuffle_seed = 0;
+  std::string selection;  // Its digest.
 };
 
 // What the check before a run found.

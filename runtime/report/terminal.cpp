@@ -21,7 +21,7 @@ namespace kpack {
 namespace {
 
 constexpr std::string_view erase_line = "\r\x1b[K";
-bool status_shown = false;
+std::size_t status_lines = 0;
 
 // There is nowhere to report that standard error failed.
 void write_error_stream(std::string_view text) {
@@ -49,11 +49,21 @@ bool is_terminal(int stream) {
   return isatty(stream) != 0 && (kind == nullptr || std::string_view(kind) != "dumb");
 }
 
-// A status line that wrapped could not be erased.
-std::string fitted(std::string text) {
+winsize terminal_size() {
   winsize size{};
   const bool known = ioctl(STDERR_FILENO, TIOCGWINSZ, &size) == 0 && size.ws_col > 0;
-  const std::size_t width = (known ? size.ws_col : 80U) - 1;
+  return known ? size : winsize{24, 80};
+}
+
+std::string erasure() {
+  std::string text(erase_line);
+  for (std::size_t left = std::exchange(status_lines, 0); left > 1; --left) text += "\x1b[A\x1b[K";
+  return text;
+}
+
+// A status line that wrapped could not be erased.
+std::string fitted(std::string text) {
+  const std::size_t width = terminal_size().ws_col - 1U;
   std::size_t end = 0;
   while (end < text.size() && end < width && text[end] != '\n') {
     end += utf8_length(std::string_view(text).substr(end));
@@ -99,13 +109,23 @@ bool has_status_line() {
 }
 
 void show_status(std::string_view text) {
+  show_status_lines({std::string(text)});
+}
+
+void show_status_lines(Strings lines) {
   if (!has_status_line()) return;
-  write_error_stream(std::string(erase_line) + fitted(printable(text)));
-  status_shown = true;
+  const std::size_t room = std::max<std::size_t>(terminal_size().ws_row, 3) - 1;
+  if (lines.size() > room) {
+    lines[room - 1] = sformat("and {} more", lines.size() - room + 1);
+    lines.resize(room);
+  }
+  for (auto& line : lines) line = fitted(printable(line));
+  write_error_stream(erasure() + join(lines, "\n"));
+  status_lines = lines.size();
 }
 
 void clear_status() {
-  if (std::exchange(status_shown, false)) write_error_stream(erase_line);
+  if (status_lines > 0) write_error_stream(erasure());
 }
 
 int run_and_report_errors(const std::function<int()>& body, int otherwise) {

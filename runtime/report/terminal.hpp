@@ -4,6 +4,7 @@
 
 #include <functional>
 #include <string_view>
+#include "base/text.hpp"
 
 namespace kpack {
 
@@ -23,6 +24,7 @@ void print_warning(std::string_view text);
 // It is shown only on a terminal.
 bool has_status_line();
 void show_status(std::string_view text);
+void show_status_lines(Strings lines);
 void clear_status();
 
 // The body of a main(): gives its exit code, or prints its error and gives the code for that.

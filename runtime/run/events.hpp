@@ -97,6 +97,7 @@ struct RunFinished {
   std::string stopped_by;  // "SIGTERM", "--maxfail"; or "" if it ran to its end.
   int signal = 0;
   bool others_have_tests = false;  // It is one shard of several, of a selection that is not empty.
+  std::vector<std::size_t> shard_sizes;
   double seconds = 0;
 
   [[nodiscard]] int exit_code() const;

@@ -12,7 +12,6 @@
 namespace kpack {
 namespace {
 
-constexpr auto time_to_obey = std::chrono::seconds(2);
 constexpr auto time_to_die = std::chrono::seconds(5);
 // timeout(1) signals its child and then its whole group, so one request can come twice.
 constexpr auto echo_time = std::chrono::milliseconds(200);
@@ -50,7 +49,8 @@ void Executor::start(std::size_t number, const Command& command, Handlers handle
   }
 }
 
-bool Executor::end(std::size_t number) {
+bool Executor::end(std::size_t number, std::chrono::seconds time_to_obey) {
+  if (!processes_.contains(number)) return false;
   Process& process = processes_.at(number);
   if (process.kill_at || process.child.ending()) return false;
   process.child.terminate();

@@ -36,7 +36,7 @@ class Executor {
   // The number is the caller's name for the process.
   void start(std::size_t number, const Command& command, Handlers handlers);
   // Ends its whole tree, by SIGTERM and then SIGKILL. False if it has ended, or is ending, already.
-  bool end(std::size_t number);
+  bool end(std::size_t number, std::chrono::seconds time_to_obey = std::chrono::seconds(2));
   // Waits until something happens, or the time comes, and calls the handlers.
   void wait(Clock::time_point until);
 

@@ -120,7 +120,8 @@ void Scheduler::stop(const std::string& reason) {
 RunFinished Scheduler::summary() const {
   return {.tally = state_.tally,
           .stopped_by = stopped_by_,
-          .others_have_tests = selection_.others_have_tests()};
+          .others_have_tests = selection_.others_have_tests(),
+          .shard_sizes = selection_.shard_sizes()};
 }
 
 // Nothing may be reported until the ids have been checked.

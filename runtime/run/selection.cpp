@@ -114,24 +114,29 @@ std::vector<std::size_t> Selection::select(const SuiteOutline& suite,
                                            const std::vector<Case>& cases) {
   std::vector<std::size_t> places;
   std::size_t cases_dealt = 0;
+  const bool is_first_copy = suites_dealt_.insert(suite.id).second;
+  if (options_.shard.count > 1) shard_sizes_.resize(options_.shard.count);
   for (std::size_t place = 0; place < cases.size(); ++place) {
     const Case& test = cases[place];
     if (!is_wanted(suite, test)) continue;
     const bool failed_last = last_failed_.empty() || find_in(last_failed_, suite, test);
     any_wanted_ |= failed_last;
-    const bool ours = is_in_shard(suite, test, cases_dealt);
+    const std::size_t shard = number_for(suite, test, cases_dealt) % options_.shard.count;
+    if (failed_last && is_first_copy && !shard_sizes_.empty()) ++shard_sizes_[shard];
+    const bool ours = shard == options_.shard.index - 1;
     if (!test.disabled) ++cases_dealt;
     if (ours && failed_last) places.push_back(place);
   }
   return places;
 }
 
-bool Selection::is_in_shard(const SuiteOutline& suite, const Case& test, std::size_t cases_dealt) {
+std::size_t Selection::number_for(const SuiteOutline& suite, const Case& test,
+                                  std::size_t cases_dealt) {
   const std::string& group = suite.setup().ordering.group;
-  if (!group.empty()) return is_in_shard(turn_of(group));
-  if (!suite.framework->has_cases) return is_in_shard(turn_of(suite.id));
-  if (!test.group.empty()) return is_in_shard(test.group);
-  return options_.shard.as_gtest ? is_in_shard(cases_dealt) : is_in_shard(suite.id_of(test));
+  if (!group.empty()) return turn_of(group);
+  if (!suite.framework->has_cases) return turn_of(suite.id);
+  if (!test.group.empty()) return digest_of(test.group).low;
+  return options_.shard.as_gtest ? cases_dealt : digest_of(suite.id_of(test)).low;
 }
 
 std::size_t Selection::turn_of(const std::string& program) {
@@ -143,7 +148,7 @@ bool Selection::pass_over(const SuiteOutline& suite) {
   if (suite.framework->has_cases) ids_.excuse(suite.id, suite.setup().test_files);
   labels_of(suite, {});
   runs_unlisted_ |= last_failed_.find(suite.id).has_value();
-  return is_in_shard(suite.id);
+  return digest_of(suite.id).low % options_.shard.count == options_.shard.index - 1;
 }
 
 Strings Selection::labels_of(const SuiteOutline& suite, Strings labels) {
@@ -185,12 +190,16 @@ bool Selection::passes_gtest_filter(const SuiteOutline& suite, const Case& test)
   return (gtest_wanted_.empty() || matches(gtest_wanted_)) && !matches(gtest_unwanted_);
 }
 
-bool Selection::is_in_shard(std::string_view id) const {
-  return is_in_shard(digest_of(id).low);
-}
-
-bool Selection::is_in_shard(std::size_t number) const {
-  return number % options_.shard.count == options_.shard.index - 1;
+std::string SelectionOptions::digest() const {
+  const auto sorted = [](Strings texts) {
+    std::sort(texts.begin(), texts.end());
+    return join(texts, "\n");
+  };
+  return digest_of(join({sorted(ids), sorted(deselected), keywords, labels, gtest_filter,
+                         shard.as_gtest ? "as gtest" : ""},
+                        {"\0", 1}))
+      .hex()
+      .substr(0, 16);
 }
 
 Strings Selection::check(const std::function<void(NearestMatch&)>& offer_ids) const {

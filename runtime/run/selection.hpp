@@ -34,6 +34,8 @@ struct SuiteOutline {
   [[nodiscard]] bool is_pytest() const { return framework == &pytest_framework(); }
 };
 
+constexpr std::size_t most_shards = 1'000'000;
+
 struct Shard {
   std::size_t index = 1;  // From 1.
   std::size_t count = 1;
@@ -49,6 +51,9 @@ struct SelectionOptions {
   std::vector<SkipEntry> skips;
   Strings last_failed;  // Without any, it does not narrow the choice.
   Shard shard;
+
+  // Shards make a whole only if they have the same.
+  [[nodiscard]] std::string digest() const;
 };
 
 // The name of any test in GoogleTest's form, "Group.Name".
@@ -78,15 +83,15 @@ class Selection {
   // Throws Fault::usage for an id that has named nothing, and gives warnings of lesser slips.
   [[nodiscard]] Strings check(const std::function<void(NearestMatch&)>& offer_ids) const;
   [[nodiscard]] bool others_have_tests() const { return options_.shard.count > 1 && any_wanted_; }
+  // How many tests went to each shard, if there are several.
+  [[nodiscard]] const std::vector<std::size_t>& shard_sizes() const { return shard_sizes_; }
 
  private:
-  bool is_in_shard(const SuiteOutline& suite, const Case& test, std::size_t cases_dealt);
+  std::size_t number_for(const SuiteOutline& suite, const Case& test, std::size_t cases_dealt);
   std::size_t turn_of(const std::string& program);
   Strings labels_of(const SuiteOutline& suite, Strings labels);
   bool is_wanted(const SuiteOutline& suite, const Case& test);
   [[nodiscard]] bool passes_gtest_filter(const SuiteOutline& suite, const Case& test) const;
-  [[nodiscard]] bool is_in_shard(std::string_view id) const;
-  [[nodiscard]] bool is_in_shard(std::size_t number) const;
 
   SelectionOptions options_;
   IdSet ids_;
@@ -99,6 +104,8 @@ class Selection {
   Strings gtest_unwanted_;
   std::set<std::string> labels_seen_;
   std::map<std::string, std::size_t> programs_dealt_;
+  std::set<std::string> suites_dealt_;
+  std::vector<std::size_t> shard_sizes_;
   bool any_wanted_ = false;
   bool runs_unlisted_ = false;  // Some suite that failed as a whole.
 };

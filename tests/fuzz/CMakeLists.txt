@@ -1,7 +1,7 @@
 add_library(fuzz_support STATIC support.cpp)
 target_link_libraries(fuzz_support PUBLIC kpack_packer kpack_report dep::json)
 
-foreach(name bundle elf expression fatbin framework offload)
+foreach(name bundle elf expression fatbin framework offload report)
   # Without libFuzzer they are only compiled, so that the linter can read them.
   if(KPACK_SANITIZE)
     add_executable(fuzz_${name} ${name}.cpp)
@@ -12,3 +12,4 @@ foreach(name bundle elf expression fatbin framework offload)
   target_link_libraries(fuzz_${name} PRIVATE fuzz_support)
 endforeach()
 target_link_libraries(fuzz_bundle PRIVATE kpack_looking)
+target_link_libraries(fuzz_report PRIVATE kpack_lab)

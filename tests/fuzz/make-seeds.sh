@@ -3,7 +3,7 @@
 source "$(dirname "$0")/../gpu.sh"
 
 seeds=$1
-mkdir -p "$seeds"/{bundle,elf,expression,fatbin,framework,offload}
+mkdir -p "$seeds"/{bundle,elf,expression,fatbin,framework,offload,report}
 joined() { cat "$1" && for part in "${@:2}"; do printf '\n==\n' && cat "$part"; done; }
 
 echo '__attribute__((global)) void k(int* p) { *p = 1; }' | tee k.hip >k.cu
@@ -46,7 +46,7 @@ done
 # output NAME FIXTURE ARGUMENT...
 output() {
   : >report
-  "$fixtures/$2" "${@:3}" >console 2>&1 || true
+  { "$fixtures/$2" "${@:3}" || true; } >console 2>&1
   joined console report >"$seeds/framework/$1"
 }
 output gtest-run gtest_features --gtest_output=xml:"$PWD/report.xml"
@@ -58,8 +58,12 @@ output catch2-list catch2-v3_features --list-tests -r xml -o report
 output catch2-v2-list catch2-v2_features --list-tests --list-test-names-only
 printf '%s\n' '' == '{"event":"list","cases":[{"name":"a.py::b","group":"","defect":""}]}' \
   '{"event":"begin","name":"a.py::b"}' '{"event":"result","name":"a.py::b","outcome":"passed","seconds":1,"final":true}' \
-  '{"event":"end","stopped":false}' >"$seeds/framework/pytest"
+  '{"event":"list"}' '{"event":1}' '{"event":"end","stopped":false}' >"$seeds/framework/pytest"
 
 echo -n 'gemm and not (large or Slow[1]) or a::b' >"$seeds/expression/keywords"
 printf '%s\r\n' '[sm_9*,gfx90a] suite::A.*  # why' "valgrind 'a b' \"c\\\"\"" >"$seeds/expression/lines"
 echo -n '1.5 GiB' >"$seeds/expression/size"
+
+cp "$root/tests/compatibility/1/report.json" "$seeds/report/run"
+exits 1 kpack merge "$seeds/report/run" missing --json "$seeds/report/merged"
+printf '%s\n' 'ca PASSED (0.1 s)' foutput/a/b dtext freport.json 'd{}' x0 >"$seeds/report/wire"

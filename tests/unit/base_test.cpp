@@ -6,6 +6,7 @@
 #include "base/parallel.hpp"
 #include "base/path.hpp"
 #include "base/text.hpp"
+#include "base/wire.hpp"
 #include "support.hpp"
 
 namespace kpack {
@@ -110,6 +111,22 @@ TEST_F(Files, RemovingATreeFollowsNoLink) {
   remove_tree(at("tree"));
   EXPECT_EQ(list_folder(at("")), Strings{"kept"});
   EXPECT_TRUE(is_file(kept));
+}
+
+TEST(Wire, CarriesAnyBytesInShortLinesAndNoticesAChange) {
+  std::mt19937 random(1);
+  for (std::size_t size = 0; size < 3000; size += 1 + size / 4) {
+    const std::string sent = random_bytes(random, size);
+    std::string received;
+    wire::Lines().read(wire::encode(wire::Kind::data, sent), [&](std::string_view line) {
+      EXPECT_LT(line.size(), 1000U);
+      received += wire::decode(line).value().bytes;
+      std::string spoilt(line);
+      spoilt[8] ^= 1;
+      EXPECT_TRUE(contains(error_of([&] { wire::decode(spoilt); }), "garbled"));
+    });
+    EXPECT_EQ(received, sent);
+  }
 }
 
 }  // namespace

@@ -1,0 +1,27 @@
+# .gitlab-ci.yml
+stages: [pack, test, report]
+
+pack:
+  stage: pack
+  script: kpack bundle --tests tests/ --build
+  artifacts:
+    paths: [gpu-tests]
+
+test:
+  stage: test
+  tags: [gpu]
+  parallel: 4
+  script: ./gpu-tests --shard auto --json 'shard-{shard}.json'
+  artifacts:
+    when: always
+    paths: [shard-*.json]
+
+report:
+  stage: report
+  when: always
+  script: kpack merge shard-*.json --junit report.xml --html report.html
+  artifacts:
+    when: always
+    paths: [report.html]
+    reports:
+      junit: report.xml

@@ -1,0 +1,61 @@
+#include "merge/merge.hpp"
+
+#include <map>
+
+#include "base/error.hpp"
+#include "base/format.hpp"
+#include "report/html.hpp"
+
+namespace kpack {
+namespace {
+
+void label_runs(Merged& all) {
+  std::map<std::string, std::size_t> uses;
+  for (std::size_t i = 0; i < all.runs.size(); ++i) {
+    const RunPlace& place = all.places[i];
+    std::string& label = all.runs[i].label = all.runs[i].host;
+    if (place.shards > 1) label += sformat(" {}/{}", place.shard, place.shards);
+    if (const std::size_t count = ++uses[label]; count > 1) label += sformat(" ({})", count);
+  }
+}
+
+}  // namespace
+
+Merger::Merger(const MergeOptions& options) {
+  if (!options.baseline.empty()) {
+    baseline_ = read_reports({options.baseline}, all_.texts, false);
+    if (baseline_.front().place.is_lost && baseline_.front().place.bundle_id.empty() &&
+        baseline_.size() == 1) {
+      throw usage_error(sformat("{} cannot be the baseline: {}", options.baseline,
+                                baseline_.front().results.trouble),
+                        "name an earlier JSON report, of a run or of a merge");
+    }
+  }
+  if (!options.json.empty()) json_.emplace(options.json, "--json");
+  if (!options.junit.empty()) junit_.emplace(options.junit, "--junit");
+  if (!options.markdown.empty()) markdown_.emplace(options.markdown, "--markdown");
+  if (!options.html.empty()) html_.emplace(options.html, "--html");
+}
+
+int Merger::merge(const Strings& paths) {
+  for (ReadRun& run : read_reports(paths, all_.texts, json_.has_value())) {
+    all_.runs.push_back(std::move(run.results));
+    all_.places.push_back(std::move(run.place));
+  }
+  label_runs(all_);
+  judge(all_);
+  if (!baseline_.empty()) compare(all_, std::exchange(baseline_, {}));
+  const auto write = [&](std::optional<ReportFile>& file, const auto& writer) {
+    if (!file) return;
+    writer(all_, *file);
+    file->commit();
+  };
+  write(json_, write_merged_json);
+  write(junit_, write_merged_junit);
+  write(markdown_, write_markdown);
+  write(html_, write_page);
+  print_summary(all_);
+  return all_.exit_code;
+}
+
+}  // namespace kpack

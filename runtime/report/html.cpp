@@ -1,0 +1,192 @@
+// The page's data is JSON, with a column of numbers for each field of a run's results, so that a
+// browser reads a million of them quickly. page.js has its types.
+#include "report/html.hpp"
+
+#include <cmath>
+
+#include "base/format.hpp"
+#include "page_text.hpp"
+
+namespace kpack {
+namespace {
+
+constexpr std::size_t room_for_output = std::size_t{32} << 20U;
+constexpr std::size_t output_when_full = 500;
+
+// No `<` is left, so nothing in it can end the element that holds it.
+std::string quoted(std::string_view text) {
+  std::string out = "\"";
+  for (const char c : text) {
+    const auto byte = static_cast<unsigned char>(c);
+    if (byte < ' ' || c == '"' || c == '\\' || c == '<') {
+      out += sformat("\\u{:04x}", byte);
+    } else {
+      out += c;
+    }
+  }
+  return out += '"';
+}
+
+template <typename Items, typename Spell>
+std::string list_of(const Items& items, const Spell& spell) {
+  std::string out = "[";
+  for (const auto& item : items) (out += out.size() > 1 ? "," : "") += spell(item);
+  return out += ']';
+}
+
+std::uint64_t milliseconds(double seconds) {
+  return seconds > 0 && seconds < 1e9 ? static_cast<std::uint64_t>(std::llround(seconds * 1000))
+                                      : 0;
+}
+
+class PageWriter {
+ public:
+  PageWriter(const Results& all, ReportFile& file)
+      : all_(all), file_(file), places_(all.texts.size()) {}
+
+  void write() {
+    file_.write(sformat(R"({{"exitCode":{},"hasBaseline":{},"problems":{},"runs":[)",
+                        all_.exit_code, all_.has_baseline, list_of(all_.problems, quoted)));
+    for (const RunResults& run : all_.runs) write_run(run, &run == all_.runs.data());
+    const auto patterns = find_patterns(all_);
+    file_.write(R"(],"texts":[)");
+    std::string found;
+    for (std::size_t place = 0; place < used_.size(); ++place) {
+      write_text(all_.texts[used_[place]], place == 0);
+      if (const auto pattern = patterns.find(used_[place]); pattern != patterns.end()) {
+        found += sformat(R"({}"{}":{})", found.empty() ? "" : ",", place, quoted(pattern->second));
+      }
+    }
+    file_.write(R"(],"patterns":{)" + found + "}}");
+  }
+
+ private:
+  using Field = std::uint64_t (*)(const Result&, PageWriter&);
+
+  std::uint64_t place_of(Texts::Id id) {
+    if (id != 0 && places_[id] == 0) {
+      places_[id] = used_.size();
+      used_.push_back(id);
+    }
+    return places_[id];
+  }
+
+  void write_text(std::string_view text, bool is_first) {
+    written_ += text.size() > output_when_full ? text.size() : 0;
+    const bool is_cut = written_ > room_for_output && text.size() > 4 * output_when_full;
+    file_.write(is_first ? "" : ",");
+    file_.write(is_cut ? quoted("[the start is left out; see the JSON report]\n" +
+                                printable(text.substr(text.size() - output_when_full)))
+                       : quoted(text));
+  }
+
+  // A column of only zeros is left out.
+  void write_column(const RunResults& run, const char* name, Field field) {
+    bool any = false;
+    const std::string column = list_of(run.results, [&](const Result& result) {
+      const std::uint64_t value = field(result, *this);
+      any |= value != 0;
+      return std::to_string(value);
+    });
+    if (any) file_.write(sformat(R"(,"{}":{})", name, column));
+  }
+
+  void write_run(const RunResults& run, bool is_first) {
+    const auto device = [](const RunDevice& one) {
+      return list_of(Strings{one.label, one.name, one.architecture, one.driver}, quoted);
+    };
+    file_.write(sformat(
+        R"({}{{"label":{},"bundle":{},"kernel":{},"glibc":{},"started":{},"trouble":{},"length":{},"warnings":{},"devices":{},"count":{})",
+        is_first ? "" : ",", quoted(run.label), quoted(run.bundle), quoted(run.kernel),
+        quoted(run.glibc), quoted(run.started), quoted(run.trouble), milliseconds(run.seconds),
+        list_of(run.warnings, quoted), list_of(run.devices, device), run.results.size()));
+    using Number = std::uint64_t;
+    write_column(run, "id", [](auto& result, auto& page) { return page.place_of(result.id); });
+    write_column(run, "copy", [](auto& result, auto& page) { return page.place_of(result.copy); });
+    write_column(run, "message",
+                 [](auto& result, auto& page) { return page.place_of(result.message); });
+    write_column(run, "output",
+                 [](auto& result, auto& page) { return page.place_of(result.output); });
+    write_column(run, "repeat",
+                 [](auto& result, auto& page) { return page.place_of(result.repeat); });
+    write_column(run, "outcome",
+                 [](auto& result, auto&) { return static_cast<Number>(result.outcome); });
+    write_column(run, "flaky",
+                 [](auto& result, auto&) { return static_cast<Number>(result.flaky); });
+    write_column(run, "change",
+                 [](auto& result, auto&) { return static_cast<Number>(result.change); });
+    write_column(run, "worker", [](auto& result, auto&) { return Number{result.worker}; });
+    write_column(run, "start", [](auto& result, auto&) { return milliseconds(result.start); });
+    write_column(run, "time", [](auto& result, auto&) { return milliseconds(result.seconds); });
+    write_column(run, "timeBefore",
+                 [](auto& result, auto&) { return milliseconds(result.seconds_before); });
+    write_column(run, "device", [](auto& result, auto&) {
+      return Number{result.devices.size() == 1 ? result.devices[0] + 1 : 0};
+    });
+    file_.write("}");
+  }
+
+  const Results& all_;
+  ReportFile& file_;
+  std::vector<std::size_t> places_;  // In used_, by id.
+  std::vector<Texts::Id> used_{0};
+  std::size_t written_ = 0;
+};
+
+// A flaky test passed, and what is worth reading is its failure.
+Result result_of(const CaseFinished& test, const Record& record, Texts& texts) {
+  const Attempt* attempt = telling_attempt(test);
+  const CaseResult& told = test.flaky && attempt != nullptr ? attempt->result : test.result;
+  const std::string id = printable(test.id());
+  Result result{.id = texts.add(id),
+                .copy = texts.add(printable(test.copy)),
+                .message = texts.add(printable(told.message)),
+                .output = texts.add(printable(told.output)),
+                .repeat = texts.add(repeat_pattern(printable(record.repeat_command(test)), id)),
+                .seconds = static_cast<float>(test.result.seconds),
+                .outcome = test.result.outcome,
+                .flaky = test.flaky,
+                .devices = devices_of(test)};
+  if (attempt != nullptr) {
+    result.start = static_cast<float>(attempt->origin.start);
+    result.worker = static_cast<std::uint32_t>(attempt->origin.worker);
+  }
+  return result;
+}
+
+}  // namespace
+
+void write_page(const Results& all, ReportFile& file) {
+  file.write(page_before_data);
+  PageWriter(all, file).write();
+  file.write(page_after_data);
+}
+
+void write_html(const Record& record, ReportFile& file) {
+  const RunFacts& facts = record.facts;
+  Results all{.exit_code = record.end.exit_code()};
+  RunResults& run = all.runs.emplace_back();
+  run.label = run.host = printable(facts.host.name);
+  if (facts.shard.count > 1) run.label += sformat(" {}/{}", facts.shard.index, facts.shard.count);
+  run.bundle = printable(facts.project + " " + facts.version);
+  run.kernel = printable(facts.host.kernel);
+  run.glibc = facts.host.glibc_version;
+  run.started = record.started + "Z";
+  run.seconds = record.end.seconds;
+  if (!record.end.stopped_by.empty()) run.trouble = "stopped by " + record.end.stopped_by;
+  for (const auto& warning : record.warnings) run.warnings.push_back(printable(warning));
+  if (!record.gpu.suites_without.empty())
+    run.warnings.push_back(printable("no GPU was used for " + some_of(record.gpu.suites_without)));
+  for (const Device& device : record.gpu.gpus.devices) {
+    run.devices.push_back({printable(device.label()), printable(device.name),
+                           device.abilities.architecture,
+                           printable(record.gpu.gpus.find(device.platform)->driver)});
+  }
+  for (const auto& [id, suite] : record.suites) {
+    for (const CaseFinished& test : suite.cases)
+      run.results.push_back(result_of(test, record, all.texts));
+  }
+  write_page(all, file);
+}
+
+}  // namespace kpack

@@ -1,0 +1,262 @@
+// Every text from a test or a host goes in through textContent, and never as markup.
+/**
+ * @typedef {"id"|"copy"|"message"|"output"|"repeat"|"outcome"|"flaky"|"change"|"worker"|"start"|"time"|"timeBefore"|"device"} Field
+ * @typedef {{label: string, bundle: string, kernel: string, glibc: string, started: string, trouble: string,
+ *   length: number, warnings: string[], devices: string[][], count: number} & {[field in Field]?: number[]}} Run
+ * @typedef {{run: Run, devices: string[][], results: Map<number, number>|null, copy: number}} Column
+ * @typedef {{id: number, kinds: number, failures: number, found: boolean}} Row
+ */
+/** @type {(id: string) => HTMLInputElement} */
+const part = (id) => /** @type {HTMLInputElement} */ (document.getElementById(id));
+/** @type {{exitCode: number, hasBaseline: boolean, problems: string[], runs: Run[], texts: string[], patterns: Record<number, string>}} */
+const { exitCode, hasBaseline, problems, runs, texts, patterns } = JSON.parse(part("data").textContent ?? "");
+
+const outcomes = ["passed", "skipped", "not run", "failed", "crashed", "exited", "timed out", "not started"];
+// A result is of one of the first five kinds, and may have changed in one of three ways.
+const kinds = ["failed", "not run", "flaky", "passed", "skipped", "newly fails", "fixed", "slower"];
+const signs = ["✕", "?", "↻", "✓", "–"];
+const styles = kinds.map((kind) => kind.replace(" ", "_"));
+const grid = /** @type {HTMLTableElement} */ (document.getElementById("grid"));
+
+/** @type {(run: Run, field: Field, at: number) => number} */
+const get = (run, field, at) => run[field]?.[at] ?? 0;
+/** @type {(run: Run, at: number) => number} */
+const kindOf = (run, at) => run.flaky?.[at] ? 2 : [3, 4, 1][run.outcome?.[at] ?? 0] ?? 0;
+/** @type {(ms: number) => string} */
+const seconds = (ms) => `${(ms / 1000).toFixed(ms < 10000 ? 2 : 0)} s`;
+/** @type {(values: string[]) => string[]} */
+const distinct = (values) => [...new Set(values)].filter(Boolean);
+/** @type {(counts: number[]) => string} */
+const tally = (counts) =>
+  counts.map((count, kind) => count ? `${count.toLocaleString("en")} ${kinds[kind]}` : "").filter(Boolean).join(", ") || "no tests";
+
+/** @type {(parent: Element, tag: string, text?: string, style?: string) => HTMLElement} */
+function add(parent, tag, text = "", style = "") {
+  const element = parent.appendChild(document.createElement(tag));
+  element.textContent = text;
+  if (style) element.className = style;
+  return element;
+}
+
+/** @type {(run: Run) => number[]} */
+function countsOf(run) {
+  const counts = [0, 0, 0, 0, 0];
+  for (let at = 0; at < run.count; at++) counts[kindOf(run, at)]++;
+  return counts;
+}
+
+// Under --each-gpu, a run has a column for each device.
+/** @type {Column[]} */
+const allColumns = runs.flatMap((run) =>
+  [...new Set(run.copy ?? [0])].map((copy) => ({
+    run,
+    copy,
+    devices: run.devices.filter((device) => !run.copy || device[0] === texts[copy]),
+    results: null,
+  }))
+);
+let columns = allColumns;
+/** @type {Row[]} */
+let rows = [];
+let shown = 0;
+
+/** @type {(column: Column, visit: (at: number) => void) => void} */
+function forEachResult({ run, copy }, visit) {
+  for (let at = 0; at < run.count; at++) if ((run.copy?.[at] ?? 0) === copy) visit(at);
+}
+
+/** @type {(column: Column) => string[]} */
+const traitsOf = ({ run, devices }) =>
+  distinct([...devices.flatMap(([, name, architecture, driver]) => [architecture, name, driver && `driver ${driver}`]),
+    run.glibc && `glibc ${run.glibc}`, run.label]);
+
+// Failures come first, and among them those that say the most: the ones with a pattern.
+function select() {
+  const where = part("where").value, show = Number(part("show").value);
+  const words = part("search").value.toLowerCase().split(" ").filter(Boolean);
+  const matches = texts.map((text) => words.every((word) => text.toLowerCase().includes(word)));
+  columns = allColumns.filter((column) => !where || traitsOf(column).includes(where));
+  /** @type {Row[]} */
+  const byId = new Array(texts.length);
+  for (const column of columns) {
+    const { run } = column;
+    forEachResult(column, (at) => {
+      const id = run.id?.[at] ?? 0, kind = kindOf(run, at), change = run.change?.[at];
+      const row = byId[id] ??= { id, kinds: 0, failures: 0, found: matches[id] };
+      row.kinds |= 1 << kind | (change ? 16 << change : 0);
+      row.failures += Number(kind === 0);
+      row.found ||= matches[run.message?.[at] ?? 0];
+    });
+  }
+  /** @type {(row: Row) => number} */
+  const rank = (row) => row.kinds & -row.kinds;
+  rows = byId.filter((row) => row.found && row.kinds & show)
+    .sort((a, b) => rank(a) - rank(b) || Number(b.id in patterns) - Number(a.id in patterns) || b.failures - a.failures);
+  drawHead();
+  shown = 0;
+  drawRows();
+}
+
+function drawHead() {
+  grid.replaceChildren();
+  grid.className = columns.length > 12 ? "wide" : "";
+  const head = grid.createTHead().insertRow();
+  add(head, "th", "Test");
+  for (const { run, copy, devices } of columns) {
+    const cell = add(head, "th");
+    add(cell, "b", run.label, run.trouble ? "failed" : "");
+    if (copy) add(cell, "small", texts[copy]);
+    add(cell, "small", distinct(devices.map((device) => device[2] || device[1])).join(", ") || (run.trouble && "incomplete"));
+  }
+  grid.createTBody();
+}
+
+function drawRows() {
+  const page = rows.slice(shown, shown + Math.min(200, Math.ceil(6000 / (columns.length || 1))));
+  const wanted = new Set(page.map((row) => row.id));
+  for (const column of columns) {
+    const results = column.results ??= new Map();
+    forEachResult(column, (at) => wanted.has(get(column.run, "id", at)) && results.set(get(column.run, "id", at), at));
+  }
+  for (const row of page) {
+    const line = grid.tBodies[0].insertRow();
+    const name = add(line, "th", texts[row.id]);
+    if (row.failures && patterns[row.id]) add(name, "mark", patterns[row.id], "failed");
+    for (const change of [5, 6, 7]) if (row.kinds >> change & 1) add(name, "mark", kinds[change]);
+    for (const { run, results } of columns) {
+      const at = results?.get(row.id), kind = at === undefined ? -1 : kindOf(run, at);
+      const cell = add(line, "td", signs[kind], styles[kind]);
+      cell.tabIndex = -1;
+      cell.ariaLabel = kinds[kind] ?? "no result";
+    }
+  }
+  if (!shown && page.length) grid.rows[1].cells[1].tabIndex = 0;
+  shown += page.length;
+  part("count").textContent = `${shown < rows.length ? `${shown} of ` : ""}${rows.length.toLocaleString("en")} test${rows.length === 1 ? "" : "s"}`;
+  part("more").hidden = shown === rows.length;
+}
+
+/** @type {(run: Run, at: number) => void} */
+function showDetails(run, at) {
+  /** @type {(field: Field) => string} */
+  const text = (field) => texts[get(run, field, at)];
+  const id = text("id"), change = get(run, "change", at);
+  part("title").textContent = id;
+  part("facts").textContent = distinct([
+    get(run, "flaky", at) ? "flaky: passed on a retry" : outcomes[get(run, "outcome", at)],
+    seconds(get(run, "time", at)),
+    change === 3 ? `was ${seconds(get(run, "timeBefore", at))}` : change ? kinds[4 + change] : "",
+    run.label,
+    ...run.devices[get(run, "device", at) - 1] ?? [],
+  ]).join(" · ");
+  const word = /^[\w+.,/:@%-]+$/.test(id) ? id : `'${id.replaceAll("'", "'\\''")}'`;
+  part("repeat").textContent = text("repeat").replace("\x01", () => word);
+  // A framework's message repeats the end of what it printed.
+  part("log").textContent = (text("output").includes(text("message").split("\n").at(-1) ?? "") ? text("output") : `${text("output").trimEnd()}\n${text("message")}`).trim();
+  /** @type {HTMLDialogElement} */ (document.getElementById("details")).showModal();
+}
+
+/** @type {(event: Event, key: string) => void} */
+function useGrid(event, key) {
+  const cell = /** @type {HTMLElement} */ (event.target).closest("td");
+  if (!cell) return;
+  const y = /** @type {HTMLTableRowElement} */ (cell.parentElement).rowIndex, x = cell.cellIndex;
+  /** @type {Record<string, number[]>} */
+  const moves = { Enter: [x, y], " ": [x, y], ArrowLeft: [x - 1, y], ArrowRight: [x + 1, y], ArrowUp: [x, y - 1],
+    ArrowDown: [x, y + 1], Home: [1, y], End: [columns.length, y] };
+  const [toX, toY] = moves[key] ?? [];
+  if (!toX || !toY) return;
+  event.preventDefault();
+  if (toY > shown) drawRows();
+  const next = grid.rows[toY]?.cells[toX];
+  if (!next) return;
+  grid.querySelector("[tabindex='0']")?.setAttribute("tabindex", "-1");
+  next.tabIndex = 0;
+  next.focus();
+  const { run, results } = columns[x - 1], at = results?.get(rows[y - 1].id);
+  if ((key === "Enter" || key === " ") && at !== undefined) showDetails(run, at);
+}
+
+function drawTimeline() {
+  const run = runs[Number(part("timed").value)];
+  const canvas = /** @type {HTMLCanvasElement} */ (document.getElementById("timeline")), pen = canvas.getContext("2d");
+  if (!run || !pen) return;
+  const workers = (run.worker ?? []).reduce((a, b) => Math.max(a, b), 1), lane = Math.min(22, 600 / workers);
+  const width = canvas.clientWidth, height = workers * lane + 22, left = 70, scale = (width - left) / (run.length || 1);
+  const colours = getComputedStyle(canvas);
+  canvas.width = width * devicePixelRatio;
+  canvas.height = height * devicePixelRatio;
+  canvas.ariaLabel = `${workers} workers ran for ${seconds(run.length)}`;
+  pen.scale(devicePixelRatio, devicePixelRatio);
+  /** @type {(at: number) => number[]} */
+  const box = (at) => [left + get(run, "start", at) * scale, (get(run, "worker", at) - 1) * lane, Math.max(2, get(run, "time", at) * scale - 1)];
+  for (let kind = 4; kind >= 0; kind--) {
+    pen.fillStyle = colours.getPropertyValue(`--${styles[kind]}`);
+    for (let at = 0; at < run.count; at++) {
+      if (kindOf(run, at) !== kind) continue;
+      const [x, y, length] = box(at);
+      pen.fillRect(x, y, length, lane * 0.8);
+    }
+  }
+  pen.font = "12px system-ui, sans-serif";
+  pen.fillStyle = colours.getPropertyValue("--dim");
+  for (let worker = 1; lane > 12 && worker <= workers; worker++) pen.fillText(`worker ${worker}`, 0, worker * lane - 9);
+  for (let tick = 0; tick <= 4; tick++) {
+    pen.textAlign = tick === 4 ? "right" : "left";
+    pen.fillText(seconds(run.length * tick / 4), left + (width - left) * tick / 4, height - 6);
+  }
+  canvas.onmousemove = canvas.onclick = (/** @type {MouseEvent} */ { offsetX, offsetY, type }) => {
+    const at = (run.id ?? []).findIndex((_, at) => {
+      const [x, y, length] = box(at);
+      return offsetX >= x && offsetX <= x + length && offsetY >= y && offsetY < y + lane;
+    });
+    canvas.title = texts[get(run, "id", at)];
+    if (at >= 0 && type === "click") showDetails(run, at);
+  };
+}
+
+function drawSummary() {
+  const total = [0, 0, 0, 0, 0];
+  const table = /** @type {HTMLTableElement} */ (document.getElementById("machines"));
+  const head = table.createTHead().insertRow(), body = table.createTBody();
+  for (const title of ["Machine", "Result", "GPUs", "Driver", "glibc", "Kernel", "Time"]) add(head, "th", title);
+  runs.forEach((run, place) => {
+    const counts = countsOf(run), line = body.insertRow();
+    counts.forEach((count, kind) => total[kind] += count);
+    const names = run.devices.map(([, name, architecture]) => architecture ? `${name} (${architecture})` : name);
+    add(line, "th", run.label);
+    const result = add(line, "td", distinct([run.trouble, run.count || !run.trouble ? tally(counts) : ""]).join("; "), run.trouble || counts[0] ? "failed" : "");
+    for (const warning of run.warnings) add(result, "div", warning, "flaky");
+    add(line, "td", distinct(names).map((name) => `${names.filter((other) => other === name).length} × ${name}`).join(", "));
+    for (const text of [distinct(run.devices.map((device) => device[3])).join(", "), run.glibc, run.kernel, run.count ? seconds(run.length) : ""]) add(line, "td", text);
+    part("timed").append(new Option(run.label, String(place)));
+  });
+  const verdict = exitCode === 0 ? "Passed" : exitCode === 5 ? "Nothing ran" : total[0] ? "Failed" : "Incomplete";
+  document.title = part("verdict").textContent = `${verdict}: ${tally(total)}`;
+  part("verdict").className = exitCode ? "failed" : "passed";
+  part("about").textContent = distinct([...runs.map((run) => run.bundle.trim()), runs.length > 1 ? `${runs.length} runs` : "",
+    runs.map((run) => run.started).filter(Boolean).sort()[0]?.replace("T", " ").replace("Z", " UTC")]).join(" · ");
+  for (const problem of problems) add(part("problems"), "li", problem);
+}
+
+drawSummary();
+part("show").append(new Option("All outcomes", "255"), ...kinds.slice(0, hasBaseline ? 8 : 5).map((kind, bit) => new Option(kind, String(1 << bit))));
+part("where").append(...distinct(allColumns.flatMap(traitsOf)).sort().map((trait) => new Option(trait)));
+signs.forEach((sign, kind) => add(part("key"), "span", `${sign} ${kinds[kind]}`, styles[kind]));
+part("filters").oninput = select;
+part("filters").onsubmit = (event) => event.preventDefault();
+part("more").onclick = drawRows;
+part("copy").onclick = () => {
+  getSelection()?.selectAllChildren(part("repeat"));
+  navigator.clipboard?.writeText(part("repeat").textContent ?? "");
+};
+grid.addEventListener("click", (event) => useGrid(event, "Enter"));
+grid.addEventListener("keydown", (event) => useGrid(event, event.key));
+document.onkeydown = (event) => {
+  if (event.key !== "/" || event.target === part("search")) return;
+  event.preventDefault();
+  part("search").focus();
+};
+part("timed").onchange = globalThis.onresize = matchMedia("(prefers-color-scheme: dark)").onchange = drawTimeline;
+select();
+drawTimeline();

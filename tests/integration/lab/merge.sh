@@ -1,0 +1,42 @@
+#!/usr/bin/env bash
+# A merge judges the whole: what is missing, mixed or cut short fails it.
+source "$(dirname "$0")/../../gpu.sh"
+
+gtest tests/suite A.Case{1..30}' pass'
+pack tests
+for n in 1 2 3; do exits 0 ./gpu-tests --shard $n/3 --json '{shard}.json'; done
+exits 0 kpack merge 1.json 2.json 3.json 1.json --json all.json --junit report.xml --markdown report.md
+ends_with '3 runs: 30 passed, 0 failed, 0 skipped'
+same "$(xpath 'count(//testcase[@classname="suite"])')" 30
+grep -q '^## Passed: 30 passed' report.md
+jq -S . all.json >sorted.json
+exits 0 kpack merge sorted.json 2.json
+ends_with '3 runs: 30 passed, 0 failed, 0 skipped'
+
+exits 1 kpack merge 1.json 3.json --junit report.xml
+prints 'no report of shard 2/3'
+prints "$(jq '.tests | length' 2.json) tests never ran"
+same "$(xpath 'string(/*/@errors)')" 2
+head -c 900 2.json >cut.json
+for bad in cut.json missing.json gpu-tests; do
+  exits 1 kpack merge 1.json 2.json 3.json "$bad"
+  prints "$bad is incomplete"
+done
+exits 4 kpack merge 1.json 2.json --json 2.json
+test -s 2.json
+
+exits 0 ./gpu-tests --shard 2/3 -k Case1 --json other.json
+exits 1 kpack merge 1.json other.json 3.json
+prints 'flags that select tests'
+GTEST_FILTER='*Case1*' exits 0 ./gpu-tests --shard 2/3 --json other.json
+exits 1 kpack merge 1.json other.json 3.json
+prints 'do not have the same tests'
+
+gtest tests/suite 'A.One skip' 'A.Two skip'
+pack tests
+exits 0 ./gpu-tests --shard 2/3 --json other.json
+exits 1 kpack merge 1.json other.json 3.json
+prints 'different bundles'
+for n in 1 2; do exits 0 ./gpu-tests --shard $n/2 --json 'skipped-{shard}.json'; done
+exits 5 kpack merge skipped-?.json
+exits 5 kpack merge skipped-?.json all.json

@@ -1,0 +1,53 @@
+#!/usr/bin/env bash
+# Through three real sshd servers: both modes, the files that come back, and how little is sent again.
+source "$(dirname "$0")/../../fleet.sh"
+
+ssh_hosts a b c
+gtest tests/suite A.Case{1..20}' pass'
+# shellcheck disable=SC2016 # The test's shell expands them.
+script tests/where_test 'printf "%s\n" "$LAB" "$@" >"$KPACK_OUTPUT_DIR/my file"; ln -s /etc "$KPACK_OUTPUT_DIR/link"; test "$LAB" != "${1:-}"'
+head -c 30000000 /dev/urandom >tests/weights
+pack tests
+
+exits 0 lab --hosts a,b,c --junit report.xml
+ends_with '3 runs: 63 passed, 0 failed, 0 skipped'
+same "$(grep -c '(sent 3[0-9].[0-9] MB)' "$out")" 3
+same "$(cat kpack-results/hosts/*/output/my\ file | xargs)" 'a b c'
+absent kpack-results/hosts/a/output/link
+grep -q 'A.Case7 PASSED' kpack-results/hosts/b/console.log
+grep -q 'A.Case7' "kpack-results/hosts/b/$(jq -r '.tests[0].attempts[0].log' kpack-results/hosts/b/report.json)"
+same "$(xpath 'string(/*/@tests)')" 63
+same "$(ls -A "$scratch/a/.cache/kpack/shipped")" gpu-tests
+
+printf '\xEF\xBB\xBFa  # the old one\r\n\r\n b\r\nc' >hosts
+exits 0 lab --hosts-file hosts --mode split --at-once 2
+ends_with '3 runs: 21 passed, 0 failed, 0 skipped'
+same "$(grep -c '(sent nothing)' "$out") $(merged '[.runs[].tests[].id] | unique | length')" '3 21'
+
+# shellcheck disable=SC2016 # It must arrive as it is.
+odd=$'it\'s $(touch owned) `x` "\\ !\nnext'
+echo 'suite  # not today' >skips
+exits 1 lab --hosts a,b -- --skip-file skips -- b "$odd"
+prints 'where_test, only on b'
+same "$(<kpack-results/hosts/a/output/my\ file)" $'a\nb\n'"$odd"
+same "$(merged .summary.skipped)" 2
+
+need rsync
+echo '# changed' >>tests/where_test
+pack tests
+script "$scratch/b/bin/rsync" 'exit 127'
+exits 0 lab --hosts a,b
+grep -qE '^a: .*\(sent [0-9.]+ kB with rsync\)' "$out"
+(($(sed -nE 's/^a: .*sent ([0-9]+).*/\1/p' "$out") < 600)) || fail 'it sent over 2%'
+grep -qE '^b: .*\(sent 3[0-9].[0-9] MB\)' "$out"
+for host in a b; do cmp gpu-tests "$scratch/$host/.cache/kpack/shipped/gpu-tests"; done
+
+flip_bit "$scratch/a/.cache/kpack/shipped/gpu-tests" 20000000
+exits 1 lab --hosts a -- --no-cache
+prints 'is damaged'
+exits 0 lab --hosts a
+
+exits 4 lab --hosts a,b -- --no-such-flag
+prints 'there is no flag --no-such-flag'
+for bad in --hosts=-oProxyCommand=x '--hosts=a;b' --hosts=a,a '--remote-dir=a b' '--slurm=-N2'; do exits 4 lab --hosts a "$bad"; done
+exits 4 lab --hosts b -- --json report.json
