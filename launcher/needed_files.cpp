@@ -4,6 +4,7 @@
 
 #include "base/path.hpp"
 #include "bundle/layout.hpp"
+#include "gpu/known_libraries.hpp"
 #include "gpu/side_file_names.hpp"
 
 namespace kpack {
@@ -121,11 +122,17 @@ class Spare {
     }
   }
 
+  // A library can have no decoy, as runs share its tree. So one comes if it lies where a program
+  // might look for a plugin: beside one that is used. The toolkits' have rules of their own.
   void find_spare_libraries() {
+    Paths folders;
+    for (const auto& path : used_) folders.insert(parent_of(path));
     for (const LibrarySet& set :
          spare_.empty() ? std::vector<LibrarySet>{} : manifest_.library_sets) {
       for (const Binding& binding : set.bindings) {
-        if (const std::string file = followed(binding.path); !used_.contains(file))
+        const std::string file = followed(binding.path);
+        if (!used_.contains(file) && (!folders.contains(parent_of(file)) ||
+                                      toolkit_library(name_of(binding.path)) != nullptr))
           libraries_.insert(file);
       }
     }

@@ -14,3 +14,13 @@ pack tests
 exits 0 kpack verify gpu-tests
 passes 1
 echo "a file of $(stat -c %s tests/large) bytes, in a bundle of $(stat -c %s gpu-tests), arrived whole"
+
+rm -r tests "$KPACK_CACHE_DIR"
+truncate -s 700M noise
+library lib/liblarge.so 'asm(".section .rodata; .incbin \"noise\"; .text"); int answer(void) { return 1; }'
+asking tests/a_test 1 lib/liblarge.so -Wl,-rpath,"$PWD/lib"
+pack tests
+mv lib elsewhere
+passes 1
+cmp elsewhere/liblarge.so "$(find "$KPACK_CACHE_DIR" -name liblarge.so)"
+echo "a library of $(stat -c %s elsewhere/liblarge.so) bytes arrived whole, and was loaded"

@@ -10,7 +10,8 @@ namespace {
 constexpr std::uint64_t largest_key_file = std::uint64_t{64} * 1024;
 
 bool has_secret_name(const std::string& path) {
-  static const Strings secret{"*/.env",
+  static const Strings secret{"*.env",
+                              "*/.ssh/*",
                               "*/.env.*",
                               "*/.envrc",
                               "*/.netrc",
@@ -30,8 +31,8 @@ bool has_secret_name(const std::string& path) {
 
 // Reading every small file a second time would slow a pack of many.
 bool holds_private_key(const Item& item) {
-  static const Strings names{"id_*",   "*.pem", "*key*",     "*.ppk",
-                             "*.json", "*_rsa", "*_ed25519", "*.asc"};
+  static const Strings names{"id_*",  "*.pem",   "*key*",     "*.ppk", "*.json",
+                             "*_rsa", "*_ecdsa", "*_ed25519", "*.asc"};
   if (item.entry.size > largest_key_file ||
       !matches_any(names, lower_case(name_of(item.source.path))))
     return false;

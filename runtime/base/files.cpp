@@ -42,6 +42,8 @@ Strings names_in(DIR* folder) {
 
 void remove_at(int parent, const char* name) {
   if (unlinkat(parent, name, 0) == 0 || errno == ENOENT) return;
+  // What a test has mounted there is not ours.
+  if (unlinkat(parent, name, AT_REMOVEDIR) == 0 || errno == EBUSY) return;
   FileStatus status{};
   if (fstatat(parent, name, &status, AT_SYMLINK_NOFOLLOW) != 0 || !S_ISDIR(status.st_mode)) return;
   if ((status.st_mode & S_IRWXU) != S_IRWXU && fchmodat(parent, name, S_IRWXU, 0) != 0) return;
@@ -107,6 +109,11 @@ Strings list_folder(const std::string& path) {
   return names;
 }
 
+Strings try_list_folder(const std::string& path) {
+  const Folder folder(opendir(path.c_str()));
+  return folder ? names_in(folder.get()) : Strings{};
+}
+
 std::string read_file(const std::string& path) {
   const Fd file = Fd::open(path);
   std::string bytes(file.size() + 256, '\0');
@@ -141,8 +148,7 @@ Strings paths_matching(const std::string& folder, const std::string& pattern) {
     for (const auto& path : paths) {
       Strings names{part};
       if (part.find_first_of("*?[") != std::string::npos) {
-        const Folder listing(opendir(path.c_str()));
-        names = listing ? names_in(listing.get()) : Strings{};
+        names = try_list_folder(path);
         std::erase_if(names, [&](const std::string& name) { return !matches_glob(part, name); });
       }
       for (const auto& name : names) next.push_back(normal_path(join_path(path, name)));

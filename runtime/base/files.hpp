@@ -22,6 +22,8 @@ std::optional<std::string> try_real_path(const std::string& path);
 std::optional<std::string> read_link(const std::string& path);
 // Sorted by bytes.
 Strings list_folder(const std::string& path);
+// In no order, and empty if it cannot be listed.
+Strings try_list_folder(const std::string& path);
 // Reads to the end, so that it also serves for /proc.
 std::string read_file(const std::string& path);
 std::optional<std::string> try_read_file(const std::string& path);

@@ -42,6 +42,10 @@ void obey_signals_as_init() {
   }
 }
 
+void outlive_the_file_size_limit() {
+  if (std::signal(SIGXFSZ, [](int /*number*/) {}) == SIG_IGN) std::signal(SIGXFSZ, SIG_IGN);
+}
+
 // Of two filters that both give an errno, the later one's counts: see seccomp(2).
 void make_refused_calls_unknown() {
   if (prctl(PR_GET_SECCOMP) != SECCOMP_MODE_FILTER || !is_refused(SYS_clone3)) return;

@@ -204,9 +204,11 @@ void check_limits(const std::vector<Item>& items) {
         remedy);
   }
   for (const Item& item : items) {
-    if (item.entry.path.size() <= longest_path) continue;
+    const Entry& entry = item.entry;
+    if (std::max({entry.path.size(), entry.cause.size(), entry.target.size()}) <= longest_path)
+      continue;
     throw Error(
-        sformat("the path of {} would have over {} bytes", name_of(item.entry.path), longest_path),
+        sformat("the path of {} would have over {} bytes", name_of(entry.path), longest_path),
         remedy);
   }
 }
@@ -229,6 +231,7 @@ void write_bundle(const Fd& output, std::string_view launcher, const Plan& plan,
   Manifest manifest = plan.manifest;
   manifest.compression = describe_compression(level);
   output.write(launcher);
+  output.sync();  // A power cut must not leave an empty file, which a shell runs with success.
   const EarlierFrames frames(earlier, manifest.compression);
   const Index index = PayloadWriter(output, level, frames, progress).write(plan.items);
 

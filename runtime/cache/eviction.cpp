@@ -29,7 +29,7 @@ class Evictor {
     for (const auto& name : list_folder(cache.objects())) {
       std::string path = join_path(cache.objects(), name);
       const auto status = link_status_of(path);
-      if (!status) continue;
+      if (!status || !is_named_by_digest(name)) continue;
       size_ += static_cast<std::uint64_t>(status->st_size);
       if (status->st_nlink == 1) {
         candidates_.push_back({status->st_ctim, std::move(path), false});
@@ -60,10 +60,10 @@ class Evictor {
  private:
   // A run that was killed early has left a lease and no tree.
   void add_trees(const std::string& boot_id) {
-    std::set<std::string> passed_over = trees_used_elsewhere(cache_, boot_id);
+    std::set<std::string> passed_over = trees_used_without_lease(cache_, boot_id);
     for (const auto& file : list_folder(cache_.trees())) {
       const std::string name = file.substr(0, file.find('.'));
-      if (name.empty() || !passed_over.insert(name).second) continue;
+      if (!is_named_by_digest(name) || !passed_over.insert(name).second) continue;
       const std::string tree = join_path(cache_.trees(), name);
       const auto lease = link_status_of(tree + lease_suffix);
       candidates_.push_back({lease ? lease->st_mtim : timespec{}, tree, true});

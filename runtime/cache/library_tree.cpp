@@ -1,8 +1,11 @@
 #include "cache/library_tree.hpp"
 
+#include <unordered_set>
+
 #include "base/bytes.hpp"
 #include "base/files.hpp"
 #include "bundle/layout.hpp"
+#include "cache/run_folder.hpp"
 
 namespace kpack {
 namespace {
@@ -25,6 +28,50 @@ std::string name_by_content(const Index& index) {
   return digest_of(facts).hex();
 }
 
+// What a test has left in a tree, which the next run must not find.
+class Strays {
+ public:
+  Strays(const std::string& tree, const Index& index) : tree_(tree) {
+    for (const Entry& entry : index.entries) {
+      if (layout::is_per_run(entry.path)) continue;
+      std::string_view path = entry.path;
+      (entry.kind == EntryKind::folder ? folders_ : files_).insert(path);
+      while (contains(path, "/")) {
+        path = path.substr(0, path.rfind('/'));
+        if (!folders_.insert(path).second) break;
+      }
+    }
+  }
+
+  void find(const std::string& folder, Strings& found) const {
+    for (const auto& name : try_list_folder(join_path(tree_, folder))) {
+      const std::string path = folder.empty() ? name : join_path(folder, name);
+      if (files_.contains(path)) continue;
+      const auto status = link_status_of(join_path(tree_, path));
+      if (status && S_ISDIR(status->st_mode) && folders_.contains(path)) {
+        find(path, found);
+      } else {
+        found.push_back(join_path(tree_, path));
+      }
+    }
+  }
+
+ private:
+  const std::string& tree_;
+  std::unordered_set<std::string_view> folders_;
+  std::unordered_set<std::string_view> files_;
+};
+
+// While another run uses the tree, they may be that one's.
+void remove_strays(const Cache& cache, const std::string& tree, const Index& index) {
+  Strings strays;
+  Strays(tree, index).find("", strays);
+  if (strays.empty()) return;
+  const auto lease = FileLock::try_exclusive(tree + lease_suffix);
+  if (!lease || trees_used_without_lease(cache, boot_id()).contains(name_of(tree))) return;
+  for (const auto& path : strays) remove_tree(path);
+}
+
 }  // namespace
 
 LibraryTree::LibraryTree(const Cache& cache, const Bundle& bundle,
@@ -32,8 +79,10 @@ LibraryTree::LibraryTree(const Cache& cache, const Bundle& bundle,
     : cache_(cache),
       bundle_(bundle),
       entries_(shared_among(std::move(entries))),
-      path_(join_path(cache.trees(), name_by_content(bundle.index()))),
-      lease_(cache.lock(path_ + lease_suffix, FileLock::Mode::shared)) {}
+      path_(join_path(cache.trees(), name_by_content(bundle.index()))) {
+  remove_strays(cache, path_, bundle.index());
+  lease_ = cache.lock(path_ + lease_suffix, FileLock::Mode::shared);
+}
 
 Object LibraryTree::object_for(const Entry& entry) {
   return {&entry, entry.mode & 0555U};

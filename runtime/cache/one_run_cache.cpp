@@ -19,17 +19,6 @@ constexpr std::string_view name_start = ".kpack-once-";
 constexpr std::string_view lock_name = "lock";
 constexpr std::string_view kept_name = "kept";
 
-void sweep(const std::string& parent, const std::string& boot_id) {
-  for (const auto& path : paths_matching(parent, std::string(name_start) + "*")) {
-    const auto status = link_status_of(path);
-    if (!status || !S_ISDIR(status->st_mode) || status->st_uid != geteuid() ||
-        (status->st_mode & (S_IWGRP | S_IWOTH)) != 0 || is_file(join_path(path, kept_name)) ||
-        may_run_elsewhere(name_of(path).substr(name_start.size()), *status, boot_id))
-      continue;
-    if (const auto lock = FileLock::try_exclusive(join_path(path, lock_name))) remove_tree(path);
-  }
-}
-
 // The run's tests take a moment to die, and may make files until then.
 [[noreturn]] void remove_at_the_end(const std::string& path, int pipe) noexcept {
   setsid();
@@ -51,6 +40,17 @@ OneRunCache::OneRunCache(const std::string& parent, const std::string& boot_id) 
   while (!claim(join_path(folder, std::string(name_start) + new_run_name(boot_id)))) {
   }
   start_janitor();
+}
+
+void OneRunCache::sweep(const std::string& parent, const std::string& boot_id) {
+  for (const auto& path : paths_matching(parent, std::string(name_start) + "*")) {
+    const auto status = link_status_of(path);
+    if (!status || !S_ISDIR(status->st_mode) || status->st_uid != geteuid() ||
+        (status->st_mode & (S_IWGRP | S_IWOTH)) != 0 || is_file(join_path(path, kept_name)) ||
+        may_run_elsewhere(name_of(path).substr(name_start.size()), *status, boot_id))
+      continue;
+    if (const auto lock = FileLock::try_exclusive(join_path(path, lock_name))) remove_tree(path);
+  }
 }
 
 // False if another run's sweep came between the folder and its lock.

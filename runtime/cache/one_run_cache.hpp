@@ -19,6 +19,9 @@ class OneRunCache {
   OneRunCache& operator=(const OneRunCache&) = delete;
   ~OneRunCache();
 
+  // Removes those in a folder whose runs were killed.
+  static void sweep(const std::string& parent, const std::string& boot_id);
+
   [[nodiscard]] Cache open() const;
   // Leaves it for the user to remove, and gives its path.
   std::string keep();

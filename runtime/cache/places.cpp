@@ -15,6 +15,17 @@ namespace {
 
 constexpr const char* layout_version = "v1";
 
+// As under `sudo -E`. A cache of root's there would shut its owner out, and be theirs to replace.
+void check_not_in_anothers_home(const std::string& path) {
+  std::string above = parent_of(path);
+  while (above.size() > 1 && !status_of(above)) above = parent_of(above);
+  const auto status = status_of(above);
+  if (geteuid() == 0 && status && status->st_uid != 0)
+    throw Error(above + " belongs to another user");
+}
+
+}  // namespace
+
 void check_private(const std::string& path, bool may_be_link) {
   const auto status = may_be_link ? status_of(path) : link_status_of(path);
   if (!status || !S_ISDIR(status->st_mode)) throw Error("it is not a plain folder");
@@ -28,16 +39,9 @@ void check_private(const std::string& path, bool may_be_link) {
   if ((status->st_mode & others) != 0) throw Error("other users can write to it");
 }
 
-// As under `sudo -E`. A cache of root's there would shut its owner out, and be theirs to replace.
-void check_not_in_anothers_home(const std::string& path) {
-  std::string above = parent_of(path);
-  while (above.size() > 1 && !status_of(above)) above = parent_of(above);
-  const auto status = status_of(above);
-  if (geteuid() == 0 && status && status->st_uid != 0)
-    throw Error(above + " belongs to another user");
+bool is_named_by_digest(std::string_view name, std::size_t digits) {
+  return std::min(name.find_first_not_of("0123456789abcdef"), name.size()) == digits;
 }
-
-}  // namespace
 
 std::vector<Place> cache_places(const Environment& environment) {
   std::vector<Place> places;
@@ -65,13 +69,16 @@ std::vector<Place> cache_places(const Environment& environment) {
 
 std::vector<Place> one_run_places(const Environment& environment) {
   std::vector<Place> places;
-  const std::string chosen = environment.get("KPACK_CACHE_DIR").value_or("");
+  const auto add = [&](Place place) {
+    place.is_for_one_run = true;
+    if (place.path.starts_with('/') && is_folder(place.path)) places.push_back(std::move(place));
+  };
+  if (const auto chosen = environment.get("KPACK_CACHE_DIR"))
+    add({.path = absolute_path(*chosen), .chosen_by_user = true});
   for (const auto& folder :
-       Strings{chosen.empty() ? "" : absolute_path(chosen), environment.get("TMPDIR").value_or(""),
-               "/var/tmp", "/tmp", "/dev/shm", environment.get("HOME").value_or("")}) {
-    if (folder.starts_with('/') && is_folder(folder))
-      places.push_back({.path = folder, .is_for_one_run = true});
-  }
+       Strings{environment.get("TMPDIR").value_or(""), "/var/tmp", "/tmp", "/dev/shm"})
+    add({folder, true});
+  add({environment.get("HOME").value_or("")});
   return places;
 }
 

@@ -37,5 +37,9 @@ struct Cache {
 // Makes the folders. Throws unless the place is ours alone, and programs may run from it.
 Cache open_cache(const Place& place);
 bool has_cache(const Place& place);
+// Throws if another user could change what is in the folder.
+void check_private(const std::string& path, bool may_be_link);
+// Whether a name in one of the cache's folders starts with a digest. Nothing else there is ours.
+bool is_named_by_digest(std::string_view name, std::size_t digits = 32);
 
 }  // namespace kpack

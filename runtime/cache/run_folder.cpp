@@ -11,10 +11,12 @@ namespace kpack {
 namespace {
 
 const std::string lock_suffix = ".lock";
+constexpr const char* note_of_kept_run = ".libraries";
+constexpr std::size_t boot_digits = 8;
 constexpr time_t week = time_t{7} * 24 * 3600;
 
 std::string boot_prefix(const std::string& boot_id) {
-  return digest_of(boot_id).hex().substr(0, 8) + "-";
+  return digest_of(boot_id).hex().substr(0, boot_digits) + "-";
 }
 
 // What could not be removed keeps its lock file, and so is tried again.
@@ -41,7 +43,7 @@ bool may_run_elsewhere(std::string_view name, const FileStatus& status,
 
 void sweep_runs(const Cache& cache, const std::string& boot_id, std::string_view but) {
   for (const auto& name : list_folder(cache.runs())) {
-    if (!name.ends_with(lock_suffix)) continue;
+    if (!name.ends_with(lock_suffix) || !is_named_by_digest(name, boot_digits)) continue;
     const std::string path = join_path(cache.runs(), name);
     const std::string folder = path.substr(0, path.size() - lock_suffix.size());
     if (folder == but || is_lock_of_run_elsewhere(path, boot_id)) continue;
@@ -49,11 +51,13 @@ void sweep_runs(const Cache& cache, const std::string& boot_id, std::string_view
   }
 }
 
-std::set<std::string> trees_used_elsewhere(const Cache& cache, const std::string& boot_id) {
+std::set<std::string> trees_used_without_lease(const Cache& cache, const std::string& boot_id) {
   std::set<std::string> names;
   for (const auto& path : paths_matching(cache.runs(), "*" + lock_suffix)) {
     if (is_lock_of_run_elsewhere(path, boot_id)) names.insert(try_read_file(path).value_or(""));
   }
+  for (const auto& path : paths_matching(cache.runs(), join_path("*", note_of_kept_run)))
+    names.insert(try_read_file(path).value_or(""));
   return names;
 }
 
@@ -83,7 +87,7 @@ void RunFolder::note_tree(const std::string& name) const {
 // A sweep looks only at folders that have a lock file.
 void RunFolder::keep() {
   kept_ = true;
-  unlink((path_ + lock_suffix).c_str());
+  if (lock_.file()) rename_file(path_ + lock_suffix, join_path(path_, note_of_kept_run));
 }
 
 }  // namespace kpack

@@ -37,8 +37,8 @@ bool may_run_elsewhere(std::string_view name, const FileStatus& status, const st
 
 // Removes the folders of runs that were killed.
 void sweep_runs(const Cache& cache, const std::string& boot_id, std::string_view but = {});
-// The names of the library trees that such runs elsewhere have noted.
-std::set<std::string> trees_used_elsewhere(const Cache& cache, const std::string& boot_id);
+// The names of the library trees that such runs, or kept ones, have noted.
+std::set<std::string> trees_used_without_lease(const Cache& cache, const std::string& boot_id);
 // Whether --keep has left this folder of runs/.
 bool is_kept_run(const std::string& folder);
 

@@ -11,6 +11,7 @@
 #include "base/files.hpp"
 #include "base/format.hpp"
 #include "base/parallel.hpp"
+#include "bundle/layout.hpp"
 #include "elf/interpreter.hpp"
 
 namespace kpack {
@@ -70,6 +71,11 @@ void check_room(const std::string& folder, std::uint64_t needed) {
 std::string Object::key() const {
   const Digest content = tail.empty() ? entry->digest : digest_of(entry->digest.hex() + tail);
   return sformat("{}-{:o}-{}", content.hex(), mode, entry->twin);
+}
+
+bool Object::is_writable() const {
+  return (mode & 0222U) != 0 ||
+         (entry->kind == EntryKind::data && layout::is_per_run(entry->path) && geteuid() == 0);
 }
 
 Store::Store(const Cache& cache, const std::string& boot_id, std::string staging)

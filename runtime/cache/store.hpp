@@ -25,7 +25,8 @@ struct Object {
   std::string tail;  // For a dynamic program, what append_interpreter() adds.
 
   [[nodiscard]] std::string key() const;
-  [[nodiscard]] bool is_writable() const { return (mode & 0222U) != 0; }
+  // By a test. No mode keeps root from writing to its data.
+  [[nodiscard]] bool is_writable() const;
 };
 
 class Store {

@@ -20,11 +20,11 @@ void add_files(const std::string& path, NamesBySize& files) {
   for (const auto& child : paths_matching(path, "*")) add_files(child, files);
 }
 
-TreeUsage measure_tree(const std::string& path, bool is_used_elsewhere) {
+TreeUsage measure_tree(const std::string& path, bool is_noted) {
   const std::string lease = path + lease_suffix;
   const auto status = link_status_of(lease);
   TreeUsage tree{.last_used = status ? status->st_mtime : 0,
-                 .in_use = is_used_elsewhere || (status && !FileLock::try_exclusive(lease))};
+                 .in_use = is_noted || (status && !FileLock::try_exclusive(lease))};
   NamesBySize files;
   add_files(path, files);
   for (const auto& [size, name] : files) {
@@ -41,10 +41,9 @@ CacheUsage measure_cache(const Cache& cache, const std::string& boot_id) {
   add_files(cache.objects(), objects);
   CacheUsage usage{.files = objects.size()};
   for (const auto& [size, name] : objects) usage.bytes += size;
-  const auto elsewhere = trees_used_elsewhere(cache, boot_id);
+  const auto noted = trees_used_without_lease(cache, boot_id);
   for (const auto& path : paths_matching(cache.trees(), "*")) {
-    if (is_folder(path))
-      usage.trees.push_back(measure_tree(path, elsewhere.contains(name_of(path))));
+    if (is_folder(path)) usage.trees.push_back(measure_tree(path, noted.contains(name_of(path))));
   }
   std::ranges::sort(usage.trees, std::greater<>(), &TreeUsage::last_used);
   for (const auto& path : paths_matching(cache.runs(), "*")) {

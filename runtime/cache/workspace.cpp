@@ -13,7 +13,8 @@ namespace {
 // Small data skips the store: decoding one frame is quicker than copying the many files in it.
 bool is_linked(const Entry& entry, const Store& store) {
   if (entry.kind != EntryKind::data) return entry.is_file();
-  return entry.size >= large_file && (store.notices_writes() || (entry.mode & 0222U) == 0);
+  return entry.size >= large_file &&
+         (store.notices_writes() || !Object{&entry, entry.mode}.is_writable());
 }
 
 std::vector<const Entry*> wanted_entries(const Index& index, const WorkspaceOptions& options) {
@@ -57,6 +58,7 @@ Workspace::Workspace(const Cache& cache, const Bundle& bundle, const WorkspaceOp
 std::unique_ptr<Workspace> Workspace::prepare_in(const Place& place, const Bundle& bundle,
                                                  const WorkspaceOptions& options) {
   if (!place.is_for_one_run) return std::make_unique<Workspace>(open_cache(place), bundle, options);
+  if (!place.in_shared_folder) check_private(place.path, true);
   auto cache = std::make_unique<OneRunCache>(place.path, options.boot_id);
   auto workspace = std::make_unique<Workspace>(cache->open(), bundle, options);
   workspace->one_run_cache_ = std::move(cache);

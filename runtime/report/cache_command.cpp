@@ -3,6 +3,7 @@
 #include "base/files.hpp"
 #include "base/format.hpp"
 #include "cache/eviction.hpp"
+#include "cache/one_run_cache.hpp"
 #include "cache/run_folder.hpp"
 #include "cache/usage.hpp"
 #include "report/terminal.hpp"
@@ -56,7 +57,15 @@ void run_cache_command(const std::string& action) {
   const Environment environment = Environment::inherited();
   const std::uint64_t limit = cache_size_limit(environment);
   std::vector<Place> places = cache_places(environment);
-  if (places.front().chosen_by_user) places.resize(1);
+  std::vector<Place> of_one_run = one_run_places(environment);
+  if (places.front().chosen_by_user) {
+    places.resize(1);
+    of_one_run.clear();
+  }
+  of_one_run.insert(of_one_run.end(), places.begin(), places.end());
+  for (const Place& place : of_one_run) {
+    if (action != "list") OneRunCache::sweep(place.path, boot_id());
+  }
   std::erase_if(places, [](const Place& place) { return !has_cache(place); });
   if (places.empty()) print_line("there is no cache");
   for (const Place& place : places) {
@@ -74,7 +83,9 @@ void run_cache_command(const std::string& action) {
       continue;
     }
     if (action == "clear") {
-      for (const auto& path : paths_matching(cache.histories(), "*")) remove_tree(path);
+      for (const auto& path : paths_matching(cache.histories(), "*")) {
+        if (is_named_by_digest(name_of(path))) remove_tree(path);
+      }
     }
     shrink(cache, boot_id(), action == "clear" ? 0 : limit);
   }

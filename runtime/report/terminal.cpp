@@ -131,6 +131,7 @@ void clear_status() {
 int run_and_report_errors(const std::function<int()>& body, int otherwise) {
   fill_standard_streams();
   obey_signals_as_init();
+  outlive_the_file_size_limit();
   make_refused_calls_unknown();
   try {
     return body();

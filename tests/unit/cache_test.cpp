@@ -68,7 +68,7 @@ TEST_F(Caching, NeverEvictsWhatAnotherMachineSaysThatItUses) {
 TEST_F(Caching, ARunNotesItsTreeForOtherMachines) {
   const Bundle bundle = bundle_of('a');
   const Workspace running(cache, bundle, options);
-  EXPECT_EQ(trees_used_elsewhere(cache, "another boot"),
+  EXPECT_EQ(trees_used_without_lease(cache, "another boot"),
             std::set{name_of(parent_of(running.path_of("system")))});
 }
 

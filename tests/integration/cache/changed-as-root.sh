@@ -17,3 +17,10 @@ script tests/a_test '
 pack tests
 rm -r lib
 for _ in 1 2 3; do exits 0 unshare -r ./gpu-tests; done
+
+# Nor does it reach a run that overlaps with its own.
+# shellcheck disable=SC2016 # The test's shell expands them.
+script overlap/a_test 'head -c 2000000 /dev/zero | cmp - zeros; if test "$INNER"; then echo changed >>zeros; else INNER=1 "$BUNDLE"; test "$(wc -c <zeros)" = 2000000; fi'
+cp -p tests/zeros overlap
+pack overlap
+INNER='' BUNDLE=$PWD/gpu-tests exits 0 unshare -r ./gpu-tests

@@ -36,6 +36,7 @@ exits 0 ./new.bundle --keep
 touch "$KPACK_CACHE_DIR/mine"
 exits 0 ./old.bundle --cache clear
 prints 'left by --keep'
+exits 0 "$KPACK_CACHE_DIR"/v1/runs/*/*/a_test
 rm -r "$KPACK_CACHE_DIR"/v1/runs/*
 exits 0 kpack cache clear
 same "$(find "$KPACK_CACHE_DIR" -type f -size +0)$(find "$KPACK_CACHE_DIR"/v1/{trees,objects} -mindepth 1)" ''
@@ -45,3 +46,11 @@ exits 4 kpack cache purge
 prints 'give list, prune or clear'
 KPACK_CACHE_SIZE=20 exits 4 ./new.bundle
 prints 'a number with its unit'
+
+# A folder that only looks like a cache loses nothing.
+mkdir -p project/v1/{objects,trees/oak,histories,runs/first}
+touch project/v1/{objects/cube,histories/rome,runs/first.lock}
+touch -d 2001-01-01 project/v1/runs/first.lock
+before=$(find project | sort)
+KPACK_CACHE_DIR=project exits 0 kpack cache clear
+same "$(find project | sort)" "$before"

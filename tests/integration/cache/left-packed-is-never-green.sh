@@ -23,3 +23,12 @@ DO='grep -q bad ../b/golden' exits 0 unshare -r sh -c 'echo 0 >/proc/sys/user/ma
 ln -s ../b/b_test tests/a/tool
 pack tests
 DO=./tool passes 1 a/a_test
+
+# Another suite's library comes if a program could take it for a plugin.
+answering lib/libown.so 1
+answering lib/libother.so 2
+asking plugins/other_test 2 lib/libother.so -Wl,-rpath,"$PWD/lib"
+program plugins/own_test 'int main(void) { return !dlopen(getenv("PLUGIN"), RTLD_NOW); }' lib/libown.so -Wl,-rpath,"$PWD/lib"
+pack plugins
+rm -r lib
+PLUGIN=libother.so passes 1 own_test

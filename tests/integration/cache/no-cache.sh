@@ -29,11 +29,17 @@ exits 137 wait $!
 wait_until is_clean
 
 # A batch system kills every process.
-start
-read -ra children <<<"$(<"/proc/$!/task/$!/children")"
-kill -KILL "${children[0]}" && kill -KILL $!
-exits 137 wait $!
-wait_until is_gone "$(cat pid)"
-! is_clean || fail 'there was nothing to sweep'
+kill_all() {
+  start
+  read -ra children <<<"$(<"/proc/$!/task/$!/children")"
+  kill -KILL "${children[0]}" && kill -KILL $!
+  exits 137 wait $!
+  wait_until is_gone "$(cat pid)"
+  ! is_clean || fail 'there was nothing to sweep'
+}
+kill_all
 passes 1 --no-cache -k Passes
+is_clean
+kill_all
+KPACK_CACHE_DIR=$TMPDIR exits 0 kpack cache prune
 is_clean

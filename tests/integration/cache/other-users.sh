@@ -18,6 +18,8 @@ for folder in theirs group acl inner; do
   prints "in $PWD/tmp/kpack-0/"
   same "$(find theirs group acl inner/v1 -mindepth 1)" ''
 done
+KPACK_CACHE_DIR=theirs exits 5 ./gpu-tests --no-cache
+prints "in $PWD/tmp/.kpack-once-"
 KPACK_CACHE_DIR=inner exits 1 kpack cache clear
 prints 'belongs to another user'
 

@@ -7,7 +7,7 @@ source "$root/tests/stress.sh"
 need strace
 need_sandbox
 calls=(write pwrite64 fallocate ftruncate fsync rename renameat2 link linkat symlink mkdir)
-declare -A words=([ENOSPC]='No space left on device' [EIO]='Input/output error')
+declare -A words=([ENOSPC]='No space left on device' [EDQUOT]='Disk quota exceeded' [EIO]='Input/output error')
 core=$(taskset -pc $$ | grep -oE '[0-9]+$')
 # strace counts for each thread, so there is one core. No place but ours can be written to.
 traced() {
@@ -42,7 +42,7 @@ inject() {
     exits 0 traced -e "trace=$call" "${@:3}"
     count=$(grep -c "^$call(" "$scratch/calls" || true)
     for ((number = 1; number <= count; number += $(amount "$count" 1))); do
-      for errno in ENOSPC EIO; do
+      for errno in ENOSPC EDQUOT EIO; do
         fault="$errno at $call $number" status=0
         $1
         traced -e "trace=$call" -e "inject=$call:error=$errno:when=$number" "${@:3}" >"$out" 2>"$err" || status=$?
@@ -61,3 +61,7 @@ inject() {
 inject cold after_run ./gpu-tests
 inject spoilt after_run ./gpu-tests
 inject with_old after_pack kpack bundle --tests tests -o packed/bundle
+
+cold
+exits 3 traced -e trace=none bash -c 'ulimit -f 100; exec ./gpu-tests'
+prints 'File too large'
