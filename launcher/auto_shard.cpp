@@ -38,16 +38,16 @@ Shard place_in(const Service& service, const Environment& environment) {
 Shard place_in_array(const Environment& environment) {
   constexpr std::size_t largest_id = 4'000'000;
   const std::size_t count = number(environment, "SLURM_ARRAY_TASK_COUNT", 1, most_shards);
-  const std::size_t first = number(environment, "SLURM_ARRAY_TASK_MIN", 0, largest_id);
-  const std::size_t last = number(environment, "SLURM_ARRAY_TASK_MAX", first, largest_id);
+  const std::size_t least = number(environment, "SLURM_ARRAY_TASK_MIN", 0, largest_id);
+  const std::size_t most = number(environment, "SLURM_ARRAY_TASK_MAX", least, largest_id);
   const std::size_t step = number(environment, "SLURM_ARRAY_TASK_STEP", 1, largest_id);
-  const std::size_t own = number(environment, "SLURM_ARRAY_TASK_ID", first, last);
-  if (last - first != (count - 1) * step || (own - first) % step != 0) {
+  const std::size_t own = number(environment, "SLURM_ARRAY_TASK_ID", least, most);
+  if (most - least != (count - 1) * step || (own - least) % step != 0) {
     throw usage_error(
         "the ids of this Slurm array are not evenly spaced, so --shard auto cannot number them",
         "give --array a range, such as 1-8, or give --shard I/N");
   }
-  return {1 + (own - first) / step, count};
+  return {1 + (own - least) / step, count};
 }
 
 // Each job of an array may have several tasks.

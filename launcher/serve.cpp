@@ -43,7 +43,11 @@ class Server {
     executor_.start(0, {arguments, Environment::inherited(), folder_.path()},
                     {[&](std::string_view bytes) { send(wire::encode(Kind::console, bytes)); },
                      [&](const Executor::Exit& exit) { ending = exit.ending; }});
-    while (!ending) {
+    for (auto next_beat = Clock::now(); !ending;) {
+      if (Clock::now() >= next_beat) {
+        send(wire::encode(Kind::beat));
+        next_beat = Clock::now() + wire::between_beats;
+      }
       executor_.wait(Clock::now() + std::chrono::milliseconds(100));
       listen(0);
       if (stopped_) executor_.end(0, time_to_report);
@@ -74,7 +78,7 @@ class Server {
                     if (const auto message = wire::decode(line)) take(*message);
                   });
     }
-    lost_ |= Clock::now() - last_heard_ > std::chrono::seconds(wire::longest_silence);
+    lost_ |= Clock::now() - last_heard_ > wire::longest_silence;
     stopped_ |= lost_ || executor_.stop_signal() != 0;
   }
 

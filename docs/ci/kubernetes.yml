@@ -1,4 +1,5 @@
-# An indexed job on the image of the Dockerfile here. Afterwards: kpack merge /results/shard-*.json
+# An indexed job on the image of the Dockerfile here. Afterwards: kpack merge /results/UID/*.json
+# Each job has its own folder, so that no older report stands in for one that is missing.
 apiVersion: batch/v1
 kind: Job
 metadata:
@@ -14,7 +15,11 @@ spec:
       containers:
         - name: tests
           image: example.org/gpu-tests:nightly
-          args: [--shard, auto/8, --json, "/results/shard-{shard}.json"]
+          args: [--shard, auto/8, --json, "/results/$(JOB_UID)/{shard}.json"]
+          env:
+            - name: JOB_UID
+              valueFrom:
+                fieldRef: {fieldPath: "metadata.labels['batch.kubernetes.io/controller-uid']"}
           resources:
             limits: {nvidia.com/gpu: "1"}
           volumeMounts:

@@ -33,6 +33,13 @@ void refuse_overwriting(const Strings& reports, const MergeOptions& options) {
       throw usage_error(output + " is both a report to merge and an output",
                         "write the output where the reports' pattern does not match it");
     }
+    // In `--html shard-*.json`, the first report has become the flag's value.
+    const std::string text = real && is_file(*real) ? try_read_file(*real).value_or("") : "";
+    if (trim(text).starts_with('{') && contains(text, R"("kpack-report")") &&
+        (output != options.json || !contains(text, merged_format))) {
+      throw usage_error(output + " is a JSON report, and would be overwritten",
+                        "give the flag a file of its own, or remove that one");
+    }
   }
 }
 
@@ -61,7 +68,7 @@ void add_lab_commands(CLI::App& app, FleetOptions& options, int& exit_code) {
       ->type_name("")
       ->check(CLI::IsMember({"each", "split"}));
   run.add_option("--remote-dir", options.remote_folder,
-                 "Where a host keeps the bundle (default: ~/.cache/kpack/shipped)")
+                 "A host keeps bundles in DIR/kpack-shipped (default: ~/.cache)")
       ->type_name("DIR");
   run.add_option("--output-dir", options.output_folder,
                  "For the reports and each host's files (default: kpack-results)")

@@ -1,6 +1,11 @@
 #include "fleet/connection.hpp"
 
+#include <unistd.h>
+
+#include <array>
 #include <utility>
+
+#include "base/error.hpp"
 #include "base/files.hpp"
 #include "base/format.hpp"
 #include "base/path.hpp"
@@ -12,8 +17,7 @@ namespace {
 using Clock = Executor::Clock;
 using Stage = Remote::Stage;
 
-constexpr std::chrono::seconds time_to_greet(120);
-constexpr std::chrono::seconds between_beats(5);
+constexpr std::chrono::seconds patience(120);
 constexpr std::size_t most_tasks = 100'000;
 
 // ssh keeps the first value that it is given for an option, so those of --ssh win.
@@ -63,21 +67,48 @@ void Connection::start() {
         sformat("sh -c '{}'", fleet_.shipment.script(token_, std::to_string(number_))));
   }
   step_ = Step::connecting;
-  due_ = is_slurm() ? Clock::time_point::max() : Clock::now() + time_to_greet;  // A job may queue.
+  due_ = is_slurm() ? Clock::time_point::max() : Clock::now() + patience;  // A job may queue.
   feeder_ = std::make_unique<Feeder>();
   const Fd input = std::move(feeder_->read_end());
+  std::array<int, 2> ends{};
+  if (pipe2(ends.data(), O_CLOEXEC) != 0) throw os_error("make", "a pipe");
+  errors_ = Fd(ends[0], "a pipe");
+  const Fd errors(ends[1], "a pipe");
+  fcntl(errors_.get(), F_SETFL, O_NONBLOCK);
   fleet_.executor.start(
       2 * number_,
       {.arguments = command,
        .environment = Environment::inherited(),
        .folder = ".",
-       .input = input.get()},
+       .input = input.get(),
+       .errors = errors.get()},
       {[this](std::string_view bytes) {
+         last_sign_ = Clock::now();
+         read_errors();
          lines_.read(bytes, [this](std::string_view line) { read(line); });
        },
        [this](const Executor::Exit& exit) {
+         read_errors();
          end(sformat("{} {}", name_of(fleet_.program[0]), exit.ending.describe()));
        }});
+}
+
+void Connection::read_errors() {
+  std::array<char, PIPE_BUF> buffer{};
+  for (int reads = 0; reads < 16; ++reads) {
+    const ssize_t got = ::read(errors_.get(), buffer.data(), buffer.size());
+    if (got <= 0) return;
+    error_lines_.read({buffer.data(), static_cast<std::size_t>(got)},
+                      [this](std::string_view line) { read(line); });
+  }
+}
+
+// Slurm may suspend a job, and knows by itself of a node that has died.
+bool Connection::has_stalled() {
+  const std::uint64_t sent = feeder_->file_bytes_sent();
+  if (std::exchange(sent_by_then_, sent) != sent || step_ < Step::sending)
+    last_sign_ = Clock::now();
+  return !is_slurm() && Clock::now() - last_sign_ > patience;
 }
 
 void Connection::read(std::string_view line) {
@@ -92,7 +123,7 @@ void Connection::read(std::string_view line) {
   Remote& remote = remotes_[*task];
   remote.read(line.substr(colon + 2));
   if (remote.stage() != Stage::greeted || remote.is_settled()) return;
-  if (tasks_ == 0) due_ = Clock::now() + time_to_greet;
+  if (tasks_ == 0) due_ = Clock::now() + patience;
   tasks_ = std::clamp<std::size_t>(remote.tasks, *task + 1, most_tasks);
   settle(*task);
 }
@@ -106,12 +137,16 @@ bool Connection::all_reached(Stage stage) const {
 
 void Connection::advance() {
   if (!is_under_way()) return;
+  read_errors();
+  const bool is_stalled = has_stalled();
+  if (is_stalled && !remotes_[0].has_ended())
+    remotes_[0].refuse(sformat("it gave no sign of life for {} s", patience.count()));
   const bool is_due = Clock::now() >= due_;
   const bool are_all_refused =
       all_reached(Stage::ended) && std::ranges::none_of(remotes_, [](const auto& entry) {
         return entry.second.exit_code().has_value();
       });
-  if (are_all_refused) {
+  if (are_all_refused || is_stalled) {
     fleet_.executor.end(2 * number_);
   } else if (step_ == Step::connecting && (all_reached(Stage::greeted) || is_due)) {
     ship();
@@ -119,7 +154,7 @@ void Connection::advance() {
     send_request();
   } else if (step_ == Step::running && is_due) {
     feeder_->send(wire::encode(wire::Kind::beat));
-    due_ = Clock::now() + between_beats;
+    due_ = Clock::now() + wire::between_beats;
   }
 }
 
@@ -128,7 +163,7 @@ void Connection::ship() {
   bool is_needed = false;
   for (auto& [task, remote] : remotes_) {
     if (remote.stage() == Stage::connecting) {
-      remote.refuse(sformat("it gave no answer in {} s", time_to_greet.count()));
+      remote.refuse(sformat("it gave no answer in {} s", patience.count()));
     } else if (remote.cpu != machine) {
       remote.refuse(sformat("its CPU is {}, and the bundle is for {}", remote.cpu, machine));
     }
@@ -153,6 +188,7 @@ void Connection::start_rsync() {
                         "--ignore-times",
                         "--no-whole-file",
                         "--stats",
+                        sformat("--timeout={}", patience.count()),
                         "--rsync-path=cd; rsync",
                         "-e",
                         R"(sh -c 'eval "$KPACK_RSH"' rsh)",
@@ -193,7 +229,8 @@ void Connection::send_request() {
 }
 
 void Connection::stop() {
-  if (has_ended() || std::exchange(stopping_, true)) return;
+  if (has_ended()) return;
+  if (std::exchange(stopping_, true)) return advance();
   if (step_ == Step::running) return feeder_->send(wire::encode(wire::Kind::stop));
   for (auto& [task, remote] : remotes_) remote.refuse("the run was stopped first");
   if (step_ == Step::waiting) return end({});
@@ -204,6 +241,7 @@ void Connection::end(const std::string& why) {
   if (step_ == Step::syncing) fleet_.executor.end(2 * number_ + 1);
   step_ = Step::ended;
   feeder_.reset();
+  errors_ = {};
   for (std::size_t task = 0; task < std::max<std::size_t>(tasks_, 1); ++task)
     remotes_.try_emplace(task);
   for (auto& [task, remote] : remotes_) {

@@ -48,6 +48,8 @@ class Connection {
   [[nodiscard]] std::size_t shard_count() const;
   [[nodiscard]] bool all_reached(Remote::Stage stage) const;
   void read(std::string_view line);
+  void read_errors();
+  bool has_stalled();
   void settle(std::size_t task);
   void ship();
   void start_rsync();
@@ -62,12 +64,16 @@ class Connection {
   Step step_ = Step::waiting;
   std::unique_ptr<Feeder> feeder_;
   wire::Lines lines_;
+  Fd errors_;  // Apart, since ssh may print in the middle of a line that it passes on.
+  wire::Lines error_lines_;
   std::map<std::size_t, Remote> remotes_;  // By task.
   std::size_t tasks_ = 0;                  // Once one has said.
   std::string last_of_srun_;
   std::string of_rsync_;
   std::string sent_;  // For people.
   Executor::Clock::time_point due_;
+  Executor::Clock::time_point last_sign_;  // Of life.
+  std::uint64_t sent_by_then_ = 0;
   bool stopping_ = false;
 };
 

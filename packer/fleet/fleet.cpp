@@ -86,14 +86,15 @@ int run_fleet(FleetOptions options) {
   if (reports.json.empty()) reports.json = join_path(options.output_folder, "report.json");
   if (reports.html.empty()) reports.html = join_path(options.output_folder, "report.html");
   const Strings hosts = options.slurm ? Strings{""} : host_names(options);
-  Merger merger(reports);
   const Shipment shipment(options);
+  const Strings transport = find_transport(options);
+  Merger merger(reports);  // It removes earlier reports, so all else has been checked.
 
   Strings paths;
   int signal = 0;
   bool is_bad_usage = true;
   {
-    Fleet fleet{options, shipment, find_transport(options), hosts.size()};
+    Fleet fleet{options, shipment, transport, hosts.size()};
     std::list<Connection> connections;
     for (const auto& host : hosts) connections.emplace_back(fleet, host, connections.size());
     drive(fleet, connections);

@@ -17,7 +17,7 @@ struct FleetOptions {
   std::string ssh = "ssh";
   std::string mode = "each";
   std::size_t at_once = 16;
-  std::string remote_folder = ".cache/kpack/shipped";
+  std::string remote_folder = ".cache";
   std::string output_folder = "kpack-results";
   Strings arguments;  // For the bundle.
   MergeOptions reports;

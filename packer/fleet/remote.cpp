@@ -1,6 +1,7 @@
 #include "fleet/remote.hpp"
 
 #include "base/error.hpp"
+#include "base/exit_codes.hpp"
 #include "base/files.hpp"
 #include "base/format.hpp"
 #include "base/path.hpp"
@@ -102,7 +103,8 @@ void Remote::end(const std::string& otherwise) {
     const std::string lost = stage_ == Stage::ready ? "the connection was lost" : otherwise;
     refuse(noise_.empty() ? lost
                           : sformat("{}{}", stage_ == Stage::ready ? lost + ": " : "", noise_));
-  } else if (!error_.empty() && *exit_code_ > 1 && *exit_code_ != 5) {
+  } else if (!error_.empty() &&
+             (exit_code_ == exit_code::cannot_run || exit_code_ == exit_code::usage)) {
     refuse(error_);
   } else if (!is_file(report_path())) {
     refuse(sformat("the bundle exited {} and wrote no report", *exit_code_));
@@ -110,8 +112,9 @@ void Remote::end(const std::string& otherwise) {
   stage_ = Stage::ended;
   file_ = {};
   if (trouble_.empty()) return;
+  const std::string own = try_read_file(report_path()).value_or("");
   remove_tree(report_path());
-  append_to(report_path(), lost_report(name_, place_, trouble_));
+  append_to(report_path(), lost_report(name_, place_, trouble_, own));
 }
 
 std::string Remote::describe() const {

@@ -18,7 +18,7 @@ class Remote {
   void settle(std::string name, std::string folder, RunPlace place);
   // A line of its output. Nothing that it holds can reach outside the folder.
   void read(std::string_view line);
-  // Without a whole report, it leaves one that says why.
+  // Unless all has come, it leaves a report that says why.
   void end(const std::string& otherwise);
   void refuse(const std::string& why);
 

@@ -25,7 +25,8 @@ std::string checked_folder(std::string folder) {
     throw usage_error(sformat("--remote-dir cannot be {}", shell_quote(folder)),
                       "give a path of letters, digits and ._-+/");
   }
-  return folder.starts_with('/') ? folder : "./" + folder;
+  // A file of the bundle's name there is run and replaced, so the folder must be ours alone.
+  return join_path(folder.starts_with('/') ? folder : "./" + folder, "kpack-shipped");
 }
 
 void refuse_if_ours(const std::string& flag, bool splits) {
@@ -35,6 +36,13 @@ void refuse_if_ours(const std::string& flag, bool splits) {
     throw usage_error(flag + " after -- would write on each host, and be lost",
                       "give --json, --junit, --html or --output-dir before the --");
   }
+  if (holds(Strings{"--list", "--collect-only", "--gtest_list_tests", "--doctor", "--info",
+                    "--verify", "--extract", "--exec", "--cache", "--help", "-h"},
+            flag))
+    throw usage_error(flag + " runs no test, so no report would come back",
+                      "give it to the bundle itself, here or through ssh");
+  if (flag == "--host-name")
+    throw usage_error("--host-name would give all hosts one name", "leave it out");
   if (flag == "--shard" && splits)
     throw usage_error("--shard cannot go with --mode split", "give one of them");
 }
@@ -112,7 +120,7 @@ Strings host_names(const FleetOptions& options) {
   Strings names = words(replace_all(join(lists, " "), ",", " "));
   std::set<std::string> seen;
   for (const auto& name : names) {
-    if (name.starts_with('-') || !is_made_of(name, "._-@:/+")) {
+    if (name.starts_with('-') || !is_made_of(name, "._-@:/+%")) {
       throw usage_error(sformat("{} is no host name", shell_quote(name)),
                         "give NAME, USER@NAME or ssh://USER@NAME:PORT, each in full");
     }

@@ -30,12 +30,14 @@ class Whole {
     for (std::size_t i = 0; i < sizes.size(); ++i)
       shards_[i + 1].dealt = std::max(shards_[i + 1].dealt, sizes[i]);
     copies_ = std::max(copies_, own.reports + own.lost);
+    if (!place.is_lost) listings_[place.listing].insert(place.shard);
     any_passed_ |= run.tally.passed > 0;
   }
 
   // Says whether a shard is missing.
   bool judge(Merged& all) {
     Strings missing;
+    const std::size_t known = all.never_ran;
     for (std::size_t index = 1; index <= count_; ++index) {
       const ShardCount& shard = shards_[index];
       all.never_ran += (copies_ - shard.reports) * shard.dealt;
@@ -46,6 +48,12 @@ class Whole {
           sformat("shard {}/{} had {}, and another host lists {} for it; the hosts do not have the "
                   "same tests",
                   index, count_, count_of(shard.had, "test"), shard.dealt));
+    }
+    const auto is_partial = [&](const auto& listing) { return listing.second.size() < count_; };
+    if (all.never_ran == known && listings_.size() > 1 &&
+        std::ranges::any_of(listings_, is_partial)) {
+      all.problems.emplace_back(
+          "the hosts do not have the same tests, so some may have run in no shard");
     }
     if (missing.empty()) return false;
     all.problems.push_back(
@@ -58,6 +66,7 @@ class Whole {
 
  private:
   std::map<std::size_t, ShardCount> shards_;
+  std::map<std::string, std::set<std::size_t>> listings_;  // With the shards that had each.
   std::size_t count_ = 1;
   std::size_t copies_ = 0;
   bool any_passed_ = false;
@@ -75,7 +84,7 @@ Key key_of(const RunPlace& place, const Merged& all) {
   return {place.shards, place.bundle_id, place.selection};
 }
 
-void explain_mixture(const std::map<Key, Whole>& wholes, Merged& all) {
+void explain_mixture(const std::map<Key, Whole>& wholes, bool any_missing, Merged& all) {
   std::set<std::string> bundles;
   std::size_t sharded = 0;
   for (const auto& [key, whole] : wholes) {
@@ -86,9 +95,21 @@ void explain_mixture(const std::map<Key, Whole>& wholes, Merged& all) {
   if (bundles.size() > 1) {
     all.problems.push_back("the shards are of different bundles: " +
                            some_of({bundles.begin(), bundles.end()}));
-  } else if (sharded > 1) {
+  } else if (sharded > 1 && any_missing) {
     all.problems.emplace_back(
         "the shards differ in their number, or in the flags that select tests");
+  }
+}
+
+// Each of these ran all that it has, so nothing is missing.
+void warn_of_other_listings(Merged& all) {
+  std::map<Key, std::size_t> firsts;
+  for (std::size_t i = 0; i < all.runs.size(); ++i) {
+    const RunPlace& place = all.places[i];
+    if (place.is_lost || place.shards > 1 || !all.runs[i].trouble.empty()) continue;
+    const std::size_t first = firsts.emplace(key_of(place, all), i).first->second;
+    if (place.listing != all.places[first].listing)
+      all.runs[i].warnings.push_back("it lists other tests than " + all.runs[first].label);
   }
 }
 
@@ -117,7 +138,8 @@ void judge(Merged& all) {
     any_missing |= whole.judge(all);
     any_idle |= !whole.any_passed();
   }
-  if (any_missing) explain_mixture(wholes, all);
+  explain_mixture(wholes, any_missing, all);
+  warn_of_other_listings(all);
   if (all.never_ran > 0) all.problems.push_back(count_of(all.never_ran, "test") + " never ran");
   if (any_failed || all.tally.failed > 0 || !all.problems.empty()) {
     all.exit_code = exit_code::failure;

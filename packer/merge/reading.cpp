@@ -143,8 +143,9 @@ class Reader {
                    shard.at("count"),
                    text_at(shard, "selection"),
                    shard.value("sizes", std::vector<std::size_t>{}),
-                   !text_at(report, "incomplete").empty(),
-                   report.at("exit_code")};
+                   !text_at(report, "incomplete").empty() && report.at("tests").empty(),
+                   report.at("exit_code"),
+                   text_at(shard, "listing")};
     if (place.shard < 1 || place.shard > place.shards || place.shards > most_shards)
       throw Error("its shard makes no sense");
     place.shard_sizes.resize(std::min(place.shard_sizes.size(), place.shards));
@@ -212,17 +213,24 @@ std::vector<ReadRun> read_reports(const Strings& paths, Texts& texts, bool keep_
   return runs;
 }
 
-std::string lost_report(const std::string& host, const RunPlace& place, const std::string& why) {
-  json report;
-  report["format"] = "kpack-report";
-  report["version"] = 1;
+std::string lost_report(const std::string& host, const RunPlace& place, const std::string& why,
+                        std::string_view own) {
+  const auto is_shallow = [](int depth, json::parse_event_t /*event*/, json& /*value*/) {
+    return depth <= deepest;
+  };
+  json report = json::parse(own, is_shallow, false);
+  if (!report.is_object()) {
+    report = json::object();
+    report["format"] = "kpack-report";
+    report["version"] = 1;
+    report["bundle"]["id"] = place.bundle_id;
+    report["host"]["name"] = printable(host);
+    report["shard"]["index"] = place.shard;
+    report["shard"]["count"] = place.shards;
+    report["tests"] = json::array();
+  }
   report["incomplete"] = printable(why);
-  report["bundle"]["id"] = place.bundle_id;
-  report["host"]["name"] = printable(host);
-  report["shard"]["index"] = place.shard;
-  report["shard"]["count"] = place.shards;
   report["exit_code"] = exit_code::cannot_run;
-  report["tests"] = json::array();
   return report.dump(2) + "\n";
 }
 

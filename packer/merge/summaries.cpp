@@ -67,7 +67,9 @@ void print_summary(const Merged& all) {
     for (const auto& warning : run.warnings) print_warning(sformat("{}: {}", run.label, warning));
   }
   for (const auto& problem : all.problems) print_line(problem, colour(Colour::red));
-  print_line(sformat("{}: {}", count_of(all.runs.size(), "run"), all.tally.describe()),
+  const bool is_incomplete = all.exit_code == exit_code::failure && !all.problems.empty();
+  print_line(sformat("{}{}: {}", count_of(all.runs.size(), "run"),
+                     is_incomplete ? ", incomplete" : "", all.tally.describe()),
              colour(all.exit_code == exit_code::success ? Colour::green : Colour::red));
 }
 

@@ -79,7 +79,7 @@ std::vector<char*> pointers_to(const Strings& strings) {
   prctl(PR_SET_PDEATHSIG, keeper::kill_order);
   const int input = command.input >= 0 ? command.input : open("/dev/null", O_RDONLY | O_CLOEXEC);
   if (getppid() != parent || dup2(input, STDIN_FILENO) < 0 || dup2(output, STDOUT_FILENO) < 0 ||
-      dup2(output, STDERR_FILENO) < 0) {
+      dup2(command.errors >= 0 ? command.errors : output, STDERR_FILENO) < 0) {
     give_up(news);
   }
   const pid_t self = getpid();

@@ -21,6 +21,7 @@ struct Command {
   std::string folder;
   std::vector<int> namespaces;  // To join: see base/mount_namespace.hpp.
   int input = -1;               // For a Child, in place of /dev/null.
+  int errors = -1;              // For a Child, to keep its stderr apart.
 };
 
 // A program and all that it starts, below a keeper: see base/keeper.hpp.

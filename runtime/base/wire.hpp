@@ -2,6 +2,7 @@
 // text, since srun passes lines, and a login script may print its own among them.
 #pragma once
 
+#include <chrono>
 #include <functional>
 #include <optional>
 #include <string>
@@ -10,7 +11,7 @@
 namespace kpack::wire {
 
 // From kpack: each `argument`, any files, and `start`; then `beat` until the end, or `stop`.
-// From the bundle: `console` as the tests run, then its files, and `exit`.
+// From the bundle: `console` and `beat` as the tests run, then its files, and `exit`.
 // A file is `file` with its name, and `data`.
 enum class Kind : char {
   argument = 'a',
@@ -28,8 +29,9 @@ struct Message {
   std::string bytes;
 };
 
+constexpr std::chrono::seconds between_beats(5);
 // A bundle that hears nothing for this long stops its tests.
-constexpr int longest_silence = 60;
+constexpr std::chrono::seconds longest_silence(60);
 
 // The shell script on the other machine starts the bundle with one of these.
 constexpr const char* serve_flag = "--kpack-serve";

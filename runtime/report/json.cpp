@@ -3,6 +3,7 @@
 #include <cmath>
 #include <nlohmann/json.hpp>
 
+#include "base/format.hpp"
 #include "base/path.hpp"
 #include "report/gpu_json.hpp"
 
@@ -75,6 +76,7 @@ json describe_run(const Record& record) {
   top["shard"]["count"] = facts.shard.count;
   top["shard"]["selection"] = facts.selection;
   top["shard"]["sizes"] = record.end.shard_sizes;
+  top["shard"]["listing"] = sformat("{:016x}", record.end.listing);
   top["arguments"] = texts(facts.arguments);
   top["shuffle_seed"] = facts.shuffle_seed != 0 ? json(facts.shuffle_seed) : json();
   top["started"] = record.started + "Z";

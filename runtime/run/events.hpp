@@ -98,6 +98,7 @@ struct RunFinished {
   int signal = 0;
   bool others_have_tests = false;  // It is one shard of several, of a selection that is not empty.
   std::vector<std::size_t> shard_sizes;
+  std::uint64_t listing = 0;  // See Selection.
   double seconds = 0;
 
   [[nodiscard]] int exit_code() const;

@@ -121,7 +121,8 @@ RunFinished Scheduler::summary() const {
   return {.tally = state_.tally,
           .stopped_by = stopped_by_,
           .others_have_tests = selection_.others_have_tests(),
-          .shard_sizes = selection_.shard_sizes()};
+          .shard_sizes = selection_.shard_sizes(),
+          .listing = selection_.listing()};
 }
 
 // Nothing may be reported until the ids have been checked.

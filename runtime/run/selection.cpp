@@ -122,7 +122,10 @@ std::vector<std::size_t> Selection::select(const SuiteOutline& suite,
     const bool failed_last = last_failed_.empty() || find_in(last_failed_, suite, test);
     any_wanted_ |= failed_last;
     const std::size_t shard = number_for(suite, test, cases_dealt) % options_.shard.count;
-    if (failed_last && is_first_copy && !shard_sizes_.empty()) ++shard_sizes_[shard];
+    if (failed_last && is_first_copy) {
+      if (!shard_sizes_.empty()) ++shard_sizes_[shard];
+      listing_ += digest_of(suite.id_of(test) + " " + std::to_string(shard)).low;
+    }
     const bool ours = shard == options_.shard.index - 1;
     if (!test.disabled) ++cases_dealt;
     if (ours && failed_last) places.push_back(place);

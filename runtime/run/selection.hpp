@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstdint>
 #include <map>
 #include <optional>
 #include <set>
@@ -85,6 +86,8 @@ class Selection {
   [[nodiscard]] bool others_have_tests() const { return options_.shard.count > 1 && any_wanted_; }
   // How many tests went to each shard, if there are several.
   [[nodiscard]] const std::vector<std::size_t>& shard_sizes() const { return shard_sizes_; }
+  // The same on hosts that selected the same tests, over all shards.
+  [[nodiscard]] std::uint64_t listing() const { return listing_; }
 
  private:
   std::size_t number_for(const SuiteOutline& suite, const Case& test, std::size_t cases_dealt);
@@ -106,6 +109,7 @@ class Selection {
   std::map<std::string, std::size_t> programs_dealt_;
   std::set<std::string> suites_dealt_;
   std::vector<std::size_t> shard_sizes_;
+  std::uint64_t listing_ = 0;
   bool any_wanted_ = false;
   bool runs_unlisted_ = false;  // Some suite that failed as a whole.
 };

@@ -29,5 +29,19 @@ TEST_F(Remotes, FilesLandOnlyInTheirHostsFolder) {
   }
 }
 
+TEST_F(Remotes, AReportThatCameOutlastsALostConnection) {
+  Remote remote;
+  remote.settle("a", at("a"), {});
+  const std::string sent =
+      "kpack-here x86_64 has 1\nkpack-ready\n" + wire::encode(wire::Kind::file, "report.json") +
+      wire::encode(wire::Kind::data, R"({"exit_code": 0, "tests": [{"id": "its own"}]})") +
+      wire::encode(wire::Kind::file, "output/large");
+  wire::Lines().read(sent, [&](std::string_view line) { remote.read(line); });
+  remote.end("it ended");
+  const std::string report = read_file(remote.report_path());
+  for (const char* part : {"its own", "the connection was lost", R"("exit_code": 3)"})
+    EXPECT_TRUE(contains(report, part)) << report;
+}
+
 }  // namespace
 }  // namespace kpack

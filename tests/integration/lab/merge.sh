@@ -39,4 +39,24 @@ exits 1 kpack merge 1.json other.json 3.json
 prints 'different bundles'
 for n in 1 2; do exits 0 ./gpu-tests --shard $n/2 --json 'skipped-{shard}.json'; done
 exits 5 kpack merge skipped-?.json
-exits 5 kpack merge skipped-?.json all.json
+exits 1 kpack merge skipped-?.json all.json
+prints 'different bundles'
+exits 4 kpack merge --html skipped-?.json
+jq -e .tests skipped-1.json >/dev/null
+
+# Two hosts that have as many tests for each shard, but not the same ones.
+gtest tests/suite {A,B}.{One,Two}' pass'
+pack tests
+for n in 0 1; do
+  for group in A B; do
+    GTEST_FILTER="$group.*" GTEST_TOTAL_SHARDS=2 GTEST_SHARD_INDEX=$n exits 0 ./gpu-tests --json "$group$n.json"
+  done
+done
+exits 1 kpack merge A0.json B1.json
+prints 'do not have the same tests'
+exits 0 kpack merge A?.json B?.json
+for group in A B; do GTEST_FILTER="$group.*" exits 0 ./gpu-tests --json "$group.json"; done
+exits 0 kpack merge A.json B.json
+prints 'lists other tests than'
+exits 5 ./gpu-tests -k Nothing --json idle.json
+exits 5 kpack merge A.json idle.json

@@ -27,7 +27,7 @@ exits 0 srun -N2 ./gpu-tests --shard auto --json '{host}-{shard}.json'
 each_ran_once
 exits 0 kpack merge n1-1.json n2-2.json
 
-exits 0 sbatch --wait "$root/docs/ci/sbatch.sh"
+exits 0 sbatch --parsable --wait "$root/docs/ci/sbatch.sh"
 each_ran_once
-exits 0 kpack merge shard-*.json
+exits 0 kpack merge "results-$(<"$out")"/*.json
 ends_with '4 runs: 20 passed, 0 failed, 0 skipped'

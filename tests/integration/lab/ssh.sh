@@ -17,7 +17,7 @@ absent kpack-results/hosts/a/output/link
 grep -q 'A.Case7 PASSED' kpack-results/hosts/b/console.log
 grep -q 'A.Case7' "kpack-results/hosts/b/$(jq -r '.tests[0].attempts[0].log' kpack-results/hosts/b/report.json)"
 same "$(xpath 'string(/*/@tests)')" 63
-same "$(ls -A "$scratch/a/.cache/kpack/shipped")" gpu-tests
+same "$(ls -A "$scratch/a/.cache/kpack-shipped")" gpu-tests
 
 printf '\xEF\xBB\xBFa  # the old one\r\n\r\n b\r\nc' >hosts
 exits 0 lab --hosts-file hosts --mode split --at-once 2
@@ -40,9 +40,9 @@ exits 0 lab --hosts a,b
 grep -qE '^a: .*\(sent [0-9.]+ kB with rsync\)' "$out"
 (($(sed -nE 's/^a: .*sent ([0-9]+).*/\1/p' "$out") < 600)) || fail 'it sent over 2%'
 grep -qE '^b: .*\(sent 3[0-9].[0-9] MB\)' "$out"
-for host in a b; do cmp gpu-tests "$scratch/$host/.cache/kpack/shipped/gpu-tests"; done
+for host in a b; do cmp gpu-tests "$scratch/$host/.cache/kpack-shipped/gpu-tests"; done
 
-flip_bit "$scratch/a/.cache/kpack/shipped/gpu-tests" 20000000
+flip_bit "$scratch/a/.cache/kpack-shipped/gpu-tests" 20000000
 exits 1 lab --hosts a -- --no-cache
 prints 'is damaged'
 exits 0 lab --hosts a
@@ -51,3 +51,19 @@ exits 4 lab --hosts a,b -- --no-such-flag
 prints 'there is no flag --no-such-flag'
 for bad in --hosts=-oProxyCommand=x '--hosts=a;b' --hosts=a,a '--remote-dir=a b' '--slurm=-N2'; do exits 4 lab --hosts a "$bad"; done
 exits 4 lab --hosts b -- --json report.json
+exits 4 lab --hosts b -- --doctor
+
+# A slip costs no earlier report, and no file of the host's.
+echo '#!/bin/sh' >"$scratch/c/gpu-tests"
+exits 0 lab --hosts c --remote-dir .
+same "$(<"$scratch/c/gpu-tests")" '#!/bin/sh'
+exits 1 kpack run gpu-tsets --hosts c --baseline kpack-results/report.json
+same "$(merged .summary.passed)" 21
+
+# What ssh itself prints may come at any moment.
+script noisy-ssh 'while sleep 0.01; do echo note >&2; done & exec ssh "$@"'
+# shellcheck disable=SC2016 # The test's shell expands it.
+script tests/where_test 'cp weights "$KPACK_OUTPUT_DIR"'
+pack tests
+exits 0 kpack run gpu-tests --hosts c --ssh "./noisy-ssh -F $scratch/ssh.conf"
+cmp tests/weights kpack-results/hosts/c/output/weights
