@@ -35,8 +35,9 @@ void refuse_overwriting(const Strings& reports, const MergeOptions& options) {
     }
     // In `--html shard-*.json`, the first report has become the flag's value.
     const std::string text = real && is_file(*real) ? try_read_file(*real).value_or("") : "";
-    if (trim(text).starts_with('{') && contains(text, R"("kpack-report")") &&
-        (output != options.json || !contains(text, merged_format))) {
+    const bool is_meant = output == options.json && (contains(text, merged_format) ||
+                                                     real == try_real_path(options.baseline));
+    if (trim(text).starts_with('{') && contains(text, R"("kpack-report")") && !is_meant) {
       throw usage_error(output + " is a JSON report, and would be overwritten",
                         "give the flag a file of its own, or remove that one");
     }

@@ -101,14 +101,21 @@ void explain_mixture(const std::map<Key, Whole>& wholes, bool any_missing, Merge
   }
 }
 
-// Each of these ran all that it has, so nothing is missing.
+std::set<Texts::Id> ids_of(const RunResults& run) {
+  std::set<Texts::Id> ids;
+  for (const Result& result : run.results) ids.insert(result.id);
+  return ids;
+}
+
+// Each of these ran all that it has, so nothing is missing. A program that runs whole is not listed,
+// so only the results tell.
 void warn_of_other_listings(Merged& all) {
   std::map<Key, std::size_t> firsts;
   for (std::size_t i = 0; i < all.runs.size(); ++i) {
     const RunPlace& place = all.places[i];
     if (place.is_lost || place.shards > 1 || !all.runs[i].trouble.empty()) continue;
     const std::size_t first = firsts.emplace(key_of(place, all), i).first->second;
-    if (place.listing != all.places[first].listing)
+    if (ids_of(all.runs[i]) != ids_of(all.runs[first]))
       all.runs[i].warnings.push_back("it lists other tests than " + all.runs[first].label);
   }
 }

@@ -28,7 +28,13 @@ DO=./tool passes 1 a/a_test
 answering lib/libown.so 1
 answering lib/libother.so 2
 asking plugins/other_test 2 lib/libother.so -Wl,-rpath,"$PWD/lib"
-program plugins/own_test 'int main(void) { return !dlopen(getenv("PLUGIN"), RTLD_NOW); }' lib/libown.so -Wl,-rpath,"$PWD/lib"
+program plugins/own_test 'int main(void) {
+  Dl_info own;
+  char path[4096];
+  dladdr(dlsym(RTLD_DEFAULT, "answer"), &own);
+  strcpy(basename(strcpy(path, own.dli_fname)), getenv("PLUGIN"));
+  return !dlopen(path, RTLD_NOW);
+}' lib/libown.so -Wl,-rpath,"$PWD/lib"
 pack plugins
 rm -r lib
 PLUGIN=libother.so passes 1 own_test
