@@ -187,6 +187,12 @@ class Runner {
   void finish(std::size_t number, const Executor::Exit& exit) {
     Worker& worker = workers_.at(number);
     catch_up(worker);
+    // A signal for every process, as from scancel, may end a test before we have heeded it.
+    if (!worker.ending && exit.ending.kind == Ending::Kind::signalled &&
+        exit.ending.number == executor_.stop_signal()) {
+      heed_stop();
+      worker.ending = {Ending::Kind::stopped, 0, scheduler_.stopped_by()};
+    }
     Findings findings{
         .ending = worker.ending.value_or(exit.ending),
         .seconds = exit.seconds,

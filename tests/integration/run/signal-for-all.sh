@@ -1,0 +1,16 @@
+#!/usr/bin/env bash
+# A test that dies of the signal which stops the run, as under scancel, has not crashed.
+source "$(dirname "$0")/../../lib.sh"
+
+# shellcheck disable=SC2016 # The test's shell expands them.
+script tests/a_test 'echo $$ $PPID >"$TRACE"; exec sleep 500'
+pack tests
+./gpu-tests >"$out" 2>"$err" &
+wait_until test -s "$TRACE"
+read -r test keeper <"$TRACE"
+kill -STOP $!
+kill -TERM $! "$test"
+wait_until is_gone "$keeper"
+kill -CONT $!
+wait $! || same $? 143
+ends_with '0 passed, 0 failed, 0 skipped, 1 not run'
