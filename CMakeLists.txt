@@ -1,10 +1,17 @@
 cmake_minimum_required(VERSION 3.25)
 project(kpack VERSION 0.1.0 LANGUAGES C CXX ASM)
 
+if(NOT PROJECT_IS_TOP_LEVEL)
+  include(cmake/AsDependency.cmake)
+  return()
+endif()
+
 option(KPACK_WERROR "Treat warnings as errors" OFF)
 option(KPACK_SANITIZE "Build only the libraries, unit tests and fuzz targets, under ASan and UBSan; needs Clang" OFF)
 option(KPACK_TESTS "Build the tests" ON)
 option(KPACK_SAMPLES "Build the samples whose compilers are found" ON)
+option(KPACK_LAUNCHER_ONLY "Build only what goes into bundles, as cmake/OtherCpu.cmake does" OFF)
+set(KPACK_CROSS_ROOT "" CACHE PATH "A root with static libraries for the other CPU, as scripts/add-cross makes")
 
 if(NOT CMAKE_BUILD_TYPE)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "" FORCE)
@@ -15,13 +22,20 @@ set(CMAKE_CXX_EXTENSIONS OFF)
 # Every bundle carries the launcher, and its time goes to zstd and the kernel.
 set(CMAKE_CXX_FLAGS_RELEASE "-Os -DNDEBUG")
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+set(KPACK_PARTS launcher shim audit preload probe redirector)
 
 include(cmake/Dependencies.cmake)
 include(cmake/Targets.cmake)
 
 add_subdirectory(runtime)
 add_subdirectory(launcher)
+if(KPACK_LAUNCHER_ONLY)
+  return()
+endif()
 add_subdirectory(packer)
+if(NOT KPACK_SANITIZE)
+  include(cmake/Install.cmake)
+endif()
 if(KPACK_SAMPLES AND NOT KPACK_SANITIZE)
   add_subdirectory(samples)
 endif()

@@ -1,3 +1,13 @@
+if(CMAKE_SYSTEM_PROCESSOR MATCHES "aarch64|arm64")
+  set(KPACK_CPU aarch64)
+  set(KPACK_OTHER_CPU x86_64)
+  add_link_options(LINKER:-z,max-page-size=65536)  # Grace and RHEL have pages of 64 KiB.
+  add_compile_options(-fsigned-char)  # As on x86-64, where the tests run.
+else()
+  set(KPACK_CPU x86_64)
+  set(KPACK_OTHER_CPU aarch64)
+endif()
+
 add_library(kpack_warnings INTERFACE)
 set(warnings -Wall -Wextra -Wshadow -Wconversion -Wno-missing-field-initializers)
 if(CMAKE_CXX_COMPILER_ID STREQUAL Clang)

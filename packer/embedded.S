@@ -1,3 +1,4 @@
+// Each file lies in this folder of the build. Those for the other CPU may be empty.
 .macro embed name
   .section .rodata
   .globl kpack_\name\()_start, kpack_\name\()_end
@@ -6,12 +7,13 @@ kpack_\name\()_start:
 kpack_\name\()_end:
 .endm
 
-embed launcher
-embed shim
-embed audit
-embed preload
-embed probe
-embed redirector
+.irp part, launcher, shim, audit, preload, probe, redirector
+  embed own_\part
+  embed other_\part
+.endr
 embed python
+embed launcher_notices
+embed packer_notices
+embed commit
 
 .section .note.GNU-stack, "", %progbits

@@ -115,7 +115,7 @@ program() {
   local headers=(dlfcn.h locale.h stdio.h stdlib.h string.h unistd.h)
   mkdir -p "$(dirname "$1")"
   { printf '#include <%s>\n' "${headers[@]}" && printf '%s\n' "$2"; } |
-    gcc -D_GNU_SOURCE -x c - -x none -Wl,--no-as-needed -o "$1" "${@:3}"
+    "${compiler:-gcc}" -D_GNU_SOURCE -x c - -x none -Wl,--no-as-needed -o "$1" "${@:3}"
 }
 
 # library PATH C-SOURCE [FLAG...]. Its SONAME is its file's name.

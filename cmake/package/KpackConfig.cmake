@@ -76,7 +76,7 @@ function(kpack_add_bundle name)
 
   add_custom_command(OUTPUT "${arg_OUTPUT}"
     COMMAND Kpack::kpack bundle ${flags} ${arg_OPTIONS}
-    DEPENDS "${KPACK_EXECUTABLE}" ${arg_TARGETS} ${arg_DEPENDS}
+    DEPENDS Kpack::kpack "${KPACK_EXECUTABLE}" ${arg_TARGETS} ${arg_DEPENDS}
     DEPFILE "${depfile}"
     COMMENT "Packing ${name}"
     VERBATIM)

@@ -7,6 +7,9 @@ target_compile_options(kpack_freestanding INTERFACE
   -O2 -fPIC -fno-builtin -fno-exceptions -fno-rtti -fno-stack-protector -fno-threadsafe-statics
   -fno-jump-tables -fvisibility=hidden -U_FORTIFY_SOURCE -U_GLIBCXX_ASSERTIONS)
 target_link_options(kpack_freestanding INTERFACE -nostdlib -s LINKER:-z,now,-z,noexecstack)
+if(KPACK_CPU STREQUAL aarch64)  # They would call libgcc, which asks libc what the CPU has.
+  target_compile_options(kpack_freestanding INTERFACE -mno-outline-atomics)
+endif()
 
 add_library(kpack_loader_support OBJECT plan.cpp string_functions.cpp)
 target_link_libraries(kpack_loader_support PUBLIC kpack_freestanding)

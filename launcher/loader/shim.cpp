@@ -156,11 +156,4 @@ extern "C" [[noreturn]] [[gnu::used]] void shim_main(char** words) {
 
 }  // namespace kpack::loader
 
-asm(R"(
-  .text
-  .globl _start
-  .hidden _start
-_start:
-  mov %rsp, %rdi
-  call shim_main
-)");
+KPACK_START(shim_main);

@@ -1,4 +1,4 @@
-// Linux without a libc. A failed call gives minus its errno.
+// Linux without a libc.
 #pragma once
 
 #include <fcntl.h>
@@ -9,9 +9,7 @@
 #include <cstddef>
 #include <string_view>
 
-#if !defined(__x86_64__)
-#error "the loader is written for x86-64"
-#endif
+#include "loader/machine_code.hpp"
 
 namespace kpack::loader {
 
@@ -23,16 +21,6 @@ T* pointer_at(unsigned long address) {
 
 inline long address_of(const void* pointer) {
   return reinterpret_cast<long>(pointer);
-}
-
-inline long system_call(long number, long a = 0, long b = 0, long c = 0, long d = 0, long e = 0,
-                        long f = 0) {
-  long result = 0;
-  asm volatile("mov %5, %%r10; mov %6, %%r8; mov %7, %%r9; syscall"
-               : "=a"(result)
-               : "0"(number), "D"(a), "S"(b), "d"(c), "g"(d), "g"(e), "g"(f)
-               : "rcx", "r8", "r9", "r10", "r11", "memory");
-  return result;
 }
 
 inline long open_file(const char* path) {
@@ -82,15 +70,6 @@ inline char* allocate(std::size_t size) {
 
 inline void write_error(std::string_view text) {
   system_call(SYS_write, 2, address_of(text.data()), static_cast<long>(text.size()));
-}
-
-// Starts ld.so as the kernel would have.
-[[noreturn]] inline void jump(const void* entry, void* stack) {
-  asm volatile("mov %0, %%rsp; xor %%ebp, %%ebp; xor %%edx, %%edx; jmp *%1"
-               :
-               : "D"(stack), "a"(entry)
-               : "memory");
-  __builtin_unreachable();
 }
 
 }  // namespace kpack::loader

@@ -110,14 +110,5 @@ extern "C" [[noreturn]] [[gnu::used]] void probe_main(char** words) {
 
 }  // namespace kpack::loader
 
-asm(R"(
-  .section .interp, "a"
-  .string "/lib64/ld-linux-x86-64.so.2"
-  .text
-  .globl _start
-  .hidden _start
-_start:
-  mov %rsp, %rdi
-  and $-16, %rsp
-  call probe_main
-)");
+asm(".section .interp, \"a\"; .string \"" KPACK_LOADER "\"");
+KPACK_START(probe_main);

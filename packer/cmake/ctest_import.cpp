@@ -14,9 +14,19 @@
 #include "cmake/cmake_text.hpp"
 #include "cmake/ctest_order.hpp"
 #include "cmake/unbuilt.hpp"
+#include "collect/file_facts.hpp"
 
 namespace kpack {
 namespace {
+
+// CMAKE_CROSSCOMPILING_EMULATOR comes before a program that the target can run by itself.
+void drop_emulator(Strings& command) {
+  if (!name_of(command.front()).starts_with(std::string("qemu-") + other_cpu.uname)) return;
+  const auto program = std::find_if(command.begin(), command.end(), [](const std::string& word) {
+    return cpu_of_program(word) == &other_cpu;
+  });
+  if (program != command.end()) command.erase(command.begin(), program);
+}
 
 using nlohmann::json;
 
@@ -92,6 +102,7 @@ class Reader {
         unheeded.insert(property.first);
     }
     if (setup.arguments.empty()) return;
+    drop_emulator(setup.arguments);
     test.program = normal_path(
         join_path(setup.arguments[0].starts_with('/') ? "" : setup.folder, setup.arguments[0]));
     setup.arguments.erase(setup.arguments.begin());

@@ -63,7 +63,8 @@ bool has_built_tests(const std::string& folder, ElfFiles& elf_files) {
     if (!is_file(path) || (status_of(path)->st_mode & 0111U) == 0) return false;
     const FileFacts facts = examine_file(real_path(path), false, elf_files);
     return facts.kind == EntryKind::program ||
-           (facts.can_run() && matches_any({"test*", "*_test", "*_test.*"}, name_of(path)));
+           (facts.can_run() && matches_any({"test*", "*_test", "*_test.*"}, name_of(path))) ||
+           cpu_of_program(path) != nullptr;
   });
 }
 

@@ -79,7 +79,8 @@ Item& Contents::add_file(const std::string& path, const std::string& source, Ent
 }
 
 void Contents::add_bytes(const std::string& path, std::string_view bytes, EntryKind kind) {
-  add({{path, kind, Reason::loader, 0755, {}, {}, bytes.size()}, {.bytes = bytes}});
+  const std::uint16_t mode = kind == EntryKind::data ? 0644 : 0755;
+  add({{path, kind, Reason::loader, mode, {}, {}, bytes.size()}, {.bytes = bytes}});
 }
 
 void Contents::add_generated(const std::string& path, Source source, std::uint16_t mode) {

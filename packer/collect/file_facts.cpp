@@ -5,8 +5,10 @@
 #include <algorithm>
 
 #include "base/error.hpp"
+#include "base/files.hpp"
 #include "base/path.hpp"
 #include "bundle/trailer.hpp"
+#include "elf/library_search.hpp"
 
 namespace kpack {
 namespace {
@@ -15,12 +17,12 @@ constexpr std::size_t longest_script_line = 256;  // As in Linux.
 constexpr const char* not_executable = "it is not executable; chmod +x it";
 
 FileFacts examine_elf(const ElfFile& elf, bool executable, bool strict) {
-  if (elf.type == ElfFile::Type::library && elf.is_native()) return {EntryKind::library, &elf};
+  if (elf.type == ElfFile::Type::library && !elf.is_foreign) return {EntryKind::library, &elf};
   if (elf.type != ElfFile::Type::program) {
     return {.obstacle =
                 executable ? "it is an ELF file, but no program; chmod -x it if it is data" : ""};
   }
-  if (!strict && !elf.is_native()) return {};
+  if (!strict && elf.is_foreign) return {};
   // A zip file loses the execute bit, and that must not lose a suite.
   const Framework* framework = framework_of(elf);
   if (!executable && (framework == nullptr || !strict)) return {.obstacle = not_executable};
@@ -55,6 +57,16 @@ bool is_script(const std::string& path) {
 const Framework* framework_of(const ElfFile& elf) {
   for (const Framework* framework : all_frameworks()) {
     if (elf.first_text_held(framework->marks)) return framework;
+  }
+  return nullptr;
+}
+
+const Cpu* cpu_of_program(const std::string& path) {
+  if (!is_file(path)) return nullptr;
+  for (const Cpu* cpu : known_cpus) {
+    ElfFiles files(*cpu);
+    if (is_loadable(path, *cpu) && examine_file(path, false, files).kind == EntryKind::program)
+      return cpu;
   }
   return nullptr;
 }

@@ -29,6 +29,9 @@ bool is_script(const std::string& path);
 // By the marks that the file holds, or null.
 const Framework* framework_of(const ElfFile& elf);
 
+// Null for a file that is no program for a CPU that a bundle can be for.
+const Cpu* cpu_of_program(const std::string& path);
+
 // If `strict`, a broken program or library throws, and a program for another CPU is a program.
 // Otherwise both are data.
 FileFacts examine_file(const std::string& path, bool strict, ElfFiles& elf_files);

@@ -35,6 +35,7 @@ struct PackOptions {
   Strings host_modules;
   std::string python;
   std::string flavour;
+  std::string sysroot;
   std::string output;
   std::string depfile;
   std::string name;
@@ -54,6 +55,7 @@ struct PackOptions {
   bool force = false;
   bool trace = false;
   bool check = false;
+  bool wheel = false;
   bool build = false;
   bool no_ctest = false;
 

@@ -11,6 +11,7 @@
 #include "cmake/ctest_suites.hpp"
 #include "cmake/tree_files.hpp"
 #include "collect/baked_paths.hpp"
+#include "collect/cpu_choice.hpp"
 #include "collect/identity.hpp"
 #include "collect/inputs.hpp"
 #include "collect/reach.hpp"
@@ -74,25 +75,6 @@ struct Gathering {
   Contents contents;
   Walker walker;
 };
-
-void check_one_cpu(const Facts& facts) {
-  std::map<std::string, std::string> examples;
-  bool native = true;
-  for (const auto& [path, file] : facts) {
-    if (file.kind != EntryKind::program) continue;
-    examples.emplace(file.elf->cpu, shown_path(file.elf->path));
-    native &= file.elf->is_native();
-  }
-  if (native) return;
-  Strings parts;
-  for (const auto& [cpu, path] : examples) parts.push_back(sformat("{} is for {}", path, cpu));
-  if (parts.size() > 1) {
-    throw Error("the programs are for more than one CPU: " + join(parts, ", and "),
-                "a bundle is for one CPU, so leave the others out with --exclude");
-  }
-  throw Error(sformat("{}, and this kpack packs only for {}", parts.front(), native_cpu),
-              sformat("build the tests for {}", native_cpu));
-}
 
 // A program may dlopen a plugin by its path in the build tree. That path is recorded only where
 // some file holds it, so that the same tests give the same bundle wherever they lie.
@@ -208,7 +190,7 @@ void apply_host_libraries(const Strings& patterns, Strings names, Manifest& mani
   }
 }
 
-void add_loader(const LoaderParts& loader, const Manifest& manifest, Contents& contents) {
+void add_loader(const OwnPrograms& loader, const Manifest& manifest, Contents& contents) {
   contents.add_bytes(layout::probe, loader.probe, EntryKind::program);
   if (manifest.programs.empty()) return;
   contents.add_bytes(layout::shim, loader.shim, EntryKind::program);
@@ -243,20 +225,28 @@ PackOptions with_host_libraries(PackOptions options) {
 
 }  // namespace
 
-PlanAndNotes make_plan(const PackOptions& typed, const LoaderParts& loader) {
+PlanAndNotes make_plan(const PackOptions& typed, const OwnFiles& own) {
   const PackOptions options = with_host_libraries(typed);
   Manifest manifest{.kpack_version = KPACK_VERSION,
-                    .machine = native_cpu,
                     .environment = parse_environment(options.environment),
                     .gpu = {.lean = options.flavour == "lean",
                             .architectures = parse_architectures(options.architectures),
                             .accelerators = options.config.accelerators}};
   manifest.profiles = options.config.profiles;
   manifest.default_profile = options.profile;
-  ElfFiles elf_files;
+  ElfFiles elf_files(own_cpu, Sysroot(options.sysroot.empty() ? "/" : options.sysroot));
   std::optional<Gathering> gathered(std::in_place, options, PythonSurvey{}, elf_files);
+  const Cpu& cpu = choose_cpu(options, gathered->walker.facts());
+  check_can_pack_for(cpu, own, options);
+  manifest.machine = cpu.name;
+  if (&cpu != &own_cpu) {
+    gathered.reset();
+    elf_files =
+        ElfFiles(cpu, options.sysroot.empty() ? Sysroot::usual_for(cpu) : elf_files.sysroot());
+    gathered.emplace(options, PythonSurvey{}, elf_files);
+  }
   const auto survey = survey_python(options, gathered->inputs, gathered->contents,
-                                    gathered->walker.facts(), loader.python, gathered->notes);
+                                    gathered->walker.facts(), own.python, gathered->notes);
   if (survey) gathered.emplace(options, *survey, elf_files);
   const Inputs& inputs = gathered->inputs;
   Contents& contents = gathered->contents;
@@ -268,6 +258,7 @@ PlanAndNotes make_plan(const PackOptions& typed, const LoaderParts& loader) {
   std::optional<PythonPacker> python;
   if (survey)
     python.emplace(*survey, options, inputs, contents, manifest).add_files(facts, elf_files, notes);
+  if (manifest.python.is_embedded()) check_python_fits(elf_files);
   check_one_cpu(facts);
   Closures closures(options, manifest.gpu, library_path_for(manifest, inputs, options),
                     plugins_among(facts), elf_files, contents);
@@ -288,11 +279,12 @@ PlanAndNotes make_plan(const PackOptions& typed, const LoaderParts& loader) {
   warn_of_secrets(contents, notes);
   add_licences(elf_files, contents);
   manifest.build_roots = find_build_roots(inputs, facts);
-  add_loader(loader, manifest, contents);
+  add_loader(own.programs.at(&cpu), manifest, contents);
+  contents.add_bytes(layout::notices, own.notices, EntryKind::data);
 
   Plan plan{std::move(manifest)};
   for (const auto& named : contents.items()) plan.items.push_back(named.second);
-  return {std::move(plan), std::move(notes), inputs.root};
+  return {std::move(plan), std::move(notes), inputs.root, &cpu};
 }
 
 }  // namespace kpack

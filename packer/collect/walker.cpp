@@ -118,7 +118,7 @@ void Walker::add_file(const Node& node) {
 
 void Walker::add_link(const Node& link) {
   const std::string text = read_link(link.source).value_or("");
-  const auto real = try_real_path(link.source);
+  const auto real = try_real_path(elf_files_.sysroot().resolve(link.source));
   if (!real || is_of_the_kernel(*real) || is_of_the_kernel(text)) {
     if (!real) {
       notes_.warnings.push_back(

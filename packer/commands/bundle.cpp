@@ -15,6 +15,7 @@
 #include "report/progress_bar.hpp"
 #include "report/terminal.hpp"
 #include "trace/trace_suites.hpp"
+#include "wheel/wheel.hpp"
 
 namespace kpack {
 namespace {
@@ -31,10 +32,10 @@ void check_output(const PackOptions& options) {
   }
 }
 
-std::uint64_t write_output(const PackOptions& options, const Plan& plan) {
+std::uint64_t write_output(const PackOptions& options, const Plan& plan, const Cpu& cpu) {
   make_folders(parent_of(options.output));
   AtomicFile output(options.output, 0777);
-  write_bundle(output.file(), embedded::launcher(), plan, options.level,
+  write_bundle(output.file(), embedded::own_files().programs.at(&cpu).launcher, plan, options.level,
                progress_bar("packing", false), options.output);
   const std::uint64_t size = output.file().size();
   // Like a compiler, we do not wait for the disk. A bundle that a power cut damaged says so.
@@ -43,13 +44,12 @@ std::uint64_t write_output(const PackOptions& options, const Plan& plan) {
 }
 
 PlanAndNotes plan_for(PackOptions options) {
-  const LoaderParts loader{embedded::shim(),  embedded::audit_module(), embedded::preload(),
-                           embedded::probe(), embedded::redirector(),   embedded::python()};
-  if (!options.trace) return make_plan(options, loader);
+  const OwnFiles own = embedded::own_files();
+  if (!options.trace) return make_plan(options, own);
   Notes of_trace;
-  const PlanAndNotes first = make_plan(options, loader);
+  const PlanAndNotes first = make_plan(options, own);
   options.traced = trace_suites(first.plan, first.root, options, of_trace);
-  PlanAndNotes result = make_plan(options, loader);
+  PlanAndNotes result = make_plan(options, own);
   for (auto& warning : of_trace.warnings) result.notes.warnings.push_back(std::move(warning));
   return result;
 }
@@ -66,7 +66,8 @@ void bundle_command(const PackOptions& flags) {
   for (const auto& warning : warnings) print_warning(warning);
 
   const auto began = std::chrono::steady_clock::now();
-  const auto [plan, notes, root] = plan_for(options);
+  const auto [plan, notes, root, cpu] = plan_for(options);
+  const auto wheel = options.wheel ? std::optional(name_wheel(plan.manifest, *cpu)) : std::nullopt;
   for (const auto& warning : notes.warnings) print_warning(warning);
 
   std::vector<Entry> entries;
@@ -77,7 +78,7 @@ void bundle_command(const PackOptions& flags) {
     print_line(sformat("would pack {} into {}; nothing was written", human_size(unpacked_size),
                        options.output));
   } else {
-    const std::uint64_t size = write_output(options, plan);
+    const std::uint64_t size = write_output(options, plan, *cpu);
     const std::chrono::duration<double> elapsed = std::chrono::steady_clock::now() - began;
     print_line(sformat("wrote {}: {}, from {}, in {:.1f} s", options.output, human_size(size),
                        human_size(unpacked_size), elapsed.count()));
@@ -85,8 +86,14 @@ void bundle_command(const PackOptions& flags) {
   print_contents(plan.manifest, entries, options.dry_run ? Detail::full : Detail::summary);
   if (!notes.also_taken.empty()) print_topic("also taken", {some_of(notes.also_taken, 12)});
   if (!notes.left_out.empty()) print_topic("left out", {some_of(notes.left_out, 4)});
+  if (options.check && !options.dry_run) check_bundle(options, plan);
+  if (wheel) {
+    const std::string path = join_path(parent_of(options.output), wheel->file_name());
+    if (!options.dry_run) write_wheel(*wheel, options.output, path);
+    print_line(sformat("{} {}, which installs the command {}",
+                       options.dry_run ? "would write" : "wrote", path, name_of(options.output)));
+  }
   if (options.dry_run) return;
-  if (options.check) check_bundle(options, plan);
   if (!options.depfile.empty()) write_depfile(options, plan);
 }
 

@@ -5,6 +5,8 @@
 #include "base/format.hpp"
 #include "commands/commands.hpp"
 #include "commands/lab_commands.hpp"
+#include "commands/manual.hpp"
+#include "embedded.hpp"
 #include "report/cache_command.hpp"
 #include "report/contents.hpp"
 #include "report/terminal.hpp"
@@ -14,11 +16,18 @@ namespace {
 
 constexpr const char* examples = R"(Examples:
   kpack bundle --tests build                writes ./gpu-tests, from CTest's tests
-  kpack bundle --tests tests/ --build -D BUILD_TESTING=ON --check
-  kpack bundle --tests build/tests --kernels build/kernels --data inputs:data -o nightly
+  ./gpu-tests                               runs them, here or on another machine
   kpack run gpu-tests --hosts a100,h100 -- -j auto
   kpack merge shard-*.json --html report.html
-  kpack why gpu-tests libcublasLt)";
+  kpack why gpu-tests libcublasLt
+See kpack COMMAND --help, and ./gpu-tests --help.)";
+
+constexpr const char* bundle_examples = R"(Examples:
+  kpack bundle --tests build                writes ./gpu-tests, from CTest's tests
+  kpack bundle --tests tests/ --build -D BUILD_TESTING=ON --check
+  kpack bundle --tests build/tests --kernels build/kernels --data inputs:data -o nightly
+  kpack bundle --tests build-arm --sysroot /opt/jetson-root
+  kpack bundle --tests build --name solver-tests --build-id 1.0.0 --wheel)";
 
 class Flags {
  public:
@@ -26,6 +35,7 @@ class Flags {
         void (*act)(const PackOptions&))
       : command_(*app.add_subcommand(name, help)), options_(options) {
     command_.callback([&options, act] { act(options); });
+    command_.group(act == bundle_command ? "Packing" : "Looking after kpack.toml");
   }
 
   void add_inputs() {
@@ -44,6 +54,7 @@ class Flags {
     text("--flavor,--flavour", "", options_.flavour,
          "lean leaves CUDA's and ROCm's libraries to the target (default: full)")
         ->transform(CLI::IsMember({"full", "lean"}, CLI::ignore_case));
+    text("--sysroot", "DIR", options_.sysroot, "Find libraries in this root, of either CPU");
     flag("--trace", options_.trace, "Run the tests once, in place, and pack what they open");
     flag("--no-ctest", options_.no_ctest, "Take each folder for one of built tests");
   }
@@ -89,6 +100,7 @@ class Flags {
         ->group(group_);
     flag("--check", options_.check,
          "Then run it, with the source, build and toolkit folders hidden");
+    flag("--wheel", options_.wheel, "Also wrap it as a wheel, for a package index");
     text("--depfile", "FILE", options_.depfile, "Write a Make rule that names its inputs");
   }
 
@@ -136,6 +148,7 @@ void add_packing_commands(CLI::App& app, PackOptions& options) {
   bundle.add_python();
   bundle.add_building();
   bundle.add_output();
+  app.get_subcommand("bundle")->footer(bundle_examples);
   Flags(app, "init", "Write a kpack.toml for the project here", options, init_command)
       .flag("--force", options.force, "Replace one that is there");
   Flags(app, "validate", "Check kpack.toml", options, validate_command).add_config();
@@ -160,7 +173,7 @@ struct LookOptions {
 
 void add_looking_commands(CLI::App& app, LookOptions& options) {
   const auto add = [&](const char* name, const char* help, std::function<void(const Bundle&)> act) {
-    CLI::App* command = app.add_subcommand(name, help);
+    CLI::App* command = app.add_subcommand(name, help)->group("Looking inside a bundle");
     command->add_option("FILE", options.file, "The bundle")->required()->type_name("");
     command->callback([&options, act = std::move(act)] { act(Bundle::open(options.file)); });
     return command;
@@ -182,12 +195,30 @@ void add_looking_commands(CLI::App& app, LookOptions& options) {
       ->type_name("");
 }
 
+// For the build, which installs what it prints. --help does not show it.
+void add_manual_command(CLI::App& app, std::string& kind) {
+  app.add_subcommand("manual")
+      ->group("")
+      ->callback([&] {
+        print_line(kind == "man"    ? man_page(app)
+                   : kind == "bash" ? bash_completion(app)
+                                    : zsh_completion(app));
+      })
+      ->add_option("KIND", kind)
+      ->required()
+      ->check(CLI::IsMember({"man", "bash", "zsh"}));
+}
+
 }  // namespace
 
 int run_command_line(int argc, const char* const* argv) {
   CLI::App app("Packs GPU tests and their libraries into one file that runs on any Linux.",
                "kpack");
-  app.set_version_flag("--version", "kpack " KPACK_VERSION);
+  app.set_version_flag("--version", embedded::version(),
+                       "Show the version, the commit and the CPUs it packs for");
+  app.add_flag_callback(
+      "--notices", [] { throw CLI::CallForVersion(embedded::notices(), 0); },
+      "Show its licence, and those of what is linked in");
   app.require_subcommand(0, 1);
   PackOptions pack;
   LookOptions look;
@@ -197,11 +228,13 @@ int run_command_line(int argc, const char* const* argv) {
   add_lab_commands(app, fleet, code);
   add_looking_commands(app, look);
   app.add_subcommand("cache", "Look after the files that bundles have unpacked here")
+      ->group("Running")
       ->callback([&] { run_cache_command(look.argument); })
       ->add_option("ACTION", look.argument,
                    "list; prune, to KPACK_CACHE_SIZE (20GB); or clear. What is in use stays.")
       ->required()
       ->type_name("");
+  add_manual_command(app, look.argument);
   app.footer(examples);
 
   try {

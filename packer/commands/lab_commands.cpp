@@ -47,8 +47,8 @@ void refuse_overwriting(const Strings& reports, const MergeOptions& options) {
 }  // namespace
 
 void add_lab_commands(CLI::App& app, FleetOptions& options, int& exit_code) {
-  CLI::App& run =
-      *app.add_subcommand("run", "Run a bundle on other machines, through ssh or Slurm");
+  CLI::App& run = *app.add_subcommand("run", "Run a bundle on other machines, through ssh or Slurm")
+                       ->group("Running");
   run.add_option("FILE", options.bundle, "The bundle")->required()->type_name("");
   run.add_option("--hosts", options.hosts, "As ssh knows them: a,b,user@c")
       ->type_name("LIST")
@@ -78,7 +78,8 @@ void add_lab_commands(CLI::App& app, FleetOptions& options, int& exit_code) {
   run.footer(run_examples)->callback([&] { exit_code = run_fleet(options); });
 
   CLI::App& merge =
-      *app.add_subcommand("merge", "Join the JSON reports of shards or hosts, and judge the whole");
+      *app.add_subcommand("merge", "Join the JSON reports of shards or hosts, and judge the whole")
+           ->group("Running");
   merge.add_option("REPORT", options.arguments, "From --json")->required()->type_name("");
   add_report_flags(merge, options.reports);
   merge.callback([&] {

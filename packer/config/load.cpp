@@ -13,7 +13,7 @@ namespace {
 Strings plain_keys() {
   return words(
       "name version build_id output tests kernels data libraries host_libraries exclude env arch "
-      "flavor level "
+      "flavor level sysroot wheel "
       "trace check backend build build_dir configuration no_ctest python python_packages "
       "requirements host_modules");
 }
@@ -53,11 +53,13 @@ void read_plain_keys(const TableReader& table, PathReader& paths, PackOptions& o
   }
   for (const auto& [key, into] : {std::pair{"trace", &options.trace},
                                   {"check", &options.check},
+                                  {"wheel", &options.wheel},
                                   {"build", &options.build},
                                   {"no_ctest", &options.no_ctest}}) {
     *into = table.flag(key).value_or(*into);
   }
   if (const auto output = table.text("output")) options.output = paths.locate(*output);
+  if (const auto folder = table.text("sysroot")) options.sysroot = paths.locate(*folder);
   if (const auto folder = table.text("build_dir"))
     options.stage.build_folder = paths.locate(*folder);
   if (table.has("tests")) options.tests = paths.read(table, "tests");
@@ -143,13 +145,14 @@ PackOptions load_options(PackOptions flags) {
         &PackOptions::python_packages, &PackOptions::requirements, &PackOptions::host_modules}) {
     fill(flags.*member, std::move(file.*member));
   }
-  for (const auto member : {&PackOptions::output, &PackOptions::flavour, &PackOptions::name,
-                            &PackOptions::version, &PackOptions::build_id, &PackOptions::backend,
-                            &PackOptions::configuration, &PackOptions::python}) {
+  for (const auto member :
+       {&PackOptions::output, &PackOptions::flavour, &PackOptions::name, &PackOptions::version,
+        &PackOptions::build_id, &PackOptions::backend, &PackOptions::configuration,
+        &PackOptions::python, &PackOptions::sysroot}) {
     fill(flags.*member, std::move(file.*member));
   }
-  for (const auto member :
-       {&PackOptions::trace, &PackOptions::check, &PackOptions::build, &PackOptions::no_ctest})
+  for (const auto member : {&PackOptions::trace, &PackOptions::check, &PackOptions::wheel,
+                            &PackOptions::build, &PackOptions::no_ctest})
     fill(flags.*member, file.*member);
   fill(flags.level, file.level);
   fill(flags.level, default_level);

@@ -7,10 +7,8 @@
 #include "base/files.hpp"
 #include "base/format.hpp"
 #include "base/path.hpp"
-
-#include "elf/versions.hpp"
-
 #include "bundle/layout.hpp"
+#include "elf/versions.hpp"
 #include "gpu/known_libraries.hpp"
 #include "gpu/side_file_names.hpp"
 #include "libraries/glibc.hpp"
@@ -20,8 +18,7 @@
 namespace kpack {
 namespace {
 
-Binding::Match match_for(const std::string& folder, const Loaded& requester) {
-  const Strings rpath = LibrarySearch::rpath_folders(requester);
+Binding::Match match_for(const std::string& folder, const Strings& rpath) {
   const bool by_rpath = std::any_of(rpath.begin(), rpath.end(), [&](const std::string& other) {
     return normal_path(other) == normal_path(folder);
   });
@@ -83,9 +80,10 @@ Closures::Closures(const PackOptions& options, const GpuFacts& gpu, const std::s
     : options_(options),
       gpu_(gpu),
       elf_files_(elf_files),
+      sysroot_(elf_files.sysroot()),
       contents_(contents),
       named_(read_lib_flags(options.libraries, elf_files)),
-      search_(named_.folders, library_path),
+      search_(named_.folders, library_path, elf_files),
       plugins_(std::move(plugins)),
       host_needs_(options.host_libraries) {}
 
@@ -132,20 +130,23 @@ void Closures::add_loader(Process& process) {
                         shown_path(program.elf->path), loader),
                 "link it with glibc, or statically; the bundle will still run on a musl host");
   }
-  if (!is_file(loader)) {
-    throw Error(sformat("{} needs the loader {}, which was not found",
-                        shown_path(program.elf->path), loader),
-                "pack on the machine, or in the container, where the program runs");
+  const std::string path = sysroot_.locate(loader);
+  if (!is_file(path) || elf_files_.read(path).is_foreign) {
+    throw Error(
+        sformat("{} needs the loader {}, which was not found{}", shown_path(program.elf->path),
+                loader, sysroot_.folder().empty() ? "" : " in " + sysroot_.folder()),
+        sformat("pack where the program runs, or give --sysroot a root with its libraries for {}",
+                elf_files_.cpu().name));
   }
-  const std::string real = real_path(loader);
+  const std::string real = real_path(path);
   process.set.loader =
       contents_.add_system_file(real, EntryKind::library, {Reason::interpreter, program.entry});
   process.names = {loader, elf_files_.read(real).soname};
-  process.libc = join_path(parent_of(real), "libc.so.6");
+  process.libc = sysroot_.resolve(join_path(parent_of(real), "libc.so.6"));
 }
 
 void Closures::add_rest_of_glibc(Process& process) {
-  process.set.glibc_version = glibc_version(process.libc);
+  process.set.glibc_version = glibc_version(process.libc, elf_files_.cpu());
   const Loaded& program = process.objects.front();
   if (process.set.glibc_version.empty()) {
     throw Error(
@@ -154,7 +155,7 @@ void Closures::add_rest_of_glibc(Process& process) {
   }
   const std::size_t first = process.objects.size();
   for (const auto& name : glibc_libraries()) {
-    const std::string path = join_path(parent_of(process.libc), name);
+    const std::string path = sysroot_.resolve(join_path(parent_of(process.libc), name));
     if (!process.names.contains(name) && is_file(path)) {
       load(process, name, path, program, Reason::glibc);
     }
@@ -217,7 +218,7 @@ const std::vector<Companion>& Closures::companions_of(const Loaded& owner) {
   const auto [known, is_new] = companions_.try_emplace(owner.elf);
   if (!is_new) return known->second;
   const auto find = [&](const std::string& name) { return search_.find(name, owner); };
-  for (Companion& companion : find_companions(*owner.elf, find)) {
+  for (Companion& companion : find_companions(*owner.elf, find, sysroot_)) {
     if (companion.path.empty()) {
       unmet_.emplace(companion.name, shown_path(owner.elf->path));
     } else if (is_side_file_wanted(companion.name, gpu_.architectures)) {
@@ -259,7 +260,7 @@ void Closures::bind_plugin_names(Process& process) {
     for (const auto& folder : search_.own_folders(object)) {
       const Strings& paths = plugins_in(folder);
       if (paths.empty()) continue;
-      const Binding::Match match = match_for(folder, object);
+      const Binding::Match match = match_for(folder, search_.rpath_folders(object));
       for (const auto& path : paths) {
         process.bindings.add(
             {.name = name_of(path), .path = path, .match = match, .requester = object.entry});
@@ -291,8 +292,8 @@ void Closures::add_locale_data(Process& process) {
       });
   if (user == process.objects.end()) return;
   process.set.uses_locales = true;
-  process.set.gconv = add_gconv(process.libc, {Reason::locale, user->entry}, contents_);
-  add_locales({Reason::locale, user->entry}, contents_);
+  process.set.gconv = add_gconv(process.libc, sysroot_, {Reason::locale, user->entry}, contents_);
+  add_locales(sysroot_, {Reason::locale, user->entry}, contents_);
 }
 
 void Closures::load_needs(Process& process, std::size_t first) {
@@ -353,10 +354,11 @@ void Closures::open(Process& process, const std::string& name, const std::string
 void Closures::load(Process& process, const std::string& name, const std::string& path,
                     const Loaded& requester, Reason reason) {
   const ElfFile& elf = elf_files_.read(path);
-  if (elf.type != ElfFile::Type::library) {
-    throw Error(sformat("{} needs {}, but {} is not a shared library",
-                        shown_path(requester.elf->path), name, shown_path(path)),
-                "remove that file, or name the right one with --lib");
+  if (elf.type != ElfFile::Type::library || elf.is_foreign) {
+    throw Error(
+        sformat("{} needs {}, but {} is not a shared library for {}",
+                shown_path(requester.elf->path), name, shown_path(path), elf_files_.cpu().name),
+        "remove that file, or name the right one with --lib");
   }
   const bool of_glibc = is_glibc_library(elf.soname);
   const bool at_start = process.stage == Process::Stage::start;
@@ -365,7 +367,7 @@ void Closures::load(Process& process, const std::string& name, const std::string
   Binding binding{name, of_glibc ? contents_.add_system_file(path, EntryKind::library, origin)
                                  : pack(path, origin)};
   if (of_glibc) binding.group = at_start ? Binding::Group::glibc : Binding::Group::glibc_spare;
-  binding.version = compiler_runtime_version(name, path);
+  binding.version = compiler_runtime_version(name, path, elf_files_.cpu());
 
   if (elf.soname == "libc.so.6") process.libc = path;
   if (at_start && !of_glibc) process.set.tls_bytes += elf.tls_bytes;
@@ -382,9 +384,10 @@ void Closures::load(Process& process, const std::string& name, const std::string
   folders_used_.insert(parent_of(path));
 
   if (!of_glibc && binding.version.empty()) {  // Which file those are is decided on the target.
-    if (!contains(name, "/")) binding.match = match_for(parent_of(path), requester);
+    if (!contains(name, "/"))
+      binding.match = match_for(parent_of(path), search_.rpath_folders(requester));
     for (const auto& source : library_names_.of(path)) {
-      process.bindings.add_spellings(source, binding.path);
+      process.bindings.add_spellings(sysroot_.inner(source), binding.path);
     }
   }
   if (process.stage == Process::Stage::plugin) binding.requester = requester.entry;

@@ -76,6 +76,7 @@ class Closures {
   const PackOptions& options_;
   const GpuFacts& gpu_;
   ElfFiles& elf_files_;
+  const Sysroot& sysroot_;
   Contents& contents_;
   LibFlags named_;
   LibrarySearch search_;

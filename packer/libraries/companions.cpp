@@ -53,13 +53,13 @@ std::optional<std::string> find_near(const std::string& folder, const std::strin
   return paths.empty() ? std::nullopt : std::optional(paths.front());
 }
 
-std::vector<Companion> by_name(const Strings& names, const ElfFile& owner,
-                               const FindLibrary& find) {
+std::vector<Companion> by_name(const Strings& names, const ElfFile& owner, const FindLibrary& find,
+                               const Sysroot& sysroot) {
   std::vector<Companion> near;
   std::vector<Companion> far;
   for (const auto& name : names) {
     if (const auto path = find_near(parent_of(owner.path), name)) {
-      near.push_back({name, *path});
+      near.push_back({name, sysroot.resolve(*path)});
     } else if (const auto other = find(name)) {
       far.push_back({name, *other});
     }
@@ -72,10 +72,12 @@ std::vector<Companion> by_name(const Strings& names, const ElfFile& owner,
   return {near.front()};
 }
 
-std::vector<Companion> by_glob(const std::string& pattern, const ElfFile& owner) {
+std::vector<Companion> by_glob(const std::string& pattern, const ElfFile& owner,
+                               const Sysroot& sysroot) {
   std::vector<Companion> found;
-  for (const auto& path : paths_matching(parent_of(owner.path), pattern)) {
-    const std::string name = name_of(path);
+  for (const auto& match : paths_matching(parent_of(owner.path), pattern)) {
+    const std::string name = name_of(match);
+    const std::string path = sysroot.resolve(match);
     if (!is_file(path) || contains(name, "_resource_win")) continue;  // For cross-building.
     Companion& companion = found.emplace_back(Companion{name, path});
     if (!name.starts_with("libcudnn_")) continue;
@@ -91,7 +93,8 @@ std::vector<Companion> by_glob(const std::string& pattern, const ElfFile& owner)
 
 }  // namespace
 
-std::vector<Companion> find_companions(const ElfFile& owner, const FindLibrary& find) {
+std::vector<Companion> find_companions(const ElfFile& owner, const FindLibrary& find,
+                                       const Sysroot& sysroot) {
   const std::string stem = library_stem(owner.soname);
   const std::string suffix = owner.soname.substr(std::min(stem.size() + 4, owner.soname.size()));
   const std::string major = suffix.substr(0, suffix.find('.'));
@@ -99,8 +102,8 @@ std::vector<Companion> find_companions(const ElfFile& owner, const FindLibrary& 
   for (const Rule& rule : rules) {
     if (!holds(words(rule.owners), stem)) continue;
     const std::string wanted = replace_all(rule.wanted, "@", major);
-    const auto found =
-        contains(wanted, "*") ? by_glob(wanted, owner) : by_name(words(wanted), owner, find);
+    const auto found = contains(wanted, "*") ? by_glob(wanted, owner, sysroot)
+                                             : by_name(words(wanted), owner, find, sysroot);
     companions.insert(companions.end(), found.begin(), found.end());
     if (found.empty() && rule.is_required) companions.push_back({replace_all(wanted, " ", " or ")});
   }

@@ -21,6 +21,7 @@ struct Companion {
 // Finds a library as the owner's dlopen would.
 using FindLibrary = std::function<std::optional<std::string>(const std::string& name)>;
 
-std::vector<Companion> find_companions(const ElfFile& owner, const FindLibrary& find);
+std::vector<Companion> find_companions(const ElfFile& owner, const FindLibrary& find,
+                                       const Sysroot& sysroot);
 
 }  // namespace kpack

@@ -17,11 +17,11 @@ constexpr std::size_t scan_size = std::size_t{256} * 1024;
 std::string cpu_of(unsigned machine, bool wide) {
   switch (machine) {
     case EM_X86_64:
-      return wide ? native_cpu : "x32";
+      return wide ? x86_64.name : "x32";
     case EM_386:
       return "i386";
     case EM_AARCH64:
-      return "aarch64";
+      return wide ? aarch64.name : "aarch64 with 32-bit pointers";
     case EM_ARM:
       return "32-bit Arm";
     case EM_PPC64:
@@ -144,7 +144,7 @@ class Reader {
   bool marked_pie_ = false;
 };
 
-ElfFile parse_elf(const std::string& path, std::string_view bytes) {
+ElfFile parse_elf(const std::string& path, std::string_view bytes, const Cpu& cpu) {
   if (!bytes.starts_with(ELFMAG)) throw Error("it does not start as one");
   // The fields that are read here lie alike in every class.
   const auto header = ByteView(bytes).read<Elf32_Ehdr>(0);
@@ -154,10 +154,12 @@ ElfFile parse_elf(const std::string& path, std::string_view bytes) {
   const unsigned machine = swapped ? __builtin_bswap16(header.e_machine) : header.e_machine;
 
   ElfFile facts{.path = path, .cpu = cpu_of(machine, wide)};
+  if (swapped) facts.cpu = "big-endian " + facts.cpu;
+  facts.is_foreign = facts.cpu != cpu.name;
   if (machine == EM_CUDA || machine == EM_AMDGPU || (type != ET_EXEC && type != ET_DYN)) {
     return facts;
   }
-  if (facts.is_native()) {
+  if (!facts.is_foreign) {
     Reader(bytes, facts).read();
   } else {  // It is only to be refused, or carried as data.
     facts.type = has_library_name(path) ? ElfFile::Type::library : ElfFile::Type::program;
@@ -165,10 +167,10 @@ ElfFile parse_elf(const std::string& path, std::string_view bytes) {
   return facts;
 }
 
-ElfFile read_elf(const std::string& path) {
+ElfFile read_elf(const std::string& path, const Cpu& cpu) {
   const MappedFile mapped(Fd::open(path));
   try {
-    return parse_elf(path, mapped.bytes());
+    return parse_elf(path, mapped.bytes(), cpu);
   } catch (const Error& error) {
     throw Error(sformat("{} is a broken ELF file: {}", shown_path(path), error.what()),
                 "build or copy it again, or leave it out with --exclude or --host-lib");
@@ -216,7 +218,7 @@ const ElfFile& ElfFiles::read(const std::string& path) {
   const ElfFile*& known = by_path_[path];
   if (known == nullptr) {
     const std::string real = real_path(path);
-    if (!by_real_path_.contains(real)) by_real_path_.emplace(real, read_elf(real));
+    if (!by_real_path_.contains(real)) by_real_path_.emplace(real, read_elf(real, *cpu_));
     known = &by_real_path_.at(real);
   }
   return *known;

@@ -10,10 +10,9 @@
 #include <vector>
 
 #include "base/text.hpp"
+#include "libraries/sysroot.hpp"
 
 namespace kpack {
-
-constexpr const char* native_cpu = "x86-64";
 
 struct ElfFile {
   // `other` covers objects, cores, separate debug information and GPU code.
@@ -26,6 +25,7 @@ struct ElfFile {
   std::string path;  // Real.
   Type type = Type::other;
   std::string cpu;
+  bool is_foreign = true;  // For another CPU than the bundle. Nothing below is known then.
   std::string interpreter;
   std::string soname;
   Strings needed;
@@ -39,7 +39,6 @@ struct ElfFile {
   std::vector<Extent> constants;  // The first, and its variables' first values.
   std::vector<Extent> code;
 
-  [[nodiscard]] bool is_native() const { return cpu == native_cpu; }
   // One of the marks that it holds, if any. Stripping leaves what this reads.
   [[nodiscard]] std::optional<std::string_view> first_text_held(
       const std::vector<std::string_view>& marks) const {
@@ -54,10 +53,17 @@ struct ElfFile {
 // Reads each file once.
 class ElfFiles {
  public:
+  explicit ElfFiles(const Cpu& cpu = own_cpu, Sysroot sysroot = {})
+      : cpu_(&cpu), sysroot_(std::move(sysroot)) {}
+
+  [[nodiscard]] const Cpu& cpu() const { return *cpu_; }
+  [[nodiscard]] const Sysroot& sysroot() const { return sysroot_; }
   // Throws if the file is not a whole ELF file.
   const ElfFile& read(const std::string& path);
 
  private:
+  const Cpu* cpu_;
+  Sysroot sysroot_;
   std::map<std::string, ElfFile> by_real_path_;
   std::map<std::string, const ElfFile*> by_path_;
 };

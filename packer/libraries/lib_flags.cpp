@@ -17,8 +17,8 @@ void refuse_driver(const std::string& name, const std::string& path) {
 
 void add_file(const std::string& path, ElfFiles& elf_files, LibFlags& flags) {
   const ElfFile* elf = is_file(path) ? &elf_files.read(path) : nullptr;
-  if (elf == nullptr || elf->type != ElfFile::Type::library || !elf->is_native()) {
-    throw Error(sformat("--lib {} is not a shared library for {}", path, native_cpu),
+  if (elf == nullptr || elf->type != ElfFile::Type::library || elf->is_foreign) {
+    throw Error(sformat("--lib {} is not a shared library for {}", path, elf_files.cpu().name),
                 "other files go with --data");
   }
   refuse_driver(elf->soname, path);
@@ -37,7 +37,10 @@ void add_file(const std::string& path, ElfFiles& elf_files, LibFlags& flags) {
 
 LibFlags read_lib_flags(const Strings& values, ElfFiles& elf_files) {
   LibFlags flags;
-  for (const auto& value : values) {
+  for (const auto& typed : values) {
+    const std::string whole = absolute_path(typed);
+    const std::string value =
+        elf_files.sysroot().holds(whole) ? elf_files.sysroot().resolve(whole) : typed;
     if (is_folder(value)) {
       flags.folders.push_back(real_path(value));
       continue;

@@ -34,7 +34,7 @@ std::string debian_package(const std::string& soname) {
          version;
 }
 
-Strings texts_for(const ElfFile& library) {
+Strings texts_for(const ElfFile& library, const Sysroot& sysroot) {
   const Strings names{"LICEN[CS]E*", "Licen[cs]e*", "EULA*", "COPYING*"};
   const ToolkitLibrary* known = toolkit_library(library.soname);
   Strings paths;
@@ -46,21 +46,24 @@ Strings texts_for(const ElfFile& library) {
   }
   std::string folder = parent_of(library.path);
   if (name_of(folder).ends_with("-linux-gnu")) folder = parent_of(folder);
-  if (!is_within(folder, "/usr/lib")) add_matches(folder, names, paths);
+  const std::string top = sysroot.holds(folder) ? sysroot.folder() : "";
+  if (!is_within(folder, top + "/usr/lib")) add_matches(folder, names, paths);
   if (!matches_any({"lib", "lib64"}, name_of(folder))) return paths;
   std::string prefix = parent_of(folder);
   if (name_of(parent_of(prefix)) == "targets") prefix = parent_of(parent_of(prefix));  // CUDA's.
-  if (prefix == "/") prefix = "/usr";
+  const bool of_cross_compiler = matches_glob("/usr/*-linux-gnu", prefix);
+  if (prefix == "/" || prefix == top) prefix = top + "/usr";
 
   const std::string stem = library_stem(library.soname);
   const std::string package = debian_package(library.soname);
   add_matches(prefix + "/share/doc", {package + "/copyright", package + "t64/copyright"}, paths);
+  if (of_cross_compiler) add_matches("/usr/share/doc", {package + "-*-cross/copyright"}, paths);
   for (const auto& name :
        {stem, stem.substr(3), known != nullptr ? std::string(known->component) : stem}) {
     add_matches(sformat("{}/share/doc/{}", prefix, name), names, paths);
     add_matches(sformat("{}/share/licenses/{}", prefix, name), {"*"}, paths);
   }
-  if (prefix != "/usr" && prefix != "/usr/local") add_matches(prefix, names, paths);
+  if (prefix != top + "/usr" && prefix != top + "/usr/local") add_matches(prefix, names, paths);
   return paths;
 }
 
@@ -75,7 +78,8 @@ void add_licences(ElfFiles& elf_files, Contents& contents) {
     }
     const ElfFile& library = elf_files.read(item.source.path);
     if (!library.soname.starts_with("lib")) continue;
-    for (const auto& text : texts_for(library)) {
+    for (const auto& found : texts_for(library, elf_files.sysroot())) {
+      const std::string text = elf_files.sysroot().resolve(found);
       const auto status = status_of(text);
       if (is_file(text) && status->st_size <= largest_text && access(text.c_str(), R_OK) == 0) {
         owners.emplace(real_path(text), path);

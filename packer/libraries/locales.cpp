@@ -12,8 +12,6 @@
 namespace kpack {
 namespace {
 
-constexpr const char* locale_folder = "/usr/lib/locale";
-constexpr const char* archive_path = "/usr/lib/locale/locale-archive";
 constexpr std::size_t few_locales = 8;  // Each takes about 3 MB.
 
 void add_tree(const std::string& source, const std::string& path, const Provenance& origin,
@@ -43,7 +41,7 @@ struct ArchiveRecord {
   std::array<Part, 13> parts;
 };
 
-std::map<std::string, ArchiveRecord> read_archive() {
+std::map<std::string, ArchiveRecord> read_archive(const std::string& archive_path) {
   constexpr std::uint32_t magic = 0xde020109;
   std::map<std::string, ArchiveRecord> locales;
   if (!is_file(archive_path)) return locales;
@@ -67,8 +65,8 @@ std::map<std::string, ArchiveRecord> read_archive() {
   return locales;
 }
 
-void add_from_archive(const ArchiveRecord& record, const std::string& path,
-                      const Provenance& origin, Contents& contents) {
+void add_from_archive(const std::string& archive_path, const ArchiveRecord& record,
+                      const std::string& path, const Provenance& origin, Contents& contents) {
   constexpr std::array<std::string_view, 13> files{"LC_CTYPE",
                                                    "LC_NUMERIC",
                                                    "LC_TIME",
@@ -93,12 +91,13 @@ void add_from_archive(const ArchiveRecord& record, const std::string& path,
 
 }  // namespace
 
-std::string add_gconv(const std::string& libc, const Provenance& origin, Contents& contents) {
-  const std::string folder = parent_of(real_path(libc));
+std::string add_gconv(const std::string& libc, const Sysroot& sysroot, const Provenance& origin,
+                      Contents& contents) {
+  const std::string folder = sysroot.inner(parent_of(real_path(libc)));
   // Where /usr is not merged, libc is in /lib64 and its modules are in /usr/lib64.
   for (const auto& candidate :
        {folder, "/usr" + folder, parent_of(folder) + "/usr/" + name_of(folder)}) {
-    const auto source = try_real_path(candidate + "/gconv");
+    const auto source = try_real_path(sysroot.locate(normal_path(candidate + "/gconv")));
     if (!source) continue;
     std::string path = layout::system + *source;
     if (contents.find(path) == nullptr) add_tree(*source, path, origin, contents);
@@ -107,10 +106,12 @@ std::string add_gconv(const std::string& libc, const Provenance& origin, Content
   return {};
 }
 
-void add_locales(const Provenance& origin, Contents& contents) {
+void add_locales(const Sysroot& sysroot, const Provenance& origin, Contents& contents) {
   if (contents.find(layout::locales) != nullptr) return;
   contents.add_folder(layout::locales);
-  const auto archived = read_archive();
+  const std::string locale_folder = sysroot.locate("/usr/lib/locale");
+  const std::string archive = sysroot.locate("/usr/lib/locale/locale-archive");
+  const auto archived = read_archive(archive);
   Strings loose = is_folder(locale_folder) ? list_folder(locale_folder) : Strings{};
   std::erase_if(loose, [&](const std::string& name) {
     return archived.contains(name) || !is_folder(join_path(locale_folder, name));
@@ -120,7 +121,8 @@ void add_locales(const Provenance& origin, Contents& contents) {
            matches_any({"c.utf8", "c.utf-8", "en_us.utf8"}, lower_case(name));
   };
   for (const auto& [name, record] : archived) {
-    if (wanted(name)) add_from_archive(record, join_path(layout::locales, name), origin, contents);
+    if (wanted(name))
+      add_from_archive(archive, record, join_path(layout::locales, name), origin, contents);
   }
   for (const auto& name : loose) {
     if (wanted(name)) {

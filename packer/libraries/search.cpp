@@ -25,33 +25,37 @@ std::string put_token(std::string text, const std::string& name, const std::stri
   return text;
 }
 
+}  // namespace
+
+LibrarySearch::LibrarySearch(Strings folders, std::string library_path, const ElfFiles& files)
+    : cpu_(files.cpu()),
+      sysroot_(files.sysroot()),
+      system_(system_library_folders(cpu_)),
+      folders_(std::move(folders)),
+      library_path_(std::move(library_path)),
+      cache_(read_ld_cache(sysroot_.locate(ld_cache_path))) {}
+
 // A relative path starts at the current folder. That is the program's own when it runs as a suite,
 // and ours for whoever typed LD_LIBRARY_PATH=build/lib.
-void expand(const std::string& text, const Loaded& owner, Strings& paths) {
-  const char* lib = contains(text, "LIB") && is_folder("/usr/lib/x86_64-linux-gnu")
-                        ? "lib/x86_64-linux-gnu"
-                        : "lib64";
-  const std::string path = put_token(put_token(put_token(text, "LIB", lib), "PLATFORM", "x86_64"),
+void LibrarySearch::expand(const std::string& text, const Loaded& owner, Strings& paths) const {
+  const std::string debians = join_path("lib", cpu_.triplet);
+  const std::string lib =
+      contains(text, "LIB") && is_folder(sysroot_.locate("/usr/" + debians)) ? debians : "lib64";
+  const std::string path = put_token(put_token(put_token(text, "LIB", lib), "PLATFORM", cpu_.uname),
                                      "ORIGIN", owner.origin);
-  if (path.starts_with('/')) return paths.push_back(path);
+  if (path.starts_with('/'))
+    return paths.push_back(text.starts_with('/') ? sysroot_.locate(path) : path);
   paths.push_back(join_path(owner.program().origin, path));
   paths.push_back(absolute_path(path));
 }
 
-void expand_list(const std::string& list, std::string_view separators, const Loaded& owner,
-                 Strings& folders) {
+void LibrarySearch::expand_list(const std::string& list, std::string_view separators,
+                                const Loaded& owner, Strings& folders) const {
   if (list.empty()) return;
   for (const auto& folder : split(list, separators)) expand(folder, owner, folders);
 }
 
-}  // namespace
-
-LibrarySearch::LibrarySearch(Strings folders, std::string library_path)
-    : folders_(std::move(folders)),
-      library_path_(std::move(library_path)),
-      cache_(read_ld_cache()) {}
-
-Strings LibrarySearch::rpath_folders(const Loaded& requester) {
+Strings LibrarySearch::rpath_folders(const Loaded& requester) const {
   Strings folders;
   // RPATH is inherited from each object on the way up, unless the requester has a RUNPATH.
   for (const Loaded* at = &requester; at != nullptr && !requester.elf->runpath; at = at->parent) {
@@ -79,26 +83,27 @@ Strings LibrarySearch::candidates(const std::string& name, const Loaded& request
 
   // A glibc that is not the system's knows neither the system's cache nor its folders first.
   const std::string& loader = requester.program().elf->interpreter;
-  const std::string loader_folder = parent_of(try_real_path(loader).value_or(loader));
-  if (loader != standard_loader) paths.push_back(join_path(loader_folder, name));
+  const std::string loader_folder =
+      parent_of(try_real_path(sysroot_.locate(loader)).value_or(loader));
+  if (loader != cpu_.loader) paths.push_back(join_path(loader_folder, name));
 
-  const Strings& system = system_library_folders();
-  const std::string cached(LdCache(cache_).find(name));
-  const bool in_system = std::any_of(system.begin(), system.end(), [&](const std::string& folder) {
-    return is_within(cached, folder);
-  });
+  const std::string cached(LdCache(cache_).find(name, cpu_));
+  const bool in_system =
+      std::any_of(system_.begin(), system_.end(),
+                  [&](const std::string& folder) { return is_within(cached, folder); });
   const bool skips_system = requester.elf->skips_system_folders;
-  if (!cached.empty() && !(skips_system && in_system)) paths.push_back(cached);
+  if (!cached.empty() && !(skips_system && in_system)) paths.push_back(sysroot_.folder() + cached);
   if (skips_system) return paths;
   paths.push_back(join_path(loader_folder, name));
-  for (const auto& folder : system) paths.push_back(join_path(folder, name));
+  for (const auto& folder : system_) paths.push_back(join_path(sysroot_.folder() + folder, name));
   return paths;
 }
 
 std::optional<std::string> LibrarySearch::find(const std::string& name, const Loaded& requester) {
-  for (const auto& path : candidates(name, requester)) {
+  for (const auto& candidate : candidates(name, requester)) {
+    const std::string path = sysroot_.resolve(candidate);
     const auto [known, is_new] = loadable_.emplace(path, false);
-    if (is_new) known->second = is_loadable_here(path);
+    if (is_new) known->second = is_loadable(path, cpu_);
     if (known->second) return path;
   }
   return std::nullopt;
@@ -110,7 +115,7 @@ Strings LibrarySearch::places_searched(const std::string& name, const Loaded& re
     const std::string folder = normal_path(parent_of(path));
     if (std::find(places.begin(), places.end(), folder) == places.end()) places.push_back(folder);
   }
-  if (!contains(name, "/")) places.emplace_back(ld_cache_path);
+  if (!contains(name, "/")) places.push_back(sysroot_.folder() + ld_cache_path);
   return places;
 }
 

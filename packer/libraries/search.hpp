@@ -26,12 +26,12 @@ struct Loaded {
 class LibrarySearch {
  public:
   // `folders` are searched just before LD_LIBRARY_PATH.
-  LibrarySearch(Strings folders, std::string library_path);
+  LibrarySearch(Strings folders, std::string library_path, const ElfFiles& files);
 
   // An absolute path, with its links unresolved.
   std::optional<std::string> find(const std::string& name, const Loaded& requester);
   // Those that come before LD_LIBRARY_PATH.
-  static Strings rpath_folders(const Loaded& requester);
+  [[nodiscard]] Strings rpath_folders(const Loaded& requester) const;
   // All those that come before ld.so.cache.
   [[nodiscard]] Strings own_folders(const Loaded& requester) const;
   // For an error.
@@ -39,7 +39,13 @@ class LibrarySearch {
 
  private:
   [[nodiscard]] Strings candidates(const std::string& name, const Loaded& requester) const;
+  void expand(const std::string& text, const Loaded& owner, Strings& paths) const;
+  void expand_list(const std::string& list, std::string_view separators, const Loaded& owner,
+                   Strings& folders) const;
 
+  const Cpu& cpu_;
+  const Sysroot& sysroot_;
+  Strings system_;
   Strings folders_;
   std::string library_path_;
   std::string cache_;

@@ -107,8 +107,8 @@ std::set<Texts::Id> ids_of(const RunResults& run) {
   return ids;
 }
 
-// Each of these ran all that it has, so nothing is missing. A program that runs whole is not listed,
-// so only the results tell.
+// Each of these ran all that it has, so nothing is missing. A program that runs whole is not
+// listed, so only the results tell.
 void warn_of_other_listings(Merged& all) {
   std::map<Key, std::size_t> firsts;
   for (std::size_t i = 0; i < all.runs.size(); ++i) {

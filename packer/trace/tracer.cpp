@@ -1,7 +1,9 @@
 #include "trace/tracer.hpp"
 
+#include <elf.h>
 #include <sys/ptrace.h>
 #include <sys/syscall.h>
+#include <sys/uio.h>
 #include <sys/user.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -34,6 +36,28 @@ std::string read_text(pid_t thread, unsigned long address) {
     if (errno != 0) return {};
   }
   return text.substr(0, text.find('\0'));
+}
+
+struct Opened {
+  long descriptor = -1;
+  unsigned long path = 0;  // Its address.
+};
+
+// What a thread has opened, if it is on its way out of such a call.
+Opened opened_by(pid_t thread) {
+  user_regs_struct all{};
+  iovec place{&all, sizeof all};
+  if (ptrace(PTRACE_GETREGSET, thread, NT_PRSTATUS, &place) != 0) return {};
+#if defined(__x86_64__)
+  // On the way into a call, its result is -ENOSYS.
+  if (all.orig_rax == SYS_open) return {static_cast<long>(all.rax), all.rdi};
+  if (all.orig_rax == SYS_openat) return {static_cast<long>(all.rax), all.rsi};
+#else
+  // The kernel puts 1 in x7 on the way out.
+  if (all.regs[8] == SYS_openat && all.regs[7] == 1)
+    return {static_cast<long>(all.regs[0]), all.regs[1]};
+#endif
+  return {};
 }
 
 class Tracer {
@@ -88,18 +112,14 @@ class Tracer {
     ptrace(PTRACE_SYSCALL, thread, nullptr, nullptr);
   }
 
-  // On the way into a call, its result is -ENOSYS.
   void note_call(pid_t thread) {
-    user_regs_struct registers{};
-    if (ptrace(PTRACE_GETREGS, thread, nullptr, &registers) != 0) return;
-    const bool is_at = registers.orig_rax == SYS_openat;
-    const auto descriptor = static_cast<long>(registers.rax);
-    if ((!is_at && registers.orig_rax != SYS_open) || descriptor < 0) return;
+    const auto [descriptor, path] = opened_by(thread);
+    if (descriptor < 0) return;
     const auto real = read_link(sformat("/proc/{}/fd/{}", thread, descriptor));
     const auto program = read_link(sformat("/proc/{}/exe", thread));
     if (!real || !program || !is_file(*real)) return;
     // The name that was asked for may be a link's, and is the one that will be asked for again.
-    const std::string asked = normal_path(read_text(thread, is_at ? registers.rsi : registers.rdi));
+    const std::string asked = normal_path(read_text(thread, path));
     const bool holds =
         asked.starts_with('/') && !is_within(asked, "/proc") && try_real_path(asked) == real;
     trace_.opened[*program].insert(holds ? asked : *real);

@@ -18,6 +18,12 @@
 namespace kpack {
 namespace {
 
+#if defined(__x86_64__)
+constexpr std::uint32_t own_calls = AUDIT_ARCH_X86_64;
+#else
+constexpr std::uint32_t own_calls = AUDIT_ARCH_AARCH64;
+#endif
+
 // A kernel that gets to see these arguments answers EINVAL, EBADF or EFAULT.
 bool is_refused(long call) {
   return syscall(call, -1L, 0L, 0L, 0L, 0L) < 0 && errno == EPERM;
@@ -50,7 +56,7 @@ void outlive_the_file_size_limit() {
 void make_refused_calls_unknown() {
   if (prctl(PR_GET_SECCOMP) != SECCOMP_MODE_FILTER || !is_refused(SYS_clone3)) return;
   std::vector<sock_filter> steps{load(offsetof(seccomp_data, arch)),
-                                 {BPF_JMP | BPF_JEQ | BPF_K, 1, 0, AUDIT_ARCH_X86_64},
+                                 {BPF_JMP | BPF_JEQ | BPF_K, 1, 0, own_calls},
                                  answer(SECCOMP_RET_ALLOW),
                                  load(offsetof(seccomp_data, nr))};
   for (const int call : {SYS_clone3, SYS_faccessat2, SYS_statx, SYS_close_range}) {

@@ -29,6 +29,7 @@ constexpr const char* redirector = "loader/redirect.so";
 
 // Only for people. A run does not unpack it.
 constexpr const char* licences = "licences";
+constexpr const char* notices = "licences/kpack-notices.txt";
 
 inline bool is_per_run(std::string_view path) {
   return is_within(path, root) || is_within(path, kernels) || is_within(path, tools) ||

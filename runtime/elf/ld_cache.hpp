@@ -7,6 +7,8 @@
 #include <cstdint>
 #include <string_view>
 
+#include "elf/cpu.hpp"
+
 namespace kpack {
 
 constexpr const char* ld_cache_path = "/etc/ld.so.cache";
@@ -24,16 +26,15 @@ class LdCache {
     if (!bytes_.starts_with("glibc-ld.so.cache1.1")) bytes_ = {};
   }
 
-  // The path of the x86-64 library of that name, or nothing. Builds for particular processors
+  // The path of that CPU's library of that name, or nothing. Builds for particular processors
   // (hwcaps) are passed over, since the target may have another.
-  [[nodiscard]] std::string_view find(std::string_view name) const {
+  [[nodiscard]] std::string_view find(std::string_view name, const Cpu& cpu = own_cpu) const {
     constexpr std::size_t header_size = 48;
     constexpr std::size_t entry_size = 24;
-    constexpr std::size_t glibc_x86_64 = 0x0303;
     const std::size_t end = header_size + word(20) * entry_size;
     for (std::size_t at = header_size; at < end && at < bytes_.size(); at += entry_size) {
       const bool any_processor = word(at + 16) == 0 && word(at + 20) == 0;
-      if (word(at) == glibc_x86_64 && any_processor && text(word(at + 4)) == name) {
+      if (word(at) == cpu.ld_cache_flags && any_processor && text(word(at + 4)) == name) {
         return text(word(at + 8));
       }
     }

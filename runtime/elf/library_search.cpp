@@ -5,7 +5,6 @@
 
 #include "base/bytes.hpp"
 #include "base/files.hpp"
-#include "elf/ld_cache.hpp"
 
 namespace kpack {
 namespace {
@@ -16,21 +15,16 @@ bool is_readable_file(const std::string& path) {
 
 }  // namespace
 
-const Strings& system_library_folders() {
-  static const Strings folders{"/lib/x86_64-linux-gnu",
-                               "/usr/lib/x86_64-linux-gnu",
-                               "/lib64",
-                               "/usr/lib64",
-                               "/lib",
-                               "/usr/lib"};
-  return folders;
+Strings system_library_folders(const Cpu& cpu) {
+  const std::string triplet = cpu.triplet;
+  return {"/lib/" + triplet, "/usr/lib/" + triplet, "/lib64", "/usr/lib64", "/lib", "/usr/lib"};
 }
 
-std::string read_ld_cache() {
-  return is_readable_file(ld_cache_path) ? read_file(ld_cache_path) : "";
+std::string read_ld_cache(const std::string& path) {
+  return is_readable_file(path) ? read_file(path) : "";
 }
 
-bool is_loadable_here(const std::string& path) {
+bool is_loadable(const std::string& path, const Cpu& cpu) {
   if (!is_readable_file(path)) return false;
   // A file that is no ELF at all stops ld.so with an error, so it counts as found.
   const Fd file = Fd::open(path);
@@ -38,7 +32,7 @@ bool is_loadable_here(const std::string& path) {
   const std::string start = file.read_at(0, sizeof(Elf64_Ehdr));
   const auto header = ByteView(start).read<Elf64_Ehdr>(0);
   return !start.starts_with(ELFMAG) ||
-         (header.e_ident[EI_CLASS] == ELFCLASS64 && header.e_machine == EM_X86_64);
+         (header.e_ident[EI_CLASS] == ELFCLASS64 && header.e_machine == cpu.elf_machine);
 }
 
 }  // namespace kpack

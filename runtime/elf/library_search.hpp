@@ -4,18 +4,18 @@
 #include <string>
 
 #include "base/text.hpp"
+#include "elf/cpu.hpp"
+#include "elf/ld_cache.hpp"
 
 namespace kpack {
 
-constexpr const char* standard_loader = "/lib64/ld-linux-x86-64.so.2";
-
 // The folders that the ld.so of one distribution or another searches last.
-const Strings& system_library_folders();
+Strings system_library_folders(const Cpu& cpu = own_cpu);
 
-// The bytes of this machine's ld.so.cache, or none.
-std::string read_ld_cache();
+// The bytes of an ld.so.cache, or none.
+std::string read_ld_cache(const std::string& path = ld_cache_path);
 
 // Whether ld.so would take the file, and not search on: it passes over those for other CPUs.
-bool is_loadable_here(const std::string& path);
+bool is_loadable(const std::string& path, const Cpu& cpu = own_cpu);
 
 }  // namespace kpack

@@ -47,12 +47,12 @@ std::string banner_version(const ElfView& file) {
 }
 
 // A host's library that we cannot make sense of is simply not the newer one.
-std::string read_version(const std::string& path,
+std::string read_version(const std::string& path, const Cpu& cpu,
                          const std::function<std::string(const ElfView&)>& read) {
   try {
     const MappedFile mapped(Fd::open(path));
     const ElfView file(mapped.bytes());
-    return file.header().e_machine == EM_X86_64 ? read(file) : "";
+    return file.header().e_machine == cpu.elf_machine ? read(file) : "";
   } catch (const Error&) {
     return {};
   }
@@ -60,16 +60,17 @@ std::string read_version(const std::string& path,
 
 }  // namespace
 
-std::string glibc_version(const std::string& path) {
-  return read_version(path, [](const ElfView& file) {
+std::string glibc_version(const std::string& path, const Cpu& cpu) {
+  return read_version(path, cpu, [](const ElfView& file) {
     const std::string banner = banner_version(file);
     return banner.empty() ? newest_definition(file, "GLIBC_") : banner;
   });
 }
 
-std::string compiler_runtime_version(std::string_view name, const std::string& path) {
+std::string compiler_runtime_version(std::string_view name, const std::string& path,
+                                     const Cpu& cpu) {
   if (name != "libstdc++.so.6" && name != "libgcc_s.so.1") return {};
-  return read_version(path, [&](const ElfView& file) {
+  return read_version(path, cpu, [&](const ElfView& file) {
     return newest_definition(file, name == "libgcc_s.so.1" ? "GCC_" : "GLIBCXX_");
   });
 }

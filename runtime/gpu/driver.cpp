@@ -20,15 +20,16 @@ bool is_driver_library(const std::string& name) {
   return matches_any(patterns, name);
 }
 
-const Strings& driver_folders() {
-  static const Strings folders{
-      "/usr/lib/x86_64-linux-gnu/nvidia/current",     // Debian.
-      "/usr/lib/wsl/lib",                             // WSL 2.
-      "/run/nvidia/driver/usr/lib/x86_64-linux-gnu",  // The driver's container,
-      "/run/nvidia/driver/usr/lib64",                 // on either kind of base.
-      "/usr/local/nvidia/lib64",                      // GKE pods.
+Strings driver_folders(const std::string& triplet) {
+  return {
+      "/usr/lib/" + triplet + "/nvidia/current",  // Debian.
+      "/usr/lib/" + triplet + "/nvidia",          // Jetson, from JetPack 6,
+      "/usr/lib/" + triplet + "/tegra",           // and before.
+      "/usr/lib/wsl/lib",                         // WSL 2.
+      "/run/nvidia/driver/usr/lib/" + triplet,    // The driver's container,
+      "/run/nvidia/driver/usr/lib64",             // on either kind of base.
+      "/usr/local/nvidia/lib64",                  // GKE pods.
   };
-  return folders;
 }
 
 }  // namespace kpack

@@ -11,6 +11,6 @@ namespace kpack {
 bool is_driver_library(const std::string& name);
 
 // Where some hosts keep the driver without telling ld.so.
-const Strings& driver_folders();
+Strings driver_folders(const std::string& triplet);
 
 }  // namespace kpack

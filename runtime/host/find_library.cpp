@@ -98,7 +98,7 @@ void note_folders(const std::string& library, Host& host) {
 std::optional<std::string> find_host_library(const std::string& name, const Host& host,
                                              const std::string& known_path) {
   for (const auto& path : paths_by_loader(name, host, known_path)) {
-    if (is_loadable_here(path)) return path;
+    if (is_loadable(path)) return path;
   }
   return std::nullopt;
 }
@@ -115,7 +115,7 @@ void find_toolkit(const std::vector<HostNeed>& needs, const Environment& environ
     for (auto& path : paths_by_loader(need.name, host, "")) paths.push_back(std::move(path));
     for (const auto& folder : usual) paths.push_back(join_path(folder, need.name));
     for (const auto& path : paths) {
-      if (contains(path, "/stubs/") || !is_loadable_here(path)) continue;
+      if (contains(path, "/stubs/") || !is_loadable(path)) continue;
       const std::string version = major_and_minor(examine_installed(path).version);
       if (contains(version, ".") && is_older_version(version, need.oldest_version)) {
         host.too_old.try_emplace(need.name, HostLibrary{path, version});

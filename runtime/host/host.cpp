@@ -18,7 +18,7 @@ namespace {
 // A glibc keeps ld.so and libc in one folder. What only poses as one, as Alpine's gcompat does,
 // has no libc there that gives a version.
 void find_glibc(Host& host) {
-  const auto loader = try_real_path(standard_loader);
+  const auto loader = try_real_path(own_cpu.loader);
   if (!loader) return;
   host.glibc_version = glibc_version(join_path(parent_of(*loader), "libc.so.6"));
   if (host.glibc_version.empty()) return;
@@ -53,8 +53,8 @@ Host examine_host(const Environment& environment) {
   std::erase_if(host.library_path, [](const auto& folder) { return !folder.starts_with('/'); });
   find_glibc(host);
   if (!host.glibc_version.empty()) find_compiler_runtimes(host);
-  for (const Strings* folders : {&system_library_folders(), &driver_folders()}) {
-    std::copy_if(folders->begin(), folders->end(), std::back_inserter(host.library_folders),
+  for (const Strings& folders : {system_library_folders(), driver_folders(own_cpu.triplet)}) {
+    std::copy_if(folders.begin(), folders.end(), std::back_inserter(host.library_folders),
                  is_folder);
   }
   return host;

@@ -1,0 +1,42 @@
+#!/usr/bin/env bash
+# An aarch64 bundle passes under qemu, death test and all, with an older glibc, an equal one, or none.
+source "$(dirname "$0")/../../aarch64.sh"
+
+answering build/lib/libanswer.so 42
+link=(-Lbuild/lib -lanswer "-Wl,-rpath,$PWD/build/lib")
+program build/tests/tools/helper 'int answer(void); int main(void) { printf("%d\n", answer()); }' "${link[@]}"
+library build/tests/plugins/plugin.so 'int answer(void); int plugin(void) { return answer(); }' "${link[@]}"
+aarch64-linux-gnu-g++ -std=c++20 "$root/tests/fixtures/portability_test.cpp" -o build/tests/portability_test \
+  -L"$KPACK_DEV_CACHE/cross/usr/lib/aarch64-linux-gnu" -lgtest_main -lgtest
+echo input | install -D -m 644 /dev/stdin build/tests/data/input.txt
+
+# Some versions of qemu turn the environment round, so one case fails even in place.
+run=(-v) count=13
+if ! qemu-aarch64-static -L /usr/aarch64-linux-gnu build/tests/portability_test --gtest_filter='*ItWasGiven' >"$out"; then
+  prints '1 FAILED TEST'
+  run+=(-k 'not ItWasGiven') count=12
+fi
+
+# The cross compiler's glibc has no locales, and gets those of a host whose own is newer.
+pack build/tests -o older
+pack build/tests --sysroot "$KPACK_DEV_CACHE/hosts/aarch64-glibc-2.41"
+prints 'Linux 3.10 or later on aarch64'
+same "$(inspect .machine)" aarch64
+refused 1 '--check runs the tests here' --tests build/tests --check
+rm -r build
+
+for host in aarch64-glibc-2.17 aarch64-glibc-2.41; do
+  exits 0 on_aarch64 "$host" --setenv LANG C.UTF-8 --setenv HOST_GLIBC "${host##*-}" -- ./gpu-tests "${run[@]}"
+  ends_with "$count passed, 0 failed, 0 skipped"
+  prints 'SelfDeathTest.Threadsafe PASSED'
+done
+exits 0 on_aarch64 aarch64-glibc-2.41 --setenv LANG C.UTF-8 --setenv HOST_GLIBC 2.41 -- ./older "${run[@]}"
+ends_with "$count passed, 0 failed, 0 skipped"
+exits 0 on_aarch64 empty --setenv LANG C.UTF-8 -- ./gpu-tests -j 2 "${run[@]}"
+ends_with "$((count - 1)) passed, 0 failed, 1 skipped"
+
+# Pages of 64 KiB.
+exits 0 kpack extract gpu-tests files
+same "$(readelf -lW gpu-tests files/kpack-probe files/loader/* | awk '$1 == "LOAD" { print $NF }' | sort -u)" 0x10000
+exits 0 on_aarch64 empty --setenv QEMU_PAGESIZE 65536 -- ./gpu-tests -k 'Death or Plugin'
+ends_with '2 passed, 0 failed, 0 skipped'

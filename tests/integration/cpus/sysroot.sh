@@ -1,0 +1,48 @@
+#!/usr/bin/env bash
+# With --sysroot, libraries are found as they would be in that root, and never in this machine's folders.
+source "$(dirname "$0")/../../lib.sh"
+
+need_hosts glibc-2.41
+mkdir -p other/usr/lib other/etc/alternatives
+cp -a "$KPACK_DEV_CACHE"/hosts/glibc-2.41/usr/lib/x86_64-linux-gnu other/usr/lib/
+ln -s usr/lib other/lib
+mkdir other/lib64
+ln -s /lib/x86_64-linux-gnu/ld-linux-x86-64.so.2 other/lib64/ # Here, that leads to another glibc.
+
+answering other/usr/lib/blas/libchosen.so 1
+ln -s /usr/lib/blas/libchosen.so other/etc/alternatives/
+ln -s /etc/alternatives/libchosen.so other/usr/lib/
+asking other/tests/link_test 1 other/usr/lib/blas/libchosen.so
+answering other/opt/vendor/libvendor.so 2
+asking other/tests/rpath_test 2 other/opt/vendor/libvendor.so -Wl,-rpath,/opt/vendor
+answering other/opt/cached/libcached.so 3
+asking other/tests/cache_test 3 other/opt/cached/libcached.so
+echo /opt/cached >other/etc/ld.so.conf
+unshare -r /sbin/ldconfig -X -r other
+answering build/libown.so 4
+asking other/tests/build_test 4 build/libown.so -Wl,-rpath,"$PWD/build"
+echo theirs >other/etc/passwd
+ln -s /etc/passwd other/tests/input
+script other/tests/data_test 'test "$(cat input)" = theirs'
+mkdir -p other/usr/share/doc/libc6
+echo 'Their terms.' >other/usr/share/doc/libc6/copyright
+
+refused 1 'which was not found' --tests other/tests
+pack other/tests --sysroot other
+prints 'glibc        2.41'
+same "$(inspect '.files[] | select(.reason == "licence").path')" "licences$PWD/other/usr/share/doc/libc6/copyright"
+passes 5
+printf '%s\n' 'format = 1' 'tests = ["other/tests"]' 'sysroot = "other"' >kpack.toml
+exits 0 kpack bundle -o again
+cmp gpu-tests again
+rm kpack.toml
+
+program more/zlib_test 'int main(void) {}' -l:libz.so.1 -Wl,-rpath,/usr/lib/x86_64-linux-gnu
+rm -f other/usr/lib/x86_64-linux-gnu/libz.so*
+ln -s /usr/lib/x86_64-linux-gnu/libz.so.1 other/usr/lib/x86_64-linux-gnu/ # A loop there, and a library here.
+refused 1 'needs libz.so.1, which was not found' --tests more --sysroot other
+refused 1 'is not a folder' --tests more --sysroot nowhere
+refused 1 "was not found in $PWD/build" --tests more --sysroot build
+refused 1 "not --sysroot's" --tests other/tests --sysroot other --trace
+mkdir python && echo 'def test_one(): pass' >python/test_one.py
+refused 1 '--python host' --tests python --sysroot other --python /usr/bin/python3

@@ -1,0 +1,14 @@
+#!/usr/bin/env bash
+# Each bundle carries the licences of what its launcher is linked with, and kpack shows all of its own.
+source "$(dirname "$0")/../../lib.sh"
+
+script tests/a_test true
+pack tests
+exits 0 ./gpu-tests --extract files
+exits 0 cat files/licences/kpack-notices.txt
+for text in 'MIT License' 'GNU LESSER GENERAL PUBLIC LICENSE' 'GCC RUNTIME LIBRARY EXCEPTION' 'Yann Collet' 'Tim Kientzle' 'Arseny Kapoulkine'; do
+  prints "$text"
+done
+exits 0 kpack --notices
+prints 'Yann Collet'
+prints 'Jean-loup Gailly'
