@@ -3,7 +3,7 @@
 # shellcheck source=tests/lib.sh
 source "$(dirname "${BASH_SOURCE[0]}")/lib.sh"
 # shellcheck source=scripts/lib/cuda.sh
-source "$(dirname "${BASH_SOURCE[0]}")/../scripts/lib/cuda.sh"
+source "$root/scripts/lib/cuda.sh"
 
 export samples=$KPACK_BUILD/samples
 export CLAIMS=$scratch/claims

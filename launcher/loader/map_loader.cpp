@@ -10,14 +10,20 @@
 namespace kpack::loader {
 namespace {
 
+// Linux rounds a length up by itself. qemu does not, where it emulates pages larger than its
+// host's.
+std::size_t whole_pages(std::size_t size, std::size_t page_size) {
+  return (size + page_size - 1) / page_size * page_size;
+}
+
 bool map_segment(long file, char* base, const Elf64_Phdr& segment, std::size_t page_size) {
   const int protection = ((segment.p_flags & PF_R) != 0 ? PROT_READ : 0) |
                          ((segment.p_flags & PF_W) != 0 ? PROT_WRITE : 0) |
                          ((segment.p_flags & PF_X) != 0 ? PROT_EXEC : 0);
   const std::size_t lead = segment.p_vaddr % page_size;
   if (segment.p_filesz > 0 &&
-      map(base + segment.p_vaddr - lead, lead + segment.p_filesz, protection, MAP_FIXED, file,
-          segment.p_offset - lead) == nullptr) {
+      map(base + segment.p_vaddr - lead, whole_pages(lead + segment.p_filesz, page_size),
+          protection, MAP_FIXED, file, segment.p_offset - lead) == nullptr) {
     return false;
   }
   if (segment.p_memsz == segment.p_filesz) return true;
@@ -26,7 +32,7 @@ bool map_segment(long file, char* base, const Elf64_Phdr& segment, std::size_t p
   std::size_t at =
       segment.p_filesz > 0 ? segment.p_vaddr + segment.p_filesz : segment.p_vaddr - lead;
   for (; at % page_size != 0; ++at) base[at] = 0;
-  const std::size_t end = segment.p_vaddr + segment.p_memsz;
+  const std::size_t end = whole_pages(segment.p_vaddr + segment.p_memsz, page_size);
   return at >= end || map(base + at, end - at, protection, MAP_FIXED | MAP_ANONYMOUS) != nullptr;
 }
 

@@ -53,7 +53,8 @@ class Flags {
     texts("--env", "NAME=VALUE", options_.environment, "Set a variable for the tests");
     text("--flavor,--flavour", "", options_.flavour,
          "lean leaves CUDA's and ROCm's libraries to the target (default: full)")
-        ->transform(CLI::IsMember({"full", "lean"}, CLI::ignore_case));
+        ->transform(CLI::IsMember({"full", "lean"}, CLI::ignore_case))
+        ->option_text("full|lean");
     text("--sysroot", "DIR", options_.sysroot, "Find libraries in this root, of either CPU");
     flag("--trace", options_.trace, "Run the tests once, in place, and pack what they open");
     flag("--no-ctest", options_.no_ctest, "Take each folder for one of built tests");
@@ -85,7 +86,8 @@ class Flags {
           "Build for these, fail unless the tests can run on them, and leave out others' side "
           "files: sm_90,gfx90a");
     text("--backend", "", options_.backend, "For kernels that have several")
-        ->check(CLI::IsMember({"cuda", "rocm", "cpu"}));
+        ->check(CLI::IsMember({"cuda", "rocm", "cpu"}))
+        ->option_text("cuda|rocm|cpu");
     text("--kernel", "NAME", options_.only_kernel, "Just this one of kpack.toml's, and its tests");
   }
 
@@ -97,6 +99,7 @@ class Flags {
          "Its version (default: the project's, and the commit)");
     command_.add_option("--level", options_.level, "zstd's level (default: 3)")
         ->check(CLI::Range(1, highest_level))
+        ->option_text(sformat("1..{}", highest_level))
         ->group(group_);
     flag("--check", options_.check,
          "Then run it, with the source, build and toolkit folders hidden");

@@ -58,7 +58,7 @@ void add_lab_commands(CLI::App& app, FleetOptions& options, int& exit_code) {
       ->type_name("COMMAND");
   run.add_option("--at-once", options.at_once,
                  "How many hosts are in touch at a time (default: 16)")
-      ->type_name("N")
+      ->option_text("N")
       ->check(CLI::Range(1, 256));
   run.add_option_function<std::string>(
          "--slurm", [&](const auto& text) { options.slurm = text; }, "Use srun, with these options")
@@ -67,7 +67,8 @@ void add_lab_commands(CLI::App& app, FleetOptions& options, int& exit_code) {
   run.add_option("--mode", options.mode,
                  "each runs all tests everywhere (the default), and split shares them out")
       ->type_name("")
-      ->check(CLI::IsMember({"each", "split"}));
+      ->check(CLI::IsMember({"each", "split"}))
+      ->option_text("each|split");
   run.add_option("--remote-dir", options.remote_folder,
                  "A host keeps bundles in DIR/kpack-shipped (default: ~/.cache)")
       ->type_name("DIR");

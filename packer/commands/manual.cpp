@@ -35,11 +35,9 @@ Strings choices_of(const CLI::Option& option) {
 
 std::string value_of(const CLI::Option& option) {
   if (option.get_items_expected_max() == 0) return {};
-  const Strings choices = choices_of(option);
-  if (!choices.empty()) return join(choices, "|");
+  if (!option.get_option_text().empty()) return option.get_option_text();
   const std::string type = option.get_type_name();
-  return type.substr(
-      0, std::min(type.find(":INT in"), type.ends_with(':') ? type.size() - 1 : type.size()));
+  return type.ends_with(':') ? type.substr(0, type.size() - 1) : type;
 }
 
 std::string roff(const std::string& text) {

@@ -23,7 +23,7 @@ answering build/libown.so 4
 asking other/tests/build_test 4 build/libown.so -Wl,-rpath,"$PWD/build"
 echo theirs >other/etc/passwd
 ln -s /etc/passwd other/tests/input
-script other/tests/data_test 'test "$(cat input)" = theirs'
+script other/tests/data_test 'grep -qx theirs input'
 mkdir -p other/usr/share/doc/libc6
 echo 'Their terms.' >other/usr/share/doc/libc6/copyright
 
