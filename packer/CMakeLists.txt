@@ -12,7 +12,7 @@ kpack_library(packer
           libraries/bindings.cpp libraries/closure.cpp libraries/companions.cpp
           libraries/elf_file.cpp libraries/glibc.cpp libraries/host_needs.cpp
           libraries/lib_flags.cpp libraries/licences.cpp libraries/locales.cpp libraries/search.cpp
-          libraries/site_libraries.cpp libraries/sysroot.cpp
+          libraries/root_check.cpp libraries/site_libraries.cpp libraries/sysroot.cpp
           python/python_packer.cpp python/python_uses.cpp
           python/survey.cpp trace/trace_suites.cpp trace/tracer.cpp wheel/naming.cpp wheel/writing.cpp
   USES kpack_bundle kpack_elf kpack_frameworks kpack_gpu kpack_host dep::md dep::minizip dep::toml dep::zlib)

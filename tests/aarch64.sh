@@ -6,7 +6,7 @@ source "$(dirname "${BASH_SOURCE[0]}")/project.sh"
 compiler=aarch64-linux-gnu-gcc
 need "$compiler" qemu-aarch64-static
 kpack --version | grep -q 'and aarch64' || skip 'kpack was built without scripts/add-cross'
-need_hosts aarch64-glibc-2.17 aarch64-glibc-2.41 empty
+need_hosts aarch64-glibc-2.17 aarch64-glibc-2.41 glibc-2.41 empty
 "$root/tests/lab/with-qemu" true || skip 'this kernel has no private binfmt_misc'
 
 on_aarch64() { "$root/tests/lab/with-qemu" "$root/tests/lab/on-host" "$@"; }

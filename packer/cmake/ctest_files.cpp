@@ -30,8 +30,13 @@ bool needs_the_toolchain(const CtestTest& test) {
 
 class ToolPacker {
  public:
-  ToolPacker(const CtestTree& tree, Walker& walker, Contents& contents, Manifest& manifest)
-      : tree_(tree), walker_(walker), contents_(contents), manifest_(manifest) {}
+  ToolPacker(const CtestTree& tree, Walker& walker, const ElfFiles& elf_files, Contents& contents,
+             Manifest& manifest)
+      : tree_(tree),
+        walker_(walker),
+        elf_files_(elf_files),
+        contents_(contents),
+        manifest_(manifest) {}
 
   void add_for(const CtestTest& test) {
     if (needs_the_toolchain(test))
@@ -91,6 +96,10 @@ class ToolPacker {
   }
 
   void add_tool(const std::string& path, bool with_modules) {
+    // This machine's would not fit, so the target's is used.
+    if (!elf_files_.is_for_here() && !elf_files_.sysroot().holds(real_path(path)) &&
+        cpu_of_program(path) == &own_cpu)
+      return;
     // A program such as busybox goes by the name that it is started with.
     const std::string place = join_path(real_path(parent_of(path)), name_of(path));
     const bool is_cmake = name_of(path) == "cmake";
@@ -123,6 +132,7 @@ class ToolPacker {
 
   const CtestTree& tree_;
   Walker& walker_;
+  const ElfFiles& elf_files_;
   Contents& contents_;
   Manifest& manifest_;
   bool has_modules_ = false;
@@ -162,7 +172,7 @@ void add_ctest_files(const CtestTree& tree, const std::string& root, Walker& wal
   for (const auto& spelling : tree.spellings)
     manifest.relocations[spelling] = entry_of(real_path(spelling));
 
-  ToolPacker tools(tree, walker, contents, manifest);
+  ToolPacker tools(tree, walker, elf_files, contents, manifest);
   for (const CtestTest& test : tree.tests) {
     if (test.setup.disabled) continue;
     tools.add_for(test);

@@ -19,13 +19,26 @@
 namespace kpack {
 namespace {
 
-// CMAKE_CROSSCOMPILING_EMULATOR comes before a program that the target can run by itself.
-void drop_emulator(Strings& command) {
-  if (!name_of(command.front()).starts_with(std::string("qemu-") + other_cpu.uname)) return;
-  const auto program = std::find_if(command.begin(), command.end(), [](const std::string& word) {
+// CMAKE_CROSSCOMPILING_EMULATOR comes before a program that the target can run by itself. The
+// variables of `env` and of qemu's -E stay.
+void drop_emulator(SuiteSetup& setup) {
+  Strings& command = setup.arguments;
+  const auto is_variable = [](const std::string& word) { return matches_glob("[!-/]*=*", word); };
+  const auto qemu = name_of(command.front()) == "env"
+                        ? std::find_if_not(command.begin() + 1, command.end(), is_variable)
+                        : command.begin();
+  if (qemu == command.end() || !name_of(*qemu).starts_with(std::string("qemu-") + other_cpu.uname))
+    return;
+  const auto program = std::find_if(qemu, command.end(), [](const std::string& word) {
     return cpu_of_program(word) == &other_cpu;
   });
-  if (program != command.end()) command.erase(command.begin(), program);
+  if (program == command.end()) return;
+  for (auto word = command.begin() + 1; word != program; ++word) {
+    if (word < qemu && !word->starts_with("QEMU_")) setup.environment.push_back(*word);
+    for (auto& variable : word > qemu && word[-1] == "-E" ? split(*word, ",") : Strings{})
+      setup.environment.push_back(std::move(variable));
+  }
+  command.erase(command.begin(), program);
 }
 
 using nlohmann::json;
@@ -102,7 +115,7 @@ class Reader {
         unheeded.insert(property.first);
     }
     if (setup.arguments.empty()) return;
-    drop_emulator(setup.arguments);
+    drop_emulator(setup);
     test.program = normal_path(
         join_path(setup.arguments[0].starts_with('/') ? "" : setup.folder, setup.arguments[0]));
     setup.arguments.erase(setup.arguments.begin());

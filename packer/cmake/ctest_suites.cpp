@@ -91,8 +91,14 @@ class SuiteMaker {
     const auto facts = file != nullptr ? facts_.find(file->entry.path) : facts_.end();
     if (facts == facts_.end() || !facts->second.can_run()) {
       if (test.setup.disabled) return nullptr;
+      if (const Cpu* cpu = file != nullptr ? cpu_of_program(test.program) : nullptr) {
+        throw Error(
+            sformat("the tests are for more than one CPU: {} is for {}, and others are for {}",
+                    test.name, cpu->name, manifest_.machine),
+            "a bundle is for one CPU, so give --tests the folders of one kind");
+      }
       throw Error(sformat("the test {} runs {}, which {}", test.name, shown_path(test.program),
-                          file == nullptr ? "was left out" : "is no program for this machine"),
+                          file == nullptr ? "was left out" : "is no program that a bundle can run"),
                   facts != facts_.end() && !facts->second.obstacle.empty()
                       ? facts->second.obstacle
                       : "see --exclude, or build it again");

@@ -5,6 +5,8 @@
 #include "base/error.hpp"
 #include "base/format.hpp"
 #include "base/path.hpp"
+#include "base/relocator.hpp"
+#include "bundle/layout.hpp"
 
 namespace kpack {
 
@@ -14,6 +16,9 @@ const Cpu& choose_cpu(const PackOptions& options, const std::map<std::string, Fi
   for (const CtestTree& tree : options.trees) {
     for (const CtestTest& test : tree.tests) {
       if (is_within(test.program, tree.build)) programs.insert(test.program);
+      for (const auto& argument : test.setup.arguments) {  // As of a wrapper, or a shell's command.
+        for (auto& path : paths_below(tree.build, argument)) programs.insert(std::move(path));
+      }
     }
   }
   std::set<std::string> names;
@@ -60,6 +65,13 @@ void check_can_pack_for(const Cpu& cpu, const OwnFiles& own, const PackOptions& 
                         cpu.name),
                 "use a released kpack, or build it again after scripts/add-cross");
   }
+  const Cpu& opposite = &cpu == &own_cpu ? other_cpu : own_cpu;
+  if (!options.sysroot.empty() && !Sysroot(options.sysroot).has_loader_for(cpu) &&
+      Sysroot(options.sysroot).has_loader_for(opposite)) {
+    throw Error(sformat("--sysroot {} is for {}, and the tests are for {}", options.sysroot,
+                        opposite.name, cpu.name),
+                "build them with that root's compiler, or name another root");
+  }
   if (&cpu != &own_cpu && (options.trace || options.check)) {
     throw Error(sformat("{} runs the tests here, and they are for {}",
                         options.trace ? "--trace" : "--check", cpu.name),
@@ -71,8 +83,25 @@ void check_can_pack_for(const Cpu& cpu, const OwnFiles& own, const PackOptions& 
   }
 }
 
+void warn_of_other_cpu(const ElfFiles& elf_files, const Contents& contents, Notes& notes) {
+  const Cpu& opposite = &elf_files.cpu() == &own_cpu ? other_cpu : own_cpu;
+  Strings paths;
+  for (const auto& [path, elf] : elf_files.all()) {
+    const auto place = contents.place_of(path);
+    if (!place || !is_within(*place, layout::root) || elf.type == ElfFile::Type::other) continue;
+    if (!elf.is_foreign) return;
+    if (elf.cpu == opposite.name) paths.push_back(shown_path(path));
+  }
+  if (paths.empty()) return;
+  notes.warnings.push_back(
+      sformat("the bundle is for {0}, and takes what is built for {1} as data: {2}; to pack for "
+              "{1}, name a "
+              "root for it with --sysroot",
+              elf_files.cpu().name, opposite.name, some_of(paths, 3)));
+}
+
 void check_python_fits(const ElfFiles& elf_files) {
-  if (&elf_files.cpu() == &own_cpu && elf_files.sysroot().folder().empty()) return;
+  if (elf_files.is_for_here()) return;
   throw Error("the tests use Python, and this machine's cannot be packed for another CPU or root",
               "use the target's with --python host, or run kpack inside that root");
 }

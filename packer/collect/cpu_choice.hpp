@@ -4,6 +4,7 @@
 #include <map>
 #include <string>
 
+#include "collect/contents.hpp"
 #include "collect/file_facts.hpp"
 #include "collect/own_files.hpp"
 #include "collect/pack_options.hpp"
@@ -17,6 +18,8 @@ const Cpu& choose_cpu(const PackOptions& options, const std::map<std::string, Fi
 void check_one_cpu(const std::map<std::string, FileFacts>& facts);
 // Throws if this kpack has no launcher for the CPU, or a flag would have to run the tests here.
 void check_can_pack_for(const Cpu& cpu, const OwnFiles& own, const PackOptions& options);
+// Where all that is built among the tests has been taken as data.
+void warn_of_other_cpu(const ElfFiles& elf_files, const Contents& contents, Notes& notes);
 // Throws if this machine's Python would be packed with another root's libraries.
 void check_python_fits(const ElfFiles& elf_files);
 

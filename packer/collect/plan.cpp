@@ -260,6 +260,7 @@ PlanAndNotes make_plan(const PackOptions& typed, const OwnFiles& own) {
     python.emplace(*survey, options, inputs, contents, manifest).add_files(facts, elf_files, notes);
   if (manifest.python.is_embedded()) check_python_fits(elf_files);
   check_one_cpu(facts);
+  warn_of_other_cpu(elf_files, contents, notes);
   Closures closures(options, manifest.gpu, library_path_for(manifest, inputs, options),
                     plugins_among(facts), elf_files, contents);
   add_libraries(closures, facts, python ? python->plugins() : std::vector<Loaded>{}, manifest,

@@ -26,6 +26,10 @@ void check_output(const PackOptions& options) {
     throw Error(sformat("the output {} is not a file", shell_quote(path)),
                 "give -o the name of a file");
   }
+  if (options.wheel && path.ends_with(".whl")) {
+    throw Error("-o names the bundle and its command, and a wheel's name follows from its contents",
+                "leave out .whl: the wheel is written beside the bundle");
+  }
   if (link_status_of(path) && !options.force && !is_bundle(path)) {
     throw Error(sformat("{} is there already, and is not a bundle", path),
                 "choose another name with -o, or replace it with --force");

@@ -128,8 +128,8 @@ void GpuSurvey::examine(const std::string& entry) {
   if (item.entry.kind == EntryKind::data) return read_code(entry, nullptr, {}, traits);
 
   const ElfFile& elf = elf_files_.read(item.source.path);
-  const SideFiles side =
-      add_side_files(entry, elf.soname, manifest_.gpu.architectures, contents_, notes_);
+  const SideFiles side = add_side_files(entry, elf.soname, manifest_.gpu.architectures,
+                                        elf_files_.sysroot(), contents_, notes_);
   traits.lacks_side_files = side.left_some_out || closures_.lacks_companions(elf);
   read_code(entry, &elf, side.targets, traits);
   if (toolkit_library(elf.soname) != nullptr) {  // Its name says all.

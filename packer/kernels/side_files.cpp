@@ -31,15 +31,17 @@ constexpr std::array rules{
 
 class Gatherer {
  public:
-  Gatherer(const std::string& entry, const Strings& architectures, Contents& contents)
+  Gatherer(const std::string& entry, const Strings& architectures, const Sysroot& sysroot,
+           Contents& contents)
       : entry_(entry),
         folder_(parent_of(contents.find(entry)->source.path)),
         architectures_(architectures),
+        sysroot_(sysroot),
         contents_(contents) {}
 
   // Gives the paths that matched, and throws for one that would lie outside the run's tree.
   Strings add(const std::string& pattern) {
-    Strings paths = paths_matching(folder_, pattern);
+    Strings paths = sysroot_.matching(folder_, pattern);
     for (const auto& path : paths) {
       const std::string place =
           normal_path(join_path(parent_of(entry_), relative_path(path, folder_)));
@@ -57,9 +59,10 @@ class Gatherer {
   bool kept_any = false;  // Of those for one architecture.
 
  private:
-  void add_tree(const std::string& path, const std::string& place, const std::string& inner,
+  void add_tree(const std::string& named, const std::string& place, const std::string& inner,
                 int depth) {
     constexpr int deepest = 8;  // It ends a loop of links.
+    const std::string path = sysroot_.resolve(named);
     const bool is_wanted = is_side_file_wanted(inner, architectures_);
     kept_any |= is_wanted && contains(inner, "gfx");
     if (!is_wanted) {
@@ -76,6 +79,7 @@ class Gatherer {
   const std::string& entry_;
   std::string folder_;
   const Strings& architectures_;
+  const Sysroot& sysroot_;
   Contents& contents_;
 };
 
@@ -100,9 +104,10 @@ Strings add_archives(Gatherer& gatherer, const std::string& source) {
 }  // namespace
 
 SideFiles add_side_files(const std::string& entry, const std::string& soname,
-                         const Strings& architectures, Contents& contents, Notes& notes) {
+                         const Strings& architectures, const Sysroot& sysroot, Contents& contents,
+                         Notes& notes) {
   const std::string source = contents.find(entry)->source.path;
-  Gatherer gatherer(entry, architectures, contents);
+  Gatherer gatherer(entry, architectures, sysroot, contents);
   SideFiles files;
   try {
     files.targets = add_archives(gatherer, source);

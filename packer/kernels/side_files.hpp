@@ -7,6 +7,7 @@
 
 #include "collect/contents.hpp"
 #include "collect/pack_options.hpp"
+#include "libraries/sysroot.hpp"
 
 namespace kpack {
 
@@ -18,6 +19,7 @@ struct SideFiles {
 
 // `entry` is in the contents already.
 SideFiles add_side_files(const std::string& entry, const std::string& soname,
-                         const Strings& architectures, Contents& contents, Notes& notes);
+                         const Strings& architectures, const Sysroot& sysroot, Contents& contents,
+                         Notes& notes);
 
 }  // namespace kpack

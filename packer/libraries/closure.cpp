@@ -13,6 +13,7 @@
 #include "gpu/side_file_names.hpp"
 #include "libraries/glibc.hpp"
 #include "libraries/locales.hpp"
+#include "libraries/root_check.hpp"
 #include "libraries/site_libraries.hpp"
 
 namespace kpack {
@@ -93,6 +94,7 @@ LibrarySet Closures::add_for(const std::string& entry, const ElfFile& program,
   process.objects.push_back({&program, parent_of(program.path), nullptr, entry});
   add_loader(process);
   load_needs(process, 0);
+  if (!sysroot_.folder().empty()) check_fits_root(process.objects, sysroot_);
 
   process.stage = Process::Stage::spare;
   add_rest_of_glibc(process);

@@ -58,6 +58,10 @@ class ElfFiles {
 
   [[nodiscard]] const Cpu& cpu() const { return *cpu_; }
   [[nodiscard]] const Sysroot& sysroot() const { return sysroot_; }
+  // Whether this machine's own programs fit into the bundle.
+  [[nodiscard]] bool is_for_here() const { return cpu_ == &own_cpu && sysroot_.folder().empty(); }
+  // Of those that have been read, by their real paths.
+  [[nodiscard]] const std::map<std::string, ElfFile>& all() const { return by_real_path_; }
   // Throws if the file is not a whole ELF file.
   const ElfFile& read(const std::string& path);
 

@@ -103,7 +103,7 @@ std::optional<std::string> LibrarySearch::find(const std::string& name, const Lo
   for (const auto& candidate : candidates(name, requester)) {
     const std::string path = sysroot_.resolve(candidate);
     const auto [known, is_new] = loadable_.emplace(path, false);
-    if (is_new) known->second = is_loadable(path, cpu_);
+    if (is_new) known->second = is_loadable(path, cpu_) && !sysroot_.shuts_out(path);
     if (known->second) return path;
   }
   return std::nullopt;

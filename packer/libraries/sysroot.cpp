@@ -1,5 +1,7 @@
 #include "libraries/sysroot.hpp"
 
+#include <utility>
+
 #include "base/error.hpp"
 #include "base/files.hpp"
 #include "base/format.hpp"
@@ -9,6 +11,11 @@ namespace kpack {
 namespace {
 
 constexpr int most_links = 40;  // As in Linux.
+
+bool is_of_a_system(const std::string& path) {
+  return std::ranges::any_of(words("/lib /lib64 /usr/lib /usr/lib64 /etc"),
+                             [&](const std::string& folder) { return is_within(path, folder); });
+}
 
 void push_parts(const std::string& path, Strings& stack) {
   const Strings parts = split(path, "/");
@@ -44,8 +51,12 @@ bool Sysroot::has_loader_for(const Cpu& cpu) const {
 std::string Sysroot::locate(const std::string& named) const {
   if (folder_.empty() || holds(named)) return resolve(named);
   const std::string path = resolve(folder_ + named);
-  const bool of_system = matches_any({"/lib*", "/usr/lib*", "/etc/*"}, normal_path(named));
-  return of_system || status_of(path) ? path : named;
+  return is_of_a_system(normal_path(named)) || status_of(path) ? path : named;
+}
+
+bool Sysroot::shuts_out(const std::string& path) const {
+  const auto real = folder_.empty() ? std::nullopt : try_real_path(path);
+  return real && !holds(*real) && is_of_a_system(*real);
 }
 
 std::string Sysroot::resolve(const std::string& path) const {
@@ -54,6 +65,22 @@ std::string Sysroot::resolve(const std::string& path) const {
   if (real.empty()) return join_path(folder_, "(too many links)");
   const std::string named = join_path(follow(parent_of(path)), name_of(path));
   return try_real_path(named) == real ? named : real;
+}
+
+Strings Sysroot::matching(const std::string& folder, const std::string& pattern) const {
+  if (!holds(folder) || pattern.starts_with('/')) return paths_matching(folder, pattern);
+  Strings paths{folder};
+  for (const auto& part : split(pattern, "/")) {
+    for (const auto& path : std::exchange(paths, {})) {
+      if (matches_any({"", ".", ".."}, part)) paths.push_back(normal_path(join_path(path, part)));
+      Strings names = try_list_folder(resolve(path));
+      std::ranges::sort(names);
+      for (const auto& name : names) {
+        if (matches_glob(part, name)) paths.push_back(join_path(path, name));
+      }
+    }
+  }
+  return paths;
 }
 
 std::string Sysroot::inner(const std::string& path) const {

@@ -6,6 +6,7 @@
 
 #include <string>
 
+#include "base/text.hpp"
 #include "elf/cpu.hpp"
 
 namespace kpack {
@@ -29,6 +30,10 @@ class Sysroot {
   // A path that leads here to the file to which `path` leads in the root. It keeps its last name if
   // it can. Any path outside the root stays as it is.
   [[nodiscard]] std::string resolve(const std::string& path) const;
+  // As paths_matching. Each is still to be resolved.
+  [[nodiscard]] Strings matching(const std::string& folder, const std::string& pattern) const;
+  // Whether there is a root, and the path leads into this machine's system folders all the same.
+  [[nodiscard]] bool shuts_out(const std::string& path) const;
   // As a program would name it.
   [[nodiscard]] std::string inner(const std::string& path) const;
 

@@ -14,21 +14,46 @@ std::string leading_number(std::string_view text) {
   return std::string(text.substr(0, text.find_last_not_of('.') + 1));
 }
 
-std::string newest_definition(const ElfView& file, std::string_view prefix) {
-  std::string newest;
+Strings definitions(const ElfView& file) {
+  Strings names;
   for (const Elf64_Shdr& section : file.sections()) {
     if (section.sh_type != SHT_GNU_verdef) continue;
     for (std::uint64_t at = section.sh_offset;;) {
       const auto definition = file.bytes().read<Elf64_Verdef>(at);
-      const auto name = file.linked_name(
-          section, file.bytes().read<Elf64_Verdaux>(at + definition.vd_aux).vda_name);
-      if (name.starts_with(prefix)) {
-        const std::string number = leading_number(name.substr(prefix.size()));
-        if (is_older_version(newest, number)) newest = number;
-      }
+      names.emplace_back(file.linked_name(
+          section, file.bytes().read<Elf64_Verdaux>(at + definition.vd_aux).vda_name));
       if (definition.vd_next == 0) break;
       at += definition.vd_next;
     }
+  }
+  return names;
+}
+
+void add_needs(const ElfView& file, const Elf64_Shdr& section, SymbolVersions& versions) {
+  const std::uint64_t most = section.sh_size / sizeof(Elf64_Vernaux);
+  for (std::uint64_t at = section.sh_offset;;) {
+    const auto library = file.bytes().read<Elf64_Verneed>(at);
+    std::uint64_t next = at + library.vn_aux;
+    for (unsigned i = 0; i < library.vn_cnt && versions.needed.size() < most; ++i) {
+      const auto need = file.bytes().read<Elf64_Vernaux>(next);
+      if ((need.vna_flags & VER_FLG_WEAK) == 0) {
+        versions.needed.emplace_back(file.linked_name(section, library.vn_file),
+                                     file.linked_name(section, need.vna_name));
+      }
+      if (need.vna_next == 0) break;
+      next += need.vna_next;
+    }
+    if (library.vn_next == 0) return;
+    at += library.vn_next;
+  }
+}
+
+std::string newest_definition(const ElfView& file, std::string_view prefix) {
+  std::string newest;
+  for (const auto& name : definitions(file)) {
+    const std::string number =
+        name.starts_with(prefix) ? leading_number(name.substr(prefix.size())) : "";
+    if (is_older_version(newest, number)) newest = number;
   }
   return newest;
 }
@@ -73,6 +98,16 @@ std::string compiler_runtime_version(std::string_view name, const std::string& p
   return read_version(path, cpu, [&](const ElfView& file) {
     return newest_definition(file, name == "libgcc_s.so.1" ? "GCC_" : "GLIBCXX_");
   });
+}
+
+SymbolVersions symbol_versions(const std::string& path) {
+  const MappedFile mapped(Fd::open(path));
+  const ElfView file(mapped.bytes());
+  SymbolVersions versions{definitions(file)};
+  for (const Elf64_Shdr& section : file.sections()) {
+    if (section.sh_type == SHT_GNU_verneed) add_needs(file, section, versions);
+  }
+  return versions;
 }
 
 }  // namespace kpack

@@ -3,7 +3,10 @@
 
 #include <string>
 #include <string_view>
+#include <utility>
+#include <vector>
 
+#include "base/text.hpp"
 #include "elf/cpu.hpp"
 
 namespace kpack {
@@ -15,5 +18,13 @@ std::string glibc_version(const std::string& path, const Cpu& cpu = own_cpu);
 // It is "" for any other name, and for a file that cannot be read.
 std::string compiler_runtime_version(std::string_view name, const std::string& path,
                                      const Cpu& cpu = own_cpu);
+
+struct SymbolVersions {
+  Strings defined;
+  std::vector<std::pair<std::string, std::string>> needed;  // Each after its library. None is weak.
+};
+
+// Throws for a broken file.
+SymbolVersions symbol_versions(const std::string& path);
 
 }  // namespace kpack

@@ -19,6 +19,7 @@ void try_input(std::string_view input) {
         [&](std::string_view text) { require(text.size() <= input.size(), "too much text"); });
   });
   glibc_version(path);
+  may_refuse([&] { symbol_versions(path); });
   compiler_runtime_version("libstdc++.so.6", path);
   require(LdCache(input).find("libc.so.6").size() <= input.size(), "too long a path");
   FoundCode found;

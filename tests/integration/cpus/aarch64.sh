@@ -22,6 +22,12 @@ pack build/tests -o older
 pack build/tests --sysroot "$KPACK_DEV_CACHE/hosts/aarch64-glibc-2.41"
 prints 'Linux 3.10 or later on aarch64'
 same "$(inspect .machine)" aarch64
+refused 1 'is too old to have it' --tests build/tests/tools/helper --sysroot "$KPACK_DEV_CACHE/hosts/aarch64-glibc-2.17"
+refused 1 'is for x86-64, and the tests are for aarch64' --tests build/tests --sysroot "$KPACK_DEV_CACHE/hosts/glibc-2.41"
+# Where qemu emulates large pages, the part of the last one that lies past a file's end is not there.
+mkdir padded && cp -a /usr/aarch64-linux-gnu/lib padded/
+truncate -s %65536 padded/lib/ld-linux*
+pack build/tests --sysroot padded -o large-pages
 refused 1 '--check runs the tests here' --tests build/tests --check
 rm -r build
 
@@ -38,5 +44,14 @@ ends_with "$((count - 1)) passed, 0 failed, 1 skipped"
 # Pages of 64 KiB.
 exits 0 kpack extract gpu-tests files
 same "$(readelf -lW gpu-tests files/kpack-probe files/loader/* | awk '$1 == "LOAD" { print $NF }' | sort -u)" 0x10000
-exits 0 on_aarch64 empty --setenv QEMU_PAGESIZE 65536 -- ./gpu-tests -k 'Death or Plugin'
+exits 0 on_aarch64 empty --setenv QEMU_PAGESIZE 65536 -- ./large-pages -k 'Death or Plugin'
 ends_with '2 passed, 0 failed, 0 skipped'
+
+# What only a script starts says nothing of the bundle's CPU.
+program helpers/helper 'int main(void) {}'
+script scripts/a_test helpers/helper
+pack scripts --data helpers
+prints 'takes what is built for aarch64 as data: helpers/helper'
+pack scripts --data helpers --sysroot /usr/aarch64-linux-gnu
+lacks warning
+exits 0 on_aarch64 aarch64-glibc-2.17 ./gpu-tests

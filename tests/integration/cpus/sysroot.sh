@@ -41,8 +41,17 @@ program more/zlib_test 'int main(void) {}' -l:libz.so.1 -Wl,-rpath,/usr/lib/x86_
 rm -f other/usr/lib/x86_64-linux-gnu/libz.so*
 ln -s /usr/lib/x86_64-linux-gnu/libz.so.1 other/usr/lib/x86_64-linux-gnu/ # A loop there, and a library here.
 refused 1 'needs libz.so.1, which was not found' --tests more --sysroot other
+ln -s /usr/lib/x86_64-linux-gnu ours
+LD_LIBRARY_PATH=$PWD/ours refused 1 'needs libz.so.1, which was not found' --tests more --sysroot other --lib ours
+refused 1 'is not of the glibc in' --tests other/tests --sysroot other --lib ours/libc.so.6
 refused 1 'is not a folder' --tests more --sysroot nowhere
 refused 1 "was not found in $PWD/build" --tests more --sysroot build
 refused 1 "not --sysroot's" --tests other/tests --sysroot other --trace
+library other/usr/lib/librocblas.so.4 ''
+mkdir -p other/opt/rocblas/library && echo kernels >other/opt/rocblas/library/theirs.dat
+ln -s /opt/rocblas other/usr/lib/
+program rocm/a_test 'int main(void) {}' other/usr/lib/librocblas.so.4
+pack rocm --sysroot other
+same "$(inspect '.files[] | select(.reason == "companion").path')" "system$PWD/other/usr/lib/rocblas/library/theirs.dat"
 mkdir python && echo 'def test_one(): pass' >python/test_one.py
 refused 1 '--python host' --tests python --sysroot other --python /usr/bin/python3

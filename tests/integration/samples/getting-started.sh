@@ -9,7 +9,8 @@ mkdir samples
 cp -r "$root/samples/project" samples/
 commands_of docs/getting-started.md >start.sh
 exits 0 bash -e start.sh
-prints "$(grep -E '^[0-9]+ passed' "$root/docs/getting-started.md" | head -n 1)"
+promised=$(grep -oE '[0-9]+ passed.*skipped' "$root/docs/getting-started.md")
+grep -qxF "$promised" "$out"
 test -s samples/project/report.html
 
 gtest tests/suite 'A.One pass'
