@@ -46,7 +46,7 @@ exits() {
 
 pack() { exits 0 kpack bundle --tests "$@"; }
 
-prints() { [[ $1 ]] && grep -aqF -- "$1" "$out" "$err" || fail "it did not print: $1"; }
+prints() { { [[ $1 ]] && grep -aqF -- "$1" "$out" "$err"; } || fail "it did not print: $1"; }
 lacks() { ! grep -aqF -- "$1" "$out" "$err" || fail "it printed: $1"; }
 same() { [[ $1 == "$2" ]] || fail "got '$1', and not '$2'"; }
 ends_with() { same "$(tail -n 1 "$out")" "$1"; }

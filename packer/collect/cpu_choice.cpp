@@ -9,9 +9,9 @@
 #include "bundle/layout.hpp"
 
 namespace kpack {
+namespace {
 
-const Cpu& choose_cpu(const PackOptions& options, const std::map<std::string, FileFacts>& facts) {
-  // A cross build may have programs for this machine too, such as its code generators.
+std::set<std::string> named_by_ctest(const PackOptions& options) {
   std::set<std::string> programs;
   for (const CtestTree& tree : options.trees) {
     for (const CtestTest& test : tree.tests) {
@@ -21,8 +21,15 @@ const Cpu& choose_cpu(const PackOptions& options, const std::map<std::string, Fi
       }
     }
   }
+  return programs;
+}
+
+}  // namespace
+
+const Cpu& choose_cpu(const PackOptions& options, const std::map<std::string, FileFacts>& facts) {
+  // A cross build may have programs for this machine too, such as its code generators.
   std::set<std::string> names;
-  for (const auto& path : programs) {
+  for (const auto& path : named_by_ctest(options)) {
     if (const Cpu* cpu = cpu_of_program(path)) names.insert(cpu->name);
     if (names.contains(own_cpu.name)) break;
   }
@@ -95,8 +102,7 @@ void warn_of_other_cpu(const ElfFiles& elf_files, const Contents& contents, Note
   if (paths.empty()) return;
   notes.warnings.push_back(
       sformat("the bundle is for {0}, and takes what is built for {1} as data: {2}; to pack for "
-              "{1}, name a "
-              "root for it with --sysroot",
+              "{1}, name a root for it with --sysroot",
               elf_files.cpu().name, opposite.name, some_of(paths, 3)));
 }
 

@@ -38,9 +38,10 @@ void refuse_if_ours(const std::string& flag, bool splits) {
   }
   if (holds(Strings{"--list", "--collect-only", "--gtest_list_tests", "--doctor", "--info",
                     "--verify", "--extract", "--exec", "--cache", "--help", "-h"},
-            flag))
+            flag)) {
     throw usage_error(flag + " runs no test, so no report would come back",
                       "give it to the bundle itself, here or through ssh");
+  }
   if (flag == "--host-name")
     throw usage_error("--host-name would give all hosts one name", "leave it out");
   if (flag == "--shard" && splits)
