@@ -1,6 +1,7 @@
 // All that a run has to say. Reporters consume these, and the runner prints nothing itself.
 #pragma once
 
+#include <cstdint>
 #include <functional>
 #include <string>
 #include <string_view>
