@@ -5,16 +5,16 @@ source "$root/scripts/lib/pythons.sh"
 install_packages binutils fuse3 libpython3-dev makeself squashfs-tools squashfuse
 make_python venv pyinstaller "${usual_packages[@]}" pyinstaller shiv
 
-start="cd root && LD_LIBRARY_PATH=../$library_folder ./reference_test"
+run_here="cd root && LD_LIBRARY_PATH=../$library_folder ./reference_test"
 mkdir peers peers/mount
-printf '%s\n' 'import subprocess, sys' "sys.exit(subprocess.call('$start', shell=True, cwd=sys._MEIPASS + '/files'))" >peers/frozen.py
+printf '%s\n' 'import subprocess, sys' "sys.exit(subprocess.call('$run_here', shell=True, cwd=sys._MEIPASS + '/files'))" >peers/frozen.py
 
 # As data, so that PyInstaller takes these and no others.
 pack_frozen() {
   "$pythons/pyinstaller/bin/pyinstaller" --log-level ERROR --clean --onefile --workpath peers/work \
     --specpath peers/work --distpath peers --add-data "$PWD/files:files" peers/frozen.py
 }
-pack_makeself() { makeself --quiet --zstd files peers/makeself.run L sh -c "'$start'"; }
+pack_makeself() { makeself --quiet --zstd files peers/makeself.run L sh -c "'$run_here'"; }
 pack_squashfs() { mksquashfs files peers/squashfs -quiet -no-progress -noappend -comp zstd -Xcompression-level 3; }
 pack_tar() { tar -c -C files . | zstd -q -f -T"$(nproc)" -3 -o peers/tar.zst; }
 
@@ -23,14 +23,14 @@ run_makeself() { peers/makeself.run --quiet --noprogress; }
 run_squashfs() {
   local status=0
   squashfuse peers/squashfs peers/mount
-  (cd peers/mount && sh -c "$start") || status=$?
+  (cd peers/mount && sh -c "$run_here") || status=$?
   fusermount3 -uz peers/mount
   return "$status"
 }
 run_tar() {
   mkdir peers/unpacked
   zstd -dc peers/tar.zst | tar -x -C peers/unpacked
-  (cd peers/unpacked && sh -c "$start")
+  (cd peers/unpacked && sh -c "$run_here")
   rm -r peers/unpacked
 }
 
