@@ -16,10 +16,14 @@ traced() {
 }
 
 cold() { rm -rf "$KPACK_CACHE_DIR"; }
-# Files that replace others are synced.
-spoilt() { ./gpu-tests >/dev/null && touch "$KPACK_CACHE_DIR"/v1/objects/*; }
+# Files that replace others are synced. It starts cold, as a failed link leaves a copy that would stay good.
+spoilt() { cold && ./gpu-tests >/dev/null && touch "$KPACK_CACHE_DIR"/v1/objects/*; }
 after_run() {
-  ((status != 0)) || grep -qxF "$all_pass" "$out" || fail "$fault: it passed without saying so"
+  if grep -q '^write(1, .*INJECTED' "$scratch/calls"; then
+    grep -qF "cannot write standard output: ${words[$errno]}" "$err" || fail "$fault: the console was lost in silence"
+  elif ((status == 0)); then
+    grep -qxF "$all_pass" "$out" || fail "$fault: it passed without saying so"
+  fi
   exits 0 ./gpu-tests
   ends_with "$all_pass"
   same "$(ls -A "$KPACK_CACHE_DIR/v1/runs")" ''
