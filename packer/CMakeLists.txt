@@ -20,12 +20,12 @@ target_include_directories(kpack_packer PUBLIC .)
 
 kpack_library(lab
   SOURCES fleet/connection.cpp fleet/feeder.cpp fleet/fleet.cpp fleet/remote.cpp fleet/shipment.cpp
-          merge/baseline.cpp merge/files.cpp merge/findings.cpp merge/judge.cpp merge/merge.cpp
-          merge/reading.cpp merge/summaries.cpp
+          merge/baseline.cpp merge/files.cpp merge/findings.cpp merge/json_tree.cpp merge/judge.cpp
+          merge/merge.cpp merge/reading.cpp merge/summaries.cpp
   USES kpack_report dep::json)
 target_include_directories(kpack_lab PUBLIC .)
 # A merge spends its time parsing JSON.
-set_source_files_properties(merge/reading.cpp PROPERTIES COMPILE_OPTIONS "-O2;-fno-lto")
+set_source_files_properties(merge/json_tree.cpp merge/reading.cpp PROPERTIES COMPILE_OPTIONS "-O2;-fno-lto")
 
 kpack_library(looking SOURCES commands/inspect.cpp commands/why.cpp
   USES kpack_packer kpack_report dep::json)

@@ -1,5 +1,6 @@
 // Shards make a whole only with those of the same bundle, count and selection. Several wholes may
 // be merged, as of two kinds of GPU, and each shard must then be there as often as any other.
+#include <algorithm>
 #include <map>
 #include <set>
 
@@ -101,10 +102,14 @@ void explain_mixture(const std::map<Key, Whole>& wholes, bool any_missing, Merge
   }
 }
 
-std::set<Texts::Id> ids_of(const RunResults& run) {
-  std::set<Texts::Id> ids;
-  for (const Result& result : run.results) ids.insert(result.id);
-  return ids;
+bool list_the_same(const RunResults& one, const RunResults& other) {
+  if (std::ranges::equal(one.results, other.results, {}, &Result::id, &Result::id)) return true;
+  const auto ids_of = [](const RunResults& run) {
+    std::set<Texts::Id> ids;
+    for (const Result& result : run.results) ids.insert(result.id);
+    return ids;
+  };
+  return ids_of(one) == ids_of(other);
 }
 
 // Each of these ran all that it has, so nothing is missing. A program that runs whole is not
@@ -115,7 +120,7 @@ void warn_of_other_listings(Merged& all) {
     const RunPlace& place = all.places[i];
     if (place.is_lost || place.shards > 1 || !all.runs[i].trouble.empty()) continue;
     const std::size_t first = firsts.emplace(key_of(place, all), i).first->second;
-    if (ids_of(all.runs[i]) != ids_of(all.runs[first]))
+    if (!list_the_same(all.runs[i], all.runs[first]))
       all.runs[i].warnings.push_back("it lists other tests than " + all.runs[first].label);
   }
 }

@@ -1,9 +1,11 @@
 #include "merge/merge.hpp"
 
+#include <array>
 #include <map>
 
 #include "base/error.hpp"
 #include "base/format.hpp"
+#include "base/parallel.hpp"
 #include "report/html.hpp"
 
 namespace kpack {
@@ -37,6 +39,25 @@ Merger::Merger(const MergeOptions& options) {
   if (!options.html.empty()) html_.emplace(options.html, "--html");
 }
 
+// Files are written side by side. Streams take turns, since two of them may be the same one.
+void Merger::write_reports() {
+  using Writer = void (*)(const Merged&, ReportFile&);
+  const std::array<std::pair<std::optional<ReportFile>&, Writer>, 4> reports{
+      {{json_, write_merged_json},
+       {junit_, write_merged_junit},
+       {markdown_, write_markdown},
+       {html_, [](const Merged& all, ReportFile& file) { write_page(all, file); }}}};
+  const auto write = [&](std::size_t place, bool streams) {
+    const auto& [file, writer] = reports.at(place);
+    if (!file || file->is_stream() != streams) return;
+    writer(all_, *file);
+    file->commit();
+  };
+  parallel_for(reports.size(),
+               [&](std::size_t place, std::size_t /*worker*/) { write(place, false); });
+  for (std::size_t place = 0; place < reports.size(); ++place) write(place, true);
+}
+
 int Merger::merge(const Strings& paths) {
   for (ReadRun& run : read_reports(paths, all_.texts, json_.has_value())) {
     all_.runs.push_back(std::move(run.results));
@@ -45,15 +66,7 @@ int Merger::merge(const Strings& paths) {
   label_runs(all_);
   judge(all_);
   if (!baseline_.empty()) compare(all_, std::exchange(baseline_, {}));
-  const auto write = [&](std::optional<ReportFile>& file, const auto& writer) {
-    if (!file) return;
-    writer(all_, *file);
-    file->commit();
-  };
-  write(json_, write_merged_json);
-  write(junit_, write_merged_junit);
-  write(markdown_, write_markdown);
-  write(html_, write_page);
+  write_reports();
   print_summary(all_);
   return all_.exit_code;
 }

@@ -33,6 +33,8 @@ class Merger {
   int merge(const Strings& paths);
 
  private:
+  void write_reports();
+
   Merged all_;
   std::vector<ReadRun> baseline_;
   std::optional<ReportFile> json_;

@@ -3,6 +3,7 @@
 #include <mutex>
 #include <nlohmann/json.hpp>
 #include <set>
+#include <utility>
 
 #include "base/error.hpp"
 #include "base/exit_codes.hpp"
@@ -11,47 +12,56 @@
 #include "base/parallel.hpp"
 #include "bundle/codec.hpp"
 #include "gpu/devices.hpp"
+#include "merge/json_tree.hpp"
 #include "run/selection.hpp"
 
 namespace kpack {
 namespace {
 
-using nlohmann::json;
-
-constexpr int deepest = 16;
 constexpr std::size_t most_threads = 4;  // Each holds a whole run's tree.
 
-// What is missing or null is "". Only a forged report has control characters to spell out.
-std::string text_at(const json& object, const char* key) {
-  const auto found = object.find(key);
-  return found == object.end() || found->is_null()
-             ? ""
-             : printable(found->get_ref<const std::string&>());
+// Only a forged report has control characters to spell out.
+std::string text_at(const JsonValue& object, std::string_view key) {
+  return printable(object[key].text());
 }
 
-Outcome outcome_of(const json& object) {
-  const auto& name = object.at("outcome").get_ref<const std::string&>();
+Strings texts_of(const JsonValue& list) {
+  Strings texts;
+  for (const JsonValue& item : list) texts.push_back(printable(item.text()));
+  return texts;
+}
+
+std::vector<std::size_t> numbers_of(const JsonValue& list) {
+  std::vector<std::size_t> numbers;
+  for (const JsonValue& item : list) numbers.push_back(item.whole_number());
+  return numbers;
+}
+
+Outcome outcome_of(const JsonValue& object) {
+  const std::string_view name = object.at("outcome").text();
   for (int number = 0; number <= static_cast<int>(Outcome::not_started); ++number) {
     if (to_string(static_cast<Outcome>(number)) == name) return static_cast<Outcome>(number);
   }
   return Outcome::failed;  // What a later kpack may add is no pass.
 }
 
-void read_attempts(const json& attempts, Result& result) {
-  const json* telling = nullptr;
-  for (const json& attempt : attempts) {
+void read_attempts(const JsonValue& attempts, Result& result) {
+  const JsonValue* telling = nullptr;
+  const JsonValue* last = nullptr;
+  for (const JsonValue& attempt : attempts) {
+    last = &attempt;
     const Outcome outcome = outcome_of(attempt);
-    if (!is_failure(outcome) || !attempt.at("counts").get<bool>()) continue;
+    if (!is_failure(outcome) || !attempt.at("counts").flag()) continue;
     if (telling != nullptr || result.flaky) {
       result.other_failures.push_back(
           {"", outcome, text_at(attempt, "message"), text_at(attempt, "output")});
     }
     if (telling == nullptr) telling = &attempt;
   }
-  if (attempts.empty()) return;
-  const json& shown = telling != nullptr ? *telling : attempts.back();
-  result.start = shown.at("start");
-  result.worker = shown.at("worker");
+  if (last == nullptr) return;
+  const JsonValue& shown = telling != nullptr ? *telling : *last;
+  result.start = static_cast<float>(shown.at("start").number());
+  result.worker = shown.at("worker").whole_number();
 }
 
 class Reader {
@@ -61,72 +71,62 @@ class Reader {
   std::vector<ReadRun> read(const std::string& path) {
     try {
       return read_text(read_file(path));
-    } catch (const json::exception& error) {
-      return lost(path, sformat("it is cut short, or is no kpack report ({})",
-                                std::string_view(error.what()).substr(0, 160)));
     } catch (const Error& error) {
-      return lost(path, error.what());
+      return read_text(lost_report(path, {}, error.what()));
     }
   }
 
  private:
-  std::vector<ReadRun> lost(const std::string& path, const std::string& why) {
-    return read_text(lost_report(path, {}, why));
-  }
-
   // A merged report is taken apart as it is parsed, so that only one run is a tree at a time.
   std::vector<ReadRun> read_text(std::string_view text) {
     if (text.starts_with("\xEF\xBB\xBF")) text.remove_prefix(3);
     std::vector<ReadRun> runs;
-    const auto take_run = [&](int depth, json::parse_event_t event, json& value) {
-      if (depth > deepest) throw Error("it is nested too deeply");
-      if (depth != 2 || event != json::parse_event_t::object_end || !value.contains("tests"))
-        return true;
-      runs.push_back(read_run(value, keep_json_ ? value.dump() : ""));
-      return false;
-    };
-    const json top =
-        contains(text, merged_format) ? json::parse(text, take_run) : json::parse(text);
-    if (text_at(top, "format") != merged_format) return {read_run(top, text)};
-    check_version(top);
-    if (runs.empty()) throw Error("it holds no run");
+    const JsonTree tree(text, "runs", [&](const JsonValue& run, std::string_view source) {
+      runs.push_back(read_run(run, source));
+    });
+    if (tree.top()["format"].text() == merged_format) {
+      check_version(tree.top());
+      if (runs.empty()) throw Error("it holds no run");
+    } else {
+      runs.clear();
+      runs.push_back(read_run(tree.top(), text));
+    }
     return runs;
   }
 
-  static void check_version(const json& report) {
-    if (report.at("version") != 1) throw Error("it is from a newer kpack; merge it with that one");
+  static void check_version(const JsonValue& report) {
+    if (report.at("version").number() != 1)
+      throw Error("it is from a newer kpack; merge it with that one");
   }
 
-  ReadRun read_run(const json& report, std::string_view text) {
-    if (text_at(report, "format") != "kpack-report")
+  ReadRun read_run(const JsonValue& report, std::string_view text) {
+    if (report["format"].text() != "kpack-report")
       throw Error("it is no kpack report; those come from --json");
     check_version(report);
     ReadRun run{read_facts(report), read_place(report)};
     read_tests(report.at("tests"), run.results);
+    run.place.is_lost = !report["incomplete"].text().empty() && run.results.results.empty();
     std::string buffer;
     if (keep_json_) run.place.packed_json = Compressor(1).compress(trim(text), buffer);
     return run;
   }
 
-  static RunResults read_facts(const json& report) {
-    const json& host = report.at("host");
-    const json& bundle = report.at("bundle");
+  static RunResults read_facts(const JsonValue& report) {
+    const JsonValue& host = report.at("host");
+    const JsonValue& bundle = report.at("bundle");
     RunResults run{.host = text_at(host, "name"),
                    .bundle = text_at(bundle, "project") + " " + text_at(bundle, "version"),
                    .kernel = text_at(host, "kernel"),
                    .glibc = text_at(host, "glibc"),
                    .started = text_at(report, "started"),
-                   .seconds = report.value("seconds", 0.0),
-                   .trouble = text_at(report, "incomplete")};
+                   .seconds = report["seconds"].is_null() ? 0 : report["seconds"].number(),
+                   .trouble = text_at(report, "incomplete"),
+                   .warnings = texts_of(report["warnings"])};
     if (const std::string why = text_at(report, "stopped_by"); !why.empty())
       run.trouble = "stopped by " + why;
-    for (const auto& warning : report.value("warnings", Strings{}))
-      run.warnings.push_back(printable(warning));
-    if (const auto suites = report.value("without_gpu", Strings{}); !suites.empty()) {
-      run.warnings.push_back(printable("no GPU was used for " + some_of(suites)));
-    }
-    const json none = json::array();
-    for (const json& device : host.contains("gpus") ? host.at("gpus") : none) {
+    if (const Strings suites = texts_of(report["without_gpu"]); !suites.empty())
+      run.warnings.push_back("no GPU was used for " + some_of(suites));
+    for (const JsonValue& device : host["gpus"]) {
       Device named;
       named.platform = text_at(device, "platform");
       named.number = text_at(device, "number");
@@ -136,33 +136,32 @@ class Reader {
     return run;
   }
 
-  static RunPlace read_place(const json& report) {
-    const json& shard = report.at("shard");
-    RunPlace place{text_at(report.at("bundle"), "id"),
-                   shard.at("index"),
-                   shard.at("count"),
-                   text_at(shard, "selection"),
-                   shard.value("sizes", std::vector<std::size_t>{}),
-                   !text_at(report, "incomplete").empty() && report.at("tests").empty(),
-                   report.at("exit_code"),
-                   text_at(shard, "listing")};
+  static RunPlace read_place(const JsonValue& report) {
+    const JsonValue& shard = report.at("shard");
+    RunPlace place{.bundle_id = text_at(report.at("bundle"), "id"),
+                   .shard = shard.at("index").whole_number(),
+                   .shards = shard.at("count").whole_number(),
+                   .selection = text_at(shard, "selection"),
+                   .shard_sizes = numbers_of(shard["sizes"]),
+                   .exit_code = static_cast<int>(report.at("exit_code").whole_number()),
+                   .listing = text_at(shard, "listing")};
     if (place.shard < 1 || place.shard > place.shards || place.shards > most_shards)
       throw Error("its shard makes no sense");
     place.shard_sizes.resize(std::min(place.shard_sizes.size(), place.shards));
     return place;
   }
 
-  void read_tests(const json& tests, RunResults& run) {
+  void read_tests(const JsonValue& tests, RunResults& run) {
     using Fields = std::array<std::string, 7>;
     std::vector<Fields> fields;
     fields.reserve(tests.size());
     run.results.reserve(tests.size());
-    for (const json& test : tests) {
+    for (const JsonValue& test : tests) {
       Result& result = run.results.emplace_back(
-          Result{.seconds = test.at("seconds"),
+          Result{.seconds = static_cast<float>(test.at("seconds").number()),
                  .outcome = outcome_of(test),
-                 .flaky = test.at("flaky"),
-                 .devices = test.value("gpus", std::vector<std::size_t>{})});
+                 .flaky = test.at("flaky").flag(),
+                 .devices = numbers_of(test["gpus"])});
       std::erase_if(result.devices, [&](std::size_t place) { return place >= run.devices.size(); });
       read_attempts(test.at("attempts"), result);
       run.tally.add(result.outcome);
@@ -215,8 +214,9 @@ std::vector<ReadRun> read_reports(const Strings& paths, Texts& texts, bool keep_
 
 std::string lost_report(const std::string& host, const RunPlace& place, const std::string& why,
                         std::string_view own) {
+  using nlohmann::json;
   const auto is_shallow = [](int depth, json::parse_event_t /*event*/, json& /*value*/) {
-    return depth <= deepest;
+    return std::cmp_less_equal(depth, JsonTree::deepest);
   };
   json report = json::parse(own, is_shallow, false);
   if (!report.is_object()) {

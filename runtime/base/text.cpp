@@ -128,7 +128,12 @@ std::size_t utf8_length(std::string_view text) {
 std::string printable(std::string_view text) {
   std::string out;
   out.reserve(text.size());
-  while (!text.empty()) {
+  for (;;) {
+    std::size_t plain = 0;  // Nearly all is, and is taken at once.
+    while (plain < text.size() && text[plain] >= ' ' && text[plain] <= '~') ++plain;
+    out.append(text.data(), plain);
+    text.remove_prefix(plain);
+    if (text.empty()) return out;
     if (text.starts_with("\r\n")) text.remove_prefix(1);
     const auto lead = static_cast<unsigned char>(text[0]);
     const std::size_t length = utf8_length(text);
@@ -142,7 +147,6 @@ std::string printable(std::string_view text) {
       text.remove_prefix(length);
     }
   }
-  return out;
 }
 
 }  // namespace kpack

@@ -16,6 +16,7 @@ class ReportFile {
 
   void write(std::string_view bytes);
   void commit();
+  [[nodiscard]] bool is_stream() const { return !file_; }
 
  private:
   void flush();

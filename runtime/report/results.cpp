@@ -56,6 +56,7 @@ struct Sides {
 }  // namespace
 
 Texts::Id Texts::add(std::string_view text) {
+  if (text.empty() && !texts_.empty()) return 0;
   if (const auto known = ids_.find(text); known != ids_.end()) return known->second;
   return ids_[texts_.emplace_back(text)] = static_cast<Id>(ids_.size());
 }

@@ -12,6 +12,13 @@ grep -q '^## Passed: 30 passed' report.md
 jq -S . all.json >sorted.json
 exits 0 kpack merge sorted.json 2.json
 ends_with '3 runs: 30 passed, 0 failed, 0 skipped'
+exits 0 kpack merge sorted.json --json again.json
+same "$(jq -S . again.json)" "$(cat sorted.json)"
+
+# Two reports to one stream come whole, one after the other.
+kpack merge all.json --junit /dev/stdout --markdown /dev/stdout | cat >both.txt
+cat report.xml report.md >expected.txt
+cmp -n "$(wc -c <expected.txt)" both.txt expected.txt
 
 exits 1 kpack merge 1.json 3.json --junit report.xml
 prints 'no report of shard 2/3'
