@@ -3,6 +3,7 @@
 #include <list>
 
 #include "base/exit_codes.hpp"
+#include "base/files.hpp"
 #include "base/format.hpp"
 #include "base/path.hpp"
 #include "base/typed_text.hpp"
@@ -83,12 +84,17 @@ void drive(Fleet& fleet, std::list<Connection>& connections) {
 
 int run_fleet(FleetOptions options) {
   MergeOptions& reports = options.reports;
-  if (reports.json.empty()) reports.json = join_path(options.output_folder, "report.json");
-  if (reports.html.empty()) reports.html = join_path(options.output_folder, "report.html");
+  const std::string usual_json = join_path(options.output_folder, "report.json");
+  const std::string usual_html = join_path(options.output_folder, "report.html");
+  if (reports.json.empty()) reports.json = usual_json;
+  if (reports.html.empty()) reports.html = usual_html;
   const Strings hosts = options.slurm ? Strings{""} : host_names(options);
   const Shipment shipment(options);
   const Strings transport = find_transport(options);
   Merger merger(reports);  // It removes earlier reports, so all else has been checked.
+  // Where a flag sends this run's report elsewhere, an earlier one must not pass for it.
+  if (try_real_path(usual_json) != try_real_path(reports.baseline)) discard_report(usual_json);
+  discard_report(usual_html);
 
   Strings paths;
   int signal = 0;

@@ -24,6 +24,13 @@ exits 0 lab --hosts-file hosts --mode split --at-once 2
 ends_with '3 runs: 21 passed, 0 failed, 0 skipped'
 same "$(grep -c '(sent nothing)' "$out") $(merged '[.runs[].tests[].id] | unique | length')" '3 21'
 
+# No earlier report stays where this run's would be looked for, unless it is the baseline.
+exits 0 lab --hosts a --json mine.json --html mine.html --baseline kpack-results/report.json
+same "$(merged '.runs | length')" 3
+absent kpack-results/report.html
+exits 0 lab --hosts a --json mine.json
+absent kpack-results/report.json
+
 # shellcheck disable=SC2016 # It must arrive as it is.
 odd=$'it\'s $(touch owned) `x` "\\ !\nnext'
 echo 'suite  # not today' >skips
