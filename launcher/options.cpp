@@ -1,11 +1,9 @@
 #include "options.hpp"
 
 #include <CLI/CLI.hpp>
-#include <set>
 
 #include "base/error.hpp"
 #include "base/format.hpp"
-#include "base/path.hpp"
 #include "base/typed_text.hpp"
 #include "flag_hints.hpp"
 #include "gpu/needs.hpp"
@@ -387,16 +385,14 @@ class Parser {
 
   void complete_outputs() {
     if (options_.host_name.empty()) options_.host_name = usual_host_name(Environment::inherited());
-    std::set<std::string> outputs;
     for (auto* path : {&options_.json_path, &options_.junit_path, &options_.html_path,
                        &options_.output_folder}) {
-      if (!*path) continue;
-      const std::string& name = ** path =
-          fill_in_path(**path, options_.host_name, options_.selection.shard);
-      if (name.starts_with("/dev/") || outputs.insert(normal_path(absolute_path(name))).second)
-        continue;
-      throw usage_error("two outputs would go to " + name, "give each its own path");
+      if (*path) **path = fill_in_path(**path, options_.host_name, options_.selection.shard);
     }
+    refuse_shared_files({{"--junit", options_.junit_path.value_or("")},
+                         {"--json", options_.json_path.value_or("")},
+                         {"--html", options_.html_path.value_or("")},
+                         {"--output-dir", options_.output_folder.value_or("")}});
   }
 
   void complete_devices() {

@@ -47,6 +47,8 @@ class JsonBuilder {
       : values_(values), letters_(letters), list_(list), take_(take) {}
 
   void parse(std::string_view text) {
+    // The parser would take it for the end, and pass over what follows.
+    if (text.find('\0') != std::string_view::npos) throw malformed("it holds a NUL byte");
     letters_.reserve(text.size());  // No text grows as it is decoded, so the letters never move.
     at_ = text.data();
     const char* end = text.data() + text.size();
@@ -149,10 +151,13 @@ void JsonValue::expect(Kind kind, const char* what) const {
 
 const JsonValue& JsonValue::operator[](std::string_view key) const {
   if (!is_null()) expect(Kind::object, "an object");
+  const JsonValue* found = &null_value;
   for (Iterator member(this + 1); member != end(); ++member) {
-    if ((*member).key_ == key) return *member;
+    if ((*member).key_ != key) continue;
+    if (found != &null_value) throw malformed(sformat("{} is given twice", key));
+    found = &*member;
   }
-  return null_value;
+  return *found;
 }
 
 const JsonValue& JsonValue::at(std::string_view key) const {

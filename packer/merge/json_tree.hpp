@@ -25,7 +25,8 @@ class JsonValue {
     const JsonValue* at_;
   };
 
-  // A member that is missing reads as null, and null as an empty text or list.
+  // A member that is missing reads as null, and null as an empty text or list. One that is there
+  // twice throws, since readers differ on which counts.
   const JsonValue& operator[](std::string_view key) const;
   [[nodiscard]] const JsonValue& at(std::string_view key) const;  // It must be there.
 

@@ -33,6 +33,10 @@ Merger::Merger(const MergeOptions& options) {
                         "name an earlier JSON report, of a run or of a merge");
     }
   }
+  refuse_shared_files({{"--json", options.json},
+                       {"--junit", options.junit},
+                       {"--markdown", options.markdown},
+                       {"--html", options.html}});
   if (!options.json.empty()) json_.emplace(options.json, "--json");
   if (!options.junit.empty()) junit_.emplace(options.junit, "--junit");
   if (!options.markdown.empty()) markdown_.emplace(options.markdown, "--markdown");

@@ -1,5 +1,6 @@
 #include "merge/reading.hpp"
 
+#include <exception>
 #include <mutex>
 #include <nlohmann/json.hpp>
 #include <set>
@@ -79,13 +80,20 @@ class Reader {
  private:
   // A merged report is taken apart as it is parsed, so that only one run is a tree at a time.
   std::vector<ReadRun> read_text(std::string_view text) {
-    if (text.starts_with("\xEF\xBB\xBF")) text.remove_prefix(3);
+    while (text.starts_with("\xEF\xBB\xBF")) text.remove_prefix(3);
     std::vector<ReadRun> runs;
+    std::exception_ptr unreadable;  // It counts only if this proves to be a merged report.
     const JsonTree tree(text, "runs", [&](const JsonValue& run, std::string_view source) {
-      runs.push_back(read_run(run, source));
+      try {
+        if (!unreadable) runs.push_back(read_run(run, source));
+      } catch (const Error&) {
+        unreadable = std::current_exception();
+      }
     });
     if (tree.top()["format"].text() == merged_format) {
       check_version(tree.top());
+      if (unreadable) std::rethrow_exception(unreadable);
+      if (tree.top()["runs"].size() != 0) throw Error("one of its runs is no report");
       if (runs.empty()) throw Error("it holds no run");
     } else {
       runs.clear();

@@ -1,5 +1,7 @@
 #include "report/report_file.hpp"
 
+#include <map>
+
 #include "base/error.hpp"
 #include "base/files.hpp"
 #include "base/format.hpp"
@@ -7,6 +9,31 @@
 #include "bundle/trailer.hpp"
 
 namespace kpack {
+namespace {
+
+bool names_a_stream(const std::string& path) {
+  return path.starts_with("/dev/std") || (status_of(path) && !is_file(path));
+}
+
+// With links resolved, as far as the path exists.
+std::string identity_of(const std::string& path) {
+  if (const auto real = try_real_path(path)) return *real;
+  const std::string whole = absolute_path(path);
+  return join_path(try_real_path(parent_of(whole)).value_or(parent_of(whole)), name_of(whole));
+}
+
+}  // namespace
+
+void refuse_shared_files(std::initializer_list<std::pair<std::string_view, std::string>> reports) {
+  std::map<std::string, std::string_view> flags;
+  for (const auto& [flag, path] : reports) {
+    if (path.empty() || names_a_stream(path)) continue;
+    if (const auto [first, is_new] = flags.emplace(identity_of(path), flag); !is_new) {
+      throw usage_error(sformat("{} and {} both write {}", first->second, flag, shell_quote(path)),
+                        "give each report a file of its own");
+    }
+  }
+}
 
 void discard_report(const std::string& path) {
   const auto earlier = try_real_path(path);
@@ -17,7 +44,7 @@ void discard_report(const std::string& path) {
 ReportFile::ReportFile(const std::string& path, std::string_view flag) {
   try {
     if (path.empty() || path.ends_with('/')) throw os_error("write", shell_quote(path), EISDIR);
-    if (path.starts_with("/dev/std") || (status_of(path) && !is_file(path))) {
+    if (names_a_stream(path)) {
       stream_ = Fd::open(path, O_WRONLY | O_APPEND);
     } else {
       if (is_bundle(path)) throw Error(path + " is a bundle");

@@ -1,8 +1,10 @@
 #pragma once
 
+#include <initializer_list>
 #include <optional>
 #include <string>
 #include <string_view>
+#include <utility>
 
 #include "base/atomic_file.hpp"
 
@@ -25,6 +27,10 @@ class ReportFile {
   Fd stream_;
   std::string buffer_;
 };
+
+// Takes flags with their paths, which are empty if not given. Throws Fault::usage if two name one
+// file, where only one report would be left.
+void refuse_shared_files(std::initializer_list<std::pair<std::string_view, std::string>> reports);
 
 // Should a run end without a report, an earlier one must not pass for it.
 void discard_report(const std::string& path);

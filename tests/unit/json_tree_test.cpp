@@ -102,11 +102,18 @@ TEST(JsonTree, RefusesToReadOneKindAsAnother) {
     EXPECT_THROW((void)number.whole_number(), Error);
 }
 
+TEST(JsonTree, RefusesAMemberThatIsThereTwice) {
+  const JsonTree tree(R"({"twice": null, "once": 1, "twice": 2})", "runs", take_none);
+  EXPECT_EQ(tree.top()["once"].number(), 1);
+  EXPECT_THROW((void)tree.top()["twice"], Error);
+}
+
 TEST(JsonTree, RefusesWhatIsCutOrTooDeep) {
   const std::string whole = R"({"a": [1, "two", {"b": true}]})";
   for (std::size_t size = 0; size < whole.size(); ++size)
     EXPECT_THROW(JsonTree(whole.substr(0, size), "runs", take_none), Error) << size;
   EXPECT_THROW(JsonTree(whole + "{}", "runs", take_none), Error);
+  EXPECT_THROW(JsonTree(whole + '\0', "runs", take_none), Error);
   const auto nested = [](std::size_t depth) {
     return std::string(depth + 1, '[') + std::string(depth + 1, ']');
   };

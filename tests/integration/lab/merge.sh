@@ -25,12 +25,30 @@ prints 'no report of shard 2/3'
 prints "$(jq '.tests | length' 2.json) tests never ran"
 same "$(xpath 'string(/*/@errors)')" 2
 head -c 900 2.json >cut.json
-for bad in cut.json missing.json gpu-tests; do
+{ cat 2.json && printf '\0' && cat 1.json; } >joined.json
+sed '$s/}/,"exit_code":1}/' 2.json >twice.json
+jq '.runs[1] = null' all.json >hole.json
+jq '.runs[1] = {}' all.json >blank.json
+for bad in cut.json missing.json gpu-tests joined.json twice.json hole.json blank.json; do
   exits 1 kpack merge 1.json 2.json 3.json "$bad"
   prints "$bad is incomplete"
 done
 exits 4 kpack merge 1.json 2.json --json 2.json
 test -s 2.json
+ln -s . here
+for other in one ./one here/one; do
+  exits 4 kpack merge all.json --json one --html "$other"
+  prints '--json and --html both write'
+  exits 4 ./gpu-tests --junit one --json "$other"
+  prints '--junit and --json both write'
+done
+exits 0 kpack merge all.json --json /dev/null --html /dev/null
+
+# A field that a later kpack adds, and a BOM from each of two editors.
+{ printf '\xEF\xBB\xBF\xEF\xBB\xBF' && jq '.runs = [{}]' 2.json; } >later.json
+exits 0 kpack merge 1.json later.json 3.json --json again.json
+exits 0 kpack merge again.json
+ends_with '3 runs: 30 passed, 0 failed, 0 skipped'
 
 exits 0 ./gpu-tests --shard 2/3 -k Case1 --json other.json
 exits 1 kpack merge 1.json other.json 3.json
