@@ -95,7 +95,7 @@ LibrarySet read_set(const json& object) {
                  .sanitizer = text_at(object, "sanitizer"),
                  .uses_locales = object.at("uses_locales").get<bool>(),
                  .gconv = text_at(object, "gconv"),
-                 .tls_bytes = object.at("tls_bytes").get<std::uint64_t>()};
+                 .tls_bytes = whole_number<std::uint64_t>(object.at("tls_bytes"))};
   for (const json& binding : object.at("bindings")) {
     set.bindings.push_back({text_at(binding, "name"), text_at(binding, "path"),
                             choice_at<Binding::Group>(binding, "group", group_names),
@@ -197,7 +197,7 @@ Manifest read_manifest(const json& top) {
   }
   for (const json& set : top.at("library_sets")) manifest.library_sets.push_back(read_set(set));
   for (const auto& program : top.at("programs").items()) {
-    const auto set = program.value().get<std::size_t>();
+    const auto set = whole_number<std::size_t>(program.value());
     if (set >= manifest.library_sets.size()) throw Error("a program has no library set");
     manifest.programs[unescape(program.key())] = set;
   }

@@ -68,7 +68,7 @@ GpuFacts read_gpu_facts(const json& object) {
   for (const json& each : object.at("code")) {
     DeviceCode& code = facts.code[text_at(each, "path")];
     for (const auto& image : each.at("images").items()) {
-      code.images[unescape(image.key())] = image.value().get<std::size_t>();
+      code.images[unescape(image.key())] = whole_number<std::size_t>(image.value());
     }
     if (code.images.empty()) throw Error("a file's device code has no target");
     for (auto part : each.at("parts").get<std::vector<Strings>>()) {

@@ -2,7 +2,9 @@
 #pragma once
 
 #include <nlohmann/json.hpp>
+#include <utility>
 
+#include "base/error.hpp"
 #include "bundle/manifest.hpp"
 
 namespace kpack::manifest_json {
@@ -15,6 +17,17 @@ std::string unescape(std::string_view text);
 json escape_all(const Strings& texts);
 std::string text_at(const json& object, const char* key);
 Strings texts_at(const json& object, const char* key);
+
+// json::get casts any number to the type, which is undefined for a large float.
+template <typename Integer>
+Integer whole_number(const json& value) {
+  const bool fits =
+      value.is_number_unsigned()
+          ? std::in_range<Integer>(value.get<std::uint64_t>())
+          : value.is_number_integer() && std::in_range<Integer>(value.get<std::int64_t>());
+  if (!fits) throw Error("the manifest has a number that is out of range");
+  return value.get<Integer>();
+}
 
 json write_setup(const SuiteSetup& setup);
 SuiteSetup read_setup(const json& object);

@@ -63,6 +63,10 @@ SuiteSetup read_setup(const json& object) {
       value = texts_at(object, key);
     } else if constexpr (std::is_same_v<T, std::string>) {
       value = text_at(object, key);
+    } else if constexpr (std::is_same_v<T, std::size_t>) {
+      value = whole_number<T>(object.at(key));
+    } else if constexpr (std::is_same_v<T, std::vector<int>>) {
+      for (const json& item : object.at(key)) value.push_back(whole_number<int>(item));
     } else {
       object.at(key).get_to(value);
     }

@@ -150,6 +150,26 @@ TEST(Manifest, KeepsAnyBytesInNames) {
   }
 }
 
+TEST(Manifest, RefusesANumberThatItsFieldCannotHold) {
+  Manifest manifest;
+  SuiteSetup& setup = manifest.suites.emplace_back().setup;
+  setup.judging.skip_codes = {7001, -1};
+  setup.ordering.processors = 7002;
+  manifest.library_sets.resize(1);
+  manifest.library_sets[0].tls_bytes = 7003;
+  manifest.programs["program"] = 0;
+  manifest.gpu.code["kernel"].images["sm_90"] = 7004;
+  const std::string text = encode_manifest(manifest);
+  EXPECT_EQ(decode_manifest(text).suites.at(0).setup, setup);
+  for (const std::string good : {"[7001", ":7002", ":7003", ":7004", R"("program":0)"}) {
+    for (const char* bad : {"1e78", "18446744073709551616", "-4294967296", "0.5"}) {
+      const std::string changed = std::string(text).replace(
+          text.find(good), good.size(), good.substr(0, good.find_first_of("07")) + bad);
+      EXPECT_TRUE(contains(error_of([&] { decode_manifest(changed); }), "out of range")) << changed;
+    }
+  }
+}
+
 TEST(Manifest, RefusesNonsense) {
   for (const std::string& text :
        Strings{"", "[]", "{}", "{\"suites\":3}", std::string(100'000, '[')}) {
