@@ -18,7 +18,7 @@ bool names_a_stream(const std::string& path) {
 // With links resolved, as far as the path exists.
 std::string identity_of(const std::string& path) {
   if (const auto real = try_real_path(path)) return *real;
-  const std::string whole = absolute_path(path);
+  const std::string whole = normal_path(absolute_path(path));
   return join_path(try_real_path(parent_of(whole)).value_or(parent_of(whole)), name_of(whole));
 }
 

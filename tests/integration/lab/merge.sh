@@ -42,6 +42,9 @@ for other in one ./one here/one; do
   exits 4 ./gpu-tests --junit one --json "$other"
   prints '--junit and --json both write'
 done
+exits 4 ./gpu-tests --junit new/one --json new/./one
+exits 4 ./gpu-tests --output-dir new/ --json new
+absent new
 exits 0 kpack merge all.json --json /dev/null --html /dev/null
 
 # A field that a later kpack adds, and a BOM from each of two editors.
