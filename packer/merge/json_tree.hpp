@@ -1,5 +1,5 @@
 // JSON to read from, as one flat array of values. nlohmann-json parses it. Its own tree takes an
-// allocation for each key and value, which doubles the time of a large merge.
+// allocation for each key and value, which slows a large merge.
 #pragma once
 
 #include <cstdint>
