@@ -16,6 +16,7 @@ endfunction()
 
 kpack_dependency(archive libarchive-dev archive.h libarchive.a)
 kpack_dependency(cli11 libcli11-dev CLI/CLI.hpp)
+kpack_dependency(expat libexpat1-dev expat.h libexpat.a)
 kpack_dependency(fmt libfmt-dev fmt/core.h)
 kpack_dependency(json nlohmann-json3-dev nlohmann/json.hpp)
 kpack_dependency(pugixml libpugixml-dev pugixml.hpp libpugixml.a)

@@ -1,4 +1,4 @@
-# Makes the files that packer/embedded.S includes, and lists them in `embedded`.
+# Makes the files that packer/cli/embedded.S includes, and lists them in `embedded`.
 include(${PROJECT_SOURCE_DIR}/cmake/OtherCpu.cmake)
 include(${PROJECT_SOURCE_DIR}/cmake/Notices.cmake)
 set(embedded "")
@@ -33,12 +33,12 @@ add_custom_target(kpack_commit BYPRODUCTS ${commit} VERBATIM
 kpack_embed_file(commit ${commit} kpack_commit)
 
 # Our Python code is a zip file, which Python can run: the survey, and in target/ what bundles carry.
-file(GLOB of_survey CONFIGURE_DEPENDS python/kpack_survey/*.py)
+file(GLOB of_survey CONFIGURE_DEPENDS sources/pytest/kpack_survey/*.py)
 file(GLOB of_target CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/launcher/python/*.py)
-add_custom_command(OUTPUT python.bin DEPENDS python/__main__.py ${of_survey} ${of_target}
+add_custom_command(OUTPUT python.bin DEPENDS sources/pytest/__main__.py ${of_survey} ${of_target}
   COMMAND ${CMAKE_COMMAND} -E rm -rf zip
   COMMAND ${CMAKE_COMMAND} -E make_directory zip/kpack_survey zip/target
-  COMMAND ${CMAKE_COMMAND} -E copy ${CMAKE_CURRENT_SOURCE_DIR}/python/__main__.py zip
+  COMMAND ${CMAKE_COMMAND} -E copy ${CMAKE_CURRENT_SOURCE_DIR}/sources/pytest/__main__.py zip
   COMMAND ${CMAKE_COMMAND} -E copy ${of_survey} zip/kpack_survey
   COMMAND ${CMAKE_COMMAND} -E copy ${of_target} zip/target
   COMMAND ${CMAKE_COMMAND} -E chdir zip

@@ -25,6 +25,7 @@ kpack_notice(launcher_notices "libstdc++ and libgcc" "GPL-3.0-or-later WITH GCC-
   doc/libstdc++6/copyright common-licenses/GPL-3 licenses/libgcc/*)
 kpack_notice(launcher_notices CLI11 BSD-3-Clause https://github.com/CLIUtils/CLI11
   doc/libcli11-dev/copyright licenses/cli11*/*)
+kpack_notice(launcher_notices Expat MIT https://libexpat.github.io/ doc/libexpat1-dev/copyright licenses/expat/*)
 kpack_notice(launcher_notices fmt MIT https://fmt.dev/ doc/libfmt-dev/copyright licenses/fmt/*)
 kpack_notice(launcher_notices libarchive BSD-2-Clause https://www.libarchive.org/
   doc/libarchive-dev/copyright licenses/libarchive/*)

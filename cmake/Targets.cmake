@@ -34,10 +34,17 @@ if(KPACK_SANITIZE)
   target_link_options(kpack_options INTERFACE ${sanitizers})
 endif()
 
-# kpack_library(NAME SOURCES file... USES target...) makes the static library kpack_NAME.
+# kpack_library(NAME [FOLDERS folder...] USES target...) makes the static library kpack_NAME from
+# every .cpp file below the folders, by default the current one. A new file needs no line here.
 function(kpack_library name)
-  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "SOURCES;USES")
-  add_library(kpack_${name} STATIC ${arg_SOURCES})
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "FOLDERS;USES")
+  if(NOT arg_FOLDERS)
+    set(arg_FOLDERS .)
+  endif()
+  list(TRANSFORM arg_FOLDERS APPEND /*.cpp)
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${arg_FOLDERS})
+  list(FILTER sources EXCLUDE REGEX "/main\\.cpp$")
+  add_library(kpack_${name} STATIC ${sources})
   target_link_libraries(kpack_${name} PUBLIC kpack_options ${arg_USES})
   set_target_properties(kpack_${name} PROPERTIES PREFIX "")  # libkpack is a library of ROCm.
 endfunction()

@@ -1,3 +1,5 @@
+kpack_library(launcher_code FOLDERS prepare commands cli USES kpack_cache kpack_host kpack_report dep::cli11)
+target_include_directories(kpack_launcher_code PUBLIC .)
 if(KPACK_SANITIZE)
   return()
 endif()
@@ -5,12 +7,8 @@ endif()
 add_subdirectory(loader)
 add_subdirectory(probe)
 
-add_executable(kpack_launcher
-  auto_shard.cpp decoys.cpp doctor.cpp exec_program.cpp flag_hints.cpp lineup.cpp main.cpp needed_files.cpp
-  option_values.cpp options.cpp program_plan.cpp pytest_options.cpp relocation.cpp remember.cpp reports.cpp run_bundle.cpp
-  serve.cpp suite_command.cpp target.cpp unpacked.cpp)
-target_include_directories(kpack_launcher PRIVATE .)
-target_link_libraries(kpack_launcher PRIVATE kpack_cache kpack_host kpack_report dep::cli11)
+add_executable(kpack_launcher cli/main.cpp)
+target_link_libraries(kpack_launcher PRIVATE kpack_launcher_code)
 kpack_link_static(kpack_launcher)
 # libstdc++'s last words name the exception's type, and so would bring a demangler into every bundle.
 target_link_options(kpack_launcher PRIVATE

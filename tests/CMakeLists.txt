@@ -7,10 +7,11 @@ if(KPACK_SANITIZE)
 endif()
 add_subdirectory(fixtures)
 
-file(GLOB scripts CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR}/integration integration/*/*.sh)
+file(GLOB scripts CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} integration/*/*.sh stress/*.sh)
+list(REMOVE_ITEM scripts stress/large-files.sh stress/silent-host.sh)  # Only scripts/stress runs these.
 foreach(script ${scripts})
-  string(REGEX REPLACE "\\.sh$" "" name ${script})
-  add_test(NAME ${name} COMMAND bash ${CMAKE_CURRENT_SOURCE_DIR}/integration/${script})
+  string(REGEX REPLACE "^integration/|\\.sh$" "" name ${script})
+  add_test(NAME ${name} COMMAND bash ${CMAKE_CURRENT_SOURCE_DIR}/${script})
   set_tests_properties(${name} PROPERTIES
     ENVIRONMENT KPACK_BUILD=${PROJECT_BINARY_DIR} SKIP_RETURN_CODE 77 TIMEOUT 600)
 endforeach()

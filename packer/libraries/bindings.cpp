@@ -8,7 +8,7 @@
 #include "base/files.hpp"
 #include "base/path.hpp"
 #include "bundle/layout.hpp"
-#include "libraries/elf_file.hpp"
+#include "model/elf_file.hpp"
 
 namespace kpack {
 

@@ -7,13 +7,13 @@
 #include <vector>
 
 #include "bundle/manifest.hpp"
-#include "collect/contents.hpp"
+#include "model/file_set.hpp"
 
 namespace kpack {
 
 class Bindings {
  public:
-  explicit Bindings(const Contents& contents) : contents_(contents) {}
+  explicit Bindings(const FileSet& contents) : contents_(contents) {}
 
   // With no requester the answer is final, as for what is loaded at the start. Otherwise it counts
   // for that requester, and for all if no other gets another file.
@@ -28,7 +28,7 @@ class Bindings {
  private:
   [[nodiscard]] bool agree(const std::vector<Binding>& answers) const;
 
-  const Contents& contents_;
+  const FileSet& contents_;
   std::map<std::string, std::vector<Binding>> answers_;
   std::map<std::string, std::vector<Binding>> spellings_;
 };

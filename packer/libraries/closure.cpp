@@ -77,7 +77,7 @@ struct Closures::Process {
 };
 
 Closures::Closures(const PackOptions& options, const GpuFacts& gpu, const std::string& library_path,
-                   std::vector<Loaded> plugins, ElfFiles& elf_files, Contents& contents)
+                   std::vector<Loaded> plugins, ElfFiles& elf_files, FileSet& contents)
     : options_(options),
       gpu_(gpu),
       elf_files_(elf_files),
@@ -334,7 +334,7 @@ bool Closures::is_left_to_host(const std::string& name, const std::optional<std:
   if (host_needs_.takes(name, requester) ||
       (path && host_needs_.takes(elf_files_.read(*path).soname, requester)))
     return true;
-  if (!gpu_.lean || toolkit_library(name) == nullptr || holds(named_.names, name) ||
+  if (!gpu_.lean || toolkit_library(name) == nullptr || contains(named_.names, name) ||
       (path && contents_.place_of(real_path(*path))))
     return false;
   if (path) folders_used_.insert(parent_of(*path));
@@ -377,8 +377,8 @@ void Closures::load(Process& process, const std::string& name, const std::string
       {&elf, parent_of(path), &requester, binding.path, reason != Reason::needed});
   if (reason == Reason::lib) process.loads.on_request.push_back(binding.path);
   if (at_start || reason == Reason::traced) process.loads.at_start.push_back(binding.path);
-  if (reason == Reason::lib || named_.files.contains(name) || holds(named_.names, name) ||
-      holds(named_.folders, parent_of(path)) || layout::is_per_run(binding.path)) {
+  if (reason == Reason::lib || named_.files.contains(name) || contains(named_.names, name) ||
+      contains(named_.folders, parent_of(path)) || layout::is_per_run(binding.path)) {
     process.ours.insert(binding.path);
   }
   process.names.insert({name, elf.soname});

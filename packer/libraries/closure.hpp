@@ -12,14 +12,14 @@
 #include <vector>
 
 #include "bundle/manifest.hpp"
-#include "collect/contents.hpp"
-#include "collect/pack_options.hpp"
 #include "libraries/bindings.hpp"
 #include "libraries/companions.hpp"
-#include "libraries/elf_file.hpp"
 #include "libraries/host_needs.hpp"
 #include "libraries/lib_flags.hpp"
 #include "libraries/search.hpp"
+#include "model/elf_file.hpp"
+#include "model/file_set.hpp"
+#include "sources/pack_options.hpp"
 
 namespace kpack {
 
@@ -32,7 +32,7 @@ class Closures {
   };
 
   Closures(const PackOptions& options, const GpuFacts& gpu, const std::string& library_path,
-           std::vector<Loaded> plugins, ElfFiles& elf_files, Contents& contents);
+           std::vector<Loaded> plugins, ElfFiles& elf_files, FileSet& contents);
 
   // For a dynamic program that is in the contents at `entry`. Only it can open `own_plugins`.
   LibrarySet add_for(const std::string& entry, const ElfFile& program,
@@ -77,7 +77,7 @@ class Closures {
   const GpuFacts& gpu_;
   ElfFiles& elf_files_;
   const Sysroot& sysroot_;
-  Contents& contents_;
+  FileSet& contents_;
   LibFlags named_;
   LibrarySearch search_;
   std::vector<Loaded> plugins_;

@@ -100,7 +100,7 @@ std::vector<Companion> find_companions(const ElfFile& owner, const FindLibrary& 
   const std::string major = suffix.substr(0, suffix.find('.'));
   std::vector<Companion> companions;
   for (const Rule& rule : rules) {
-    if (!holds(words(rule.owners), stem)) continue;
+    if (!contains(words(rule.owners), stem)) continue;
     const std::string wanted = replace_all(rule.wanted, "@", major);
     const auto found = contains(wanted, "*") ? by_glob(wanted, owner, sysroot)
                                              : by_name(words(wanted), owner, find, sysroot);

@@ -8,7 +8,7 @@
 #include <vector>
 
 #include "base/text.hpp"
-#include "libraries/elf_file.hpp"
+#include "model/elf_file.hpp"
 
 namespace kpack {
 

@@ -69,7 +69,7 @@ Strings texts_for(const ElfFile& library, const Sysroot& sysroot) {
 
 }  // namespace
 
-void add_licences(ElfFiles& elf_files, Contents& contents) {
+void add_licences(ElfFiles& elf_files, FileSet& contents) {
   std::map<std::string, std::string> owners;  // By text.
   for (const auto& [path, item] : contents.items()) {
     if (item.entry.kind != EntryKind::library || !is_within(path, layout::system) ||

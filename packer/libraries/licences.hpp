@@ -1,11 +1,11 @@
 #pragma once
 
-#include "collect/contents.hpp"
-#include "libraries/elf_file.hpp"
+#include "model/elf_file.hpp"
+#include "model/file_set.hpp"
 
 namespace kpack {
 
 // Adds the licence texts that were installed with the packed libraries.
-void add_licences(ElfFiles& elf_files, Contents& contents);
+void add_licences(ElfFiles& elf_files, FileSet& contents);
 
 }  // namespace kpack

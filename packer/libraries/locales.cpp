@@ -15,7 +15,7 @@ namespace {
 constexpr std::size_t few_locales = 8;  // Each takes about 3 MB.
 
 void add_tree(const std::string& source, const std::string& path, const Provenance& origin,
-              Contents& contents) {
+              FileSet& contents) {
   for (const auto& name : list_folder(source)) {
     const std::string child = join_path(source, name);
     if (is_folder(child)) add_tree(child, join_path(path, name), origin, contents);
@@ -66,7 +66,7 @@ std::map<std::string, ArchiveRecord> read_archive(const std::string& archive_pat
 }
 
 void add_from_archive(const std::string& archive_path, const ArchiveRecord& record,
-                      const std::string& path, const Provenance& origin, Contents& contents) {
+                      const std::string& path, const Provenance& origin, FileSet& contents) {
   constexpr std::array<std::string_view, 13> files{"LC_CTYPE",
                                                    "LC_NUMERIC",
                                                    "LC_TIME",
@@ -92,7 +92,7 @@ void add_from_archive(const std::string& archive_path, const ArchiveRecord& reco
 }  // namespace
 
 std::string add_gconv(const std::string& libc, const Sysroot& sysroot, const Provenance& origin,
-                      Contents& contents) {
+                      FileSet& contents) {
   const std::string folder = sysroot.inner(parent_of(real_path(libc)));
   // Where /usr is not merged, libc is in /lib64 and its modules are in /usr/lib64.
   for (const auto& candidate :
@@ -106,7 +106,7 @@ std::string add_gconv(const std::string& libc, const Sysroot& sysroot, const Pro
   return {};
 }
 
-void add_locales(const Sysroot& sysroot, const Provenance& origin, Contents& contents) {
+void add_locales(const Sysroot& sysroot, const Provenance& origin, FileSet& contents) {
   if (contents.find(layout::locales) != nullptr) return;
   contents.add_folder(layout::locales);
   const std::string locale_folder = sysroot.locate("/usr/lib/locale");

@@ -3,16 +3,16 @@
 
 #include <string>
 
-#include "collect/contents.hpp"
-#include "libraries/sysroot.hpp"
+#include "model/file_set.hpp"
+#include "model/sysroot.hpp"
 
 namespace kpack {
 
 // Packs the iconv modules of a libc, and gives their folder in the bundle, or "" if it has none.
 std::string add_gconv(const std::string& libc, const Sysroot& sysroot, const Provenance& origin,
-                      Contents& contents);
+                      FileSet& contents);
 
 // Packs the machine's locales if it has only a few, and otherwise C.UTF-8 and en_US.UTF-8.
-void add_locales(const Sysroot& sysroot, const Provenance& origin, Contents& contents);
+void add_locales(const Sysroot& sysroot, const Provenance& origin, FileSet& contents);
 
 }  // namespace kpack

@@ -24,7 +24,7 @@ void check_fits_root(const std::deque<Loaded>& process, const Sysroot& sysroot) 
     for (const auto& [library, version] : own.needed) {
       if (!paths.contains(library)) continue;
       const Strings& defined = versions.at(paths[library]).defined;
-      if (defined.empty() || holds(defined, version)) continue;
+      if (defined.empty() || contains(defined, version)) continue;
       throw Error(
           sformat("{} needs {}, and {} is too old to have it", shown_path(path), version,
                   shown_path(paths[library])),

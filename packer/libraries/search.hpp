@@ -6,7 +6,7 @@
 #include <string>
 
 #include "base/text.hpp"
-#include "libraries/elf_file.hpp"
+#include "model/elf_file.hpp"
 
 namespace kpack {
 

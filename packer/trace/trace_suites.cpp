@@ -8,12 +8,12 @@
 #include "base/format.hpp"
 #include "base/path.hpp"
 #include "bundle/layout.hpp"
-#include "collect/file_facts.hpp"
 #include "elf/library_search.hpp"
 #include "gpu/driver.hpp"
 #include "host/discovery.hpp"
-#include "host/test_environment.hpp"
+#include "host/test_command.hpp"
 #include "libraries/glibc.hpp"
+#include "model/file_info.hpp"
 #include "trace/tracer.hpp"
 
 namespace kpack {
@@ -98,7 +98,7 @@ class Sorter {
       if (needed.contains(name_of(path))) traced_.dependencies.emplace(name_of(path), path);
       const auto packed = packed_.find(elf->path);
       if (needed.contains(name_of(path)) || belongs_to_the_host(path) || is_glibc_library(path) ||
-          is_driver_library(name_of(path)) || holds(opencl_drivers_, library_stem(path)) ||
+          is_driver_library(name_of(path)) || contains(opencl_drivers_, library_stem(path)) ||
           (packed != packed_.end() && layout::is_per_run(packed->second->path))) {
         continue;
       }
@@ -112,7 +112,7 @@ class Sorter {
     if (matches_any(options_.excludes, name_of(path)) || matches_any(options_.excludes, path))
       return false;
     return std::any_of(library_folders_.begin(), library_folders_.end(), [&](const auto& folder) {
-      const bool of_system = holds(system_library_folders(), folder);
+      const bool of_system = contains(system_library_folders(), folder);
       const bool is_near = is_within(path, folder) ||
                            (!of_system && is_within(path, join_path(parent_of(folder), "share")));
       return is_near && !contains("/" + replace_all(relative_path(path, folder), "../", ""), "/.");

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "bundle/writer.hpp"
-#include "collect/pack_options.hpp"
+#include "sources/pack_options.hpp"
 
 namespace kpack {
 

@@ -4,7 +4,7 @@
 #include <set>
 #include <string>
 
-#include "base/spawn.hpp"
+#include "process/spawn.hpp"
 
 namespace kpack {
 

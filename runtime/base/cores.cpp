@@ -7,7 +7,7 @@
 
 #include "base/files.hpp"
 #include "base/path.hpp"
-#include "base/typed_text.hpp"
+#include "base/user_input.hpp"
 
 namespace kpack {
 namespace {
@@ -40,7 +40,8 @@ std::optional<std::size_t> cgroup_quota(const std::string& memberships, const st
   std::optional<std::size_t> least;
   for (const auto& line : lines_of(memberships)) {
     const Strings fields = split(line, ":");
-    if (fields.size() < 3 || !(fields[1].empty() || holds(split(fields[1], ","), "cpu"))) continue;
+    if (fields.size() < 3 || !(fields[1].empty() || contains(split(fields[1], ","), "cpu")))
+      continue;
     const std::string mount = fields[1].empty() ? top : join_path(top, "cpu");
     for (std::string folder = normal_path(mount + line.substr(line.find(":/") + 1));
          is_within(folder, mount); folder = parent_of(folder)) {

@@ -16,7 +16,8 @@ inline bool contains(std::string_view text, std::string_view part) {
 }
 
 template <typename Range, typename Value>
-bool holds(const Range& range, const Value& value) {
+requires(!std::is_convertible_v<const Range&, std::string_view>) bool contains(const Range& range,
+                                                                               const Value& value) {
   return std::find(range.begin(), range.end(), value) != range.end();
 }
 

@@ -18,13 +18,13 @@ std::string_view unwrap_table(Decompressor& decompressor, std::string_view frame
 }
 
 void check_named_files(const Manifest& manifest, const Index& index) {
-  std::unordered_set<std::string_view> missing(manifest.rewritten.begin(),
-                                               manifest.rewritten.end());
+  std::unordered_set<std::string_view> missing(manifest.paths.rewritten.begin(),
+                                               manifest.paths.rewritten.end());
   for (const Suite& suite : manifest.suites) {
     if (!suite.path.empty()) missing.insert(suite.path);
   }
   missing.insert(manifest.python.scripts.begin(), manifest.python.scripts.end());
-  for (const auto& [old_path, entry] : manifest.relocations) missing.insert(entry);
+  for (const auto& [old_path, entry] : manifest.paths.entries) missing.insert(entry);
   for (const Entry& entry : index.entries) missing.erase(entry.path);
   if (!missing.empty()) throw Error(sformat("it lacks the file {}", *missing.begin()));
 }
@@ -61,7 +61,8 @@ void Bundle::read_tables() {
     const std::size_t index_size = trailer_.manifest_offset - trailer_.index_offset;
     Decompressor decompressor;
     index_ = decode_index(unwrap_table(decompressor, tables.substr(0, index_size)));
-    manifest_ = decode_manifest(unwrap_table(decompressor, tables.substr(index_size)));
+    manifest_ =
+        decode_manifest(unwrap_table(decompressor, tables.substr(index_size)), trailer_.version);
     if (index_.payload_size() != trailer_.index_offset - trailer_.payload_offset) {
       throw Error("its frames do not fill its payload");
     }

@@ -134,7 +134,7 @@ Index decode_index(std::string_view bytes) {
   }
   for (auto left = read_count(reader, "files and folders", most_entries); left > 0; --left) {
     Entry& entry = index.entries.emplace_back(read_entry(reader));
-    if (entry.kind == EntryKind::library) entry.twin = twins[entry.digest.hex()]++;
+    if (entry.kind == EntryKind::library) entry.duplicate_index = twins[entry.digest.hex()]++;
   }
   if (!reader.at_end()) throw Error("the index has bytes left over");
   check_entries(index, last.offset + last.size);

@@ -47,7 +47,7 @@ struct Entry {
   Digest digest;
   // For a library, how many before it have the same content. It is counted on reading. ld.so takes
   // two names of one inode for one library, so these must not share a file in the cache.
-  std::uint32_t twin = 0;
+  std::uint32_t duplicate_index = 0;
 
   [[nodiscard]] bool is_file() const { return kind >= EntryKind::data; }
 };

@@ -15,7 +15,7 @@ constexpr const char* probe = "kpack-probe";  // A program of ours, which asks t
 constexpr const char* python = "python";      // The interpreter, and links that make it a prefix.
 
 constexpr const char* interpreter = "python/bin/python3";
-constexpr const char* pytest_starter = "python/kpack";
+constexpr const char* python_starter = "python/kpack";
 
 // Read-only, and shared between runs.
 constexpr const char* system = "system";    // Libraries, each below its path on the build machine.

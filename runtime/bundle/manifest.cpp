@@ -172,28 +172,42 @@ void check_limits(std::string_view text) {
   }
 }
 
+// Format 1 recorded no omissions, and had one flag for how a test was declared and judged.
+void migrate_from_format_1(json& top) {
+  top["omissions"] = json::object();
+  for (json& suite : top.at("suites")) {
+    json& setup = suite.at("setup");
+    const bool declared = setup.value("as_ctest", false);
+    setup["exit_77_fails"] = declared;
+    suite["declared_by"] = declared ? "CTest" : "";
+  }
+}
+
 Manifest read_manifest(const json& top) {
   Manifest manifest{.kpack_version = text_at(top, "kpack_version"),
                     .machine = text_at(top, "machine"),
                     .helpers = texts_at(top, "helpers"),
-                    .build_roots = texts_at(top, "build_roots"),
                     .gpu = read_gpu_facts(top.at("gpu")),
                     .name = text_at(top, "name"),
                     .version = text_at(top, "version"),
-                    .relocations = read_map(top.at("relocations")),
-                    .redirected = texts_at(top, "redirected"),
-                    .rewritten = texts_at(top, "rewritten"),
+                    .paths = {read_map(top.at("relocations")), texts_at(top, "rewritten"),
+                              texts_at(top, "redirected")},
                     .profiles = read_lists(top.at("profiles")),
                     .default_profile = text_at(top, "default_profile"),
                     .python = read_python(top.at("python")),
-                    .reach = read_lists(top.at("reach")),
                     .compression = text_at(top, "compression")};
   manifest.environment = read_map(top.at("environment"));
   for (const json& suite : top.at("suites")) {
     manifest.suites.push_back({text_at(suite, "id"), text_at(suite, "path"),
                                text_at(suite, "framework"), texts_at(suite, "interpreter"),
                                read_gpu_need(suite.at("gpu"), manifest.gpu),
-                               texts_at(suite, "host_libraries"), read_setup(suite.at("setup"))});
+                               texts_at(suite, "host_libraries"), read_setup(suite.at("setup")),
+                               text_at(suite, "declared_by")});
+  }
+  for (const auto& [path, name] : read_map(top.at("omissions"))) {
+    const auto* rule = std::ranges::find(rule_texts, name, &RuleText::name);
+    if (rule == rule_texts.end()) throw Error("the manifest names an unknown rule");
+    manifest.omissions.push_back({path, static_cast<OmissionRule>(rule - rule_texts.begin())});
   }
   for (const json& set : top.at("library_sets")) manifest.library_sets.push_back(read_set(set));
   for (const auto& program : top.at("programs").items()) {
@@ -211,15 +225,6 @@ Manifest read_manifest(const json& top) {
 
 }  // namespace
 
-std::string relocated_entry(const Manifest& manifest, const std::string& path) {
-  const std::string normal = normal_path(path);
-  for (std::string start = normal; start.size() > 1; start = parent_of(start)) {
-    const auto found = manifest.relocations.find(start);
-    if (found != manifest.relocations.end()) return found->second + normal.substr(start.size());
-  }
-  return {};
-}
-
 std::string_view to_string(HostNeed::Kind kind) {
   return need_names.at(static_cast<std::size_t>(kind));
 }
@@ -233,15 +238,14 @@ std::string encode_manifest(const Manifest& manifest) {
            {"programs", json::object()},
            {"host_needs", json::array()},
            {"environment", write_map(manifest.environment)},
-           {"build_roots", escape_all(manifest.build_roots)},
            {"gpu", write_gpu_facts(manifest.gpu)},
            {"name", escape(manifest.name)},
            {"version", escape(manifest.version)},
-           {"relocations", write_map(manifest.relocations)},
-           {"redirected", escape_all(manifest.redirected)},
-           {"rewritten", escape_all(manifest.rewritten)},
+           {"relocations", write_map(manifest.paths.entries)},
+           {"redirected", escape_all(manifest.paths.redirected)},
+           {"rewritten", escape_all(manifest.paths.rewritten)},
            {"profiles", write_lists(manifest.profiles)},
-           {"reach", write_lists(manifest.reach)},
+           {"omissions", json::object()},
            {"compression", manifest.compression},
            {"default_profile", escape(manifest.default_profile)},
            {"python", write_python(manifest.python)}};
@@ -252,8 +256,11 @@ std::string encode_manifest(const Manifest& manifest) {
                              {"interpreter", escape_all(suite.interpreter)},
                              {"gpu", write_gpu_need(suite.gpu)},
                              {"host_libraries", escape_all(suite.host_libraries)},
-                             {"setup", write_setup(suite.setup)}});
+                             {"setup", write_setup(suite.setup)},
+                             {"declared_by", escape(suite.declared_by)}});
   }
+  for (const auto& [path, rule] : manifest.omissions)
+    top["omissions"][escape(path)] = text_of(rule).name;
   for (const LibrarySet& set : manifest.library_sets) top["library_sets"].push_back(write_set(set));
   for (const auto& [path, set] : manifest.programs) top["programs"][escape(path)] = set;
   for (const HostNeed& need : manifest.host_needs) {
@@ -267,10 +274,12 @@ std::string encode_manifest(const Manifest& manifest) {
   return text;
 }
 
-Manifest decode_manifest(std::string_view text) {
+Manifest decode_manifest(std::string_view text, std::uint32_t version) {
   check_limits(text);
   try {
-    return read_manifest(json::parse(text));
+    json top = json::parse(text);
+    if (version == 1) migrate_from_format_1(top);
+    return read_manifest(top);
   } catch (const json::exception& error) {
     throw Error(sformat("the manifest cannot be read ({})", error.what()));
   }

@@ -8,7 +8,10 @@
 #include <vector>
 
 #include "base/text.hpp"
+#include "bundle/omission.hpp"
+#include "bundle/path_map.hpp"
 #include "bundle/suite_setup.hpp"
+#include "bundle/trailer.hpp"
 #include "gpu/needs.hpp"
 
 namespace kpack {
@@ -21,8 +24,12 @@ struct Suite {
   GpuNeed gpu;
   Strings host_libraries;  // The names of the host needs without which it cannot start.
   SuiteSetup setup;
+  std::string declared_by;  // The title of the build system that declared the test, if any did.
 
-  [[nodiscard]] bool uses_host_python() const { return path.empty() && framework == "pytest"; }
+  // Whether the target's Python runs the suite. A disabled test may have no program at all.
+  [[nodiscard]] bool uses_host_python() const {
+    return path.empty() && interpreter.empty() && !setup.disabled;
+  }
 };
 
 // What a program gets when it asks ld.so for a name.
@@ -100,28 +107,22 @@ struct Manifest {
   std::map<std::string, std::size_t> programs;  // Each dynamic program, and its library set.
   std::vector<HostNeed> host_needs;
   std::map<std::string, std::string> environment;
-  Strings build_roots;  // The tests' folder on the build machine, if a program holds that path.
   GpuFacts gpu;
 
   std::string name;
   std::string version;
-  std::map<std::string, std::string> relocations;  // Paths of the build machine, and their entries.
-  Strings redirected;                              // The programs that may hold one.
-  Strings rewritten;                               // The scripts that do.
-  std::map<std::string, Strings> profiles;         // Flags for a run.
+  PathMap paths;
+  std::map<std::string, Strings> profiles;  // Flags for a run.
   std::string default_profile;
   PythonFacts python;
-  // For a program or a library among the tests, the suites' programs and folders that it may use.
-  std::map<std::string, Strings> reach;
+  std::vector<Omission> omissions;  // Sorted by path.
   std::string compression;  // The library's version and the level, which decide a frame's bytes.
 };
-
-// The entry that a path of the build machine has become, or "".
-std::string relocated_entry(const Manifest& manifest, const std::string& path);
 
 std::string_view to_string(HostNeed::Kind kind);
 
 std::string encode_manifest(const Manifest& manifest);
-Manifest decode_manifest(std::string_view text);
+// `version` is the format version of the bundle that the text came from.
+Manifest decode_manifest(std::string_view text, std::uint32_t version = format_version);
 
 }  // namespace kpack

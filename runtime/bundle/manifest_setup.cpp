@@ -16,7 +16,7 @@ void for_each_field(Setup& setup, const Visit& visit) {
   visit("test_files", setup.test_files);
   visit("timeout", setup.timeout);
   visit("disabled", setup.disabled);
-  visit("as_ctest", setup.judging.as_ctest);
+  visit("exit_77_fails", setup.judging.exit_77_fails);
   visit("will_fail", setup.judging.will_fail);
   visit("pass_expressions", setup.judging.pass_expressions);
   visit("fail_expressions", setup.judging.fail_expressions);

@@ -11,7 +11,7 @@ namespace kpack {
 
 // For a program that is one test.
 struct Judging {
-  bool as_ctest = false;  // Exit code 77 is then no skip.
+  bool exit_77_fails = false;  // Exit code 77 is then no skip.
   bool will_fail = false;
   Strings pass_expressions;
   Strings fail_expressions;
@@ -60,6 +60,15 @@ struct SuiteSetup {
   std::vector<NamedCase> cases;  // If there are any, the suite is just these.
 
   bool operator==(const SuiteSetup&) const = default;
+
+  // Every text that may contain a path of the build machine. A new field of that kind belongs here.
+  [[nodiscard]] Strings texts() const {
+    Strings all{folder};
+    for (const Strings* list :
+         {&arguments, &environment, &modifications, &wrapper, &required_files})
+      all.insert(all.end(), list->begin(), list->end());
+    return all;
+  }
 };
 
 }  // namespace kpack

@@ -25,7 +25,7 @@ std::string encode_trailer(const Trailer& trailer) {
   append(out, trailer.launcher_digest);
   append(out, trailer.tables_digest);
   append(out, digest_of(out));
-  append(out, format_version);
+  append(out, trailer.version);
   out += magic;
   out += sformat("{:011}\n", trailer.payload_offset + 1);
   return skippable_frame(out);
@@ -45,15 +45,17 @@ Trailer read_trailer(const Fd& file) {
   const std::uint64_t start = file.size() - trailer_size;
   const std::string bytes = file.read_at(start, trailer_size);
   const auto version = ByteView(bytes).read<std::uint32_t>(trailer_size - version_from_end);
-  if (version != format_version) {
-    throw Error(sformat("{} is damaged, or is from a newer kpack: its format is {}, and not {}",
+  if (version == 0 || version > format_version) {
+    throw Error(sformat("{} is damaged, or is from a newer kpack: its format is {}, and this kpack "
+                        "reads up to {}",
                         file.name(), version, format_version),
                 "copy it again, or open it with the kpack that made it", Fault::damaged);
   }
 
   ByteReader reader(std::string_view(bytes).substr(skippable_header_size));
   const Trailer trailer{reader.next<std::uint64_t>(), reader.next<std::uint64_t>(),
-                        reader.next<std::uint64_t>(), reader.next<Digest>(), reader.next<Digest>()};
+                        reader.next<std::uint64_t>(), reader.next<Digest>(),
+                        reader.next<Digest>(),        version};
   if (encode_trailer(trailer) != bytes) throw damaged(file, "its trailer fails its check");
   if (trailer.payload_offset > trailer.index_offset ||
       trailer.index_offset > trailer.manifest_offset || trailer.manifest_offset > start ||

@@ -11,7 +11,7 @@
 
 namespace kpack {
 
-constexpr std::uint32_t format_version = 1;
+constexpr std::uint32_t format_version = 2;  // What is written. Every earlier one is read.
 constexpr std::size_t trailer_size = 104;
 
 struct Trailer {
@@ -20,6 +20,7 @@ struct Trailer {
   std::uint64_t manifest_offset = 0;
   Digest launcher_digest;
   Digest tables_digest;  // Of the index and the manifest, as they are stored.
+  std::uint32_t version = format_version;
 };
 
 std::string encode_trailer(const Trailer& trailer);

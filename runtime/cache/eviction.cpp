@@ -9,7 +9,7 @@
 
 #include "base/files.hpp"
 #include "base/format.hpp"
-#include "base/typed_text.hpp"
+#include "base/user_input.hpp"
 #include "cache/library_tree.hpp"
 #include "cache/lock.hpp"
 #include "cache/run_folder.hpp"

@@ -23,7 +23,7 @@ std::string name_by_content(const Index& index) {
     append_text(facts, entry.target);
     append(facts, entry.mode);
     append(facts, entry.digest);
-    append(facts, entry.twin);
+    append(facts, entry.duplicate_index);
   }
   return digest_of(facts).hex();
 }

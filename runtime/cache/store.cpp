@@ -70,7 +70,7 @@ void check_room(const std::string& folder, std::uint64_t needed) {
 
 std::string Object::key() const {
   const Digest content = tail.empty() ? entry->digest : digest_of(entry->digest.hex() + tail);
-  return sformat("{}-{:o}-{}", content.hex(), mode, entry->twin);
+  return sformat("{}-{:o}-{}", content.hex(), mode, entry->duplicate_index);
 }
 
 bool Object::is_writable() const {

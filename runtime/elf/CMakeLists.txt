@@ -1,1 +1,1 @@
-kpack_library(elf SOURCES elf_view.cpp interpreter.cpp library_search.cpp versions.cpp USES kpack_base)
+kpack_library(elf USES kpack_base)

@@ -68,7 +68,7 @@ class Catch2Session : public StreamedSession {
     add({"--input-file", specs_path_});
   }
 
-  void finish(Findings& findings) override {
+  void finish(ProcessReport& findings) override {
     remove_tree(specs_path_);
     StreamedSession::finish(findings);
     findings.ending_explained |=
@@ -152,7 +152,7 @@ class Catch2v2Listing : public Session {
   }
 
   // Its exit code is the number of cases.
-  void finish(Findings& findings) override {
+  void finish(ProcessReport& findings) override {
     findings.output = output_.text();
     if (findings.ending.kind == Ending::Kind::exited) findings.listed = parse_catch2_v2_list(text_);
     findings.complete = findings.listed.has_value();

@@ -65,13 +65,13 @@ void take_prefixes(const Strings& all, FilterLimits limits, Keys& wanted, Choice
 Choice choose(const Request& request, FilterLimits limits) {
   const Cases& cases = request.cases;
   if (cases.empty()) return {};
-  if (cases.front()->twin != 0) return {{}, {cases.front()}, cases.size() > 1};
+  if (cases.front()->duplicate_index != 0) return {{}, {cases.front()}, cases.size() > 1};
 
   Choice choice;
   Keys wanted;
   for (const Case* test : cases) {
-    if (test->twin == 0) wanted.insert(key_of(*test));
-    choice.left_some |= test->twin != 0;
+    if (test->duplicate_index == 0) wanted.insert(key_of(*test));
+    choice.left_some |= test->duplicate_index != 0;
   }
   if (request.listed_keys != nullptr && cases.size() >= fewest_for_prefixes) {
     take_prefixes(*request.listed_keys, limits, wanted, choice);

@@ -27,7 +27,7 @@ struct FilterLimits {
   bool has_question_mark;
 };
 
-// A twin runs alone, so that it can be told from the others of its name.
+// A duplicate_index runs alone, so that it can be told from the others of its name.
 Choice choose(const Request& request, FilterLimits limits);
 
 // For Request::listed_keys.

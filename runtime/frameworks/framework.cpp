@@ -23,7 +23,7 @@ Outcome outcome_of_early_end(const Ending& ending) {
   return Outcome::not_run;
 }
 
-CaseResult result_of_program(const Findings& findings) {
+CaseResult result_of_program(const ProcessReport& findings) {
   const Ending& ending = findings.ending;
   if (ending.exited_with(0)) return {.outcome = Outcome::passed, .seconds = findings.seconds};
   CaseResult result{"", outcome_of_early_end(ending), "the program " + ending.describe(),

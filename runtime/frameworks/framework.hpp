@@ -8,10 +8,10 @@
 #include <vector>
 
 #include "base/relocator.hpp"
-#include "base/spawn.hpp"
 #include "base/text.hpp"
 #include "bundle/suite_setup.hpp"
 #include "frameworks/outcome.hpp"
+#include "process/spawn.hpp"
 
 namespace kpack {
 
@@ -23,7 +23,7 @@ struct Case {
   // For Catch2 and doctest, which let cases share a name: the name as they have it, and which of
   // its bearers this is, from 1. It is 0 for the only one.
   std::string key;
-  std::size_t twin = 0;
+  std::size_t duplicate_index = 0;
   std::string id;      // Its name in CTest, if that knows it as a test, or its node id in pytest.
   std::string group;   // Cases that have the same one stay in one process.
   std::string defect;  // Why it is known to fail, as is a file that pytest cannot collect.
@@ -51,7 +51,7 @@ struct Request {
 constexpr unsigned largest_seed = 99'999;  // GoogleTest's limit.
 
 // What one process turned out to have done.
-struct Findings {
+struct ProcessReport {
   Ending ending;
   std::string output;
   double seconds = 0;
@@ -60,7 +60,7 @@ struct Findings {
   // All its cases. A whole run gives them too, if its report accounts for each.
   std::optional<std::vector<Case>> listed;
   std::vector<CaseResult> results;  // In the order in which they ran.
-  bool vouched = true;              // If not, only the console says so, which proves no pass.
+  bool confirmed_by_report = true;  // If not, only the console says so, which proves no pass.
   bool stopped_short = false;       // It left cases out on purpose, as after a failure.
   bool ending_explained = false;    // Its exit code is the framework's way to say "all skipped".
   bool withdrew = false;     // It cut short a case that had not failed, and so exited as if it had.
@@ -94,7 +94,7 @@ class Session {
   virtual std::string look() { return {}; }
   [[nodiscard]] virtual Position position() const { return {}; }
   // Fills in all but the ending and the time, which are there already.
-  virtual void finish(Findings& findings) = 0;
+  virtual void finish(ProcessReport& findings) = 0;
 };
 
 struct Framework {
@@ -121,7 +121,7 @@ constexpr std::size_t longest_console_list = std::size_t{64} * 1024 * 1024;
 // The outcome of whatever a process was doing when it ended so.
 Outcome outcome_of_early_end(const Ending& ending);
 // The result of a program that is judged by its ending alone.
-CaseResult result_of_program(const Findings& findings);
+CaseResult result_of_program(const ProcessReport& findings);
 
 const Framework& gtest_framework();
 const Framework& catch2_v2_framework();

@@ -71,7 +71,7 @@ class GtestSession : public Session {
     return {console_.cases_begun(), console_.current_case()};
   }
 
-  void finish(Findings& findings) override {
+  void finish(ProcessReport& findings) override {
     findings.output = output_.text();
     findings.filtered = filtered_;
     findings.by_prefixes = !choice_.prefixes.empty();
@@ -118,7 +118,8 @@ class GtestSession : public Session {
     return cases;
   }
 
-  void finish_list(const std::optional<std::vector<GtestCase>>& cases, Findings& findings) const {
+  void finish_list(const std::optional<std::vector<GtestCase>>& cases,
+                   ProcessReport& findings) const {
     if (cases) {
       Strings names;
       for (const GtestCase& test : *cases) names.push_back(test.result.name);
@@ -136,7 +137,7 @@ class GtestSession : public Session {
 
   // A main() may keep its arguments from GoogleTest, or turn the report off. GoogleTest has then
   // still run to its end, and its exit code and its summary vouch for the markers.
-  void finish_run(std::optional<std::vector<GtestCase>> cases, Findings& findings) const {
+  void finish_run(std::optional<std::vector<GtestCase>> cases, ProcessReport& findings) const {
     findings.complete = true;
     findings.results =
         cases ? gtest_verdicts(std::move(*cases), console_, findings.output) : console_.ended();
@@ -158,16 +159,16 @@ class GtestSession : public Session {
       std::stable_sort(findings.results.begin(), findings.results.end(), earlier);
   }
 
-  void finish_early(bool had_begun, Findings& findings) const {
+  void finish_early(bool had_begun, ProcessReport& findings) const {
     using Stage = GtestConsole::Stage;
     findings.running = console_.running();
     findings.results = console_.ended();
-    findings.vouched = false;
+    findings.confirmed_by_report = false;
     const Stage stage = console_.stage();
     if (stage == Stage::global_set_up || (stage == Stage::unknown && !had_begun)) {
-      findings.place = Findings::Place::set_up;
+      findings.place = ProcessReport::Place::set_up;
     } else if (stage == Stage::global_tear_down) {
-      findings.place = Findings::Place::tear_down;
+      findings.place = ProcessReport::Place::tear_down;
     }
   }
 

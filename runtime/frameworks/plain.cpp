@@ -25,7 +25,7 @@ std::pair<Outcome, std::string> judge(const Judging& rules, const Ending& ending
   if (const auto* expression = first_match(rules.skip_expressions, output)) {
     return {Outcome::skipped, sformat("its output matches \"{}\"", *expression)};
   }
-  if (holds(rules.skip_codes, ending.number)) return {Outcome::skipped, reason};
+  if (contains(rules.skip_codes, ending.number)) return {Outcome::skipped, reason};
   bool succeeded = ending.number == 0;
   if (!rules.pass_expressions.empty()) {
     succeeded = first_match(rules.pass_expressions, output) != nullptr;
@@ -53,14 +53,14 @@ class PlainSession : public Session {
     if (is_matched() && whole_.size() <= longest_matched) whole_ += output;
   }
 
-  void finish(Findings& findings) override {
+  void finish(ProcessReport& findings) override {
     findings.complete = true;
     findings.ending_explained = true;
     findings.output = output_.text();
     CaseResult& result = findings.results.emplace_back(result_of_program(findings));
     const Judging* rules = request_.judging;
     if (rules == nullptr || findings.ending.kind != Ending::Kind::exited ||
-        (!rules->as_ctest && !holds(rules->skip_codes, findings.ending.number))) {
+        (!rules->exit_77_fails && !contains(rules->skip_codes, findings.ending.number))) {
       return;
     }
     if (whole_.size() > longest_matched) {

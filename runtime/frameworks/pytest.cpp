@@ -77,7 +77,7 @@ class PytestSession : public Session {
     return {};
   }
 
-  void finish(Findings& findings) override {
+  void finish(ProcessReport& findings) override {
     Excerpt printed;
     for (const auto& path : captured_) {
       if (!position_.current_case.empty())
@@ -98,7 +98,7 @@ class PytestSession : public Session {
                         .output = printed.text() + found_.output,
                         .seconds = elapsed.count()};
     } else if (found_.results.empty() && found_.ending.kind == Ending::Kind::exited) {
-      found_.place = Findings::Place::set_up;
+      found_.place = ProcessReport::Place::set_up;
     }
     findings = std::move(found_);
   }
@@ -163,7 +163,7 @@ class PytestSession : public Session {
   bool lists_;
   std::string line_;  // So far.
   Excerpt output_;
-  Findings found_{.may_be_poisoned = false};
+  ProcessReport found_{.may_be_poisoned = false};
   std::size_t kept_bytes_ = 0;
   Position position_;
   std::chrono::steady_clock::time_point began_;

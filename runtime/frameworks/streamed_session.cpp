@@ -30,7 +30,7 @@ StreamedSession::StreamedSession(const Request& request, const std::string& scra
 // What follows the report of a crash is the parent's: it was a forked child that crashed.
 void StreamedSession::read_end(const XmlElement& element) {
   static const Strings roots{"doctest", "Catch", "Catch2TestRun", "MatchingTests"};
-  if (holds(roots, element.name)) {
+  if (contains(roots, element.name)) {
     ended_ = !std::exchange(crashed_, false);
   } else if (!crashed_) {
     on_end(element);
@@ -90,7 +90,7 @@ void StreamedSession::skip_disabled_case(const std::string& name) {
   results_.push_back({name, Outcome::skipped, "disabled", "", 0, false});
 }
 
-void StreamedSession::finish(Findings& findings) {
+void StreamedSession::finish(ProcessReport& findings) {
   findings.output = output_.text();
   remove_tree(report_.path());
   if (listing()) return finish_list(findings);
@@ -114,12 +114,12 @@ void StreamedSession::finish(Findings& findings) {
                         .output = findings.output + case_output_.text() + message_.text(),
                         .seconds = elapsed.count()};
   }
-  if (report_.bytes_read() <= declaration_size) findings.place = Findings::Place::set_up;
+  if (report_.bytes_read() <= declaration_size) findings.place = ProcessReport::Place::set_up;
   if (findings.complete && !findings.stopped_short) findings.listed = cases_.take();
   findings.results = std::move(results_);
 }
 
-void StreamedSession::finish_list(Findings& findings) {
+void StreamedSession::finish_list(ProcessReport& findings) {
   findings.complete = ended_;
   if (ended_) {
     findings.listed = cases_.take();
@@ -129,8 +129,8 @@ void StreamedSession::finish_list(Findings& findings) {
 }
 
 // A main() that keeps its arguments to itself leaves us a plain program.
-void StreamedSession::finish_without_report(Findings& findings) const {
-  findings.place = Findings::Place::set_up;
+void StreamedSession::finish_without_report(ProcessReport& findings) const {
+  findings.place = ProcessReport::Place::set_up;
   if (!matches_any(summary_marks_, findings.output)) return;
   findings.complete = findings.ending_explained = true;
   findings.listed = {Case{}};

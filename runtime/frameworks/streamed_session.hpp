@@ -20,7 +20,7 @@ class StreamedSession : public Session {
   void read(std::string_view output) override { output_.add(output); }
   std::string look() override;
   [[nodiscard]] Position position() const override { return position_; }
-  void finish(Findings& findings) override;
+  void finish(ProcessReport& findings) override;
 
  protected:
   // `summary_marks` show that the framework's own console ran to its end.
@@ -53,8 +53,8 @@ class StreamedSession : public Session {
 
  private:
   void read_end(const XmlElement& element);
-  void finish_list(Findings& findings);
-  void finish_without_report(Findings& findings) const;
+  void finish_list(ProcessReport& findings);
+  void finish_without_report(ProcessReport& findings) const;
 
   const Request& request_;
   Choice choice_;

@@ -105,7 +105,7 @@ std::string parse_architecture(std::string_view typed) {
     return matches_any({"xnack[+-]", "sramecc[+-]"}, part);
   };
   const bool known =
-      holds(known_architectures(), name) && std::all_of(parts.begin() + 1, parts.end(), is_mode);
+      contains(known_architectures(), name) && std::all_of(parts.begin() + 1, parts.end(), is_mode);
   return known ? join(parts, ":") : "";
 }
 

@@ -38,9 +38,9 @@ std::string cuda_version_from_number(unsigned long number) {
   return number == 0 ? "" : sformat("{}.{}", number / 1000, number % 1000 / 10);
 }
 
-Trouble explain_cuda_error(unsigned long code) {
+Diagnostic explain_cuda_error(unsigned long code) {
   constexpr const char* update = "update the driver";
-  static const std::map<unsigned long, Trouble> known{
+  static const std::map<unsigned long, Diagnostic> known{
       {34,
        {"libcuda.so.1 is the toolkit's stub, and not a driver",
         "take the stubs folder off LD_LIBRARY_PATH, and install the driver if there is none"}},
@@ -62,9 +62,9 @@ Trouble explain_cuda_error(unsigned long code) {
         "take cuda-compat off the library path, and update the driver"}},
   };
   const auto found = known.find(code);
-  Trouble trouble = found != known.end()
-                        ? found->second
-                        : Trouble{"the driver fails", "see what nvidia-smi and dmesg say"};
+  Diagnostic trouble = found != known.end()
+                           ? found->second
+                           : Diagnostic{"the driver fails", "see what nvidia-smi and dmesg say"};
   trouble.problem += sformat(" (CUDA error {})", code);
   return trouble;
 }

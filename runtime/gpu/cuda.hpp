@@ -4,7 +4,7 @@
 #include <string>
 #include <string_view>
 
-#include "gpu/trouble.hpp"
+#include "base/diagnostic.hpp"
 
 namespace kpack {
 
@@ -18,6 +18,6 @@ std::string cuda_version_of_ptx(std::string_view isa_version);
 std::string cuda_version_from_number(unsigned long number);
 
 // For a code of the driver or the runtime, which number them alike.
-Trouble explain_cuda_error(unsigned long code);
+Diagnostic explain_cuda_error(unsigned long code);
 
 }  // namespace kpack

@@ -32,7 +32,7 @@ std::string describe(Strings targets) {
                  ptx.empty() ? "no PTX" : "PTX for " + join(ptx, ", "));
 }
 
-Trouble explain(const DeviceCode& code, const Strings& part, const GpuAbilities& gpu) {
+Diagnostic explain(const DeviceCode& code, const Strings& part, const GpuAbilities& gpu) {
   const std::string has = "has " + describe(part);
   const std::string name = plain_name(gpu.architecture);
   if (platform_of(name) == platform::amd) {

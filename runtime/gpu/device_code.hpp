@@ -6,8 +6,8 @@
 #include <set>
 #include <string>
 
+#include "base/diagnostic.hpp"
 #include "base/text.hpp"
-#include "gpu/trouble.hpp"
 
 namespace kpack {
 
@@ -34,7 +34,7 @@ struct GpuAbilities {
 
 struct Misfit {
   bool whole = false;  // No part of it runs.
-  Trouble trouble;     // The problem reads on from the file's name.
+  Diagnostic trouble;  // The problem reads on from the file's name.
 };
 
 // Code for another vendor's GPUs is not judged.

@@ -75,7 +75,7 @@ void Gpus::keep_only(const Strings& items) {
       numbers.push_back(devices[place].number);
       if (item != devices[place].number && !starts_uuid(item, devices[place].uuid)) continue;
       ++found;
-      if (!holds(chosen, place)) chosen.push_back(place);
+      if (!contains(chosen, place)) chosen.push_back(place);
     }
     if (found == 1 || (found > 1 && whole_number(item))) continue;
     throw usage_error(
@@ -99,7 +99,7 @@ DeviceList apply_visibility_list(std::string_view list, const Strings& uuids) {
   DeviceList places;
   for (const auto& item : split(list, ",")) {
     const auto place = place_of(trim(item), uuids);
-    if (!place || holds(places, *place)) break;
+    if (!place || contains(places, *place)) break;
     places.push_back(*place);
   }
   return places;

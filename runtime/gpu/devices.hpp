@@ -5,9 +5,9 @@
 #include <string>
 #include <vector>
 
+#include "base/diagnostic.hpp"
 #include "base/environment.hpp"
 #include "gpu/device_code.hpp"
-#include "gpu/trouble.hpp"
 
 namespace kpack {
 
@@ -34,7 +34,7 @@ struct Platform {
   Strings cleared;         // These would filter the devices a second time.
   std::string renumbered;  // And this is to list them all, from 0.
   bool is_installed = false;
-  std::optional<Trouble> trouble;  // Why it offers no device.
+  std::optional<Diagnostic> trouble;  // Why it offers no device.
 };
 
 struct Gpus {

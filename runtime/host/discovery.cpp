@@ -13,7 +13,7 @@
 
 namespace kpack {
 
-Trouble all_hidden_by(const std::string& variable, const std::string& value) {
+Diagnostic all_hidden_by(const std::string& variable, const std::string& value) {
   return {sformat("no device is visible with {}={}", variable, shell_quote(value)),
           "correct that list, or unset it"};
 }

@@ -4,10 +4,10 @@
 #include <functional>
 #include <string>
 
-#include "base/capture.hpp"
 #include "gpu/devices.hpp"
 #include "gpu/needs.hpp"
 #include "host/host.hpp"
+#include "process/capture.hpp"
 
 namespace kpack {
 
@@ -29,6 +29,6 @@ Strings opencl_drivers(const Environment& environment);
 std::string nvidia_module_version(std::string_view text);
 
 // For a visibility variable that leaves nothing.
-Trouble all_hidden_by(const std::string& variable, const std::string& value);
+Diagnostic all_hidden_by(const std::string& variable, const std::string& value);
 
 }  // namespace kpack

@@ -27,7 +27,7 @@ class Folders {
     Strings found = paths_matching(top, pattern);
     std::sort(found.rbegin(), found.rend(), is_older_version);
     for (auto& folder : found) {
-      if (!holds(all_, folder)) all_.push_back(std::move(folder));
+      if (!contains(all_, folder)) all_.push_back(std::move(folder));
     }
   }
   void add_toolkit(const std::string& top, const std::string& pattern = ".") {
@@ -88,7 +88,7 @@ void note_folders(const std::string& library, Host& host) {
   Strings folders = name_of(vendor) == "nvidia" ? paths_matching(vendor, "*/lib") : Strings{};
   folders.insert(folders.begin(), folder);
   for (auto& each : folders) {
-    if (holds(host.toolkit_folders, each) || holds(host.library_folders, each)) continue;
+    if (contains(host.toolkit_folders, each) || contains(host.library_folders, each)) continue;
     host.toolkit_folders.push_back(std::move(each));
   }
 }

@@ -1,10 +1,10 @@
 #include "host/host_python.hpp"
 
-#include "base/capture.hpp"
 #include "base/files.hpp"
 #include "base/format.hpp"
 #include "base/path.hpp"
-#include "base/typed_text.hpp"
+#include "base/user_input.hpp"
+#include "process/capture.hpp"
 
 namespace kpack {
 namespace {
@@ -50,7 +50,7 @@ void check_host_modules(Strings modules, const Environment& environment, HostPyt
   if (!modules.empty() && !python.path.empty()) {
     const Strings missing = ask(python, modules, environment);
     if (!python.obstacle)
-      std::erase_if(modules, [&](const auto& name) { return !holds(missing, name); });
+      std::erase_if(modules, [&](const auto& name) { return !contains(missing, name); });
   }
   if (modules.empty()) return;
   python.lack = {"the bundle leaves these Python modules to this host, which lacks them: " +

@@ -4,9 +4,9 @@
 #include <optional>
 #include <string>
 
+#include "base/diagnostic.hpp"
 #include "base/environment.hpp"
 #include "bundle/manifest.hpp"
-#include "gpu/trouble.hpp"
 
 namespace kpack {
 
@@ -14,8 +14,8 @@ struct HostPython {
   std::string path;
   std::string version;
   bool has_pytest = false;
-  std::optional<Trouble> obstacle;
-  std::optional<Trouble> lack;  // Of modules that the tests import.
+  std::optional<Diagnostic> obstacle;
+  std::optional<Diagnostic> lack;  // Of modules that the tests import.
 };
 
 // It starts that Python once, and imports none of its packages.

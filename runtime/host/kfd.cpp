@@ -69,12 +69,12 @@ std::string product_name(const std::string& root, Properties& properties) {
   return name.empty() ? sformat("AMD GPU {:04x}", properties["device_id"]) : name;
 }
 
-std::optional<Trouble> read_nodes(const std::string& root, const Environment& environment,
-                                  std::vector<Device>& devices) {
+std::optional<Diagnostic> read_nodes(const std::string& root, const Environment& environment,
+                                     std::vector<Device>& devices) {
   const std::string folder = root + "/sys/class/kfd/kfd/topology/nodes";
   Strings nodes = is_folder(folder) ? list_folder(folder) : Strings{};
   std::sort(nodes.begin(), nodes.end(), is_older_version);
-  Trouble if_none{"KFD's topology shows no GPU", "see what dmesg says of amdgpu"};
+  Diagnostic if_none{"KFD's topology shows no GPU", "see what dmesg says of amdgpu"};
   for (const auto& node : nodes) {
     Properties properties = read_properties(join_path(folder, node));
     if (properties["simd_count"] == 0) continue;  // A CPU.
@@ -98,7 +98,7 @@ std::optional<Trouble> read_nodes(const std::string& root, const Environment& en
 }
 
 // ROCm's runtime filters first, and HIP then counts what is left.
-std::optional<Trouble> hide_some(const Environment& environment, std::vector<Device>& devices) {
+std::optional<Diagnostic> hide_some(const Environment& environment, std::vector<Device>& devices) {
   const bool has_own = environment.find("HIP_VISIBLE_DEVICES").has_value();
   for (const char* variable :
        {"ROCR_VISIBLE_DEVICES", has_own ? "HIP_VISIBLE_DEVICES" : "CUDA_VISIBLE_DEVICES"}) {
@@ -110,7 +110,7 @@ std::optional<Trouble> hide_some(const Environment& environment, std::vector<Dev
     for (const auto place : apply_visibility_list(*list, uuids)) left.push_back(devices[place]);
     devices = std::move(left);
     if (!devices.empty()) continue;
-    Trouble trouble = all_hidden_by(variable, *list);
+    Diagnostic trouble = all_hidden_by(variable, *list);
     if (environment.find("ROCR_VISIBLE_DEVICES") && !contains(variable, "ROCR")) {
       trouble.remedy += "; it counts, from 0, only those that ROCR_VISIBLE_DEVICES leaves";
     }

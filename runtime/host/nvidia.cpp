@@ -37,27 +37,28 @@ Answer read_answer(const std::string& output) {
   return answer;
 }
 
-std::optional<Trouble> trouble_in(Fields& fields, const Captured& probe) {
+std::optional<Diagnostic> trouble_in(Fields& fields, const Captured& probe) {
   constexpr const char* reinstall = "install the driver again";
   if (fields.contains("done")) return std::nullopt;
   if (fields.contains("error"))
     return explain_cuda_error(whole_number(fields["error"]).value_or(0));
   if (fields.contains("unloadable")) {
-    return Trouble{"the driver does not load: " + fields["unloadable"], reinstall};
+    return Diagnostic{"the driver does not load: " + fields["unloadable"], reinstall};
   }
-  if (fields.contains("lacks")) return Trouble{"libcuda.so.1 lacks " + fields["lacks"], reinstall};
+  if (fields.contains("lacks"))
+    return Diagnostic{"libcuda.so.1 lacks " + fields["lacks"], reinstall};
   if (!fields.contains("calling")) {
-    return Trouble{sformat("the probe {} before it reached the driver: {}", probe.ending.describe(),
-                           trim(probe.output)),
-                   "see whether LD_PRELOAD is the cause"};
+    return Diagnostic{sformat("the probe {} before it reached the driver: {}",
+                              probe.ending.describe(), trim(probe.output)),
+                      "see whether LD_PRELOAD is the cause"};
   }
   if (probe.ending.kind == Ending::Kind::timed_out) {
-    return Trouble{
+    return Diagnostic{
         sformat("the driver hung in {}, past {}", fields["calling"], probe.ending.reason),
         "see what dmesg says, as a GPU may need a reset; if it is only slow, raise "
         "KPACK_PROBE_TIMEOUT"};
   }
-  return Trouble{
+  return Diagnostic{
       sformat("the driver crashed in {}: the probe {}", fields["calling"], probe.ending.describe()),
       "see what nvidia-smi and dmesg say"};
 }

@@ -4,13 +4,13 @@
 
 #include "base/format.hpp"
 #include "base/path.hpp"
-#include "base/spawn.hpp"
 #include "bundle/layout.hpp"
 #include "gpu/architecture.hpp"
 #include "gpu/known_libraries.hpp"
 #include "host/find_library.hpp"
 #include "host/installed_library.hpp"
 #include "host/library_choice.hpp"
+#include "process/spawn.hpp"
 
 namespace kpack {
 namespace {
@@ -26,7 +26,7 @@ bool can_start(const std::string& program, const Environment& environment) {
   return in_doubt || find_program(program, environment);
 }
 
-Trouble lack_of_toolkit(const Suite& suite, const HostNeed& need, const Host& host) {
+Diagnostic lack_of_toolkit(const Suite& suite, const HostNeed& need, const Host& host) {
   const ToolkitLibrary* library = toolkit_library(need.name);
   const bool is_rocm = library != nullptr && library->platform == platform::amd;
   const auto old = host.too_old.find(need.name);
@@ -43,18 +43,19 @@ Trouble lack_of_toolkit(const Suite& suite, const HostNeed& need, const Host& ho
 }
 
 // Only as much of the version is compared as the file's name tells.
-std::optional<Trouble> check_version(const Suite& suite, const HostNeed& need, const Host& host) {
+std::optional<Diagnostic> check_version(const Suite& suite, const HostNeed& need,
+                                        const Host& host) {
   if (need.kind != HostNeed::Kind::library || need.oldest_version.empty() ||
-      !holds(suite.host_libraries, need.name))
+      !contains(suite.host_libraries, need.name))
     return std::nullopt;
   const auto path = find_host_library(need.name, host);
   const std::string version = path ? examine_installed(*path).version : "";
   Strings wanted = split(need.oldest_version, ".");
   wanted.resize(std::min(wanted.size(), split(version, ".").size()));
   if (version.empty() || !is_older_version(version, join(wanted, "."))) return std::nullopt;
-  return Trouble{sformat("{} needs {} of version {} or later, and {} is of {}", suite.id, need.name,
-                         need.oldest_version, *path, version),
-                 "put a newer one on LD_LIBRARY_PATH"};
+  return Diagnostic{sformat("{} needs {} of version {} or later, and {} is of {}", suite.id,
+                            need.name, need.oldest_version, *path, version),
+                    "put a newer one on LD_LIBRARY_PATH"};
 }
 
 }  // namespace
@@ -68,10 +69,10 @@ std::string interpreter_name(const Strings& interpreter) {
   return word == interpreter.end() || word->starts_with('-') ? interpreter.front() : *word;
 }
 
-std::optional<Trouble> find_obstacle(const Suite& suite, const Manifest& manifest, const Host& host,
-                                     const Environment& environment) {
+std::optional<Diagnostic> find_obstacle(const Suite& suite, const Manifest& manifest,
+                                        const Host& host, const Environment& environment) {
   for (const HostNeed& need : manifest.host_needs) {
-    if (holds(suite.gpu.toolkit_libraries, need.name) && !host.toolkit.contains(need.name)) {
+    if (contains(suite.gpu.toolkit_libraries, need.name) && !host.toolkit.contains(need.name)) {
       return lack_of_toolkit(suite, need, host);
     }
     if (auto trouble = check_version(suite, need, host)) return trouble;
@@ -80,21 +81,21 @@ std::optional<Trouble> find_obstacle(const Suite& suite, const Manifest& manifes
   if (suite.interpreter.empty() || manifest.python.drives(suite.path)) return std::nullopt;
   for (const auto& program : {suite.interpreter.front(), interpreter_name(suite.interpreter)}) {
     if (can_start(program, environment)) continue;
-    return Trouble{sformat("the {} {} needs {}, which this host lacks",
-                           suite.path.empty() ? "test" : "script", suite.id, program),
-                   "install it"};
+    return Diagnostic{sformat("the {} {} needs {}, which this host lacks",
+                              suite.path.empty() ? "test" : "script", suite.id, program),
+                      "install it"};
   }
   return std::nullopt;
 }
 
-std::vector<Trouble> missing_host_libraries(const Suite& suite, const Manifest& manifest,
-                                            const Host& host) {
-  std::vector<Trouble> troubles;
+std::vector<Diagnostic> missing_host_libraries(const Suite& suite, const Manifest& manifest,
+                                               const Host& host) {
+  std::vector<Diagnostic> troubles;
   const bool uses_python = suite.uses_host_python() || suite.path == layout::interpreter ||
                            manifest.python.drives(suite.path);
   if (uses_python && host.python.lack) troubles.push_back(*host.python.lack);
   for (const HostNeed& need : manifest.host_needs) {
-    if (need.kind == HostNeed::Kind::toolkit || !holds(suite.host_libraries, need.name) ||
+    if (need.kind == HostNeed::Kind::toolkit || !contains(suite.host_libraries, need.name) ||
         find_host_library(need.name, host))
       continue;
     troubles.push_back(

@@ -2,9 +2,9 @@
 
 #include <optional>
 #include <vector>
+#include "base/diagnostic.hpp"
 #include "base/environment.hpp"
 #include "bundle/manifest.hpp"
-#include "gpu/trouble.hpp"
 #include "host/host.hpp"
 
 namespace kpack {
@@ -13,11 +13,11 @@ namespace kpack {
 std::string interpreter_name(const Strings& interpreter);
 
 // The lack of a script's interpreter, or of a toolkit's library.
-std::optional<Trouble> find_obstacle(const Suite& suite, const Manifest& manifest, const Host& host,
-                                     const Environment& environment);
+std::optional<Diagnostic> find_obstacle(const Suite& suite, const Manifest& manifest,
+                                        const Host& host, const Environment& environment);
 // Of the driver's, and those of --host-lib.
-std::vector<Trouble> missing_host_libraries(const Suite& suite, const Manifest& manifest,
-                                            const Host& host);
+std::vector<Diagnostic> missing_host_libraries(const Suite& suite, const Manifest& manifest,
+                                               const Host& host);
 
 struct LibrarySource {
   std::string name;

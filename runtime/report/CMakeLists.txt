@@ -1,8 +1,4 @@
-kpack_library(report
-  SOURCES cache_command.cpp console.cpp contents.cpp doctor.cpp gpu_text.cpp html.cpp json.cpp
-          junit.cpp listing.cpp logs.cpp progress_bar.cpp record.cpp report_file.cpp results.cpp
-          summary.cpp terminal.cpp
-  USES kpack_bundle kpack_cache kpack_host kpack_run dep::json dep::pugixml)
+kpack_library(report USES kpack_bundle kpack_cache kpack_host kpack_run dep::json dep::pugixml)
 
 # The HTML report's page becomes two strings. The script loses its comments and indents, as every
 # bundle carries it.

@@ -50,7 +50,7 @@ void shrink(const Cache& cache, const std::string& boot, std::uint64_t limit) {
 }  // namespace
 
 void run_cache_command(const std::string& action) {
-  if (!holds(Strings{"list", "prune", "clear"}, action)) {
+  if (!contains(Strings{"list", "prune", "clear"}, action)) {
     throw usage_error(sformat("the cache has no action {}", shell_quote(action)),
                       "give list, prune or clear");
   }

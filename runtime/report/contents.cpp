@@ -54,7 +54,7 @@ Strings describe_suites(const Manifest& manifest, Detail detail) {
   for (const Suite& suite : manifest.suites) {
     std::string_view kind =
         suite.interpreter.empty() ? framework_named(suite.framework).title : "script";
-    if (suite.setup.judging.as_ctest && suite.setup.cases.empty()) kind = "CTest";
+    if (!suite.declared_by.empty() && suite.setup.cases.empty()) kind = suite.declared_by;
     by_kind[kind].push_back(suite.id);
     lines.push_back(sformat("{} ({}{})", suite.id, kind, describe_need(suite.gpu)));
   }
@@ -174,7 +174,7 @@ void print_contents(const Manifest& manifest, const std::vector<Entry>& entries,
   print_files("licences", [](const Entry& entry) { return entry.reason == Reason::licence; });
   print_topic("glibc", describe_glibc(manifest, entries));
   Strings moved;
-  for (const auto& relocation : manifest.relocations) moved.push_back(relocation.first);
+  for (const auto& relocation : manifest.paths.entries) moved.push_back(relocation.first);
   if (!moved.empty())
     print_topic("relocates", {some_of(moved, detail == Detail::full ? moved.size() : 4)});
   Strings profiles;
@@ -198,8 +198,8 @@ void print_bundle(const Bundle& bundle) {
   print_line(sformat("{}: {}, holding {}", bundle.file().name(), human_size(bundle.file().size()),
                      all.describe()));
   print_topic("id", {bundle.id()});
-  print_topic("made by",
-              {sformat("kpack {}, format {}", bundle.manifest().kpack_version, format_version)});
+  print_topic("made by", {sformat("kpack {}, format {}", bundle.manifest().kpack_version,
+                                  bundle.trailer().version)});
   print_contents(bundle.manifest(), entries, Detail::full);
 }
 

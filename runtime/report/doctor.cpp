@@ -15,12 +15,12 @@ using nlohmann::json;
 
 struct Verdict {
   std::string_view word;  // As in the JSON.
-  std::vector<Trouble> troubles;
+  std::vector<Diagnostic> troubles;
 };
 
-Verdict verdict_on(const Checkup& checkup, bool allow_no_gpu) {
+Verdict verdict_on(const HostCheck& checkup, bool allow_no_gpu) {
   Verdict verdict{"runs", checkup.doubts};
-  const auto rule = [&](std::string_view word, const Trouble& trouble) {
+  const auto rule = [&](std::string_view word, const Diagnostic& trouble) {
     verdict.word = word;
     verdict.troubles.insert(verdict.troubles.begin(), trouble);
   };
@@ -41,7 +41,7 @@ Verdict verdict_on(const Checkup& checkup, bool allow_no_gpu) {
 Strings describe_gpus(const Diagnosis& diagnosis) {
   Strings lines = describe_devices(diagnosis.gpus);
   for (const Platform& platform : diagnosis.gpus.platforms) {
-    if (!platform.is_installed && !holds(diagnosis.platforms, platform.name)) continue;
+    if (!platform.is_installed && !contains(diagnosis.platforms, platform.name)) continue;
     const std::string driver = describe_driver(platform);
     if (platform.trouble) {
       lines.push_back(platform.trouble->problem + (driver.empty() ? "" : sformat(" [{}]", driver)));
@@ -63,7 +63,7 @@ Strings describe_suites(const Diagnosis& diagnosis) {
         verdict.word == "runs"
             ? "can run"
             : replace_all(replace_all(std::string(verdict.word), "_", " "), "gpu", "a GPU")};
-    for (const Trouble& trouble : verdict.troubles) {
+    for (const Diagnostic& trouble : verdict.troubles) {
       text.push_back("  " + trouble.problem);
       text.push_back("  hint: " + trouble.remedy);
     }
@@ -77,9 +77,9 @@ Strings describe_suites(const Diagnosis& diagnosis) {
   return lines;
 }
 
-json troubles_as_json(const std::vector<Trouble>& troubles) {
+json troubles_as_json(const std::vector<Diagnostic>& troubles) {
   json array = json::array();
-  for (const Trouble& trouble : troubles) {
+  for (const Diagnostic& trouble : troubles) {
     json& object = array.emplace_back();
     object["problem"] = printable(trouble.problem);
     object["remedy"] = printable(trouble.remedy);
@@ -110,8 +110,9 @@ void print_diagnosis(const Diagnosis& diagnosis) {
   }
   print_topic("libraries", libraries);
   print_topic("suites", describe_suites(diagnosis));
-  for (const Trouble& trouble : diagnosis.doubts) print_topic("doubt", {describe(trouble)});
-  for (const Trouble& trouble : diagnosis.obstacles) print_topic("obstacle", {describe(trouble)});
+  for (const Diagnostic& trouble : diagnosis.doubts) print_topic("doubt", {describe(trouble)});
+  for (const Diagnostic& trouble : diagnosis.obstacles)
+    print_topic("obstacle", {describe(trouble)});
   print_line(diagnosis.can_run() ? "this host can run the tests"
                                  : "this host cannot run all the tests");
 }

@@ -6,8 +6,8 @@
 #include <vector>
 
 #include "gpu/devices.hpp"
-#include "host/checkup.hpp"
 #include "host/host.hpp"
+#include "host/host_check.hpp"
 #include "host/requirements.hpp"
 
 namespace kpack {
@@ -15,7 +15,7 @@ namespace kpack {
 struct Diagnosis {
   struct OfSuite {
     std::string id;
-    Checkup checkup;
+    HostCheck checkup;
   };
 
   const Host& host;
@@ -25,8 +25,8 @@ struct Diagnosis {
   std::string cache;
   std::vector<LibrarySource> libraries;
   std::vector<OfSuite> suites;
-  std::vector<Trouble> obstacles;  // To any run.
-  std::vector<Trouble> doubts;
+  std::vector<Diagnostic> obstacles;  // To any run.
+  std::vector<Diagnostic> doubts;
   bool allow_no_gpu = false;
 
   [[nodiscard]] bool can_run() const;

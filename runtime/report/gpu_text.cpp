@@ -83,7 +83,7 @@ Strings describe_devices(const Gpus& gpus) {
   return lines;
 }
 
-std::string describe(const Trouble& trouble) {
+std::string describe(const Diagnostic& trouble) {
   return sformat("{}; {}", trouble.problem, trouble.remedy);
 }
 

@@ -14,7 +14,7 @@ std::string describe(const Device& device);
 std::string describe_driver(const Platform& platform);
 // A line for each kind: "GPU 4, 5: NVIDIA H100 (sm_90); driver 580.95.05, CUDA 13.0".
 Strings describe_devices(const Gpus& gpus);
-std::string describe(const Trouble& trouble);
+std::string describe(const Diagnostic& trouble);
 
 // The toolkits with their libraries' versions, and the architectures of the user's own code.
 Strings describe_toolkits(const GpuFacts& facts);

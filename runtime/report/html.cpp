@@ -14,7 +14,7 @@ constexpr std::size_t room_for_output = std::size_t{32} << 20U;
 constexpr std::size_t output_when_full = 500;
 
 // No `<` is left, so nothing in it can end the element that holds it.
-std::string quoted(std::string_view text) {
+std::string json_string(std::string_view text) {
   std::string out = "\"";
   for (const char c : text) {
     const auto byte = static_cast<unsigned char>(c);
@@ -46,7 +46,7 @@ class PageWriter {
 
   void write() {
     file_.write(sformat(R"({{"exitCode":{},"hasBaseline":{},"problems":{},"runs":[)",
-                        all_.exit_code, all_.has_baseline, list_of(all_.problems, quoted)));
+                        all_.exit_code, all_.has_baseline, list_of(all_.problems, json_string)));
     for (const RunResults& run : all_.runs) write_run(run, &run == all_.runs.data());
     const auto patterns = find_patterns(all_);
     file_.write(R"(],"texts":[)");
@@ -54,7 +54,8 @@ class PageWriter {
     for (std::size_t place = 0; place < used_.size(); ++place) {
       write_text(all_.texts[used_[place]], place == 0);
       if (const auto pattern = patterns.find(used_[place]); pattern != patterns.end()) {
-        found += sformat(R"({}"{}":{})", found.empty() ? "" : ",", place, quoted(pattern->second));
+        found +=
+            sformat(R"({}"{}":{})", found.empty() ? "" : ",", place, json_string(pattern->second));
       }
     }
     file_.write(R"(],"patterns":{)" + found + "}}");
@@ -75,9 +76,9 @@ class PageWriter {
     written_ += text.size() > output_when_full ? text.size() : 0;
     const bool is_cut = written_ > room_for_output && text.size() > 4 * output_when_full;
     file_.write(is_first ? "" : ",");
-    file_.write(is_cut ? quoted("[the start is left out; see the JSON report]\n" +
-                                printable(text.substr(text.size() - output_when_full)))
-                       : quoted(text));
+    file_.write(is_cut ? json_string("[the start is left out; see the JSON report]\n" +
+                                     printable(text.substr(text.size() - output_when_full)))
+                       : json_string(text));
   }
 
   // A column of only zeros is left out.
@@ -93,13 +94,14 @@ class PageWriter {
 
   void write_run(const RunResults& run, bool is_first) {
     const auto device = [](const RunDevice& one) {
-      return list_of(Strings{one.label, one.name, one.architecture, one.driver}, quoted);
+      return list_of(Strings{one.label, one.name, one.architecture, one.driver}, json_string);
     };
     file_.write(sformat(
         R"({}{{"label":{},"bundle":{},"kernel":{},"glibc":{},"started":{},"trouble":{},"length":{},"warnings":{},"devices":{},"count":{})",
-        is_first ? "" : ",", quoted(run.label), quoted(run.bundle), quoted(run.kernel),
-        quoted(run.glibc), quoted(run.started), quoted(run.trouble), milliseconds(run.seconds),
-        list_of(run.warnings, quoted), list_of(run.devices, device), run.results.size()));
+        is_first ? "" : ",", json_string(run.label), json_string(run.bundle),
+        json_string(run.kernel), json_string(run.glibc), json_string(run.started),
+        json_string(run.trouble), milliseconds(run.seconds), list_of(run.warnings, json_string),
+        list_of(run.devices, device), run.results.size()));
     using Number = std::uint64_t;
     write_column(run, "id", [](auto& result, auto& page) { return page.place_of(result.id); });
     write_column(run, "copy", [](auto& result, auto& page) { return page.place_of(result.copy); });

@@ -14,8 +14,8 @@
 #include "base/exit_codes.hpp"
 #include "base/fd.hpp"
 #include "base/format.hpp"
-#include "base/odd_starts.hpp"
 #include "base/text.hpp"
+#include "process/process_init.hpp"
 
 namespace kpack {
 namespace {

@@ -8,7 +8,7 @@
 #include <string_view>
 
 #include "base/fd.hpp"
-#include "base/spawn.hpp"
+#include "process/spawn.hpp"
 
 namespace kpack {
 

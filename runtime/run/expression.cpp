@@ -4,7 +4,7 @@
 
 #include "base/error.hpp"
 #include "base/format.hpp"
-#include "base/typed_text.hpp"
+#include "base/user_input.hpp"
 
 namespace kpack {
 namespace {

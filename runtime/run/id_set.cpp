@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "base/path.hpp"
-#include "base/typed_text.hpp"
+#include "base/user_input.hpp"
 
 namespace kpack {
 

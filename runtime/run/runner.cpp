@@ -34,7 +34,7 @@ std::size_t most_workers() {
 
 // A program that is told to end may go on for a while. What it then says of the case that it was
 // in, or of any later one, means nothing.
-void disregard_after(const std::string& name, Findings& findings) {
+void disregard_after(const std::string& name, ProcessReport& findings) {
   if (findings.running && findings.running->name != name) findings.running.reset();
   auto& results = findings.results;
   const auto overdue = std::find_if(results.begin(), results.end(),
@@ -53,7 +53,7 @@ class Runner {
 
   RunFinished run() {
     for (auto next_look = Clock::now() + between_looks;;) {
-      heed_stop();
+      apply_stop();
       start_jobs();
       if (workers_.empty()) break;
       end_stopped_jobs();
@@ -62,7 +62,7 @@ class Runner {
       look();
       next_look = Clock::now() + between_looks;
     }
-    heed_stop();
+    apply_stop();
     RunFinished summary = scheduler_.summary();
     summary.signal = executor_.stop_signal();
     summary.seconds = seconds_since(began_);
@@ -82,7 +82,7 @@ class Runner {
     [[nodiscard]] bool lists() const { return job.request.action == Request::Action::list; }
   };
 
-  void heed_stop() {
+  void apply_stop() {
     const int signal = executor_.stop_signal();
     const double limit = setting_.limits.run;
     const bool out_of_time = limit > 0 && seconds_since(began_) > limit && !workers_.empty();
@@ -190,20 +190,15 @@ class Runner {
     // A signal for every process, as from scancel, may end a test before we have heeded it.
     if (!worker.ending && exit.ending.kind == Ending::Kind::signalled &&
         exit.ending.number == executor_.stop_signal()) {
-      heed_stop();
+      apply_stop();
       worker.ending = {Ending::Kind::stopped, 0, scheduler_.stopped_by()};
     }
-    Findings findings{
+    ProcessReport findings{
         .ending = worker.ending.value_or(exit.ending),
         .seconds = exit.seconds,
         .wrapped = setting_.has_wrapper || !suites_[worker.job.suite].setup().wrapper.empty()};
     worker.session->finish(findings);
     if (worker.ending) disregard_after(worker.position.current_case, findings);
-    if (const std::string alarm = setting_.alarm ? setting_.alarm() : "";
-        !alarm.empty() && !worker.ending) {
-      findings = {.ending = {Ending::Kind::not_started, 0, alarm}, .seconds = exit.seconds};
-      scheduler_.stop("a missing file");
-    }
     for (const ProcessInfo& process : exit.survivors) {
       sink_(
           Warning{sformat("process {} ({}) of {} would not die, and is left in state {}; if it "

@@ -3,7 +3,7 @@
 #include <string>
 #include <vector>
 
-#include "base/spawn.hpp"
+#include "process/spawn.hpp"
 #include "run/events.hpp"
 #include "run/policy.hpp"
 #include "run/scheduler.hpp"
@@ -27,8 +27,6 @@ struct RunSetting {
   Estimate estimate;
   Approve approve;
   const Gpus* gpus = nullptr;  // If given, a process sees only the devices that it is lent.
-  // Asked as each process ends. Any answer but "" fails that process, and stops the run.
-  std::function<std::string()> alarm;
 };
 
 // Joins the scheduler to real processes. The last event is RunFinished, which is also returned.

@@ -88,7 +88,7 @@ std::optional<Job> Scheduler::take_job() {
   return std::nullopt;
 }
 
-void Scheduler::finish(Job job, Findings findings) {
+void Scheduler::finish(Job job, ProcessReport findings) {
   const std::size_t suite = job.suite;
   Slot& slot = slots_[suite];
   slot.run.add_seconds(findings.seconds);

@@ -28,7 +28,7 @@ class Scheduler {
   // Empty if nothing can start until a job has finished. With none under way, the run is over.
   // Throws Fault::usage for a bad id.
   std::optional<Job> next();
-  void finish(Job job, Findings findings);
+  void finish(Job job, ProcessReport findings);
 
   // No more tests start. Suites are still listed, to name the cases that were not run.
   void stop(const std::string& reason);
@@ -45,8 +45,8 @@ class Scheduler {
 
     SuiteRun run;
     Selection::Share share = Selection::Share::none;
-    std::optional<Findings> listing;  // Until the selection is made.
-    std::size_t jobs = 0;             // Queued, or under way.
+    std::optional<ProcessReport> listing;  // Until the selection is made.
+    std::size_t jobs = 0;                  // Queued, or under way.
   };
 
   [[nodiscard]] bool needs_list(const Slot& slot) const;

@@ -178,7 +178,7 @@ bool Selection::is_wanted(const SuiteOutline& suite, const Case& test) {
   if (!named || deselected || !passes_gtest_filter(suite, test)) return false;
   if (suite.is_pytest()) return true;
   return keywords_.evaluate([&](const std::string& word) { return contains(lower, word); }) &&
-         labels_.evaluate([&](const std::string& word) { return holds(labels, word); });
+         labels_.evaluate([&](const std::string& word) { return contains(labels, word); });
 }
 
 bool Selection::passes_gtest_filter(const SuiteOutline& suite, const Case& test) const {

@@ -8,7 +8,7 @@
 #include <string_view>
 #include <vector>
 
-#include "base/typed_text.hpp"
+#include "base/user_input.hpp"
 #include "frameworks/framework.hpp"
 #include "run/device_pool.hpp"
 #include "run/expression.hpp"

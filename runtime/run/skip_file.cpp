@@ -8,7 +8,7 @@
 #include "base/error.hpp"
 #include "base/fd.hpp"
 #include "base/format.hpp"
-#include "base/typed_text.hpp"
+#include "base/user_input.hpp"
 #include "gpu/architecture.hpp"
 
 namespace kpack {

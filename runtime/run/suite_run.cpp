@@ -16,7 +16,7 @@ constexpr std::size_t most_kept_bytes = std::size_t{64} * 1024 * 1024;
 constexpr std::size_t little = 500;
 
 // For want of a list, those that a process was seen to run.
-std::vector<Case> cases_seen_in(const Findings& findings) {
+std::vector<Case> cases_seen_in(const ProcessReport& findings) {
   std::vector<Case> cases;
   std::unordered_set<std::string_view> seen{""};
   for (const CaseResult& result : findings.results) {
@@ -71,48 +71,49 @@ void SuiteRun::prepare(Job& job) const {
   request.stop_at_failure = can_stop_ && request.cases.size() != 1;
 }
 
-void SuiteRun::open(Findings& listing, const std::vector<std::size_t>& places,
+void SuiteRun::open(ProcessReport& listing, const std::vector<std::size_t>& places,
                     Selection& selection) {
   learn_from(listing, places.size());
   std::vector<Case> cases;
   cases.reserve(places.size());
   for (const std::size_t place : places) cases.push_back(std::move(listing.listed->at(place)));
   open(std::move(cases));
-  for (const Case* test : ledger_->unsettled()) {
+  for (const Case* test : attempts_->unsettled()) {
     if (const auto reason = selection.reason_to_skip(outline_, *test)) {
-      ledger_->settle_as_skipped(*test, *reason);
+      attempts_->settle_as_skipped(*test, *reason);
     } else if (test->disabled && !test->id.empty() && !run_.policy.run_disabled) {
-      ledger_->settle_as_skipped(*test, "disabled");  // Its program does not know what CTest does.
+      attempts_->settle_as_skipped(*test,
+                                   "disabled");  // Its program does not know what CTest does.
     }
   }
 }
 
-void SuiteRun::open(Findings& listing) {
+void SuiteRun::open(ProcessReport& listing) {
   learn_from(listing, listing.listed->size());
   open(std::move(*listing.listed));
 }
 
 void SuiteRun::open(std::vector<Case> cases) {
-  ledger_.emplace(std::move(cases), run_.policy,
-                  [this](CaseFinished event) { emit(std::move(event)); });
+  attempts_.emplace(std::move(cases), run_.policy,
+                    [this](CaseFinished event) { emit(std::move(event)); });
 }
 
-void SuiteRun::learn_from(const Findings& listing, std::size_t selected) {
+void SuiteRun::learn_from(const ProcessReport& listing, std::size_t selected) {
   if (may_be_partial(listing)) return;
   whole_ = selected == listing.listed->size();
   // The program may have more cases than CTest, or the suite's own arguments, let us see.
   if (outline_.setup().arguments.empty()) listed_keys_ = sorted_keys(*listing.listed);
 }
 
-bool SuiteRun::may_be_partial(const Findings& listing) const {
+bool SuiteRun::may_be_partial(const ProcessReport& listing) const {
   return listing.filtered || !run_.policy.arguments.empty();
 }
 
 Cases SuiteRun::unsettled() const {
-  return ledger_ && steerable_ ? ledger_->unsettled() : Cases{};
+  return attempts_ && steerable_ ? attempts_->unsettled() : Cases{};
 }
 
-std::vector<Job> SuiteRun::finish_run(Job job, Findings findings) {
+std::vector<Job> SuiteRun::finish_run(Job job, ProcessReport findings) {
   if (!job.request.cases.empty()) return apply(job, std::move(findings));
   if (findings.stopped_short && findings.results.empty() && job.request.stop_at_failure) {
     can_stop_ = false;
@@ -128,7 +129,7 @@ std::vector<Job> SuiteRun::finish_run(Job job, Findings findings) {
   return apply(job, std::move(findings));
 }
 
-std::vector<Job> SuiteRun::finish_late_list(std::optional<Findings> findings) {
+std::vector<Job> SuiteRun::finish_late_list(std::optional<ProcessReport> findings) {
   const bool listed = findings && findings->listed && !findings->listed->empty();
   if (listed) open(*findings);
   if (!awaiting_list_) {  // The run has stopped, and the list only says how many are not run.
@@ -139,7 +140,7 @@ std::vector<Job> SuiteRun::finish_late_list(std::optional<Findings> findings) {
   if (!listed) {
     steerable_ = false;
     open(cases_seen_in(early));
-    const bool gave_none = ledger_->unsettled().empty();
+    const bool gave_none = attempts_->unsettled().empty();
     if (gave_none && asks_to_skip(early) && findings && asks_to_skip(*findings)) {
       add_own({result_of_program(early), job.origin});
     } else if (gave_none) {
@@ -149,14 +150,14 @@ std::vector<Job> SuiteRun::finish_late_list(std::optional<Findings> findings) {
     }
     if (gave_none) return {};
   }
-  job.request.cases = ledger_->unsettled();
+  job.request.cases = attempts_->unsettled();
   return apply(job, std::move(early));
 }
 
-void SuiteRun::fail_to_list(const Findings& findings) {
+void SuiteRun::fail_to_list(const ProcessReport& findings) {
   if (findings.complete) {
-    if (ledger_ || !may_be_partial(findings)) add_own({no_tests(findings)});
-  } else if (asks_to_skip(findings) && !ledger_) {
+    if (attempts_ || !may_be_partial(findings)) add_own({no_tests(findings)});
+  } else if (asks_to_skip(findings) && !attempts_) {
     add_own({result_of_program(findings)});
   } else {
     add_own({blame(findings, " when asked to list its tests" + findings.advice)});
@@ -170,9 +171,9 @@ void SuiteRun::add_own(Attempt attempt) {
   own_.push_back(std::move(attempt));
 }
 
-std::vector<Job> SuiteRun::apply(const Job& job, Findings findings) {
+std::vector<Job> SuiteRun::apply(const Job& job, ProcessReport findings) {
   const double seconds = findings.seconds;
-  Triage found = triage(job.request, std::move(findings), job.origin, *ledger_, run_.policy);
+  Triage found = triage(job.request, std::move(findings), job.origin, *attempts_, run_.policy);
   can_stop_ &= !found.cannot_stop;
   needs_names_ |= found.needs_names;
   follow_mystery(job, found, seconds);
@@ -181,9 +182,9 @@ std::vector<Job> SuiteRun::apply(const Job& job, Findings findings) {
   Cases retries;
   for (auto& [test, attempt] : found.attempts) {
     limit_size(attempt.result);
-    const Ledger::Effect effect = ledger_->record(*test, std::move(attempt));
-    if (effect == Ledger::Effect::retry) retries.push_back(test);
-    if (effect == Ledger::Effect::first_failure) ++run_.failures;
+    const AttemptLog::Effect effect = attempts_->record(*test, std::move(attempt));
+    if (effect == AttemptLog::Effect::retry) retries.push_back(test);
+    if (effect == AttemptLog::Effect::first_failure) ++run_.failures;
   }
   std::vector<Job> jobs;
   if (!steerable_) return jobs;
@@ -222,7 +223,7 @@ void SuiteRun::limit_size(CaseResult& result) {
 }
 
 void SuiteRun::close() {
-  if (ledger_) ledger_->close();
+  if (attempts_) attempts_->close();
   for (auto& [number, open] : std::exchange(mysteries_, {})) {
     add_own({std::move(open.first.result), open.second});
   }
@@ -232,7 +233,7 @@ void SuiteRun::close() {
     event.attempts = std::exchange(own_, {});
     emit(std::move(event));
   }
-  ledger_.reset();
+  attempts_.reset();
   listed_keys_ = {};
   if (tally_.total() > 0)
     run_.sink(SuiteFinished{outline_.id, tally_, seconds_, whole_, outline_.copy});

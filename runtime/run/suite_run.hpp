@@ -6,7 +6,7 @@
 #include <optional>
 #include <vector>
 
-#include "run/ledger.hpp"
+#include "run/attempt_log.hpp"
 #include "run/selection.hpp"
 #include "run/triage.hpp"
 
@@ -44,7 +44,7 @@ class SuiteRun {
   void prepare(Job& job) const;
 
   // Takes its list, and the places of the selected cases there, which the skip file may hold back.
-  void open(Findings& listing, const std::vector<std::size_t>& places, Selection& selection);
+  void open(ProcessReport& listing, const std::vector<std::size_t>& places, Selection& selection);
   // Those that have a round still to run.
   [[nodiscard]] Cases unsettled() const;
   // Gives its number, from 0.
@@ -53,22 +53,22 @@ class SuiteRun {
   void add_seconds(double seconds) { seconds_ += seconds; }
 
   // Each gives the jobs that follow.
-  std::vector<Job> finish_run(Job job, Findings findings);
+  std::vector<Job> finish_run(Job job, ProcessReport findings);
   // For a list that was asked for after the selection. It is empty if there was no time for one.
-  std::vector<Job> finish_late_list(std::optional<Findings> findings);
+  std::vector<Job> finish_late_list(std::optional<ProcessReport> findings);
   // A suite that cannot be listed counts as one test.
-  void fail_to_list(const Findings& findings);
+  void fail_to_list(const ProcessReport& findings);
   void add_own(Attempt attempt);
 
   // Gives every case that is left its outcome, and ends the suite.
   void close();
 
  private:
-  [[nodiscard]] bool may_be_partial(const Findings& listing) const;
-  void open(Findings& listing);
+  [[nodiscard]] bool may_be_partial(const ProcessReport& listing) const;
+  void open(ProcessReport& listing);
   void open(std::vector<Case> cases);
-  void learn_from(const Findings& listing, std::size_t selected);
-  std::vector<Job> apply(const Job& job, Findings findings);
+  void learn_from(const ProcessReport& listing, std::size_t selected);
+  std::vector<Job> apply(const Job& job, ProcessReport findings);
   void follow_mystery(const Job& job, const Triage& triage, double seconds);
   void limit_size(CaseResult& result);
   void emit(CaseFinished event);
@@ -76,10 +76,10 @@ class SuiteRun {
   std::size_t index_;
   SuiteOutline outline_;
   RunState& run_;
-  std::optional<Ledger> ledger_;
-  std::optional<std::pair<Job, Findings>> awaiting_list_;  // A whole run that ended early.
+  std::optional<AttemptLog> attempts_;
+  std::optional<std::pair<Job, ProcessReport>> awaiting_list_;  // A whole run that ended early.
   std::vector<Attempt> own_;
-  std::map<std::size_t, std::pair<Mystery, Origin>> mysteries_;
+  std::map<std::size_t, std::pair<UnattributedFailure, Origin>> mysteries_;
   std::size_t last_mystery_ = 0;
   Strings listed_keys_;
   std::size_t round_ = 0;

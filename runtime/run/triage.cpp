@@ -4,7 +4,7 @@
 #include <unordered_map>
 
 #include "base/format.hpp"
-#include "base/typed_text.hpp"
+#include "base/user_input.hpp"
 #include "run/explanations.hpp"
 
 namespace kpack {
@@ -15,7 +15,7 @@ constexpr std::size_t parts_after_timeout = 64;
 
 // Sanitizers and wrappers say by the exit code what they found in cases that passed. A failure or a
 // crash hides that, which matters if the run may still end green.
-bool may_hide_a_report(const Findings& findings) {
+bool may_hide_a_report(const ProcessReport& findings) {
   constexpr int catch2_failure_code = 42;
   const Ending& ending = findings.ending;
   if (ending.exited_with(0) && findings.complete) return false;
@@ -36,17 +36,17 @@ bool also_selects(const std::string& name, const std::string& other) {
   return matches_wildcards(pattern, lower_case(other));
 }
 
-class Examiner {
+class BatchClassifier {
  public:
-  Examiner(const Request& request, Findings findings, Origin origin, const Ledger& ledger,
-           bool may_retry)
+  BatchClassifier(const Request& request, ProcessReport findings, Origin origin,
+                  const AttemptLog& ledger, bool may_retry)
       : request_(request),
         findings_(std::move(findings)),
         clock_(origin.start),
         origin_(std::move(origin)) {
     for (const Case* test : request.cases) awaited_.emplace(test->name, test);
     if ((findings_.withdrew || (may_retry && has_failure())) && may_hide_a_report(findings_)) {
-      findings_.vouched = false;
+      findings_.confirmed_by_report = false;
     }
     for (CaseResult& result : findings_.results) take(std::move(result), ledger);
   }
@@ -75,7 +75,7 @@ class Examiner {
            });
   }
 
-  void take(CaseResult result, const Ledger& ledger) {
+  void take(CaseResult result, const AttemptLog& ledger) {
     const auto awaited = awaited_.find(result.name);
     const bool failed = is_failure(result.outcome);
     if (awaited == awaited_.end()) {
@@ -88,7 +88,7 @@ class Examiner {
     const Case* test = awaited->second;
     if (result.outcome == Outcome::not_run) {
       if (!result.message.empty()) add(test, std::move(result), false);
-    } else if (findings_.vouched || failed) {
+    } else if (findings_.confirmed_by_report || failed) {
       add_verdict(test, std::move(result));
     } else if (!poisoned_ || result.outcome == Outcome::passed) {  // A stop looks like a skip.
       awaited_.erase(awaited);
@@ -165,7 +165,7 @@ class Examiner {
   }
 
   void conclude_proper_end(bool isolated) {
-    if ((findings_.stopped_short || !findings_.vouched) &&
+    if ((findings_.stopped_short || !findings_.confirmed_by_report) &&
         (progress_ || request_.stop_at_failure)) {
       triage_.cannot_stop = !progress_;
       queue_lost_and_unreached();
@@ -247,7 +247,7 @@ class Examiner {
   }
 
   const Request& request_;
-  Findings findings_;
+  ProcessReport findings_;
   double clock_;
   Origin origin_;
   Triage triage_;
@@ -263,9 +263,9 @@ class Examiner {
 
 }  // namespace
 
-Triage triage(const Request& request, Findings findings, const Origin& origin, const Ledger& ledger,
-              const RunPolicy& policy) {
-  return Examiner(request, std::move(findings), origin, ledger, policy.retries > 0)
+Triage triage(const Request& request, ProcessReport findings, const Origin& origin,
+              const AttemptLog& ledger, const RunPolicy& policy) {
+  return BatchClassifier(request, std::move(findings), origin, ledger, policy.retries > 0)
       .conclude(policy.isolate);
 }
 

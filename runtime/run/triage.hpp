@@ -14,13 +14,13 @@
 #include <vector>
 
 #include "frameworks/framework.hpp"
+#include "run/attempt_log.hpp"
 #include "run/events.hpp"
-#include "run/ledger.hpp"
 
 namespace kpack {
 
 // A bad end for which no case was blamed. It stands, unless the batches that follow explain it.
-struct Mystery {
+struct UnattributedFailure {
   CaseResult result;
   // A program that names no cases as it goes may only have been slow, which this much time shows.
   std::optional<double> seconds_to_explain;
@@ -30,14 +30,14 @@ struct Triage {
   std::vector<std::pair<const Case*, Attempt>> attempts;
   std::vector<Attempt> own;  // Of the program as a whole.
   std::vector<Cases> again;  // In order.
-  std::optional<Mystery> mystery;
+  std::optional<UnattributedFailure> mystery;
   bool ended_badly = false;  // If so, some result or the mystery says so.
   bool cannot_stop = false;  // Asking it to stop at a failure got it nowhere.
   bool needs_names = false;  // Its filters must not use prefixes.
 };
 
 // Under --isolate, what goes wrong after the one case has finished is that case's fault.
-Triage triage(const Request& request, Findings findings, const Origin& origin, const Ledger& ledger,
-              const RunPolicy& policy);
+Triage triage(const Request& request, ProcessReport findings, const Origin& origin,
+              const AttemptLog& ledger, const RunPolicy& policy);
 
 }  // namespace kpack

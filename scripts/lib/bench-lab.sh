@@ -2,7 +2,7 @@
 # The part of scripts/bench that merges 200 hosts of 5,000 cases, and ships workload L through sshd.
 source "$root/scripts/lib/workloads.sh"
 install_packages chromium iproute2 jq openssh-client rsync
-"$root/tests/lab/make-pythons"
+"$root/tests/support/lab/make-pythons"
 source "$root/scripts/lib/pythons.sh"
 
 say "Merging"
@@ -20,7 +20,7 @@ for ((round = 0; round < (rounds + 4) / 5; round++)); do
   sync
   measure merge merge_all
   measure jq jq -c .summary reports/*.json
-  "$pythons/browser/bin/python" "$root/tests/lab/browse.py" all.html \
+  "$pythons/browser/bin/python" "$root/tests/support/lab/browse.py" all.html \
     'new Promise((done) => requestAnimationFrame(() => setTimeout(() => done(Math.round(performance.now() * 1000)))))' >>times/page
 done
 row 'Merging 200 hosts of 5,000 cases, into all four formats' merge "\`jq\` reading them" jq
@@ -28,4 +28,4 @@ remark "That merge peaks at $(peak merge) MiB. Its page of $(megabytes all.html)
 rm -r reports all.*
 
 say "Shipping"
-remark "After one test changed, \`kpack run\` $(bash "$root/tests/ship-again.sh" "$PWD/L")."
+remark "After one test changed, \`kpack run\` $(bash "$root/scripts/lib/bench-ship-again.sh" "$PWD/L")."

@@ -7,7 +7,7 @@
 #include "base/path.hpp"
 #include "bundle/extract.hpp"
 #include "bundle/verify.hpp"
-#include "commands/commands.hpp"
+#include "cli/commands.hpp"
 #include "report/contents.hpp"
 #include "support.hpp"
 

@@ -3,8 +3,8 @@
 #include "elf/interpreter.hpp"
 #include "elf/ld_cache.hpp"
 #include "elf/versions.hpp"
-#include "kernels/inventory.hpp"
-#include "libraries/elf_file.hpp"
+#include "gpu/inventory.hpp"
+#include "model/elf_file.hpp"
 #include "support.hpp"
 
 namespace kpack::fuzz {

@@ -2,7 +2,7 @@
 #include "run/expression.hpp"
 
 #include "base/cmake_regex.hpp"
-#include "base/typed_text.hpp"
+#include "base/user_input.hpp"
 #include "run/skip_file.hpp"
 #include "support.hpp"
 

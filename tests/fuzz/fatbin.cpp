@@ -1,5 +1,5 @@
 // CUDA's fatbins, cubins and PTX.
-#include "kernels/formats.hpp"
+#include "gpu/formats.hpp"
 #include "support.hpp"
 
 namespace kpack::fuzz {

@@ -21,7 +21,8 @@ void try_input(std::string_view input) {
         session->read(console.substr(0, console.size() / 2));
         session->read(console.substr(console.size() / 2));
         session->look();
-        Findings findings{.ending = {Ending::Kind::exited, static_cast<int>(input.size() % 2)}};
+        ProcessReport findings{
+            .ending = {Ending::Kind::exited, static_cast<int>(input.size() % 2)}};
         session->finish(findings);
       } catch (const Error& error) {
         require(false, error.what());

@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # Makes each fuzz target's first inputs with kpack, the compilers and the fixtures, in $1/TARGET.
-source "$(dirname "$0")/../gpu.sh"
+source "$(dirname "$0")/../support/gpu.sh"
 
 seeds=$1
 mkdir -p "$seeds"/{bundle,elf,expression,fatbin,framework,offload,report}

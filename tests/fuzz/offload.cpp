@@ -1,5 +1,5 @@
 // Clang's offload bundles, plain and compressed, and AMD's code objects.
-#include "kernels/formats.hpp"
+#include "gpu/formats.hpp"
 #include "support.hpp"
 
 namespace kpack::fuzz {

@@ -1,8 +1,8 @@
 // The JSON reports that `kpack merge` reads, and what a host sends to `kpack run`.
 #include "base/files.hpp"
 #include "base/path.hpp"
-#include "fleet/remote.hpp"
-#include "merge/merge.hpp"
+#include "lab/fleet/remote.hpp"
+#include "lab/merge/merge.hpp"
 #include "support.hpp"
 
 namespace kpack::fuzz {

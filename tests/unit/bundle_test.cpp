@@ -7,7 +7,7 @@
 #include "bundle/extract.hpp"
 #include "bundle/limits.hpp"
 #include "bundle/verify.hpp"
-#include "collect/contents.hpp"
+#include "model/file_set.hpp"
 #include "support.hpp"
 
 namespace kpack {
@@ -90,7 +90,7 @@ TEST_F(Format, AChangeToOneSmallFileLeavesMostFramesToBeCopied) {
 }
 
 TEST_F(Format, AFileThatChangesWhileItIsPackedIsNoticed) {
-  Contents contents;
+  FileSet contents;
   const Plan plan{{}, {contents.add_file("a", put("a", "before"), EntryKind::data, {})}};
   Fd::open(at("a"), O_WRONLY | O_APPEND).write(" and after");
   EXPECT_TRUE(

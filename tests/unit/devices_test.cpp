@@ -6,8 +6,8 @@
 #include "base/files.hpp"
 #include "base/format.hpp"
 #include "base/path.hpp"
+#include "gpu/inventory.hpp"
 #include "host/discovery.hpp"
-#include "kernels/inventory.hpp"
 #include "run/device_pool.hpp"
 
 namespace kpack {
@@ -103,7 +103,7 @@ TEST(DevicePool, NeverLendsMoreThanADeviceAndAlwaysLendsWhenIdle) {
       std::map<std::size_t, double> used;
       for (const auto& [its_claim, devices] : loans) {
         for (const std::size_t device : devices) {
-          EXPECT_TRUE(holds(its_claim.devices, device));
+          EXPECT_TRUE(contains(its_claim.devices, device));
           EXPECT_LE(used[device] += std::min(its_claim.amount, 1.0), 1.000001);
         }
       }

@@ -5,7 +5,7 @@
 #include "elf/ld_cache.hpp"
 #include "elf/library_search.hpp"
 #include "elf/versions.hpp"
-#include "libraries/elf_file.hpp"
+#include "model/elf_file.hpp"
 #include "support.hpp"
 
 namespace kpack {

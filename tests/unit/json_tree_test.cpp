@@ -1,4 +1,4 @@
-#include "merge/json_tree.hpp"
+#include "lab/merge/json_tree.hpp"
 
 #include <gtest/gtest.h>
 

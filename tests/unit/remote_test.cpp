@@ -1,4 +1,4 @@
-#include "fleet/remote.hpp"
+#include "lab/fleet/remote.hpp"
 
 #include "base/files.hpp"
 #include "support.hpp"

@@ -5,17 +5,17 @@
 namespace kpack {
 namespace {
 
-bool holds(std::string_view text) {
+bool evaluates_true(std::string_view text) {
   return Expression(text).evaluate([](const std::string& word) { return word == "t"; });
 }
 
 TEST(Expression, BindsAsPytestDoes) {
   for (const char* text : {"", " ", "t", "not f", "t or f and f", "not t or t", "not not t",
                            "not(t and f)", "f and f or t"}) {
-    EXPECT_TRUE(holds(text)) << text;
+    EXPECT_TRUE(evaluates_true(text)) << text;
   }
   for (const char* text : {"f", "not t", "(t or f) and f", "not f and f", "nott", "t\tand\nf"}) {
-    EXPECT_FALSE(holds(text)) << text;
+    EXPECT_FALSE(evaluates_true(text)) << text;
   }
 }
 
@@ -24,7 +24,7 @@ TEST(Expression, ErrorsGiveTheColumn) {
       {"a b", "3"},  {"a and", "6"}, {"(a", "3"},     {"a)", "2"},
       {"or a", "1"}, {"()", "2"},    {"not a*", "5"}, {std::string(999, '('), "202"}};
   for (const auto& bad : columns) {
-    EXPECT_TRUE(error_of([&] { holds(bad.first); }).ends_with("at column " + bad.second))
+    EXPECT_TRUE(error_of([&] { evaluates_true(bad.first); }).ends_with("at column " + bad.second))
         << bad.first;
   }
 }

@@ -40,7 +40,7 @@ RunFinished Simulation::run(SelectionOptions selection, const RunPolicy& policy)
     if (jobs == interrupt_after) scheduler.stop("an interrupt");
     if (jobs == interrupt_after && !time_to_list) scheduler.stop_listing();
     std::swap(under_way[random_() % under_way.size()], under_way.back());
-    Findings findings = perform(under_way.back());
+    ProcessReport findings = perform(under_way.back());
     if (!scheduler.stopped_by().empty() && !findings.complete) {
       findings.ending = {Ending::Kind::stopped};
     }
@@ -51,12 +51,12 @@ RunFinished Simulation::run(SelectionOptions selection, const RunPolicy& policy)
   return scheduler.summary();
 }
 
-Findings Simulation::perform(const Job& job) {
+ProcessReport Simulation::perform(const Job& job) {
   const Program& program = programs_[job.suite];
   const Request& request = job.request;
   if (request.action == Request::Action::list) return {.complete = true, .listed = program.cases};
 
-  Findings findings{.complete = true};
+  ProcessReport findings{.complete = true};
   for (const Case& test : program.cases) {
     const auto is_it = [&](const Case* asked) { return asked->name == test.name; };
     if (!request.cases.empty() && std::none_of(request.cases.begin(), request.cases.end(), is_it)) {
@@ -88,9 +88,9 @@ Act Simulation::next_act(const std::string& id) {
 }
 
 void Simulation::end_early(const Program& program, const std::string& name, Act act,
-                           Findings& findings) {
+                           ProcessReport& findings) {
   findings.complete = false;
-  findings.vouched = program.streams;
+  findings.confirmed_by_report = program.streams;
   findings.seconds = 1;
   findings.ending = act == Act::crash  ? Ending{Ending::Kind::signalled, SIGSEGV}
                     : act == Act::exit ? Ending{Ending::Kind::exited, 0}

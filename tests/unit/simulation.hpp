@@ -33,10 +33,10 @@ class Simulation {
     bool can_stop = false;
   };
 
-  Findings perform(const Job& job);
+  ProcessReport perform(const Job& job);
   Act next_act(const std::string& id);
   static void end_early(const Program& program, const std::string& name, Act act,
-                        Findings& findings);
+                        ProcessReport& findings);
   void record(Event event);
 
   std::mt19937 random_;

@@ -3,7 +3,7 @@
 #include "base/error.hpp"
 #include "base/files.hpp"
 #include "base/path.hpp"
-#include "collect/contents.hpp"
+#include "model/file_set.hpp"
 
 namespace kpack {
 
@@ -28,7 +28,7 @@ std::string InFolder::put(std::string_view name, std::string_view bytes) const {
 
 std::string InFolder::pack(std::string_view name,
                            const std::map<std::string, std::string>& files) const {
-  Contents contents;
+  FileSet contents;
   for (const auto& [path, bytes] : files) contents.add_bytes(path, bytes, EntryKind::data);
   Plan plan;
   for (const auto& named : contents.items()) plan.items.push_back(named.second);

@@ -1,4 +1,4 @@
-#include "base/typed_text.hpp"
+#include "base/user_input.hpp"
 
 #include "support.hpp"
 

@@ -1,4 +1,4 @@
-#include "wheel/wheel.hpp"
+#include "output/wheel.hpp"
 
 #include "support.hpp"
 

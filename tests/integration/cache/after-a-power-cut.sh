@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # After a new boot, files are checked again, and only the wrong ones are replaced.
-source "$(dirname "$0")/../../lib.sh"
+source "$(dirname "$0")/../../support/lib.sh"
 
 need_sandbox
 answering lib/libanswer.so 1

@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # A test that changes packed files as root, in the ways that keep their size, does not reach the next run.
-source "$(dirname "$0")/../../lib.sh"
+source "$(dirname "$0")/../../support/lib.sh"
 
 need_sandbox
 mkdir tests

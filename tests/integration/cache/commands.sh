@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # The cache can be listed, pruned and cleared, by kpack or by a bundle. What is in use stays.
-source "$(dirname "$0")/../../lib.sh"
+source "$(dirname "$0")/../../support/lib.sh"
 
 bundle_with() {
   head -c 3000000 /dev/urandom >"$1.bin"

@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # Nothing that a test does to its folder reaches the next run.
-source "$(dirname "$0")/../../lib.sh"
+source "$(dirname "$0")/../../support/lib.sh"
 
 mkdir -p tests/folder
 echo small >tests/small

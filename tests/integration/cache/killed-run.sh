@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # SIGKILL takes the test with it, and the next run sweeps the remains.
-source "$(dirname "$0")/../../lib.sh"
+source "$(dirname "$0")/../../support/lib.sh"
 
 gtest tests/suite 'A.Hangs announce hang' 'A.Passes pass'
 pack tests

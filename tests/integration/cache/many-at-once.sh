@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # Thirty-two cold starts at once all pass.
-source "$(dirname "$0")/../../lib.sh"
+source "$(dirname "$0")/../../support/lib.sh"
 
 gtest tests/suite 'A.B pass'
 pack tests

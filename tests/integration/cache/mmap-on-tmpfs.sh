@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # A write through mmap, which on tmpfs leaves no trace in the time, does not reach the next run.
-source "$(dirname "$0")/../../lib.sh"
+source "$(dirname "$0")/../../support/lib.sh"
 
 need_hosts musl
 program tests/a_test '#include <fcntl.h>

@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # --no-cache leaves nothing behind, however the run ends.
-source "$(dirname "$0")/../../lib.sh"
+source "$(dirname "$0")/../../support/lib.sh"
 
 gtest tests/suite 'A.Hangs announce hang' 'A.Passes pass'
 pack tests

@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # Where the file system has no locks, a run unpacks for itself alone. Seccomp stands in for such a mount.
-source "$(dirname "$0")/../../lib.sh"
+source "$(dirname "$0")/../../support/lib.sh"
 
 need_hosts empty
 program tests/a_test 'int main(void) { return 0; }'

@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # A place that is mounted noexec is passed over.
-source "$(dirname "$0")/../../lib.sh"
+source "$(dirname "$0")/../../support/lib.sh"
 
 need_sandbox
 program tests/a_test 'int main(void) {}'

@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # The cache's path may hold spaces, a colon and a dollar sign. One that ld.so would expand is passed over.
-source "$(dirname "$0")/../../lib.sh"
+source "$(dirname "$0")/../../support/lib.sh"
 
 answering lib/libanswer.so 1
 asking tests/a_test 1 lib/libanswer.so -Wl,-rpath,"$PWD/lib"

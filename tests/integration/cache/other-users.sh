@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # A folder that another user owns or can write is never used, nor anything made in their home.
-source "$(dirname "$0")/../../lib.sh"
+source "$(dirname "$0")/../../support/lib.sh"
 
 ((EUID == 0)) || skip 'only root can give a folder to another user'
 need setfacl

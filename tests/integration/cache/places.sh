@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # The first place that is ours, writable and large enough is taken.
-source "$(dirname "$0")/../../lib.sh"
+source "$(dirname "$0")/../../support/lib.sh"
 
 need_hosts empty
 program tests/a_test 'int main(void) { printf("in %s\n", getenv("KPACK_ROOT")); return 77; }'

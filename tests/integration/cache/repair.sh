@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # A cached file that a cleaner has removed, cut or changed is repaired.
-source "$(dirname "$0")/../../lib.sh"
+source "$(dirname "$0")/../../support/lib.sh"
 
 answering lib/libanswer.so.1.0 1 -Wl,-soname,libanswer.so.1
 ln -s libanswer.so.1.0 lib/libanswer.so.1

@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # A run does not see what another, at the same time, writes to a large file.
-source "$(dirname "$0")/../../lib.sh"
+source "$(dirname "$0")/../../support/lib.sh"
 
 mkdir tests
 head -c 3000000 /dev/zero >tests/large

@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # A run that ends takes nothing from one that goes on, and nor does a new bundle at its path.
-source "$(dirname "$0")/../../lib.sh"
+source "$(dirname "$0")/../../support/lib.sh"
 
 answering lib/libanswer.so 1
 asking tests/helper 1 lib/libanswer.so -Wl,-rpath,"$PWD/lib"

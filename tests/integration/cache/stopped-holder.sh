@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # A run does not wait for ever for one that was stopped as it unpacked.
-source "$(dirname "$0")/../../lib.sh"
+source "$(dirname "$0")/../../support/lib.sh"
 
 program tests/a_test 'int main(void) {}'
 pack tests

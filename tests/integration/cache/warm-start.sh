@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # A second run unpacks nothing. A new bundle unpacks only what changed.
-source "$(dirname "$0")/../../lib.sh"
+source "$(dirname "$0")/../../support/lib.sh"
 
 objects() { find "$KPACK_CACHE_DIR/v1/objects" -type f -printf '%i %f\n' | sort; }
 program tests/a_test 'int main(void) {}'

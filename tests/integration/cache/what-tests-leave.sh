@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # What a test leaves among the libraries does not reach the next run, and what it mounts is not removed.
-source "$(dirname "$0")/../../lib.sh"
+source "$(dirname "$0")/../../support/lib.sh"
 
 answering lib/libanswer.so 1
 asking tests/helper 1 lib/libanswer.so -Wl,-rpath,"$PWD/lib"

@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # The aarch64 probe asks a stand-in driver, which lies where a Jetson keeps its own.
-source "$(dirname "$0")/../../aarch64.sh"
+source "$(dirname "$0")/../../support/aarch64.sh"
 
 mkdir -p lib/aarch64-linux-gnu/tegra
 library lib/aarch64-linux-gnu/tegra/libcuda.so.1 '

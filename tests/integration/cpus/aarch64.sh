@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # An aarch64 bundle passes under qemu, death test and all, with an older glibc, an equal one, or none.
-source "$(dirname "$0")/../../aarch64.sh"
+source "$(dirname "$0")/../../support/aarch64.sh"
 
 answering build/lib/libanswer.so 42
 link=(-Lbuild/lib -lanswer "-Wl,-rpath,$PWD/build/lib")

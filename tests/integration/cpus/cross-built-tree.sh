@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # A CTest tree that was built for aarch64 is packed without its emulator, and its paths are redirected.
-source "$(dirname "$0")/../../aarch64.sh"
+source "$(dirname "$0")/../../support/aarch64.sh"
 
 lists src C <<'END'
 add_executable(reads reads.c)

@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # With --sysroot, libraries are found as they would be in that root, and never in this machine's folders.
-source "$(dirname "$0")/../../lib.sh"
+source "$(dirname "$0")/../../support/lib.sh"
 
 need_hosts glibc-2.41
 mkdir -p other/usr/lib other/etc/alternatives

@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # A program that a wrapper is to run must be built, and a path that leaves the project is named.
-source "$(dirname "$0")/../../project.sh"
+source "$(dirname "$0")/../../support/project.sh"
 
 lists src C <<'END'
 add_executable(helper main.c)

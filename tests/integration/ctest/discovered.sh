@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # The tests of gtest_discover_tests keep their names, and share a process where their properties allow.
-source "$(dirname "$0")/../../project.sh"
+source "$(dirname "$0")/../../support/project.sh"
 
 gtest src/suite 'Gemm.Small pass' 'Gemm.Large fail' 'Gemm.Skips skip' 'Fft.DISABLED_Old crash' 'Fft.One pass' 'Fft.Two pass'
 lists src <<'END'

@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # An installed CTest tree is packed, and RESOURCE_GROUPS asks for GPUs.
-source "$(dirname "$0")/../../project.sh"
+source "$(dirname "$0")/../../support/project.sh"
 
 program prefix/bin/test_pair 'int main(void) {
   return strcmp(getenv("CTEST_RESOURCE_GROUP_COUNT"), "2") || strcmp(getenv("CTEST_RESOURCE_GROUP_1_GPUS"), "id:1,slots:1") ||

@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # What a test finds by listing a folder, or by a glob, is packed: without it the test would pass.
-source "$(dirname "$0")/../../project.sh"
+source "$(dirname "$0")/../../support/project.sh"
 
 lists src C <<'END'
 add_executable(t_one fails.c)

@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # Dependencies, fixtures and locks are kept to, in a selection and in shards.
-source "$(dirname "$0")/../../project.sh"
+source "$(dirname "$0")/../../support/project.sh"
 
 lists src <<'END'
 function(sh name script)

@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # Each of CTest's properties gives the outcome that ctest does.
-source "$(dirname "$0")/../../project.sh"
+source "$(dirname "$0")/../../support/project.sh"
 
 lists src <<'END'
 function(sh name script)

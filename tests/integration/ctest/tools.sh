@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # cmake and the other tools that commands name are packed, with CMake's modules.
-source "$(dirname "$0")/../../project.sh"
+source "$(dirname "$0")/../../support/project.sh"
 
 need_hosts glibc-2.17
 lists src <<'END'

@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # The project's own timeout and its list of tests to ignore hold, and a NUL hides no output.
-source "$(dirname "$0")/../../project.sh"
+source "$(dirname "$0")/../../support/project.sh"
 
 lists src <<'END'
 include(CTest)

@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # Of both trees it packs the data, and not code, objects, .git or what earlier runs wrote.
-source "$(dirname "$0")/../../project.sh"
+source "$(dirname "$0")/../../support/project.sh"
 
 lists src C <<'END'
 add_executable(reader reader.c)

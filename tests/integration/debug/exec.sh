@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # --exec runs a packed program with our streams and its exit code, or gdb on it.
-source "$(dirname "$0")/../../lib.sh"
+source "$(dirname "$0")/../../support/lib.sh"
 
 need gdb
 answering lib/libanswer.so 42

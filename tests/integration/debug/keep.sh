@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # --keep leaves the run's tree, whose programs still start, and no later run sweeps it.
-source "$(dirname "$0")/../../lib.sh"
+source "$(dirname "$0")/../../support/lib.sh"
 
 answering lib/libanswer.so 42
 asking tests/a_test 42 -Llib -lanswer -Wl,-rpath,"$PWD/lib"

@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # Under mpirun, each rank of --exec joins the one job.
-source "$(dirname "$0")/../../lib.sh"
+source "$(dirname "$0")/../../support/lib.sh"
 
 need mpicc.mpich mpirun.mpich
 need_sandbox

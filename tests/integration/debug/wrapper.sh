@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # A wrapper runs each test process, and its exit code counts.
-source "$(dirname "$0")/../../lib.sh"
+source "$(dirname "$0")/../../support/lib.sh"
 
 need valgrind
 program tests/overruns_test 'int main(void) { char* volatile bytes = malloc(4); bytes[5] = 1; free(bytes); }'

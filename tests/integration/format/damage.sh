@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # A damaged bundle exits 3 and says so, wherever the damage is.
-source "$(dirname "$0")/../../lib.sh"
+source "$(dirname "$0")/../../support/lib.sh"
 
 program tests/a_test 'int main(void) {}'
 pack tests -o good

@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # inspect and --info show the contents, and unpack nothing.
-source "$(dirname "$0")/../../lib.sh"
+source "$(dirname "$0")/../../support/lib.sh"
 
 gtest tests/math/suite 'A.B pass'
 script tests/tool true

@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # What each format version has stored still opens whole, and no field of its JSON has gone.
-source "$(dirname "$0")/../../lib.sh"
+source "$(dirname "$0")/../../support/lib.sh"
 
 fields() { jq -r 'paths as $p | "\($p | map(if type == "number" then 0 else . end)) \(getpath($p) | type)"' "$@" | sort -u; }
 

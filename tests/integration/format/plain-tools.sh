@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # The command in docs/format.md opens a bundle with tail, zstd and tar.
-source "$(dirname "$0")/../../lib.sh"
+source "$(dirname "$0")/../../support/lib.sh"
 
 need zstd
 gtest 'tests/süite' 'A.B pass'

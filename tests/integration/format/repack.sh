@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # A repack has the same bytes as a full pack, whatever lay at the output.
-source "$(dirname "$0")/../../gpu.sh"
+source "$(dirname "$0")/../../support/gpu.sh"
 
 repack() {
   pack tests "$@"

@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # The same inputs give the same bytes, whatever the time, place, order or number of cores.
-source "$(dirname "$0")/../../lib.sh"
+source "$(dirname "$0")/../../support/lib.sh"
 
 gtest tests/a/suite 'A.B pass'
 script tests/b/b_test true

@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # The commands of docs/reliability.md sign a bundle, and refuse another.
-source "$(dirname "$0")/../../lib.sh"
+source "$(dirname "$0")/../../support/lib.sh"
 
 need minisign
 program tests/a_test 'int main(void) {}'

@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # Catch2's kinds of case keep their results, and any name can be selected.
-source "$(dirname "$0")/../../lib.sh"
+source "$(dirname "$0")/../../support/lib.sh"
 
 for version in v2 v3; do
   fixture catch2-${version}_features tests/suite

@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # doctest's kinds of case keep their results, and any name can be selected.
-source "$(dirname "$0")/../../lib.sh"
+source "$(dirname "$0")/../../support/lib.sh"
 
 fixture doctest_features tests/suite
 pack tests

@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # What a test prints cannot change a list or a result.
-source "$(dirname "$0")/../../lib.sh"
+source "$(dirname "$0")/../../support/lib.sh"
 
 gtest tests/forges '@main forge-list' 'A.Fails forge fail' 'A.Crashes forge crash' 'A.Passes pass'
 gtest tests/silent '@main silence' 'B.One pass' 'B.Two pass' 'B.Exits exit0' 'B.Four fail' 'B.Five pass'

@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # A child that a case forks may crash, though the framework's handler then writes to the report.
-source "$(dirname "$0")/../../lib.sh"
+source "$(dirname "$0")/../../support/lib.sh"
 
 for framework in gtest catch2-v2 catch2-v3 doctest; do
   echo "$framework"

@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # Typed, parameterised, disabled and death tests keep their names and results.
-source "$(dirname "$0")/../../lib.sh"
+source "$(dirname "$0")/../../support/lib.sh"
 
 fixture gtest_features tests/suite
 pack tests

@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # Names that a filter cannot spell, or cannot tell apart, do no harm to other cases.
-source "$(dirname "$0")/../../lib.sh"
+source "$(dirname "$0")/../../support/lib.sh"
 
 for framework in catch2-v2 catch2-v3 doctest; do
   echo "$framework"

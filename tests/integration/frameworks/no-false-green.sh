@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # A program can go wrong outside any case. None of those ways is a pass.
-source "$(dirname "$0")/../../lib.sh"
+source "$(dirname "$0")/../../support/lib.sh"
 
 # gives CODE OUTCOMES LINE...
 gives() {

@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # A main() that keeps its arguments from GoogleTest still runs whole. One that cannot be steered is named.
-source "$(dirname "$0")/../../lib.sh"
+source "$(dirname "$0")/../../support/lib.sh"
 
 gtest tests/deaf @no-arguments 'A.Passes pass' 'A.Skips skip' 'A.Forges forge fail'
 gtest tests/stubborn '@main ignore-filter' 'B.Passes pass' 'B.Crashes crash'

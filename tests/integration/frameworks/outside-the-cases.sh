@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # With each framework, what goes wrong outside any case is no pass.
-source "$(dirname "$0")/../../lib.sh"
+source "$(dirname "$0")/../../support/lib.sh"
 
 # gives CODE OUTCOMES LINE...
 gives() {

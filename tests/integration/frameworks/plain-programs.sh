@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # A plain program passes with 0, skips with 77, and fails with anything else.
-source "$(dirname "$0")/../../lib.sh"
+source "$(dirname "$0")/../../support/lib.sh"
 
 script tests/passes_test 'read -r line && exit 1; true'
 script tests/fails_test 'echo to stdout; echo to stderr >&2; exit 2'

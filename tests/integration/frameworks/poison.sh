@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # One failure that poisons its process is one failure, whatever it does to the cases after it.
-source "$(dirname "$0")/../../lib.sh"
+source "$(dirname "$0")/../../support/lib.sh"
 
 for framework in gtest old-gtest catch2-v2 catch2-v3 doctest; do
   echo "$framework"

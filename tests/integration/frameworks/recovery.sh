@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # With each framework, a bad end costs one case, and the rest run in a fresh process.
-source "$(dirname "$0")/../../lib.sh"
+source "$(dirname "$0")/../../support/lib.sh"
 
 for framework in gtest old-gtest catch2-v2 catch2-v3 doctest; do
   echo "$framework"

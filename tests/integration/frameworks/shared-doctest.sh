@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # A framework is known where it is a shared library.
-source "$(dirname "$0")/../../lib.sh"
+source "$(dirname "$0")/../../support/lib.sh"
 
 [[ -x $fixtures/doctest_scripted ]] || skip 'doctest is not installed'
 mkdir tests lib

@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # Another kind of device is declared, and then checked for and shared out as a GPU is.
-source "$(dirname "$0")/../../gpu.sh"
+source "$(dirname "$0")/../../support/gpu.sh"
 
 mkdir dev
 touch dev/npu{0,1,2,10} dev/npu_manager

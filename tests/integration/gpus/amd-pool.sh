@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # The same for AMD, whose two variables stack. The topology is a fixture.
-source "$(dirname "$0")/../../gpu.sh"
+source "$(dirname "$0")/../../support/gpu.sh"
 
 need_sandbox
 gtest tests/suite A.{1..24}\ claim-gpu

@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # A suite may ask for none, a share of one, N, or all.
-source "$(dirname "$0")/../../gpu.sh"
+source "$(dirname "$0")/../../support/gpu.sh"
 
 nvidia 90 90 90 90
 gtest tests/suite A.{1..12}\ claim-gpu

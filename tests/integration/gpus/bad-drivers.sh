@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # A driver that is missing, fails, hangs or crashes gets a diagnosis.
-source "$(dirname "$0")/../../gpu.sh"
+source "$(dirname "$0")/../../support/gpu.sh"
 
 gtest tests/suite 'A.B pass'
 settings '[[suite]]' 'match = "suite"' 'platform = "nvidia"'

@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # --doctor says whether each suite can run, and what to do, and unpacks no GPU library.
-source "$(dirname "$0")/../../gpu.sh"
+source "$(dirname "$0")/../../support/gpu.sh"
 
 cuda_program tests/old_test -gencode arch=compute_80,code=sm_80 -cudart shared -Xlinker -rpath,"$(cuda_toolkit)/lib64"
 cuda_program tests/ptx_test -gencode arch=compute_80,code=compute_80

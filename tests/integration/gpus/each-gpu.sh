@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # --each-gpu finds the bad card, and a skip file can name an architecture.
-source "$(dirname "$0")/../../gpu.sh"
+source "$(dirname "$0")/../../support/gpu.sh"
 
 gtest tests/gpu 'A.Sound pass' 'A.Picky fail-on-bad-gpu'
 script tests/cpu_test true

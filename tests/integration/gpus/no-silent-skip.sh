@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # Without a usable GPU, a selection that needs one exits 3 before any test runs.
-source "$(dirname "$0")/../../gpu.sh"
+source "$(dirname "$0")/../../support/gpu.sh"
 
 gtest tests/gpu_test 'Gpu.Skips skip' 'Gpu.Passes pass'
 gtest tests/cpu_test 'Cpu.Passes pass'

@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # With 8 GPUs and CUDA_VISIBLE_DEVICES=4,5, workers get just those two, and never share one.
-source "$(dirname "$0")/../../gpu.sh"
+source "$(dirname "$0")/../../support/gpu.sh"
 
 for name in a b; do gtest tests/$name A.{1..12}\ claim-gpu; done
 settings '[[suite]]' 'match = "*"' 'gpus = 1'

@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # The real cases that need no GPU: no driver, the toolkit's stub, and NVIDIA's libcuda with no device.
-source "$(dirname "$0")/../../gpu.sh"
+source "$(dirname "$0")/../../support/gpu.sh"
 
 need nvcc
 need_package cuda-compat-impl-595.45.04

@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # A suite needs a GPU if it holds device code, links a GPU runtime, or says so.
-source "$(dirname "$0")/../../gpu.sh"
+source "$(dirname "$0")/../../support/gpu.sh"
 
 cuda_program tests/kernel_test
 answering lib/libcublas.so.13 0

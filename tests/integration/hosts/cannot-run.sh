@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # A host that lacks /proc or an interpreter exits 3, and names it.
-source "$(dirname "$0")/../../lib.sh"
+source "$(dirname "$0")/../../support/lib.sh"
 
 need_hosts empty musl
 program tests/a_test 'int main(void) {}'

@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # A new link namespace works on every host.
-source "$(dirname "$0")/../../lib.sh"
+source "$(dirname "$0")/../../support/lib.sh"
 
 need_hosts
 program tests/a_test 'int main(void) {

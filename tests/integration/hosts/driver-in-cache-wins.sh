@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # The host's ld.so.cache goes before its /usr/lib64, as it does for its own programs.
-source "$(dirname "$0")/../../lib.sh"
+source "$(dirname "$0")/../../support/lib.sh"
 
 need_hosts glibc-2.17
 answering system/libcuda.so.1 1

@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # A locale from the build machine's archive works on a host that has none.
-source "$(dirname "$0")/../../lib.sh"
+source "$(dirname "$0")/../../support/lib.sh"
 
 need_hosts empty glibc-2.41
 [[ -e /usr/share/i18n/locales/de_DE ]] || skip 'the package locales is not installed'

@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # A stand-in driver that needs glibc 2.38, and the host's libstdc++, loads on the new host.
-source "$(dirname "$0")/../../lib.sh"
+source "$(dirname "$0")/../../support/lib.sh"
 
 need_hosts glibc-2.41
 theirs=$KPACK_DEV_CACHE/hosts/glibc-2.41/usr/lib/x86_64-linux-gnu

@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # A program runs on the newer of the packed glibc and the host's.
-source "$(dirname "$0")/../../lib.sh"
+source "$(dirname "$0")/../../support/lib.sh"
 
 need_hosts
 program tests/a_test '#include <gnu/libc-version.h>

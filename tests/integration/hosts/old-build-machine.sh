@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # The static kpack packs on an old glibc, and that bundle runs everywhere.
-source "$(dirname "$0")/../../lib.sh"
+source "$(dirname "$0")/../../support/lib.sh"
 
 need_hosts
 cp "$KPACK_BUILD/bin/kpack" .

@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # A stand-in driver loads from the old host's /usr/lib64, with parts of glibc that no test needs.
-source "$(dirname "$0")/../../lib.sh"
+source "$(dirname "$0")/../../support/lib.sh"
 
 need_hosts glibc-2.17
 host=$KPACK_DEV_CACHE/hosts/glibc-2.17

@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # Packing and running work where each system call newer than Linux 3.10 is refused. Seccomp stands in for that kernel, and for old Docker.
-source "$(dirname "$0")/../../lib.sh"
+source "$(dirname "$0")/../../support/lib.sh"
 
 fixture refusing refusing
 gtest tests/suite 'A.Passes pass' 'A.Crashes crash'

@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # As process 1 of a container, a bundle runs, reaps what tests leave, and obeys SIGTERM even before they start.
-source "$(dirname "$0")/../../lib.sh"
+source "$(dirname "$0")/../../support/lib.sh"
 
 need_sandbox
 gtest tests/suite 'A.Passes pass' 'A.Hangs announce hang'

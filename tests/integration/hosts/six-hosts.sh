@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # One bundle passes on each stand-in host, after its build folder is gone.
-source "$(dirname "$0")/../../lib.sh"
+source "$(dirname "$0")/../../support/lib.sh"
 
 need_hosts
 answering build/lib/libanswer.so 42

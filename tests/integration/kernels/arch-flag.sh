@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # --arch fails unless all of the user's own code can run on each architecture.
-source "$(dirname "$0")/../../gpu.sh"
+source "$(dirname "$0")/../../support/gpu.sh"
 
 cuda_program tests/a_test -gencode arch=compute_80,code=sm_80
 pack tests --arch sm_80,SM_86 --arch 8.9

@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # The inventory counts the images that cuobjdump lists, in the samples and in cuBLAS.
-source "$(dirname "$0")/../../gpu.sh"
+source "$(dirname "$0")/../../support/gpu.sh"
 
 [[ -d $samples/tests/cublas ]] || skip 'nvcc or cuBLAS was not found'
 need_package cuda-cuobjdump-13.2

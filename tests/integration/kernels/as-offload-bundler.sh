@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # The inventory names the targets that clang-offload-bundler lists, in every version of its format.
-source "$(dirname "$0")/../../gpu.sh"
+source "$(dirname "$0")/../../support/gpu.sh"
 
 [[ -d $samples/tests/hip ]] || skip 'hipcc was not found'
 need clang-offload-bundler-19 clang-offload-bundler-22

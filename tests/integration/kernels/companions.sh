@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # What GPU libraries open at run time is packed by rule. The libraries are stand-ins, laid out as pip does.
-source "$(dirname "$0")/../../gpu.sh"
+source "$(dirname "$0")/../../support/gpu.sh"
 
 site=$PWD/site/nvidia
 opener() { library "$1" "int answer(void) { void* part = dlopen(\"$2\", RTLD_NOW); return part ? ((int (*)(void))dlsym(part, \"part\"))() : -1; }"; }

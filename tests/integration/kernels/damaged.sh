@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # Damaged or unknown device code gets a warning that names it, and is packed as it is.
-source "$(dirname "$0")/../../gpu.sh"
+source "$(dirname "$0")/../../support/gpu.sh"
 
 [[ -e $samples/kernels/scale.fatbin ]] || skip 'nvcc was not found'
 mkdir kernels

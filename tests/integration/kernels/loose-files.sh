@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # Each kind of loose kernel is read, with its variant.
-source "$(dirname "$0")/../../gpu.sh"
+source "$(dirname "$0")/../../support/gpu.sh"
 
 need nvcc hipcc clang-offload-bundler-19
 mkdir kernels

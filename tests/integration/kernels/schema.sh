@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # What `kpack inspect --json` gives fits the published schema.
-source "$(dirname "$0")/../../gpu.sh"
+source "$(dirname "$0")/../../support/gpu.sh"
 
 /usr/bin/python3 -c 'import jsonschema' || skip 'python3-jsonschema is not installed'
 validate() { /usr/bin/python3 -m jsonschema -i inspect.json "$root/docs/schemas/inspect.schema.json"; }

@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # The folders that ROCm's libraries read come with them, less those that --arch rules out. The libraries are stand-ins.
-source "$(dirname "$0")/../../gpu.sh"
+source "$(dirname "$0")/../../support/gpu.sh"
 
 finder='int answer(void) {
   Dl_info info; char path[4096];

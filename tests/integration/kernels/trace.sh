@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # --trace packs what a packed program opened, and nothing of the host's programs or the driver.
-source "$(dirname "$0")/../../gpu.sh"
+source "$(dirname "$0")/../../support/gpu.sh"
 
 answering opt/lib/libdeep.so.1 4
 library opt/lib/plugins/libfast-2.so 'int answer(void); int run(void) {

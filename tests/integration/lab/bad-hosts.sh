@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # A host that cannot run the bundle is incomplete, with the reason, and the others' results stand.
-source "$(dirname "$0")/../../fleet.sh"
+source "$(dirname "$0")/../../support/fleet.sh"
 
 ssh_hosts good full arm stranger closed
 kill "${servers[4]}"

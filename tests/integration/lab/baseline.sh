@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # With a baseline, a merge shows what newly fails, what is fixed and what got slower.
-source "$(dirname "$0")/../../gpu.sh"
+source "$(dirname "$0")/../../support/gpu.sh"
 
 gtest tests/suite 'A.Breaks pass' 'A.Heals fail' 'A.Stays fail' 'A.Slows pass'
 pack tests

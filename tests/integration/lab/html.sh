@@ -1,12 +1,12 @@
 #!/usr/bin/env bash
 # In headless Chromium, the page shows what failed where, works by keyboard, and keeps markup as text.
-source "$(dirname "$0")/../../gpu.sh"
+source "$(dirname "$0")/../../support/gpu.sh"
 
 source "$root/scripts/lib/pythons.sh"
 
 need chromium
 [[ -x $pythons/browser/bin/python ]] || skip 'Playwright has not been installed'
-browse() { exits 0 "$pythons/browser/bin/python" "$root/tests/lab/browse.py" "$@"; }
+browse() { exits 0 "$pythons/browser/bin/python" "$root/tests/support/lab/browse.py" "$@"; }
 text() { echo "[...document.querySelectorAll('$1')].map((element) => element.textContent).join('|')"; }
 attack='</script><script>alert(1)</script><img src=x onerror=alert(2)><!--'
 

@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # A merge judges the whole: what is missing, mixed or cut short fails it.
-source "$(dirname "$0")/../../gpu.sh"
+source "$(dirname "$0")/../../support/gpu.sh"
 
 gtest tests/suite A.Case{1..30}' pass'
 pack tests

@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # --shard auto takes its place from each service's variables, and never guesses.
-source "$(dirname "$0")/../../gpu.sh"
+source "$(dirname "$0")/../../support/gpu.sh"
 
 script tests/a_test true
 pack tests

@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # Under real Slurm, a split over two nodes, srun's own tasks and an array job each run every test once.
-source "$(dirname "$0")/../../fleet.sh"
+source "$(dirname "$0")/../../support/fleet.sh"
 
 slurm_cluster
 export HOME=$scratch/home

@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # Through three real sshd servers: both modes, the files that come back, and how little is sent again.
-source "$(dirname "$0")/../../fleet.sh"
+source "$(dirname "$0")/../../support/fleet.sh"
 
 ssh_hosts a b c
 gtest tests/suite A.Case{1..20}' pass'

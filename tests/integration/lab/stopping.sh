@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # A lost connection, Ctrl-C or a killed kpack stops the tests on the hosts.
-source "$(dirname "$0")/../../fleet.sh"
+source "$(dirname "$0")/../../support/fleet.sh"
 
 ssh_hosts a b c
 # shellcheck disable=SC2016 # The test's shell expands them.

@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # Two plugins that open one name each get their own file, even if they are twins.
-source "$(dirname "$0")/../../lib.sh"
+source "$(dirname "$0")/../../support/lib.sh"
 
 # shellcheck disable=SC2016 # It is for ld.so.
 origin='-Wl,-rpath,$ORIGIN'

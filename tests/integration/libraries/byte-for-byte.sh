@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # Libraries arrive unchanged, in their layout, with their links.
-source "$(dirname "$0")/../../lib.sh"
+source "$(dirname "$0")/../../support/lib.sh"
 
 # shellcheck disable=SC2016 # The shell of system() expands them.
 library lib/libanswer.so.1.2.3 'int answer(void) {

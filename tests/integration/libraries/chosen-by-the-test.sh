@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # A test's own LD_LIBRARY_PATH works as in place: it beats RUNPATH, and not RPATH.
-source "$(dirname "$0")/../../lib.sh"
+source "$(dirname "$0")/../../support/lib.sh"
 
 answering tests/real/libanswer.so 1
 answering tests/mock/libanswer.so 2

@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # gdb stops in the libraries of a packed program, and valgrind runs it.
-source "$(dirname "$0")/../../lib.sh"
+source "$(dirname "$0")/../../support/lib.sh"
 
 need gdb valgrind
 answering lib/libanswer.so 1 -g

@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # A packed library opens by each name and path that it had, and by no path that it never had.
-source "$(dirname "$0")/../../lib.sh"
+source "$(dirname "$0")/../../support/lib.sh"
 
 answering lib/libv.so.1.2.3 1 -Wl,-soname,libv.so.1
 ln -s libv.so.1.2.3 lib/libv.so.1

@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # The build machine may have the driver, only its stub, or neither.
-source "$(dirname "$0")/../../lib.sh"
+source "$(dirname "$0")/../../support/lib.sh"
 
 answering stubs/libcuda.so 0 -Wl,-soname,libcuda.so.1
 answering driver/libcuda.so.1 3

@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # A library that only ld.so.cache knows is found, in each format of that file.
-source "$(dirname "$0")/../../lib.sh"
+source "$(dirname "$0")/../../support/lib.sh"
 
 need_sandbox
 answering lib/libanswer.so.1 6

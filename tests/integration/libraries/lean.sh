@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # A lean bundle finds a toolkit that is new enough on the target. The libraries are stand-ins.
-source "$(dirname "$0")/../../gpu.sh"
+source "$(dirname "$0")/../../support/gpu.sh"
 
 need_hosts glibc-2.28
 toolkit() {

@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # --lib packs what a test opens by a computed name.
-source "$(dirname "$0")/../../lib.sh"
+source "$(dirname "$0")/../../support/lib.sh"
 
 library lib/libinner.so 'int inner(void) { return 9; }'
 library lib/libplugin.so.1 'int inner(void); int answer(void) { return inner(); }' -Llib -linner "-Wl,-rpath,\$ORIGIN"

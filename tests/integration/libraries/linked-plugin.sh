@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # A plugin's $ORIGIN is the folder of the link by which it is opened.
-source "$(dirname "$0")/../../lib.sh"
+source "$(dirname "$0")/../../support/lib.sh"
 
 library lib/libinner.so 'int inner(void) { return 2; }'
 library store/deep/libplugin.so 'int inner(void); int answer(void) { return inner(); }' \

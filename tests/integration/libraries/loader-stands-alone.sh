@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # Nothing relocates the shim, the audit module has no libc, and the preloaded library fits any.
-source "$(dirname "$0")/../../lib.sh"
+source "$(dirname "$0")/../../support/lib.sh"
 
 program tests/a_test 'int main(void) {}'
 pack tests

@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # A library without a SONAME is needed by its path.
-source "$(dirname "$0")/../../lib.sh"
+source "$(dirname "$0")/../../support/lib.sh"
 
 program lib/absolute.so 'int answer(void) { return 1; }' -shared -fPIC
 asking tests/absolute_test 1 "$PWD/lib/absolute.so"

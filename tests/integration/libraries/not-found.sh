@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # The error names who needs the library, where we looked, and two remedies that work.
-source "$(dirname "$0")/../../lib.sh"
+source "$(dirname "$0")/../../support/lib.sh"
 
 answering lib/libanswer.so.2 1
 asking tests/a_test 1 lib/libanswer.so.2 -Wl,-rpath,/opt/nowhere

@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # Two programs that need different files of one name each get their own, even as parent and child.
-source "$(dirname "$0")/../../lib.sh"
+source "$(dirname "$0")/../../support/lib.sh"
 
 for n in 1 2; do answering "lib$n/libanswer.so" "$n"; done
 asking tests/child_test 2 -Llib2 -lanswer -Wl,-rpath,"$PWD/lib2"

@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # Ours is loaded, whatever lies at the old paths or on LD_LIBRARY_PATH.
-source "$(dirname "$0")/../../lib.sh"
+source "$(dirname "$0")/../../support/lib.sh"
 
 answering lib/libanswer.so 1
 asking tests/rpath_test 1 -Llib -lanswer -Wl,--disable-new-dtags,-rpath,"$PWD/lib"

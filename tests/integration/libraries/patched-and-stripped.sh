@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # Files that patchelf and strip have been at still run, and libraries arrive byte for byte.
-source "$(dirname "$0")/../../lib.sh"
+source "$(dirname "$0")/../../support/lib.sh"
 
 need patchelf
 answering lib/libanswer.so 1

@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # A plugin among the tests opens by any name that worked in place, with all that it needs.
-source "$(dirname "$0")/../../lib.sh"
+source "$(dirname "$0")/../../support/lib.sh"
 
 library lib/libinner.so 'int inner(void) { return 8; }'
 library tests/plugins/libplugin.so 'int inner(void); int answer(void) { return inner(); }' \

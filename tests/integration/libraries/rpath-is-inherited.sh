@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # A program's RPATH serves its libraries too. Its RUNPATH does not.
-source "$(dirname "$0")/../../lib.sh"
+source "$(dirname "$0")/../../support/lib.sh"
 
 library lib/libinner.so 'int inner(void) { return 4; }'
 library lib/libanswer.so 'int inner(void); int answer(void) { return inner(); }' -Llib -linner

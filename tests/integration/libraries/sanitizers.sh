@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # ASan works, with the preloaded library too, and its findings fail the test.
-source "$(dirname "$0")/../../lib.sh"
+source "$(dirname "$0")/../../support/lib.sh"
 
 program tests/clean_test 'int main(void) { return !setlocale(LC_ALL, "C.UTF-8"); }' -fsanitize=address,undefined
 program tests/overflow_test 'int main(void) { volatile char* p = malloc(1); p[1] = 0; }' -fsanitize=address -w

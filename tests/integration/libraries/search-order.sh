@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # Each program gets the library that ld.so gives it in place.
-source "$(dirname "$0")/../../lib.sh"
+source "$(dirname "$0")/../../support/lib.sh"
 
 answering rpath/libanswer.so 1
 answering variable/libanswer.so 2

@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # The host's MPI wins, with its own parts, unless --lib names ours. The libraries are stand-ins.
-source "$(dirname "$0")/../../gpu.sh"
+source "$(dirname "$0")/../../support/gpu.sh"
 
 mpi() {
   library "$1/libopen-pal.so.40" "int part(void) { return $2; }"

@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # The user's loader variables take effect, and reach children unchanged.
-source "$(dirname "$0")/../../lib.sh"
+source "$(dirname "$0")/../../support/lib.sh"
 
 answering lib/libanswer.so 1
 answering lib/libpreloaded.so 2

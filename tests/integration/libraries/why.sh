@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # kpack why shows the chain that pulled a file in.
-source "$(dirname "$0")/../../lib.sh"
+source "$(dirname "$0")/../../support/lib.sh"
 
 library lib/libinner.so.3 'int x;'
 answering lib/libanswer.so 1 lib/libinner.so.3 "-Wl,-rpath,\$ORIGIN"

@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # A path that gives no test is refused.
-source "$(dirname "$0")/../../lib.sh"
+source "$(dirname "$0")/../../support/lib.sh"
 
 script tests/a_test true
 mkdir empty sources

@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # A bad command line exits 4.
-source "$(dirname "$0")/../../lib.sh"
+source "$(dirname "$0")/../../support/lib.sh"
 
 script tests/a_test true
 touch file

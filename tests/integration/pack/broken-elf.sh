@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # A broken program or library is refused. Broken data is only data.
-source "$(dirname "$0")/../../lib.sh"
+source "$(dirname "$0")/../../support/lib.sh"
 
 answering lib/libanswer.so 1
 asking tests/a_test 1 -Llib -lanswer -Wl,-rpath,"$PWD/lib"

@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # A mistake in kpack.toml gives its line, its column and the nearest key.
-source "$(dirname "$0")/../../gpu.sh"
+source "$(dirname "$0")/../../support/gpu.sh"
 
 script tests/a_test true
 settings '[[suite]]' 'match = "a_test"' '  gpu = 2'

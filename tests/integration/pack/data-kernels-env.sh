@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # --data, --kernels and --env reach the tests.
-source "$(dirname "$0")/../../lib.sh"
+source "$(dirname "$0")/../../support/lib.sh"
 
 mkdir -p tests inputs/deep kernels/sm_90
 touch inputs/deep/a single 'with:colon' kernels/sm_90/k.cubin loose.ptx

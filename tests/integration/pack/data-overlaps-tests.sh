@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # A suite stays what it is when --data names it again, or holds the file that it links to.
-source "$(dirname "$0")/../../lib.sh"
+source "$(dirname "$0")/../../support/lib.sh"
 
 gtest tests/math/unit 'A.B pass'
 script tests/smoke_test true

@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # --dry-run shows the plan and writes nothing. No pack runs a test.
-source "$(dirname "$0")/../../lib.sh"
+source "$(dirname "$0")/../../support/lib.sh"
 
 answering lib/libanswer.so 1
 program tests/a_test "__attribute__((constructor)) void f(void) { fopen(\"$PWD/ran\", \"w\"); }

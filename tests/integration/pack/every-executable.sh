@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # Where no name or framework marks a test, every executable is one.
-source "$(dirname "$0")/../../lib.sh"
+source "$(dirname "$0")/../../support/lib.sh"
 
 program tests/vectorAdd 'int main(void) {}'
 program tests/static 'int main(void) {}' -static

@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # --exclude takes names and paths, and no link brings back what it left out.
-source "$(dirname "$0")/../../lib.sh"
+source "$(dirname "$0")/../../support/lib.sh"
 
 script tests/good_test true
 script tests/slow/big_test false

@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # A pack that cannot be finished leaves nothing.
-source "$(dirname "$0")/../../lib.sh"
+source "$(dirname "$0")/../../support/lib.sh"
 
 need_sandbox
 program tests/a_test 'int main(void) {}'

@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # A killed pack leaves the old bundle whole, and the next one clears up after it.
-source "$(dirname "$0")/../../lib.sh"
+source "$(dirname "$0")/../../support/lib.sh"
 
 need strace
 program tests/a_test 'int main(void) {}'

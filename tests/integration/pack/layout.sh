@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # Several paths keep their layout, and each suite starts in its own folder.
-source "$(dirname "$0")/../../lib.sh"
+source "$(dirname "$0")/../../support/lib.sh"
 
 script build/a/one_test 'grep -q data ../b/deep/input; test -d empty'
 script build/b/deep/two_test 'grep -q data input'

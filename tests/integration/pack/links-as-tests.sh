@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # A link to a plain program is a test under a new name, and a repeat under the same.
-source "$(dirname "$0")/../../lib.sh"
+source "$(dirname "$0")/../../support/lib.sh"
 
 # shellcheck disable=SC2016 # The script expands it.
 script tests/multi '[ "${0##*/}" != fft ]'

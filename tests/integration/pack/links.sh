@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # Links within the tests stay links. What a link to the outside leads to is packed.
-source "$(dirname "$0")/../../lib.sh"
+source "$(dirname "$0")/../../support/lib.sh"
 
 mkdir -p project/tests/real outside/folder
 echo inside >project/tests/real/file

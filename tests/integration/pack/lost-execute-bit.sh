@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # A test that has lost its execute bit, as in a zip file, is never dropped in silence.
-source "$(dirname "$0")/../../lib.sh"
+source "$(dirname "$0")/../../support/lib.sh"
 
 gtest tests/suite 'A.B pass'
 script tests/other_test.sh true

@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # Each bundle carries the licences of what its launcher is linked with, and kpack shows all of its own.
-source "$(dirname "$0")/../../lib.sh"
+source "$(dirname "$0")/../../support/lib.sh"
 
 script tests/a_test true
 pack tests

@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # Spaces, accents, bad UTF-8 and long paths are only names.
-source "$(dirname "$0")/../../lib.sh"
+source "$(dirname "$0")/../../support/lib.sh"
 
 folder=$'my tests/d\xc3\xa9j\xc3\xa0 vu 100%41 \xff'/$(printf 'long%.0s' {1..40})
 answering "$folder/lib é/libanswer.so" 5

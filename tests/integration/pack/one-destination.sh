@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # Two files for one place are refused, and both are named.
-source "$(dirname "$0")/../../lib.sh"
+source "$(dirname "$0")/../../support/lib.sh"
 
 script tests/a_test true
 mkdir one two

@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # A bundle never packs itself, or another bundle as a test.
-source "$(dirname "$0")/../../lib.sh"
+source "$(dirname "$0")/../../support/lib.sh"
 
 script a_test true
 pack .

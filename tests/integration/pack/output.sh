@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # An earlier bundle is replaced whole. Any other file needs --force.
-source "$(dirname "$0")/../../lib.sh"
+source "$(dirname "$0")/../../support/lib.sh"
 
 script tests/a_test true
 echo precious >gpu-tests

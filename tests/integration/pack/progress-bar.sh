@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # There is a progress bar on a terminal, and none in a pipe.
-source "$(dirname "$0")/../../lib.sh"
+source "$(dirname "$0")/../../support/lib.sh"
 
 program tests/a_test 'int main(void) {}'
 terminal=$(type -P script) || skip "util-linux's script is not installed"

@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # Packing records no variable that it was not given, and warns of files that look like secrets.
-source "$(dirname "$0")/../../lib.sh"
+source "$(dirname "$0")/../../support/lib.sh"
 
 program tests/a_test 'int main(void) {}'
 echo 'TOKEN=' >tests/.env.example

@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # A program is recognised when GoogleTest is a shared library, and it has no section headers.
-source "$(dirname "$0")/../../lib.sh"
+source "$(dirname "$0")/../../support/lib.sh"
 
 mkdir lib tests
 g++ -shared -fPIC -o lib/libframework.so -I/usr/src/googletest/googletest \

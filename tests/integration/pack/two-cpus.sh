@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # A bundle is for one CPU.
-source "$(dirname "$0")/../../lib.sh"
+source "$(dirname "$0")/../../support/lib.sh"
 
 program tests/a_test 'int main(void) {}'
 cp tests/a_test tests/b_test

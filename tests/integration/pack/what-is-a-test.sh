@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # Frameworks and test-like names are tests. Other executables are helpers.
-source "$(dirname "$0")/../../lib.sh"
+source "$(dirname "$0")/../../support/lib.sh"
 
 gtest tests/math/blas 'Gemm.Small pass'
 strip tests/math/blas

@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # --wheel wraps the bundle in a wheel that pip installs, named for its toolkit and tagged for its needs.
-source "$(dirname "$0")/../../gpu.sh"
+source "$(dirname "$0")/../../support/gpu.sh"
 
 tags=py3-none-manylinux2014_x86_64.manylinux_2_17_x86_64.musllinux_1_1_x86_64
 program tests/a_test 'int main(void) {}' -l:libz.so.1

@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # Linux cannot start a script with CRLF or a BOM, so packing says so.
-source "$(dirname "$0")/../../lib.sh"
+source "$(dirname "$0")/../../support/lib.sh"
 
 script tests/good_test true
 printf '#!/bin/sh\r\ntrue\r\n' >tests/bad_test

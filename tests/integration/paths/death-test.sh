@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # A threadsafe death test names its source file to its child, which must get the name unchanged.
-source "$(dirname "$0")/../../project.sh"
+source "$(dirname "$0")/../../support/project.sh"
 
 need_hosts glibc-2.17
 lists src CXX <<'END'

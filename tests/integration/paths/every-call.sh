@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # The redirector has each of libc's functions that take a path, and works in an ASan program.
-source "$(dirname "$0")/../../project.sh"
+source "$(dirname "$0")/../../support/project.sh"
 
 need_hosts glibc-2.17 glibc-2.41
 mkdir -p tests/data

@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # Where a mount namespace is allowed, even a static program finds its paths, and writes only to the run's tree.
-source "$(dirname "$0")/../../project.sh"
+source "$(dirname "$0")/../../support/project.sh"
 
 need_sandbox
 old=$PWD/home/alice/tests

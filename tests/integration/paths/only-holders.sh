@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # The redirector goes only into programs that hold a path, or load a library that does.
-source "$(dirname "$0")/../../project.sh"
+source "$(dirname "$0")/../../support/project.sh"
 
 need_hosts glibc-2.17
 redirected='int is_redirected(void) { Dl_info info; dladdr(dlsym(RTLD_DEFAULT, "nftw"), &info); return !!strstr(info.dli_fname, "redirect"); }'

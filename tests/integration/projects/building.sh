@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # A project that is not configured is built first, with presets, targets, definitions and stages.
-source "$(dirname "$0")/../../project.sh"
+source "$(dirname "$0")/../../support/project.sh"
 
 lists src C <<'END'
 find_library(PART part)

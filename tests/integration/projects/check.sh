@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # --check fails a bundle that still needs its build machine, with or without a mount namespace.
-source "$(dirname "$0")/../../project.sh"
+source "$(dirname "$0")/../../support/project.sh"
 
 need_sandbox
 answering toolkit/cuda/lib/libpart.so 0

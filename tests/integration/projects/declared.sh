@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # kpack.toml's kernels and tests are generated, built and cleaned, and nothing of the user's is lost.
-source "$(dirname "$0")/../../project.sh"
+source "$(dirname "$0")/../../support/project.sh"
 
 need nvcc
 mkdir kernels tests

@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # The same sample packs from its build tree, its source folder, kpack.toml and kpack_add_bundle.
-source "$(dirname "$0")/../../project.sh"
+source "$(dirname "$0")/../../support/project.sh"
 
 need_hosts glibc-2.17
 cp -r "$root/samples/project" src

@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # A changed header makes HIP code be built again.
-source "$(dirname "$0")/../../project.sh"
+source "$(dirname "$0")/../../support/project.sh"
 
 need hipcc
 mkdir tests

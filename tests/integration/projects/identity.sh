@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # A bundle has the project's name and version, with the commit, marked if the tree is dirty.
-source "$(dirname "$0")/../../project.sh"
+source "$(dirname "$0")/../../support/project.sh"
 
 need git
 lists src <<<'add_test(a sh -c true)'

@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # kpack init writes a file that packs, and replaces none without --force.
-source "$(dirname "$0")/../../project.sh"
+source "$(dirname "$0")/../../support/project.sh"
 
 exits 1 kpack init
 prints 'found no tests here'

@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # cmake --install gives a kpack that names its commit, its CMake package, a man page and completions that work.
-source "$(dirname "$0")/../../lib.sh"
+source "$(dirname "$0")/../../support/lib.sh"
 
 need man zsh
 exits 0 cmake --install "$KPACK_BUILD" --prefix "$PWD/prefix"

@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # A folder of loose sources is built, with the libraries that they include, and packed with its data.
-source "$(dirname "$0")/../../project.sh"
+source "$(dirname "$0")/../../support/project.sh"
 
 need nvcc hipcc
 mkdir -p tests/{data,more}

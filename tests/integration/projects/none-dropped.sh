@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # No test is lost where stages, programs and loose sources meet.
-source "$(dirname "$0")/../../project.sh"
+source "$(dirname "$0")/../../support/project.sh"
 
 source_file() { mkdir -p "$(dirname "$1")" && printf '%s\n' "${@:2}" >"$1"; }
 source_file a/tests/one.c '#include "part.c"' 'int main' '(void) { return part(); }'

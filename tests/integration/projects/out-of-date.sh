@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # A tree of kpack's is built again, and a user's own gets a warning.
-source "$(dirname "$0")/../../project.sh"
+source "$(dirname "$0")/../../support/project.sh"
 
 lists src C <<'END'
 add_executable(a a.c)

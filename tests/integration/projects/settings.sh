@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # kpack.toml says what flags can and more, its profile wins over it, and flags over both.
-source "$(dirname "$0")/../../project.sh"
+source "$(dirname "$0")/../../support/project.sh"
 
 # shellcheck disable=SC2016 # The scripts expand them.
 {

@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # What is missing is named at pack time, unless it is optional or is left to the target.
-source "$(dirname "$0")/../../python.sh"
+source "$(dirname "$0")/../../support/python.sh"
 
 use_python plugins
 need_python 3.13

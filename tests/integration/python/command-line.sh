@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # Ids, -k, -m, -x and a conftest's own options work as under pytest, beside a native suite.
-source "$(dirname "$0")/../../python.sh"
+source "$(dirname "$0")/../../support/python.sh"
 
 use_python plugins
 gtest tests/native_test 'Gemm.Small pass'

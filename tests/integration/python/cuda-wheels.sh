@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # A suite that imports NVIDIA's wheels loads their libraries on a host with no toolkit.
-source "$(dirname "$0")/../../python.sh"
+source "$(dirname "$0")/../../support/python.sh"
 
 use_python cuda
 need_hosts glibc-2.17

@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # Whole distributions come, with what they require, their entry points, scripts and libraries.
-source "$(dirname "$0")/../../python.sh"
+source "$(dirname "$0")/../../support/python.sh"
 
 own_python
 need_hosts glibc-2.17

@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # Editable installs come from their source folders, whether a path or a finder leads there.
-source "$(dirname "$0")/../../python.sh"
+source "$(dirname "$0")/../../support/python.sh"
 
 own_python
 need_hosts glibc-2.17

@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # Imports are found in settings, doctests, patches and computed names, and private files stay behind.
-source "$(dirname "$0")/../../python.sh"
+source "$(dirname "$0")/../../support/python.sh"
 
 use_python usual
 need_hosts glibc-2.17

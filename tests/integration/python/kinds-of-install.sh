@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # It packs Debian's own Python, whose packages list no files, and a conda environment.
-source "$(dirname "$0")/../../python.sh"
+source "$(dirname "$0")/../../support/python.sh"
 
 need_python 3.8
 need_hosts glibc-2.17

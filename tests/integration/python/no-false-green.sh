@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # Retries, workers and scripts beside a suite do not hide what pytest would show.
-source "$(dirname "$0")/../../python.sh"
+source "$(dirname "$0")/../../support/python.sh"
 
 use_python plugins
 again() { rm -rf tests && write tests/test_a.py; }

@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # The host's Python settings do not reach the packed one, and the host's own Python gets them whole.
-source "$(dirname "$0")/../../python.sh"
+source "$(dirname "$0")/../../support/python.sh"
 
 use_python plugins
 write host/shadow.py 'x = 1'

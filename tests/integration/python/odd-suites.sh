@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # Mocked files, changed ids and a file that crashes on import do not confuse the plugin.
-source "$(dirname "$0")/../../python.sh"
+source "$(dirname "$0")/../../support/python.sh"
 
 use_python plugins
 write tests/test_a.py <<'END'

@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # With --python host a small bundle uses the target's Python, and its pytest or else ours.
-source "$(dirname "$0")/../../python.sh"
+source "$(dirname "$0")/../../support/python.sh"
 
 use_python usual
 need_python 3.8 3.13 plugins

@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # Fixtures, xfail, subtests and collection errors mean what they do to pytest 8 and 9.
-source "$(dirname "$0")/../../python.sh"
+source "$(dirname "$0")/../../support/python.sh"
 
 need_python usual 3.8
 write tests/test_broken.py 'def test_never(:'

@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # Settings, conftest.py files and packages above the tests come too, and keep their names.
-source "$(dirname "$0")/../../python.sh"
+source "$(dirname "$0")/../../support/python.sh"
 
 use_python plugins
 need_hosts glibc-2.17

@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # A crash, a hang in native code or an exit costs one case, and so does a poisoned context.
-source "$(dirname "$0")/../../python.sh"
+source "$(dirname "$0")/../../support/python.sh"
 
 use_python plugins
 write tests/test_a.py <<'END'

@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # Scripts and CTest tests that Python drives get the packed interpreter.
-source "$(dirname "$0")/../../python.sh"
+source "$(dirname "$0")/../../support/python.sh"
 
 use_python usual
 need_hosts glibc-2.17

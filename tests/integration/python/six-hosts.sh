@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # With Python embedded, workload P passes on every stand-in host.
-source "$(dirname "$0")/../../python.sh"
+source "$(dirname "$0")/../../support/python.sh"
 
 use_python usual
 need_hosts

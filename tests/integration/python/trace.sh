@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # --trace finds a library that a test opens by a name that it works out.
-source "$(dirname "$0")/../../python.sh"
+source "$(dirname "$0")/../../support/python.sh"
 
 use_python plugins
 need_hosts glibc-2.17

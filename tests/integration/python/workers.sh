@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # -n is ours, and gives each worker a GPU and an xdist name. An xdist group stays together.
-source "$(dirname "$0")/../../python.sh"
+source "$(dirname "$0")/../../support/python.sh"
 
 use_python plugins
 nvidia 80 80 80 80

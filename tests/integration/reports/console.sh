@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # A terminal gets colour and a status line, and a pipe gets neither.
-source "$(dirname "$0")/../../lib.sh"
+source "$(dirname "$0")/../../support/lib.sh"
 
 terminal=$(type -P script) || skip "util-linux's script is not installed"
 gtest tests/suite 'A.Naps nap nap nap nap nap nap nap nap nap nap' 'A.Fails fail'

@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # The JSON report names the bundle, the host and the shard, and has every attempt.
-source "$(dirname "$0")/../../lib.sh"
+source "$(dirname "$0")/../../support/lib.sh"
 
 gtest tests/suite 'A.Passes pass' 'A.Crashes say crash'
 pack tests

@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # Control bytes, bad UTF-8 and floods leave the reports valid, in bounded memory.
-source "$(dirname "$0")/../../lib.sh"
+source "$(dirname "$0")/../../support/lib.sh"
 
 gtest tests/suite 'A.Nasty nasty fail' 'A.Floods flood say fail'
 pack tests

@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # Six ways to end give six outcomes, alike in the console, JUnit and JSON, at -j1 and -j4.
-source "$(dirname "$0")/../../lib.sh"
+source "$(dirname "$0")/../../support/lib.sh"
 
 due='A.Crashes=CRASHED A.Exits=EXITED A.Fails=FAILED A.Hangs=TIMED OUT A.Passes=PASSED A.Skips=SKIPPED'
 as_console() { tr 'a-z_' 'A-Z ' <<<"$1"; }

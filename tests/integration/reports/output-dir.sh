@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # --output-dir keeps whole logs and the tests' files, and replaces no log.
-source "$(dirname "$0")/../../lib.sh"
+source "$(dirname "$0")/../../support/lib.sh"
 
 # shellcheck disable=SC2016
 script tests/math/a_test 'seq 100000; echo made >"$KPACK_OUTPUT_DIR/plot.txt"; exit 1'

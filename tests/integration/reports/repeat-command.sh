@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # The command under a failure runs that one test again, whatever its name.
-source "$(dirname "$0")/../../lib.sh"
+source "$(dirname "$0")/../../support/lib.sh"
 
 fixture catch2-v3_features "tests/it's odd"
 script tests/-dash_test false

@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # A reader that has stalled keeps neither the report nor a signal waiting.
-source "$(dirname "$0")/../../lib.sh"
+source "$(dirname "$0")/../../support/lib.sh"
 
 gtest tests/suite A.{1,2}\ flood\ fail
 pack tests

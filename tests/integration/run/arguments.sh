@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # Arguments after -- reach the test programs as they are, and cannot make a pass of nothing.
-source "$(dirname "$0")/../../lib.sh"
+source "$(dirname "$0")/../../support/lib.sh"
 
 # shellcheck disable=SC2016
 script tests/a_test 'test "$#|$1|$2|$3" = "3|-x|two words|--"'

@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # A failure stands, with its output, though a crash then loses the report.
-source "$(dirname "$0")/../../lib.sh"
+source "$(dirname "$0")/../../support/lib.sh"
 
 gtest tests/suite 'A,x.Fails say fail-once' 'A,x.Crashes crash'
 pack tests

@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # At the global timeout, what has finished stands, and the rest is named as not run.
-source "$(dirname "$0")/../../lib.sh"
+source "$(dirname "$0")/../../support/lib.sh"
 
 gtest tests/a 'A.Passes pass' 'A.Hangs hang' 'A.Later pass'
 gtest tests/b 'B.One pass' 'B.Two pass'

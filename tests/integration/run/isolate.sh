@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # --isolate gives each case a process, and so knows whose fault a bad exit is.
-source "$(dirname "$0")/../../lib.sh"
+source "$(dirname "$0")/../../support/lib.sh"
 
 gtest tests/suite '@exit exit23-if-poisoned' 'A.One pass' 'A.Leaks poison' 'A.Three pass'
 pack tests

@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # A real leak report fails a program whose cases all pass.
-source "$(dirname "$0")/../../lib.sh"
+source "$(dirname "$0")/../../support/lib.sh"
 
 mkdir tests
 printf '#include <gtest/gtest.h>\nTEST(A, Leaks) { for (int i = 0; i < 9; ++i) EXPECT_TRUE(new int[9]); }\n' |

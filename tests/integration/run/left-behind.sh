@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # What a test leaves behind, holding its pipe or in a session of its own, does not outlive it.
-source "$(dirname "$0")/../../lib.sh"
+source "$(dirname "$0")/../../support/lib.sh"
 
 leave="sleep 900 & echo \$! >'$PWD/child'
 (setsid sh -c 'echo \$\$ >\"$PWD/daemon\"; exec sleep 900' &)

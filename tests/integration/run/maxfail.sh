@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # --maxfail stops at the Nth failure, and ends what other workers are running.
-source "$(dirname "$0")/../../lib.sh"
+source "$(dirname "$0")/../../support/lib.sh"
 
 gtest tests/suite 'A.One fail' 'A.Two pass' 'A.Three fail' 'A.Four fail'
 pack tests

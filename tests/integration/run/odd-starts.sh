@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # A bundle runs through PATH, a link, closed streams, few files and a strict umask.
-source "$(dirname "$0")/../../lib.sh"
+source "$(dirname "$0")/../../support/lib.sh"
 
 gtest tests/suite 'A.B pass'
 mkdir tests/data

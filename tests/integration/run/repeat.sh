@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # With --repeat, a test has one outcome, and must pass every time.
-source "$(dirname "$0")/../../lib.sh"
+source "$(dirname "$0")/../../support/lib.sh"
 
 gtest tests/suite 'A.Steady pass' 'A.Once fail-once'
 pack tests

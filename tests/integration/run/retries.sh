@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # A pass on a retry is flaky, in every report. A skip on a retry makes up for nothing.
-source "$(dirname "$0")/../../lib.sh"
+source "$(dirname "$0")/../../support/lib.sh"
 
 gtest tests/suite 'A.Flaky say fail-once' 'A.Crashy crash-once' 'A.Steady pass'
 script tests/plain_test 'mkdir once && exit 1; true'

@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # -j shares one program's cases among workers, and starts with what took longest before.
-source "$(dirname "$0")/../../lib.sh"
+source "$(dirname "$0")/../../support/lib.sh"
 
 gtest tests/suite 'A.One meet' 'A.Two meet'
 pack tests

@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # A test that dies of the signal which stops the run, as under scancel, has not crashed.
-source "$(dirname "$0")/../../lib.sh"
+source "$(dirname "$0")/../../support/lib.sh"
 
 # shellcheck disable=SC2016 # The test's shell expands them.
 script tests/a_test 'echo $$ $PPID >"$TRACE"; exec sleep 500'

@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # SIGTERM stops the test, even one that ignores it, and the reports are written.
-source "$(dirname "$0")/../../lib.sh"
+source "$(dirname "$0")/../../support/lib.sh"
 
 script tests/a_test true
 gtest tests/b 'A.Fails fail' 'A.Passes pass' 'A.Hangs ignore-term say announce hang' 'A.Later pass'

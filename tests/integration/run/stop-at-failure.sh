@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # With -x, what comes after the first failure is not run, and is counted so.
-source "$(dirname "$0")/../../lib.sh"
+source "$(dirname "$0")/../../support/lib.sh"
 
 gtest tests/a 'A.Skips skip' 'A.Passes pass' 'A.Fails fail' 'A.Next pass' 'B.Later pass'
 gtest tests/b 'C.Passes pass' 'C.Crashes crash' 'C.Next pass'

@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # A test that reaches for the terminal cannot hang the run.
-source "$(dirname "$0")/../../lib.sh"
+source "$(dirname "$0")/../../support/lib.sh"
 
 terminal=$(type -P script) || skip "util-linux's script is not installed"
 script tests/a_test 'stty sane </dev/tty || true'

@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # The timeout is for each case. A case that wakes when it is told to end has still timed out.
-source "$(dirname "$0")/../../lib.sh"
+source "$(dirname "$0")/../../support/lib.sh"
 
 gtest tests/long A.{1..30}\ nap
 gtest tests/silent '@main silence' B.{1..30}\ nap

@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # A child that outlasts SIGKILL is reported, and the run goes on.
-source "$(dirname "$0")/../../lib.sh"
+source "$(dirname "$0")/../../support/lib.sh"
 
 # The stand-in for a hung driver is a tracer, which holds the test on its way out.
 program tests/a_test "#include <sys/prctl.h>

@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # The CUDA samples load cudart and cuBLAS on hosts with no toolkit, and skip their GPU cases.
-source "$(dirname "$0")/../../lib.sh"
+source "$(dirname "$0")/../../support/lib.sh"
 
 samples=$KPACK_BUILD/samples
 [[ -d $samples/tests/cublas ]] || skip 'nvcc or cuBLAS was not found'

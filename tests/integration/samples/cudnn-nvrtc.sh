@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # cuDNN loads all its parts, and NVRTC compiles a kernel, on a host with no toolkit.
-source "$(dirname "$0")/../../gpu.sh"
+source "$(dirname "$0")/../../support/gpu.sh"
 
 [[ -d $samples/tests/cudnn && -d $samples/tests/nvrtc ]] || skip 'nvcc, cuDNN 9 or NVRTC was not found'
 need_hosts glibc-2.28

@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # The commands of the README and of docs/getting-started.md work as they are written.
-source "$(dirname "$0")/../../lib.sh"
+source "$(dirname "$0")/../../support/lib.sh"
 
 # The lines of a page's `sh` blocks.
 commands_of() { awk '/^```/ { inside = $0 == "```sh"; next } inside' "$root/$1"; }

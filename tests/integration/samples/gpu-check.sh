@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # The bundle for a real GPU is small, and cannot pass without one.
-source "$(dirname "$0")/../../lib.sh"
+source "$(dirname "$0")/../../support/lib.sh"
 
 [[ -d $KPACK_BUILD/samples/tests/cuda ]] || skip 'nvcc was not found'
 need_hosts glibc-2.28

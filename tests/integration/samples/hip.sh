@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # The HIP sample loads the ROCm runtime on a host that has none, and skips its GPU cases.
-source "$(dirname "$0")/../../lib.sh"
+source "$(dirname "$0")/../../support/lib.sh"
 
 [[ -d $KPACK_BUILD/samples/tests/hip ]] || skip 'hipcc was not found'
 need_hosts glibc-2.17

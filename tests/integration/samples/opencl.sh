@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # The OpenCL sample's kernel really runs, on the host's PoCL.
-source "$(dirname "$0")/../../gpu.sh"
+source "$(dirname "$0")/../../support/gpu.sh"
 
 [[ -d $samples/tests/opencl && -e /etc/OpenCL/vendors/pocl.icd ]] || skip 'OpenCL or PoCL was not found'
 export POCL_CACHE_DIR=$scratch/pocl

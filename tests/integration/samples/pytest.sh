@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # The pytest sample drives its GPU program on a host with no Python and no toolkit.
-source "$(dirname "$0")/../../python.sh"
+source "$(dirname "$0")/../../support/python.sh"
 
 [[ -x $KPACK_BUILD/samples/pytest/transpose ]] || skip 'nvcc was not found'
 use_python usual

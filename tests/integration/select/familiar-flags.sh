@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # The flags of pytest and GoogleTest mean what they mean there.
-source "$(dirname "$0")/../../lib.sh"
+source "$(dirname "$0")/../../support/lib.sh"
 
 gtest tests/suite 'Gemm.Small say' 'Gemm.Large nap nap nap' 'Fft.Small pass' 'Fft.DISABLED_Huge pass'
 script tests/smoke_test.sh true

@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # GoogleTest's own variables are applied once, and give the cases that they give in place.
-source "$(dirname "$0")/../../lib.sh"
+source "$(dirname "$0")/../../support/lib.sh"
 
 gtest tests/suite A.{1,2,DISABLED_3,4,5,6,7}\ pass
 # shellcheck disable=SC2016

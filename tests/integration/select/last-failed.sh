@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # --last-failed runs what failed the last time that it ran, after a repack too.
-source "$(dirname "$0")/../../lib.sh"
+source "$(dirname "$0")/../../support/lib.sh"
 
 gtest tests/suite 'A.Passes pass' 'A.Fails fail' 'A.Crashes crash'
 script tests/plain_test true

@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # A program that cannot list is a named failure.
-source "$(dirname "$0")/../../lib.sh"
+source "$(dirname "$0")/../../support/lib.sh"
 
 gtest tests/broken '@list exit23' 'A.B pass'
 gtest tests/fine 'A.B pass'

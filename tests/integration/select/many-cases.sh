@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # 100,000 long names meet no limit on arguments, and only the selected cases run.
-source "$(dirname "$0")/../../lib.sh"
+source "$(dirname "$0")/../../support/lib.sh"
 
 long=$(printf 'Long%.0s' {1..30})
 unset TRACE

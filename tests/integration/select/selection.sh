@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # Ids and -k select. Selecting nothing, or only skips, is not a pass.
-source "$(dirname "$0")/../../lib.sh"
+source "$(dirname "$0")/../../support/lib.sh"
 
 gtest tests/math/blas 'Gemm.Small pass' 'Gemm.Large fail' 'Gemv.Small pass' 'Gpu.Only skip'
 script tests/math/plain_test true

@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # Shards are disjoint and complete, even where hosts list different cases.
-source "$(dirname "$0")/../../lib.sh"
+source "$(dirname "$0")/../../support/lib.sh"
 
 gtest tests/suite A.{1..40}\ pass
 scripted doctest tests/other B.{1..10}\ pass

@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # A seed gives another order, and the same one each time.
-source "$(dirname "$0")/../../lib.sh"
+source "$(dirname "$0")/../../support/lib.sh"
 
 for framework in gtest catch2-v2 catch2-v3 doctest; do
   scripted $framework tests/suite A.{1..20}\ pass

@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # A skip file holds tests back with their reasons, however it was saved.
-source "$(dirname "$0")/../../lib.sh"
+source "$(dirname "$0")/../../support/lib.sh"
 
 gtest tests/suite 'Gemm.Small pass' 'Gemm.Large crash' 'Fft.Big/0 fail' 'Fft.Big/1 fail'
 gtest tests/broken '@main hang' 'A.B pass'

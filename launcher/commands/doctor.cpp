@@ -1,0 +1,76 @@
+#include "commands/doctor.hpp"
+
+#include "base/error.hpp"
+#include "base/exit_codes.hpp"
+#include "base/files.hpp"
+#include "base/format.hpp"
+#include "host/library_choice.hpp"
+#include "prepare/target.hpp"
+#include "prepare/unpacked.hpp"
+#include "report/doctor.hpp"
+
+namespace kpack {
+namespace {
+
+Strings describe_libc(const Manifest& manifest, const Host& host) {
+  Strings lines;
+  for (const LibrarySet& set : manifest.library_sets) {
+    const std::string line =
+        choose_libraries(set, host).host_glibc
+            ? sformat("the host's glibc {}, which is newer than the packed {}", host.glibc_version,
+                      set.glibc_version)
+            : sformat("the packed glibc {}; the host has {}", set.glibc_version,
+                      host.glibc_version.empty() ? "none" : host.glibc_version);
+    if (!contains(lines, line)) lines.push_back(line);
+  }
+  return lines;
+}
+
+void check_cache(const Bundle& bundle, const Host& host, bool no_cache, Diagnosis& diagnosis) {
+  try {
+    const auto workspace = unpack_probe(bundle, host, no_cache);
+    const std::string& path = workspace->cache().path;
+    const std::uint64_t needed = workspace->bytes_not_cached();
+    const auto free = free_space(path);
+    diagnosis.cache = sformat("{}, with {} free; about {} to unpack", parent_of(path),
+                              free ? human_size(*free) : "an unknown amount", human_size(needed));
+    if (free && *free < needed) {
+      diagnosis.doubts.push_back({"the cache lacks room, so a run will look for another place",
+                                  "set KPACK_CACHE_DIR to choose one"});
+    }
+  } catch (const Error& error) {
+    if (error.fault() == Fault::damaged) throw;
+    diagnosis.obstacles.push_back({error.what(), error.hint()});
+  }
+}
+
+}  // namespace
+
+int run_doctor(const Bundle& bundle, const LauncherOptions& options) {
+  const Manifest& manifest = bundle.manifest();
+  Target target(bundle, options);
+  Diagnosis diagnosis{.host = target.host(),
+                      .gpus = target.gpus(),
+                      .libc = describe_libc(manifest, target.host()),
+                      .libraries = library_sources(manifest, target.host()),
+                      .allow_no_gpu = options.gpu.allow_none};
+  check_cache(bundle, target.host(), options.no_cache, diagnosis);
+  target.find_devices(target.every_platform());
+  const HostChecker examiner = target.examiner();
+  for (const Suite& suite : manifest.suites) {
+    const HostCheck& checkup =
+        diagnosis.suites.emplace_back(Diagnosis::OfSuite{suite.id, examiner.check(suite)}).checkup;
+    diagnosis.platforms.insert(diagnosis.platforms.end(), checkup.platforms.begin(),
+                               checkup.platforms.end());
+  }
+  if (const auto shortage = examiner.shortage()) diagnosis.obstacles.push_back(*shortage);
+  for (auto& doubt : examiner.doubts_of_kernels()) diagnosis.doubts.push_back(std::move(doubt));
+  if (options.doctor_as_json) {
+    print_diagnosis_as_json(diagnosis);
+  } else {
+    print_diagnosis(diagnosis);
+  }
+  return diagnosis.can_run() ? exit_code::success : exit_code::cannot_run;
+}
+
+}  // namespace kpack

@@ -1,0 +1,63 @@
+#include "commands/reports.hpp"
+
+#include "base/error.hpp"
+#include "base/format.hpp"
+#include "report/html.hpp"
+#include "report/json.hpp"
+#include "report/junit.hpp"
+
+namespace kpack {
+
+Reports::Reports(const LauncherOptions& options, RunFacts facts)
+    : record_(std::move(facts)), console_(options.console) {
+  if (options.junit_path) junit_.emplace(*options.junit_path, "--junit");
+  if (options.json_path) json_.emplace(*options.json_path, "--json");
+  if (options.html_path) html_.emplace(*options.html_path, "--html");
+  record_.facts.host.name = options.host_name;
+  if (options.output_folder) logs_.emplace(*options.output_folder, record_.logs);
+}
+
+void Reports::announce(GpuUse gpu) {
+  record_.gpu = std::move(gpu);
+  console_.announce(record_.gpu);
+  for (const auto& text : record_.gpu.warnings) (*this)(Warning{text});
+}
+
+void Reports::operator()(Event event) {
+  if (const auto* output = std::get_if<OutputCame>(&event)) write_log(*output);
+  console_(event);
+  const bool is_last = std::holds_alternative<RunFinished>(event);
+  record_.add(std::move(event));
+  if (is_last) finish();
+}
+
+void Reports::check() const {
+  if (failure_) std::rethrow_exception(failure_);
+}
+
+void Reports::write_log(const OutputCame& output) {
+  try {
+    if (logs_) logs_->write(output);
+  } catch (const Error& error) {
+    const Warning warning{sformat("{}; no more logs are kept", error.what())};
+    console_(warning);
+    record_.add(warning);
+  }
+}
+
+// The files come first, since a console can be slow. One that fails must not cost the others.
+void Reports::finish() {
+  for (const auto& [file, write] :
+       {std::pair{&junit_, &write_junit}, {&json_, &write_json}, {&html_, &write_html}}) {
+    if (!*file) continue;
+    try {
+      write(record_, **file);
+      (*file)->commit();
+    } catch (const Error&) {
+      failure_ = std::current_exception();
+    }
+  }
+  console_.finish(record_);
+}
+
+}  // namespace kpack

@@ -1,0 +1,38 @@
+#pragma once
+
+#include <optional>
+
+#include "prepare/launcher_options.hpp"
+#include "report/console.hpp"
+#include "report/logs.hpp"
+#include "report/record.hpp"
+#include "report/report_file.hpp"
+
+namespace kpack {
+
+// Hands a run's events to every report that was asked for.
+class Reports {
+ public:
+  // Throws Fault::usage for a path that cannot be written.
+  Reports(const LauncherOptions& options, RunFacts facts);
+
+  void announce(GpuUse gpu);
+  void operator()(Event event);
+  [[nodiscard]] const Record& record() const { return record_; }
+  // Throws if a report file could not be written after all.
+  void check() const;
+
+ private:
+  void write_log(const OutputCame& output);
+  void finish();
+
+  Record record_;
+  ConsoleReporter console_;
+  std::optional<LogWriter> logs_;
+  std::optional<ReportFile> junit_;
+  std::optional<ReportFile> json_;
+  std::optional<ReportFile> html_;
+  std::exception_ptr failure_;
+};
+
+}  // namespace kpack

@@ -1,0 +1,156 @@
+#include "commands/serve.hpp"
+
+#include <poll.h>
+#include <unistd.h>
+
+#include <array>
+
+#include "base/exit_codes.hpp"
+#include "base/files.hpp"
+#include "base/format.hpp"
+#include "base/path.hpp"
+#include "base/wire.hpp"
+#include "bundle/verify.hpp"
+#include "run/executor.hpp"
+
+namespace kpack {
+namespace {
+
+using Clock = Executor::Clock;
+using wire::Kind;
+
+// A run's history goes by its path, so the usual name is the better one to be started by.
+std::string take_name(const std::string& path) {
+  std::string own = real_path("/proc/self/exe");
+  const std::string next = own + ".next";
+  if (link(own.c_str(), next.c_str()) != 0) return own;
+  const bool is_named = rename(next.c_str(), path.c_str()) == 0;
+  unlink(next.c_str());  // A rename onto the same file leaves both names.
+  return is_named ? path : own;
+}
+
+class Server {
+ public:
+  Server(const std::string& path, std::string task)
+      : task_(std::move(task)), folder_(parent_of(path)) {}
+
+  int run(const std::string& program) {
+    while (!started_ && !stopped_) listen(100);
+    if (stopped_) return exit_code::signal_base + SIGTERM;
+    Strings arguments{program, "-v", "--json", "report.json", "--output-dir", "output"};
+    arguments.insert(arguments.end(), arguments_.begin(), arguments_.end());
+    std::optional<Ending> ending;
+    executor_.start(0, {arguments, Environment::inherited(), folder_.path()},
+                    {[&](std::string_view bytes) { send(wire::encode(Kind::console, bytes)); },
+                     [&](const Executor::Exit& exit) { ending = exit.ending; }});
+    for (auto next_beat = Clock::now(); !ending;) {
+      if (Clock::now() >= next_beat) {
+        send(wire::encode(Kind::beat));
+        next_beat = Clock::now() + wire::between_beats;
+      }
+      executor_.wait(Clock::now() + std::chrono::milliseconds(100));
+      listen(0);
+      if (stopped_) executor_.end(0, time_to_report);
+    }
+    if (ending->kind == Ending::Kind::exited) return ending->number;
+    send(wire::encode(Kind::console, sformat("error: the bundle {}\n", ending->describe())));
+    return exit_code::cannot_run;
+  }
+
+  void finish(int code) {
+    send_files("report.json");
+    send_files("output");
+    send(wire::encode(Kind::exit, std::to_string(code)));
+  }
+
+ private:
+  static constexpr std::chrono::seconds time_to_report{15};
+
+  void listen(int milliseconds) {
+    pollfd input{STDIN_FILENO, POLLIN, 0};
+    if (!lost_ && poll(&input, 1, milliseconds) > 0) {
+      std::array<char, PIPE_BUF> buffer{};
+      const ssize_t got = read(STDIN_FILENO, buffer.data(), buffer.size());
+      lost_ = got <= 0;
+      last_heard_ = Clock::now();
+      lines_.read({buffer.data(), lost_ ? 0 : static_cast<std::size_t>(got)},
+                  [&](std::string_view line) {
+                    if (const auto message = wire::decode(line)) take(*message);
+                  });
+    }
+    lost_ |= Clock::now() - last_heard_ > wire::longest_silence;
+    stopped_ |= lost_ || executor_.stop_signal() != 0;
+  }
+
+  void take(const wire::Message& message) {
+    if (message.kind == Kind::argument) {
+      arguments_.push_back(message.bytes.starts_with(wire::shard_of_task)
+                               ? replace_all(message.bytes, "TASK", task_)
+                               : message.bytes);
+    } else if (message.kind == Kind::file) {
+      received_ =
+          Fd::open(join_path(folder_.path(), name_of(message.bytes)), O_WRONLY | O_CREAT | O_EXCL);
+    } else if (message.kind == Kind::data) {
+      received_.write(message.bytes);
+    }
+    started_ |= message.kind == Kind::start;
+    stopped_ |= message.kind == Kind::stop;
+  }
+
+  // It listens while it waits, as a connection that has died may never take another byte.
+  void send(std::string_view bytes) {
+    while (!bytes.empty() && !lost_) {
+      pollfd room{STDOUT_FILENO, POLLOUT, 0};
+      if (poll(&room, 1, 100) > 0) {
+        const ssize_t put =
+            write(STDOUT_FILENO, bytes.data(), std::min<std::size_t>(bytes.size(), PIPE_BUF));
+        lost_ = put < 0 && errno != EAGAIN && errno != EINTR;
+        bytes.remove_prefix(static_cast<std::size_t>(std::max<ssize_t>(put, 0)));
+      } else {
+        listen(0);
+      }
+    }
+  }
+
+  // Links and devices stay behind.
+  void send_files(const std::string& name) {
+    const std::string path = join_path(folder_.path(), name);
+    const auto status = link_status_of(path);
+    if (!status || lost_) return;
+    try {
+      if (S_ISREG(status->st_mode))
+        wire::send_file(path, name, [&](std::string_view bytes) { send(bytes); });
+      for (const auto& child : S_ISDIR(status->st_mode) ? list_folder(path) : Strings{})
+        send_files(join_path(name, child));
+    } catch (const Error& error) {
+      send(wire::encode(Kind::console, sformat("warning: {}\n", error.what())));
+    }
+  }
+
+  Executor executor_;
+  std::string task_;
+  ScratchFolder folder_;
+  wire::Lines lines_;
+  Strings arguments_;
+  Fd received_;
+  Clock::time_point last_heard_ = Clock::now();
+  bool started_ = false;
+  bool stopped_ = false;
+  bool lost_ = false;
+};
+
+}  // namespace
+
+void serve(const Bundle& bundle, const std::string& path, const std::string& task) {
+  const std::string named = absolute_path(path);
+  Server server(named, task);
+  const int code = server.run(take_name(named));
+  try {
+    if (code == exit_code::cannot_run) verify(bundle);
+  } catch (const Error&) {
+    unlink(named.c_str());  // So that it is sent again.
+  }
+  server.finish(code);
+}
+
+}  // namespace kpack

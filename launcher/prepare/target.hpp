@@ -1,0 +1,37 @@
+#pragma once
+
+#include "base/environment.hpp"
+#include "bundle/bundle.hpp"
+#include "gpu/devices.hpp"
+#include "host/host.hpp"
+#include "host/host_check.hpp"
+#include "prepare/launcher_options.hpp"
+#include "process/capture.hpp"
+
+namespace kpack {
+
+// This machine, as a bundle's tests will find it. No GPU library is unpacked to learn it.
+class Target {
+ public:
+  Target(const Bundle& bundle, const LauncherOptions& options);
+
+  // Asking a driver can take seconds, so only these platforms are looked for. Call it once.
+  void find_devices(const Strings& platforms);
+  [[nodiscard]] Strings every_platform() const;
+
+  [[nodiscard]] const Host& host() const { return host_; }
+  [[nodiscard]] const Gpus& gpus() const { return gpus_; }
+  [[nodiscard]] HostChecker examiner() const;
+
+ private:
+  [[nodiscard]] Captured run_probe(const std::string& library) const;
+
+  const Bundle& bundle_;
+  const GpuOptions& options_;
+  bool no_cache_;
+  Environment environment_;
+  Host host_;
+  Gpus gpus_;
+};
+
+}  // namespace kpack

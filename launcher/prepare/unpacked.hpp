@@ -1,0 +1,29 @@
+#pragma once
+
+#include <memory>
+
+#include "bundle/bundle.hpp"
+#include "cache/workspace.hpp"
+#include "host/host.hpp"
+#include "host/test_command.hpp"
+#include "prepare/launcher_options.hpp"
+#include "prepare/relocation.hpp"
+
+namespace kpack {
+
+// A bundle that is ready to run on this host.
+struct Unpacked {
+  // Unpacks everything, whatever is selected, except the side files that no GPU of those
+  // `architectures` can use. Without architectures, all side files come.
+  Unpacked(const Bundle& bundle, const Host& host, const LauncherOptions& options,
+           const Strings& architectures = {});
+
+  std::unique_ptr<Workspace> workspace;
+  Relocation relocation;
+  TestSite site;
+};
+
+// Unpacks just the probe, and the glibc that it runs on.
+std::unique_ptr<Workspace> unpack_probe(const Bundle& bundle, const Host& host, bool no_cache);
+
+}  // namespace kpack

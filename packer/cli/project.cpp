@@ -1,0 +1,152 @@
+// The commands that look after a kpack.toml and what is generated from it.
+#include <unistd.h>
+
+#include <algorithm>
+#include <utility>
+
+#include "base/atomic_file.hpp"
+#include "base/error.hpp"
+#include "base/files.hpp"
+#include "base/format.hpp"
+#include "base/path.hpp"
+#include "bundle/trailer.hpp"
+#include "cli/commands.hpp"
+#include "gpu/architectures.hpp"
+#include "options/load.hpp"
+#include "report/terminal.hpp"
+#include "sources/cmake/generated.hpp"
+#include "sources/discover.hpp"
+#include "sources/inputs.hpp"
+
+namespace kpack {
+namespace {
+
+std::string toml_quote(const std::string& text) {
+  return "\"" + printable(replace_all(replace_all(text, "\\", "\\\\"), "\"", "\\\"")) + "\"";
+}
+
+std::string first_folder(const Strings& names) {
+  const auto found = std::ranges::find_if(names, is_folder);
+  return found != names.end() ? *found : "";
+}
+
+std::string tests_found_here() {
+  std::string own = first_folder({"tests", "test", "testing"});
+  if (is_file("CMakeLists.txt"))
+    return is_file(join_path(own, "CMakeLists.txt")) && !own.empty() ? own : ".";
+  if (!own.empty()) return own;
+  if (is_build_tree("build")) return "build";
+  if (!find_loose_tests(absolute_path("")).empty()) return ".";
+  throw Error("found no tests here: no CMakeLists.txt, tests folder, build tree or test source",
+              "run it at the top of a project");
+}
+
+// With a CMake project, that builds the kernels.
+std::string kernels_found_here() {
+  if (!is_folder("kernels")) return {};
+  std::string text;
+  for (const auto& name : list_folder("kernels")) {
+    if (!matches_any({"*.cu", "*.hip"}, name) || is_file("CMakeLists.txt")) continue;
+    std::string stem = name.substr(0, name.rfind('.'));
+    std::replace_if(
+        stem.begin(), stem.end(), [](unsigned char c) { return std::isalnum(c) == 0 && c != '-'; },
+        '_');
+    text += sformat("\n[[kernel]]\nname = \"{}\"\nsources = [{}]\nbackend = \"{}\"\n", stem,
+                    toml_quote("kernels/" + name), name.ends_with(".cu") ? "cuda" : "rocm");
+  }
+  const auto is_built = [](const auto& name) {
+    return matches_any({"*.fatbin", "*.cubin", "*.ptx", "*.co", "*.hsaco", "*.spv", "*.cl"}, name);
+  };
+  return (std::ranges::any_of(list_folder("kernels"), is_built) ? "kernels = [\"kernels\"]\n"
+                                                                : "") +
+         text;
+}
+
+Options load_required(Options flags) {
+  if (flags.config_path.empty() && !is_file(config_name)) {
+    throw Error(sformat("there is no {} here", config_name),
+                "write one with kpack init, or name one with --config");
+  }
+  return load_options(std::move(flags));
+}
+
+}  // namespace
+
+void init_command(const Options& flags) {
+  if (link_status_of(config_name) && !flags.force) {
+    throw Error(sformat("{} is there already", config_name), "replace it with --force");
+  }
+  const std::string tests = tests_found_here();
+  const auto trees = build_trees_of(real_path("."));
+  const std::string name =
+      trees.empty() ? name_of(real_path(".")) : trees.front().value("CMAKE_PROJECT_NAME");
+  AtomicFile file(config_name, 0666);
+  file.file().write(sformat(R"(format = {}
+name = {}
+tests = [{}]
+{}
+# [[suite]]
+# match = "multi_gpu*"
+# gpus = 2
+# timeout = 600
+
+# [profile.smoke]
+# run = ["-m", "smoke"]
+)",
+                            config_format, toml_quote(name), toml_quote(tests),
+                            kernels_found_here()));
+  file.commit();
+  print_line(sformat("wrote {}, for the tests in {}; kpack bundle packs them", config_name, tests));
+}
+
+void validate_command(const Options& flags) {
+  Options options = load_required(flags);
+  Strings profiles{""};
+  for (const auto& profile : options.config.profiles) profiles.push_back(profile.first);
+  for (const auto& profile : profiles) {
+    Options each = flags;
+    each.profile = profile;
+    check_paths(load_options(each));
+  }
+  print_line(sformat("{} is valid", options.config_path));
+}
+
+// Each older format will have a step here, which edits the text and so keeps its comments.
+void migrate_command(const Options& flags) {
+  print_line(sformat("{} is in format {}, which is the current one; nothing is needed",
+                     load_required(flags).config_path, config_format));
+}
+
+void generate_command(const Options& flags) {
+  const std::string folder = shown_path(
+      generate_declared(load_required(flags), [](const auto& line) { print_line(line); }));
+  print_line(
+      sformat("wrote {}/CMakeLists.txt; kpack bundle builds it, and so does cmake -S {} -B DIR",
+              folder, shell_quote(folder)));
+}
+
+void clean_command(const Options& flags) {
+  const Options options = load_options(flags);
+  const std::string top = join_path(parent_of(options.config_path), generated_folder);
+  Cleaning cleaning = survey_generated(top);
+  if (flags.force)
+    std::ranges::move(std::exchange(cleaning.edited, {}), std::back_inserter(cleaning.removable));
+  if (is_bundle(options.output) && !read_link(options.output))
+    cleaning.removable.push_back(options.output);
+  for (const auto& path : cleaning.removable) {
+    print_line(sformat("{} {}", flags.dry_run ? "would remove" : "removing", path));
+    if (flags.dry_run) continue;
+    remove_tree(path);
+    if (link_status_of(path)) throw Error("cannot remove all of " + path, "see who owns it");
+    for (std::string folder = parent_of(path);
+         is_within(folder, top) && rmdir(folder.c_str()) == 0;)
+      folder = parent_of(folder);
+  }
+  for (const auto& path : cleaning.edited)
+    print_line(sformat("keeping {}, which has been edited; --force removes it", path));
+  for (const auto& path : cleaning.foreign)
+    print_line(sformat("keeping {}, which kpack did not make", path));
+  if (cleaning.removable.empty()) print_line("there is nothing to remove");
+}
+
+}  // namespace kpack

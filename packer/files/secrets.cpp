@@ -1,0 +1,63 @@
+#include "files/secrets.hpp"
+
+#include "base/files.hpp"
+#include "base/format.hpp"
+#include "base/path.hpp"
+
+namespace kpack {
+namespace {
+
+constexpr std::uint64_t largest_key_file = std::uint64_t{64} * 1024;
+
+bool has_secret_name(const std::string& path) {
+  static const Strings secret{"*.env",
+                              "*/.ssh/*",
+                              "*/.env.*",
+                              "*/.envrc",
+                              "*/.netrc",
+                              "*/.pypirc",
+                              "*/.npmrc",
+                              "*/.pgpass",
+                              "*/.git-credentials",
+                              "*/.aws/credentials",
+                              "*/.kube/config",
+                              "*/.docker/config.json",
+                              "*.p12",
+                              "*.pfx",
+                              "*.keytab"};
+  static const Strings examples{"*.example", "*.sample", "*.template", "*.in"};
+  return matches_any(secret, path) && !matches_any(examples, path);
+}
+
+// Reading every small file a second time would slow a pack of many.
+bool holds_private_key(const Item& item) {
+  static const Strings names{"id_*",  "*.pem",   "*key*",     "*.ppk", "*.json",
+                             "*_rsa", "*_ecdsa", "*_ed25519", "*.asc"};
+  if (item.entry.size > largest_key_file ||
+      !matches_any(names, lower_case(name_of(item.source.path))))
+    return false;
+  const std::string text = try_read_file(item.source.path).value_or("");
+  return (contains(text, "-----BEGIN ") && contains(text, " PRIVATE KEY")) ||
+         text.starts_with("PuTTY-User-Key-File-");
+}
+
+}  // namespace
+
+void warn_of_secrets(const FileSet& contents, Notes& notes) {
+  Strings found;
+  for (const auto& [path, item] : contents.items()) {
+    const bool is_the_users = item.entry.kind == EntryKind::data && !item.source.path.empty() &&
+                              item.entry.reason != Reason::python &&
+                              item.entry.reason != Reason::tool;
+    if (is_the_users && item.entry.size > 0 &&
+        (has_secret_name(path) || has_secret_name(item.source.path) || holds_private_key(item)))
+      found.push_back(shown_path(item.source.path));
+  }
+  if (found.empty()) return;
+  notes.warnings.push_back(sformat(
+      "whoever gets the bundle can read what may be a secret: {}; leave it out with --exclude, "
+      "unless the tests need it",
+      some_of(found, 12)));
+}
+
+}  // namespace kpack

@@ -1,0 +1,162 @@
+// Fatbins, cubins and PTX. NVIDIA does not document the first two. These layouts were read off the
+// output of CUDA 12.4 and 13.0, and the tests compare what we find with cuobjdump.
+#include <algorithm>
+
+#include "base/format.hpp"
+#include "elf/elf_view.hpp"
+#include "gpu/formats.hpp"
+
+namespace kpack {
+namespace {
+
+struct EntryHeader {
+  std::uint16_t kind;
+  std::uint16_t version;
+  std::uint32_t header_size;
+  std::uint64_t payload_size;
+  std::uint32_t compressed_size;
+  std::uint32_t options_offset;
+  std::uint16_t minor;
+  std::uint16_t major;
+  std::uint32_t architecture;
+  std::uint32_t name_offset;
+  std::uint32_t name_length;
+  std::uint64_t flags;
+  std::uint64_t unknown;
+  std::uint64_t plain_size;
+};
+
+constexpr std::uint16_t ptx_kind = 1;
+constexpr std::uint16_t cubin_kind = 2;
+constexpr std::uint16_t lto_kind = 8;
+constexpr std::uint64_t lz4_flag = 0x2000;
+constexpr std::uint64_t zstd_flag = 0x8000;
+constexpr std::uint64_t specific_flag = 0x100000;
+constexpr std::uint64_t family_flag = 0x200000;
+constexpr std::uint64_t container_header_size = 16;
+constexpr std::uint64_t largest_empty_cubin = 8192;
+constexpr unsigned new_abi = 8;
+
+std::string cuda_version_of(std::string_view cubin) {
+  constexpr std::string_view mark = "Cuda compilation tools, release ";
+  if (const auto at = cubin.find(mark); at != std::string_view::npos) {
+    const std::string_view rest = cubin.substr(at + mark.size());
+    return std::string(rest.substr(0, rest.find_first_not_of("0123456789.")));
+  }
+  const auto header = ByteView(cubin).read<Elf64_Ehdr>(0);
+  const bool tells = header.e_ident[EI_ABIVERSION] < new_abi && header.e_version >= 90;
+  return tells ? sformat("{}.{}", header.e_version / 10, header.e_version % 10) : "";
+}
+
+// Each function has a section of its own, whose name LZ4 also leaves readable the first time.
+bool holds_a_function(const EntryHeader& entry, const FilePart& payload, FoundCode& found) {
+  const bool is_large = std::max(entry.plain_size, payload.size()) > largest_empty_cubin;
+  if (is_large && !found.code.images.empty()) return true;
+  const std::size_t most = 8 * largest_empty_cubin;
+  const std::string start = (entry.flags & zstd_flag) != 0
+                                ? decompress_start(payload, Compression::zstd, most)
+                                : payload.start(most);
+  if ((entry.flags & lz4_flag) != 0) return is_large || contains(start, "text.");
+  if (found.cuda_version.empty()) found.cuda_version = cuda_version_of(start);
+  return is_large || contains(start, ".text.");
+}
+
+// Gives its size.
+std::uint64_t read_container(const FilePart& from, FoundCode& found) {
+  const FilePart entries = from.part(container_header_size, from.read<std::uint64_t>(8));
+  Strings targets;
+  std::optional<bool> has_functions;
+  for (std::uint64_t at = 0; at < entries.size();) {
+    const auto entry = entries.read<EntryHeader>(at);
+    if (entry.header_size < sizeof entry) throw Error("a fatbin's entry has a bad header");
+    const FilePart payload = entries.part(at + entry.header_size, entry.payload_size);
+    at += entry.header_size + entry.payload_size;
+    if (entry.kind != ptx_kind && entry.kind != cubin_kind && entry.kind != lto_kind) continue;
+    const std::string name =
+        std::to_string(entry.architecture) + ((entry.flags & specific_flag) != 0 ? "a"
+                                              : (entry.flags & family_flag) != 0 ? "f"
+                                                                                 : "");
+    if (entry.kind == cubin_kind) {
+      if (has_functions != true) has_functions = holds_a_function(entry, payload, found);
+      targets.push_back("sm_" + name);
+    } else {
+      targets.push_back((entry.kind == ptx_kind ? "compute_" : "lto_") + name);
+    }
+    if (entry.kind == ptx_kind) found.note_ptx_version(sformat("{}.{}", entry.major, entry.minor));
+  }
+  found.add_part(targets, has_functions == false);
+  return container_header_size + entries.size();
+}
+
+// In the new ABI, the header does not show the variant.
+std::string variant_of(const ElfView& elf, std::string_view bytes, const std::string& name) {
+  for (const Elf64_Shdr& section : elf.sections()) {
+    if (elf.name_of(section) == ".nv.compat" &&
+        elf.bytes().slice(section.sh_offset, section.sh_size).starts_with("\x02\x09\x01")) {
+      return "a";
+    }
+  }
+  return contains(bytes, sformat("-arch {}f", name)) ? "f" : "";
+}
+
+}  // namespace
+
+void read_fatbins(const FilePart& section, FoundCode& found) {
+  for (std::uint64_t at = 0; at < section.size();) {
+    if (section.from(at).starts_with(fatbin_magic)) {
+      at += read_container(section.from(at), found);
+      continue;
+    }
+    const std::string padding = section.from(at).start(4096);
+    const std::size_t zeros = std::min(padding.find_first_not_of('\0'), padding.size());
+    if (zeros == 0) throw Error(sformat("no fatbin starts at byte {} of its device code", at));
+    at += zeros;
+  }
+}
+
+void search_for_fatbins(const FilePart& section, FoundCode& found) {
+  for (auto at = section.find(fatbin_magic, 0); at;) {
+    std::uint64_t size = 1;
+    try {
+      size = read_container(section.from(*at), found);
+    } catch (const Error&) {
+      // Other data, then.
+    }
+    at = section.find(fatbin_magic, *at + size);
+  }
+}
+
+void read_cubin(std::string_view elf, FoundCode& found) {
+  const ElfView view(elf);
+  const Elf64_Ehdr& header = view.header();
+  for (const Elf64_Shdr& section : view.sections()) static_cast<void>(view.name_of(section));
+  const bool is_new = header.e_ident[EI_ABIVERSION] >= new_abi;
+  std::string name = sformat("sm_{}", (is_new ? header.e_flags >> 8U : header.e_flags) & 0xffU);
+  if (is_new) {
+    name += variant_of(view, elf, name);
+  } else if ((header.e_flags & 0x800U) != 0) {
+    name += 'a';
+  }
+  found.cuda_version = cuda_version_of(elf);
+  found.add_part({name});
+}
+
+bool read_ptx(std::string_view text, FoundCode& found) {
+  std::string version;
+  for (const auto& line : split(text, "\r\n")) {
+    const Strings parts = words(replace_all(line.substr(0, line.find("//")), ",", " "));
+    if (parts.size() < 2) continue;
+    if (parts[0].ends_with(".version")) version = parts[1];
+    if (parts[0] != ".target" || version.empty()) continue;
+    const auto target = std::find_if(parts.begin(), parts.end(), [](const std::string& word) {
+      return matches_any({"sm_[0-9]*", "compute_[0-9]*"}, word);
+    });
+    if (target == parts.end()) throw Error("its .target names no architecture");
+    found.note_ptx_version(version);
+    found.add_part({"compute" + target->substr(target->find('_'))});
+    return true;
+  }
+  return false;
+}
+
+}  // namespace kpack

@@ -1,0 +1,89 @@
+// Offload bundles, as Clang's ClangOffloadBundler describes them, and AMD's code objects.
+#include <algorithm>
+#include <array>
+
+#include "base/format.hpp"
+#include "elf/elf_view.hpp"
+#include "gpu/amd.hpp"
+#include "gpu/formats.hpp"
+
+namespace kpack {
+namespace {
+
+constexpr std::size_t longest_table = std::size_t{16} * 1024;  // About 250 targets.
+
+// "hipv4-amdgcn-amd-amdhsa--gfx90a:xnack+". Old ids have one dash before the processor.
+std::string target_in(std::string_view id) {
+  for (const char* start : {"-gfx", "-amdgcnspirv", "-sm_"}) {
+    const auto at = id.find(start);
+    if (at != std::string_view::npos) return std::string(id.substr(at + 1));
+  }
+  throw Error(sformat("it has code for {}, which is unknown", printable(id.substr(0, 100))));
+}
+
+// The table gives no size of the whole. That is where its last payload ends.
+std::uint64_t read_table(const std::string& start, FoundCode& found) {
+  if (!start.starts_with(offload_magic)) throw Error("a compressed bundle holds no bundle");
+  const ByteView table(start);
+  std::uint64_t at = offload_magic.size() + sizeof(std::uint64_t);
+  std::uint64_t end = 0;
+  Strings targets;
+  for (auto left = table.read<std::uint64_t>(offload_magic.size()); left > 0; --left) {
+    const auto [offset, size, id_length] = table.read<std::array<std::uint64_t, 3>>(at);
+    const std::string_view id = table.slice(at + 3 * sizeof(std::uint64_t), id_length);
+    at += 3 * sizeof(std::uint64_t) + id_length;
+    if (offset + size < offset) throw ByteView::past_the_end();
+    end = std::max(end, offset + size);
+    if (!id.starts_with("host-")) targets.push_back(target_in(id));
+  }
+  found.add_part(targets);
+  return std::max(end, at);
+}
+
+// Gives its size or, for version 1, which does not say, that of its header.
+std::uint64_t read_compressed(const FilePart& from, FoundCode& found) {
+  const auto version = from.read<std::uint16_t>(4);
+  const auto method = from.read<std::uint16_t>(6);
+  if (version < 1 || version > 3 || method > 1) {
+    throw Error(sformat("its compressed bundle has version {} and method {}, which are unknown",
+                        version, method));
+  }
+  const std::uint64_t header_size = std::array{20U, 24U, 32U}.at(version - 1U);
+  const std::uint64_t total = version == 1   ? from.size()
+                              : version == 2 ? from.read<std::uint32_t>(8)
+                                             : from.read<std::uint64_t>(8);
+  read_table(decompress_start(from.part(0, total).from(header_size),
+                              method == 0 ? Compression::zlib : Compression::zstd, longest_table),
+             found);
+  return version == 1 ? header_size : total;
+}
+
+}  // namespace
+
+void read_offload_bundles(const FilePart& section, FoundCode& found) {
+  constexpr std::uint64_t alignment = 4096;
+  bool found_any = false;
+  for (std::uint64_t at = 0; at < section.size();
+       at = (at + alignment - 1) / alignment * alignment) {
+    const FilePart rest = section.from(at);
+    if (rest.starts_with(offload_magic)) {
+      at += rest.part(0, read_table(rest.start(longest_table), found)).size();
+    } else if (rest.starts_with(compressed_offload_magic)) {
+      at += read_compressed(rest, found);
+    } else if (!found_any) {
+      throw Error("its device code is no offload bundle");
+    } else {
+      ++at;
+    }
+    found_any = true;
+  }
+}
+
+void read_code_object(std::string_view elf, FoundCode& found) {
+  const ElfView view(elf);
+  for (const Elf64_Shdr& section : view.sections()) static_cast<void>(view.name_of(section));
+  found.add_part(
+      {amd_target_from_flags(view.header().e_flags, view.header().e_ident[EI_ABIVERSION] + 2U)});
+}
+
+}  // namespace kpack

@@ -1,0 +1,268 @@
+#include "lab/fleet/connection.hpp"
+
+#include <unistd.h>
+
+#include <array>
+#include <utility>
+
+#include "base/error.hpp"
+#include "base/files.hpp"
+#include "base/format.hpp"
+#include "base/path.hpp"
+#include "report/terminal.hpp"
+
+namespace kpack {
+namespace {
+
+using Clock = Executor::Clock;
+using Stage = Remote::Stage;
+
+constexpr std::chrono::seconds patience(120);
+constexpr std::size_t most_tasks = 100'000;
+
+// ssh keeps the first value that it is given for an option, so those of --ssh win.
+Strings ssh_to(const Fleet& fleet, const std::string& host) {
+  Strings command = fleet.program;
+  command.insert(command.end(),
+                 {"-T", "-o", "ConnectTimeout=30", "-o", "ServerAliveInterval=15", "--", host});
+  return command;
+}
+
+std::string as_shell(Strings command) {
+  for (auto& word : command) word = shell_quote(word);
+  return join(command, " ");
+}
+
+}  // namespace
+
+Connection::Connection(Fleet& fleet, std::string host, std::size_t number)
+    : fleet_(fleet), host_(std::move(host)), number_(number), token_(unique_name()) {
+  if (!is_slurm()) settle(0);
+}
+
+std::size_t Connection::shard_count() const {
+  if (!fleet_.shipment.splits) return 1;
+  return is_slurm() ? std::max<std::size_t>(tasks_, 1) : fleet_.hosts;
+}
+
+void Connection::settle(std::size_t task) {
+  Remote& remote = remotes_[task];
+  std::string name = is_slurm() ? remote.node : host_;
+  if (name.empty()) name = tasks_ == 0 ? "srun" : sformat("task-{}", task);
+  std::string folder = safe_name(name);
+  while (!fleet_.folders_taken.insert(folder).second) folder += sformat("-{}", task);
+  const std::size_t shard = fleet_.shipment.splits ? number_ + task + 1 : 1;
+  remote.settle(name, join_path(fleet_.options.output_folder, "hosts/" + folder),
+                {fleet_.shipment.bundle.id(), shard, shard_count()});
+}
+
+void Connection::start() {
+  Strings command = is_slurm() ? fleet_.program : ssh_to(fleet_, host_);
+  if (is_slurm()) {
+    command.insert(command.begin() + 1, {"--kill-on-bad-exit=0", "--wait=0"});
+    command.insert(command.end(), {"--label", "--input=all", "/bin/sh", "-c",
+                                   fleet_.shipment.script(token_, "$SLURM_PROCID")});
+  } else {
+    command.push_back(
+        sformat("sh -c '{}'", fleet_.shipment.script(token_, std::to_string(number_))));
+  }
+  step_ = Step::connecting;
+  due_ = is_slurm() ? Clock::time_point::max() : Clock::now() + patience;  // A job may queue.
+  feeder_ = std::make_unique<Feeder>();
+  const Fd input = std::move(feeder_->read_end());
+  std::array<int, 2> ends{};
+  if (pipe2(ends.data(), O_CLOEXEC) != 0) throw os_error("make", "a pipe");
+  errors_ = Fd(ends[0], "a pipe");
+  const Fd errors(ends[1], "a pipe");
+  fcntl(errors_.get(), F_SETFL, O_NONBLOCK);
+  fleet_.executor.start(
+      2 * number_,
+      {.arguments = command,
+       .environment = Environment::inherited(),
+       .folder = ".",
+       .input = input.get(),
+       .errors = errors.get()},
+      {[this](std::string_view bytes) {
+         last_sign_ = Clock::now();
+         read_errors();
+         lines_.read(bytes, [this](std::string_view line) { read(line); });
+       },
+       [this](const Executor::Exit& exit) {
+         read_errors();
+         end(sformat("{} {}", name_of(fleet_.program[0]), exit.ending.describe()));
+       }});
+}
+
+void Connection::read_errors() {
+  std::array<char, PIPE_BUF> buffer{};
+  for (int reads = 0; reads < 16; ++reads) {
+    const ssize_t got = ::read(errors_.get(), buffer.data(), buffer.size());
+    if (got <= 0) return;
+    error_lines_.read({buffer.data(), static_cast<std::size_t>(got)},
+                      [this](std::string_view line) { read(line); });
+  }
+}
+
+// Slurm may suspend a job, and knows by itself of a node that has died.
+bool Connection::has_stalled() {
+  const std::uint64_t sent = feeder_->file_bytes_sent();
+  if (std::exchange(sent_by_then_, sent) != sent || step_ < Step::sending)
+    last_sign_ = Clock::now();
+  return !is_slurm() && Clock::now() - last_sign_ > patience;
+}
+
+void Connection::read(std::string_view line) {
+  if (!is_slurm()) return remotes_[0].read(line);
+  const auto colon = line.find(": ");
+  const auto task =
+      colon == std::string_view::npos ? std::nullopt : whole_number(trim(line.substr(0, colon)));
+  if (!task || *task >= (tasks_ > 0 ? tasks_ : most_tasks)) {
+    if (!trim(line).empty()) print_note(last_of_srun_ = line);
+    return;
+  }
+  Remote& remote = remotes_[*task];
+  remote.read(line.substr(colon + 2));
+  if (remote.stage() != Stage::greeted || remote.is_settled()) return;
+  if (tasks_ == 0) due_ = Clock::now() + patience;
+  tasks_ = std::clamp<std::size_t>(remote.tasks, *task + 1, most_tasks);
+  settle(*task);
+}
+
+bool Connection::all_reached(Stage stage) const {
+  return !remotes_.empty() && remotes_.size() >= tasks_ &&
+         std::ranges::all_of(remotes_, [&](const auto& entry) {
+           return entry.second.stage() >= stage || entry.second.has_ended();
+         });
+}
+
+void Connection::advance() {
+  if (!is_under_way()) return;
+  read_errors();
+  const bool is_stalled = has_stalled();
+  if (is_stalled && !remotes_[0].has_ended())
+    remotes_[0].refuse(sformat("it gave no sign of life for {} s", patience.count()));
+  const bool is_due = Clock::now() >= due_;
+  const bool are_all_refused =
+      all_reached(Stage::ended) && std::ranges::none_of(remotes_, [](const auto& entry) {
+        return entry.second.exit_code().has_value();
+      });
+  if (are_all_refused || is_stalled) {
+    fleet_.executor.end(2 * number_);
+  } else if (step_ == Step::connecting && (all_reached(Stage::greeted) || is_due)) {
+    ship();
+  } else if (step_ == Step::sending && all_reached(Stage::ready)) {
+    send_request();
+  } else if (step_ == Step::running && is_due) {
+    feeder_->send(wire::encode(wire::Kind::beat));
+    due_ = Clock::now() + wire::between_beats;
+  }
+}
+
+void Connection::ship() {
+  const std::string machine = replace_all(fleet_.shipment.bundle.manifest().machine, "-", "_");
+  bool is_needed = false;
+  for (auto& [task, remote] : remotes_) {
+    if (remote.stage() == Stage::connecting) {
+      remote.refuse(sformat("it gave no answer in {} s", patience.count()));
+    } else if (remote.cpu != machine) {
+      remote.refuse(sformat("its CPU is {}, and the bundle is for {}", remote.cpu, machine));
+    }
+    is_needed |= !remote.has_ended() && remote.state != "has";
+  }
+  if (all_reached(Stage::ended)) return;
+  const bool may_sync = !is_slurm() && remotes_[0].state == "older" &&
+                        find_program("rsync", Environment::inherited());
+  may_sync ? start_rsync() : send_bundle(is_needed);
+}
+
+// rsync is given a made-up host, since it reads names and quotes by rules of its own. Its source is
+// the file that we hold open, whatever has that name by now.
+void Connection::start_rsync() {
+  step_ = Step::syncing;
+  Environment environment = Environment::inherited();
+  environment.set("KPACK_RSH", sformat(R"(shift; exec {} "$@")", as_shell(ssh_to(fleet_, host_))));
+  const std::string source = sformat("/proc/{}/fd/{}", read_link("/proc/self").value_or("self"),
+                                     fleet_.shipment.bundle.file().get());
+  const Strings command{find_program("rsync", environment).value(),
+                        "--copy-links",
+                        "--ignore-times",
+                        "--no-whole-file",
+                        "--stats",
+                        sformat("--timeout={}", patience.count()),
+                        "--rsync-path=cd; rsync",
+                        "-e",
+                        R"(sh -c 'eval "$KPACK_RSH"' rsh)",
+                        source,
+                        "host:" + fleet_.shipment.own_path(token_, std::to_string(number_))};
+  fleet_.executor.start(2 * number_ + 1, {command, environment, "."},
+                        {[this](std::string_view bytes) { of_rsync_ += bytes; },
+                         [this](const Executor::Exit& exit) {
+                           if (step_ != Step::syncing || stopping_) return;
+                           send_bundle(!exit.ending.exited_with(0));
+                           const auto at = of_rsync_.find("Total bytes sent:");
+                           if (!exit.ending.exited_with(0) || at == std::string::npos) return;
+                           std::string digits = of_rsync_.substr(at, of_rsync_.find('\n', at) - at);
+                           std::erase_if(digits, [](char c) { return c < '0' || c > '9'; });
+                           sent_ = sformat("sent {} with rsync",
+                                           human_size(whole_number(digits).value_or(0)));
+                         }});
+}
+
+void Connection::send_bundle(bool is_needed) {
+  const Fd& file = fleet_.shipment.bundle.file();
+  step_ = Step::sending;
+  sent_ = is_needed ? "sent " + human_size(file.size()) : "sent nothing";
+  feeder_->send(sformat("{}\n", is_needed ? file.size() : 0));
+  if (is_needed) feeder_->send(file);
+}
+
+void Connection::send_request() {
+  step_ = Step::running;
+  due_ = Clock::now();
+  std::string request;
+  if (!is_slurm()) request += wire::encode(wire::Kind::argument, "--host-name=" + host_);
+  if (shard_count() > 1) {
+    request +=
+        wire::encode(wire::Kind::argument, sformat("{}{}", wire::shard_of_task, shard_count()));
+  }
+  feeder_->send(request + fleet_.shipment.request + wire::encode(wire::Kind::start));
+}
+
+void Connection::stop() {
+  if (has_ended()) return;
+  if (std::exchange(stopping_, true)) return advance();
+  if (step_ == Step::running) return feeder_->send(wire::encode(wire::Kind::stop));
+  for (auto& [task, remote] : remotes_) remote.refuse("the run was stopped first");
+  if (step_ == Step::waiting) return end({});
+  fleet_.executor.end(2 * number_);
+}
+
+void Connection::end(const std::string& why) {
+  if (step_ == Step::syncing) fleet_.executor.end(2 * number_ + 1);
+  step_ = Step::ended;
+  feeder_.reset();
+  errors_ = {};
+  for (std::size_t task = 0; task < std::max<std::size_t>(tasks_, 1); ++task)
+    remotes_.try_emplace(task);
+  for (auto& [task, remote] : remotes_) {
+    if (!remote.is_settled()) settle(task);
+    remote.end(last_of_srun_.empty() ? why : last_of_srun_);
+  }
+}
+
+Strings Connection::describe() const {
+  Strings lines;
+  for (const auto& [task, remote] : remotes_) {
+    std::string text = step_ == Step::syncing ? "sending what changed" : "connecting";
+    if (remote.has_ended() || step_ == Step::running) {
+      text = remote.describe() + (remote.exit_code() ? " (" + sent_ + ")" : "");
+    } else if (step_ == Step::sending) {
+      text = sformat("sending: {} of {}", human_size(feeder_->file_bytes_sent()),
+                     human_size(fleet_.shipment.bundle.file().size()));
+    }
+    lines.push_back(sformat("{}: {}", remote.name(), text));
+  }
+  return lines.empty() ? Strings{"waiting for Slurm"} : lines;
+}
+
+}  // namespace kpack

@@ -1,0 +1,70 @@
+#include "lab/fleet/feeder.hpp"
+
+#include <sys/socket.h>
+
+#include <array>
+
+#include "base/error.hpp"
+
+namespace kpack {
+
+// A socket, since shutdown() frees a write that waits, even if an ssh master still holds the other
+// end.
+Feeder::Feeder() {
+  std::array<int, 2> ends{};
+  if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends.data()) != 0)
+    throw os_error("make", "a socket");
+  read_end_ = Fd(ends[0], "a socket");
+  write_end_ = Fd(ends[1], "a socket");
+  thread_ = std::thread([this] { work(); });
+}
+
+Feeder::~Feeder() {
+  shutdown(write_end_.get(), SHUT_RDWR);
+  {
+    const std::lock_guard lock(mutex_);
+    ending_ = true;
+  }
+  wake_.notify_one();
+  thread_.join();
+}
+
+void Feeder::send(std::string bytes) {
+  add({std::move(bytes)});
+}
+
+void Feeder::send(const Fd& file) {
+  add({.file = &file});
+}
+
+void Feeder::add(Piece piece) {
+  const std::lock_guard lock(mutex_);
+  pieces_.push_back(std::move(piece));
+  wake_.notify_one();
+}
+
+// If a write fails, the child's end tells why. If a read does, the host finds its copy cut short.
+void Feeder::work() {
+  constexpr std::uint64_t step = std::uint64_t{256} * 1024;
+  try {
+    for (;;) {
+      std::unique_lock lock(mutex_);
+      wake_.wait(lock, [&] { return ending_ || !pieces_.empty(); });
+      if (ending_) return;
+      const Piece piece = std::move(pieces_.front());
+      pieces_.pop_front();
+      lock.unlock();
+      write_end_.write(piece.bytes);
+      for (const std::uint64_t size = piece.file != nullptr ? piece.file->size() : 0;
+           sent_ < size;) {
+        const std::string bytes = piece.file->read_at(sent_, std::min(step, size - sent_));
+        write_end_.write(bytes);
+        sent_ += bytes.size();
+      }
+    }
+  } catch (const Error&) {
+    shutdown(write_end_.get(), SHUT_WR);
+  }
+}
+
+}  // namespace kpack

@@ -1,0 +1,29 @@
+// `kpack run`: one bundle on many machines, through ssh or srun.
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include "base/text.hpp"
+#include "lab/merge/merge.hpp"
+
+namespace kpack {
+
+struct FleetOptions {
+  std::string bundle;
+  Strings hosts;  // Lists, as typed.
+  std::string hosts_file;
+  std::optional<std::string> slurm;  // srun's options.
+  std::string ssh = "ssh";
+  std::string mode = "each";
+  std::size_t at_once = 16;
+  std::string remote_folder = ".cache";
+  std::string output_folder = "kpack-results";
+  Strings arguments;  // For the bundle.
+  MergeOptions reports;
+};
+
+// Gives the exit code.
+int run_fleet(FleetOptions options);
+
+}  // namespace kpack

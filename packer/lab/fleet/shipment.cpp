@@ -1,0 +1,140 @@
+#include "lab/fleet/shipment.hpp"
+
+#include <set>
+
+#include "base/files.hpp"
+#include "base/format.hpp"
+#include "base/path.hpp"
+#include "base/user_input.hpp"
+#include "base/wire.hpp"
+
+namespace kpack {
+namespace {
+
+constexpr std::size_t most_hosts = 10'000;
+
+bool is_made_of(std::string_view text, std::string_view punctuation) {
+  return std::ranges::all_of(text, [&](char c) {
+    return std::isalnum(static_cast<unsigned char>(c)) != 0 || contains(punctuation, {&c, 1});
+  });
+}
+
+std::string checked_folder(std::string folder) {
+  if (folder.starts_with("~/")) folder.erase(0, 2);
+  if (folder.empty() || !is_made_of(folder, "._-/+")) {
+    throw usage_error(sformat("--remote-dir cannot be {}", shell_quote(folder)),
+                      "give a path of letters, digits and ._-+/");
+  }
+  // A file of the bundle's name there is run and replaced, so the folder must be ours alone.
+  return join_path(folder.starts_with('/') ? folder : "./" + folder, "kpack-shipped");
+}
+
+void refuse_if_ours(const std::string& flag, bool splits) {
+  if (contains(Strings{"--json", "--junit", "--junitxml", "--junit-xml", "--gtest_output", "--html",
+                       "--output-dir"},
+               flag)) {
+    throw usage_error(flag + " after -- would write on each host, and be lost",
+                      "give --json, --junit, --html or --output-dir before the --");
+  }
+  if (contains(Strings{"--list", "--collect-only", "--gtest_list_tests", "--doctor", "--info",
+                       "--verify", "--extract", "--exec", "--cache", "--help", "-h"},
+               flag)) {
+    throw usage_error(flag + " runs no test, so no report would come back",
+                      "give it to the bundle itself, here or through ssh");
+  }
+  if (flag == "--host-name")
+    throw usage_error("--host-name would give all hosts one name", "leave it out");
+  if (flag == "--shard" && splits)
+    throw usage_error("--shard cannot go with --mode split", "give one of them");
+}
+
+std::string encode_request(const Strings& arguments, bool splits) {
+  std::string request;
+  bool is_for_tests = false;
+  for (std::size_t at = 0; at < arguments.size(); ++at) {
+    std::string word = arguments[at];
+    const std::string flag = is_for_tests ? "" : word.substr(0, word.find('='));
+    is_for_tests |= word == "--";
+    refuse_if_ours(flag, splits);
+    if (flag == "--skip-file" && (word != flag || at + 1 < arguments.size())) {
+      const std::string path = word == flag ? arguments[++at] : word.substr(flag.size() + 1);
+      const std::string name = sformat("skip-{}-{}", at, safe_name(name_of(path)));
+      request +=
+          wire::encode(wire::Kind::file, name) + wire::encode(wire::Kind::data, read_file(path));
+      word = sformat("{}={}", flag, name);
+    }
+    request += wire::encode(wire::Kind::argument, word);
+  }
+  return request;
+}
+
+}  // namespace
+
+std::string safe_name(std::string_view name) {
+  std::string plain(name.substr(0, 100));
+  for (char& c : plain) c = is_made_of({&c, 1}, "._-@") ? c : '_';
+  return plain.empty() || plain[0] == '.' ? "_" + plain : plain;
+}
+
+Shipment::Shipment(const FleetOptions& options)
+    : bundle(Bundle::open(options.bundle)),
+      folder(checked_folder(options.remote_folder)),
+      path(join_path(folder, safe_name(name_of(options.bundle)))),
+      request(encode_request(options.arguments, options.mode == "split")),
+      splits(options.mode == "split") {}
+
+std::string Shipment::own_path(const std::string& token, const std::string& task) const {
+  return sformat("{}.{}-{}", path, token, task);
+}
+
+// The link pins the copy that is there, which is also what rsync starts from. `head` takes no byte
+// too many, since nothing more is sent until the script says that it is ready. A task of Slurm's
+// that has the bundle must still read what is sent for the others.
+std::string Shipment::script(const std::string& token, const std::string& task) const {
+  const Strings steps{
+      "cd",
+      sformat("f={} p={}", path, own_path(token, task)),
+      sformat("(umask 077; mkdir -p {}) || exit", folder),
+      sformat(R"(test -O {0} || {{ echo "{0} belongs to another user"; exit; }})", folder),
+      R"(trap "rm -f $p" EXIT; trap exit HUP INT TERM PIPE)",
+      "s=lacks",
+      R"(ln $f $p 2>/dev/null && command -v rsync >/dev/null && s=older)",
+      sformat(R"sh(test "$($p {} 2>/dev/null </dev/null)" = {} && s=has)sh", wire::identify_flag,
+              bundle.fingerprint()),
+      sformat(R"(echo; echo {} $(uname -m) $s ${{SLURM_STEP_NUM_TASKS:-1}} $SLURMD_NODENAME)",
+              greeting),
+      "read -r n || exit",
+      R"(if test $s = has; then head -c $n >/dev/null; elif test $n -gt 0; then rm -f $p; head -c $n >$p || exit; fi)",
+      "chmod u+x $p || exit",
+      sformat("echo {}", ready),
+      sformat("$p {} $f $(({} + 1))", wire::serve_flag, task),
+      "true"};
+  return join(steps, "; ");
+}
+
+Strings host_names(const FleetOptions& options) {
+  Strings lists = options.hosts;
+  if (!options.hosts_file.empty()) {
+    for (const auto& line : lines_of(read_file(options.hosts_file)))
+      lists.push_back(line.substr(0, line.find('#')));
+  }
+  Strings names = words(replace_all(join(lists, " "), ",", " "));
+  std::set<std::string> seen;
+  for (const auto& name : names) {
+    if (name.starts_with('-') || !is_made_of(name, "._-@:/+%")) {
+      throw usage_error(sformat("{} is no host name", shell_quote(name)),
+                        "give NAME, USER@NAME or ssh://USER@NAME:PORT, each in full");
+    }
+    if (!seen.insert(safe_name(name)).second)
+      throw usage_error(name + " is named twice", "name each host once");
+  }
+  if (names.empty() || names.size() > most_hosts) {
+    throw usage_error(
+        sformat("{} were named", count_of(names.size(), "host")),
+        sformat("give from 1 to {} with --hosts a,b,c or --hosts-file FILE, or give --slurm",
+                most_hosts));
+  }
+  return names;
+}
+
+}  // namespace kpack

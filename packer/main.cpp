@@ -1,8 +1,0 @@
-#include "base/exit_codes.hpp"
-#include "commands/commands.hpp"
-#include "report/terminal.hpp"
-
-int main(int argc, char** argv) {
-  const auto body = [&] { return kpack::run_command_line(argc, argv); };
-  return kpack::run_and_report_errors(body, kpack::exit_code::failure);
-}

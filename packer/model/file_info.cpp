@@ -1,0 +1,89 @@
+#include "model/file_info.hpp"
+
+#include <elf.h>
+
+#include <algorithm>
+
+#include "base/error.hpp"
+#include "base/files.hpp"
+#include "base/path.hpp"
+#include "bundle/trailer.hpp"
+#include "elf/library_search.hpp"
+
+namespace kpack {
+namespace {
+
+constexpr std::size_t longest_script_line = 256;  // As in Linux.
+constexpr const char* not_executable = "it is not executable; chmod +x it";
+
+FileInfo examine_elf(const ElfFile& elf, bool executable, bool strict) {
+  if (elf.type == ElfFile::Type::library && !elf.is_foreign) return {EntryKind::library, &elf};
+  if (elf.type != ElfFile::Type::program) {
+    return {.obstacle =
+                executable ? "it is an ELF file, but no program; chmod -x it if it is data" : ""};
+  }
+  if (!strict && elf.is_foreign) return {};
+  // A zip file loses the execute bit, and that must not lose a suite.
+  const Framework* framework = framework_of(elf);
+  if (!executable && (framework == nullptr || !strict)) return {.obstacle = not_executable};
+  return {EntryKind::program, &elf, framework};
+}
+
+FileInfo examine_text(std::string_view start, bool executable) {
+  const auto broken = [](const char* why) {
+    return FileInfo{.obstacle = why, .is_broken_script = true};
+  };
+  const bool marked = start.starts_with("\xEF\xBB\xBF#!");
+  if (!marked && !start.starts_with("#!")) {
+    return {.obstacle =
+                executable ? "it has no #! line; add one, or chmod -x it if it is data" : ""};
+  }
+  if (!executable) return {.obstacle = not_executable};
+  if (marked) return broken("a byte order mark hides its #! line from Linux; save it without one");
+  const std::string_view line = start.substr(2, start.find('\n') - 2);
+  if (contains(line, "\r")) {
+    return broken("Linux cannot start a script whose lines end in CRLF; run dos2unix on it");
+  }
+  if (words(line).empty()) return broken("its #! line names no interpreter; add one");
+  return {.interpreter = words(line)};
+}
+
+}  // namespace
+
+bool is_script(const std::string& path) {
+  return matches_any({"*.cmake", "*.sh", "*.bash", "*.env", "*.py", "*.pl"}, path);
+}
+
+const Framework* framework_of(const ElfFile& elf) {
+  for (const Framework* framework : all_frameworks()) {
+    if (elf.first_text_held(framework->marks)) return framework;
+  }
+  return nullptr;
+}
+
+const Cpu* cpu_of_program(const std::string& path) {
+  if (!is_file(path)) return nullptr;
+  for (const Cpu* cpu : known_cpus) {
+    ElfFiles files(*cpu);
+    if (is_loadable(path, *cpu) && examine_file(path, false, files).kind == EntryKind::program)
+      return cpu;
+  }
+  return nullptr;
+}
+
+FileInfo examine_file(const std::string& path, bool strict, ElfFiles& elf_files) {
+  const Fd file = Fd::open(path);
+  const bool executable = (file.status().st_mode & 0111U) != 0;
+  const std::string start =
+      file.read_at(0, std::min<std::uint64_t>(file.size(), longest_script_line));
+  if (!start.starts_with(ELFMAG)) return examine_text(start, executable);
+  if (has_trailer(file)) return {.is_bundle = true};
+  try {
+    return examine_elf(elf_files.read(path), executable, strict);
+  } catch (const Error&) {
+    if (strict && (executable || has_library_name(path))) throw;
+    return {.obstacle = "it is a broken ELF file; build or copy it again"};
+  }
+}
+
+}  // namespace kpack

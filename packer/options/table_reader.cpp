@@ -1,0 +1,184 @@
+#include "options/table_reader.hpp"
+
+#include "base/files.hpp"
+#include "base/format.hpp"
+#include "base/user_input.hpp"
+
+namespace kpack {
+namespace {
+
+constexpr std::size_t largest_file = 16'000'000;
+
+std::string place_of(const toml::source_region& source) {
+  return sformat("{}:{}:{}", source.path ? *source.path : "", source.begin.line,
+                 source.begin.column);
+}
+
+}  // namespace
+
+toml::table parse_toml(const std::string& path) {
+  if (Fd::open(path).size() > largest_file) {
+    throw Error(sformat("{} is larger than {}", path, human_size(largest_file)), "use globs in it");
+  }
+  const std::string text = read_file(path);
+  if (text.find('\0') != std::string::npos) {
+    throw Error(path + " is not plain text", "if it is in UTF-16, save it as UTF-8");
+  }
+  try {
+    return toml::parse(join(lines_of(text), "\n"), path);
+  } catch (const toml::parse_error& error) {
+    throw Error(sformat("{}: {}", place_of(error.source()), error.description()),
+                "it must be TOML, in which text stands in straight quotes");
+  }
+}
+
+TableReader::TableReader(const toml::table& table, const Strings& keys) : table_(table) {
+  for (const auto& [key, value] : table) {
+    if (contains(keys, key.str())) continue;
+    NearestMatch nearest(key.str());
+    for (const auto& known : keys) nearest.offer(known);
+    throw Error(sformat("{}: there is no key {} here", place_of(key.source()), key.str()),
+                nearest.hint("choose from " + join(keys, ", ")));
+  }
+}
+
+std::string TableReader::place(std::string_view key) const {
+  return place_of(has(key) ? table_.get(key)->source() : table_.source());
+}
+
+Error TableReader::error(std::string_view key, std::string_view problem, std::string hint) const {
+  return Error(sformat("{}: {} {}", place(key), key, problem), std::move(hint));
+}
+
+std::optional<std::string> TableReader::text(std::string_view key) const {
+  if (has(key) && !table_[key].is_string()) throw error(key, "must be text", "put it in quotes");
+  return table_[key].value<std::string>();
+}
+
+std::string TableReader::required_text(std::string_view key) const {
+  std::string value = text(key).value_or("");
+  if (value.empty()) throw error(key, "is missing", sformat("add {} = \"…\"", key));
+  return value;
+}
+
+std::optional<std::string> TableReader::text_or_number(std::string_view key) const {
+  if (!table_[key].is_number()) return text(key);
+  return sformat("{}", table_[key].value<double>().value_or(-1));
+}
+
+std::optional<std::string> TableReader::choice(std::string_view key, const Strings& choices) const {
+  auto value = text(key);
+  if (!value || contains(choices, *value)) return value;
+  throw error(key, "cannot be " + *value, "choose from " + join(choices, ", "));
+}
+
+std::optional<bool> TableReader::flag(std::string_view key) const {
+  if (has(key) && !table_[key].is_boolean())
+    throw error(key, "must be true or false", "write one, with no quotes");
+  return table_[key].value<bool>();
+}
+
+std::pair<TableReader, Strings> TableReader::inner(std::string_view key) const {
+  static const toml::table empty;
+  if (has(key) && !is_table(key))
+    throw error(key, "must be a table", sformat("write {} = {{ NAME = … }}", key));
+  const toml::table* given = table_[key].as_table();
+  const toml::table& table = given != nullptr ? *given : empty;
+  Strings keys;
+  for (const auto& item : table) keys.emplace_back(item.first.str());
+  std::ranges::sort(keys, [&](const auto& left, const auto& right) {
+    return table.get(left)->source().begin < table.get(right)->source().begin;
+  });
+  return {TableReader(table, keys), keys};
+}
+
+std::vector<std::pair<std::string, std::string>> TableReader::pairs(std::string_view key) const {
+  const auto [table, names] = inner(key);
+  std::vector<std::pair<std::string, std::string>> values;
+  for (const auto& name : names) {
+    const auto node = table.table_[name];
+    // 1.10 would turn into 1.1.
+    if (node.is_floating_point()) throw table.error(name, "must be text", "put it in quotes");
+    values.emplace_back(name, node.is_boolean()   ? (node.value_or(false) ? "true" : "false")
+                              : node.is_integer() ? std::to_string(node.value_or(std::int64_t{}))
+                                                  : table.text(name).value());
+  }
+  return values;
+}
+
+Strings TableReader::assignments(std::string_view key) const {
+  Strings texts;
+  for (const auto& [name, value] : pairs(key)) {
+    if (name.empty() || name.find_first_of("= \t") != std::string::npos)
+      throw error(key, sformat("has \"{}\", which is no name", name), "correct it");
+    texts.push_back(sformat("{}={}", name, value));
+  }
+  return texts;
+}
+
+Strings TableReader::command(std::string_view key) const {
+  if (!table_[key].is_string()) return texts(key);
+  if (auto parts = shell_words(text(key).value())) return *parts;
+  throw error(key, "has a quote that is not closed", "close it, or give a list of words");
+}
+
+std::vector<std::pair<std::string, Strings>> TableReader::commands(std::string_view key) const {
+  const auto [table, names] = inner(key);
+  std::vector<std::pair<std::string, Strings>> values;
+  for (const auto& name : names) values.emplace_back(name, table.command(name));
+  return values;
+}
+
+std::vector<std::pair<std::string, TableReader>> TableReader::named_tables(
+    std::string_view key, const Strings& keys) const {
+  const auto [table, names] = inner(key);
+  std::vector<std::pair<std::string, TableReader>> readers;
+  for (const auto& name : names) {
+    if (!table.is_table(name))
+      throw table.error(name, "must be a table", sformat("start it with [{}.NAME]", key));
+    readers.emplace_back(name, TableReader(*table.table_[name].as_table(), keys));
+  }
+  return readers;
+}
+
+std::vector<int> TableReader::numbers(std::string_view key, int least, int most) const {
+  std::vector<int> values;
+  const auto add = [&](const toml::node& node) {
+    const auto value = node.value_exact<std::int64_t>();
+    if (!value || *value < least || *value > most) {
+      throw error(key, "is out of range, or no whole number",
+                  sformat("choose from {} to {}", least, most));
+    }
+    values.push_back(static_cast<int>(*value));
+  };
+  if (const toml::array* array = table_[key].as_array()) {
+    std::for_each(array->begin(), array->end(), add);
+  } else if (has(key)) {
+    add(*table_.get(key));
+  }
+  return values;
+}
+
+Strings TableReader::texts(std::string_view key) const {
+  const toml::array* array = table_[key].as_array();
+  if (array == nullptr) return has(key) ? Strings{*text(key)} : Strings{};
+  Strings values;
+  for (const toml::node& node : *array) {
+    if (!node.is_string()) throw error(key, "must be a list of texts", "put each in quotes");
+    values.push_back(node.as_string()->get());
+  }
+  return values;
+}
+
+std::vector<TableReader> TableReader::tables(std::string_view key, const Strings& keys) const {
+  std::vector<TableReader> readers;
+  if (!has(key)) return readers;
+  if (!table_[key].is_array_of_tables()) {
+    throw error(key, "must be a list of tables", sformat("start each with [[{}]]", key));
+  }
+  for (const toml::node& node : *table_[key].as_array())
+    readers.emplace_back(*node.as_table(), keys);
+  return readers;
+}
+
+}  // namespace kpack

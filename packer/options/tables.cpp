@@ -1,0 +1,205 @@
+#include "options/tables.hpp"
+
+#include <algorithm>
+
+#include "base/files.hpp"
+#include "base/format.hpp"
+#include "base/path.hpp"
+#include "base/user_input.hpp"
+#include "gpu/architecture.hpp"
+#include "gpu/architectures.hpp"
+#include "model/elf_file.hpp"
+
+namespace kpack {
+namespace {
+
+Strings whole_paths(Strings paths) {
+  for (auto& path : paths) path = normal_path(absolute_path(path));
+  return paths;
+}
+
+Accelerator read_accelerator(const TableReader& table, const Strings& taken) {
+  Accelerator kind{table.required_text("name"), table.required_text("device_nodes"),
+                   table.required_text("visibility_variable"), table.texts("host_libraries")};
+  if (contains(taken, kind.name)) throw table.error("name", "is taken", "choose another");
+  if (!kind.device_nodes.starts_with('/')) {
+    throw table.error("device_nodes", "is not a whole path", "write it as \"/dev/davinci[0-9]*\"");
+  }
+  if (kind.variable.find_first_of("= \t") != std::string::npos) {
+    throw table.error("visibility_variable", "is not a name", "give the variable's name alone");
+  }
+  return kind;
+}
+
+Kernel read_kernel(const TableReader& table, PathReader& paths,
+                   const std::vector<Kernel>& earlier) {
+  Kernel kernel{table.required_text("name"), whole_paths(paths.read(table, "sources")), "",
+                read_architectures(table, "architectures")};
+  if (std::ranges::any_of(kernel.name, [](unsigned char c) {
+        return std::isalnum(c) == 0 && c != '_' && c != '-';
+      })) {
+    throw table.error("name", "cannot name a target", "use letters, digits, _ and -");
+  }
+  if (kernel.sources.empty()) throw table.error("sources", "is missing", "add sources = [\"…\"]");
+  const auto has = [&](const char* ending) {
+    return std::ranges::any_of(kernel.sources,
+                               [&](const auto& path) { return path.ends_with(ending); });
+  };
+  kernel.backend = table.choice("backend", backends())
+                       .value_or(has(".hip")  ? "rocm"
+                                 : has(".cu") ? "cuda"
+                                              : "cpu");
+  if (std::ranges::any_of(earlier, [&](const Kernel& other) {
+        return other.name == kernel.name && other.backend == kernel.backend;
+      })) {
+    throw table.error("name", "is taken for that backend", "choose another");
+  }
+  return kernel;
+}
+
+Stage read_stage(const TableReader& table, const PathReader& paths) {
+  const auto path_at = [&](std::string_view key) {
+    return table.has(key) ? paths.locate(table.required_text(key)) : "";
+  };
+  if (table.has("source") && !is_folder(path_at("source")))
+    throw table.error("source", "is not a folder", "a path is relative to the folder of this file");
+  return {paths.locate(table.text("source").value_or(".")),
+          path_at("build_dir"),
+          table.text("preset").value_or(""),
+          table.texts("targets"),
+          table.assignments("defines"),
+          path_at("install")};
+}
+
+void read_subject(const TableReader& table, PathReader& paths, const std::vector<Kernel>& kernels,
+                  SuiteSettings& suite) {
+  Strings given{"match", "program", "sources"};
+  std::erase_if(given, [&](const auto& key) { return !table.has(key); });
+  if (given.size() != 1) {
+    throw table.error(given.empty() ? "match" : given[1],
+                      given.empty() ? "is missing" : "cannot go with " + given[0],
+                      "a [[suite]] has one of match, program and sources");
+  }
+  suite.place = table.place(given[0]);
+  if (table.has("match")) suite.match = table.required_text("match");
+  if (table.has("program")) {
+    const Strings programs = paths.read(table, "program");
+    if (programs.size() != 1)
+      throw table.error("program", "must be one path", "name several in tests, and match them");
+    suite.program = programs.front();
+  }
+  suite.sources = whole_paths(paths.read(table, "sources"));
+  suite.kernels = table.texts("kernels");
+  for (const char* key : {"name", "kernels"}) {
+    if (table.has(key) && suite.sources.empty())
+      throw table.error(key, "goes only with sources", "take it out");
+  }
+  if (!suite.sources.empty()) {
+    const std::string first = name_of(suite.sources.front());
+    suite.match = table.text("name").value_or(first.substr(0, first.rfind('.')));
+    if (suite.match.empty() || suite.match.starts_with('/') || contains(suite.match, ".."))
+      throw table.error("name", "cannot name a program", "give a plain name");
+  }
+  for (const auto& name : suite.kernels) {
+    if (std::ranges::none_of(kernels, [&](const Kernel& kernel) { return kernel.name == name; })) {
+      throw table.error("kernels", sformat("names {}, which is not declared", name),
+                        "add a [[kernel]] of that name");
+    }
+  }
+}
+
+SuiteSettings read_suite(const TableReader& table, PathReader& paths, const Config& config,
+                         const Strings& platforms) {
+  SuiteSettings suite{.arguments = table.command("arguments"),
+                      .argument_sets = table.commands("argument_sets"),
+                      .environment = table.assignments("env"),
+                      .labels = table.texts("labels"),
+                      .wrapper = table.command("wrapper"),
+                      .skip_codes = table.numbers("skip_codes", 1, 255),
+                      .platform = table.choice("platform", platforms).value_or("")};
+  read_subject(table, paths, config.kernels, suite);
+  if (const auto seconds = table.text_or_number("timeout")) {
+    suite.timeout = parse_duration(*seconds);
+    if (suite.timeout.value_or(0) <= 0)
+      throw table.error("timeout", "cannot be " + *seconds, R"(give seconds, or "30m" or "2h")");
+  }
+  if (const auto amount = table.text_or_number("gpus")) {
+    suite.gpus = parse_gpu_amount(*amount);
+    if (!suite.gpus) {
+      throw table.error(
+          "gpus", "cannot be " + *amount,
+          sformat(R"(give "none", a share such as 0.25, a number up to {}, or "all")", most_gpus));
+    }
+  }
+  return suite;
+}
+
+}  // namespace
+
+std::string PathReader::locate(const std::string& path) const {
+  return path.starts_with('/') || folder_.empty() ? path : join_path(folder_, path);
+}
+
+Strings PathReader::read(const TableReader& table, std::string_view key) {
+  Strings paths;
+  for (const auto& text : table.texts(key)) {
+    const std::string path = locate(text);
+    const bool is_there = status_of(path).has_value();
+    if (key == "libraries" && !is_there && !contains(text, "/") && has_library_name(text)) {
+      paths.push_back(text);  // A name, to search for.
+      continue;
+    }
+    const Strings matches =
+        is_there ? Strings{} : paths_matching(text.starts_with('/') ? "/" : locate("."), text);
+    paths.insert(paths.end(), matches.begin(), matches.end());
+    if (!matches.empty()) continue;
+    paths.push_back(path);
+    named_.emplace(key == "data" && !is_there ? path.substr(0, path.rfind(':')) : path,
+                   table.place(key));
+  }
+  return paths;
+}
+
+const Strings& backends() {
+  static const Strings names{"cuda", "rocm", "cpu"};
+  return names;
+}
+
+Strings read_architectures(const TableReader& table, std::string_view key) {
+  const Strings texts = table.texts(key);
+  try {
+    return parse_architectures(texts);
+  } catch (const Error& error) {
+    throw table.error(key, sformat("is wrong: {}", error.what()), error.hint());
+  }
+}
+
+void read_tables(const TableReader& top, PathReader& paths, Config& config) {
+  Strings platforms{platform::nvidia, platform::amd, platform::opencl};
+  for (const auto& table :
+       top.tables("accelerator", words("name device_nodes visibility_variable host_libraries"))) {
+    platforms.push_back(config.accelerators.emplace_back(read_accelerator(table, platforms)).name);
+  }
+  for (const auto& table : top.tables("kernel", words("name sources backend architectures"))) {
+    config.kernels.push_back(read_kernel(table, paths, config.kernels));
+  }
+  for (const auto& table :
+       top.tables("stage", words("source build_dir preset targets defines install"))) {
+    config.stages.push_back(read_stage(table, paths));
+  }
+  for (const auto& table :
+       top.tables("suite", words("match program sources name kernels arguments argument_sets env "
+                                 "labels timeout gpus platform skip_codes wrapper"))) {
+    SuiteSettings suite = read_suite(table, paths, config, platforms);
+    const auto has_its_name = [&](const SuiteSettings& other) {
+      return !other.sources.empty() && other.match == suite.match;
+    };
+    if (!suite.sources.empty() && std::ranges::any_of(config.suites, has_its_name)) {
+      throw table.error("sources", "would make a second program named " + suite.match,
+                        "give one another name = \"…\"");
+    }
+    config.suites.push_back(std::move(suite));
+  }
+}
+
+}  // namespace kpack

@@ -1,0 +1,42 @@
+#include "output/depfile.hpp"
+
+#include <algorithm>
+#include <set>
+
+#include "base/atomic_file.hpp"
+#include "base/files.hpp"
+#include "base/path.hpp"
+
+namespace kpack {
+namespace {
+
+std::string escaped(std::string path) {
+  for (const auto& [from, to] : {std::pair{" ", "\\ "}, {"#", "\\#"}, {"$", "$$"}})
+    path = replace_all(std::move(path), from, to);
+  return path;
+}
+
+}  // namespace
+
+void write_depfile(const PackOptions& options, const Plan& plan) {
+  const std::string output = normal_path(absolute_path(options.output));
+  // A folder changes when a file comes or goes. Those of a build change with every build.
+  const auto tree = BuildTree::around(parent_of(output));
+  std::set<std::string> inputs;
+  if (!options.config_path.empty()) inputs.insert(real_path(options.config_path));
+  for (const Item& item : plan.items) {
+    const std::string& source = item.source.path;
+    if (source.empty() || source.find_first_of("\n:;|") != std::string::npos) continue;
+    if (item.entry.is_file() ||
+        !(is_within(output, source) || (tree && is_within(source, tree->folder))))
+      inputs.insert(source);
+    if (is_file(join_path(source, ctest_file))) inputs.insert(join_path(source, ctest_file));
+  }
+  std::string rule = escaped(output) + ":";
+  for (const auto& path : inputs) rule += " \\\n  " + escaped(path);
+  AtomicFile file(options.depfile, 0666);
+  file.file().write(rule + "\n");
+  file.commit();
+}
+
+}  // namespace kpack

@@ -1,0 +1,242 @@
+#include "sources/pytest/survey.hpp"
+
+#include <nlohmann/json.hpp>
+
+#include "base/error.hpp"
+#include "base/files.hpp"
+#include "base/format.hpp"
+#include "base/path.hpp"
+#include "bundle/layout.hpp"
+#include "files/tree_files.hpp"
+#include "host/requirements.hpp"
+#include "pipeline/identify_suites.hpp"
+#include "process/capture.hpp"
+#include "sources/pytest/python_uses.hpp"
+
+namespace kpack {
+namespace {
+
+using nlohmann::json;
+using Facts = std::map<std::string, FileInfo>;
+
+// Whether pytest's settings may give its files other names than the usual.
+bool has_own_file_names(const std::string& path) {
+  for (std::string folder = path; folder.size() > 1; folder = parent_of(folder)) {
+    for (const char* name :
+         {"pytest.toml", "pytest.ini", ".pytest.ini", "pyproject.toml", "tox.ini", "setup.cfg"}) {
+      if (contains(try_read_file(join_path(folder, name)).value_or(""), "python_files"))
+        return true;
+    }
+  }
+  return false;
+}
+
+// What the survey is to look at.
+class Job {
+ public:
+  Job(const PackOptions& options, const Inputs& inputs, const FileSet& contents, const Facts& facts)
+      : inputs_(inputs), contents_(contents) {
+    fields_ = {{"embed", options.python != "host"},
+               {"root", inputs.root},
+               {"inputs", json::array()},
+               {"commands", json::array()},
+               {"data_files", json::array()},
+               {"packages", options.python_packages},
+               {"requirement_files", options.requirements},
+               {"host_modules", options.host_modules}};
+    add_files(facts);
+    if (options.python == "host") return;
+    for (const CtestTree& tree : options.trees) {
+      for (const CtestTest& test : tree.tests) add_test(test, facts);
+    }
+    for (const auto& [entry, file] : facts) {
+      const Reason reason = contents.find(entry)->entry.reason;
+      if (!is_python_script(file) || (reason != Reason::tests && reason != Reason::data)) continue;
+      const std::string path =
+          reason == Reason::tests ? location_of(entry) : contents.find(entry)->source.path;
+      add_command({path}, parent_of(path), {}, reason == Reason::tests && has_test_name(entry));
+      if (!may_have_pytest) offer(interpreter_name(file.interpreter));
+    }
+  }
+
+  [[nodiscard]] bool is_empty() const { return !may_have_pytest && fields_["commands"].empty(); }
+  [[nodiscard]] std::string text() const {
+    return fields_.dump(-1, ' ', false, json::error_handler_t::replace);
+  }
+
+  bool may_have_pytest = false;
+  std::string own_python;  // That which the tests name.
+
+ private:
+  [[nodiscard]] std::string location_of(const std::string& entry) const {
+    return normal_path(join_path(inputs_.root, relative_path(entry, layout::root)));
+  }
+
+  void add_files(const Facts& facts) {
+    std::string last;
+    for (const Input& input : inputs_.tests) {
+      if (!last.empty() && is_within(input.destination, last)) continue;
+      last = input.destination;
+      Strings files;
+      bool has_runnable = false;
+      const auto& items = contents_.items();
+      for (auto at = items.lower_bound(last); at != items.end() && at->first.starts_with(last);
+           ++at) {
+        if (!is_within(at->first, last)) continue;
+        may_have_pytest |= has_pytest_name(at->first);
+        has_runnable |= facts.contains(at->first) && facts.at(at->first).can_run();
+        if (at->first.ends_with(".py") && is_file(location_of(at->first)))
+          files.push_back(location_of(at->first));
+      }
+      may_have_pytest |= !files.empty() && (!has_runnable || has_own_file_names(location_of(last)));
+      fields_["inputs"].push_back({{"path", location_of(last)}, {"files", files}});
+    }
+    for (const auto& [entry, item] : contents_.items()) {
+      if (item.entry.reason == Reason::data && item.entry.is_file() && entry.ends_with(".py"))
+        fields_["data_files"].push_back(item.source.path);
+    }
+  }
+
+  void add_test(const CtestTest& test, const Facts& facts) {
+    Strings words{test.program};
+    words.insert(words.end(), test.setup.arguments.begin(), test.setup.arguments.end());
+    const auto place = contents_.place_of(try_real_path(test.program).value_or(""));
+    const auto python = std::ranges::find_if(words, is_python);
+    const bool is_script = place && facts.contains(*place) && is_python_script(facts.at(*place));
+    if (test.setup.disabled ||
+        (python == words.end() && !is_script && name_of(test.program) != "pytest"))
+      return;
+    if (python != words.end()) offer(*python);
+    if (name_of(test.program) == "pytest") offer(join_path(parent_of(test.program), "python3"));
+    Strings search;
+    for (const auto& text : texts_of(test)) {
+      if (!text.starts_with("PYTHONPATH=")) continue;
+      for (const auto& folder : split(text.substr(text.find('=') + 1), ":")) {
+        if (folder.starts_with('/')) search.push_back(normal_path(folder));
+      }
+    }
+    add_command(words, test.setup.folder, search, false);
+  }
+
+  void add_command(const Strings& words, const std::string& folder, const Strings& search,
+                   bool is_suite) {
+    fields_["commands"].push_back(
+        {{"words", words}, {"folder", folder}, {"search", search}, {"is_suite", is_suite}});
+  }
+
+  void offer(const std::string& python) {
+    if (own_python.empty() && python.starts_with('/') && is_file(python)) own_python = python;
+  }
+
+  const Inputs& inputs_;
+  const FileSet& contents_;
+  json fields_;
+};
+
+bool names_an_interpreter(const PackOptions& options) {
+  return !contains(Strings{"", "embed", "host"}, options.python);
+}
+
+std::optional<std::string> choose_python(const PackOptions& options, const Job& job) {
+  const Environment environment = Environment::inherited();
+  if (names_an_interpreter(options)) {
+    const std::string& typed = options.python;
+    if (auto path =
+            find_program(is_folder(typed) ? join_path(typed, "bin/python3") : typed, environment))
+      return path;
+    throw Error(
+        sformat("--python {} {}", typed, is_folder(typed) ? "has no bin/python3" : "was not found"),
+        "give embed, host, an interpreter, or the folder of an environment");
+  }
+  if (!job.own_python.empty()) return job.own_python;
+  const auto python = find_program("python3", environment);
+  return python ? python : find_program("python", environment);
+}
+
+json ask(const std::optional<std::string>& python, const Job& job, std::string_view archive,
+         const std::string& folder) {
+  if (!python)
+    throw Error("the tests need Python, and no python3 is on PATH", "name one with --python PATH");
+  const std::string zip = join_path(folder, "survey.zip");
+  Fd::open(zip, O_WRONLY | O_CREAT).write(archive);
+  Fd::open(join_path(folder, "job.json"), O_WRONLY | O_CREAT).write(job.text());
+  Command command{{*python, "-B", zip, folder}, Environment::inherited(), absolute_path("")};
+  command.environment.set("PYTHONHASHSEED", "0");  // For the same bytecode each time.
+  const auto [ending, output] = run_captured(command, 0);
+  const auto answer =
+      ending.exited_with(0) ? try_read_file(join_path(folder, "answer.json")) : std::nullopt;
+  if (answer) return json::parse(*answer);
+  throw Error(sformat("cannot use {}: {}", *python,
+                      trim(output).empty() ? "it " + ending.describe() : std::string(trim(output))),
+              "name another Python with --python PATH");
+}
+
+PythonSurvey read_answer(const json& answer, const std::string& folder) {
+  PythonSurvey survey;
+  for (const auto& [key, into] : {std::pair{"version", &survey.facts.version},
+                                  {"oldest_for_carried", &survey.facts.oldest_for_carried},
+                                  {"executable", &survey.facts.executable},
+                                  {"root", &survey.root}})
+    answer.at(key).get_to(*into);
+  for (const auto& [key, into] : {std::pair{"distributions", &survey.facts.distributions},
+                                  {"host_modules", &survey.facts.host_modules},
+                                  {"also_scripts", &survey.facts.also_scripts},
+                                  {"local", &survey.local},
+                                  {"platforms", &survey.platforms},
+                                  {"warnings", &survey.warnings}})
+    answer.at(key).get_to(*into);
+  answer.at("scripts_on_path").get_to(survey.facts.scripts_on_path);
+  answer.at("passed_over").get_to(survey.passed_over);
+  answer.at("files").get_to(survey.files);
+  answer.at("links").get_to(survey.links);
+  for (const json& suite : answer.at("suites")) {
+    survey.suites.push_back({suite.at("path"),
+                             {.arguments = suite.at("arguments"),
+                              .folder = suite.at("folder"),
+                              .test_files = suite.at("test_files")}});
+  }
+  survey.generated_bytes = std::make_shared<MappedFile>(Fd::open(join_path(folder, "generated")));
+  for (const auto& file : answer.at("generated").items()) {
+    survey.generated[file.key()] =
+        survey.generated_bytes->bytes().substr(file.value().at(0), file.value().at(1));
+  }
+  return survey;
+}
+
+void warn_of_unused_flags(const PackOptions& options, Notes& notes) {
+  if (names_an_interpreter(options) || !options.python_packages.empty() ||
+      !options.requirements.empty() || !options.host_modules.empty()) {
+    notes.warnings.emplace_back(
+        "the flags for Python have no effect, as no test is known to use it");
+  }
+}
+
+}  // namespace
+
+std::optional<PythonSurvey> survey_python(const PackOptions& options, const Inputs& inputs,
+                                          const FileSet& contents, const Facts& facts,
+                                          std::string_view archive, Notes& notes) {
+  const Job job(options, inputs, contents, facts);
+  std::optional<ScratchFolder> scratch;
+  json answer = json::object();
+  try {
+    if (!job.is_empty())
+      answer = ask(choose_python(options, job), job, archive, scratch.emplace().path());
+  } catch (const Error& error) {
+    if (job.may_have_pytest || !options.python.empty()) throw;
+    notes.warnings.push_back(
+        sformat("{}; so scripts are left to the target's Python", error.what()));
+  }
+  if (!answer.value("problem", "").empty()) throw Error(answer.at("problem"), answer.at("remedy"));
+  if (answer.value("version", "").empty()) {
+    for (auto& warning : answer.value("warnings", Strings{}))
+      notes.warnings.push_back(std::move(warning));
+    warn_of_unused_flags(options, notes);
+    return std::nullopt;
+  }
+  PythonSurvey survey = read_answer(answer, scratch->path());
+  survey.facts.is_hosts = options.python == "host";
+  return survey;
+}
+
+}  // namespace kpack

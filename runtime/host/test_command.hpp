@@ -1,0 +1,47 @@
+// Builds the command that starts a test. A bundle's run and the packer's --trace both use this, so
+// a test gets the same arguments, variables and working folder in the two.
+#pragma once
+
+#include <functional>
+#include <string>
+
+#include "base/environment.hpp"
+#include "base/relocator.hpp"
+#include "bundle/manifest.hpp"
+#include "process/spawn.hpp"
+
+namespace kpack {
+
+// The values of KPACK_ROOT, KPACK_KERNEL_DIR and KPACK_OUTPUT_DIR.
+struct TestFolders {
+  std::string root;
+  std::string kernels;
+  std::string output;
+};
+
+// The caller's variables, then those of --env with `relocator` applied, then kpack's own.
+Environment environment_for_tests(const Manifest& manifest, const TestFolders& folders,
+                                  const Relocator& relocator = {});
+
+// Where the tests run: in a run's tree, or in place on the build machine.
+struct TestSite {
+  std::function<std::string(const std::string& entry)> path_of;
+  Environment environment;  // From environment_for_tests().
+  Relocator for_tests;      // Maps the build machine's paths to those that the tests must use.
+  Relocator for_runner;     // The same for the runner, which is outside the tests' mount namespace.
+  std::string host_python;  // For a suite that the target's Python runs.
+
+  // Maps the paths in `text`, and fills in ${KPACK_ROOT} and its kin.
+  [[nodiscard]] std::string expand(const std::string& text) const;
+};
+
+// The argument that stands for an entry outside KPACK_ROOT, such as the packed Python.
+std::string argument_for_entry(const std::string& entry);
+
+// The command for `suite`, without what its framework adds. `wrapper` is the user's, and comes
+// before the suite's own. Both are left out if `only_to_list`, since a tool such as a sanitizer may
+// fail a program that makes no GPU call. Throws if the suite cannot be started.
+Command test_command(const Suite& suite, const TestSite& site, const Strings& wrapper = {},
+                     bool only_to_list = false);
+
+}  // namespace kpack

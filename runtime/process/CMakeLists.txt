@@ -1,0 +1,1 @@
+kpack_library(process USES kpack_base)

@@ -1,0 +1,218 @@
+// fork, since posix_spawn cannot ask for a signal at the parent's death, and tries clone3 first.
+#include "process/spawn.hpp"
+
+#include <sys/prctl.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <sched.h>
+#include <sys/ptrace.h>
+#include <array>
+#include <csignal>
+#include <utility>
+
+#include "base/error.hpp"
+#include "base/exit_codes.hpp"
+#include "base/files.hpp"
+#include "base/path.hpp"
+#include "process/subreaper.hpp"
+
+namespace kpack {
+namespace {
+
+using subreaper::Note;
+
+struct Pipe {
+  Fd read_end;  // Reading never blocks.
+  Fd write_end;
+};
+
+Pipe make_pipe() {
+  std::array<int, 2> ends{};
+  if (pipe2(ends.data(), O_CLOEXEC) != 0) throw os_error("make", "a pipe");
+  fcntl(ends[0], F_SETFL, O_NONBLOCK);
+  return {Fd(ends[0], "a pipe"), Fd(ends[1], "a pipe")};
+}
+
+class SignalsBlocked {
+ public:
+  explicit SignalsBlocked(const sigset_t& signals) { sigprocmask(SIG_BLOCK, &signals, &earlier_); }
+  SignalsBlocked(const SignalsBlocked&) = delete;
+  SignalsBlocked& operator=(const SignalsBlocked&) = delete;
+  ~SignalsBlocked() { sigprocmask(SIG_SETMASK, &earlier_, nullptr); }
+
+ private:
+  sigset_t earlier_{};
+};
+
+std::vector<char*> pointers_to(const Strings& strings) {
+  std::vector<char*> pointers;
+  pointers.reserve(strings.size() + 1);
+  for (const auto& text : strings) pointers.push_back(const_cast<char*>(text.c_str()));
+  pointers.push_back(nullptr);
+  return pointers;
+}
+
+[[noreturn]] void give_up(int news) {
+  subreaper::send(news, {Note::Kind::not_started, errno});
+  _exit(exit_code::test_not_loaded);
+}
+
+[[noreturn]] void become(const Command& command, pid_t parent, int news) noexcept {
+  sigset_t none;
+  sigemptyset(&none);
+  sigprocmask(SIG_SETMASK, &none, nullptr);
+  const bool joined =
+      std::ranges::all_of(command.namespaces, [](int file) { return setns(file, 0) == 0; });
+  prctl(PR_SET_PDEATHSIG, SIGKILL);  // To join a user namespace would clear it.
+  if (joined && getppid() == parent && chdir(command.folder.c_str()) == 0) {
+    execve(command.arguments.front().c_str(), pointers_to(command.arguments).data(),
+           pointers_to(command.environment.entries()).data());
+  }
+  give_up(news);
+}
+
+[[noreturn]] void become_keeper(const Command& command, pid_t parent, int output, int news) {
+  setsid();  // What kills our group must leave the subreaper to clear up.
+  prctl(PR_SET_NAME, "kpack-subreaper");
+  prctl(PR_SET_CHILD_SUBREAPER, 1);
+  prctl(PR_SET_PDEATHSIG, subreaper::kill_order);
+  const int input = command.input >= 0 ? command.input : open("/dev/null", O_RDONLY | O_CLOEXEC);
+  if (getppid() != parent || dup2(input, STDIN_FILENO) < 0 || dup2(output, STDOUT_FILENO) < 0 ||
+      dup2(command.errors >= 0 ? command.errors : output, STDERR_FILENO) < 0) {
+    give_up(news);
+  }
+  const pid_t self = getpid();
+  const pid_t test = fork();
+  if (test < 0) give_up(news);
+  if (test > 0) subreaper::keep(test, news);
+  setsid();  // A test that signals its whole group must not reach the subreaper.
+  become(command, self, news);
+}
+
+}  // namespace
+
+Child::Child(const Command& command) : program_(command.arguments.front()) {
+  Pipe output = make_pipe();
+  Pipe news = make_pipe();
+  sigset_t all;
+  sigfillset(&all);
+  const SignalsBlocked blocked(all);
+  const pid_t self = getpid();
+  subreaper_ = fork();
+  if (subreaper_ < 0) throw os_error("start", program_);
+  if (subreaper_ == 0) become_keeper(command, self, output.write_end.get(), news.write_end.get());
+  output_ = std::move(output.read_end);
+  news_ = std::move(news.read_end);
+}
+
+Child::~Child() {
+  kill();
+}
+
+std::string_view Child::read_output() {
+  static std::array<char, std::size_t{64} * 1024> buffer;
+  const ssize_t got = output_ ? read(output_.get(), buffer.data(), buffer.size()) : -1;
+  if (got == 0) output_ = {};
+  return {buffer.data(), got > 0 ? static_cast<std::size_t>(got) : 0};
+}
+
+void Child::read_news() {
+  Note note{};
+  ssize_t got = 0;
+  while ((got = read(news_.get(), &note, sizeof note)) == sizeof note) {
+    if (note.kind == Note::Kind::not_started) {
+      ending_ = {Ending::Kind::not_started, 0, os_error("start", program_, note.value).what()};
+    } else if (!ending_) {
+      ending_ = Ending::from_wait_status(note.value);
+    }
+  }
+  if (got == 0) reap_subreaper();
+}
+
+// Whatever killed the subreaper took the program with it.
+void Child::reap_subreaper() {
+  waitpid(std::exchange(subreaper_, 0), nullptr, 0);
+  news_ = {};
+  if (!ending_) ending_ = {Ending::Kind::signalled, SIGKILL};
+}
+
+void Child::terminate() const {
+  if (!is_gone()) ::kill(subreaper_, subreaper::terminate_order);
+}
+
+void Child::kill() const {
+  if (!is_gone()) ::kill(subreaper_, subreaper::kill_order);
+}
+
+std::vector<ProcessInfo> Child::abandon() {
+  auto survivors = descendants_of(subreaper_);
+  ::kill(subreaper_, SIGKILL);
+  reap_subreaper();
+  return survivors;
+}
+
+Ending run_attached(const Command& command) {
+  std::signal(SIGCHLD, SIG_DFL);  // If it was ignored, the child would leave no exit status.
+  sigset_t wanted;
+  sigemptyset(&wanted);
+  for (const int signal : {SIGCHLD, SIGINT, SIGTERM, SIGHUP, SIGQUIT, SIGUSR1, SIGUSR2}) {
+    sigaddset(&wanted, signal);
+  }
+  const SignalsBlocked blocked(wanted);
+  const Pipe news = make_pipe();
+  const pid_t self = getpid();
+  const pid_t child = fork();
+  if (child < 0) throw os_error("start", command.arguments.front());
+  if (child == 0) become(command, self, news.write_end.get());
+
+  int status = 0;
+  while (waitpid(child, &status, WNOHANG) == 0) {
+    siginfo_t info{};
+    const int signal = sigwaitinfo(&wanted, &info);
+    // What the terminal sends has reached the child already.
+    if (signal > 0 && signal != SIGCHLD && info.si_code != SI_KERNEL) kill(child, signal);
+  }
+  if (Note note{}; read(news.read_end.get(), &note, sizeof note) == sizeof note) {
+    throw os_error("start", command.arguments.front(), note.value);
+  }
+  return Ending::from_wait_status(status);
+}
+
+pid_t start_traced(const Command& command, Streams streams) {
+  std::signal(SIGCHLD, SIG_DFL);
+  const Fd nothing = Fd::open("/dev/null", O_RDWR);
+  Pipe news = make_pipe();
+  const pid_t self = getpid();
+  const pid_t child = fork();
+  if (child < 0) throw os_error("start", command.arguments.front());
+  if (child == 0) {
+    setsid();
+    for (const int stream : {STDIN_FILENO, STDOUT_FILENO, STDERR_FILENO}) {
+      if (streams == Streams::none) dup2(nothing.get(), stream);
+    }
+    if (ptrace(PTRACE_TRACEME, 0, nullptr, nullptr) != 0) give_up(news.write_end.get());
+    become(command, self, news.write_end.get());
+  }
+  news.write_end = {};
+  fcntl(news.read_end.get(), F_SETFL, 0);
+  if (Note note{}; read(news.read_end.get(), &note, sizeof note) == sizeof note) {
+    waitpid(child, nullptr, 0);
+    throw Error(
+        os_error("trace", shown_path(command.arguments.front()), note.value).what(),
+        "--trace needs ptrace, and a test that runs in place; else name its libraries with --lib");
+  }
+  return child;
+}
+
+std::optional<std::string> find_program(const std::string& name, const Environment& environment) {
+  const std::string search_path =
+      contains(name, "/") ? "" : environment.get("PATH").value_or("/bin:/usr/bin");
+  for (const auto& folder : split(search_path, ":")) {
+    const std::string path = join_path(folder, name);
+    if (is_file(path) && access(path.c_str(), X_OK) == 0) return absolute_path(path);
+  }
+  return std::nullopt;
+}
+
+}  // namespace kpack

@@ -1,0 +1,72 @@
+# shellcheck shell=bash
+# Sourced, in place of lib.sh, by the tests of GPUs. Every GPU here is a stand-in.
+# shellcheck source=tests/support/lib.sh
+source "$(dirname "${BASH_SOURCE[0]}")/lib.sh"
+# shellcheck source=scripts/lib/cuda.sh
+source "$root/scripts/lib/cuda.sh"
+
+export samples=$KPACK_BUILD/samples
+export CLAIMS=$scratch/claims
+mkdir "$CLAIMS"
+
+# nvidia CAPABILITY...: from here on, the host has a stand-in driver with these GPUs.
+nvidia() {
+  export LD_LIBRARY_PATH=$fixtures/driver STANDIN_GPUS=$*
+}
+
+# amd_topology VERSION...: makes a KFD topology of two CPUs and these GPUs, for on_amd.
+amd_topology() {
+  local node=0 version
+  rm -rf "$scratch/amd"
+  mkdir -p "$scratch/amd/dri"
+  : >"$scratch/amd/kfd"
+  for version in cpu cpu "$@"; do
+    mkdir -p "$scratch/amd/nodes/$node"
+    if [[ $version == cpu ]]; then
+      printf '%s\n' 'cpu_cores_count 64' 'simd_count 0' 'gfx_target_version 0'
+    else
+      : >"$scratch/amd/dri/renderD$((126 + node))"
+      printf '%s\n' 'cpu_cores_count 0' 'simd_count 416' "gfx_target_version $version" 'vendor_id 4098' \
+        'device_id 29711' "drm_render_minor $((126 + node))" "unique_id 1801979520617338$((100 + node))0"
+    fi >"$scratch/amd/nodes/$node/properties"
+    ((++node))
+  done
+}
+
+# on_amd COMMAND...: this machine, with that topology and its device nodes.
+on_amd() {
+  sandbox --cap-drop ALL --dev /dev --bind "$scratch/amd/kfd" /dev/kfd --bind "$scratch/amd/dri" /dev/dri \
+    --tmpfs /sys --ro-bind "$scratch/amd/nodes" /sys/class/kfd/kfd/topology/nodes "$@"
+}
+
+# cuda_program PATH NVCC-FLAG...: it has a kernel, and passes without launching it.
+cuda_program() {
+  need nvcc
+  mkdir -p "$(dirname "$1")"
+  printf '%s\n' '__global__ void k(int* p) { *p = 1; }' 'int main(int n, char**) { if (n > 9) k<<<1, 1>>>(0); }' >"$scratch/k.cu"
+  nvcc -o "$1" "$scratch/k.cu" "${@:2}"
+}
+
+# hip_program PATH HIPCC-FLAG...: likewise.
+hip_program() {
+  need hipcc
+  mkdir -p "$(dirname "$1")"
+  printf '%s\n' '#include <hip/hip_runtime.h>' '__global__ void k(int* p) { *p = 1; }' \
+    'int main(int n, char**) { if (n > 9) k<<<1, 1>>>(0); }' >"$scratch/k.hip"
+  HIP_PLATFORM=amd hipcc -o "$1" "$scratch/k.hip" "${@:2}"
+}
+
+# settings LINE...: writes kpack.toml.
+settings() { printf '%s\n' 'format = 1' "$@" >kpack.toml; }
+
+# The lists of devices that the cases with `claim-gpu` were given since the last call, each once.
+# A UUID of the stand-in driver's is cut down to its number.
+claimed() {
+  sed -E 's/GPU-0(.)[-0-9]*/\1/g' "$CLAIMS/log" | LC_ALL=C sort -u | xargs
+  rm "$CLAIMS/log"
+}
+
+doctor() { { ./gpu-tests --doctor --json "${@:2}" || true; } | jq -r "$1" | xargs -d '\n'; }
+
+# need_package NAME: one of tests/support/lab/get-packages's.
+need_package() { [[ -d $KPACK_DEV_CACHE/packages/$1 ]] || skip "$1 has not been installed"; }
