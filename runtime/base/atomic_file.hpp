@@ -6,14 +6,17 @@
 
 namespace kpack {
 
-// A file that appears, whole, only by commit(). Until then whatever is at its path stays.
-// Where the file system allows, it has no name before that, so that not even SIGKILL leaves a part.
-// Elsewhere, the next one for that path removes it.
+// An output file that appears at its path, complete, only when commit() is called. Until then, an
+// existing file at that path is untouched.
+//
+// Where the file system supports O_TMPFILE, the new file has no name before commit(), so not even
+// SIGKILL leaves a partial file. Elsewhere, the next AtomicFile for the same path removes what a
+// killed writer left.
 class AtomicFile {
  public:
   enum class Sync { no, yes };
 
-  // The umask applies to the mode. A link at the path is followed.
+  // The umask applies to `mode`. If `path` is a symbolic link, its target is replaced.
   AtomicFile(const std::string& path, mode_t mode);
   AtomicFile(const AtomicFile&) = delete;
   AtomicFile& operator=(const AtomicFile&) = delete;

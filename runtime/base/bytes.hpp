@@ -1,4 +1,4 @@
-// Foreign bytes are read only through these views, which throw rather than read past the end.
+// Bounds-checked reading of untrusted bytes. These views throw Error rather than read past the end.
 #pragma once
 
 #include <bit>

@@ -5,8 +5,9 @@
 
 namespace kpack {
 
-// Whether one of CMake's regular expressions matches anywhere in the text. In them `.` matches a
-// newline, `^` and `$` only the ends of the whole text, and `\d` a d. Throws for a bad one.
+// Returns whether `expression`, in CMake's regular expression syntax, matches anywhere in `text`.
+// In that syntax `.` matches a newline, `^` and `$` match only at the ends of the whole text, and
+// `\d` is the letter d. Throws if the expression is invalid.
 bool matches_cmake_regex(std::string_view expression, const std::string& text);
 
 }  // namespace kpack

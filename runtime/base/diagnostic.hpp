@@ -4,7 +4,7 @@
 
 namespace kpack {
 
-// Something that stands in the way of a run, and what to do about it.
+// A problem that stands in the way of a run, and what the user can do about it.
 struct Diagnostic {
   std::string problem;
   std::string remedy;

@@ -6,7 +6,7 @@
 
 namespace kpack {
 
-// XXH3-128. It guards against damage, not forgery.
+// An XXH3-128 hash, which detects damage but not forgery.
 struct Digest {
   std::uint64_t low = 0;
   std::uint64_t high = 0;

@@ -10,10 +10,11 @@ namespace kpack {
 enum class Fault {
   failed,   // Bad input, or a system call that went wrong.
   usage,    // A bad command line.
-  damaged,  // A bundle that is not as it was written.
+  damaged,  // A bundle whose bytes have changed since it was written.
 };
 
-// The one way in which our code fails. It says what failed, on what, and what to do about it.
+// The only exception that kpack throws itself. The message says what failed and on what, and the
+// hint says what to do about it.
 class Error : public std::runtime_error {
  public:
   explicit Error(const std::string& message, std::string hint = {}, Fault fault = Fault::failed,
@@ -29,7 +30,7 @@ class Error : public std::runtime_error {
   int error_number_;
 };
 
-// "cannot ACTION PATH: reason".
+// Returns an Error that reads "cannot ACTION PATH: reason", with the reason for `error_number`.
 Error os_error(std::string_view action, std::string_view path, int error_number = errno);
 
 Error usage_error(const std::string& message, std::string hint = {});

@@ -1,4 +1,4 @@
-// Every exit code of kpack and of a bundle. They follow pytest's.
+// Every exit code of kpack and of a bundle. The numbers are the same as pytest's.
 #pragma once
 
 namespace kpack::exit_code {
@@ -10,7 +10,7 @@ constexpr int usage = 4;
 constexpr int nothing_ran = 5;  // No test was selected, or all were skipped.
 constexpr int signal_base = 128;
 
-// Those that mean something when a test program gives them.
+// The exit codes that have a special meaning when a test program returns them.
 constexpr int test_skipped = 77;
 constexpr int test_not_loaded = 127;
 

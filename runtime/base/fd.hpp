@@ -12,7 +12,8 @@ namespace kpack {
 
 using FileStatus = struct stat;
 
-// An open file that knows its name, for errors. No child inherits it.
+// An owned file descriptor, with the file's name for error messages. Fd::open() sets close-on-exec,
+// so child programs do not inherit the file.
 class Fd {
  public:
   Fd() = default;
@@ -29,14 +30,15 @@ class Fd {
   [[nodiscard]] FileStatus status() const;
   [[nodiscard]] std::uint64_t size() const;
 
-  // Fills the buffer, and throws if the file ends first.
+  // Fills `buffer` with the bytes from `offset` on. Throws if the file ends first.
   void read_at(std::uint64_t offset, std::span<char> buffer) const;
   [[nodiscard]] std::string read_at(std::uint64_t offset, std::size_t length) const;
   void write_at(std::uint64_t offset, std::string_view bytes) const;
   void write(std::string_view bytes) const;
   void set_mode(mode_t mode) const;
   void sync() const;
-  // NFS reports a failed write only here, so close what was written by this call.
+  // Closes the file, and throws if that fails. NFS reports a failed write only on closing, so call
+  // this for a file that was written, rather than leave it to the destructor.
   void close();
 
  private:
@@ -44,6 +46,7 @@ class Fd {
   std::string name_;
 };
 
+// A read-only memory mapping of a whole file.
 class MappedFile {
  public:
   explicit MappedFile(const Fd& file);
@@ -58,9 +61,10 @@ class MappedFile {
   std::size_t size_;
 };
 
+// Writes all of `bytes` to `descriptor`, even if it is non-blocking. `name` is for error messages.
 void write_all(int descriptor, std::string_view name, std::string_view bytes);
 
-// Opens /dev/null on any closed standard stream, so that no file of ours takes its number.
+// Opens /dev/null on any closed standard stream, so that no other file gets descriptor 0, 1 or 2.
 void fill_standard_streams();
 
 }  // namespace kpack

@@ -1,4 +1,4 @@
-// Operations on the file system that throw Error.
+// File system operations that throw Error on failure. The try_ variants return nothing instead.
 #pragma once
 
 #include <optional>
@@ -9,49 +9,51 @@
 
 namespace kpack {
 
-// Both are empty where there is nothing to be seen. The first follows links.
+// Return the result of stat() and of lstat() on `path`, or nullopt if the call fails.
 std::optional<FileStatus> status_of(const std::string& path);
 std::optional<FileStatus> link_status_of(const std::string& path);
 std::int64_t modified_at(const FileStatus& status);  // In nanoseconds.
 bool is_file(const std::string& path);
 bool is_folder(const std::string& path);
 
-// With every link resolved.
+// Returns `path` as an absolute path, with every symbolic link resolved.
 std::string real_path(const std::string& path);
 std::optional<std::string> try_real_path(const std::string& path);
 std::optional<std::string> read_link(const std::string& path);
-// Sorted by bytes.
+// Returns the names in the folder `path`, sorted bytewise.
 Strings list_folder(const std::string& path);
-// In no order, and empty if it cannot be listed.
+// Returns the names in the folder `path` in no order, or no names if it cannot be listed.
 Strings try_list_folder(const std::string& path);
-// Reads to the end, so that it also serves for /proc.
+// Returns the content of `path`. Reads until end of file, so it also works for files in /proc.
 std::string read_file(const std::string& path);
 std::optional<std::string> try_read_file(const std::string& path);
-// The normal paths that a glob leads to from a folder, whose own name is no pattern. Sorted.
+// Returns the sorted, normalised paths that match the glob `pattern`, relative to `folder`.
+// Wildcard characters in `folder` itself are taken literally.
 Strings paths_matching(const std::string& folder, const std::string& pattern);
 
-// A folder that is there already is left as it is.
+// Create the folder `path`, without and with its parents. An existing folder is left unchanged.
 void make_folder(const std::string& path, mode_t mode = 0777);
 void make_folders(const std::string& path, mode_t mode = 0777);
 void make_link(const std::string& target, const std::string& path);
 void rename_file(const std::string& from, const std::string& to);
-// Removes what it can, read-only folders included, and follows no link.
+// Removes as much of `path` as possible, read-only folders included. Follows no symbolic link.
 void remove_tree(const std::string& path) noexcept;
 
-// For a forked child that starts no program.
+// Closes every descriptor except `kept`. A forked child that never calls exec needs this.
 void close_files_but(int kept);
-// Empty where the file system does not tell.
+// Returns the bytes available in `folder`, or nullopt if its file system does not report them.
 std::optional<std::uint64_t> free_space(const std::string& folder);
 
-// Sixteen hex digits, for names that must not collide with those of any other process or machine.
+// Returns 16 hex digits, for a name that must not collide across processes or machines.
 std::string unique_name();
-// Where it is hidden, each start counts as a boot of its own, which is safe.
+// Returns the kernel's boot id. If the id is hidden, returns a new id in each process. That is
+// safe, since it only makes the cache check more.
 const std::string& boot_id();
 
-// A new, private folder among the temporary files, which goes with this object.
+// A new, private temporary folder, which the destructor removes.
 class ScratchFolder {
  public:
-  // By default it lies in TMPDIR, or /tmp.
+  // Creates the folder in `parent`, which defaults to TMPDIR or else /tmp.
   explicit ScratchFolder(const std::string& parent = {});
   ScratchFolder(const ScratchFolder&) = delete;
   ScratchFolder& operator=(const ScratchFolder&) = delete;

@@ -1,5 +1,5 @@
-// fmt has no static archive, and all of it in every file doubles the build time. So only its small
-// front end is included here, and format.cpp holds the rest.
+// String formatting. fmt has no static archive, and including all of it in every file doubles the
+// build time. So this header includes only fmt's small front end, and format.cpp compiles the rest.
 #pragma once
 
 #include <fmt/core.h>

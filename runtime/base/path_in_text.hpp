@@ -1,5 +1,5 @@
-// Finds a path in a command, a variable or a script. The redirector uses this too, and it has no
-// libc, so nothing here allocates or throws.
+// Finds a path in a command, a variable or a script. The redirector, which has no libc, includes
+// this header too, so nothing here allocates or throws.
 #pragma once
 
 #include <string_view>
@@ -11,8 +11,8 @@ constexpr bool is_name_character(char c) {
          c == '-' || c == '.' || c == '+' || c < 0;
 }
 
-// Whether the path, or one below it, stands at that place. "/a/b" is not in "/a/bc" or "/x/a/b",
-// but is in "-I/a/b" and "${X:-/a/b}".
+// Returns whether `path`, or a path below it, starts at index `at` of `text`. For example, "/a/b"
+// occurs in "-I/a/b" and "${X:-/a/b}", but not in "/a/bc" or "/x/a/b".
 constexpr bool has_path_at(std::string_view text, std::size_t at, std::string_view path) {
   const std::size_t end = at + path.size();
   if (end > text.size() || std::string_view(text.data() + at, path.size()) != path) return false;

@@ -7,7 +7,8 @@
 
 namespace kpack {
 
-// Replaces whole paths, and the starts of those below them, in any text. The longest goes first.
+// Rewrites paths in any text. After add("/a", "/x"), apply() turns "-I/a/b" into "-I/x/b", and
+// leaves "/ab" alone. Where several paths match, the longest wins.
 class Relocator {
  public:
   void add(std::string from, std::string to);
@@ -19,7 +20,7 @@ class Relocator {
   std::vector<std::pair<std::string, std::string>> pairs_;
 };
 
-// Each mention of the folder, with the rest of the path that it starts.
+// Returns every path in `text` that is `folder` or lies below it.
 std::vector<std::string> paths_below(std::string_view folder, std::string_view text);
 
 }  // namespace kpack

@@ -21,37 +21,39 @@ requires(!std::is_convertible_v<const Range&, std::string_view>) bool contains(c
   return std::find(range.begin(), range.end(), value) != range.end();
 }
 
-// Only digits, and no more than fit.
+// Parses `text` as a decimal number. Returns nullopt if it has a non-digit, is empty or overflows.
 std::optional<std::uint64_t> whole_number(std::string_view text);
 
-// Cuts at each of the separators, and keeps empty parts.
+// Splits `text` at every character that is in `separators`, and keeps empty parts.
 Strings split(std::string_view text, std::string_view separators);
-// The parts between spaces and tabs.
+// Splits `text` at spaces and tabs, and drops empty parts.
 Strings words(std::string_view text);
 std::string join(const Strings& parts, std::string_view separator);
 std::string_view trim(std::string_view text);
 std::string lower_case(std::string_view text);
 std::string replace_all(std::string text, std::string_view from, std::string_view to);
 
-// A shell pattern, in which `*` also matches `/`.
+// Returns whether `text` matches the shell pattern `pattern`, in which `*` also matches `/`.
 bool matches_glob(const std::string& pattern, const std::string& text);
 bool matches_any(const Strings& patterns, const std::string& text);
 
-// Compares dotted numbers: 2.9 is older than 2.17, and "" is older than any.
+// Returns whether the dotted version `left` is older than `right`. For example, 2.9 is older than
+// 2.17, and "" is older than any version.
 bool is_older_version(std::string_view left, std::string_view right);
 
-// "732.0 MB", in powers of 1,000.
+// Formats `bytes` in powers of 1,000, as in "732.0 MB".
 std::string human_size(std::uint64_t bytes);
-// "1 suite", "2 suites", "2 libraries".
+// Returns `count` with the singular or plural of `noun`: "1 suite", "2 suites", "2 libraries".
 std::string count_of(std::size_t count, std::string_view noun);
-// The first few, and how many more there are.
+// Lists the first `most` of `names` and counts the rest, as in "a, b and 3 more".
 std::string some_of(const Strings& names, std::size_t most = 6);
-// One word for a POSIX shell.
+// Quotes `word`, if necessary, so that a POSIX shell reads it as one word.
 std::string shell_quote(std::string_view word);
 
-// The length of the well-formed UTF-8 character that starts the text, or 0.
+// Returns the length of the UTF-8 character that starts `text`, or 0 if it is not well formed.
 std::size_t utf8_length(std::string_view text);
-// Spells out, as \xNN, what neither a terminal nor XML can take: controls and bad UTF-8.
+// Returns `text` with control characters and invalid UTF-8 escaped as \xNN, so that it is safe for
+// a terminal and for XML. Newlines and tabs are kept.
 std::string printable(std::string_view text);
 
 }  // namespace kpack

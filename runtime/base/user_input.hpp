@@ -1,4 +1,4 @@
-// Making sense of what users type.
+// Parsing of what users type: commands, durations, sizes, patterns and misspelt names.
 #pragma once
 
 #include <cstddef>
@@ -10,28 +10,32 @@
 
 namespace kpack {
 
-// Splits a command as a POSIX shell would, but expands nothing. Empty if a quote is left open.
+// Splits `command` into words as a POSIX shell would, but expands nothing. Returns nullopt if a
+// quote is left open.
 std::optional<Strings> shell_words(std::string_view command);
 
-// Seconds, from a number with `s`, `m` or `h` or without.
+// Returns the seconds that `text` gives, as in "90", "90s", "1.5m" or "2h", or nullopt.
 std::optional<double> parse_duration(const std::string& text);
 
-// Bytes, from 0 or a number with a unit: `5G` and `5 GB` count in thousands, and `5GiB` in 1,024s.
+// Returns the bytes that `text` gives, or nullopt. Any size but 0 needs a unit: `5G` and `5 GB` are
+// in powers of 1,000, and `5GiB` is in powers of 1,024.
 std::optional<std::uint64_t> parse_size(const std::string& text);
 
-// A pattern in which `*` is any text and `?` any byte, and all else is itself.
+// Returns whether `text` matches `pattern`, in which `*` matches any text, `?` matches any byte,
+// and every other character matches itself.
 bool matches_wildcards(std::string_view pattern, std::string_view text);
 
-// The lines of a text file, without a byte order mark, and ended by LF, CRLF or CR alike.
-// No-break spaces become spaces.
+// Splits `text` into lines, which may end in LF, CRLF or CR. Drops a byte order mark, and turns
+// no-break spaces into spaces.
 Strings lines_of(std::string text);
 
-// Finds, among any number of offers, the one that a mistyped word is most like.
+// Finds the closest match to a mistyped word among the candidates that are passed to offer().
 class NearestMatch {
  public:
   explicit NearestMatch(std::string_view typed);
   void offer(std::string_view candidate);
-  // "did you mean X? Otherwise, " and then the advice; or just the advice.
+  // Returns "did you mean X? Otherwise, " followed by `advice`, or only `advice` if nothing is
+  // close.
   [[nodiscard]] std::string hint(std::string_view advice) const;
 
  private:

@@ -1,5 +1,5 @@
-// What `kpack run` and a bundle on another machine say to each other. Each message is one line of
-// text, since srun passes lines, and a login script may print its own among them.
+// The protocol between `kpack run` and a bundle on another machine. Each message is one line of
+// text, because srun forwards whole lines, and a login script may print its own lines among them.
 #pragma once
 
 #include <chrono>
@@ -10,9 +10,10 @@
 
 namespace kpack::wire {
 
-// From kpack: each `argument`, any files, and `start`; then `beat` until the end, or `stop`.
-// From the bundle: `console` and `beat` as the tests run, then its files, and `exit`.
-// A file is `file` with its name, and `data`.
+// kpack sends each `argument`, any files and `start`, then a `beat` (a heartbeat) at intervals
+// until the end, or `stop`. The bundle sends `console` and `beat` while the tests run, then its
+// files, then `exit`. A file is sent as a `file` message with its name, followed by `data`
+// messages.
 enum class Kind : char {
   argument = 'a',
   start = 's',
@@ -33,22 +34,23 @@ constexpr std::chrono::seconds between_beats(5);
 // A bundle that hears nothing for this long stops its tests.
 constexpr std::chrono::seconds longest_silence(60);
 
-// The shell script on the other machine starts the bundle with one of these.
+// The shell script on the other machine starts the bundle with one of these two flags.
 constexpr const char* serve_flag = "--kpack-serve";
 constexpr const char* identify_flag = "--kpack-identify";
-// In an argument, it stands for the number of the task, from 1.
+// In an argument that starts with this text, the bundle replaces TASK by its task number, from 1.
 constexpr std::string_view shard_of_task = "--shard=TASK/";
 
-// `console` and `data` are cut into lines that srun keeps whole.
+// Returns the line that carries a message of `kind` with `bytes`. A long `console` or `data`
+// message becomes several lines, each short enough for srun to keep whole.
 std::string encode(Kind kind, std::string_view bytes = {});
-// Empty for a line that is not ours. Throws for one of ours that has been spoilt.
+// Returns the message in `line`, or nullopt if the line is no message. Throws if it is corrupted.
 std::optional<Message> decode(std::string_view line);
 
-// Gives the encoded file in pieces.
+// Encodes the file at `path` under the name `name`, and passes the messages to `send` in pieces.
 void send_file(const std::string& path, std::string_view name,
                const std::function<void(std::string_view)>& send);
 
-// Cuts a stream into lines, without their ends. It cuts one that is very long, too.
+// Splits a byte stream into lines, without their newlines. A very long line is split as well.
 class Lines {
  public:
   void read(std::string_view bytes, const std::function<void(std::string_view)>& take);

@@ -11,8 +11,8 @@
 
 namespace kpack {
 
-// An open bundle. Opening checks all but the payload, whose frames are checked as they are read.
-// Damage throws Fault::damaged.
+// An open bundle. Opening verifies everything except the payload, whose frames are verified as they
+// are read. Damage throws an Error with Fault::damaged.
 class Bundle {
  public:
   explicit Bundle(Fd file);
@@ -22,10 +22,10 @@ class Bundle {
   [[nodiscard]] const Trailer& trailer() const { return trailer_; }
   [[nodiscard]] const Index& index() const { return index_; }
   [[nodiscard]] const Manifest& manifest() const { return manifest_; }
-  // The same for two bundles only if they hold the same.
+  // Returns an id that two bundles share only if they have the same index and manifest.
   [[nodiscard]] std::string id() const { return trailer_.tables_digest.hex(); }
 
-  // The same only if every byte is.
+  // Returns an id that also covers the launcher, so that only identical files share it.
   [[nodiscard]] std::string fingerprint() const { return id() + trailer_.launcher_digest.hex(); }
 
  private:
@@ -38,10 +38,10 @@ class Bundle {
   Manifest manifest_;
 };
 
-// Reads frames. Each thread needs its own.
+// Reads and decompresses the frames of a bundle. Each thread needs its own FrameReader.
 class FrameReader {
  public:
-  // The checked content, good until the next call.
+  // Returns the verified content of `frame`, which stays valid until the next call.
   std::string_view read(const Bundle& bundle, const Frame& frame);
 
  private:

@@ -1,4 +1,4 @@
-// zstd, one frame at a time.
+// zstd compression and decompression, one frame at a time.
 #pragma once
 
 #include <memory>
@@ -10,16 +10,16 @@ struct ZSTD_DCtx_s;
 
 namespace kpack {
 
-constexpr int default_level = 3;  // On CUDA's libraries, higher levels gain little.
+constexpr int default_level = 3;  // On GPU toolkits' libraries, higher levels gain little.
 constexpr int highest_level = 19;
 
-// Two compressors give the same bytes if this is the same.
+// Returns zstd's version and `level` as text. Compressors with the same text give the same bytes.
 std::string describe_compression(int level);
 
 class Compressor {
  public:
   explicit Compressor(int level);
-  // The result lies in the buffer, which grows as needed.
+  // Compresses `plain` into `buffer`, which grows as needed, and returns the part that was filled.
   std::string_view compress(std::string_view plain, std::string& buffer);
 
  private:
@@ -30,7 +30,8 @@ class Compressor {
 class Decompressor {
  public:
   Decompressor();
-  // The result is good until the next call. Throws if the frame is bad or holds more than `most`.
+  // Returns the content of the frame `packed`, which stays valid until the next call. Throws if the
+  // frame is invalid or expands to more than `most` bytes.
   std::string_view decompress(std::string_view packed, std::size_t most);
 
  private:
@@ -38,7 +39,7 @@ class Decompressor {
   std::string buffer_;
 };
 
-// A frame that the zstd program passes over, so that the payload stays an ordinary .tar.zst.
+// A skippable frame wraps `content` that zstd ignores, so the payload stays an ordinary .tar.zst.
 constexpr std::size_t skippable_header_size = 8;
 std::string skippable_frame(std::string_view content);
 

@@ -8,13 +8,14 @@
 
 namespace kpack {
 
-// The frames of an earlier bundle, which a repack copies in place of compressing the same again.
+// The frames of an earlier bundle, which a repack copies rather than compress the same bytes again.
 class EarlierFrames {
  public:
-  // It has none unless the file is a bundle that was compressed in just that way.
+  // Offers no frames unless `path` is a bundle whose manifest records the same `compression`.
   EarlierFrames(const std::string& path, const std::string& compression);
 
-  // Puts into the buffer the packed form of the content with that digest, if it is there and whole.
+  // Reads into `buffer` the compressed bytes of the frame whose content has `digest`, and returns
+  // that frame. Returns nullopt if there is no such frame or it is damaged.
   std::optional<Frame> read(const Digest& digest, std::string& buffer) const;
 
  private:

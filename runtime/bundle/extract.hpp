@@ -7,8 +7,8 @@
 
 namespace kpack {
 
-// Writes the payload's files, as they were packed, into a new or empty folder.
-// After a failure, the folder is as it was.
+// Writes the files of `bundle`, as they were packed, into `folder`, which must be new or empty. A
+// failure leaves the folder as it was before.
 void extract(const Bundle& bundle, const std::string& folder, const Progress& progress = {});
 
 }  // namespace kpack

@@ -32,9 +32,10 @@ class FrameWriter {
   FrameWriter& operator=(const FrameWriter&) = delete;
   ~FrameWriter();
 
-  // Cuts by itself where a frame is full.
+  // Appends `bytes` to the stream, and starts a new frame whenever the current frame is full.
   void write(std::string_view bytes);
-  // A whole frame, just after a cut. Some thread calls `fill` later.
+  // Appends a whole frame of `size` bytes, which must directly follow a cut. A worker thread calls
+  // `fill` later to get the bytes.
   void write_frame(std::size_t size, Fill fill);
   // Ends the current frame, if it holds anything.
   void cut();

@@ -10,29 +10,29 @@
 
 namespace kpack {
 
-constexpr std::size_t frame_size = 4U << 20U;  // The most that one frame holds.
+constexpr std::size_t frame_size = 4U << 20U;  // The most bytes that one frame holds, uncompressed.
 constexpr std::size_t large_file = 1U << 20U;  // From this size on, a file has frames of its own.
 
 enum class EntryKind : std::uint8_t { folder, link, data, program, library };
 
 // Why an entry was packed. The numbers are part of the format.
 enum class Reason : std::uint8_t {
-  folder,       // It holds other entries.
+  folder,       // The entry is a folder of other entries.
   tests,        // --tests
   data,         // --data
   kernels,      // --kernels
   lib,          // --lib
-  needed,       // DT_NEEDED of the entry's cause.
-  interpreter,  // PT_INTERP of the cause.
-  glibc,        // Goes with the cause, a libc.
-  locale,       // A locale or character set, for the cause.
-  loader,       // Our own.
-  companion,    // The cause opens or reads it at run time, by one of our rules.
-  traced,       // The cause opened it under --trace.
-  licence,      // Of the cause.
-  project,      // It lies in the source or build tree of CTest's tests.
-  tool,         // A test's command names it, or it goes with the cause, which is such a program.
-  python,       // Part of the interpreter or of a distribution, or made for them.
+  needed,       // A DT_NEEDED library of Entry::cause.
+  interpreter,  // The PT_INTERP of the cause.
+  glibc,        // A part of glibc, whose libc is the cause.
+  locale,       // A locale or character set that the cause may load.
+  loader,       // A file of kpack's own.
+  companion,    // A built-in rule says that the cause opens the entry at run time.
+  traced,       // The cause opened the entry under --trace.
+  licence,      // The licence of the cause.
+  project,      // The entry is in a project's source or build tree.
+  tool,         // A program that a test's command names, or a file that goes with one.
+  python,       // Part of the Python interpreter or of a distribution, or generated for them.
 };
 
 struct Entry {
@@ -41,12 +41,12 @@ struct Entry {
   Reason reason = Reason::folder;
   std::uint16_t mode = 0;
   std::string cause;   // The entry that pulled this one in, if any.
-  std::string target;  // Of a link.
+  std::string target;  // The target of a symbolic link.
   std::uint64_t size = 0;
-  std::uint64_t offset = 0;  // Of the content, in the tar.
+  std::uint64_t offset = 0;  // Where the content starts in the tar.
   Digest digest;
-  // For a library, how many before it have the same content. It is counted on reading. ld.so takes
-  // two names of one inode for one library, so these must not share a file in the cache.
+  // The number of earlier libraries with the same content, counted when the index is read. ld.so
+  // treats two names of one inode as one library, so duplicates must not share a file in the cache.
   std::uint32_t duplicate_index = 0;
 
   [[nodiscard]] bool is_file() const { return kind >= EntryKind::data; }
@@ -63,22 +63,23 @@ struct Frame {
 
 struct Index {
   std::vector<Frame> frames;
-  std::vector<Entry> entries;  // A folder comes before what it holds.
+  std::vector<Entry> entries;  // A folder comes before its contents.
 
-  // The frame that holds this byte of the tar.
+  // Returns the position in `frames` of the frame that holds byte `offset` of the tar.
   [[nodiscard]] std::size_t frame_at(std::uint64_t offset) const;
   [[nodiscard]] std::uint64_t payload_size() const;
 };
 
-// A file's digest is that of its content. For a file of several frames it is that of their
-// digests, so that every core can help.
+// Returns a file's digest, given the digests of its `parts`, one for each frame. A file of one part
+// has that part's digest. A longer file has the digest of its parts' digests, so that the parts can
+// be hashed in parallel.
 Digest combine_digests(const std::vector<Digest>& parts);
 
-// The digest that the frames give to a large file.
+// Returns the digest of the large file `entry`, computed from the digests of its frames in `index`.
 Digest digest_from_frames(const Index& index, const Entry& entry);
 
 std::string encode_index(const Index& index);
-// Refuses an index by which a file could land outside its folder, or behind a link.
+// Parses `bytes`. Throws if an entry could be unpacked outside its folder, or through a link.
 Index decode_index(std::string_view bytes);
 
 }  // namespace kpack

@@ -7,27 +7,29 @@
 
 namespace kpack::layout {
 
-// Made afresh for each run.
+// These paths are created afresh for each run.
 constexpr const char* root = "root";        // KPACK_ROOT: the tests and their data.
 constexpr const char* kernels = "kernels";  // KPACK_KERNEL_DIR.
-constexpr const char* tools = "tools";      // Programs that commands name, each below its old path.
-constexpr const char* probe = "kpack-probe";  // A program of ours, which asks the driver.
-constexpr const char* python = "python";      // The interpreter, and links that make it a prefix.
+// Programs that test commands name, each below its path on the build machine.
+constexpr const char* tools = "tools";
+constexpr const char* probe = "kpack-probe";  // kpack's program that queries the GPU driver.
+// The Python interpreter, with the links that make this folder an installation prefix.
+constexpr const char* python = "python";
 
 constexpr const char* interpreter = "python/bin/python3";
 constexpr const char* python_starter = "python/kpack";
 
-// Read-only, and shared between runs.
+// These paths are read-only, and shared between runs.
 constexpr const char* system = "system";    // Libraries, each below its path on the build machine.
 constexpr const char* locales = "locales";  // A folder for each locale.
-constexpr const char* loader = "loader";    // Our own Python code, and the four files that follow.
+constexpr const char* loader = "loader";    // kpack's Python code, and the next four files.
 
 constexpr const char* shim = "loader/shim";
 constexpr const char* audit_module = "loader/audit.so";
 constexpr const char* preload = "loader/preload.so";
 constexpr const char* redirector = "loader/redirect.so";
 
-// Only for people. A run does not unpack it.
+// Licences are for people to read. A run does not unpack them.
 constexpr const char* licences = "licences";
 constexpr const char* notices = "licences/kpack-notices.txt";
 
@@ -36,17 +38,17 @@ inline bool is_per_run(std::string_view path) {
          is_within(path, python) || path == probe;
 }
 
-// The file that the link above leads to.
+// Returns whether `path` is the real Python executable, to which the link `interpreter` leads.
 inline bool is_interpreter(std::string_view path) {
   return path.starts_with("python/base/bin/");
 }
 
-// Without its top folder. For a suite, that is its id.
+// Returns `path` without its top folder. For a suite's program, the result is the suite's id.
 inline std::string inner_path(std::string_view path) {
   return std::string(path.substr(path.find('/') + 1));
 }
 
-// For messages.
+// Returns the name by which messages refer to the entry `path`.
 inline std::string short_name(std::string_view path) {
   return is_per_run(path) ? inner_path(path) : name_of(path);
 }

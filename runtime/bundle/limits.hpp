@@ -1,5 +1,5 @@
-// A bundle may come from anyone, so what it can make a reader hold in memory is bounded. The
-// packer refuses what a reader would. docs/reliability.md lists these.
+// A bundle may come from anyone, so these limits bound the memory that reading one can take. The
+// packer refuses to write a bundle that exceeds them. docs/reliability.md lists the limits.
 #pragma once
 
 #include <cstddef>

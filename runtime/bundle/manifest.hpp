@@ -18,11 +18,13 @@ namespace kpack {
 
 struct Suite {
   std::string id;
-  std::string path;  // "" for a command that starts with a program of the host's: its interpreter.
+  // The suite's program. Empty if the command starts with a host program, which `interpreter`
+  // names.
+  std::string path;
   std::string framework;
   Strings interpreter;  // For a script, the words after "#!".
   GpuNeed gpu;
-  Strings host_libraries;  // The names of the host needs without which it cannot start.
+  Strings host_libraries;  // The names of the HostNeeds without which the suite cannot start.
   SuiteSetup setup;
   std::string declared_by;  // The title of the build system that declared the test, if any did.
 
@@ -32,38 +34,38 @@ struct Suite {
   }
 };
 
-// What a program gets when it asks ld.so for a name.
+// The packed file that a program gets when it asks ld.so for a library name.
 struct Binding {
   enum class Group {
-    ordinary,     // Always ours, unless it has a version and the host's is newer.
+    ordinary,     // The packed copy is used, unless it has a version and the host's is newer.
     glibc,        // Part of glibc, and needed to start.
     glibc_spare,  // Part of glibc that only the driver or dlopen may ask for.
-    site,         // MPI or the like. Ours only if the host lacks some such library of its family.
-    site_part,    // Loaded only for the sake of those, and ours only if one of them is.
+    site,         // MPI or the like. Used only if the host lacks a library of the same family.
+    site_part,    // A dependency of `site` libraries, used only if a packed one of those is.
   };
   enum class Match {
-    always,     // Whatever LD_LIBRARY_PATH says, as for what DT_RPATH found.
-    by_search,  // Unless a test has put another file of that name on LD_LIBRARY_PATH.
-    ending,     // The name is the end of a path at which there is no file.
+    always,     // Applies whatever LD_LIBRARY_PATH says, as a library found by DT_RPATH does.
+    by_search,  // Applies unless a test has put another file of that name on LD_LIBRARY_PATH.
+    ending,     // Applies to a path that ends with the name, if no file is at that path.
   };
   std::string name;
   std::string path;
   Group group = Group::ordinary;
   std::string version;
   Match match = Match::always;
-  std::string requester;  // If there is one, this holds only when that file asks.
-  Strings families;       // For the last two groups.
+  std::string requester;  // If set, the binding applies only to requests from this file.
+  Strings families;       // The library families of a `site` or `site_part` binding.
 
   bool operator==(const Binding&) const = default;
 };
 
-// All that a dynamic program loads. Programs that load the same share one.
+// The libraries that a dynamic program loads. Programs that load the same libraries share a set.
 struct LibrarySet {
   std::string loader;  // The ld.so.
   std::string glibc_version;
   std::vector<Binding> bindings;
   std::string sanitizer;        // The name of a runtime that must be loaded first.
-  bool uses_locales = false;    // Whether it needs the preloaded library.
+  bool uses_locales = false;    // Whether the program needs layout::preload.
   std::string gconv;            // The folder of iconv's modules.
   std::uint64_t tls_bytes = 0;  // The thread-local storage of the libraries loaded at the start.
 
@@ -75,22 +77,24 @@ struct HostNeed {
   Kind kind = Kind::library;
   std::string name;
   std::string needed_by;
-  std::string oldest_version;  // Of a library, if any is known to be too old.
+  std::string oldest_version;  // The oldest version of a library that will do, if that is known.
 };
 
 struct PythonFacts {
-  std::string version;  // Of the one that packed. "" if no test uses Python.
+  std::string version;  // The version of the build machine's Python. Empty if no test uses Python.
+  // Whether the tests run on the target's Python rather than on a packed interpreter.
   bool is_hosts = false;
   bool scripts_on_path = false;    // The tests name a console script.
-  Strings distributions;           // Each with its version.
-  Strings host_modules;            // What the target must supply.
+  Strings distributions;           // The packed distributions, each with its version.
+  Strings host_modules;            // The modules that the target must supply.
   std::string oldest_for_carried;  // The oldest Python on which the packed pytest runs.
-  Strings scripts;                 // Sorted. Their first lines are to name the packed interpreter.
-  std::string root_name;           // That which KPACK_ROOT's folder had.
+  // The scripts whose "#!" line is rewritten to name the packed interpreter. Sorted.
+  Strings scripts;
+  std::string root_name;  // The name of the root directory on the build machine.
 
-  // These are for the packer alone, and are not recorded.
+  // Only the packer uses the next two fields, which are not stored in the bundle.
   std::string executable;
-  Strings also_scripts;  // Test files of pytest's that run as programs too.
+  Strings also_scripts;  // pytest test files that are also run as programs.
 
   [[nodiscard]] bool is_embedded() const { return !version.empty() && !is_hosts; }
   [[nodiscard]] bool drives(const std::string& entry) const {
@@ -112,11 +116,11 @@ struct Manifest {
   std::string name;
   std::string version;
   PathMap paths;
-  std::map<std::string, Strings> profiles;  // Flags for a run.
+  std::map<std::string, Strings> profiles;  // The launcher's flags, by profile name.
   std::string default_profile;
   PythonFacts python;
   std::vector<Omission> omissions;  // Sorted by path.
-  std::string compression;  // The library's version and the level, which decide a frame's bytes.
+  std::string compression;          // The zstd version and level, which determine a frame's bytes.
 };
 
 std::string_view to_string(HostNeed::Kind kind);

@@ -1,4 +1,4 @@
-// What the parts of the manifest's code share. No other file includes this.
+// Helpers shared by the files that encode and decode the manifest. No other file includes this.
 #pragma once
 
 #include <nlohmann/json.hpp>
@@ -11,14 +11,16 @@ namespace kpack::manifest_json {
 
 using nlohmann::json;
 
-// A file name may be any bytes, and JSON holds only UTF-8. So others, and "%", become %XX.
+// A file name may hold any bytes, but JSON holds only UTF-8. So escape() writes invalid bytes, and
+// "%", as %XX, and unescape() reverses that.
 std::string escape(std::string_view bytes);
 std::string unescape(std::string_view text);
 json escape_all(const Strings& texts);
 std::string text_at(const json& object, const char* key);
 Strings texts_at(const json& object, const char* key);
 
-// json::get casts any number to the type, which is undefined for a large float.
+// Returns `value` as an Integer, and throws if it is not a whole number in range. json::get would
+// cast any number to the type, which is undefined behaviour for a large float.
 template <typename Integer>
 Integer whole_number(const json& value) {
   const bool fits =

@@ -1,5 +1,5 @@
-// How a suite is started, judged and ordered, where CTest or kpack.toml has said so. Paths in its
-// texts are those of the build machine.
+// How a suite is started, judged and ordered, as its build system or kpack.toml declares. Paths in
+// these fields are paths of the build machine.
 #pragma once
 
 #include <string>
@@ -9,9 +9,9 @@
 
 namespace kpack {
 
-// For a program that is one test.
+// How to decide the outcome of a program that is a single test.
 struct Judging {
-  bool exit_77_fails = false;  // Exit code 77 is then no skip.
+  bool exit_77_fails = false;  // Exit code 77 is a failure rather than a skip.
   bool will_fail = false;
   Strings pass_expressions;
   Strings fail_expressions;
@@ -21,11 +21,11 @@ struct Judging {
   bool operator==(const Judging&) const = default;
 };
 
-// The lists are of suites' ids.
+// When a suite may run, relative to other suites. The first three lists hold suite ids.
 struct Ordering {
-  Strings after;      // If they run at all.
-  Strings setups;     // It is not started if one of these has failed.
-  Strings brings;     // To select it is to select these.
+  Strings after;      // This suite starts after these suites, if they are in the run.
+  Strings setups;     // This suite is not started if one of these suites has failed.
+  Strings brings;     // Selecting this suite also selects these suites.
   std::string group;  // Suites of one group go to one shard.
   Strings locks;
   bool serial = false;
@@ -34,7 +34,7 @@ struct Ordering {
   bool operator==(const Ordering&) const = default;
 };
 
-// A GoogleTest case that CTest knows as a test of its own.
+// A case of a test program that the build system declares as a test of its own.
 struct NamedCase {
   std::string id;
   std::string name;
@@ -46,18 +46,18 @@ struct NamedCase {
 
 struct SuiteSetup {
   Strings arguments;
-  std::string folder;     // By default, the program's.
+  std::string folder;     // The working directory. By default, the program's folder.
   Strings environment;    // NAME=VALUE.
   Strings modifications;  // NAME=OPERATION:VALUE, as in CTest's ENVIRONMENT_MODIFICATION.
   Strings wrapper;
   Strings required_files;
   Strings labels;
-  Strings test_files;  // Of a pytest suite, from KPACK_ROOT.
+  Strings test_files;  // The files of a pytest suite, relative to KPACK_ROOT.
   double timeout = 0;
   bool disabled = false;
   Judging judging;
   Ordering ordering;
-  std::vector<NamedCase> cases;  // If there are any, the suite is just these.
+  std::vector<NamedCase> cases;  // If not empty, the suite consists of only these cases.
 
   bool operator==(const SuiteSetup&) const = default;
 

@@ -11,13 +11,14 @@ namespace kpack {
 
 struct UnpackJob {
   const Entry* entry = nullptr;
-  std::string path;  // Nothing is there yet.
-  // Called on some thread, with the file open, once all of it is written and checked. The file is
-  // closed afterwards, if this has not done so. Without it, the file gets the entry's mode.
+  std::string path;  // The destination, which must not exist yet.
+  // Called on a worker thread with the open file, once all of the file is written and verified. The
+  // file is closed afterwards if it is still open. With no callback, the file gets the entry's
+  // mode.
   std::function<void(Fd&)> finish;
 };
 
-// Writes files on every core, reading each frame that holds a part of one just once.
+// Writes the file of each of `jobs` from `bundle`, on every core. Each frame is read at most once.
 void unpack(const Bundle& bundle, const std::vector<UnpackJob>& jobs,
             const Progress& progress = {});
 

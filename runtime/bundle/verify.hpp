@@ -5,7 +5,8 @@
 
 namespace kpack {
 
-// Checks every frame and every file. With the checks of opening, that covers each byte.
+// Verifies every frame and file of `bundle`, and throws Fault::damaged at a mismatch. Together with
+// the checks made on opening, this covers every byte.
 void verify(const Bundle& bundle, const Progress& progress = {});
 
 }  // namespace kpack

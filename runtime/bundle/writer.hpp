@@ -17,25 +17,26 @@ namespace kpack {
 // Where an entry's content comes from: a part of a file or, with no path, bytes in memory.
 struct Source {
   std::string path;
-  FileStatus status{};  // As it was when the plan was made.
+  FileStatus status{};  // The file's status when the plan was made, to detect changes.
   std::uint64_t offset = 0;
   std::string_view bytes;
-  std::shared_ptr<const void> owner;  // Of those, unless they are always there.
+  std::shared_ptr<const void> owner;  // Keeps `bytes` alive. Null if they are static.
 };
 
 struct Item {
-  Entry entry;  // All but its offset and digest.
+  Entry entry;  // Complete except for the offset and the digest.
   Source source;
 };
 
-// All that a bundle will hold.
+// Everything that a bundle will hold.
 struct Plan {
   Manifest manifest;
   std::vector<Item> items;  // Each item's folder is an item too.
 };
 
-// The order of the items does not matter. Nor does `earlier`, a bundle whose frames may be copied,
-// but for the time that it saves.
+// Writes `launcher` and then `plan` to `output`, compressed at the zstd level `level`. `earlier` is
+// the path of a bundle whose frames may be copied to save time. The bytes written depend neither on
+// `earlier` nor on the order of the plan's items.
 void write_bundle(const Fd& output, std::string_view launcher, const Plan& plan,
                   int level = default_level, const Progress& progress = {},
                   const std::string& earlier = {});

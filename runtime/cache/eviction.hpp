@@ -10,11 +10,12 @@ namespace kpack {
 
 constexpr std::uint64_t usual_cache_size = 20'000'000'000;
 
-// KPACK_CACHE_SIZE, or else the usual one. Throws Fault::usage.
+// Returns KPACK_CACHE_SIZE from `environment` in bytes, or usual_cache_size if it is unset. Throws
+// Fault::usage if the value is not a size.
 std::uint64_t cache_size_limit(const Environment& environment);
 
-// Removes what was used least recently until the store is within the limit, but nothing in use.
-// With a limit of 0, all else goes too.
+// Removes the least recently used files and library trees from `cache` until its store holds at
+// most `limit` bytes. Nothing in use is removed. A limit of 0 removes everything else.
 void evict(const Cache& cache, const std::string& boot_id, std::uint64_t limit);
 
 }  // namespace kpack

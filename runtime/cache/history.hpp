@@ -1,5 +1,5 @@
-// What earlier runs of a bundle found on this host, for --last-failed and for putting the longest
-// tests first. It is only a help: if it is lost or damaged, a run does without.
+// The results of a bundle's earlier runs on this host, for --last-failed and for starting the
+// longest tests first. The history is optional: if it is lost or damaged, a run does without it.
 #pragma once
 
 #include <functional>
@@ -16,16 +16,17 @@ struct PastResult {
   bool failed = false;
 };
 
-// By suite, and then by case.
+// The results by suite id, and then by case name.
 using History = std::map<std::string, std::unordered_map<std::string, PastResult>>;
 
-// A bundle is known by its path, so that its history outlives a repack.
+// The file that holds a History. It is named by the bundle's path, so that it outlives a repack.
 class HistoryFile {
  public:
   HistoryFile(const Cache& cache, const std::string& bundle_path, const std::string& host_name);
 
   [[nodiscard]] History read() const;
-  // Runs that end together, such as shards, each get their changes in.
+  // Applies `change` to the stored history under a lock, so that runs that end together, such as
+  // shards, do not lose each other's changes.
   void update(const std::function<void(History&)>& change) const;
 
  private:

@@ -9,20 +9,21 @@
 
 namespace kpack {
 
-// flock on a file that is made as needed. The kernel releases it however its holder ends.
-// Whoever holds it exclusively may remove the file.
+// An flock() on a file, which is created if necessary. The kernel releases the lock however its
+// holder ends. The holder of an exclusive lock may remove the file.
 class FileLock {
  public:
   enum class Mode { shared, exclusive };
 
-  // It holds nothing.
+  // Constructs an object that holds no lock.
   FileLock() = default;
-  // Waits as long as the holder goes on calling touch(). For one that has been stopped, it throws.
+  // Locks `path` in `mode`, and waits for as long as the current holder keeps calling touch().
+  // Throws if the holder makes no progress, as when it has been stopped.
   static FileLock acquire(const std::string& path, Mode mode);
-  // Empty if it is held by another, or cannot be had at all.
+  // Locks `path` without waiting. Returns nullopt if the lock is held elsewhere, or on any error.
   static std::optional<FileLock> try_exclusive(const std::string& path);
 
-  // Sets the file's time, by which eviction knows what was used last.
+  // Updates the file's modification time, by which eviction knows what was used last.
   void touch() const;
   [[nodiscard]] const Fd& file() const { return file_; }
 
@@ -33,7 +34,7 @@ class FileLock {
   Fd file_;
 };
 
-// Whether the error is that of a file system without locks.
+// Returns whether `error` means that the file system does not support locks.
 bool is_for_want_of_locks(const Error& error);
 
 }  // namespace kpack

@@ -9,9 +9,9 @@
 
 namespace kpack {
 
-// A cache that no other run uses, and that goes when this one ends. It works without locks.
-// If the run is killed, a process that has waited beside it removes the folder. If that is killed
-// too, the next such cache in the same place does.
+// A private cache for a single run, which is removed when the run ends and works without locks. If
+// the run is killed, a waiting child process (the janitor) removes the folder. If the janitor is
+// killed too, the next OneRunCache in the same parent folder removes it.
 class OneRunCache {
  public:
   OneRunCache(const std::string& parent, const std::string& boot_id);
@@ -19,11 +19,11 @@ class OneRunCache {
   OneRunCache& operator=(const OneRunCache&) = delete;
   ~OneRunCache();
 
-  // Removes those in a folder whose runs were killed.
+  // Removes the caches in the folder `parent` whose runs were killed.
   static void sweep(const std::string& parent, const std::string& boot_id);
 
   [[nodiscard]] Cache open() const;
-  // Leaves it for the user to remove, and gives its path.
+  // Leaves the cache for the user to remove, and returns its path.
   std::string keep();
 
  private:

@@ -12,20 +12,21 @@ namespace kpack {
 
 struct Place {
   std::string path;
-  bool in_shared_folder = false;  // Others can make names beside it, so it must not be a link.
+  // Other users can create files beside the path, so it must not be a symbolic link.
+  bool in_shared_folder = false;
   bool chosen_by_user = false;
-  bool is_for_one_run = false;  // The path is then that of the folder to make a OneRunCache in.
+  bool is_for_one_run = false;  // If set, `path` is the folder in which to make a OneRunCache.
 };
 
-// In order of preference.
+// Return the places to try for a lasting cache and for a OneRunCache, in order of preference.
 std::vector<Place> cache_places(const Environment& environment);
 std::vector<Place> one_run_places(const Environment& environment);
 
-// The folders of a cache. A change to their layout takes a new top folder, so that old and new
+// The folders of a cache. A change to their layout needs a new top folder, so that old and new
 // bundles can share a place.
 struct Cache {
   std::string path;
-  bool is_shared = true;  // With other runs. If not, it needs no locks.
+  bool is_shared = true;  // Whether other runs may use the cache. A private cache needs no locks.
 
   [[nodiscard]] FileLock lock(const std::string& file, FileLock::Mode mode) const;
   [[nodiscard]] std::string objects() const { return join_path(path, "objects"); }
@@ -34,12 +35,15 @@ struct Cache {
   [[nodiscard]] std::string histories() const { return join_path(path, "histories"); }
 };
 
-// Makes the folders. Throws unless the place is ours alone, and programs may run from it.
+// Creates the cache's folders in `place`, and returns the cache. Throws if another user could
+// change the place, or programs cannot run from it.
 Cache open_cache(const Place& place);
 bool has_cache(const Place& place);
-// Throws if another user could change what is in the folder.
+// Throws if another user could change the contents of the folder `path`, or if `path` is a symbolic
+// link and `may_be_link` is false.
 void check_private(const std::string& path, bool may_be_link);
-// Whether a name in one of the cache's folders starts with a digest. Nothing else there is ours.
+// Returns whether `name` starts with exactly `digits` hex digits. Only such files in the cache's
+// folders belong to kpack.
 bool is_named_by_digest(std::string_view name, std::size_t digits = 32);
 
 }  // namespace kpack

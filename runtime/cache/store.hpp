@@ -1,10 +1,11 @@
-// Unpacked files, named by their content.
+// The store holds unpacked files, named by their content.
 //
-// A start must know that a file is still right without reading it, and unpacking must not wait for
-// the disk. A file's modification time, its stamp, settles both. A file gets the stamp of the boot
-// that wrote it, and any write changes that. After a power cut the boot is another, and so the
-// file is hashed again. If it is right, it is synced and gets the stamp that every boot trusts.
-// Machines that share a cache thus check each file once, and not at every start.
+// A run must know that a file is still correct without reading it, and unpacking must not wait for
+// the disk. The file's modification time, called its stamp, solves both. A new file gets a stamp
+// that identifies the boot that wrote it, and any later write changes the stamp. After a power cut
+// the boot id differs, so the file is hashed again. If the hash matches, the file is synced and
+// gets a durable stamp, which every boot trusts. Machines that share a cache thus check each file
+// once, rather than at every start.
 #pragma once
 
 #include <ctime>
@@ -22,37 +23,37 @@ namespace kpack {
 struct Object {
   const Entry* entry = nullptr;
   mode_t mode = 0;
-  std::string tail;  // For a dynamic program, what append_interpreter() adds.
+  std::string tail;  // The bytes that append_interpreter() adds to a dynamic program.
 
   [[nodiscard]] std::string key() const;
-  // By a test. No mode keeps root from writing to its data.
+  // Returns whether a test could write to the file. Root can write to data of any mode.
   [[nodiscard]] bool is_writable() const;
 };
 
 class Store {
  public:
-  // `staging` is a folder of the caller's own, in the cache.
+  // `staging` is a folder in the cache that only the caller uses.
   Store(const Cache& cache, const std::string& boot_id, std::string staging);
 
-  // Whether the file at the path can be trusted to be the object, going by size, mode and stamp.
+  // Returns whether the file at `path` can be trusted to be `object`, by its size, mode and stamp.
   [[nodiscard]] bool is_intact(const Object& object, const std::string& path) const;
   [[nodiscard]] bool has(const Object& object) const;
 
-  // On tmpfs, a write through mmap can leave the stamp as it was.
+  // Returns whether every write changes a file's stamp. On tmpfs, a write through mmap may not.
   [[nodiscard]] bool notices_writes() const { return notices_writes_; }
 
-  // Makes sure that the store has these, by checking again or unpacking what it must.
+  // Ensures that the store has `objects`, by verifying files again or unpacking them from `bundle`.
   void fill(const Bundle& bundle, const std::vector<Object>& objects,
             const Progress& progress) const;
 
-  // Gives the object another name, and says whether that worked. A writable object is lent to one
-  // name at a time, so that no test sees what another wrote.
+  // Creates `path` as a hard link to `object`, and returns whether that worked. A writable object
+  // has only one such link at a time, so that no test sees what another test wrote.
   [[nodiscard]] bool link(const Object& object, const std::string& path) const;
 
-  // A job that puts a copy of the object at the path, in place of what is there.
+  // Returns a job that unpacks a copy of `object` to `path`, replacing any file there.
   [[nodiscard]] UnpackJob copy_job(const Object& object, const std::string& path) const;
 
-  // A new name, from which a file can be renamed into the cache.
+  // Returns an unused path, from which a file can be renamed into the cache.
   [[nodiscard]] std::string staging_path() const;
 
  private:

@@ -1,4 +1,4 @@
-// What a cache holds, for people.
+// Measures the contents of a cache, for `kpack cache`.
 #pragma once
 
 #include <cstdint>
@@ -12,16 +12,16 @@
 namespace kpack {
 
 struct TreeUsage {
-  std::uint64_t bytes = 0;  // With those that it shares with other trees.
+  std::uint64_t bytes = 0;  // Includes the files that the tree shares with other trees.
   time_t last_used = 0;
   bool in_use = false;
   Strings largest;  // The names of its files, from the largest down.
 };
 
 struct CacheUsage {
-  std::uint64_t bytes = 0;  // Of the store.
+  std::uint64_t bytes = 0;  // The total size of the files in the store.
   std::size_t files = 0;
-  std::vector<TreeUsage> trees;  // The one that was used last comes first.
+  std::vector<TreeUsage> trees;  // The most recently used tree comes first.
   Strings kept_runs;
 };
 

@@ -23,11 +23,12 @@ struct CachePaths {
 
 struct WorkspaceOptions {
   std::string boot_id;
-  // What to append to a program. Nothing, for a static one.
+  // Returns the bytes to append to `program`, or "" if it is static.
   std::function<std::string(const Entry& program, const CachePaths& cache)> tail_for;
   Progress progress;
   std::function<void(const std::string&)> warn;
-  // Without it, all is unpacked. It must want the folders above a file that is made for each run.
+  // Selects the entries to unpack. If unset, everything is unpacked. When it selects a file that is
+  // created for each run, it must also select the folders above that file.
   std::function<bool(const Entry&)> wanted;
   std::uint64_t size_limit = usual_cache_size;
 };
@@ -37,19 +38,21 @@ class Workspace {
  public:
   Workspace(const Cache& cache, const Bundle& bundle, const WorkspaceOptions& options);
 
-  // Takes the first place that works. Those without locks come last, and for this run alone.
+  // Unpacks `bundle` into the first of `places` that works, and returns the workspace. A place
+  // whose file system has no locks is tried again last, as a cache for this run alone.
   static std::unique_ptr<Workspace> prepare(std::vector<Place> places, const Bundle& bundle,
                                             const WorkspaceOptions& options);
 
-  // Where an entry of the bundle lies.
+  // Returns the path at which the bundle's entry `entry` is unpacked.
   [[nodiscard]] std::string path_of(std::string_view entry) const;
-  // Both are empty at first. One is for the tests to write to, and one for the runner.
+  // The output folder is for the tests to write to, and the scratch folder is for the runner. Both
+  // start empty.
   [[nodiscard]] std::string output_folder() const { return join_path(run_.path(), "output"); }
   [[nodiscard]] std::string scratch_folder() const { return join_path(run_.path(), "scratch"); }
   [[nodiscard]] const Cache& cache() const { return cache_; }
-  // What the whole bundle's libraries would add to the cache, and its tests to a run's tree.
+  // Returns the bytes that the whole bundle would add: its uncached libraries, and a run's tree.
   [[nodiscard]] std::uint64_t bytes_not_cached() const;
-  // Leaves the run's tree in place for good, and gives its path.
+  // Leaves the run's tree for the user to remove, and returns its path.
   std::string keep();
 
  private:
@@ -58,7 +61,7 @@ class Workspace {
   bool update_cache(const std::vector<Object>& linked, const Progress& progress) const;
   void make_run_tree(const std::vector<Object>& linked) const;
 
-  std::unique_ptr<OneRunCache> one_run_cache_;  // It goes last.
+  std::unique_ptr<OneRunCache> one_run_cache_;  // Declared first, so that it is destroyed last.
   const Bundle& bundle_;
   std::vector<const Entry*> entries_;
   Cache cache_;

@@ -1,4 +1,5 @@
-// The CPUs that a bundle can be for. The loader's parts use this too, so it is only constants.
+// The CPUs that a bundle can target. This header holds only constants, because the parts of the
+// loader include it too.
 #pragma once
 
 #include <elf.h>
@@ -8,10 +9,10 @@
 namespace kpack {
 
 struct Cpu {
-  const char* name;     // In a manifest, and in messages.
-  const char* uname;    // Also $PLATFORM, and the end of a wheel's tag.
+  const char* name;     // The name in a manifest and in messages.
+  const char* uname;    // The output of `uname -m`. Also $PLATFORM, and the end of a wheel's tag.
   const char* triplet;  // Debian's folder for its libraries.
-  const char* loader;   // As its ABI fixes it.
+  const char* loader;   // The path of ld.so, as the ABI fixes it.
   unsigned elf_machine;
   unsigned ld_cache_flags;  // From glibc's sysdeps/generic/ldconfig.h.
 };
@@ -21,7 +22,7 @@ inline constexpr Cpu x86_64{"x86-64",  "x86_64", "x86_64-linux-gnu", "/lib64/ld-
 inline constexpr Cpu aarch64{
     "aarch64", "aarch64", "aarch64-linux-gnu", "/lib/ld-linux-aarch64.so.1", EM_AARCH64, 0x0a03};
 
-// The one that this code is built for, and the one for which kpack needs a cross compiler.
+// own_cpu is the CPU that this code is built for, and other_cpu needs a cross compiler.
 #if defined(__x86_64__)
 inline constexpr const Cpu& own_cpu = x86_64;
 inline constexpr const Cpu& other_cpu = aarch64;

@@ -9,9 +9,9 @@
 
 namespace kpack {
 
-// The tables of a 64-bit little-endian ELF file. What lies outside the file throws.
+// Reads the tables of a 64-bit little-endian ELF file. An offset outside the file throws Error.
 //
-// libelf would do this, but Debian 13's static archive of it does not link.
+// libelf would do this job, but Debian 13's static libelf does not link.
 class ElfView {
  public:
   explicit ElfView(std::string_view bytes);
@@ -21,7 +21,7 @@ class ElfView {
   [[nodiscard]] std::vector<Elf64_Phdr> segments() const;
   [[nodiscard]] std::vector<Elf64_Shdr> sections() const;
   [[nodiscard]] std::string_view name_of(const Elf64_Shdr& section) const;
-  // A name in the string table that the section is linked to.
+  // Returns the string at `offset` in the string table that `section` links to.
   [[nodiscard]] std::string_view linked_name(const Elf64_Shdr& section, std::uint64_t offset) const;
 
   template <typename T>

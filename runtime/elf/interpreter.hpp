@@ -6,8 +6,9 @@
 
 namespace kpack {
 
-// Appends `tail` to a program, and makes the path with which it starts, up to its first NUL, the
-// program's interpreter. No mapped byte moves, so the program sees itself as it was built.
+// Appends `tail` to `program`, and points the program's PT_INTERP at it. `tail` must start with the
+// NUL-terminated path of the new interpreter. No mapped byte moves, so the program sees itself as
+// it was built.
 void append_interpreter(const Fd& program, std::string_view tail);
 
 }  // namespace kpack

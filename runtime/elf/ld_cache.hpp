@@ -1,6 +1,7 @@
 // Looks names up in /etc/ld.so.cache. The layout is that of glibc's sysdeps/generic/dl-cache.h.
 //
-// The audit module uses this too, and it has no libc. So nothing here allocates or throws.
+// The audit module, which has no libc, includes this header too, so nothing here allocates or
+// throws.
 #pragma once
 
 #include <cstddef>
@@ -26,8 +27,8 @@ class LdCache {
     if (!bytes_.starts_with("glibc-ld.so.cache1.1")) bytes_ = {};
   }
 
-  // The path of that CPU's library of that name, or nothing. Builds for particular processors
-  // (hwcaps) are passed over, since the target may have another.
+  // Returns the path of the library `name` for `cpu`, or "" if there is none. Builds for particular
+  // processors (hwcaps) are ignored, since the target may have a different processor.
   [[nodiscard]] std::string_view find(std::string_view name, const Cpu& cpu = own_cpu) const {
     constexpr std::size_t header_size = 48;
     constexpr std::size_t entry_size = 24;

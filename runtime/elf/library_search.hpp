@@ -1,4 +1,4 @@
-// Where a machine keeps its libraries. Both the build machine and the target are asked this.
+// Where a machine keeps its libraries. This code runs on both the build machine and the target.
 #pragma once
 
 #include <string>
@@ -9,13 +9,14 @@
 
 namespace kpack {
 
-// The folders that the ld.so of one distribution or another searches last.
+// Returns the default folders for `cpu` that ld.so searches last, across common distributions.
 Strings system_library_folders(const Cpu& cpu = own_cpu);
 
-// The bytes of an ld.so.cache, or none.
+// Returns the content of the ld.so.cache at `path`, or "" if it is not readable.
 std::string read_ld_cache(const std::string& path = ld_cache_path);
 
-// Whether ld.so would take the file, and not search on: it passes over those for other CPUs.
+// Returns whether ld.so's search would stop at `path`. ld.so skips unreadable files, and libraries
+// for a CPU other than `cpu`.
 bool is_loadable(const std::string& path, const Cpu& cpu = own_cpu);
 
 }  // namespace kpack

@@ -8,11 +8,12 @@ namespace kpack {
 
 struct Captured {
   Ending ending;
-  std::string output;  // Its stdout and stderr together.
+  std::string output;  // The program's stdout and stderr together.
 };
 
-// Runs a program to its end, or for that many seconds if they are not 0. It returns even if the
-// program will not die.
+// Runs `command`, and returns how it ended and about the first `most_output` bytes of its output.
+// Unless `seconds` is 0, the program is killed after that long. The call returns even if the
+// program cannot be killed.
 Captured run_captured(const Command& command, double seconds,
                       std::size_t most_output = std::size_t{1} << 20U);
 

@@ -10,16 +10,16 @@ struct Ending {
     exited,
     signalled,
     not_started,
-    timed_out,  // We ended it, for taking too long.
-    stopped,    // We ended it, since the run was to stop.
+    timed_out,  // kpack killed the process for taking too long.
+    stopped,    // kpack killed the process because the run was stopping.
   };
   Kind kind = Kind::exited;
   int number = 0;      // The exit code, or the signal.
-  std::string reason;  // For the last three kinds.
+  std::string reason;  // The cause, for not_started, timed_out and stopped.
 
   static Ending from_wait_status(int status);
   [[nodiscard]] bool exited_with(int code) const { return kind == Kind::exited && number == code; }
-  // "exited with code 2", "was killed by SIGSEGV (Segmentation fault)".
+  // Returns a phrase such as "exited with code 2" or "was killed by SIGSEGV (Segmentation fault)".
   [[nodiscard]] std::string describe() const;
 };
 

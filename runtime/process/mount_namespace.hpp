@@ -11,23 +11,24 @@
 namespace kpack {
 
 struct Mount {
-  std::string source;  // "" for an empty folder.
-  std::string target;  // It need not be there.
+  std::string source;  // The folder to mount, or "" to mount an empty folder.
+  std::string target;  // The mount point, which need not exist.
 };
 
 struct MountPlan {
-  std::vector<Mount> mounts;  // A folder comes before those within it.
+  std::vector<Mount> mounts;  // An outer target comes before the targets inside it.
   Strings kept;               // These folders stay as they are, even within a target.
   std::string staging;        // An empty folder to work in.
 };
 
 class MountNamespace {
  public:
-  // Empty where the host allows none, as in most containers, or where a target could not be made
-  // without changing what else a process sees.
+  // Returns a namespace with the mounts of `plan`. Returns nullopt if the host allows no
+  // namespaces, as in most containers, or if creating a mount point would change what else a
+  // process sees.
   static std::optional<MountNamespace> make(const MountPlan& plan);
 
-  // For setns(), in this order.
+  // Returns the descriptors that a process must pass to setns(), in this order, to join.
   [[nodiscard]] std::vector<int> descriptors() const;
 
  private:

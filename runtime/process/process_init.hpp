@@ -1,18 +1,21 @@
-// What a container or a caller may have left strange, and a main() puts right first.
+// Workarounds for the unusual states in which a container or a caller can start a process. Each
+// main() applies them first.
 #pragma once
 
 namespace kpack {
 
-// Linux spares process 1 the signals that it has no handler for. This lets them end it.
+// Installs handlers that exit on SIGTERM and similar signals, if this process has PID 1. Linux does
+// not deliver a signal to PID 1 unless the process handles it.
 void obey_signals_as_init();
 
-// Under `ulimit -f`, a write then fails with an error. Children get the signal as it was.
+// Makes a write past `ulimit -f` fail with an error, rather than kill the process with SIGXFSZ.
+// Child programs still get the signal's original disposition.
 void outlive_the_file_size_limit();
 
-// Docker before 20.10.10 answers EPERM to the system calls that it does not know. glibc falls back
-// to older ones only at ENOSYS, so from 2.34 on no thread starts there, and no posix_spawn works.
-// This makes each call that is refused in that way answer ENOSYS, in this process and its children.
-// It allows nothing that was refused.
+// Docker before 20.10.10 returns EPERM for system calls that it does not know. glibc falls back to
+// older calls only on ENOSYS, so from glibc 2.34 on, threads and posix_spawn fail there. This
+// function makes such calls return ENOSYS, in this process and its children. No call that was
+// refused becomes allowed.
 void make_refused_calls_unknown();
 
 }  // namespace kpack

@@ -10,12 +10,12 @@ namespace kpack {
 struct ProcessInfo {
   pid_t pid = 0;
   pid_t group = 0;
-  char state = '?';  // As ps shows it.
+  char state = '?';  // The state letter that ps shows.
   std::string name;
 };
 
-// Its children, theirs, and so on. Empty if /proc numbers processes otherwise than we do, as when
-// it belongs to another PID namespace.
+// Returns the children of `ancestor`, their children, and so on. Returns no processes if /proc
+// belongs to another PID namespace, where the numbers mean other processes.
 std::vector<ProcessInfo> descendants_of(pid_t ancestor);
 
 }  // namespace kpack

@@ -16,16 +16,16 @@
 namespace kpack {
 
 struct Command {
-  Strings arguments;  // The first is the program's path.
+  Strings arguments;  // The first argument is the program's path.
   Environment environment;
   std::string folder;
-  std::vector<int> namespaces;  // To join: see process/mount_namespace.hpp.
-  int input = -1;               // For a Child, in place of /dev/null.
-  int errors = -1;              // For a Child, to keep its stderr apart.
+  std::vector<int> namespaces;  // The namespaces to join: see process/mount_namespace.hpp.
+  int input = -1;               // A descriptor for a Child's stdin, in place of /dev/null.
+  int errors = -1;              // A descriptor for a Child's stderr, to keep it apart from stdout.
 };
 
-// A program and all that it starts, below a subreaper: see process/subreaper.hpp.
-// It reads /dev/null, has a session of its own and no signal blocked, and is killed if we die.
+// A running program and all its descendants, below a subreaper: see process/subreaper.hpp. The
+// program has its own session and no blocked signals, and is killed if this process dies.
 class Child {
  public:
   explicit Child(const Command& command);
@@ -33,21 +33,22 @@ class Child {
   Child& operator=(const Child&) = delete;
   ~Child();
 
-  // To poll: its stdout and stderr together, and what tells of its end.
+  // Descriptors to poll. output() carries stdout and stderr, and news() reports the program's end.
   [[nodiscard]] int output() const { return output_.get(); }
   [[nodiscard]] int news() const { return news_.get(); }
-  // Neither blocks. The first is good until the next call, and empty if there is nothing now.
+  // Read from those two descriptors without blocking. read_output() returns the bytes available
+  // now, possibly none, which stay valid until the next call on any Child.
   std::string_view read_output();
   void read_news();
 
-  // Of the program itself, once it has ended.
+  // Returns how the program itself ended, or nullopt until read_news() has seen it end.
   [[nodiscard]] const std::optional<Ending>& ending() const { return ending_; }
   // Whether the program and all that it started have ended.
   [[nodiscard]] bool is_gone() const { return subreaper_ == 0; }
 
   void terminate() const;
   void kill() const;
-  // Stops waiting for what will not die, and says what that is.
+  // Gives up on processes that cannot be killed, and returns them.
   std::vector<ProcessInfo> abandon();
 
  private:
@@ -60,15 +61,16 @@ class Child {
   std::optional<Ending> ending_;
 };
 
-// Runs a program as a shell would, with our streams, our terminal and our process group. Signals
-// that are sent to us are passed on.
+// Runs `command` as a shell would, with this process's streams, terminal and process group, and
+// returns how it ended. Signals sent to this process are forwarded.
 Ending run_attached(const Command& command);
 
 enum class Streams { none, ours };
-// Starts a program that stops at once for our ptrace.
+// Starts `command` as a ptrace tracee that stops at its exec, and returns its PID. `streams` says
+// whether the program gets /dev/null or this process's standard streams.
 pid_t start_traced(const Command& command, Streams streams);
 
-// Where a shell would find the program, as an absolute path.
+// Returns the absolute path at which a shell with `environment` would find the program `name`.
 std::optional<std::string> find_program(const std::string& name, const Environment& environment);
 
 }  // namespace kpack

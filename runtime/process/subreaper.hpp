@@ -1,7 +1,7 @@
-// A test may leave children behind, and they may leave its session. Nothing short of a cgroup or a
-// namespace holds them, and a target allows neither. So a small process of ours stands above each
-// test as a subreaper: whatever the test starts stays below that subreaper, which ends it all when
-// the test ends, when it is told to, or when we die.
+// A test may leave children behind, and they may leave its session. Only a cgroup or a namespace
+// would contain them, and a target may allow neither. So each test runs under a small kpack process
+// that is a subreaper (PR_SET_CHILD_SUBREAPER). Whatever the test starts stays below the subreaper,
+// which kills it all when the test ends, when it is told to, or when its own parent dies.
 #pragma once
 
 #include <sys/types.h>
@@ -10,10 +10,10 @@
 
 namespace kpack::subreaper {
 
-constexpr int terminate_order = SIGTERM;  // Send SIGTERM to them all, and wait for them.
+constexpr int terminate_order = SIGTERM;  // Asks the subreaper to forward SIGTERM to all, and wait.
 constexpr int kill_order = SIGUSR1;
 
-// What comes through the subreaper's pipe, which closes when nothing is left below it.
+// A message on the subreaper's pipe. The pipe closes when the subreaper has no descendants left.
 struct Note {
   enum class Kind { not_started, ended };
   Kind kind;
@@ -22,7 +22,8 @@ struct Note {
 
 void send(int pipe, Note note);
 
-// The life of a subreaper that has started `test`. All signals must be blocked.
+// Runs the subreaper of the process `test`, reports on `pipe`, and exits when no descendant is
+// left. The caller must have blocked all signals.
 [[noreturn]] void keep(pid_t test, int pipe) noexcept;
 
 }  // namespace kpack::subreaper

@@ -5,8 +5,8 @@
 
 namespace kpack {
 
-// list, prune or clear. It acts on KPACK_CACHE_DIR or, without that, on each place that has a
-// cache.
+// Carries out `action`, which is list, prune or clear, on the cache in KPACK_CACHE_DIR. If that
+// variable is unset, acts on every default place that has a cache.
 void run_cache_command(const std::string& action);
 
 }  // namespace kpack

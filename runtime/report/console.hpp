@@ -11,19 +11,19 @@
 namespace kpack {
 
 struct ConsoleOptions {
-  int verbosity = 0;  // Below 0, only the summary; at 0, a line for each suite; above, each test.
+  int verbosity = 0;  // Below 0 prints only the summary, 0 each suite, and above 0 each test.
   bool show_output = false;
-  std::optional<bool> colour;  // By default, on a terminal and without NO_COLOR.
+  std::optional<bool> colour;  // By default, colour is used on a terminal unless NO_COLOR is set.
   std::optional<std::size_t> slowest;
 };
 
-// Follows a run as it goes, and sums it up.
+// Prints a run's progress as events arrive, and its summary at the end.
 class ConsoleReporter {
  public:
   explicit ConsoleReporter(const ConsoleOptions& options);
 
   void operator()(const Event& event);
-  // It must outlive the run.
+  // Prints which GPUs the run uses. `gpu` must outlive the run.
   void announce(const GpuUse& gpu);
   void finish(const Record& record);
 

@@ -1,4 +1,4 @@
-// What a bundle holds, for people: after packing, for `kpack inspect`, and for --info.
+// Describes a bundle's contents to the user: after packing, for `kpack inspect`, and for --info.
 #pragma once
 
 #include <string>
@@ -16,10 +16,10 @@ enum class Detail {
 void print_topic(std::string_view topic, const Strings& lines);
 void print_contents(const Manifest& manifest, const std::vector<Entry>& entries, Detail detail);
 
-// The file's name, identity and size, and then its contents in full.
+// Prints the name, size and id of `bundle`, and then its contents in full.
 void print_bundle(const Bundle& bundle);
 
-// These do the work too, since a bundle and kpack offer them alike.
+// Verify or extract `bundle`, and print the outcome. kpack and the launcher both call these.
 void verify_and_report(const Bundle& bundle);
 void extract_and_report(const Bundle& bundle, const std::string& folder);
 

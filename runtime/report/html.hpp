@@ -6,7 +6,7 @@
 
 namespace kpack {
 
-// One page that needs no network. Its script is in report/page/.
+// Writes `all` to `file` as one HTML page that needs no network. The script is in report/page/.
 void write_page(const Results& all, ReportFile& file);
 void write_html(const Record& record, ReportFile& file);
 

@@ -5,7 +5,7 @@
 
 namespace kpack {
 
-// docs/reports.md gives the fields.
+// Writes `record` to `file` as JSON. docs/reports.md describes the fields.
 void write_json(const Record& record, ReportFile& file);
 
 }  // namespace kpack

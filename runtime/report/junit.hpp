@@ -22,13 +22,14 @@ struct JunitSuite {
   std::vector<JunitCase> cases;
 };
 
-// It is given the suites twice, as their totals come first, and holds one at a time.
+// A function that passes each suite in turn to its callback. write_junit_suites() calls it twice,
+// because the totals come first in the file and only one suite is in memory at a time.
 using JunitSuites = std::function<void(const std::function<void(const JunitSuite&)>&)>;
 void write_junit_suites(const JunitSuites& suites, ReportFile& file);
 
 void write_junit(const Record& record, ReportFile& file);
 
-// A test's name within its suite.
+// Returns the name that JUnit shows for the test `id`, which is the case `name` of `suite`.
 std::string junit_name(const std::string& id, const std::string& suite, const std::string& name);
 
 }  // namespace kpack

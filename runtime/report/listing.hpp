@@ -6,8 +6,8 @@
 
 namespace kpack {
 
-// For --list: the tests on standard output and nothing else. Suites that fail to list go to
-// standard error.
+// The reporter for --list. It prints only tests on standard output, and reports suites that cannot
+// be listed on standard error.
 class ListReporter {
  public:
   enum class Form { ids, gtest };

@@ -7,13 +7,13 @@
 
 namespace kpack {
 
-// Keeps all that each process prints, as logs/SUITE.N.log in a folder. No earlier log is replaced.
+// Saves each process's output as logs/SUITE.N.log in a folder, and never replaces an earlier log.
 class LogWriter {
  public:
-  // Throws Fault::usage at once if the folder cannot be written. `paths` gets the logs, by process.
+  // Throws Fault::usage if `folder` is not writable. `paths` receives each log's path, by process.
   LogWriter(const std::string& folder, std::map<std::size_t, std::string>& paths);
 
-  // Throws if it fails, and from then on does nothing.
+  // Appends `output` to its process's log. The first failure throws, and later calls do nothing.
   void write(const OutputCame& output);
 
  private:
@@ -21,7 +21,7 @@ class LogWriter {
 
   std::string folder_;
   std::map<std::size_t, std::string>& paths_;
-  std::map<std::string, std::size_t, std::less<>> numbers_;  // The last that each suite took.
+  std::map<std::string, std::size_t, std::less<>> numbers_;  // The last N used, by suite.
   bool working_ = true;
 };
 

@@ -1,4 +1,4 @@
-// All that the reports at the end of a run are made from.
+// The record of a run, from which the summary and the report files are made.
 #pragma once
 
 #include <map>
@@ -13,9 +13,9 @@
 namespace kpack {
 
 struct RunFacts {
-  std::string command;  // How the user started us.
+  std::string command;  // The bundle's path, as the user typed it.
   Strings arguments;
-  Strings repeat_flags;  // Those that a command must have to run a test in the same way.
+  Strings repeat_flags;  // The flags that a command needs to run a test again in the same way.
   std::string bundle_id;
   std::string kpack_version;
   std::string project;
@@ -23,39 +23,40 @@ struct RunFacts {
   Host host;
   Shard shard;
   unsigned shuffle_seed = 0;
-  std::string selection;  // Its digest.
+  std::string selection;  // A digest of the options that select tests.
 };
 
-// What the check before a run found.
+// The GPUs that were found before the run, and how the run uses them.
 struct GpuUse {
   Gpus gpus;
   bool any_used = false;
-  bool chosen = false;     // Which devices a process saw was our doing.
-  Strings suites_without;  // They need a GPU, and were allowed to run without one.
+  bool chosen = false;     // Whether kpack restricted the devices that a process could see.
+  Strings suites_without;  // Suites that need a GPU, but were allowed to run without one.
   std::string why_without;
   Strings warnings;
 };
 
-// The first failure that counted, or else the last attempt.
+// Returns the attempt of `test` that reports should show: the first failure that counted, or else
+// the last attempt. Returns null if there was no attempt.
 const Attempt* telling_attempt(const CaseFinished& test);
 DeviceList devices_of(const CaseFinished& test);
 
 struct SuiteRecord {
   SuiteFinished summary;
-  std::vector<CaseFinished> cases;  // Once it has finished, in the order of its list.
+  std::vector<CaseFinished> cases;  // In listing order, once the suite has finished.
 };
 
 struct Record {
   explicit Record(RunFacts run_facts);
   void add(Event event);
-  // For a shell.
+  // Returns a shell command that runs `test` again.
   [[nodiscard]] std::string repeat_command(const CaseFinished& test) const;
 
   RunFacts facts;
   std::string started;  // In UTC, as 2026-01-31T23:59:59.
   GpuUse gpu;
-  std::map<std::pair<std::string, std::string>, SuiteRecord> suites;  // By id and copy.
-  std::map<std::size_t, std::string> logs;                            // Paths, by process.
+  std::map<std::pair<std::string, std::string>, SuiteRecord> suites;  // By suite id and copy.
+  std::map<std::size_t, std::string> logs;                            // Log paths, by process.
   Strings warnings;
   RunFinished end;
 };

@@ -10,10 +10,11 @@
 
 namespace kpack {
 
-// Where a report goes: a file, which appears whole, or else a pipe or a device.
+// The destination of a report: a file, which appears atomically, or else a pipe or a device.
 class ReportFile {
  public:
-  // Throws Fault::usage at once if the path cannot be written, so that no run is wasted.
+  // Throws Fault::usage at once if `path` cannot be written, so that no run is wasted. `flag` is
+  // the option that named the path, for the error's hint.
   ReportFile(const std::string& path, std::string_view flag);
 
   void write(std::string_view bytes);
@@ -28,11 +29,12 @@ class ReportFile {
   std::string buffer_;
 };
 
-// Takes flags with their paths, which are empty if not given. Throws Fault::usage if two name one
-// file, where only one report would be left.
+// Throws Fault::usage if two of `reports` name the same file, since one would overwrite the other.
+// Each pair is a flag and its path, which is empty if the flag was not given.
 void refuse_shared_files(std::initializer_list<std::pair<std::string_view, std::string>> reports);
 
-// Should a run end without a report, an earlier one must not pass for it.
+// Removes an earlier report at `path`, which could be mistaken for this run's if the run writes
+// none.
 void discard_report(const std::string& path);
 
 }  // namespace kpack

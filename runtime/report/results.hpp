@@ -13,6 +13,7 @@
 
 namespace kpack {
 
+// A pool of interned strings.
 class Texts {
  public:
   using Id = std::uint32_t;  // 0 is "".
@@ -27,20 +28,20 @@ class Texts {
   std::unordered_map<std::string_view, Id> ids_;
 };
 
-// Since the baseline.
+// How a test's result differs from the baseline.
 enum class Change : std::uint8_t { none, newly_fails, fixed, slower };
 
 struct Result {
   Texts::Id id = 0;
   Texts::Id suite = 0;
   Texts::Id name = 0;
-  Texts::Id copy = 0;  // Its device under --each-gpu.
+  Texts::Id copy = 0;  // The test's device under --each-gpu.
   Texts::Id message = 0;
   Texts::Id output = 0;
   Texts::Id repeat = 0;  // See repeat_pattern().
   float seconds = 0;
   float start = 0;
-  float seconds_before = 0;  // If it is slower.
+  float seconds_before = 0;  // The baseline's duration, if the test became slower.
   std::uint32_t worker = 0;
   Outcome outcome = Outcome::not_run;
   bool flaky = false;
@@ -58,14 +59,14 @@ struct RunDevice {
 
 struct RunResults {
   std::string host;
-  std::string label;   // The host, with what tells this run from its others.
-  std::string bundle;  // Its name and version.
+  std::string label;   // The host's name, plus whatever tells this run from others on that host.
+  std::string bundle;  // The bundle's name and version.
   std::string kernel;
   std::string glibc;
   std::vector<RunDevice> devices;
   std::string started;
   double seconds = 0;
-  std::string trouble;  // Why it is incomplete, or was stopped.
+  std::string trouble;  // Why the run is incomplete, or was stopped.
   Strings warnings;
   Tally tally;
   std::vector<Result> results;
@@ -75,17 +76,18 @@ struct Results {
   Texts texts;
   std::vector<RunResults> runs;
   Tally tally;
-  Strings problems;  // Those that no test's outcome shows.
+  Strings problems;  // Problems that no test's outcome shows, such as a missing shard.
   bool has_baseline = false;
   int exit_code = 0;
 };
 
-// The command with a mark in place of the test's id, so that a run's tests can share one text.
+// repeat_pattern() returns `command` with id_mark in place of the test id `id`, so that the tests
+// of a run can share one string.
 constexpr std::string_view id_mark = "\x01";
 std::string repeat_pattern(std::string command, const std::string& id);
 
-// For each test that fails in some runs and passes in others, what sets the failures apart, as in
-// "only on sm_90, driver 580.65".
+// Finds each test in `all` that fails in some runs and passes in others. Returns, by test id, what
+// sets the failures apart, as in "only on sm_90, driver 580.65".
 std::unordered_map<Texts::Id, std::string> find_patterns(const Results& all);
 
 }  // namespace kpack

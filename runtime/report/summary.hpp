@@ -1,4 +1,4 @@
-// The console's last words: failures, flaky tests, the slowest, reasons for skips, and the tally.
+// The summary at the end of a run: failures, flaky and slow tests, reasons for skips, and totals.
 #pragma once
 
 #include <functional>
@@ -12,16 +12,17 @@ namespace kpack {
 
 using Say = std::function<void(const std::string& line, Colour colour)>;
 
-// `slowest` is how many times to show, or 0 for all.
+// Passes each line of the summary of `record` to `say`. `slowest` is how many of the slowest tests
+// to list, or 0 for all of them.
 void summarise(const Record& record, std::optional<std::size_t> slowest, const Say& say);
 
-// "suite::Case [GPU 1]", under --each-gpu.
+// Returns `id` followed by any `copy`, as in "suite::Case [GPU 1]" under --each-gpu.
 std::string with_copy(const std::string& id, const std::string& copy);
-// "PASSED", "TIMED OUT".
+// Returns the console's label for `outcome`, such as "PASSED" or "TIMED OUT".
 std::string label_of(Outcome outcome);
 Colour colour_of(const Tally& tally);
-// Its output and its message. They are indented, so that nothing a test printed can pass for a
-// line of ours.
+// Returns the output and message of `result`, indented so that nothing a test printed can be
+// mistaken for a line of kpack's.
 std::string details_of(const CaseResult& result);
 
 }  // namespace kpack

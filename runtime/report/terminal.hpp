@@ -1,5 +1,5 @@
-// Standard output and standard error. Names and output that come from users pass through here, so
-// control characters in them are spelt out and never reach a terminal.
+// Standard output and standard error. File names and test output pass through here, so their
+// control characters are escaped and never reach a terminal.
 #pragma once
 
 #include <functional>
@@ -12,23 +12,24 @@ enum class Colour { none, red, green, yellow };
 // Whether standard output is a terminal, and NO_COLOR is not set.
 bool wants_colour();
 
-// The one way past the spelling out: a test's own bytes, for -s. Throws if they cannot be written.
+// Writes `bytes` to standard output unescaped, as -s needs. Throws if they cannot be written.
 void print_raw(std::string_view bytes);
 
-// Each adds a newline. print_line throws if the line cannot be written.
+// Each of these prints `text` and a newline. print_line() writes to standard output and throws if
+// that fails. The other two write to standard error.
 void print_line(std::string_view text, Colour colour = Colour::none);
-void print_note(std::string_view text);  // On standard error, as is the next.
+void print_note(std::string_view text);
 void print_warning(std::string_view text);
 
-// A line on standard error that the next one replaces, and that any other output removes.
-// It is shown only on a terminal.
+// The status line is temporary text on standard error, shown only on a terminal. The next status
+// replaces it, and any other output removes it.
 bool has_status_line();
 void show_status(std::string_view text);
 void show_status_lines(Strings lines);
 void clear_status();
 
-// The body of a main(): gives its exit code, or prints its error and gives the code for that.
-// `otherwise` is the code for an error that is neither bad usage nor damage.
+// Runs `body`, the work of a main(), and returns its exit code. If `body` throws, prints the error
+// and returns the code for bad usage or for damage, or `otherwise` for any other error.
 int run_and_report_errors(const std::function<int()>& body, int otherwise);
 
 }  // namespace kpack
