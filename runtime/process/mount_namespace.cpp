@@ -31,7 +31,7 @@ void check(long result) {
   if (result != 0) throw os_error("mount", "a folder");
 }
 
-void bind(const std::string& source, const std::string& target) {
+void bind_mount(const std::string& source, const std::string& target) {
   check(mount(source.c_str(), target.c_str(), nullptr, MS_BIND | MS_REC, nullptr));
 }
 
@@ -96,7 +96,7 @@ void replace_by_copy(const std::string& folder, const std::string& staging) {
     } else {
       Fd::open(copy, O_WRONLY | O_CREAT);
     }
-    bind(original, copy);
+    bind_mount(original, copy);
   }
   check(mount(nullptr, staging.c_str(), nullptr, MS_PRIVATE, nullptr));
   if (folder != "/")
@@ -122,7 +122,7 @@ void arrange(const MountPlan& plan, const std::set<std::string>& copied) {
   for (std::size_t i = 0; i < mounts.size(); ++i) {
     make_folders(mounts[i].target);
     if (sources[i]) {
-      bind(sformat("/proc/self/fd/{}", sources[i].get()), mounts[i].target);
+      bind_mount(sformat("/proc/self/fd/{}", sources[i].get()), mounts[i].target);
     } else {
       mount_empty(mounts[i].target);
     }
