@@ -13,12 +13,14 @@
 namespace kpack {
 namespace {
 
-// The boot is in the name, as a lock may not show on another machine.
+// Returns the name prefix of the temporary files for `path`. The prefix depends on the boot id,
+// because another machine's lock on such a file may not be visible here.
 std::string partial_prefix(const std::string& path) {
   return sformat(".kpack-partial-{}-", digest_of(boot_id() + name_of(path)).hex().substr(0, 8));
 }
 
-// Those that a killed writer of this path has left. A living one holds a lock on its own.
+// Removes the files in `folder` that start with `prefix` and were left by a killed writer. A live
+// writer holds a lock on its file.
 void remove_partial_files(const std::string& folder, const std::string& prefix) {
   for (const auto& path : paths_matching(folder, prefix + "*")) {
     const Fd file(open(path.c_str(), O_RDWR | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC), path);
@@ -34,7 +36,7 @@ AtomicFile::AtomicFile(const std::string& path, mode_t mode)
   remove_partial_files(parent_of(path_), prefix);
   temporary_ = join_path(parent_of(path_), prefix + unique_name());
   int descriptor = -1;
-  if (is_folder("/proc/self/fd")) {  // It is needed to give the file a name.
+  if (is_folder("/proc/self/fd")) {  // linkat() needs /proc to name an O_TMPFILE file.
     descriptor = open(parent_of(path_).c_str(), O_TMPFILE | O_RDWR | O_CLOEXEC, mode);
   }
   if (descriptor < 0) {
@@ -43,7 +45,8 @@ AtomicFile::AtomicFile(const std::string& path, mode_t mode)
     named_ = true;
   }
   file_ = Fd(descriptor, path);
-  // It outlasts the descriptor for writing, while which a program could not be started.
+  // The lock uses a second, read-only descriptor, so that the writable descriptor can be closed
+  // before the rename. A program cannot be started while it is open for writing.
   const std::string name = named_ ? temporary_ : sformat("/proc/self/fd/{}", descriptor);
   lock_ = Fd(open(name.c_str(), O_RDONLY | O_CLOEXEC), path);
   flock(lock_.get(), LOCK_SH | LOCK_NB);
@@ -63,7 +66,7 @@ void AtomicFile::commit(Sync sync) {
     named_ = true;
   }
   file_.close();
-  // A rename over another file makes ext4 write this one out first.
+  // Renaming over another file makes ext4 flush the new file first. An exchange avoids that wait.
   const bool is_exchanged =
       sync == Sync::no && is_file(path_) &&
       renameat2(AT_FDCWD, temporary_.c_str(), AT_FDCWD, path_.c_str(), RENAME_EXCHANGE) == 0;

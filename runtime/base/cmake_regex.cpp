@@ -11,7 +11,8 @@
 namespace kpack {
 namespace {
 
-// A set has no escapes or classes there, so a `[` in one must not be followed by POSIX's `:`.
+// Returns the CMake bracket expression `set` in POSIX syntax. CMake has no character classes, so a
+// `[` that POSIX would read as the start of "[:", "[." or "[=" is quoted.
 std::string translate_set(std::string_view set) {
   std::string text(set);
   for (const char* start : {"[:", "[.", "[="}) {
@@ -36,7 +37,7 @@ std::string to_posix(std::string_view expression) {
     const bool escaped = c == '\\' && at + 1 < expression.size();
     if (escaped) c = expression[++at];
     if (contains(escaped ? "^$.[]()|*+?{}\\" : "{}", {&c, 1})) text += '\\';
-    // Without this, glibc lets an anchor within the expression match beside a newline.
+    // `^` and `$` become buffer anchors, or glibc would let them match beside a newline.
     text += escaped || (c != '^' && c != '$') ? std::string(1, c) : c == '^' ? "\\`" : "\\'";
   }
   return text;

@@ -12,7 +12,8 @@
 namespace kpack {
 namespace {
 
-// With no quota, version 2 has "max" in its place, and version 1 has -1.
+// Returns the CPU quota of the cgroup `folder` in cores, rounded up, or nullopt if there is none.
+// "No quota" is written as "max" in cgroup v2, and as -1 in v1.
 std::optional<std::size_t> quota_in(const std::string& folder, bool is_version_2) {
   const auto text_of = [&](const char* name) {
     return std::string(trim(try_read_file(join_path(folder, name)).value_or("")));
@@ -35,7 +36,8 @@ std::size_t cores_by_affinity() {
 
 }  // namespace
 
-// A container may see only its own group, at the top, while the path is still the host's.
+// In a container, the cgroup's path may be the host's, while only the container's own cgroup is
+// mounted, at `top`. Walking up the path reaches that cgroup too.
 std::optional<std::size_t> cgroup_quota(const std::string& memberships, const std::string& top) {
   std::optional<std::size_t> least;
   for (const auto& line : lines_of(memberships)) {

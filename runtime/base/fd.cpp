@@ -103,7 +103,7 @@ void write_all(int descriptor, std::string_view name, std::string_view bytes) {
     const ssize_t put = ::write(descriptor, bytes.data(), bytes.size());
     if (put >= 0) {
       bytes.remove_prefix(static_cast<std::size_t>(put));
-    } else if (errno == EAGAIN) {  // Some CI agents hand us a non-blocking pipe.
+    } else if (errno == EAGAIN) {  // Some CI agents provide a non-blocking pipe.
       pollfd room{descriptor, POLLOUT, 0};
       poll(&room, 1, -1);
     } else if (errno != EINTR) {

@@ -28,7 +28,7 @@ struct CloseFolder {
 };
 using Folder = std::unique_ptr<DIR, CloseFolder>;
 
-// Leaves errno at 0 unless the listing failed.
+// Returns the names in `folder`. Afterwards errno is 0 unless the listing failed.
 Strings names_in(DIR* folder) {
   Strings names;
   for (;;) {
@@ -42,7 +42,7 @@ Strings names_in(DIR* folder) {
 
 void remove_at(int parent, const char* name) {
   if (unlinkat(parent, name, 0) == 0 || errno == ENOENT) return;
-  // What a test has mounted there is not ours.
+  // EBUSY means a mount point. What a test has mounted there must not be emptied.
   if (unlinkat(parent, name, AT_REMOVEDIR) == 0 || errno == EBUSY) return;
   FileStatus status{};
   if (fstatat(parent, name, &status, AT_SYMLINK_NOFOLLOW) != 0 || !S_ISDIR(status.st_mode)) return;
@@ -131,7 +131,7 @@ std::string read_file(const std::string& path) {
 }
 
 std::optional<std::string> try_read_file(const std::string& path) {
-  // A static program's first exception takes over a millisecond, which a start should not pay.
+  // Avoid the usual failure: a static program's first exception adds over a millisecond to startup.
   if (access(path.c_str(), F_OK) != 0) return std::nullopt;
   try {
     return read_file(path);
@@ -140,7 +140,7 @@ std::optional<std::string> try_read_file(const std::string& path) {
   }
 }
 
-// glob(3) would bring getpwnam into a static program.
+// This avoids glob(3), which would link getpwnam into a static program.
 Strings paths_matching(const std::string& folder, const std::string& pattern) {
   Strings paths{folder};
   for (const auto& part : split(pattern, "/")) {

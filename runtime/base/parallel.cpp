@@ -26,7 +26,7 @@ void parallel_for(std::size_t count, const std::function<void(std::size_t, std::
       try {
         threads.emplace_back(loop, worker);
       } catch (const std::system_error&) {
-        break;  // A process limit, or an old Docker that refuses clone3: go on with what we have.
+        break;  // A process limit, or an old Docker that refuses clone3: use fewer threads.
       }
     }
     loop(0);

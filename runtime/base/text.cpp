@@ -129,7 +129,7 @@ std::string printable(std::string_view text) {
   std::string out;
   out.reserve(text.size());
   for (;;) {
-    std::size_t plain = 0;  // Nearly all is, and is taken at once.
+    std::size_t plain = 0;  // Most text is printable ASCII, which is copied in whole runs.
     while (plain < text.size() && text[plain] >= ' ' && text[plain] <= '~') ++plain;
     out.append(text.data(), plain);
     text.remove_prefix(plain);

@@ -15,7 +15,7 @@ namespace {
 
 constexpr std::size_t longest_compared = 300;
 
-// The fewest edits that turn the word into the text or, with `anywhere`, into some part of it.
+// Returns the fewest edits that turn `word` into `text` or, with `anywhere`, into a part of `text`.
 std::size_t edit_distance(std::string_view word, std::string_view text, bool anywhere) {
   std::vector<std::size_t> column(word.size() + 1);
   std::iota(column.begin(), column.end(), 0);
@@ -86,8 +86,8 @@ std::optional<std::uint64_t> parse_size(const std::string& text) {
 
 bool matches_wildcards(std::string_view pattern, std::string_view text) {
   std::size_t in_pattern = 0;
-  std::size_t after_star = 0;  // In the pattern. 0 until there has been one.
-  std::size_t star_end = 0;    // In the text.
+  std::size_t after_star = 0;  // The position in `pattern` after the last `*`, or 0.
+  std::size_t star_end = 0;    // The position in `text` where that `*` stops matching.
   for (std::size_t in_text = 0; in_text < text.size();) {
     const char wanted = in_pattern < pattern.size() ? pattern[in_pattern] : '\0';
     if (wanted == '*') {
@@ -117,7 +117,8 @@ NearestMatch::NearestMatch(std::string_view typed)
     : typed_(lower_case(typed.substr(0, longest_compared))),
       best_score_(std::numeric_limits<std::size_t>::max()) {}
 
-// What was typed may be only a part of what was meant, such as a case without its suite.
+// The user may have typed only part of a name, such as a case without its suite. So candidates are
+// ranked by their closest part first, and by the whole name second.
 void NearestMatch::offer(std::string_view candidate) {
   const std::string lower = lower_case(candidate.substr(0, longest_compared));
   const std::size_t as_part = edit_distance(typed_, lower, true);

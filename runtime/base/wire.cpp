@@ -1,4 +1,4 @@
-// A line is the mark, the kind, and the bytes with a checksum, in base 64.
+// A line is `mark`, the kind's letter, and then a checksum and the message's bytes in base 64.
 #include "base/wire.hpp"
 
 #include <cstdint>
@@ -12,8 +12,8 @@ namespace kpack::wire {
 namespace {
 
 constexpr std::string_view mark = "kpack#";
-constexpr char first_digit = '0';             // And the 63 characters after it.
-constexpr std::size_t bytes_in_a_line = 720;  // Slurm's messages hold 1,024.
+constexpr char first_digit = '0';             // The digits are the 64 characters from '0' on.
+constexpr std::size_t bytes_in_a_line = 720;  // A Slurm message holds 1,024 bytes.
 constexpr std::size_t longest_line = std::size_t{256} * 1024;
 constexpr std::size_t sum_size = 4;
 

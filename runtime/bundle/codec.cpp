@@ -38,7 +38,7 @@ Decompressor::Decompressor() : context_(ZSTD_createDCtx(), ZSTD_freeDCtx) {
 }
 
 std::string_view Decompressor::decompress(std::string_view packed, std::size_t most) {
-  // Its values for "unknown" and "error" are huge, and so are refused too.
+  // zstd's values for "unknown" and "error" are huge, so the size limit refuses them too.
   const auto size = ZSTD_getFrameContentSize(packed.data(), packed.size());
   if (size > most) throw Error("a frame has a bad header, or is over the size limit");
   if (buffer_.size() < size) buffer_.resize(size);

@@ -6,7 +6,7 @@ EarlierFrames::EarlierFrames(const std::string& path, const std::string& compres
   try {
     if (is_bundle(path)) bundle_.emplace(Bundle::open(path));
   } catch (const Error&) {
-    return;  // It is damaged, or of another format.
+    return;  // The earlier bundle is damaged, or has a newer format.
   }
   if (!bundle_ || bundle_->manifest().compression != compression) return;
   for (const Frame& frame : bundle_->index().frames) by_digest_.emplace(frame.digest.hex(), &frame);

@@ -9,7 +9,8 @@ namespace kpack {
 
 namespace {
 
-// Each takes about 10 MiB, and more would only wait for the disk.
+// Returns the number of compression threads. Each thread takes about 10 MiB, and more than 16 would
+// only wait for the disk.
 std::size_t thread_count() {
   return std::min<std::size_t>(usable_cores(), 16);
 }
@@ -22,7 +23,7 @@ FrameWriter::FrameWriter(const Fd& output, int level, const EarlierFrames& earli
   try {
     while (workers_.size() < thread_count()) workers_.emplace_back([this] { work(); });
   } catch (const std::system_error&) {
-    return;  // With no thread at all, cut() compresses.
+    return;  // Continue with fewer threads. If there are none, cut() does the compressing.
   }
 }
 

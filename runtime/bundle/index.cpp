@@ -127,14 +127,15 @@ std::string encode_index(const Index& index) {
 Index decode_index(std::string_view bytes) {
   Index index;
   ByteReader reader(bytes);
-  std::unordered_map<std::string, std::uint32_t> twins;
+  std::unordered_map<std::string, std::uint32_t> libraries_by_digest;
   Frame last;
   for (auto left = read_count(reader, "frames", most_frames); left > 0; --left) {
     last = index.frames.emplace_back(read_frame(reader, last));
   }
   for (auto left = read_count(reader, "files and folders", most_entries); left > 0; --left) {
     Entry& entry = index.entries.emplace_back(read_entry(reader));
-    if (entry.kind == EntryKind::library) entry.duplicate_index = twins[entry.digest.hex()]++;
+    if (entry.kind == EntryKind::library)
+      entry.duplicate_index = libraries_by_digest[entry.digest.hex()]++;
   }
   if (!reader.at_end()) throw Error("the index has bytes left over");
   check_entries(index, last.offset + last.size);

@@ -1,4 +1,5 @@
-// A bundle may have many thousands of CTest's tests, so what has its default value is left out.
+// Encodes a SuiteSetup. A bundle may have many thousands of suites, so fields with their default
+// value are left out.
 #include "bundle/manifest_json.hpp"
 
 namespace kpack::manifest_json {

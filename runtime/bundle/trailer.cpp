@@ -9,7 +9,8 @@
 namespace kpack {
 namespace {
 
-// In every format version, a bundle ends with its version, the magic and the line for `tail`.
+// In every format version, a bundle ends with its version, the magic, and a line of text that gives
+// the payload's position for `tail -c`.
 constexpr std::string_view magic = "kpackbdl";
 constexpr std::size_t line_size = 12;
 constexpr std::size_t magic_from_end = magic.size() + line_size;

@@ -20,7 +20,8 @@ void finish(const UnpackJob& job, Fd& file) {
   if (file) file.close();
 }
 
-// Reserving the space makes parallel writes faster, and finds a full disk early.
+// Creates the file of `job` at its full size. That speeds up parallel writes, and detects a full
+// disk early.
 void reserve(const UnpackJob& job) {
   const Fd file = Fd::open(job.path, create_new);
   if (fallocate(file.get(), 0, 0, static_cast<off_t>(job.entry->size)) != 0 &&
@@ -40,7 +41,7 @@ class Unpacker {
     const std::vector<std::pair<std::size_t, Jobs>> work(by_frame_.begin(), by_frame_.end());
     std::vector<FrameReader> readers(work.size() > 1 ? std::min(work.size(), usable_cores()) : 1);
     parallel_for(work.size(), [&](std::size_t turn, std::size_t worker) {
-      // Writes to one file wait for each other, so the turns go to both ends of the list.
+      // Writes to one file block each other, so work alternates between the two ends of the list.
       const std::size_t item = turn % 2 == 0 ? turn / 2 : work.size() - 1 - turn / 2;
       const Frame& frame = bundle_.index().frames[work[item].first];
       const std::string_view content = readers[worker].read(bundle_, frame);

@@ -18,17 +18,17 @@ namespace {
 
 constexpr time_t fixed_time = 946684800;  // 2000-01-01, since GNU tar warns of time 0.
 
-// Items of one group are unpacked at the same occasions, so only they share frames.
-enum class Group { folders, data_of_each_run, programs, libraries };
+// Items share frames only within a group, because a group's items are unpacked at the same time.
+enum class FrameGroup { folders, per_run_data, programs, libraries };
 
-Group group_of(const Entry& entry) {
-  if (!entry.is_file()) return Group::folders;
-  if (!layout::is_per_run(entry.path)) return Group::libraries;
-  return entry.kind == EntryKind::data ? Group::data_of_each_run : Group::programs;
+FrameGroup group_of(const Entry& entry) {
+  if (!entry.is_file()) return FrameGroup::folders;
+  if (!layout::is_per_run(entry.path)) return FrameGroup::libraries;
+  return entry.kind == EntryKind::data ? FrameGroup::per_run_data : FrameGroup::programs;
 }
 
 std::vector<const Item*> in_tar_order(const std::vector<Item>& items) {
-  std::vector<std::tuple<Group, std::string_view, const Item*>> keyed;
+  std::vector<std::tuple<FrameGroup, std::string_view, const Item*>> keyed;
   keyed.reserve(items.size());
   for (const Item& item : items) keyed.emplace_back(group_of(item.entry), item.entry.path, &item);
   std::sort(keyed.begin(), keyed.end());
@@ -39,17 +39,17 @@ std::vector<const Item*> in_tar_order(const std::vector<Item>& items) {
 }
 
 // libarchive's pax writer, feeding a FrameWriter.
-class Tar {
+class TarWriter {
  public:
-  explicit Tar(FrameWriter& frames) : frames_(frames) {
+  explicit TarWriter(FrameWriter& frames) : frames_(frames) {
     check(archive_write_set_format_pax_restricted(archive_.get()));
-    // Without blocking, each byte reaches the frames at once, and so can be located.
+    // With no block buffering, each byte reaches the frames at once, so its offset is known.
     check(archive_write_set_bytes_per_block(archive_.get(), 0));
     check(archive_write_open(archive_.get(), this, nullptr, on_write, nullptr));
   }
-  Tar(const Tar&) = delete;
-  Tar& operator=(const Tar&) = delete;
-  ~Tar() { abandoned_ = true; }
+  TarWriter(const TarWriter&) = delete;
+  TarWriter& operator=(const TarWriter&) = delete;
+  ~TarWriter() { abandoned_ = true; }
 
   void begin(const Entry& entry) {
     const std::unique_ptr<archive_entry, void (*)(archive_entry*)> header(archive_entry_new(),
@@ -64,28 +64,29 @@ class Tar {
     if (entry.kind == EntryKind::link) {
       archive_entry_copy_symlink(header.get(), entry.target.c_str());
     }
-    // We stay in the C locale, where a name that is not ASCII gets a warning and is kept as bytes.
+    // kpack stays in the C locale, where a non-ASCII name gets a warning and is stored as bytes.
     const int result = archive_write_header(archive_.get(), header.get());
     check(result == ARCHIVE_WARN ? ARCHIVE_OK : result);
   }
   void write(std::string_view bytes) {
     check(archive_write_data(archive_.get(), bytes.data(), bytes.size()));
   }
-  // For bytes that reach the frames in another way. libarchive does not look at them.
-  void pass_over(std::string_view as_many) {
-    passes_over_ = true;
-    write(as_many);
-    passes_over_ = false;
+  // Advances the archive by the size of `placeholder`, for content that reaches the frames
+  // directly. libarchive does not look at the bytes.
+  void skip_bytes(std::string_view placeholder) {
+    skipping_ = true;
+    write(placeholder);
+    skipping_ = false;
   }
   void end() { check(archive_write_finish_entry(archive_.get())); }
   void close() { check(archive_write_close(archive_.get())); }
 
  private:
   static la_ssize_t on_write(archive* /*archive*/, void* self, const void* bytes, size_t size) {
-    auto& tar = *static_cast<Tar*>(self);
+    auto& tar = *static_cast<TarWriter*>(self);
     if (tar.abandoned_ || tar.failure_) return -1;
     try {
-      if (!tar.passes_over_) tar.frames_.write({static_cast<const char*>(bytes), size});
+      if (!tar.skipping_) tar.frames_.write({static_cast<const char*>(bytes), size});
       return static_cast<la_ssize_t>(size);
     } catch (...) {  // An exception must not pass through C.
       tar.failure_ = std::current_exception();
@@ -103,8 +104,9 @@ class Tar {
 
   FrameWriter& frames_;
   std::exception_ptr failure_;
-  bool passes_over_ = false;
-  bool abandoned_ = false;  // Freeing an open archive pads it, which is of no use then.
+  bool skipping_ = false;
+  // Makes on_write() refuse the padding that libarchive writes when an unfinished archive is freed.
+  bool abandoned_ = false;
   std::unique_ptr<archive, int (*)(archive*)> archive_{archive_write_new(), archive_write_free};
 };
 
@@ -124,8 +126,9 @@ void read_part(const Source& source, const Fd* file, std::uint64_t at, std::span
   check_unchanged(*file, source.status);
 }
 
-// Small files share frames of 2 MiB or so. Each file decides by itself whether one starts before
-// it, so that a change to one leaves the frames of most others as they were.
+// Returns whether to start a new frame before `entry`. Small files share frames of about 2 MiB. The
+// choice depends only on the entry's own path and size, so changing one file leaves most other
+// frames unchanged, and a repack can copy them.
 bool starts_a_frame(const Entry& entry) {
   constexpr std::uint64_t header_size = 512;
   return digest_of(entry.path).low % (frame_size / 2) < entry.size + header_size;
@@ -170,7 +173,7 @@ class PayloadWriter {
     advance(entry.size);
   }
 
-  // The threads that compress it also read it.
+  // Queues the frames of the large file `entry`. The compression threads read `file` themselves.
   void write_large(const Entry& entry, const Source& source, const std::shared_ptr<Fd>& file) {
     for (std::uint64_t at = 0; at < entry.size; at += frame_size) {
       const std::size_t size = std::min<std::uint64_t>(frame_size, entry.size - at);
@@ -178,7 +181,7 @@ class PayloadWriter {
         read_part(source, file.get(), at, room);
       });
       for (std::size_t done = 0; done < size; done += buffer_.size())
-        tar_.pass_over(std::string_view(buffer_).substr(0, size - done));
+        tar_.skip_bytes(std::string_view(buffer_).substr(0, size - done));
       advance(size);
     }
   }
@@ -189,7 +192,7 @@ class PayloadWriter {
   }
 
   FrameWriter frames_;
-  Tar tar_;
+  TarWriter tar_;
   const Progress& progress_;
   std::string buffer_ = std::string(large_file, '\0');  // A small file is read in one go.
   std::uint64_t done_ = 0;
@@ -231,7 +234,7 @@ void write_bundle(const Fd& output, std::string_view launcher, const Plan& plan,
   Manifest manifest = plan.manifest;
   manifest.compression = describe_compression(level);
   output.write(launcher);
-  output.sync();  // A power cut must not leave an empty file, which a shell runs with success.
+  output.sync();  // A power cut must not leave an empty file, which a shell runs with exit code 0.
   const EarlierFrames frames(earlier, manifest.compression);
   const Index index = PayloadWriter(output, level, frames, progress).write(plan.items);
 

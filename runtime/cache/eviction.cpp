@@ -1,5 +1,6 @@
-// A tree is in use while its lease is held, and an object while a tree or a run has a link to it.
-// Making or removing a link sets a file's ctime, so that is when an object was last used.
+// A library tree is in use while its lease is held. An object is in use while a tree or a run has a
+// hard link to it. Adding or removing a link sets a file's ctime, so the ctime is an object's last
+// use.
 #include "cache/eviction.hpp"
 
 #include <unistd.h>
@@ -58,12 +59,13 @@ class Evictor {
   }
 
  private:
-  // A run that was killed early has left a lease and no tree.
+  // Adds the library trees to the candidates. A lease file without a tree, which a run leaves if it
+  // is killed early, counts as a tree too.
   void add_trees(const std::string& boot_id) {
-    std::set<std::string> passed_over = trees_used_without_lease(cache_, boot_id);
+    std::set<std::string> skipped = trees_used_without_lease(cache_, boot_id);
     for (const auto& file : list_folder(cache_.trees())) {
       const std::string name = file.substr(0, file.find('.'));
-      if (!is_named_by_digest(name) || !passed_over.insert(name).second) continue;
+      if (!is_named_by_digest(name) || !skipped.insert(name).second) continue;
       const std::string tree = join_path(cache_.trees(), name);
       const auto lease = link_status_of(tree + lease_suffix);
       candidates_.push_back({lease ? lease->st_mtim : timespec{}, tree, true});

@@ -11,10 +11,11 @@
 namespace kpack {
 namespace {
 
-constexpr time_t kept_for = time_t{90} * 24 * 3600;
+constexpr time_t max_age = time_t{90} * 24 * 3600;
 constexpr double ticks_in_a_second = 1e6;
 
-// The digest of the rest comes first. A later layout takes another suffix for its files.
+// Returns `history` as bytes, after a digest of those bytes. A change to this layout needs a new
+// file suffix.
 std::string encode(const History& history) {
   std::string body;
   for (const auto& [suite, cases] : history) {
@@ -79,7 +80,7 @@ void HistoryFile::remove_old_files() const {
   for (const auto& name : list_folder(folder_)) {
     const std::string path = join_path(folder_, name);
     const auto status = link_status_of(path);
-    if (status && std::time(nullptr) - status->st_mtime > kept_for) remove_tree(path);
+    if (status && std::time(nullptr) - status->st_mtime > max_age) remove_tree(path);
   }
 }
 

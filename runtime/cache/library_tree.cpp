@@ -10,7 +10,7 @@
 namespace kpack {
 namespace {
 
-std::vector<const Entry*> shared_among(std::vector<const Entry*> entries) {
+std::vector<const Entry*> shared_entries(std::vector<const Entry*> entries) {
   std::erase_if(entries, [](const Entry* entry) { return layout::is_per_run(entry->path); });
   return entries;
 }
@@ -28,10 +28,10 @@ std::string name_by_content(const Index& index) {
   return digest_of(facts).hex();
 }
 
-// What a test has left in a tree, which the next run must not find.
-class Strays {
+// Finds the files that a test has left in a library tree, which the next run must not see.
+class StrayFileFinder {
  public:
-  Strays(const std::string& tree, const Index& index) : tree_(tree) {
+  StrayFileFinder(const std::string& tree, const Index& index) : tree_(tree) {
     for (const Entry& entry : index.entries) {
       if (layout::is_per_run(entry.path)) continue;
       std::string_view path = entry.path;
@@ -62,10 +62,11 @@ class Strays {
   std::unordered_set<std::string_view> files_;
 };
 
-// While another run uses the tree, they may be that one's.
+// Removes from `tree` the files that are not in `index`, unless another run is using the tree and
+// may have created them.
 void remove_strays(const Cache& cache, const std::string& tree, const Index& index) {
   Strings strays;
-  Strays(tree, index).find("", strays);
+  StrayFileFinder(tree, index).find("", strays);
   if (strays.empty()) return;
   const auto lease = FileLock::try_exclusive(tree + lease_suffix);
   if (!lease || trees_used_without_lease(cache, boot_id()).contains(name_of(tree))) return;
@@ -78,7 +79,7 @@ LibraryTree::LibraryTree(const Cache& cache, const Bundle& bundle,
                          std::vector<const Entry*> entries)
     : cache_(cache),
       bundle_(bundle),
-      entries_(shared_among(std::move(entries))),
+      entries_(shared_entries(std::move(entries))),
       path_(join_path(cache.trees(), name_by_content(bundle.index()))) {
   remove_strays(cache, path_, bundle.index());
   lease_ = cache.lock(path_ + lease_suffix, FileLock::Mode::shared);
@@ -108,12 +109,12 @@ void LibraryTree::repair(const std::vector<const Entry*>& faults, const Store& s
   std::vector<UnpackJob> copies;
   for (const Entry* entry : faults) {
     const std::string path = join_path(path_, entry->path);
-    // Checking the store's file again has also mended this name, if it is a link to that file.
+    // If this path is a hard link into the store, verifying the store's file has repaired it too.
     if (entry->is_file() && store.is_intact(object_for(*entry), path)) continue;
     make_folders(parent_of(path), S_IRWXU);
     if (const auto status = link_status_of(path); status && S_ISDIR(status->st_mode))
       remove_tree(path);
-    // Another run may be using the tree, and must never find a name missing.
+    // Replace by renaming, since another run may be using the tree and must never miss a file.
     const std::string staged = store.staging_path();
     if (!entry->is_file()) {
       make_link(entry->target, staged);

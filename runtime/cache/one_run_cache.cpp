@@ -15,12 +15,13 @@
 namespace kpack {
 namespace {
 
-constexpr std::string_view name_start = ".kpack-once-";
+constexpr std::string_view name_prefix = ".kpack-once-";
 constexpr std::string_view lock_name = "lock";
 constexpr std::string_view kept_name = "kept";
 
-// The run's tests take a moment to die, and may make files until then.
-[[noreturn]] void remove_at_the_end(const std::string& path, int pipe) noexcept {
+// Waits until `pipe` closes at the run's death, and then removes `path`. The removal is retried,
+// because the run's tests take a moment to die and may create files until then.
+[[noreturn]] void run_janitor(const std::string& path, int pipe) noexcept {
   setsid();
   close_files_but(pipe);
   char nothing = 0;
@@ -37,23 +38,24 @@ constexpr std::string_view kept_name = "kept";
 OneRunCache::OneRunCache(const std::string& parent, const std::string& boot_id) {
   const std::string folder = real_path(parent);
   sweep(folder, boot_id);
-  while (!claim(join_path(folder, std::string(name_start) + new_run_name(boot_id)))) {
+  while (!claim(join_path(folder, std::string(name_prefix) + new_run_name(boot_id)))) {
   }
   start_janitor();
 }
 
 void OneRunCache::sweep(const std::string& parent, const std::string& boot_id) {
-  for (const auto& path : paths_matching(parent, std::string(name_start) + "*")) {
+  for (const auto& path : paths_matching(parent, std::string(name_prefix) + "*")) {
     const auto status = link_status_of(path);
     if (!status || !S_ISDIR(status->st_mode) || status->st_uid != geteuid() ||
         (status->st_mode & (S_IWGRP | S_IWOTH)) != 0 || is_file(join_path(path, kept_name)) ||
-        may_run_elsewhere(name_of(path).substr(name_start.size()), *status, boot_id))
+        may_run_elsewhere(name_of(path).substr(name_prefix.size()), *status, boot_id))
       continue;
     if (const auto lock = FileLock::try_exclusive(join_path(path, lock_name))) remove_tree(path);
   }
 }
 
-// False if another run's sweep came between the folder and its lock.
+// Creates and locks the folder `path`. Returns false if another run's sweep removed the folder
+// before it was locked.
 bool OneRunCache::claim(const std::string& path) {
   if (mkdir(path.c_str(), S_IRWXU) != 0) throw os_error("make a folder in", parent_of(path));
   try {
@@ -69,14 +71,14 @@ bool OneRunCache::claim(const std::string& path) {
   return true;
 }
 
-// Where no process can be started, the run does without.
+// If no process can be started, the run continues without a janitor.
 void OneRunCache::start_janitor() {
   std::array<int, 2> ends{};
   if (pipe2(ends.data(), O_CLOEXEC) != 0) return;
   const Fd from_run(ends[0], "a pipe");
   to_janitor_ = Fd(ends[1], "a pipe");
   janitor_ = fork();
-  if (janitor_ == 0) remove_at_the_end(path_, from_run.get());
+  if (janitor_ == 0) run_janitor(path_, from_run.get());
 }
 
 OneRunCache::~OneRunCache() {

@@ -15,7 +15,8 @@ namespace {
 
 constexpr const char* layout_version = "v1";
 
-// As under `sudo -E`. A cache of root's there would shut its owner out, and be theirs to replace.
+// Throws if root would create `path` in another user's folder, as happens under `sudo -E`. A cache
+// that root owned there would lock that user out, and that user could replace it.
 void check_not_in_anothers_home(const std::string& path) {
   std::string above = parent_of(path);
   while (above.size() > 1 && !status_of(above)) above = parent_of(above);
@@ -30,8 +31,8 @@ void check_private(const std::string& path, bool may_be_link) {
   const auto status = may_be_link ? status_of(path) : link_status_of(path);
   if (!status || !S_ISDIR(status->st_mode)) throw Error("it is not a plain folder");
   if (status->st_uid != geteuid()) throw Error("it belongs to another user");
-  // Where each user has a group of their own, the usual umask lets that group write. With an ACL,
-  // the group's bit stands for anyone whom it names.
+  // Where each user has a private group, the usual umask lets that group write, which is safe. But
+  // with an ACL, the group's write bit stands for every user and group that the ACL names.
   const bool has_own_group = status->st_gid == geteuid() &&
                              ((status->st_mode & S_IWGRP) == 0 ||
                               getxattr(path.c_str(), "system.posix_acl_access", nullptr, 0) < 0);
@@ -87,7 +88,7 @@ FileLock Cache::lock(const std::string& file, FileLock::Mode mode) const {
   try {
     return FileLock::acquire(file, mode);
   } catch (const Error& error) {
-    // No sweep could take it away.
+    // Without locks, no later sweep could remove this lock file.
     if (is_for_want_of_locks(error) && is_within(file, runs())) unlink(file.c_str());
     throw;
   }

@@ -19,7 +19,8 @@ std::string boot_prefix(const std::string& boot_id) {
   return digest_of(boot_id).hex().substr(0, boot_digits) + "-";
 }
 
-// What could not be removed keeps its lock file, and so is tried again.
+// Removes the run's `folder` and then its lock file. If the folder cannot be removed, the lock file
+// stays, so that a later sweep tries again.
 void remove_run(const std::string& folder) {
   remove_tree(folder);
   if (!link_status_of(folder)) unlink((folder + lock_suffix).c_str());
@@ -76,7 +77,7 @@ RunFolder::~RunFolder() {
   if (!kept_) remove_run(path_);
 }
 
-// Opening and closing the file is what sends it to an NFS server.
+// The lock file is opened again, because only closing a file sends its content to an NFS server.
 void RunFolder::note_tree(const std::string& name) const {
   if (!lock_.file()) return;
   Fd file = Fd::open(lock_.file().name(), O_WRONLY);
@@ -84,7 +85,7 @@ void RunFolder::note_tree(const std::string& name) const {
   file.close();
 }
 
-// A sweep looks only at folders that have a lock file.
+// A sweep looks only at folders that have a lock file, so moving the lock file keeps the folder.
 void RunFolder::keep() {
   kept_ = true;
   if (lock_.file()) rename_file(path_ + lock_suffix, join_path(path_, note_of_kept_run));

@@ -17,9 +17,9 @@
 namespace kpack {
 namespace {
 
-// Stamps are whole seconds, since Lustre keeps no finer. The durable ones lie between 1993 and
-// 2001, and those of boots between then and 2010. Each depends on the content too, or a test's `cp
-// -p` of one cached file over another of its size would go unnoticed.
+// Stamps are whole seconds, since Lustre keeps no finer times. Durable stamps lie between 1993 and
+// 2001, and boot stamps between 2001 and 2010. A stamp also depends on the file's content.
+// Otherwise a test could `cp -p` one cached file over another of the same size unnoticed.
 constexpr time_t first_boot_stamp = 1'000'000'001;
 constexpr std::uint64_t stamp_count = std::uint64_t{1} << 28U;
 
@@ -36,7 +36,7 @@ void set_stamp(const Fd& file, time_t stamp) {
   if (futimens(file.get(), times.data()) != 0) throw os_error("set the time of", file.name());
 }
 
-bool has_shape_of(const Object& object, const FileStatus& status) {
+bool has_mode_and_size_of(const Object& object, const FileStatus& status) {
   return status.st_mode == (S_IFREG | object.mode) && status.st_mtim.tv_nsec == 0 &&
          static_cast<std::uint64_t>(status.st_size) == object.entry->size + object.tail.size();
 }
@@ -90,7 +90,7 @@ std::string Store::path_of(const Object& object) const {
 
 bool Store::is_intact(const Object& object, const std::string& path) const {
   const auto status = link_status_of(path);
-  return status && has_shape_of(object, *status) &&
+  return status && has_mode_and_size_of(object, *status) &&
          (status->st_mtime == boot_stamp(object, boot_) ||
           status->st_mtime == durable_stamp(object));
 }
@@ -101,12 +101,13 @@ bool Store::has(const Object& object) const {
 
 bool Store::check_again(const Object& object) const {
   const auto status = link_status_of(path_of(object));
-  if (!status || !has_shape_of(object, *status)) return false;
-  const bool of_another_boot = status->st_mtime >= first_boot_stamp &&
-                               status->st_mtime < first_boot_stamp + time_t{stamp_count};
+  if (!status || !has_mode_and_size_of(object, *status)) return false;
+  const bool has_boot_stamp = status->st_mtime >= first_boot_stamp &&
+                              status->st_mtime < first_boot_stamp + time_t{stamp_count};
   const bool may_be_changing = object.is_writable() && status->st_nlink > 1;
-  // A program no longer has its packed digest, so it is unpacked again.
-  if (!of_another_boot || may_be_changing || !object.tail.empty()) return false;
+  // A program with an appended interpreter no longer has its packed digest, so it is unpacked
+  // again.
+  if (!has_boot_stamp || may_be_changing || !object.tail.empty()) return false;
   try {
     const Fd file = Fd::open(path_of(object));
     if (digest_of_file(file, object.entry->size) != object.entry->digest) return false;
@@ -124,17 +125,17 @@ void Store::fill(const Bundle& bundle, const std::vector<Object>& objects,
   for (const Object& object : objects) {
     if (!has(object)) distinct.emplace(object.key(), &object);
   }
-  std::vector<const Object*> doubtful;
-  doubtful.reserve(distinct.size());
-  for (const auto& named : distinct) doubtful.push_back(named.second);
-  parallel_for(doubtful.size(), [&](std::size_t item, std::size_t /*worker*/) {
-    if (check_again(*doubtful[item])) doubtful[item] = nullptr;
+  std::vector<const Object*> unverified;
+  unverified.reserve(distinct.size());
+  for (const auto& named : distinct) unverified.push_back(named.second);
+  parallel_for(unverified.size(), [&](std::size_t item, std::size_t /*worker*/) {
+    if (check_again(*unverified[item])) unverified[item] = nullptr;
   });
-  std::erase(doubtful, nullptr);
+  std::erase(unverified, nullptr);
 
   std::vector<UnpackJob> jobs;
   std::uint64_t needed = 0;
-  for (const Object* object : doubtful) {
+  for (const Object* object : unverified) {
     jobs.push_back(copy_job(*object, path_of(*object)));
     needed += object->entry->size;
   }
@@ -143,8 +144,8 @@ void Store::fill(const Bundle& bundle, const std::vector<Object>& objects,
     unpack(bundle, jobs, progress);
   } catch (const Error& error) {
     if (error.error_number() != ENOSPC && error.error_number() != EDQUOT) throw;
-    // A quota shows only when it is reached, and must not be left full.
-    for (const Object* object : doubtful) unlink(path_of(*object).c_str());
+    // A disk quota shows only when it is reached. Remove the new files, so as not to leave it full.
+    for (const Object* object : unverified) unlink(path_of(*object).c_str());
     throw;
   }
 }
@@ -154,7 +155,7 @@ bool Store::link(const Object& object, const std::string& path) const {
   if (is_intact(object, path)) {
     if (!object.is_writable()) return true;
     const auto status = link_status_of(path);
-    // The other holder may have written and left between the two looks, so look once more.
+    // Check again, as another run may have written and dropped its link since the first check.
     if (status && status->st_nlink == 2 && is_intact(object, path)) return true;
   }
   unlink(path.c_str());
@@ -162,7 +163,7 @@ bool Store::link(const Object& object, const std::string& path) const {
 }
 
 UnpackJob Store::copy_job(const Object& object, const std::string& path) const {
-  // What replaces a file is made to last, or two machines would replace it in turns for ever.
+  // A replacement gets the durable stamp, or two machines would keep replacing each other's copy.
   const bool durable = link_status_of(path).has_value();
   const time_t stamp = durable ? durable_stamp(object) : boot_stamp(object, boot_);
   const auto publish = [object, path, durable, stamp](Fd& file) {

@@ -12,7 +12,7 @@ namespace {
 
 using NamesBySize = std::multimap<std::uint64_t, std::string, std::greater<>>;
 
-// What goes while it is being looked at is passed over.
+// Adds the regular files at or below `path` to `files`, and ignores files that vanish meanwhile.
 void add_files(const std::string& path, NamesBySize& files) {
   const auto status = link_status_of(path);
   if (status && S_ISREG(status->st_mode)) files.emplace(status->st_size, name_of(path));

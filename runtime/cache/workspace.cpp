@@ -10,7 +10,8 @@
 namespace kpack {
 namespace {
 
-// Small data skips the store: decoding one frame is quicker than copying the many files in it.
+// Returns whether `entry` is hard-linked from `store`, rather than unpacked for each run. Small
+// data files skip the store, since decoding one frame is quicker than copying the many files in it.
 bool is_linked(const Entry& entry, const Store& store) {
   if (entry.kind != EntryKind::data) return entry.is_file();
   return entry.size >= large_file &&
@@ -109,7 +110,8 @@ std::string Workspace::keep() {
   return one_run_cache_ ? one_run_cache_->keep() : run_.path();
 }
 
-// Says whether there was anything to do. A warm start takes no lock here.
+// Brings the store and the library tree up to date, and returns whether there was anything to do. A
+// warm start takes no lock here.
 bool Workspace::update_cache(const std::vector<Object>& linked, const Progress& progress) const {
   const auto stored = [&](const Object& object) { return store_.has(object); };
   if (std::all_of(linked.begin(), linked.end(), stored) && tree_.faults(store_).empty()) {
@@ -138,10 +140,11 @@ void Workspace::make_run_tree(const std::vector<Object>& linked) const {
     if (entry.kind == EntryKind::folder) {
       make_folder(path, entry.mode);
     } else if (entry.kind == EntryKind::link) {
-      // One of our own may lead to the libraries' tree, which lies elsewhere.
+      // A link that the packer made may point into the library tree, which is in another folder.
       const std::string target = normal_path(join_path(parent_of(entry.path), entry.target));
-      const bool is_ours = entry.reason == Reason::tool || entry.reason == Reason::python;
-      make_link(is_ours && !layout::is_per_run(target) ? path_of(target) : entry.target, path);
+      const bool made_by_packer = entry.reason == Reason::tool || entry.reason == Reason::python;
+      make_link(made_by_packer && !layout::is_per_run(target) ? path_of(target) : entry.target,
+                path);
     } else {
       copies.push_back({&entry, path});
     }

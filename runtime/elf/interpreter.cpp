@@ -25,7 +25,8 @@ void append_interpreter(const Fd& program, std::string_view tail) {
     auto segment = read_record<Elf64_Phdr>(program, segment_at);
     if (segment.p_type != PT_INTERP) continue;
 
-    // gdb goes by the .interp section, and misses breakpoints in libraries if the two differ.
+    // gdb reads the .interp section, and misses breakpoints in libraries if the section and the
+    // segment differ.
     for (unsigned j = 0; j < header.e_shnum; ++j) {
       const std::uint64_t section_at = header.e_shoff + j * sizeof(Elf64_Shdr);
       auto section = read_record<Elf64_Shdr>(program, section_at);
@@ -36,7 +37,7 @@ void append_interpreter(const Fd& program, std::string_view tail) {
       break;
     }
 
-    // The kernel reads the path at p_offset. ld.so reads its own name at p_vaddr, which stays.
+    // The kernel reads the path at p_offset. ld.so reads its own name at the unchanged p_vaddr.
     segment.p_offset = end;
     segment.p_filesz = length;
     program.write_at(segment_at, bytes_of(segment));

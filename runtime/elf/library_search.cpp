@@ -26,7 +26,7 @@ std::string read_ld_cache(const std::string& path) {
 
 bool is_loadable(const std::string& path, const Cpu& cpu) {
   if (!is_readable_file(path)) return false;
-  // A file that is no ELF at all stops ld.so with an error, so it counts as found.
+  // A file that is not ELF at all stops ld.so with an error, so it counts as found.
   const Fd file = Fd::open(path);
   if (file.size() < sizeof(Elf64_Ehdr)) return true;
   const std::string start = file.read_at(0, sizeof(Elf64_Ehdr));

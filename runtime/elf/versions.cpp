@@ -58,7 +58,8 @@ std::string newest_definition(const ElfView& file, std::string_view prefix) {
   return newest;
 }
 
-// Not every release adds a symbol version (2.31 added none), so the banner is more exact.
+// Returns the version in the banner of the glibc `file`, or "". The banner is more exact than
+// symbol versions, since not every release adds one (2.31 did not).
 std::string banner_version(const ElfView& file) {
   constexpr std::string_view lead = " release version ";
   for (const Elf64_Shdr& section : file.sections()) {
@@ -71,7 +72,8 @@ std::string banner_version(const ElfView& file) {
   return {};
 }
 
-// A host's library that we cannot make sense of is simply not the newer one.
+// Returns what `read` finds in the library at `path`, or "" if the file is malformed or not for
+// `cpu`. Since "" is older than any version, such a library is never preferred.
 std::string read_version(const std::string& path, const Cpu& cpu,
                          const std::function<std::string(const ElfView&)>& read) {
   try {

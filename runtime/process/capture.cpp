@@ -11,14 +11,14 @@
 namespace kpack {
 
 Captured run_captured(const Command& command, double seconds, std::size_t most_output) {
-  constexpr int milliseconds_between_looks = 50;
-  std::signal(SIGCHLD, SIG_DFL);  // If it was ignored, the child would leave no exit status.
+  constexpr int poll_interval_ms = 50;
+  std::signal(SIGCHLD, SIG_DFL);  // With SIGCHLD ignored, the child would leave no exit status.
   const auto began = std::chrono::steady_clock::now();
   Child child(command);
   Captured captured;
   for (;;) {
     std::array<pollfd, 2> watched{{{child.output(), POLLIN, 0}, {child.news(), POLLIN, 0}}};
-    poll(watched.data(), watched.size(), child.ending() ? 0 : milliseconds_between_looks);
+    poll(watched.data(), watched.size(), child.ending() ? 0 : poll_interval_ms);
     const bool had_ended = child.ending().has_value();
     const std::string_view bytes = child.read_output();
     const bool full = captured.output.size() > most_output;

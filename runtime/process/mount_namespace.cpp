@@ -1,8 +1,8 @@
-// A child makes the namespace, and we keep it alive by a descriptor. Our own view stays as it was,
-// so reports still go where the user said.
+// A child process creates the namespace, and the parent keeps it alive through a descriptor. The
+// parent's own view of the file system does not change, so reports still go where the user asked.
 //
-// A target that is not there cannot be made in a folder such as /home. That folder is then replaced
-// by a read-only copy of its top level, made of bind mounts.
+// A missing mount point cannot be created in a folder that is not writable, such as /home. Such a
+// folder is replaced by a read-only copy of its top level, made of bind mounts.
 #include "process/mount_namespace.hpp"
 
 #include <linux/magic.h>
@@ -39,7 +39,7 @@ void mount_empty(const std::string& target) {
   check(mount("tmpfs", target.c_str(), "tmpfs", MS_NOSUID | MS_NODEV, "mode=755"));
 }
 
-std::string nearest_present(std::string path) {
+std::string nearest_existing_path(std::string path) {
   while (!link_status_of(path)) path = parent_of(path);
   return path;
 }
@@ -50,12 +50,14 @@ bool is_within_another(const Mount& mount, const std::vector<Mount>& all) {
   });
 }
 
-// Empty if one is writable: what a test made there would be lost in the copy.
+// Returns the folders to replace by copies, so that the missing targets of `mounts` can be created.
+// Returns nullopt if such a folder cannot be copied, or is writable: a file that a test created
+// there would not reach the real folder.
 std::optional<std::set<std::string>> folders_to_copy(const std::vector<Mount>& mounts) {
   std::set<std::string> folders;
   for (const Mount& mount : mounts) {
     if (is_folder(mount.target) || is_within_another(mount, mounts)) continue;
-    const std::string folder = try_real_path(nearest_present(mount.target)).value_or("");
+    const std::string folder = try_real_path(nearest_existing_path(mount.target)).value_or("");
     struct statfs volume {};
     if (!is_folder(folder) || access(folder.c_str(), W_OK) == 0 ||
         access(folder.c_str(), R_OK) != 0 || statfs(folder.c_str(), &volume) != 0 ||
@@ -106,7 +108,7 @@ void replace_by_copy(const std::string& folder, const std::string& staging) {
   check(umount2(".", MNT_DETACH));
 }
 
-void arrange(const MountPlan& plan, const std::set<std::string>& copied) {
+void build_namespace(const MountPlan& plan, const std::set<std::string>& copied) {
   enter_new_namespace();
   for (const auto& folder : copied) replace_by_copy(folder, plan.staging);
   std::vector<Mount> mounts = plan.mounts;
@@ -114,7 +116,7 @@ void arrange(const MountPlan& plan, const std::set<std::string>& copied) {
     const Mount same{folder, folder};
     if (is_within_another(same, plan.mounts)) mounts.push_back(same);
   }
-  // A mount may hide the source of a later one.
+  // Open every source first, since a mount may hide the source of a later mount.
   std::vector<Fd> sources;
   sources.reserve(mounts.size());
   for (const Mount& each : mounts)
@@ -142,10 +144,10 @@ std::optional<MountNamespace> MountNamespace::make(const MountPlan& plan) {
   if (child < 0) return std::nullopt;
   if (child == 0) {
     try {
-      arrange(plan, *copied);
+      build_namespace(plan, *copied);
       raise(SIGSTOP);
     } catch (const std::exception&) {
-      // To end is to say that it failed.
+      // The child reports failure by exiting rather than stopping.
     }
     _exit(1);
   }

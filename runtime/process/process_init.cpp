@@ -19,21 +19,22 @@ namespace kpack {
 namespace {
 
 #if defined(__x86_64__)
-constexpr std::uint32_t own_calls = AUDIT_ARCH_X86_64;
+constexpr std::uint32_t native_audit_arch = AUDIT_ARCH_X86_64;
 #else
-constexpr std::uint32_t own_calls = AUDIT_ARCH_AARCH64;
+constexpr std::uint32_t native_audit_arch = AUDIT_ARCH_AARCH64;
 #endif
 
-// A kernel that gets to see these arguments answers EINVAL, EBADF or EFAULT.
+// Returns whether a seccomp filter refuses the system call `call`. If the call reaches the kernel,
+// these invalid arguments give EINVAL, EBADF or EFAULT instead of EPERM.
 bool is_refused(long call) {
   return syscall(call, -1L, 0L, 0L, 0L, 0L) < 0 && errno == EPERM;
 }
 
-sock_filter load(std::size_t offset) {
+sock_filter bpf_load(std::size_t offset) {
   return {BPF_LD | BPF_W | BPF_ABS, 0, 0, static_cast<std::uint32_t>(offset)};
 }
 
-sock_filter answer(std::uint32_t action) {
+sock_filter bpf_return(std::uint32_t action) {
   return {BPF_RET | BPF_K, 0, 0, action};
 }
 
@@ -52,22 +53,22 @@ void outlive_the_file_size_limit() {
   if (std::signal(SIGXFSZ, [](int /*number*/) {}) == SIG_IGN) std::signal(SIGXFSZ, SIG_IGN);
 }
 
-// Of two filters that both give an errno, the later one's counts: see seccomp(2).
+// When two filters both return an errno, the filter that was added later wins: see seccomp(2).
 void make_refused_calls_unknown() {
   if (prctl(PR_GET_SECCOMP) != SECCOMP_MODE_FILTER || !is_refused(SYS_clone3)) return;
-  std::vector<sock_filter> steps{load(offsetof(seccomp_data, arch)),
-                                 {BPF_JMP | BPF_JEQ | BPF_K, 1, 0, own_calls},
-                                 answer(SECCOMP_RET_ALLOW),
-                                 load(offsetof(seccomp_data, nr))};
+  std::vector<sock_filter> steps{bpf_load(offsetof(seccomp_data, arch)),
+                                 {BPF_JMP | BPF_JEQ | BPF_K, 1, 0, native_audit_arch},
+                                 bpf_return(SECCOMP_RET_ALLOW),
+                                 bpf_load(offsetof(seccomp_data, nr))};
   for (const int call : {SYS_clone3, SYS_faccessat2, SYS_statx, SYS_close_range}) {
     if (!is_refused(call)) continue;
     steps.push_back({BPF_JMP | BPF_JEQ | BPF_K, 0, 1, static_cast<std::uint32_t>(call)});
-    steps.push_back(answer(SECCOMP_RET_ERRNO | ENOSYS));
+    steps.push_back(bpf_return(SECCOMP_RET_ERRNO | ENOSYS));
   }
-  steps.push_back(answer(SECCOMP_RET_ALLOW));
+  steps.push_back(bpf_return(SECCOMP_RET_ALLOW));
   const sock_fprog filter{static_cast<unsigned short>(steps.size()), steps.data()};
   if (prctl(PR_SET_SECCOMP, SECCOMP_MODE_FILTER, &filter) == 0) return;
-  prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0);  // Only one with CAP_SYS_ADMIN does without.
+  prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0);  // Adding a filter needs this, or CAP_SYS_ADMIN.
   prctl(PR_SET_SECCOMP, SECCOMP_MODE_FILTER, &filter);
 }
 

@@ -21,7 +21,7 @@ std::multimap<pid_t, ProcessInfo> processes_by_parent() {
     try {
       line = read_file(sformat("/proc/{}/stat", entry));
     } catch (const Error&) {
-      continue;  // It has just ended, or is another user's.
+      continue;  // The process has just ended, or belongs to another user.
     }
     const auto open = line.find('(');
     const auto close = line.rfind(')');

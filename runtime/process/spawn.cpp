@@ -1,4 +1,5 @@
-// fork, since posix_spawn cannot ask for a signal at the parent's death, and tries clone3 first.
+// Processes start by fork(), because posix_spawn cannot request a signal on the parent's death, and
+// tries clone3 first.
 #include "process/spawn.hpp"
 
 #include <sys/prctl.h>
@@ -53,41 +54,41 @@ std::vector<char*> pointers_to(const Strings& strings) {
   return pointers;
 }
 
-[[noreturn]] void give_up(int news) {
+[[noreturn]] void exit_not_started(int news) {
   subreaper::send(news, {Note::Kind::not_started, errno});
   _exit(exit_code::test_not_loaded);
 }
 
-[[noreturn]] void become(const Command& command, pid_t parent, int news) noexcept {
+[[noreturn]] void exec_command(const Command& command, pid_t parent, int news) noexcept {
   sigset_t none;
   sigemptyset(&none);
   sigprocmask(SIG_SETMASK, &none, nullptr);
   const bool joined =
       std::ranges::all_of(command.namespaces, [](int file) { return setns(file, 0) == 0; });
-  prctl(PR_SET_PDEATHSIG, SIGKILL);  // To join a user namespace would clear it.
+  prctl(PR_SET_PDEATHSIG, SIGKILL);  // Set after setns(), since joining a user namespace clears it.
   if (joined && getppid() == parent && chdir(command.folder.c_str()) == 0) {
     execve(command.arguments.front().c_str(), pointers_to(command.arguments).data(),
            pointers_to(command.environment.entries()).data());
   }
-  give_up(news);
+  exit_not_started(news);
 }
 
-[[noreturn]] void become_keeper(const Command& command, pid_t parent, int output, int news) {
-  setsid();  // What kills our group must leave the subreaper to clear up.
+[[noreturn]] void become_subreaper(const Command& command, pid_t parent, int output, int news) {
+  setsid();  // A signal that kills the parent's process group must leave the subreaper to clean up.
   prctl(PR_SET_NAME, "kpack-subreaper");
   prctl(PR_SET_CHILD_SUBREAPER, 1);
   prctl(PR_SET_PDEATHSIG, subreaper::kill_order);
   const int input = command.input >= 0 ? command.input : open("/dev/null", O_RDONLY | O_CLOEXEC);
   if (getppid() != parent || dup2(input, STDIN_FILENO) < 0 || dup2(output, STDOUT_FILENO) < 0 ||
       dup2(command.errors >= 0 ? command.errors : output, STDERR_FILENO) < 0) {
-    give_up(news);
+    exit_not_started(news);
   }
   const pid_t self = getpid();
   const pid_t test = fork();
-  if (test < 0) give_up(news);
+  if (test < 0) exit_not_started(news);
   if (test > 0) subreaper::keep(test, news);
   setsid();  // A test that signals its whole group must not reach the subreaper.
-  become(command, self, news);
+  exec_command(command, self, news);
 }
 
 }  // namespace
@@ -101,7 +102,8 @@ Child::Child(const Command& command) : program_(command.arguments.front()) {
   const pid_t self = getpid();
   subreaper_ = fork();
   if (subreaper_ < 0) throw os_error("start", program_);
-  if (subreaper_ == 0) become_keeper(command, self, output.write_end.get(), news.write_end.get());
+  if (subreaper_ == 0)
+    become_subreaper(command, self, output.write_end.get(), news.write_end.get());
   output_ = std::move(output.read_end);
   news_ = std::move(news.read_end);
 }
@@ -130,7 +132,7 @@ void Child::read_news() {
   if (got == 0) reap_subreaper();
 }
 
-// Whatever killed the subreaper took the program with it.
+// If the subreaper reported no ending, it was killed, and PR_SET_PDEATHSIG then killed the program.
 void Child::reap_subreaper() {
   waitpid(std::exchange(subreaper_, 0), nullptr, 0);
   news_ = {};
@@ -153,7 +155,7 @@ std::vector<ProcessInfo> Child::abandon() {
 }
 
 Ending run_attached(const Command& command) {
-  std::signal(SIGCHLD, SIG_DFL);  // If it was ignored, the child would leave no exit status.
+  std::signal(SIGCHLD, SIG_DFL);  // With SIGCHLD ignored, the child would leave no exit status.
   sigset_t wanted;
   sigemptyset(&wanted);
   for (const int signal : {SIGCHLD, SIGINT, SIGTERM, SIGHUP, SIGQUIT, SIGUSR1, SIGUSR2}) {
@@ -164,13 +166,13 @@ Ending run_attached(const Command& command) {
   const pid_t self = getpid();
   const pid_t child = fork();
   if (child < 0) throw os_error("start", command.arguments.front());
-  if (child == 0) become(command, self, news.write_end.get());
+  if (child == 0) exec_command(command, self, news.write_end.get());
 
   int status = 0;
   while (waitpid(child, &status, WNOHANG) == 0) {
     siginfo_t info{};
     const int signal = sigwaitinfo(&wanted, &info);
-    // What the terminal sends has reached the child already.
+    // A signal from the terminal goes to the whole process group, so the child has it already.
     if (signal > 0 && signal != SIGCHLD && info.si_code != SI_KERNEL) kill(child, signal);
   }
   if (Note note{}; read(news.read_end.get(), &note, sizeof note) == sizeof note) {
@@ -191,8 +193,8 @@ pid_t start_traced(const Command& command, Streams streams) {
     for (const int stream : {STDIN_FILENO, STDOUT_FILENO, STDERR_FILENO}) {
       if (streams == Streams::none) dup2(nothing.get(), stream);
     }
-    if (ptrace(PTRACE_TRACEME, 0, nullptr, nullptr) != 0) give_up(news.write_end.get());
-    become(command, self, news.write_end.get());
+    if (ptrace(PTRACE_TRACEME, 0, nullptr, nullptr) != 0) exit_not_started(news.write_end.get());
+    exec_command(command, self, news.write_end.get());
   }
   news.write_end = {};
   fcntl(news.read_end.get(), F_SETFL, 0);

@@ -11,7 +11,8 @@
 namespace kpack::subreaper {
 namespace {
 
-// `group` is 0 once the test has been reaped, since its number may then be given out again.
+// Sends `signal` to the process group `group` and to every other descendant. `group` is 0 once the
+// test has been reaped, since its number may then be reused.
 void signal_all(pid_t group, int signal) {
   const auto processes = descendants_of(getpid());
   if (group != 0) kill(-group, signal);
@@ -20,7 +21,8 @@ void signal_all(pid_t group, int signal) {
   }
 }
 
-// Says whether any child is left.
+// Reaps the children that have ended, and returns whether any child is left. When `test` ends,
+// kills its process group unless `spare_group` is set, reports on `pipe`, and sets `test` to 0.
 bool reap(pid_t& test, bool spare_group, int pipe) {
   for (;;) {
     siginfo_t info{};
@@ -51,7 +53,7 @@ void watch(pid_t test, int pipe) {
     if (signal == terminate_order && !terminating) {
       terminating = true;
       signal_all(test, SIGTERM);
-      signal_all(test, SIGCONT);  // A stopped process would not see it.
+      signal_all(test, SIGCONT);  // A stopped process would not handle SIGTERM.
     }
   }
 }
@@ -63,7 +65,8 @@ void send(int pipe, Note note) {
 }
 
 void keep(pid_t test, int pipe) noexcept {
-  close_files_but(pipe);  // They are the launcher's, with its locks and the pipes of other tests.
+  // The inherited descriptors include the launcher's locks and the pipes of other tests.
+  close_files_but(pipe);
   watch(test, pipe);
   _exit(0);
 }

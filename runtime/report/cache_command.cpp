@@ -57,13 +57,13 @@ void run_cache_command(const std::string& action) {
   const Environment environment = Environment::inherited();
   const std::uint64_t limit = cache_size_limit(environment);
   std::vector<Place> places = cache_places(environment);
-  std::vector<Place> of_one_run = one_run_places(environment);
+  std::vector<Place> places_to_sweep = one_run_places(environment);
   if (places.front().chosen_by_user) {
     places.resize(1);
-    of_one_run.clear();
+    places_to_sweep.clear();
   }
-  of_one_run.insert(of_one_run.end(), places.begin(), places.end());
-  for (const Place& place : of_one_run) {
+  places_to_sweep.insert(places_to_sweep.end(), places.begin(), places.end());
+  for (const Place& place : places_to_sweep) {
     if (action != "list") OneRunCache::sweep(place.path, boot_id());
   }
   std::erase_if(places, [](const Place& place) { return !has_cache(place); });

@@ -87,7 +87,8 @@ void ConsoleReporter::say(const std::string& text, Colour colour) {
   });
 }
 
-// A console that is gone must not cost the other reports.
+// Calls `write` unless an earlier write failed. A closed console must not prevent the other
+// reports.
 void ConsoleReporter::try_to_write(const std::function<void()>& write) {
   last_written_ = std::chrono::steady_clock::now();
   try {

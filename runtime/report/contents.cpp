@@ -17,7 +17,7 @@
 namespace kpack {
 namespace {
 
-struct Files {
+struct FileGroup {
   std::vector<const Entry*> entries;
   std::uint64_t size = 0;
 
@@ -26,9 +26,9 @@ struct Files {
   }
 };
 
-Files files_where(const std::vector<Entry>& entries,
-                  const std::function<bool(const Entry&)>& wanted) {
-  Files files;
+FileGroup files_where(const std::vector<Entry>& entries,
+                      const std::function<bool(const Entry&)>& wanted) {
+  FileGroup files;
   for (const Entry& entry : entries) {
     if (!entry.is_file() || !wanted(entry)) continue;
     files.entries.push_back(&entry);
@@ -37,7 +37,7 @@ Files files_where(const std::vector<Entry>& entries,
   return files;
 }
 
-bool is_of_glibc(const Entry& entry) {
+bool is_glibc_part(const Entry& entry) {
   return entry.reason == Reason::glibc || entry.reason == Reason::interpreter ||
          entry.reason == Reason::locale;
 }
@@ -67,8 +67,8 @@ Strings describe_suites(const Manifest& manifest, Detail detail) {
 }
 
 Strings describe_libraries(const std::vector<Entry>& entries, Detail detail) {
-  Files files = files_where(entries, [](const Entry& entry) {
-    return entry.kind == EntryKind::library && !is_of_glibc(entry) &&
+  FileGroup files = files_where(entries, [](const Entry& entry) {
+    return entry.kind == EntryKind::library && !is_glibc_part(entry) &&
            entry.reason != Reason::loader && entry.reason != Reason::python;
   });
   if (files.entries.empty()) return {};
@@ -91,7 +91,7 @@ Strings describe_glibc(const Manifest& manifest, const std::vector<Entry>& entri
   if (versions.empty()) return {};
   return {sformat("{} ({}); a target with a newer one uses its own",
                   join({versions.begin(), versions.end()}, " and "),
-                  human_size(files_where(entries, is_of_glibc).size))};
+                  human_size(files_where(entries, is_glibc_part).size))};
 }
 
 Strings describe_python(const PythonFacts& python, const std::vector<Entry>& entries,
@@ -153,7 +153,7 @@ void print_contents(const Manifest& manifest, const std::vector<Entry>& entries,
                                                            : some_of(manifest.helpers, 4))});
   }
   const auto print_files = [&](std::string_view topic, const auto& wanted) {
-    const Files files = files_where(entries, wanted);
+    const FileGroup files = files_where(entries, wanted);
     if (!files.entries.empty()) print_topic(topic, {files.describe()});
   };
   print_files("tests, data", [](const Entry& entry) {
@@ -194,7 +194,7 @@ void print_contents(const Manifest& manifest, const std::vector<Entry>& entries,
 
 void print_bundle(const Bundle& bundle) {
   const auto& entries = bundle.index().entries;
-  const Files all = files_where(entries, [](const Entry& /*entry*/) { return true; });
+  const FileGroup all = files_where(entries, [](const Entry& /*entry*/) { return true; });
   print_line(sformat("{}: {}, holding {}", bundle.file().name(), human_size(bundle.file().size()),
                      all.describe()));
   print_topic("id", {bundle.id()});
@@ -211,7 +211,7 @@ void verify_and_report(const Bundle& bundle) {
 
 void extract_and_report(const Bundle& bundle, const std::string& folder) {
   extract(bundle, folder, progress_bar("extracting", true));
-  const Files all =
+  const FileGroup all =
       files_where(bundle.index().entries, [](const Entry& /*entry*/) { return true; });
   print_line(sformat("extracted {}, into {}", all.describe(), folder));
 }

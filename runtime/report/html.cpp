@@ -1,5 +1,5 @@
 // The page's data is JSON, with a column of numbers for each field of a run's results, so that a
-// browser reads a million of them quickly. page.js has its types.
+// browser reads a million results quickly. page.js declares the types.
 #include "report/html.hpp"
 
 #include <cmath>
@@ -10,10 +10,10 @@
 namespace kpack {
 namespace {
 
-constexpr std::size_t room_for_output = std::size_t{32} << 20U;
-constexpr std::size_t output_when_full = 500;
+constexpr std::size_t output_budget = std::size_t{32} << 20U;
+constexpr std::size_t truncated_size = 500;
 
-// No `<` is left, so nothing in it can end the element that holds it.
+// Returns `text` as a JSON string. `<` is escaped, so the text cannot close its script element.
 std::string json_string(std::string_view text) {
   std::string out = "\"";
   for (const char c : text) {
@@ -27,10 +27,10 @@ std::string json_string(std::string_view text) {
   return out += '"';
 }
 
-template <typename Items, typename Spell>
-std::string list_of(const Items& items, const Spell& spell) {
+template <typename Items, typename Format>
+std::string list_of(const Items& items, const Format& format) {
   std::string out = "[";
-  for (const auto& item : items) (out += out.size() > 1 ? "," : "") += spell(item);
+  for (const auto& item : items) (out += out.size() > 1 ? "," : "") += format(item);
   return out += ']';
 }
 
@@ -73,11 +73,11 @@ class PageWriter {
   }
 
   void write_text(std::string_view text, bool is_first) {
-    written_ += text.size() > output_when_full ? text.size() : 0;
-    const bool is_cut = written_ > room_for_output && text.size() > 4 * output_when_full;
+    written_ += text.size() > truncated_size ? text.size() : 0;
+    const bool is_cut = written_ > output_budget && text.size() > 4 * truncated_size;
     file_.write(is_first ? "" : ",");
     file_.write(is_cut ? json_string("[the start is left out; see the JSON report]\n" +
-                                     printable(text.substr(text.size() - output_when_full)))
+                                     printable(text.substr(text.size() - truncated_size)))
                        : json_string(text));
   }
 
@@ -130,20 +130,21 @@ class PageWriter {
 
   const Results& all_;
   ReportFile& file_;
-  std::vector<std::size_t> places_;  // In used_, by id.
+  std::vector<std::size_t> places_;  // The position in used_ of each text, by id.
   std::vector<Texts::Id> used_{0};
   std::size_t written_ = 0;
 };
 
-// A flaky test passed, and what is worth reading is its failure.
+// Returns the page's result for `test`. A flaky test shows the output of its failed attempt, which
+// is the part worth reading.
 Result result_of(const CaseFinished& test, const Record& record, Texts& texts) {
   const Attempt* attempt = telling_attempt(test);
-  const CaseResult& told = test.flaky && attempt != nullptr ? attempt->result : test.result;
+  const CaseResult& shown = test.flaky && attempt != nullptr ? attempt->result : test.result;
   const std::string id = printable(test.id());
   Result result{.id = texts.add(id),
                 .copy = texts.add(printable(test.copy)),
-                .message = texts.add(printable(told.message)),
-                .output = texts.add(printable(told.output)),
+                .message = texts.add(printable(shown.message)),
+                .output = texts.add(printable(shown.output)),
                 .repeat = texts.add(repeat_pattern(printable(record.repeat_command(test)), id)),
                 .seconds = static_cast<float>(test.result.seconds),
                 .outcome = test.result.outcome,

@@ -11,8 +11,8 @@
 namespace kpack {
 namespace {
 
-struct FileWriter : pugi::xml_writer {
-  explicit FileWriter(ReportFile& target) : file(target) {}
+struct XmlFileWriter : pugi::xml_writer {
+  explicit XmlFileWriter(ReportFile& target) : file(target) {}
   void write(const void* data, size_t size) override {
     file.write({static_cast<const char*>(data), size});
   }
@@ -27,7 +27,8 @@ void add_text(pugi::xml_node parent, const char* name, std::string_view text) {
   if (!text.empty()) parent.append_child(name).text() = printable(text).c_str();
 }
 
-// A case that was not run is an error, since a skip would let the page look green.
+// Returns the JUnit element for `outcome`. A case that was not run is an error, since a skip would
+// let a CI page look green.
 const char* element_for(Outcome outcome) {
   if (outcome == Outcome::skipped) return "skipped";
   return outcome == Outcome::not_run || outcome == Outcome::not_started ? "error" : "failure";
@@ -68,7 +69,7 @@ void add_case(pugi::xml_node parent, const JunitCase& test, const std::string& s
 }
 
 struct Totals {
-  std::map<std::string_view, std::size_t> counts;  // By element.
+  std::map<std::string_view, std::size_t> counts;  // By element name.
   double seconds = 0;
 
   void add(const JunitSuite& suite) {
@@ -99,7 +100,7 @@ void write_suite(const JunitSuite& suite, ReportFile& file) {
   if (!suite.started.empty()) set(node, "timestamp", suite.started);
   if (!suite.host.empty()) set(node, "hostname", suite.host);
   for (const JunitCase& test : suite.cases) add_case(node, test, suite.name);
-  FileWriter writer(file);
+  XmlFileWriter writer(file);
   node.print(writer, "  ", pugi::format_default, pugi::encoding_utf8, 1);
 }
 
@@ -113,7 +114,8 @@ JunitCase junit_case(const CaseFinished& test, const Record& record) {
     out.devices.push_back(sformat("{}: {}", device.label(), describe(device)));
   }
   if (test.result.name.empty() && !test.flaky) return out;
-  bool is_verdict = is_failure(test.result.outcome);  // One of them is shown already.
+  // The first failed attempt is already shown as the verdict.
+  bool is_verdict = is_failure(test.result.outcome);
   for (const Attempt& attempt : test.attempts) {
     if (attempt.counts && is_failure(attempt.result.outcome) && !std::exchange(is_verdict, false))
       out.other_failures.push_back(attempt.result);

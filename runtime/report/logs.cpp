@@ -24,7 +24,7 @@ LogWriter::LogWriter(const std::string& folder, std::map<std::size_t, std::strin
   }
 }
 
-// No file stays open, so that many workers need no more descriptors.
+// The log is opened for each write, so that more workers need no more descriptors.
 void LogWriter::write(const OutputCame& output) {
   if (!std::exchange(working_, false)) return;
   if (!paths_.contains(output.process)) paths_.emplace(output.process, create(output.suite));
@@ -32,7 +32,8 @@ void LogWriter::write(const OutputCame& output) {
   working_ = true;
 }
 
-// Other runs, such as shards, may be using the same folder.
+// Creates the next free log for `suite`, and returns its path. Other runs, such as shards, may be
+// using the same folder.
 std::string LogWriter::create(std::string_view suite) {
   const std::string stem = join_path(folder_, suite);
   make_folders(parent_of(stem));

@@ -15,7 +15,7 @@ bool names_a_stream(const std::string& path) {
   return path.starts_with("/dev/std") || (status_of(path) && !is_file(path));
 }
 
-// With links resolved, as far as the path exists.
+// Returns the absolute form of `path`, with links resolved if the file or its folder exists.
 std::string identity_of(const std::string& path) {
   if (const auto real = try_real_path(path)) return *real;
   const std::string whole = normal_path(absolute_path(path));

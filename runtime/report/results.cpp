@@ -8,14 +8,15 @@
 namespace kpack {
 namespace {
 
-// From the most general to the most particular.
+// The properties of a machine that can explain a failure, from the most general to the most
+// specific.
 enum Trait { architecture, driver, model, glibc, host, card, trait_count };
 constexpr std::size_t most_values_worth_naming = 3;
 
-using Values = std::array<std::string, trait_count>;
+using TraitValues = std::array<std::string, trait_count>;
 
-Values values_of(const RunResults& run, const Result& result, const Texts& texts) {
-  Values values;
+TraitValues values_of(const RunResults& run, const Result& result, const Texts& texts) {
+  TraitValues values;
   const auto add = [&](Trait trait, const std::string& text) {
     if (!contains(values.at(trait), text))
       values.at(trait) += (values.at(trait).empty() ? "" : " + ") + text;
@@ -32,12 +33,14 @@ Values values_of(const RunResults& run, const Result& result, const Texts& texts
   return values;
 }
 
-struct Sides {
+struct FailurePattern {
   std::array<std::set<std::string>, trait_count> failing;
-  std::array<bool, trait_count> is_shared{};  // With a pass.
+  // Whether a passing run also has one of the failing values.
+  std::array<bool, trait_count> is_shared{};
   bool any_pass = false;
 
-  // Those traits that explain it with the fewest values. A card says more than its host.
+  // Returns the traits that explain the failures with the fewest values, or "". A card is not named
+  // if its host explains the failures as well.
   [[nodiscard]] std::string describe() const {
     for (std::size_t count = 1; any_pass && count <= most_values_worth_naming; ++count) {
       Strings parts;
@@ -68,7 +71,7 @@ std::string repeat_pattern(std::string command, const std::string& id) {
 }
 
 std::unordered_map<Texts::Id, std::string> find_patterns(const Results& all) {
-  std::unordered_map<Texts::Id, Sides> tests;
+  std::unordered_map<Texts::Id, FailurePattern> tests;
   const auto for_each = [&](const auto& visit) {
     for (const RunResults& run : all.runs) {
       for (const Result& result : run.results) visit(run, result);
@@ -76,7 +79,7 @@ std::unordered_map<Texts::Id, std::string> find_patterns(const Results& all) {
   };
   for_each([&](const RunResults& run, const Result& result) {
     if (!is_failure(result.outcome)) return;
-    const Values values = values_of(run, result, all.texts);
+    const TraitValues values = values_of(run, result, all.texts);
     for (std::size_t trait = 0; trait < trait_count; ++trait) {
       auto& failing = tests[result.id].failing.at(trait);
       if (failing.size() <= most_values_worth_naming) failing.insert(values.at(trait));
@@ -85,15 +88,15 @@ std::unordered_map<Texts::Id, std::string> find_patterns(const Results& all) {
   for_each([&](const RunResults& run, const Result& result) {
     const auto test = result.outcome == Outcome::passed ? tests.find(result.id) : tests.end();
     if (test == tests.end()) return;
-    const Values values = values_of(run, result, all.texts);
+    const TraitValues values = values_of(run, result, all.texts);
     test->second.any_pass = true;
     for (std::size_t trait = 0; trait < trait_count; ++trait) {
       test->second.is_shared.at(trait) |= test->second.failing.at(trait).contains(values.at(trait));
     }
   });
   std::unordered_map<Texts::Id, std::string> patterns;
-  for (const auto& [id, sides] : tests) {
-    if (std::string text = sides.describe(); !text.empty()) patterns[id] = std::move(text);
+  for (const auto& [id, pattern] : tests) {
+    if (std::string text = pattern.describe(); !text.empty()) patterns[id] = std::move(text);
   }
   return patterns;
 }

@@ -58,7 +58,7 @@ void say_failures(const Record& record, const Say& say) {
   for (auto next = failures.begin(); next != failures.end();) {
     const CaseFinished& first = **next++;
 
-    // One fault in a set-up can fail thousands of cases.
+    // One fault in a fixture can fail thousands of cases, so identical failures are shown once.
     const auto is_alike = [&](const CaseFinished& test) {
       return test.suite == first.suite && test.copy == first.copy &&
              test.result.message == first.result.message && test.result.output.empty() &&
@@ -144,7 +144,7 @@ Colour colour_of(const Tally& tally) {
   return tally.passed > 0 ? Colour::green : Colour::yellow;
 }
 
-// A line of the message is left out if the output says it already, as GoogleTest's does.
+// A line of the message is left out if the output already contains it, as with GoogleTest.
 std::string details_of(const CaseResult& result) {
   const std::string_view output = trim(result.output);
   Strings lines = split(result.message, "\n");

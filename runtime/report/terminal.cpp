@@ -32,10 +32,11 @@ void write_error_stream(std::string_view text) {
   }
 }
 
-// A run holds signals back, so a reader that has stalled would keep us from obeying one.
+// Waits until standard output is writable, and throws if a signal to stop is pending. A run blocks
+// signals, so without this check a stalled reader would keep kpack from stopping.
 void wait_for_reader() {
-  constexpr int look_every_ms = 100;
-  for (pollfd room{STDOUT_FILENO, POLLOUT, 0}; poll(&room, 1, look_every_ms) == 0;) {
+  constexpr int poll_interval_ms = 100;
+  for (pollfd room{STDOUT_FILENO, POLLOUT, 0}; poll(&room, 1, poll_interval_ms) == 0;) {
     sigset_t pending;
     sigpending(&pending);
     for (const int signal : {SIGINT, SIGTERM, SIGHUP, SIGQUIT}) {
@@ -55,14 +56,14 @@ winsize terminal_size() {
   return known ? size : winsize{24, 80};
 }
 
-std::string erasure() {
+std::string erase_status_codes() {
   std::string text(erase_line);
   for (std::size_t left = std::exchange(status_lines, 0); left > 1; --left) text += "\x1b[A\x1b[K";
   return text;
 }
 
-// A status line that wrapped could not be erased.
-std::string fitted(std::string text) {
+// Returns `text` cut to one line of the terminal, since a wrapped status line could not be erased.
+std::string fit_to_width(std::string text) {
   const std::size_t width = terminal_size().ws_col - 1U;
   std::size_t end = 0;
   while (end < text.size() && end < width && text[end] != '\n') {
@@ -88,7 +89,7 @@ void print_raw(std::string_view bytes) {
 }
 
 void print_line(std::string_view text, Colour colour) {
-  constexpr int black = 30;  // The others follow it in Colour's order.
+  constexpr int black = 30;  // The other ANSI colour codes follow black, in the order of Colour.
   print_raw(colour == Colour::none ? printable(text) + "\n"
                                    : sformat("\x1b[{}m{}\x1b[0m\n",
                                              black + static_cast<int>(colour), printable(text)));
@@ -119,13 +120,13 @@ void show_status_lines(Strings lines) {
     lines[room - 1] = sformat("and {} more", lines.size() - room + 1);
     lines.resize(room);
   }
-  for (auto& line : lines) line = fitted(printable(line));
-  write_error_stream(erasure() + join(lines, "\n"));
+  for (auto& line : lines) line = fit_to_width(printable(line));
+  write_error_stream(erase_status_codes() + join(lines, "\n"));
   status_lines = lines.size();
 }
 
 void clear_status() {
-  if (status_lines > 0) write_error_stream(erasure());
+  if (status_lines > 0) write_error_stream(erase_status_codes());
 }
 
 int run_and_report_errors(const std::function<int()>& body, int otherwise) {

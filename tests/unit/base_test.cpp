@@ -23,7 +23,7 @@ TEST(Text, VersionsCompareAsNumbers) {
   EXPECT_FALSE(is_older_version("14.0.0", "7.0.0"));
 }
 
-TEST(Text, PrintableSpellsOutWhatXmlForbids) {
+TEST(Text, PrintableEscapesWhatXmlForbids) {
   EXPECT_EQ(printable("é\t漢\r\n😀"), "é\t漢\n😀");
   EXPECT_EQ(printable("a\0\x1b\r"sv), R"(a\x00\x1b\x0d)");
   EXPECT_EQ(printable("\xc0\x80"), R"(\xc0\x80)");          // Overlong.
@@ -45,7 +45,7 @@ TEST(Text, ShellQuoteLeavesNothingToExpand) {
   EXPECT_EQ(shell_quote(""), "''");
 }
 
-TEST(Path, WithinGoesByWholeParts) {
+TEST(Path, WithinComparesWholeComponents) {
   EXPECT_TRUE(is_within("a/b", "a"));
   EXPECT_TRUE(is_within("a", "a"));
   EXPECT_TRUE(is_within("/a", "/"));
@@ -121,9 +121,9 @@ TEST(Wire, CarriesAnyBytesInShortLinesAndNoticesAChange) {
     wire::Lines().read(wire::encode(wire::Kind::data, sent), [&](std::string_view line) {
       EXPECT_LT(line.size(), 1000U);
       received += wire::decode(line).value().bytes;
-      std::string spoilt(line);
-      spoilt[8] ^= 1;
-      EXPECT_TRUE(contains(error_of([&] { wire::decode(spoilt); }), "garbled"));
+      std::string corrupted(line);
+      corrupted[8] ^= 1;
+      EXPECT_TRUE(contains(error_of([&] { wire::decode(corrupted); }), "garbled"));
     });
     EXPECT_EQ(received, sent);
   }

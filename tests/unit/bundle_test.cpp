@@ -27,7 +27,7 @@ std::map<std::string, std::string> files_of_awkward_sizes(unsigned seed) {
   return files;
 }
 
-TEST_F(Format, FilesComeBackAsTheyWent) {
+TEST_F(Format, ExtractedFilesMatchThePackedFiles) {
   for (unsigned seed = 0; seed < 4; ++seed) {
     const auto files = files_of_awkward_sizes(seed);
     const Bundle bundle = Bundle::open(pack("bundle", files));
@@ -53,7 +53,7 @@ TEST_F(Format, LargeFilesHaveFramesOfTheirOwnAndSmallOnesSpanNone) {
   }
 }
 
-TEST_F(Format, EveryFlippedBitAndEveryCutIsFound) {
+TEST_F(Format, EveryFlippedBitAndEveryTruncationIsFound) {
   const std::string good = read_file(pack("good", {{"root/a", "some text"}, {"system/b", "more"}}));
   const auto is_refused = [&](std::string_view bytes) {
     return contains(error_of([&] { verify(Bundle::open(put("bad", bytes))); }), "is damaged");

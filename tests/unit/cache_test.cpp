@@ -10,12 +10,12 @@ namespace {
 
 class Caching : public InFolder {
  protected:
-  // A bundle of one library of 1,000 bytes.
+  // Returns a bundle of one library, which holds 1,000 copies of `filling`.
   Bundle bundle_of(char filling) {
     return Bundle::open(pack(std::string{filling}, {{"system/lib", std::string(1000, filling)}}));
   }
 
-  // Runs it, as it were, at the given second. Gives its library's path.
+  // Unpacks `bundle`, dates its last use to the time `when`, and returns its library's path.
   std::string use(const Bundle& bundle, time_t when) {
     std::string library = Workspace(cache, bundle, options).path_of("system/lib");
     const std::array<timespec, 2> times{{{when, 0}, {when, 0}}};
@@ -52,7 +52,7 @@ TEST_F(Caching, NeverEvictsWhatIsInUse) {
   EXPECT_EQ(list_folder(cache.trees()), Strings{});
 }
 
-// Its lease is released here, as it would seem to be on a file system that keeps locks local.
+// The tree's lease is released here, as it would seem to be where locks are local to each machine.
 TEST_F(Caching, NeverEvictsWhatAnotherMachineSaysThatItUses) {
   const std::string library = use(bundle_of('a'), 1);
   const std::string note =
@@ -92,7 +92,7 @@ TEST_F(Caching, AFileThatASecondBootHasCheckedIsTrustedByAll) {
   EXPECT_TRUE(third.is_intact(object, library));
 }
 
-TEST_F(Caching, ASweepSparesTheLivingAndOtherMachines) {
+TEST_F(Caching, ASweepKeepsLiveRunsAndRunsOfOtherMachines) {
   const RunFolder living(cache, "boot");
   const std::string foreign = put("cache/v1/runs/elsewhere-1/file", "");
   static_cast<void>(put("cache/v1/runs/elsewhere-1.lock", ""));

@@ -36,7 +36,7 @@ TEST_F(Elf, ALibraryThatCanBeRunIsStillALibrary) {
   EXPECT_EQ(files.read("/proc/self/exe").type, ElfFile::Type::program);
 }
 
-TEST_F(Elf, ACutCacheGivesTheRightPathOrNone) {
+TEST_F(Elf, ATruncatedCacheGivesTheRightPathOrNone) {
   const std::string cache = read_ld_cache();
   const std::string whole = system_library("libm.so.6");
   ASSERT_EQ(name_of(whole), "libm.so.6");
@@ -47,7 +47,7 @@ TEST_F(Elf, ACutCacheGivesTheRightPathOrNone) {
   }
 }
 
-// The sanitizers watch for the rest.
+// This test checks the error messages. In a sanitizer build, it also detects bad memory accesses.
 TEST_F(Elf, AMangledFileIsReadOrCalledBroken) {
   const std::string good = read_file(system_library("libdl.so.2"));
   std::mt19937 random(1);

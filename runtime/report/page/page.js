@@ -70,7 +70,7 @@ const traitsOf = ({ run, devices }) =>
   distinct([...devices.flatMap(([, name, architecture, driver]) => [architecture, name, driver && `driver ${driver}`]),
     run.glibc && `glibc ${run.glibc}`, run.label]);
 
-// Failures come first, and among them those that say the most: the ones with a pattern.
+// Failures come first, and among them the tests that fail only on some kinds of machine.
 function select() {
   const where = part("where").value, show = Number(part("show").value);
   const words = part("search").value.toLowerCase().split(" ").filter(Boolean);

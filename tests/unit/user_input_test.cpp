@@ -32,7 +32,7 @@ TEST(Wildcards, AgreeWithFnmatch) {
   EXPECT_TRUE(matches_wildcards("a[0]\\", "a[0]\\"));
 }
 
-TEST(NearestMatch, TakesTheLikestOrNone) {
+TEST(NearestMatch, TakesTheClosestOrNone) {
   const auto hint_for = [](const char* typed) {
     NearestMatch nearest(typed);
     for (const char* id : {"blas", "blas::Gemm.SmallBatch", "blas::Gemm.Small", "fft::Big"}) {
