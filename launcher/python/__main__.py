@@ -19,7 +19,7 @@ def add_packed_folders(python_folder: str) -> None:
 
 
 def hide_host_settings() -> dict[str, str]:
-    """Takes pytest's own variables out of the environment, where they are the host's."""
+    """Removes the host's PYTEST_* variables from the environment, and returns them."""
     names = [name for name in os.environ if name.startswith("PYTEST_")]
     return {
         name: os.environ.pop(name)
@@ -31,17 +31,18 @@ def hide_host_settings() -> dict[str, str]:
 def main() -> int:
     with open(os.environ.pop("KPACK_PYTEST_REQUEST"), encoding="utf-8") as file:
         request = json.load(file)
-    if request["has_our_seed"]:  # It has had its effect, and is not for the tests' children.
+    # kpack's hash seed has taken effect, and the tests' children must not inherit it.
+    if request["has_our_seed"]:
         del os.environ["PYTHONHASHSEED"]
         os.environ.update(request["host_seed"])
-    ours = sys.path[0]
-    add_packed_folders(os.path.dirname(os.path.normpath(ours)))
+    script_folder = sys.path[0]
+    add_packed_folders(os.path.dirname(os.path.normpath(script_folder)))
     hidden = hide_host_settings()
 
     import kpack_plugin
     import pytest
 
-    sys.path.remove(ours)
+    sys.path.remove(script_folder)
     plugin = kpack_plugin.Plugin(request, hidden)
     return plugin.finish(pytest.main(sys.argv[1:], plugins=[plugin]))
 

@@ -1,7 +1,7 @@
-"""Runs the cases that kpack's runner asks for, and tells it of each as it goes.
+"""A pytest plugin that runs the cases that kpack's runner requests, and reports each result.
 
-The request, and the lines of JSON that answer it, are those of runtime/frameworks/pytest.cpp.
-Each line is written at once, so a verdict outlives a later crash. This works with pytest 7 to 9.
+runtime/frameworks/pytest.cpp writes the request, and reads the lines of JSON that answer it. Each
+line is written at once, so a verdict survives a later crash. The plugin works with pytest 7 to 9.
 """
 
 from __future__ import annotations
@@ -24,18 +24,21 @@ if TYPE_CHECKING:
     from collections.abc import Iterator
 
 NOT_COLLECTED = "pytest did not collect it again; a case must have the same id in each process"
-GPU_MARKS = (b"/libcuda.so", b"/libamdhip64.so", b"/libhsa-runtime", b"/dev/nvidia", b"/dev/kfd")
+GPU_MAPPINGS = (b"/libcuda.so", b"/libamdhip64.so", b"/libhsa-runtime", b"/dev/nvidia", b"/dev/kfd")
 
 
 def may_have_gpu_context(open_file: type[io.FileIO] = io.FileIO) -> bool:
-    """A test may have replaced `open`, and all of `io` and `os`."""
+    """Returns whether this process has mapped a GPU driver.
+
+    `open_file` is bound at import time, because a test may patch `open`, `io` and `os`.
+    """
     with open_file("/proc/self/maps") as file:
         maps = file.readall()
-    return any(mark in maps for mark in GPU_MARKS)
+    return any(mark in maps for mark in GPU_MAPPINGS)
 
 
 def group_of(item: pytest.Item, distribution: str) -> str:
-    """What xdist would keep on one worker."""
+    """Returns the group of `item` that xdist's mode `distribution` keeps on one worker, or ""."""
     mark = item.get_closest_marker("xdist_group")
     if distribution == "loadfile":
         return item.nodeid.partition("::")[0]
@@ -45,21 +48,23 @@ def group_of(item: pytest.Item, distribution: str) -> str:
 
 
 def capture_into(paths: list[str]) -> None:
-    """pytest's first two capture files get names, for the runner to read after a crash."""
-    usual = getattr(_pytest.capture, "TemporaryFile", None)
+    """Makes pytest use `paths` for its first capture files, for the runner to read on a crash."""
+    original = getattr(_pytest.capture, "TemporaryFile", None)
 
     def named(*arguments: Any, **options: Any) -> Any:
-        return io.FileIO(paths.pop(0), "w+") if paths else usual and usual(*arguments, **options)
+        return (
+            io.FileIO(paths.pop(0), "w+") if paths else original and original(*arguments, **options)
+        )
 
     vars(_pytest.capture)["TemporaryFile"] = named
 
 
-class Untouched(int):
-    """An exit code that no plugin has set."""
+class UnchangedExitCode(int):
+    """An exit code whose type shows that no plugin has replaced it."""
 
 
 class XdistWorker:
-    """Under -j, tests that keep apart by their xdist worker's name can do so by ours."""
+    """Provides xdist's `worker_id` fixture under -j, for tests that isolate themselves by it."""
 
     @pytest.fixture(scope="session")
     def worker_id(self) -> str:
@@ -70,20 +75,21 @@ class Plugin:
     def __init__(self, request: dict[str, Any], hidden_variables: dict[str, str]) -> None:
         self._request = request
         self._hidden_variables = hidden_variables
-        self._places = {name: place for place, name in enumerate(request["cases"])}
+        self._case_order = {name: position for position, name in enumerate(request["cases"])}
         self._answers = os.open(request["answers"], os.O_WRONLY | os.O_CREAT | os.O_APPEND, 0o600)
-        self._write = os.write  # A test may replace it.
+        self._write = os.write  # A test may patch os.write.
         self._process = os.getpid()
         self._root = os.path.realpath(os.environ["KPACK_ROOT"])
-        self._files = {name.partition("::")[0] for name in self._places}
+        self._files = {name.partition("::")[0] for name in self._case_order}
         # A conftest.py may have given the cases other ids.
         if not all(os.path.exists(os.path.join(self._root, file)) for file in self._files):
             self._files.clear()
-        self._named = os.environ.pop("KPACK_PYTEST_PATHS", "").splitlines()
+        self._named_paths = os.environ.pop("KPACK_PYTEST_PATHS", "").splitlines()
         self._distribution = ""
         self._prefix = ""
         self._session: pytest.Session | None = None
-        self._collectors: dict[str, Verdict] = {}  # Those that failed or were skipped.
+        # The collectors that failed or were skipped.
+        self._collectors: dict[str, Verdict] = {}
         self._names: dict[pytest.Item, str] = {}
         self._verdict = Verdict()
         self._failures = 0
@@ -91,14 +97,14 @@ class Plugin:
         self._has_stopped = False
         self._is_running = False
         capture_into(request["captured"])
-        # So that a timeout shows where it hung, even in native code.
+        # Dump the stacks on SIGTERM, so that a timeout shows where even native code hung.
         faulthandler.register(signal.SIGTERM, file=os.dup(2), chain=True)
 
     def _send(self, event: str, **fields: object) -> None:
         if os.getpid() != self._process:
             return
         line = json.dumps({"event": event, **fields}, ensure_ascii=False) + "\n"
-        # A lone surrogate can only stand within a JSON string.
+        # A lone surrogate can occur only inside a JSON string, where replacing it is safe.
         self._write(self._answers, line.encode("utf-8", "replace"))
 
     def _name_of(self, nodeid: str) -> str:
@@ -106,7 +112,7 @@ class Plugin:
         return name.encode("utf-8", "backslashreplace").decode()
 
     def _is_wanted(self, name: str) -> bool:
-        return not self._places or name in self._places
+        return not self._case_order or name in self._case_order
 
     @pytest.hookimpl(hookwrapper=True, tryfirst=True)
     def pytest_cmdline_main(self, config: pytest.Config) -> Iterator[None]:
@@ -115,7 +121,7 @@ class Plugin:
         self._prefix = "" if folder == "." else folder + "/"
         config.option.continue_on_collection_errors = True
         config.option.collectonly |= self._request["list"]
-        if hasattr(config.option, "numprocesses"):  # The runner shares the cases out, not xdist.
+        if hasattr(config.option, "numprocesses"):  # kpack distributes the cases, not xdist.
             self._distribution = config.option.dist
             vars(config.option).update(numprocesses=0, dist="no", tx=[], distload=False)
             if self._request["workers"] > 1:
@@ -125,18 +131,21 @@ class Plugin:
         yield
 
     def pytest_configure(self, config: pytest.Config) -> None:
-        """A word of -m may be another suite's label, which --strict-markers would refuse."""
+        """Registers the words of -m as markers.
+
+        A word may be another suite's label, which --strict-markers would refuse.
+        """
         for word in re.findall(r"[^\s()]+", config.option.markexpr):
             config.addinivalue_line("markers", word)
 
     @pytest.hookimpl(tryfirst=True)
     def pytest_make_collect_report(self, collector: pytest.Collector) -> CollectReport | None:
-        """Spares the files that hold no wanted case, as naming the others to pytest would."""
+        """Skips collecting a file with no wanted case, as if only other files had been named."""
         is_file = isinstance(collector, pytest.File) and not isinstance(collector, pytest.Package)
         name = self._name_of(collector.nodeid).partition("::")[0]
-        is_named = any((name + "/").startswith(path + "/") for path in self._named)
+        is_named = any((name + "/").startswith(path + "/") for path in self._named_paths)
         if is_file and (
-            (self._files and name not in self._files) or (self._named and not is_named)
+            (self._files and name not in self._files) or (self._named_paths and not is_named)
         ):
             self._is_filtered = True
             return CollectReport(collector.nodeid, "passed", None, [])
@@ -152,23 +161,23 @@ class Plugin:
     @pytest.hookimpl(tryfirst=True)
     def pytest_collection_finish(self, session: pytest.Session) -> None:
         self._session = session
-        bearers: Counter[str] = Counter()
+        name_counts: Counter[str] = Counter()
         for item in session.items:
             name = self._name_of(item.nodeid)
-            bearers[name] += 1
-            self._names[item] = name if bearers[name] == 1 else f"{name} ({bearers[name]})"
-        if not self._places:
+            name_counts[name] += 1
+            self._names[item] = name if name_counts[name] == 1 else f"{name} ({name_counts[name]})"
+        if not self._case_order:
             self._send_list(session.items)
         if self._request["list"]:
             return
         items = [item for item in session.items if self._is_wanted(self._names[item])]
         if self._request["in_given_order"]:
-            items.sort(key=lambda item: self._places.get(self._names[item], 0))
+            items.sort(key=lambda item: self._case_order.get(self._names[item], 0))
         for name, verdict in self._collectors.items():
             if self._is_wanted(name):
                 self._failures += verdict.has_failed
                 self._send("result", name=name, began=False, **verdict.fields())
-        for name in self._places.keys() - self._names.values() - self._collectors.keys():
+        for name in self._case_order.keys() - self._names.values() - self._collectors.keys():
             self._send("result", name=name, began=False, outcome="failed", message=NOT_COLLECTED)
         self._has_stopped = self._is_at_limit()
         session.items[:] = [] if self._has_stopped else items
@@ -194,7 +203,7 @@ class Plugin:
         self._is_running = True
         self._send("begin", name=name)
         outcome: Any = yield
-        if outcome.excinfo is None:  # Otherwise it called pytest.exit(), or the like.
+        if outcome.excinfo is None:  # Otherwise the test called pytest.exit() or the like.
             self._is_running = False
             self._send("result", name=name, began=True, **self._verdict.fields())
 
@@ -203,11 +212,11 @@ class Plugin:
 
     @pytest.hookimpl(hookwrapper=True, tryfirst=True)
     def pytest_sessionfinish(self, session: pytest.Session) -> Iterator[None]:
-        """A plugin may fail the session as a whole, which a failed case's exit code would hide."""
+        """Reports when a plugin sets the session's exit code, which a failed case would mask."""
         if session.exitstatus == pytest.ExitCode.TESTS_FAILED:
-            session.exitstatus = Untouched(session.exitstatus)
+            session.exitstatus = UnchangedExitCode(session.exitstatus)
         yield
-        if not isinstance(session.exitstatus, Untouched):
+        if not isinstance(session.exitstatus, UnchangedExitCode):
             self._send("exit-code-set")
 
     def pytest_runtest_logreport(self, report: pytest.TestReport) -> None:
@@ -219,7 +228,8 @@ class Plugin:
         if had_failed or not self._verdict.has_failed or self._session is None:
             return
         self._failures += 1
-        # Without a GPU nothing is poisoned, and the rest go on with their fixtures, as in place.
+        # A failure can leave a GPU context broken ("poisoned") for later cases. Without a GPU, the
+        # later cases continue with their fixtures, as under plain pytest.
         may_poison = may_have_gpu_context()
         if may_poison:
             self._send("may-poison")
@@ -227,7 +237,11 @@ class Plugin:
             self._session.shouldfail = "stopping, for kpack's runner"
 
     def finish(self, status: int) -> int:
-        """Gives the exit code. The runner judges an empty run, and what it did not ask for."""
+        """Returns the process's exit code, given pytest's `status`.
+
+        An empty run gives 0, and so do collection errors in files that were not requested, because
+        the runner judges those itself.
+        """
         session = self._session
         if session is None or self._is_running:
             return status
@@ -237,9 +251,11 @@ class Plugin:
             status = codes.TESTS_FAILED
         if status in (codes.OK, codes.TESTS_FAILED, codes.NO_TESTS_COLLECTED):
             self._send("end", stopped=has_stopped)
-        only_in_others = not self._failures and any(
+        only_unrequested_failures = not self._failures and any(
             verdict.has_failed for verdict in self._collectors.values()
         )
-        if status == codes.NO_TESTS_COLLECTED or (status == codes.TESTS_FAILED and only_in_others):
+        if status == codes.NO_TESTS_COLLECTED or (
+            status == codes.TESTS_FAILED and only_unrequested_failures
+        ):
             return 0
         return status

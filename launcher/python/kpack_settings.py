@@ -1,15 +1,15 @@
-"""Reads what the packer has to say to a bundle's Python. It is imported at every start."""
+"""Reads the settings that the packer writes for a bundle's Python. Imported at every start."""
 
 from __future__ import annotations
 
 import os
 
-# The launcher copies each of the host's Python variables to one of this name and its own.
+# The launcher copies each of the host's Python variables to a name with this prefix.
 HOST_PREFIX = "KPACK_HOST_"
 
 
 class Settings:
-    """Lines of a key and its values, joined by tabs. Paths start at the file's folder."""
+    """A file of lines, each a key and its values joined by tabs. Paths are relative to the file."""
 
     def __init__(self, folder: str, lines: list[list[str]]) -> None:
         self._folder = folder

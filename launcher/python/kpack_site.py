@@ -1,4 +1,4 @@
-"""Makes the packed interpreter what it was in place. A .pth file imports this at every start."""
+"""Makes the packed interpreter behave as on the build machine. A .pth file imports this module."""
 
 from __future__ import annotations
 
@@ -8,7 +8,7 @@ import sys
 
 from kpack_settings import HOST_PREFIX, read_settings
 
-TYPE_CHECKING = False  # Importing typing would take longer than all the rest.
+TYPE_CHECKING = False  # Importing typing would take longer than the rest of this module.
 if TYPE_CHECKING:
     from collections.abc import Sequence
     from importlib.machinery import ModuleSpec
@@ -17,7 +17,7 @@ settings = read_settings(sys.prefix)
 
 
 def restore_host_variables() -> None:
-    """The audit module hid these from the interpreter, by the case of their first letter."""
+    """Restores the PYTHON* variables, which the audit module hid by renaming them pYTHON*."""
     for name in [name for name in os.environ if name.startswith("pYTHON")]:
         os.environ["P" + name[1:]] = os.environ.pop(name)
 
@@ -34,19 +34,19 @@ def path_of_host_python() -> list[str]:
     python = shutil.which(os.environ.get("KPACK_PYTHON") or "python3")
     if python is None:
         return []
-    question = "import sys; print(*sys.path[1:], sep='\\n')"
-    answer = subprocess.run([python, "-c", question], stdout=subprocess.PIPE, check=False)
+    script = "import sys; print(*sys.path[1:], sep='\\n')"
+    answer = subprocess.run([python, "-c", script], stdout=subprocess.PIPE, check=False)
     return os.fsdecode(answer.stdout).splitlines()
 
 
-class HostFinder:
-    """Finds what --host-module left to the target, and what that imports in turn."""
+class HostModuleFinder:
+    """Finds on the target the modules named by --host-module, and the modules that they import."""
 
     def __init__(self) -> None:
-        self._of_python: list[str] | None = None
-        self._found: tuple[str, ...] = ()  # The paths of those modules.
+        self._host_sys_path: list[str] | None = None
+        self._found: tuple[str, ...] = ()  # The paths of the host modules found so far.
 
-    def _is_asked_by_one(self) -> bool:
+    def _is_importer_a_host_module(self) -> bool:
         frame = sys._getframe(2)
         while frame.f_back is not None and "importlib" in frame.f_code.co_filename:
             frame = frame.f_back
@@ -58,21 +58,21 @@ class HostFinder:
         from importlib.machinery import PathFinder
 
         if path is not None or not (
-            name in settings.texts("host-module") or self._is_asked_by_one()
+            name in settings.texts("host-module") or self._is_importer_a_host_module()
         ):
             return None
         spec = PathFinder.find_spec(name, host_path())
-        if spec is None and self._of_python is None:
-            self._of_python = []  # Asking imports too.
-            self._of_python = path_of_host_python()
-        spec = spec or PathFinder.find_spec(name, self._of_python or [])
+        if spec is None and self._host_sys_path is None:
+            self._host_sys_path = []  # Prevents recursion, since the next call imports modules.
+            self._host_sys_path = path_of_host_python()
+        spec = spec or PathFinder.find_spec(name, self._host_sys_path or [])
         if spec is not None:
             self._found += tuple(spec.submodule_search_locations or [str(spec.origin)])
         return spec
 
 
 class EditableFinder:
-    """In place of the finders of editable installs, which name the build machine's folders."""
+    """Replaces the finders of editable installs, which name folders of the build machine."""
 
     @staticmethod
     def find_spec(
@@ -97,24 +97,28 @@ def add_site_folders() -> None:
     for folder in folders:
         site.addsitedir(folder)
     sys.path.extend(settings.paths("path"))
-    # NVIDIA's wheels look for one another there.
-    usual = site.getsitepackages
+    # NVIDIA's wheels look for one another in the folders that site.getsitepackages() returns.
+    original = site.getsitepackages
 
     def getsitepackages(prefixes: list[str] | None = None) -> list[str]:
-        return usual(prefixes) + (folders if prefixes is None else [])
+        return original(prefixes) + (folders if prefixes is None else [])
 
     vars(site)["getsitepackages"] = getsitepackages
 
 
 def find_packed_library(name: str) -> str | None:
-    """For ctypes.util.find_library, which asks the host's ldconfig and compiler."""
+    """Returns the file name of the packed library `name`, or None.
+
+    ctypes.util.find_library tries this first, since it would otherwise ask only the host's ldconfig
+    and compiler.
+    """
     names = read_settings(sys.prefix, "libraries").texts("library")
     start = f"lib{name}.so"
     return next((each for each in names if each == start or each.startswith(start + ".")), None)
 
 
 def host_certificates() -> str | None:
-    """For an OpenSSL whose own default names the build machine."""
+    """Returns the host's CA file, for an OpenSSL whose default is a build machine's path."""
     files = (
         "/etc/ssl/certs/ca-certificates.crt",
         "/etc/pki/tls/certs/ca-bundle.crt",
@@ -125,11 +129,11 @@ def host_certificates() -> str | None:
 
 
 restore_host_variables()
-# A test may have added to the host's PYTHONPATH, which is then not hidden.
+# Drop the host's PYTHONPATH folders. The variable is not hidden if a test has added to it.
 sys.path[:] = [folder for folder in sys.path if folder not in host_path()]
 add_site_folders()
 if settings.rows("module"):
     sys.meta_path.append(EditableFinder)
 if settings.rows("host-module"):
-    sys.meta_path.append(HostFinder())
-vars(sys)["_base_executable"] = os.path.realpath(sys.executable)  # For the venv module.
+    sys.meta_path.append(HostModuleFinder())
+vars(sys)["_base_executable"] = os.path.realpath(sys.executable)  # The venv module reads this.

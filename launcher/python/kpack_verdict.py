@@ -1,4 +1,4 @@
-"""Makes one verdict of all that pytest reports for a case: set-up, call, subtests and tear-down."""
+"""Combines pytest's reports for a case (set-up, call, subtests and tear-down) into one verdict."""
 
 from __future__ import annotations
 
@@ -37,7 +37,7 @@ def cause_of_failure(report: Any) -> str:
 class Verdict:
     def __init__(self) -> None:
         self.ends_shared_fixture = False
-        self._is_final = False  # To run the case alone would show nothing.
+        self._is_final = False  # Running the case again alone would not show the failure.
         self._outcome = ""
         self._messages: list[str] = []
         self._details: list[str] = []
@@ -52,7 +52,7 @@ class Verdict:
         is_subtest = hasattr(report, "context")
         if not is_subtest:
             self._seconds += getattr(report, "duration", 0)
-            self._sections = report.sections  # Each has those of the stages before it.
+            self._sections = report.sections  # A report includes the earlier stages' sections.
         if report.failed:
             if not self.has_failed:
                 self._messages.clear()

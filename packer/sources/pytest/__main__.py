@@ -1,7 +1,8 @@
-"""The packer runs this with the chosen interpreter, to learn what of it a bundle must hold.
+"""The packer runs this script with the chosen interpreter, to learn what a bundle must hold.
 
-It is given a folder with job.json, and leaves answer.json and the generated files' bytes there.
-No test or package is imported. This file must parse on any Python, to say that it is too old.
+The argument is a folder with job.json. The script writes answer.json and the bytes of generated
+files there. It imports no test or package. This file must parse on any Python, so that it can
+report a version that is too old.
 """
 
 import sys

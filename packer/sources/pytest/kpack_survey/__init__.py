@@ -1,1 +1,1 @@
-"""Finds the pytest suites among some tests, and all that their Python needs."""
+"""Finds the pytest suites among the tests, and everything that their Python code needs."""

@@ -1,4 +1,4 @@
-"""What the packer is told. Entries are paths in the bundle: see docs/format.md."""
+"""The survey's answer to the packer. An entry is a path in the bundle: see docs/format.md."""
 
 from __future__ import annotations
 
@@ -12,10 +12,10 @@ from .job import is_within
 
 @dataclass
 class Suite:
-    path: str  # Of the input.
-    folder: str  # An entry, to start in.
+    path: str  # The --tests path that the suite came from.
+    folder: str  # The working directory.
     arguments: list[str]
-    test_files: list[str]  # From KPACK_ROOT.
+    test_files: list[str]  # Relative to KPACK_ROOT.
 
 
 @dataclass
@@ -24,12 +24,14 @@ class Answer:
     version: str = ""
     executable: str = sys.executable
     suites: list[Suite] = field(default_factory=list)
+    # Files and folders of the project to pack beside the tests.
     local: list[str] = field(default_factory=list)
-    passed_over: list[str] = field(default_factory=list)  # Within those.
+    passed_over: list[str] = field(default_factory=list)  # The paths in `local` to leave out.
     also_scripts: list[str] = field(default_factory=list)  # Test files that are programs too.
-    files: dict[str, str] = field(default_factory=dict)  # Entries, and their sources.
-    links: dict[str, str] = field(default_factory=dict)  # Entries, and those that they lead to.
-    generated: dict[str, tuple[int, int]] = field(default_factory=dict)  # Offsets and sizes.
+    files: dict[str, str] = field(default_factory=dict)  # The source file of each entry.
+    links: dict[str, str] = field(default_factory=dict)  # The entry that each link points to.
+    # The offset and size of each generated entry in the file called "generated".
+    generated: dict[str, tuple[int, int]] = field(default_factory=dict)
     distributions: list[str] = field(default_factory=list)
     host_modules: list[str] = field(default_factory=list)
     oldest_for_carried: str = ""
@@ -40,7 +42,7 @@ class Answer:
     remedy: str = ""
 
 
-class Builder:
+class AnswerBuilder:
     def __init__(self) -> None:
         self.answer = Answer()
         self._generated: dict[str, bytes] = {}
@@ -57,13 +59,13 @@ class Builder:
         return any(is_within(path, each) for each in self.answer.local)
 
     def set(self, key: str, *values: str) -> None:
-        """For launcher/python/kpack_settings.py."""
+        """Adds a line of `key` and `values` to the file that kpack_settings.py reads."""
         line = "\t".join([key, *values])
         if line not in self._settings:
             self._settings.append(line)
 
-    def way_to(self, entry: str) -> str:
-        """From python/, whose links lead into the tree that runs share."""
+    def path_from_prefix(self, entry: str) -> str:
+        """Returns the path of `entry` relative to python/, whose links lead to the shared tree."""
         if is_within(entry, "system"):
             self.answer.links["python/system"] = "system"
             return entry

@@ -1,4 +1,4 @@
-"""Makes .pyc files that do not depend on times, since unpacked files have other ones (PEP 552)."""
+"""Makes hash-based .pyc files (PEP 552), which stay valid whatever times unpacked files get."""
 
 from __future__ import annotations
 
@@ -12,9 +12,9 @@ from importlib.util import MAGIC_NUMBER, source_hash
 
 from .job import read_bytes
 
-UNCHECKED = 0b01  # For the tree that is read-only.
+UNCHECKED = 0b01  # The .pyc flags for the read-only tree, where a source cannot change.
 CHECKED = 0b11
-WORTH_A_POOL = 40
+FILES_PER_TASK = 40
 
 
 def cache_of(source: str) -> str:
@@ -23,7 +23,7 @@ def cache_of(source: str) -> str:
 
 
 def compiled(source: bytes, path: str) -> bytes:
-    """Empty for a file that is not for this Python."""
+    """Returns the marshalled code of `source`, or no bytes if this Python cannot compile it."""
     with warnings.catch_warnings():
         warnings.simplefilter("ignore")
         try:
@@ -37,7 +37,7 @@ def compile_file(path: str) -> bytes:
 
 
 def installed_code(path: str) -> bytes:
-    """What the installer compiled, if that still fits the source."""
+    """Returns the code in the existing .pyc of `path`, or no bytes if that is missing or stale."""
     try:
         cached = read_bytes(cache_of(path))
     except OSError:
@@ -55,12 +55,12 @@ def pyc_of(code: bytes, source: bytes, flags: int) -> bytes:
 def code_of_files(paths: list[str]) -> dict[str, bytes]:
     codes = {path: installed_code(path) for path in paths}
     rest = [path for path, code in codes.items() if not code]
-    if len(rest) < WORTH_A_POOL:
+    if len(rest) < FILES_PER_TASK:
         codes.update(zip(rest, map(compile_file, rest)))
     else:
-        # Each takes a fixed share, so that the same files give the same bytes.
+        # Each process gets a fixed share of the files, so that the output is reproducible.
         with multiprocessing.get_context("fork").Pool(
             len(os.sched_getaffinity(0)), maxtasksperchild=1
         ) as pool:
-            codes.update(zip(rest, pool.map(compile_file, rest, WORTH_A_POOL)))
+            codes.update(zip(rest, pool.map(compile_file, rest, FILES_PER_TASK)))
     return codes

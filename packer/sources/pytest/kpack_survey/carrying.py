@@ -1,4 +1,4 @@
-"""Lays out what a bundle brings along for the target's own Python."""
+"""Lays out the packages that a bundle carries for the target's own Python (--python host)."""
 
 from __future__ import annotations
 
@@ -6,8 +6,8 @@ import os
 from importlib.machinery import EXTENSION_SUFFIXES
 from typing import Iterable
 
-from .answer import Builder
-from .distributions import Choice, Distribution, Environment
+from .answer import AnswerBuilder
+from .distributions import Distribution, DistributionSet, Environment
 from .job import RefusalError, files_below, is_within
 
 MINORS = range(8, 40)
@@ -28,12 +28,12 @@ def is_portable(distribution: Distribution) -> bool:
     )
 
 
-def carry(builder: Builder, key: str, distributions: Iterable[Distribution]) -> None:
+def carry(builder: AnswerBuilder, key: str, distributions: Iterable[Distribution]) -> None:
     folder = f"system/kpack/{key}"
     for each in distributions:
-        builder.set(key, builder.way_to(folder))
+        builder.set(key, builder.path_from_prefix(folder))
         builder.answer.distributions.append(f"{each.name} {each.version}")
-        # A distribution such as tomli has compiled modules only to be quicker.
+        # Skip compiled modules. A distribution such as tomli has them only for speed.
         for file in (file for file in files_of(each) if not file.endswith(".so")):
             builder.answer.files[os.path.join(folder, os.path.relpath(file, each.folder))] = file
 
@@ -50,13 +50,13 @@ def runs_on(version: str, chosen: dict[str, Distribution]) -> bool:
     )
 
 
-def carry_pytest(builder: Builder, environment: Environment) -> None:
-    choice = Choice(environment, for_any_python=True)
+def carry_pytest(builder: AnswerBuilder, environment: Environment) -> None:
+    choice = DistributionSet(environment, for_any_python=True)
     choice.add(environment.by_name["pytest"])
     for plugin in environment.pytest_plugins():
-        its_needs = Choice(environment, for_any_python=True)
-        its_needs.add(plugin)
-        more = [each for name, each in its_needs.chosen.items() if name not in choice.chosen]
+        plugin_needs = DistributionSet(environment, for_any_python=True)
+        plugin_needs.add(plugin)
+        more = [each for name, each in plugin_needs.chosen.items() if name not in choice.chosen]
         if plugin.name.startswith("pytest-") and all(map(is_portable, more)):
             choice.add(plugin)
     carry(builder, "carried", choice.chosen.values())
@@ -66,8 +66,13 @@ def carry_pytest(builder: Builder, environment: Environment) -> None:
     )
 
 
-def carry_packages(builder: Builder, named: list[Distribution], choice: Choice) -> None:
-    """What they require and cannot be carried is left to the target."""
+def carry_packages(
+    builder: AnswerBuilder, named: list[Distribution], choice: DistributionSet
+) -> None:
+    """Carries the portable distributions in `choice`, and leaves the others to the target.
+
+    Raises RefusalError if one of `named`, which the user asked for, is not portable.
+    """
     for each in named:
         if not is_portable(each):
             raise RefusalError(

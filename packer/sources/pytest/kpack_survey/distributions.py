@@ -1,4 +1,4 @@
-"""The distributions of this environment, and the choice of those that are needed."""
+"""Lists the distributions installed in this environment, and selects the needed ones."""
 
 from __future__ import annotations
 
@@ -16,9 +16,11 @@ from urllib.parse import unquote, urlparse
 from .job import RefusalError, files_below, is_within
 from .requirements import Requirement, normal_name
 
-# What these extras bring is for working on the distribution, not for using it.
-FOR_DEVELOPERS = re.compile("test|dev|doc|lint|typ|check|bench|build|cover|mypy|all|full|complete")
-# These open NVIDIA's libraries from whichever wheels are installed, and need not say so.
+# Extras with these names are for developing a distribution, not for using it.
+DEVELOPER_EXTRAS = re.compile(
+    "test|dev|doc|lint|typ|check|bench|build|cover|mypy|all|full|complete"
+)
+# These distributions load NVIDIA's libraries from any installed wheel, without always requiring it.
 OPENS_NVIDIA_WHEELS = re.compile("cupy|cuda-|numba-cuda|jax-cuda|nvmath|onnxruntime-gpu|tensorflow")
 
 
@@ -27,45 +29,50 @@ class Distribution:
         self.folder = folder
         self.metadata_path = os.path.join(folder, metadata_name)
         self.name = normal_name(metadata_name.rpartition(".")[0].partition("-")[0])
-        self._own = PathDistribution(Path(self.metadata_path))
+        self._metadata = PathDistribution(Path(self.metadata_path))
 
     def _lines(self, name: str) -> list[str]:
-        return (self._own.read_text(name) or "").splitlines()
+        return (self._metadata.read_text(name) or "").splitlines()
 
     @cached_property
     def version(self) -> str:
-        return self._own.version or ""
+        return self._metadata.version or ""
 
     @cached_property
     def requirements(self) -> list[Requirement]:
-        return [Requirement(text) for text in self._own.requires or [] if text[:1].isalnum()]
+        return [Requirement(text) for text in self._metadata.requires or [] if text[:1].isalnum()]
 
     @property
     def python_requirement(self) -> Requirement:
-        return Requirement("python" + (self._own.metadata.get_all("Requires-Python") or [""])[0])
+        return Requirement(
+            "python" + (self._metadata.metadata.get_all("Requires-Python") or [""])[0]
+        )
 
     @cached_property
     def entry_points(self) -> list[tuple[str, str]]:
-        """The group and the top-level module of each."""
+        """The group and the top-level module of each entry point."""
         return [
-            (each.group, re.split(r"[.:\s\[]", each.value)[0]) for each in self._own.entry_points
+            (each.group, re.split(r"[.:\s\[]", each.value)[0])
+            for each in self._metadata.entry_points
         ]
 
     @property
     def programs(self) -> set[str]:
-        return {each.name for each in self._own.entry_points if each.group == "console_scripts"}
+        return {
+            each.name for each in self._metadata.entry_points if each.group == "console_scripts"
+        }
 
     @cached_property
     def source_folder(self) -> str:
-        """Of an editable install."""
-        origin = json.loads(self._own.read_text("direct_url.json") or "{}")
+        """The source folder of an editable install, or "" for any other install."""
+        origin = json.loads(self._metadata.read_text("direct_url.json") or "{}")
         is_editable = origin.get("dir_info", {}).get("editable")
         return os.path.realpath(unquote(urlparse(origin["url"]).path)) if is_editable else ""
 
     @cached_property
     def recorded(self) -> list[str]:
-        """Debian's and some of conda's have no such list."""
-        return [row[0] for row in csv.reader(self._lines("RECORD")) if row]
+        """The paths in RECORD. Debian's packages and some of conda's have no such file."""
+        return [row[0] for row in csv.scanner(self._lines("RECORD")) if row]
 
     @cached_property
     def modules(self) -> set[str]:
@@ -76,13 +83,13 @@ class Distribution:
 
     @property
     def unlisted_modules(self) -> set[str]:
-        """Those whose files only the import system can find."""
+        """The modules whose files RECORD does not list, so that only importlib can find them."""
         if self.recorded and not self.source_folder:
             return set()
         return self.modules | {module for _, module in self.entry_points}
 
     def files(self) -> Iterator[str]:
-        """Not the links and finders by which an editable install leads to its source."""
+        """Yields the installed files, except an editable install's .pth files and finders."""
         yield from files_below(self.metadata_path)
         for path in self.recorded:
             is_pointer = self.source_folder and "/" not in path and path.endswith((".pth", ".py"))
@@ -101,7 +108,7 @@ class Environment:
                     self.by_name.setdefault(found.name, found)
 
     def owners(self, module: str, path: str) -> list[Distribution]:
-        """A namespace package has several."""
+        """Returns the distributions that provide `module` at `path`. A namespace may have many."""
         return [
             each
             for each in self.by_name.values()
@@ -116,9 +123,10 @@ class Environment:
     def pytest_plugins(self) -> list[Distribution]:
         return [each for each in self.by_name.values() if "pytest11" in dict(each.entry_points)]
 
-    def demand(self, requirement: Requirement, place: str) -> Distribution:
+    def require(self, requirement: Requirement, place: str) -> Distribution:
         providers = (each for each in self.by_name.values() if requirement.text in each.modules)
-        found = self.by_name.get(requirement.name) or next(providers, None)  # As PyYAML for yaml.
+        # Such as PyYAML for yaml.
+        found = self.by_name.get(requirement.name) or next(providers, None)
         if found is None or not requirement.allows(found.version):
             has = f"has {found.version}" if found else "does not have it"
             raise RefusalError(
@@ -128,8 +136,8 @@ class Environment:
         return found
 
 
-class Choice:
-    """Distributions, each with all that it requires and that is installed."""
+class DistributionSet:
+    """A set of distributions that also holds every installed distribution that they require."""
 
     def __init__(self, environment: Environment, *, for_any_python: bool = False) -> None:
         self.chosen: dict[str, Distribution] = {}
@@ -153,12 +161,17 @@ class Choice:
                     self.add(other)
 
     def _wants(self, requirement: Requirement, extras: set[str]) -> bool:
-        """Nothing records which extras were asked for, so one that is installed is taken to be."""
+        """Returns whether to follow `requirement` of a distribution that is wanted with `extras`.
+
+        Nothing records which extras the user installed. So for a packed interpreter, every extra
+        that is not for developers counts as wanted.
+        """
         if self._for_any_python:
             return not requirement.for_extras or bool(requirement.for_extras & extras)
         return requirement.applies() and (
             not requirement.for_extras
             or any(
-                each in extras or not FOR_DEVELOPERS.search(each) for each in requirement.for_extras
+                each in extras or not DEVELOPER_EXTRAS.search(each)
+                for each in requirement.for_extras
             )
         )

@@ -1,9 +1,9 @@
 """Lays out an interpreter with its standard library and distributions.
 
-Their files lie below system/, at their old paths. Only the interpreter is a program, and so must
-be made for each run. Around it, links make python/base/ look like its installation, and python/
-like a virtual environment on that. So it finds everything with no variable, which a child would
-inherit.
+Their files go below system/, at their paths on the build machine. Only the interpreter is a
+program, so only it must be created for each run. Links make python/base/ look like its
+installation, and python/ like a virtual environment based on that. The interpreter thus finds
+everything without an environment variable, which child processes would inherit.
 """
 
 from __future__ import annotations
@@ -15,25 +15,26 @@ import sysconfig
 from importlib.machinery import ModuleSpec
 from typing import Iterable
 
-from .answer import Builder
+from .answer import AnswerBuilder
 from .bytecode import CHECKED, UNCHECKED, cache_of, code_of_files, compiled, pyc_of
 from .distributions import Distribution
 from .job import files_below, is_within, read_bytes, walk_package
-from .modules import STANDARD_LIBRARY, Modules, paths_of, real_place, site_folders
+from .modules import STANDARD_LIBRARY, ModuleTracker, paths_of, resolve_parent, site_folders
 
 PREFIX = os.path.realpath(sys.prefix)
 BASE_PREFIX = os.path.realpath(sys.base_prefix)
 OWN_SITE = f"{PREFIX}/lib/{os.path.basename(STANDARD_LIBRARY)}/site-packages"
 
-# Large parts of the standard library, which come only if the tests import one of those modules.
+# Large parts of the standard library, each packed only if the tests import one of the listed
+# modules.
 ON_REQUEST = {
     r"(.*/)?(test|tests|idle_test)/|lib-dynload/(_test|_xx|xx|_ctypes_test)": {"test"},
     r"tkinter/|turtle|idlelib/|lib-dynload/_tkinter": {"tkinter", "turtle", "idlelib"},
     r"ensurepip/": {"ensurepip", "venv"},
-    r"config-\d|sitecustomize\.py": set(),  # To build against, and the build machine's own.
+    r"config-\d|sitecustomize\.py": set(),  # Build files and local settings are never packed.
 }
 
-# These are added to modules of the standard library, which would look for the build machine.
+# Code appended to standard modules that would otherwise use paths of the build machine.
 ADDITIONS = {
     "ctypes/util.py": """
     def find_library(name, _on_host=find_library):
@@ -51,15 +52,17 @@ ADDITIONS = {
     SSLContext.set_default_verify_paths = _set_default_verify_paths
 """,
 }
-# It is not there under -S, or in a virtual environment that a test has made.
-IF_OURS = '\n_kpack = __import__("sys").modules.get("kpack_site")\nif _kpack:'
+# kpack_site is not loaded under -S, or in a virtual environment that a test has made.
+IF_KPACK_SITE = '\n_kpack = __import__("sys").modules.get("kpack_site")\nif _kpack:'
 
 
-class Embedding:
-    def __init__(self, builder: Builder, modules: Modules, own_sources: dict[str, bytes]) -> None:
+class EmbeddedPython:
+    def __init__(
+        self, builder: AnswerBuilder, modules: ModuleTracker, launcher_sources: dict[str, bytes]
+    ) -> None:
         self._builder = builder
         self._modules = modules
-        self._own_sources = own_sources
+        self._launcher_sources = launcher_sources
         self._shared: set[str] = set()
 
     def add_distribution(self, distribution: Distribution) -> None:
@@ -76,8 +79,8 @@ class Embedding:
         self._add_to_path(distribution.metadata_path)
 
     def add_module(self, name: str, spec: ModuleSpec) -> None:
-        """One that no distribution lists the files of, as of an editable install."""
-        paths = [real_place(path) for path in paths_of(spec)]
+        """Adds the module `name`, whose files no distribution lists, as in an editable install."""
+        paths = [resolve_parent(path) for path in paths_of(spec)]
         on_path = set(map(os.path.realpath, sys.path))
         for path in paths:
             self._add_files(walk_package(path)[0])
@@ -86,39 +89,41 @@ class Embedding:
                 self._add_to_path(path)
         else:
             origin = (
-                self._way_to(real_place(spec.origin)) if spec.origin and spec.has_location else ""
+                self._packed_path(resolve_parent(spec.origin))
+                if spec.origin and spec.has_location
+                else ""
             )
             self._builder.set(
-                "module", name, origin, *map(self._way_to, filter(os.path.isdir, paths))
+                "module", name, origin, *map(self._packed_path, filter(os.path.isdir, paths))
             )
 
     def finish(self, test_files: set[str]) -> None:
         self._add_standard_library()
         for name in ("kpack_site.py", "kpack_settings.py"):
-            self._generate_module(f"system{OWN_SITE}/{name}", self._own_sources[name])
+            self._generate_module(f"system{OWN_SITE}/{name}", self._launcher_sources[name])
         self._builder.generate(f"system{OWN_SITE}/!kpack.pth", b"import kpack_site\n")
-        for name, source in self._own_sources.items():
+        for name, source in self._launcher_sources.items():
             self._generate_module(f"loader/python/{name}", source)
         self._compile_shared()
         self._compile_local(test_files)
         self._add_prefixes()
 
-    def _way_to(self, path: str) -> str:
+    def _packed_path(self, path: str) -> str:
         if self._builder.is_local(path):
-            return self._builder.way_to(self._builder.local_entry(path))
+            return self._builder.path_from_prefix(self._builder.local_entry(path))
         if is_within(path, PREFIX) and path != PREFIX:
             return os.path.relpath(path, PREFIX)
-        return self._builder.way_to("system" + path)
+        return self._builder.path_from_prefix("system" + path)
 
     def _add_to_path(self, path: str) -> None:
         is_site = os.path.dirname(path) in site_folders()
-        self._builder.set("site" if is_site else "path", os.path.dirname(self._way_to(path)))
+        self._builder.set("site" if is_site else "path", os.path.dirname(self._packed_path(path)))
 
     def _add_files(self, files: Iterable[str]) -> None:
         self._shared.update(file for file in files if not self._builder.is_local(file))
 
     def _add_program(self, path: str) -> None:
-        """The launcher points a script's first line at the interpreter."""
+        """Adds the program at `path` to python/bin. The launcher rewrites a script's #! line."""
         name = os.path.basename(path)
         with open(path, "rb") as file:
             start = file.read(512)
@@ -172,7 +177,7 @@ class Embedding:
             path = os.path.join(STANDARD_LIBRARY, name)
             if path in self._shared:
                 self._generate_module(
-                    "system" + path, read_bytes(path) + (IF_OURS + addition).encode()
+                    "system" + path, read_bytes(path) + (IF_KPACK_SITE + addition).encode()
                 )
 
     def _add_time_zones(self) -> None:
@@ -184,10 +189,13 @@ class Embedding:
             self._shared.update(
                 file for file in files_below(folder) if not file.startswith(left_out)
             )
-            self._builder.set("zoneinfo", self._way_to(folder))
+            self._builder.set("zoneinfo", self._packed_path(folder))
 
     def _compile_local(self, test_files: set[str]) -> None:
-        """pytest compiles its own files in its own way. A test may change the others."""
+        """Compiles the project's sources except `test_files`, which pytest compiles itself.
+
+        These .pyc files are checked against their source, because a test may change it.
+        """
         paths = {path for path in self._modules.read if self._modules.is_among_tests(path)}
         paths.update(file for path in self._builder.answer.local for file in walk_package(path)[0])
         sources = sorted(path for path in paths - test_files if path.endswith(".py"))

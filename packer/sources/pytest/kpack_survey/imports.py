@@ -1,4 +1,4 @@
-"""Reads which modules a source imports, and how badly it needs each."""
+"""Finds the modules that a source file imports, and whether each import is optional."""
 
 from __future__ import annotations
 
@@ -16,7 +16,7 @@ STARTS_A_PROGRAM = {"run", "call", "check_call", "check_output", "Popen", "syste
 
 
 class Need(IntEnum):
-    """What it means if nothing provides the module."""
+    """What the packer reports if nothing provides an imported module."""
 
     NOTHING = 0
     WARNING = 1
@@ -28,8 +28,8 @@ class Import:
     module: str
     line: int
     need: Need
-    level: int = 0  # The dots before a relative one.
-    names: tuple[str, ...] = ()  # These may be submodules.
+    level: int = 0  # The number of leading dots in a relative import.
+    names: tuple[str, ...] = ()  # The names after "from ... import", which may be submodules.
 
 
 def text_of(node: ast.AST) -> str:
@@ -40,16 +40,16 @@ def last_name(node: ast.AST) -> str:
     return str(getattr(node, "attr", None) or getattr(node, "id", ""))
 
 
-class Reader(ast.NodeVisitor):
+class SourceScanner(ast.NodeVisitor):
     def __init__(self) -> None:
         self.imports: list[Import] = []
         self.texts: set[str] = set()
-        self.programs: set[str] = set()  # The words that start its commands.
+        self.programs: set[str] = set()  # The first words of the commands in the source.
         self.computes_imports = False
         self._guarded: set[str] = set()
         self._need = Need.ERROR
         self._may_have_skipped = False
-        self._depth = 0  # Of functions.
+        self._depth = 0  # The number of enclosing functions.
 
     def _add(self, node: ast.stmt | ast.expr, module: str, most: Need = Need.ERROR) -> Import:
         need = min(self._need, most, Need.WARNING if self._may_have_skipped else Need.ERROR)
@@ -91,7 +91,7 @@ class Reader(ast.NodeVisitor):
             self._read_call(node)
         elif isinstance(node, ast.Assign) and last_name(node.targets[0]) == "pytest_plugins":
             for name in filter(None, map(text_of, ast.walk(node.value))):
-                self._add(node, name, Need.NOTHING)  # It may be one of pytest's own.
+                self._add(node, name, Need.NOTHING)  # The plugin may be built into pytest.
         elif isinstance(node, (ast.List, ast.Tuple)):
             self._read_command(node)
         elif text_of(node):
@@ -105,7 +105,8 @@ class Reader(ast.NodeVisitor):
         elif module[:1].isalpha() and function in ("find_spec", "patch", "setattr"):
             self._add(call, module, Need.NOTHING)
         self.computes_imports |= not module and function in ("importorskip", "import_module")
-        if self._depth == 0:  # As by a helper that skips where it is missing.
+        # A top-level call that names a module may be a helper that skips if the module is missing.
+        if self._depth == 0:
             self._guarded.add(module)
         if call.args and function in STARTS_A_PROGRAM:
             first = getattr(call.args[0], "elts", None) or call.args
@@ -113,7 +114,7 @@ class Reader(ast.NodeVisitor):
         self._may_have_skipped |= self._depth == 0 and function in ("importorskip", "skip")
 
     def _read_command(self, node: ast.List | ast.Tuple) -> None:
-        """As in [sys.executable, "-m", "tool"]."""
+        """Reads `node` as a possible command, such as [sys.executable, "-m", "tool"]."""
         words = [text_of(each) for each in node.elts]
         if isinstance(node, ast.List) and len(words) > 1:
             self.programs.add(words[0])
@@ -121,16 +122,16 @@ class Reader(ast.NodeVisitor):
             self._add(node, found.module, Need.NOTHING)
 
 
-def read_source(source: bytes | str) -> Reader:
-    """One that does not parse has no imports. Running it will say what is wrong."""
-    reader = Reader()
+def read_source(source: bytes | str) -> SourceScanner:
+    """Scans `source`. A source that does not parse has no imports, and fails when it is run."""
+    scanner = SourceScanner()
     with warnings.catch_warnings(), contextlib.suppress(SyntaxError, ValueError, RecursionError):
         warnings.simplefilter("ignore")
-        reader.visit(ast.parse(source))
-    for text in sorted(reader.texts) if reader.computes_imports else []:
+        scanner.visit(ast.parse(source))
+    for text in sorted(scanner.texts) if scanner.computes_imports else []:
         if DOTTED_NAME.fullmatch(text):
-            reader.imports.append(Import(text, 1, Need.NOTHING))
-    return reader
+            scanner.imports.append(Import(text, 1, Need.NOTHING))
+    return scanner
 
 
 def imports_of_command(words: list[str]) -> list[Import]:
@@ -143,7 +144,10 @@ def imports_of_command(words: list[str]) -> list[Import]:
     return imports
 
 
-def glance_at_imports(path: str) -> set[str]:
-    """The top-level names that a file imports outright. It is quick enough for a whole package."""
+def quick_scan_imports(path: str) -> set[str]:
+    """Returns the top-level modules that the file `path` imports in unindented statements.
+
+    This uses a regular expression rather than a parser, so it is fast enough for a whole package.
+    """
     names = re.findall(rb"^(?:import|from) +([A-Za-z_]\w*)", read_bytes(path), re.MULTILINE)
     return {name.decode() for name in names}

@@ -1,4 +1,4 @@
-"""What the packer asks. packer/sources/pytest/survey.cpp writes it."""
+"""The packer's request, which packer/sources/pytest/survey.cpp writes, and helpers for files."""
 
 from __future__ import annotations
 
@@ -16,7 +16,7 @@ class RefusalError(Exception):
 
 @dataclass
 class Input:
-    """One of --tests, with the Python files that are packed from it."""
+    """A --tests path, with the Python files that are packed from it."""
 
     path: str
     files: list[str]
@@ -24,18 +24,18 @@ class Input:
 
 @dataclass
 class Command:
-    """A script or a CTest test that Python drives."""
+    """A script or a declared test that runs under Python."""
 
     words: list[str]
     folder: str
-    search: list[str]  # Its PYTHONPATH.
+    search: list[str]  # The command's PYTHONPATH.
     is_suite: bool
 
 
 @dataclass
 class Job:
     embed: bool
-    root: str  # KPACK_ROOT, so far.
+    root: str  # KPACK_ROOT before the survey, which may move it to a parent folder.
     inputs: list[Input]
     commands: list[Command]
     data_files: list[str]
@@ -56,8 +56,8 @@ def is_within(path: str, folder: str) -> bool:
     return path == folder or path.startswith(folder.rstrip("/") + "/")
 
 
-def folders_above(folder: str) -> Iterator[str]:
-    """The folder itself comes first."""
+def folder_and_parents(folder: str) -> Iterator[str]:
+    """Yields `folder`, and then each of its ancestors up to the root."""
     yield folder
     while folder != "/":
         folder = os.path.dirname(folder)
@@ -65,7 +65,7 @@ def folders_above(folder: str) -> Iterator[str]:
 
 
 def files_below(path: str) -> Iterator[str]:
-    """A file is its own only one. Bytecode is left out, as it is made anew."""
+    """Yields the files below `path`, or `path` if it is a file. Skips .git and cached bytecode."""
     if os.path.isfile(path):
         yield path
     for folder, folders, names in os.walk(path):
@@ -74,9 +74,10 @@ def files_below(path: str) -> Iterator[str]:
 
 
 def walk_package(path: str) -> tuple[list[str], list[str]]:
-    """The files of a project's own package or module, and the paths in it that are left out.
+    """Returns the files of the project's package or module at `path`, and the paths left out.
 
-    Those are hidden ones and, where the package is the project's top, all but its Python code.
+    Hidden files are left out. If the package is the project's top folder, so is everything that is
+    not Python code.
     """
     if not os.path.isdir(path):
         return [path], []
@@ -101,7 +102,10 @@ def read_bytes(path: str) -> bytes:
 
 
 def read_text(path: str) -> str:
-    """As people save it: with any line ends, a byte order mark, or in PowerShell's UTF-16."""
+    """Returns the text of `path`, allowing any line ends, a byte order mark and UTF-16.
+
+    PowerShell writes UTF-16 when its output is redirected to a file.
+    """
     data = read_bytes(path)
     encoding = "utf-16" if data.startswith((b"\xff\xfe", b"\xfe\xff")) else "utf-8-sig"
     return "\n".join(data.decode(encoding, "replace").splitlines())

@@ -1,4 +1,4 @@
-"""Follows imports from the tests, and sorts the modules by where they come from."""
+"""Follows imports from the tests, and classifies the modules by where they come from."""
 
 from __future__ import annotations
 
@@ -12,7 +12,7 @@ from dataclasses import dataclass
 from importlib.machinery import ModuleSpec, PathFinder
 
 from .imports import Import, Need, read_source
-from .job import Job, folders_above, is_within, read_bytes, shown, walk_package
+from .job import Job, folder_and_parents, is_within, read_bytes, shown, walk_package
 
 STANDARD_LIBRARY = os.path.realpath(sysconfig.get_path("stdlib"))
 
@@ -23,21 +23,26 @@ def site_folders() -> list[str]:
 
 
 def paths_of(spec: ModuleSpec) -> list[str]:
-    """A package's folders, or a module's file."""
+    """Returns the folders of the package that `spec` describes, or the file of a module."""
     paths = list(
         spec.submodule_search_locations or ([str(spec.origin)] if spec.has_location else [])
     )
     return [os.path.abspath(path) for path in paths if path and os.path.exists(path)]
 
 
-def real_place(path: str) -> str:
+def resolve_parent(path: str) -> str:
     return os.path.join(os.path.realpath(os.path.dirname(path)), os.path.basename(path))
 
 
 def folders_for_sys_path(source: str, texts: set[str]) -> set[str]:
-    """Those that a source may add to sys.path: just above it, or named from there by its texts."""
+    """Returns the folders that the file `source` might add to sys.path.
+
+    These are its nearest three ancestors, and their subfolders that its strings `texts` name.
+    """
     names = {name for text in texts for name in text.split("/") if re.fullmatch(r"\w[\w.-]*", name)}
-    waiting = [each for each in folders_above(os.path.dirname(source)) if each.count("/") > 1][:3]
+    waiting = [each for each in folder_and_parents(os.path.dirname(source)) if each.count("/") > 1][
+        :3
+    ]
     folders: set[str] = set()
     while waiting:
         folder = waiting.pop()
@@ -48,8 +53,11 @@ def folders_for_sys_path(source: str, texts: set[str]) -> set[str]:
     return folders
 
 
-def holds_module(folder: str, found: Import) -> bool:
-    """A folder with no __init__.py is a package to Python, but may just have that name."""
+def contains_module(folder: str, found: Import) -> bool:
+    """Returns whether `folder` has a real file for the import `found`.
+
+    Python treats any folder without __init__.py as a package, but its name may match by chance.
+    """
     path = os.path.join(folder, *found.module.split("."))
     ends = [path, *(os.path.join(path, name) for name in found.names)]
     return any(
@@ -59,27 +67,29 @@ def holds_module(folder: str, found: Import) -> bool:
 
 
 @dataclass
-class Search:
-    """Where a test's own modules may lie."""
+class SearchPath:
+    """The folders in which to look for the project's own modules."""
 
-    first: list[str]  # These are on sys.path when it runs, before all others.
-    last: list[str]  # These are not, unless it is run by `python -m pytest` or adds them itself.
+    first: list[str]  # The folders at the start of sys.path when the test runs.
+    # Fallback folders, which are on sys.path only under `python -m pytest` or if the test adds
+    # them.
+    last: list[str]
 
 
-class Modules:
+class ModuleTracker:
     def __init__(self, job: Job) -> None:
-        self.local: set[str] = set()  # Files and folders to lie among the tests, in their layout.
-        self.last_resorts: set[str] = set()  # The folders of Search.last that were needed.
+        self.local: set[str] = set()  # The project's files and folders to pack with the tests.
+        self.used_fallbacks: set[str] = set()  # The folders of SearchPath.last that were used.
         self.installed: dict[str, ModuleSpec] = {}
         self.standard: set[str] = set()
-        self.missing: dict[str, tuple[Need, str]] = {}  # With the place that imports it.
+        self.missing: dict[str, tuple[Need, str]] = {}  # With the importing file and line.
         self.from_outside: dict[str, Need] = {}  # Installed, missing, or left to the target.
-        self.read: dict[str, Need] = {}  # The sources that were.
-        self.programs: set[str] = set()  # Those that they seem to start.
-        self.texts: set[str] = set()  # Their string constants.
+        self.read: dict[str, Need] = {}  # The source files that have been scanned.
+        self.programs: set[str] = set()  # The programs that those files seem to start.
+        self.texts: set[str] = set()  # The string constants in those files.
         self._job = job
         self._sites = site_folders()
-        self._waiting: list[tuple[str, Need, Search]] = []
+        self._waiting: list[tuple[str, Need, SearchPath]] = []
         self._listed: set[str] = set()
         self._packed = {file for given in job.inputs for file in given.files}
         self._by_name: dict[str, list[str]] = {}
@@ -88,93 +98,97 @@ class Modules:
             self._by_name.setdefault(os.path.basename(path), []).append(os.path.dirname(path))
 
     def is_in_site(self, path: str) -> bool:
-        return any(is_within(real_place(path), folder) for folder in self._sites)
+        return any(is_within(resolve_parent(path), folder) for folder in self._sites)
 
     def is_among_tests(self, path: str) -> bool:
         return path in self._packed
 
-    def add_file(self, path: str, need: Need, search: Search) -> None:
+    def add_file(self, path: str, need: Need, search: SearchPath) -> None:
         self._waiting.append((path, need, search))
         while self._waiting:
             self._read(*self._waiting.pop())
 
-    def add_import(self, found: Import, importer: str, search: Search) -> None:
+    def add_import(self, found: Import, importer: str, search: SearchPath) -> None:
         self._follow(found, importer, search)
         if self._waiting:
             self.add_file(*self._waiting.pop())
 
-    def add_local(self, path: str, search: Search) -> None:
+    def add_local(self, path: str, search: SearchPath) -> None:
         if not any(is_within(path, given.path) for given in self._job.inputs):
             self.local.add(path)
-            self._add_whole(path, search)
+            self._queue_package(path, search)
 
-    def _add_whole(self, path: str, search: Search) -> None:
-        """A package may import any of its own modules by a name that it works out."""
+    def _queue_package(self, path: str, search: SearchPath) -> None:
+        """Queues every source in the package `path`, which may import any by a computed name."""
         if path in self._listed or self.is_in_site(path):
             return
         self._listed.add(path)
         sources = (file for file in walk_package(path)[0] if file.endswith(".py"))
         self._waiting += ((file, Need.NOTHING, search) for file in sources)
 
-    def _read(self, path: str, need: Need, search: Search) -> None:
+    def _read(self, path: str, need: Need, search: SearchPath) -> None:
         if self.read.get(path, -1) >= need:
             return
         self.read[path] = need
         source = read_bytes(path)
-        reader = read_source(source)
-        self.programs |= reader.programs
-        self.texts |= reader.texts
+        scanner = read_source(source)
+        self.programs |= scanner.programs
+        self.texts |= scanner.texts
         if b"sys.path" in source:
-            search.last += sorted(folders_for_sys_path(path, reader.texts) - set(search.last))
-        for found in reader.imports:
+            search.last += sorted(folders_for_sys_path(path, scanner.texts) - set(search.last))
+        for found in scanner.imports:
             found.need = min(found.need, need)
             self._follow(found, path, search)
 
-    def _follow(self, found: Import, importer: str, search: Search) -> None:
+    def _follow(self, found: Import, importer: str, search: SearchPath) -> None:
         if found.level > 0:
-            folders = list(folders_above(os.path.dirname(importer)))
-            self._read_along(folders[min(found.level, len(folders)) - 1], found, search)
+            folders = list(folder_and_parents(os.path.dirname(importer)))
+            self._queue_sources(folders[min(found.level, len(folders)) - 1], found, search)
             return
         top = found.module.partition(".")[0]
         if top in sys.builtin_module_names or top == "__main__":
             return
-        is_hosts = top in self._job.host_modules
-        if not is_hosts and (
+        is_host_module = top in self._job.host_modules
+        if not is_host_module and (
             self._find_local(search.first, found, search, is_sure=True)
             or self._find_installed(top, found.need, search)
-            or self._find_unusual(top, found, importer, search)
+            or self._find_by_fallback(top, found, importer, search)
         ):
             return
         self.from_outside[top] = max(found.need, self.from_outside.get(top, Need.NOTHING))
-        if not is_hosts and found.need > self.missing.get(top, (Need.NOTHING, ""))[0]:
+        if not is_host_module and found.need > self.missing.get(top, (Need.NOTHING, ""))[0]:
             self.missing[top] = (found.need, f"{shown(importer)}:{found.line}")
 
     def _find_local(
-        self, folders: list[str], found: Import, search: Search, *, is_sure: bool
+        self, folders: list[str], found: Import, search: SearchPath, *, is_sure: bool
     ) -> str:
-        """Gives the folder. A plain folder is a package only where nothing else is."""
+        """Returns the first of `folders` that provides `found`, or "", and queues its sources.
+
+        A folder without __init__.py counts only if `is_sure` is false. Callers allow that last, as
+        Python does.
+        """
         for folder in folders:
             spec = PathFinder.find_spec(found.module.partition(".")[0], [folder])
             if spec is None or not (
-                spec.has_location or (not is_sure and holds_module(folder, found))
+                spec.has_location or (not is_sure and contains_module(folder, found))
             ):
                 continue
             for path in paths_of(spec):
                 if not any(is_within(file, path) for file in self._job.data_files):
                     self.add_local(path, search)
-            self._read_along(folder, found, search)
+            self._queue_sources(folder, found, search)
             return folder
         return ""
 
-    def _find_unusual(self, top: str, found: Import, importer: str, search: Search) -> bool:
+    def _find_by_fallback(self, top: str, found: Import, importer: str, search: SearchPath) -> bool:
         beside = [os.path.dirname(importer), *self._by_name.get(top, [])]
         if self._find_local(search.first, found, search, is_sure=False):
             return True
         folder = self._find_local(search.last, found, search, is_sure=False)
-        self.last_resorts.add(folder)
+        self.used_fallbacks.add(folder)
         return bool(folder or self._find_local(beside, found, search, is_sure=True))
 
-    def _find_installed(self, top: str, need: Need, search: Search) -> bool:
+    def _find_installed(self, top: str, need: Need, search: SearchPath) -> bool:
         try:
             spec = self.installed.get(top) or importlib.util.find_spec(top)
         except (ImportError, ValueError):
@@ -183,7 +197,7 @@ class Modules:
             return False
         paths = paths_of(spec)
         if all(
-            is_within(real_place(path), STANDARD_LIBRARY) and not self.is_in_site(path)
+            is_within(resolve_parent(path), STANDARD_LIBRARY) and not self.is_in_site(path)
             for path in paths
         ):
             self.standard.add(top)
@@ -191,11 +205,11 @@ class Modules:
         self.installed[top] = spec
         self.from_outside[top] = max(need, self.from_outside.get(top, Need.NOTHING))
         for path in paths if self._job.embed else []:
-            self._add_whole(path, search)
+            self._queue_package(path, search)
         return True
 
-    def _read_along(self, folder: str, found: Import, search: Search) -> None:
-        """Reads each package on the way to the module, the module, and those that it names."""
+    def _queue_sources(self, folder: str, found: Import, search: SearchPath) -> None:
+        """Queues the module `found` in `folder`, its parent packages and its named submodules."""
         paths = [folder] if found.level > 0 else []
         for part in filter(None, found.module.split(".")):
             folder = os.path.join(folder, part)

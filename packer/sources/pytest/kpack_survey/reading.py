@@ -8,7 +8,7 @@ import sys
 
 from .imports import Import, Need, imports_of_command
 from .job import Command, files_below, is_within, read_bytes
-from .modules import Modules, Search
+from .modules import ModuleTracker, SearchPath
 from .sessions import Session, package_base
 
 NOT_FOR_TESTS = ("/setup.py", "/conf.py", "/noxfile.py")
@@ -32,15 +32,15 @@ def named_by_doctests(session: Session) -> list[Import]:
     return [Import(name.decode(), 1, Need.NOTHING) for name in sorted(names)]
 
 
-def read_session(session: Session, modules: Modules) -> None:
+def read_session(session: Session, modules: ModuleTracker) -> None:
     files = session.conftests + session.test_files
     bases = [*session.paths("pythonpath"), *map(package_base, files)]
-    search = Search(list(dict.fromkeys(bases)), [session.rootdir, os.getcwd()])
-    # It must be imported by the name that it has in place, which starts at its top package.
+    search = SearchPath(list(dict.fromkeys(bases)), [session.rootdir, os.getcwd()])
+    # Pack each file's whole top-level package, so that the file keeps its dotted module name.
     for file in filter(None, [session.settings_file, *files]):
         base = package_base(file) if file.endswith(".py") else os.path.dirname(file)
         modules.add_local(os.path.join(base, os.path.relpath(file, base).split("/")[0]), search)
-    need = Need.WARNING if session.may_spare_imports else Need.ERROR
+    need = Need.WARNING if session.may_skip_imports else Need.ERROR
     for file in files:
         modules.add_file(file, need, search)
     for found in named_by_settings(session) + named_by_doctests(session):
@@ -57,8 +57,8 @@ def is_python(path: str) -> bool:
     return path.endswith(".py") or (line.startswith(b"#!") and b"python" in line)
 
 
-def read_command(command: Command, modules: Modules) -> None:
-    search = Search([*command.search, command.folder], [])
+def read_command(command: Command, modules: ModuleTracker) -> None:
+    search = SearchPath([*command.search, command.folder], [])
     for found in imports_of_command(command.words):
         found.need = Need.WARNING
         modules.add_import(found, command.words[0], search)
@@ -75,4 +75,4 @@ def read_command(command: Command, modules: Modules) -> None:
     for file in files + own:
         folders = [os.path.dirname(file), package_base(file)] if file in own else []
         need = Need.ERROR if command.is_suite else Need.WARNING
-        modules.add_file(file, need, Search(folders + search.first, []))
+        modules.add_file(file, need, SearchPath(folders + search.first, []))

@@ -1,4 +1,4 @@
-"""Reads what a distribution, a flag or a requirements file asks for."""
+"""Parses the requirements given by a distribution, a flag or a requirements file."""
 
 from __future__ import annotations
 
@@ -17,7 +17,7 @@ def normal_name(name: str) -> str:
 
 
 class Requirement:
-    """Where the environment has no `packaging`, only its name and extras count."""
+    """A PEP 508 requirement. Without the `packaging` module, only its name and extras count."""
 
     def __init__(self, text: str) -> None:
         match = re.match(r"\s*([A-Za-z0-9][\w.-]*)\s*(?:\[([^\]]*)\])?", text)
@@ -58,7 +58,11 @@ def parse_requirement(text: str, place: str) -> Requirement:
 
 
 def read_requirements(path: str, above: tuple[str, ...] = ()) -> Iterator[tuple[Requirement, str]]:
-    """Each with its place. Options and folders are passed over, as they name no distribution."""
+    """Yields each requirement in the file `path`, with its "file:line".
+
+    Options and folders name no distribution, and are skipped. `above` holds the files that include
+    this file, to stop a cycle.
+    """
     if not os.path.isfile(path):
         raise RefusalError(f"--requirements {shown(path)} is not a file", "correct its path")
     if os.path.realpath(path) in above:

@@ -1,4 +1,4 @@
-"""Finds what pytest would make of a path: its settings, its conftest.py files and its tests."""
+"""Finds the settings, conftest.py files and test files that pytest would use for a path."""
 
 from __future__ import annotations
 
@@ -12,9 +12,9 @@ from dataclasses import dataclass, field
 from fnmatch import fnmatch
 from typing import Any
 
-from .job import Input, folders_above, is_within, read_text, shown
+from .job import Input, folder_and_parents, is_within, read_text, shown
 
-# In pytest's order, each with its section.
+# The settings files in pytest's order of precedence, each with its section.
 SETTINGS_FILES = {
     "pytest.toml": "pytest",
     ".pytest.toml": "pytest",
@@ -31,7 +31,7 @@ DEFAULTS = {
 HAS_TESTS = re.compile(
     r"^\s*((async\s+)?def\s+test|class\s+Test|class\s.*TestCase|from .* import \*)", re.MULTILINE
 )
-SPARES_IMPORTS = r"collect_ignore|pytest_ignore_collect|importorskip|module_level|sys\.modules"
+SKIPS_IMPORTS = r"collect_ignore|pytest_ignore_collect|importorskip|module_level|sys\.modules"
 USES_PYTEST = re.compile(r"^\s*(import|from)\s+pytest\b", re.MULTILINE)
 
 
@@ -46,7 +46,10 @@ def read_toml_section(text: str, section: str) -> dict[str, Any] | None:
 
 
 def read_section(path: str) -> dict[str, Any] | None:
-    """None if the file is not pytest's. One that cannot be parsed is left for pytest to refuse."""
+    """Returns pytest's settings in the file `path`, or None if the file has no section for them.
+
+    A file that cannot be parsed gives empty settings, and is left for pytest to refuse.
+    """
     name = os.path.basename(path)
     section = SETTINGS_FILES[name]
     text = read_text(path)
@@ -63,8 +66,8 @@ def read_section(path: str) -> dict[str, Any] | None:
 
 
 def package_base(path: str) -> str:
-    """The folder that pytest puts on sys.path for a file: the first that is no package."""
-    folders = folders_above(os.path.dirname(path))
+    """Returns the folder that pytest adds to sys.path for `path`: its first non-package parent."""
+    folders = folder_and_parents(os.path.dirname(path))
     return next(each for each in folders if not os.path.isfile(os.path.join(each, "__init__.py")))
 
 
@@ -98,14 +101,14 @@ class Session:
         return [os.path.normpath(os.path.join(self.rootdir, each)) for each in self.words(key)]
 
     @property
-    def goes_by_testpaths(self) -> bool:
+    def uses_testpaths(self) -> bool:
         return self.path == self.rootdir and bool(self.words("testpaths"))
 
     def reaches(self, file: str) -> bool:
         folders = os.path.relpath(file, self.folder).split("/")[:-1]
         if any(fnmatch(name, each) for name in folders for each in self.words("norecursedirs")):
             return False
-        return not self.goes_by_testpaths or any(
+        return not self.uses_testpaths or any(
             fnmatch(file, start) or fnmatch(file, start + "/*") for start in self.paths("testpaths")
         )
 
@@ -118,16 +121,16 @@ class Session:
         )
 
     @property
-    def may_spare_imports(self) -> bool:
-        """Whether a test file's imports may never be tried, or be met by a stand-in."""
+    def may_skip_imports(self) -> bool:
+        """Whether a test file's imports may never run, or may be satisfied by a mock module."""
         return any(word.startswith("--ignore") for word in self.words("addopts")) or any(
-            re.search(SPARES_IMPORTS, read_text(file)) for file in self.conftests
+            re.search(SKIPS_IMPORTS, read_text(file)) for file in self.conftests
         )
 
 
 def locate(path: str) -> Session:
     session = Session(path, "", "", {})
-    above = list(folders_above(session.folder))
+    above = list(folder_and_parents(session.folder))
     for folder in above:
         for file in filter(os.path.isfile, (os.path.join(folder, name) for name in SETTINGS_FILES)):
             settings = read_section(file)
@@ -144,11 +147,11 @@ def locate(path: str) -> Session:
 
 
 def is_script(file: str) -> bool:
-    """Whether running it does something that pytest would not."""
+    """Returns whether `file` is a program that does something that pytest would not do."""
     text = read_text(file)
     is_program = os.access(file, os.X_OK) and text.startswith("#!")
-    does_its_own = "__main__" in text or not (HAS_TESTS.search(text) or USES_PYTEST.search(text))
-    return is_program and does_its_own and not re.search(r"pytest\.main|unittest\.main", text)
+    has_own_main = "__main__" in text or not (HAS_TESTS.search(text) or USES_PYTEST.search(text))
+    return is_program and has_own_main and not re.search(r"pytest\.main|unittest\.main", text)
 
 
 def has_tests(file: str, session: Session) -> bool:
@@ -162,7 +165,9 @@ def has_tests(file: str, session: Session) -> bool:
 def find_session(given: Input, warnings: list[str], has_pytest: bool) -> Session | None:
     session = locate(given.path)
     files = session.python_files = [file for file in given.files if session.reaches(file)]
-    above = [each for each in folders_above(session.folder) if is_within(each, session.rootdir)]
+    above = [
+        each for each in folder_and_parents(session.folder) if is_within(each, session.rootdir)
+    ]
     conftests = {file for file in files if os.path.basename(file) == "conftest.py"}
     outer = set(filter(os.path.isfile, (os.path.join(each, "conftest.py") for each in above)))
     session.conftests = sorted(
@@ -175,7 +180,7 @@ def find_session(given: Input, warnings: list[str], has_pytest: bool) -> Session
     session.test_files = [
         file for file in named if file in with_tests or file not in session.scripts
     ]
-    # Without pytest, one that can be run as a program is taken to be meant for that.
+    # If pytest is not installed, an executable test file with a #! line is taken to be a program.
     needs_pytest = any(
         has_pytest
         or USES_PYTEST.search(read_text(file))

@@ -1,4 +1,4 @@
-"""The steps of a survey."""
+"""The steps of a survey: find the suites, follow their imports, and lay out what they need."""
 
 from __future__ import annotations
 
@@ -7,18 +7,18 @@ import platform
 import sys
 import zipfile
 
-from .answer import Answer, Builder, Suite
+from .answer import Answer, AnswerBuilder, Suite
 from .carrying import carry_packages, carry_pytest
-from .distributions import Choice, Distribution, Environment
-from .embedding import Embedding
-from .imports import Import, Need, glance_at_imports
+from .distributions import Distribution, DistributionSet, Environment
+from .embedding import EmbeddedPython
+from .imports import Import, Need, quick_scan_imports
 from .job import Job, RefusalError, files_below, is_within, read_job, walk_package
-from .modules import Modules, Search, paths_of, real_place
+from .modules import ModuleTracker, SearchPath, paths_of, resolve_parent
 from .reading import read_command, read_session
 from .requirements import parse_requirement, read_requirements
 from .sessions import Session, find_session, package_base
 
-# Where they are left to the target, nothing else shows that they need a GPU.
+# Modules that need a GPU. When they are left to the target, no packed library shows that need.
 GPU_MODULES = {
     "nvidia": {"cupy", "cuda", "pycuda", "cudf", "cuml", "tensorrt", "nvmath", "pynvml"},
     "amd": {"hip", "amdsmi"},
@@ -26,13 +26,13 @@ GPU_MODULES = {
 
 
 class Survey:
-    def __init__(self, job: Job, own_sources: dict[str, bytes]) -> None:
+    def __init__(self, job: Job, launcher_sources: dict[str, bytes]) -> None:
         self._job = job
-        self._own_sources = own_sources
-        self.builder = Builder()
-        self._modules = Modules(job)
+        self._launcher_sources = launcher_sources
+        self.builder = AnswerBuilder()
+        self._modules = ModuleTracker(job)
         self._environment = Environment()
-        self._choice = Choice(self._environment, for_any_python=not job.embed)
+        self._choice = DistributionSet(self._environment, for_any_python=not job.embed)
         self._sessions: list[Session] = []
 
     def run(self) -> None:
@@ -40,9 +40,9 @@ class Survey:
         has_pytest = "pytest" in self._environment.by_name
         for given in self._job.inputs:
             self._sessions += filter(None, [find_session(given, answer.warnings, has_pytest)])
-        of_pytest = {file for each in self._sessions for file in each.test_files}
-        of_pytest -= {file for each in self._sessions for file in each.scripts}
-        commands = [each for each in self._job.commands if each.words[0] not in of_pytest]
+        pytest_files = {file for each in self._sessions for file in each.test_files}
+        pytest_files -= {file for each in self._sessions for file in each.scripts}
+        commands = [each for each in self._job.commands if each.words[0] not in pytest_files]
         if not self._sessions and not (self._job.embed and commands):
             return
         answer.version = platform.python_version()
@@ -60,7 +60,7 @@ class Survey:
             self._place_local()
             carry_pytest(self.builder, self._environment)
             carry_packages(self.builder, named, self._choice)
-            for name, source in self._own_sources.items():
+            for name, source in self._launcher_sources.items():
                 self.builder.generate(f"loader/python/{name}", source)
         answer.links["python/kpack"] = "loader/python"
         answer.suites = [self._suite_for(session) for session in self._sessions]
@@ -94,7 +94,7 @@ class Survey:
         named = []
         for requirement, place in wanted:
             if requirement.applies():
-                named.append(self._environment.demand(requirement, place))
+                named.append(self._environment.require(requirement, place))
                 self._choice.add(named[-1], requirement.extras)
         return named
 
@@ -113,7 +113,7 @@ class Survey:
         )
 
     def _choose_distributions(self) -> None:
-        """A distribution may lead to more modules, and those to more distributions."""
+        """Adds distributions and follows their modules, until neither leads to anything new."""
         modules = self._modules
         for each in self._environment.by_name.values():
             if each.programs & modules.programs - {"python", "pip"}:
@@ -127,7 +127,7 @@ class Survey:
             paths.update((path, os.path.basename(path).partition(".")[0]) for path in modules.local)
             names: set[str] = set()
             for path in sorted(paths.keys() - paths_seen):
-                names |= self._choose_owners(paths[path], real_place(path))
+                names |= self._choose_owners(paths[path], resolve_parent(path))
             for plugin in (
                 self._environment.pytest_plugins() if "pytest" in self._choice.chosen else []
             ):
@@ -137,12 +137,16 @@ class Survey:
             if names <= names_seen:
                 return
             for name in sorted(names - names_seen):
-                modules.add_import(Import(name, 1, Need.NOTHING), "", Search([], []))
+                modules.add_import(Import(name, 1, Need.NOTHING), "", SearchPath([], []))
             paths_seen.update(paths)
             names_seen.update(names)
 
     def _choose_owners(self, module: str, path: str) -> set[str]:
-        """Gives what it imports, where no metadata can be trusted to say."""
+        """Chooses the distributions that provide `module` at `path`.
+
+        Returns the names that the module imports if it is installed with no RECORD, since its
+        metadata cannot then be trusted to list its requirements.
+        """
         owners = self._environment.owners(module, path)
         for owner in owners:
             self._choice.add(owner)
@@ -151,7 +155,7 @@ class Survey:
         files = (
             file for file in files_below(path) if file.endswith(".py") and "/tests/" not in file
         )
-        return {name for file in files for name in glance_at_imports(file)}
+        return {name for file in files for name in quick_scan_imports(file)}
 
     def _embed(self) -> None:
         self._choose_distributions()
@@ -162,7 +166,7 @@ class Survey:
         for each in chosen:
             self._keep_with_tests(each)
         self._place_local()
-        embedding = Embedding(self.builder, self._modules, self._own_sources)
+        embedding = EmbeddedPython(self.builder, self._modules, self._launcher_sources)
         for each in chosen:
             embedding.add_distribution(each)
             self.builder.answer.distributions.append(f"{each.name} {each.version}")
@@ -175,7 +179,7 @@ class Survey:
         )
 
     def _keep_with_tests(self, distribution: Distribution) -> None:
-        """Tests that lie within an installed package take its whole distribution with them."""
+        """Packs all of `distribution` beside the tests, if the tests lie inside its packages."""
         names = {path.partition("/")[0] for path in distribution.recorded} - {"..", "__pycache__"}
         paths = {os.path.join(distribution.folder, name) for name in names}
         inputs = {given.path for given in self._job.inputs}
@@ -187,23 +191,29 @@ class Survey:
         answer.local = sorted(self._modules.local)
         for path in (each for each in answer.local if not self._modules.is_in_site(each)):
             answer.passed_over += walk_package(path)[1]
-        # A package keeps its name, so the tree must start above it.
+        # A package must keep its name, so the root must be above the package's folder.
         bases = [
             package_base(file)
             for each in self._sessions
             for file in each.test_files + each.conftests
         ]
-        named = [path for path in self._modules.last_resorts if path]
+        named = [path for path in self._modules.used_fallbacks if path]
         answer.root = os.path.commonpath(
             [self._job.root, *map(os.path.dirname, answer.local), *bases, *named]
         )
         for folder in sorted(
-            self._modules.last_resorts & {os.getcwd(), *(each.rootdir for each in self._sessions)}
+            self._modules.used_fallbacks & {os.getcwd(), *(each.rootdir for each in self._sessions)}
         ):
-            self.builder.set("for-pytest", self.builder.way_to(self.builder.local_entry(folder)))
+            self.builder.set(
+                "for-pytest", self.builder.path_from_prefix(self.builder.local_entry(folder))
+            )
 
     def _suite_for(self, session: Session) -> Suite:
-        """Naming its settings and its rootdir keeps pytest from looking above the run's tree."""
+        """Returns the suite that runs `session`.
+
+        The arguments name the settings file and rootdir, so that pytest does not look above the
+        run's tree.
+        """
         root = self.builder.answer.root
 
         def in_run(path: str) -> str:
@@ -212,10 +222,10 @@ class Survey:
         rootdir = session.rootdir if is_within(session.rootdir, root) else root
         arguments = ["-c", in_run(session.settings_file) if session.settings_file else os.devnull]
         arguments += [f"--rootdir={in_run(rootdir)}", f"--confcutdir={in_run(rootdir)}"]
-        if not session.goes_by_testpaths:
+        if not session.uses_testpaths:
             arguments.append(in_run(session.path))
         is_as_in_place = is_within(os.getcwd(), root) and is_within(session.path, os.getcwd())
-        folder = os.getcwd() if is_as_in_place and not session.goes_by_testpaths else rootdir
+        folder = os.getcwd() if is_as_in_place and not session.uses_testpaths else rootdir
         arguments += (
             f"--ignore={in_run(file)}" for file in session.scripts if file not in session.test_files
         )
@@ -242,10 +252,10 @@ def main(archive: str, folder: str) -> None:
         names = [
             name for name in files.namelist() if name.startswith("target/") and name.endswith(".py")
         ]
-        own_sources = {os.path.basename(name): files.read(name) for name in sorted(names)}
-    builder = Builder()
+        launcher_sources = {os.path.basename(name): files.read(name) for name in sorted(names)}
+    builder = AnswerBuilder()
     try:
-        survey = Survey(read_job(os.path.join(folder, "job.json")), own_sources)
+        survey = Survey(read_job(os.path.join(folder, "job.json")), launcher_sources)
         survey.run()
         builder = survey.builder
     except RefusalError as error:
