@@ -1,14 +1,15 @@
 # shellcheck shell=bash
-# Sourced by every script: where things are, and how missing packages get installed.
-set -euo pipefail
+# Sourced by every script. It locates the build, and installs missing packages.
+# -E makes functions and subshells inherit an ERR trap, which the tests rely on.
+set -Eeuo pipefail
 
 root=$(cd "$(dirname "${BASH_SOURCE[0]}")/../.." && pwd)
 export KPACK_BUILD=${KPACK_BUILD:-$root/build}
-# What is slow to make and outlives a checkout: stand-in hosts, and clang-tidy's results.
+# Holds what is slow to make and can serve every checkout: stand-in hosts, and clang-tidy's results.
 export KPACK_DEV_CACHE=${KPACK_DEV_CACHE:-${XDG_CACHE_HOME:-$HOME/.cache}/kpack-dev}
 export PATH=$KPACK_BUILD/bin:$PATH
 
-# Packages in Debian and Ubuntu do not put nvcc on PATH when they come from NVIDIA.
+# NVIDIA's own packages for Debian and Ubuntu do not put nvcc on PATH.
 if ! command -v nvcc >/dev/null && [[ -x ${CUDA_HOME:-/usr/local/cuda}/bin/nvcc ]]; then
   PATH=$PATH:${CUDA_HOME:-/usr/local/cuda}/bin
 fi
@@ -20,7 +21,7 @@ die() {
   exit 1
 }
 
-# Makes $scratch, a folder that goes when the script ends.
+# Makes $scratch, a temporary folder that is removed when the script ends.
 make_scratch() {
   scratch=$(mktemp -d "${TMPDIR:-/var/tmp}/kpack-scratch.XXXXXX")
   trap 'rm -rf --one-file-system "$scratch"' EXIT

@@ -16,7 +16,8 @@ for ((round = 0; round < rounds; round++)); do
   done
   for i in "${!runs[@]}"; do
     wait "${runs[i]}" || fail "$(cat "log-$i")"
-    same "$(grep -c warning "log-$i") $(tail -n 1 "log-$i")" "0 $all_pass"
+    exits 1 grep warning "log-$i"
+    same "$(tail -n 1 "log-$i")" "$all_pass"
   done
   touch stop
   wait "$pruner" || fail "$(tail pruned)"

@@ -26,7 +26,7 @@ after_run() {
   fi
   exits 0 ./gpu-tests
   ends_with "$all_pass"
-  same "$(ls -A "$KPACK_CACHE_DIR/v1/runs")" ''
+  silent ls -A "$KPACK_CACHE_DIR/v1/runs"
 }
 
 mkdir packed

@@ -1,6 +1,6 @@
 # shellcheck shell=bash
 # Sourced, in place of lib.sh, by the tests of `kpack run`.
-# Each has a network namespace of its own, so that its servers meet nothing else.
+# Each test restarts itself in a new network namespace, so that its servers are isolated.
 if [[ ! ${KPACK_OWN_NETWORK:-} ]] && ((EUID == 0)) && unshare --net --mount true; then
   KPACK_OWN_NETWORK=1 exec unshare --net --mount bash "$0" "$@"
 fi
@@ -11,13 +11,18 @@ source "$(dirname "${BASH_SOURCE[0]}")/gpu.sh"
 need ip
 ip link set lo up
 servers=()
-trap 'kill "${servers[@]}" 2>/dev/null || true; wait; rm -rf --one-file-system "$scratch"' EXIT
+clean_up() {
+  kill "${servers[@]}" 2>/dev/null || true
+  wait
+}
+
+# serve COMMAND...: starts a server, which is stopped when the test ends.
 serve() {
   "$@" >>"$scratch/servers.log" 2>&1 &
   servers+=($!)
 }
 
-# It wants a user and /var/empty, and gets them in this mount namespace alone.
+# sshd needs a user named sshd and the folder /var/empty. Both exist only in this mount namespace.
 make_room_for_sshd() {
   local folder
   { cat /etc/passwd && echo 'sshd:x:65533:65534::/:/bin/false'; } >"$scratch/passwd"
@@ -28,7 +33,7 @@ make_room_for_sshd() {
   mount --rbind /run/var /var
 }
 
-# ssh_hosts NAME...: an sshd for each, whose home is $scratch/NAME. `lab` is kpack run, set up for them.
+# ssh_hosts NAME...: starts an sshd for each name, with $scratch/NAME as the user's home.
 ssh_hosts() {
   local name port=2200 tools=$pythons/lab/bin
   [[ -x $tools/sshd ]] || skip 'sshd has not been installed'
@@ -46,19 +51,22 @@ ssh_hosts() {
       'StrictModes no' 'PidFile none' "SetEnv HOME=$scratch/$name PATH=$scratch/$name/bin:/usr/bin:/bin LAB=$name" >"$scratch/$name.conf"
     serve "$tools/sshd" -D -e -f "$scratch/$name.conf"
     "$tools/sshd" -t -f "$scratch/$name.conf"
-    wait_until ssh -F "$scratch/ssh.conf" "$name" true 2>/dev/null
+    wait_until ssh -q -F "$scratch/ssh.conf" "$name" true
   done
 }
 source "$root/scripts/lib/pythons.sh"
-lab() { kpack run gpu-tests --ssh "ssh -F $scratch/ssh.conf" "$@"; }
 
-# Two nodes, n1 and n2. Slurm wants an address beside loopback.
+# lab ARGUMENT...: `kpack run`, set up for those hosts. `|| return` lets a background job fail and be waited for.
+lab() { kpack run gpu-tests --ssh "ssh -F $scratch/ssh.conf" "$@" || return; }
+
+# Starts a Slurm cluster of two nodes, n1 and n2. Slurm needs a network address besides loopback.
 slurm_cluster() {
   local folder=$scratch/slurm node port=17000
   need munged slurmctld slurmd srun sbatch
   ip link add near type veth peer name far
   ip address add 192.0.2.1/24 dev near
-  ip link set near up && ip link set far up
+  ip link set near up
+  ip link set far up
   mkdir -p "$folder"/{state,n1,n2}
   (umask 077 && head -c 128 /dev/urandom >"$folder/key")
   export SLURM_CONF=$folder/conf
@@ -77,4 +85,5 @@ slurm_cluster() {
 }
 nodes_are_idle() { [[ $(sinfo -h -t idle -o %D 2>/dev/null) == 2 ]]; }
 
-merged() { jq -r "$1" kpack-results/report.json | xargs -d '\n'; }
+# merged FILTER: applies a jq filter to the report that `kpack run` merged.
+merged() { query "$1" kpack-results/report.json; }

@@ -14,7 +14,8 @@ nvidia() {
   export LD_LIBRARY_PATH=$fixtures/driver STANDIN_GPUS=$*
 }
 
-# amd_topology VERSION...: makes a KFD topology of two CPUs and these GPUs, for on_amd.
+# amd_topology VERSION...: writes the files by which AMD's kernel driver (KFD) would describe two CPUs
+# and these GPUs. Version 90402 means gfx942.
 amd_topology() {
   local node=0 version
   rm -rf "$scratch/amd"
@@ -33,13 +34,13 @@ amd_topology() {
   done
 }
 
-# on_amd COMMAND...: this machine, with that topology and its device nodes.
+# on_amd COMMAND...: runs the command on this machine, with that topology and its device nodes mounted.
 on_amd() {
   sandbox --cap-drop ALL --dev /dev --bind "$scratch/amd/kfd" /dev/kfd --bind "$scratch/amd/dri" /dev/dri \
     --tmpfs /sys --ro-bind "$scratch/amd/nodes" /sys/class/kfd/kfd/topology/nodes "$@"
 }
 
-# cuda_program PATH NVCC-FLAG...: it has a kernel, and passes without launching it.
+# cuda_program PATH NVCC-FLAG...: compiles a program that contains a kernel, and passes without launching it.
 cuda_program() {
   need nvcc
   mkdir -p "$(dirname "$1")"
@@ -47,7 +48,7 @@ cuda_program() {
   nvcc -o "$1" "$scratch/k.cu" "${@:2}"
 }
 
-# hip_program PATH HIPCC-FLAG...: likewise.
+# hip_program PATH HIPCC-FLAG...: the same for HIP.
 hip_program() {
   need hipcc
   mkdir -p "$(dirname "$1")"
@@ -59,14 +60,15 @@ hip_program() {
 # settings LINE...: writes kpack.toml.
 settings() { printf '%s\n' 'format = 1' "$@" >kpack.toml; }
 
-# The lists of devices that the cases with `claim-gpu` were given since the last call, each once.
-# A UUID of the stand-in driver's is cut down to its number.
+# Prints the distinct device lists that cases with `claim-gpu` were given since the last call, as in
+# "0,1 2,3". A UUID from the stand-in driver is shortened to the GPU's number.
 claimed() {
   sed -E 's/GPU-0(.)[-0-9]*/\1/g' "$CLAIMS/log" | LC_ALL=C sort -u | xargs
   rm "$CLAIMS/log"
 }
 
-doctor() { { ./gpu-tests --doctor --json "${@:2}" || true; } | jq -r "$1" | xargs -d '\n'; }
+# doctor FILTER [ARGUMENT...]: applies a jq filter to the diagnosis. --doctor exits with 3 if a suite cannot run.
+doctor() { { ./gpu-tests --doctor --json "${@:2}" || (($? == 3)); } | query "$1"; }
 
-# need_package NAME: one of tests/support/lab/get-packages's.
+# need_package NAME: skips the test unless lab/get-packages has installed the package.
 need_package() { [[ -d $KPACK_DEV_CACHE/packages/$1 ]] || skip "$1 has not been installed"; }

@@ -11,13 +11,13 @@ need_python() {
   for name; do [[ -e $pythons/$name/.packages ]] || skip "the Python environment $name has not been made"; done
 }
 
-# use_python NAME: as if that environment of lab/make-pythons were activated.
+# use_python NAME: activates one of the environments that lab/make-pythons made.
 use_python() {
   need_python "$1"
   PATH=$pythons/$1/bin:$PATH
 }
 
-# own_python: activates ./venv, a new environment that has pytest, and sets $site.
+# own_python: makes and activates ./venv, which has pytest, and sets $site to its site-packages.
 own_python() {
   need_python plugins
   /usr/bin/python3 -m venv --without-pip venv
@@ -26,7 +26,7 @@ own_python() {
   PATH=$PWD/venv/bin:$PATH
 }
 
-# distribution NAME METADATA-LINE...: records what lies in $site/NAME as installed.
+# distribution NAME METADATA-LINE...: records the files in $site/NAME as an installed distribution.
 distribution() {
   local info=$1-1.0.dist-info
   mkdir -p "$site/$info"
@@ -35,11 +35,11 @@ distribution() {
   mv "$scratch/record" "$site/$info/RECORD"
 }
 
-# write PATH [LINE...]: with no lines, from standard input.
+# write PATH [LINE...]: writes a file from the lines or, if there are none, from standard input.
 write() {
   mkdir -p "$(dirname "$1")"
   if (($# > 1)); then printf '%s\n' "${@:2}"; else cat; fi >"$1"
 }
 
-# The outcomes in report.json, as "id=outcome ...", sorted.
+# Prints the outcomes in report.json, as "id=outcome ...", sorted.
 results() { jq -r '.tests[] | "\(.id)=\(.outcome)"' report.json | LC_ALL=C sort | xargs -d '\n'; }

@@ -39,7 +39,8 @@ prints 'left by --keep'
 exits 0 "$KPACK_CACHE_DIR"/v1/runs/*/*/a_test
 rm -r "$KPACK_CACHE_DIR"/v1/runs/*
 exits 0 kpack cache clear
-same "$(find "$KPACK_CACHE_DIR" -type f -size +0)$(find "$KPACK_CACHE_DIR"/v1/{trees,objects} -mindepth 1)" ''
+silent find "$KPACK_CACHE_DIR" -type f -size +0
+silent find "$KPACK_CACHE_DIR"/v1/{trees,objects} -mindepth 1
 test -e "$KPACK_CACHE_DIR/mine"
 
 exits 4 kpack cache purge

@@ -15,4 +15,4 @@ script tests/a_test '
   mkdir -p locked/deep; chmod 0 locked'
 pack tests
 for _ in 1 2 3; do passes 1; done
-same "$(ls -A "$KPACK_CACHE_DIR/v1/runs")" ''
+silent ls -A "$KPACK_CACHE_DIR/v1/runs"

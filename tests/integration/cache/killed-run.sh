@@ -11,4 +11,4 @@ exits 137 wait $!
 wait_until is_gone "$(cat pid)"
 [[ $(ls "$KPACK_CACHE_DIR/v1/runs") ]] || fail 'there was nothing to sweep'
 passes 1 -k Passes
-same "$(ls -A "$KPACK_CACHE_DIR/v1/runs")" ''
+silent ls -A "$KPACK_CACHE_DIR/v1/runs"

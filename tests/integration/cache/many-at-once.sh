@@ -22,6 +22,6 @@ flock 9
 ./gpu-tests >log 9<&- &
 waits() { grep -q "^230 " /proc/$!/syscall; } # In clock_nanosleep, between two tries of the lock.
 wait_until waits
-same "$(ls "$cache/objects")" ''
+silent ls "$cache/objects"
 exec 9<&-
 wait $!

@@ -7,12 +7,16 @@ pack tests
 mkdir tmp home
 unset KPACK_CACHE_DIR XDG_CACHE_HOME
 export TMPDIR=$PWD/tmp HOME=$PWD/home
-is_clean() { [[ ! $(find tmp home -mindepth 1) ]]; }
+is_clean() {
+  local files
+  files=$(find tmp home -mindepth 1) && [[ ! $files ]]
+}
+has_files() { [[ $(find tmp home -mindepth 1) ]]; }
 start() {
   rm -f pid
   ANNOUNCE=$PWD/pid ./gpu-tests --no-cache >log &
   wait_until test -s pid
-  ! is_clean || fail 'it is unpacked somewhere else'
+  has_files || fail 'it is unpacked somewhere else'
 }
 
 passes 1 --no-cache -k Passes
@@ -23,7 +27,7 @@ exits 4 ./gpu-tests --no-cache --keep
 
 start
 passes 1 --no-cache -k Passes
-! is_clean || fail "it removed a living run's files"
+has_files || fail "it removed a living run's files"
 kill -KILL $!
 exits 137 wait $!
 wait_until is_clean
@@ -32,10 +36,11 @@ wait_until is_clean
 kill_all() {
   start
   read -ra children <<<"$(<"/proc/$!/task/$!/children")"
-  kill -KILL "${children[0]}" && kill -KILL $!
+  kill -KILL "${children[0]}"
+  kill -KILL $!
   exits 137 wait $!
   wait_until is_gone "$(cat pid)"
-  ! is_clean || fail 'there was nothing to sweep'
+  has_files || fail 'there was nothing to sweep'
 }
 kill_all
 passes 1 --no-cache -k Passes

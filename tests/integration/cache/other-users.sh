@@ -8,7 +8,8 @@ program tests/a_test 'int main(void) { printf("in %s\n", getenv("KPACK_ROOT")); 
 pack tests
 mkdir tmp theirs group acl inner inner/v1
 chown 1234 theirs inner/v1
-chgrp 1234 group && chmod 770 group
+chgrp 1234 group
+chmod 770 group
 setfacl -m u:1234:rwx acl
 unset XDG_CACHE_HOME
 export HOME=$PWD/theirs TMPDIR=$PWD/tmp
@@ -16,7 +17,7 @@ for folder in theirs group acl inner; do
   KPACK_CACHE_DIR=$folder exits 5 ./gpu-tests
   prints 'is not used'
   prints "in $PWD/tmp/kpack-0/"
-  same "$(find theirs group acl inner/v1 -mindepth 1)" ''
+  silent find theirs group acl inner/v1 -mindepth 1
 done
 KPACK_CACHE_DIR=theirs exits 5 ./gpu-tests --no-cache
 prints "in $PWD/tmp/.kpack-once-"

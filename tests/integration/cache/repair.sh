@@ -14,9 +14,12 @@ rm -f "$cached"
 passes 1
 rm "${cached%.0}"
 passes 1
-chmod u+w "$cached" && truncate -s 100 "$cached"
+chmod u+w "$cached"
+truncate -s 100 "$cached"
 passes 1
-chmod u+w "$cached" && flip_bit "$cached" 0 && chmod u-w "$cached"
+chmod u+w "$cached"
+flip_bit "$cached" 0
+chmod u-w "$cached"
 passes 1
 rm -rf "$KPACK_CACHE_DIR/v1/objects"
 passes 1

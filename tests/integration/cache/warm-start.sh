@@ -16,4 +16,4 @@ program tests/b_test 'int main(void) { puts("changed"); }'
 pack tests
 passes 2
 same "$(comm -3 <(echo "$before") <(objects) | wc -l)" 1
-same "$(ls -A "$KPACK_CACHE_DIR/v1/runs")" ''
+silent ls -A "$KPACK_CACHE_DIR/v1/runs"

@@ -21,4 +21,4 @@ need_sandbox
 DO='mkdir data && mount --bind "$MINE" data' exits 0 unshare -rm ./gpu-tests
 same "$(ls mine)" work
 DO=true passes 1
-same "$(ls -A "$KPACK_CACHE_DIR/v1/runs")" ''
+silent ls -A "$KPACK_CACHE_DIR/v1/runs"

@@ -28,4 +28,4 @@ prints 'did you mean sub/helper?'
 wait_until test -e ready
 kill -TERM $!
 exits 9 wait $!
-same "$(ls -A "$KPACK_CACHE_DIR/v1/runs")" ''
+silent ls -A "$KPACK_CACHE_DIR/v1/runs"

@@ -14,7 +14,7 @@ prints 'old_test has sm_80 and no PTX; this GPU is sm_90'
 prints 'rebuild with -gencode arch=compute_90,code=sm_90'
 prints 'the packed glibc'
 prints "$KPACK_CACHE_DIR"
-same "$(find "$KPACK_CACHE_DIR" -name 'libcudart*' -o -name '*_test')" ''
+silent find "$KPACK_CACHE_DIR" -name 'libcudart*' -o -name '*_test'
 same "$(doctor '.can_run, .gpus[0].architecture, .suites[].verdict')" 'false sm_90 runs cannot_run runs'
 
 # A run makes the same check.

@@ -21,7 +21,7 @@ library host/libcudnn_graph.so.9.19.0 'int part(void) { return 8; }'
 LD_LIBRARY_PATH=$PWD/host passes 1 --allow-no-gpu
 
 pack tests --host-lib 'libnvrtc*'
-same "$(inspect '.files[].path | select(test("libnvrtc"))')" ''
+silent inspect '.files[].path | select(test("libnvrtc"))'
 rm "$site"/cuda_nvrtc/lib/libnvrtc-builtins*
 pack tests
 prints 'libnvrtc.so.12 needs libnvrtc-builtins.so.12.*, which was not found'

@@ -13,3 +13,4 @@ for flavour in full lean; do
 done
 sed -i 's/"flavor": "lean"/"flavor": "thin"/' inspect.json
 exits 1 validate
+prints thin

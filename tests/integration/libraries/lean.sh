@@ -13,7 +13,7 @@ program tests/a_test 'int answer(void); int main(void) { return answer() != atoi
 script tests/cpu_test true
 pack tests --flavor lean
 prints 'libcurand.so.99 (99.4 or later), for a_test'
-same "$(inspect '.files[].path | select(test("curand"))')" ''
+silent inspect '.files[].path | select(test("curand"))'
 rm -r build
 toolkit old/lib64 99.3.7.77 1
 toolkit new/lib64 99.10.0.1 2

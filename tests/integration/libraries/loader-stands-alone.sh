@@ -9,7 +9,7 @@ cd folder/loader || exit
 
 LC_ALL=C exits 0 readelf --relocs shim
 prints 'no relocations'
-same "$(nm -D --undefined-only audit.so)" ''
+silent nm -D --undefined-only audit.so
 LC_ALL=C exits 0 readelf --version-info preload.so
 prints 'No version information'
 same "$(nm -D --defined-only -j preload.so | LC_ALL=C sort | xargs)" '__newlocale iconv_open newlocale setlocale'

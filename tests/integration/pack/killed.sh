@@ -13,6 +13,7 @@ for call in write linkat renameat2; do
     kpack bundle --tests tests -o out/bundle
   cmp old out/bundle
 done
-[[ $(ls -A out) != bundle ]] || fail 'there was nothing to clear up'
+left=$(ls -A out)
+[[ $left != bundle ]] || fail 'there was nothing to clear up'
 pack tests -o out/bundle
 same "$(ls -A out)" bundle

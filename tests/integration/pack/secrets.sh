@@ -8,7 +8,7 @@ echo '-----BEGIN CERTIFICATE-----' >tests/server.pem
 API_TOKEN=hunter2-unasked pack tests --env ASKED=hunter2-asked
 lacks warning
 exits 0 kpack extract gpu-tests files
-! grep -rq hunter2-unasked files || fail 'a file has the variable'
+exits 1 grep -r hunter2-unasked files
 exits 0 kpack inspect --json gpu-tests
 prints hunter2-asked
 cp gpu-tests first

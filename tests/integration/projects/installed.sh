@@ -14,7 +14,7 @@ exits 0 cmake --build build --target gpu-tests
 exits 0 build/bundles/gpu-tests
 
 MANWIDTH=200 exits 0 man --warnings -l prefix/share/man/man1/kpack.1
-same "$(cat "$err")" ''
+silent cat "$err"
 prints '--sysroot DIR'
 prints 'kpack merge shard-*.json'
 lacks 'kpack manual'
@@ -23,13 +23,13 @@ lacks 'kpack manual'
 source prefix/share/bash-completion/completions/kpack
 offers() {
   COMP_WORDS=(kpack "$@") COMP_CWORD=$#
-  _kpack kpack "${COMP_WORDS[-1]}" "${COMP_WORDS[-2]}"
+  _kpack kpack "${COMP_WORDS[-1]}" "${COMP_WORDS[-2]}" || return
   echo "${COMPREPLY[*]}"
 }
 same "$(offers m)" 'migrate merge'
 same "$(offers bundle --host-)" '--host-lib --host-module'
 same "$(offers bundle --flavor '')" 'full lean'
-same "$(offers bundle --tests '')" ''
+silent offers bundle --tests ''
 
 # zsh completes only at a terminal.
 cat >type.zsh <<'END'

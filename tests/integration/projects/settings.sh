@@ -75,3 +75,4 @@ exits 0 kpack migrate --config documented.toml
 prints 'nothing is needed'
 sed -i 's/^labels/label/' project/kpack.toml
 exits 1 fits_schema project/kpack.toml
+prints "'label'"

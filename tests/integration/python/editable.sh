@@ -27,4 +27,4 @@ for name in undeclared required; do write "$site/$name.py" 'x = 1' && distributi
 write tests/test_a.py 'import by_path, by_finder, importlib.metadata as m' 'def test_a(): assert m.version("by_path") == m.version("by_finder")'
 pack tests
 exits 0 on_host glibc-2.17 ./gpu-tests
-same "$(inspect '.files[].path | select(contains("secret.txt"))')" ''
+silent inspect '.files[].path | select(contains("secret.txt"))'

@@ -11,7 +11,10 @@ import pytest
 def test_of_a_set(case): assert case != ["a"]
 END
 pack tests
-for _ in 1 2 3; do exits 1 ./gpu-tests -j 2 --retries 2 && ends_with '7 passed, 1 failed, 0 skipped'; done
+for _ in 1 2 3; do
+  exits 1 ./gpu-tests -j 2 --retries 2
+  ends_with '7 passed, 1 failed, 0 skipped'
+done
 
 again <<'END'
 import pytest

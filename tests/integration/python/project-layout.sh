@@ -27,7 +27,7 @@ END
 exits 0 pytest tests
 pack tests
 prints 'tests/.venv (a Python environment)'
-same "$(inspect '.files[].path | select(test("^root/.*(unused|pytest-)"))')" ''
+silent inspect '.files[].path | select(test("^root/.*(unused|pytest-)"))'
 for id in tests/check_a.py::test_a check_a.py::test_a; do exits 0 on_host glibc-2.17 ./gpu-tests "$id"; done
 exits 0 ./gpu-tests --list
 ends_with tests/check_a.py::test_a

@@ -8,4 +8,4 @@ pack tests
 export PID_FILE=$PWD/pid
 exits 141 bash -o pipefail -c './gpu-tests -s | head -n 5'
 is_gone "$(cat pid)"
-same "$(ls -A "$KPACK_CACHE_DIR/v1/runs")" ''
+silent ls -A "$KPACK_CACHE_DIR/v1/runs"

@@ -15,4 +15,4 @@ same "$(tail -n 2 log)" $'interrupted by SIGTERM\n2 passed, 1 failed, 0 skipped,
 grep -A 3 'NOT RUN b::A.Hangs' log | grep -q 'said by A.Hangs'
 same "$(xpath 'concat(/*/@tests, /*/@errors)')" 63
 same "$(report '.exit_code, (.tests[] | select(.outcome == "not_run").id)')" '143 b::A.Hangs b::A.Later c_test'
-same "$(ls -A "$KPACK_CACHE_DIR/v1/runs")" ''
+silent ls -A "$KPACK_CACHE_DIR/v1/runs"

@@ -5,7 +5,7 @@ source "$(dirname "$0")/../../support/gpu.sh"
 [[ -d $samples/tests/opencl && -e /etc/OpenCL/vendors/pocl.icd ]] || skip 'OpenCL or PoCL was not found'
 export POCL_CACHE_DIR=$scratch/pocl
 pack "$samples/tests/opencl" --kernels "$samples/kernels" --trace
-same "$(inspect '.files[].path | select(test("pocl|LLVM"))')" ''
+silent inspect '.files[].path | select(test("pocl|LLVM"))'
 passes 1
 same "$(doctor '.libraries[] | .name, (.path != null)')" 'libOpenCL.so.1 true'
 

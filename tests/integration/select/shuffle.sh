@@ -18,6 +18,7 @@ done
 # Each round has another order.
 passes 20 --shuffle=2 --repeat 2
 read -ra order <<<"$(ran)"
+same "${#order[@]}" 40
 [[ ${order[*]:0:20} != "${order[*]:20}" ]] || fail 'both rounds had one order'
 
 # GoogleTest's report is not in the order of the run, and a case that a failure cut off is no skip.
