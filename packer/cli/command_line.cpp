@@ -1,15 +1,13 @@
+#include "cli/command_line.hpp"
+
 #include <CLI/CLI.hpp>
 
+#include <algorithm>
+
 #include "base/error.hpp"
-#include "base/exit_codes.hpp"
 #include "base/format.hpp"
-#include "cli/commands.hpp"
-#include "cli/embedded.hpp"
-#include "cli/lab_commands.hpp"
 #include "cli/manual.hpp"
-#include "report/cache_command.hpp"
-#include "report/contents.hpp"
-#include "report/terminal.hpp"
+#include "options/load.hpp"
 
 namespace kpack {
 namespace {
@@ -29,236 +27,261 @@ constexpr const char* bundle_examples = R"(Examples:
   kpack bundle --tests build-arm --sysroot /opt/jetson-root
   kpack bundle --tests build --name solver-tests --build-id 1.0.0 --wheel)";
 
-class Flags {
- public:
-  Flags(CLI::App& app, const char* name, const char* help, Options& options,
-        void (*act)(const Options&))
-      : command_(*app.add_subcommand(name, help)), options_(options) {
-    command_.callback([&options, act] { act(options); });
-    command_.group(act == bundle_command ? "Packing" : "Looking after kpack.toml");
-  }
+constexpr const char* run_examples = R"(Flags after -- go to the bundle on each host.
 
-  void add_inputs() {
-    group_ = "What to pack";
-    paths("--tests", "PATH", options_.tests,
-          "Build trees, source folders, pytest folders, folders of built tests, or single tests");
-    paths("--kernels", "PATH", options_.kernels,
-          "Files for the tests to find in $KPACK_KERNEL_DIR");
-    paths("--data", "PATH[:DEST]", options_.data, "More files, at $KPACK_ROOT/DEST");
-    paths("--lib", "PATH", options_.libraries,
-          "A library to pack, such as one opened by dlopen, or a folder to search");
-    texts("--host-lib", "GLOB[>=VERSION]", options_.host_libraries,
-          "Leave these libraries to the target");
-    texts("--exclude", "GLOB", options_.excludes, "Leave out these files and folders");
-    texts("--env", "NAME=VALUE", options_.environment, "Set a variable for the tests");
-    text("--flavor,--flavour", "", options_.flavour,
-         "lean leaves CUDA's and ROCm's libraries to the target (default: full)")
-        ->transform(CLI::IsMember({"full", "lean"}, CLI::ignore_case))
-        ->option_text("full|lean");
-    text("--sysroot", "DIR", options_.sysroot, "Find libraries in this root, of either CPU");
-    flag("--trace", options_.trace, "Run the tests once, in place, and pack what they open");
-    flag("--no-ctest", options_.no_ctest, "Take each folder for one of built tests");
-  }
+Examples:
+  kpack run gpu-tests --hosts a100,h100,mi300 -- -j auto -k gemm
+  kpack run gpu-tests --slurm '-N4 -p gpu --gres=gpu:1' --mode split)";
 
-  void add_python() {
-    group_ = "Python";
-    text("--python", "embed|host|PATH", options_.python,
-         "Pack the python3 on PATH (the default) or this one, or use the target's");
-    texts("--python-package", "NAME", options_.python_packages,
-          "Pack this installed distribution too");
-    texts("--requirements", "FILE", options_.requirements, "And each that this file names");
-    texts("--host-module", "NAME", options_.host_modules, "Leave this import to the target");
-  }
-
-  void add_building() {
-    group_ = "Building";
-    flag("--build", options_.build, "Configure and build first, even if that has been done");
-    text("--build-dir", "DIR", options_.stage.build_folder, "The build tree to use or make");
-    texts("--preset", "NAME", options_.presets, "A configure preset; several are built in order");
-    texts("--target", "NAME", options_.stage.targets, "Build just this");
-    texts("-D", "NAME=VALUE", options_.stage.definitions, "Passed to CMake");
-    text("--configuration", "NAME", options_.configuration, "Such as Release");
-    add_generating();
-  }
-
-  void add_generating() {
-    texts("--arch", "LIST", options_.architectures,
-          "Build for these, fail unless the tests can run on them, and leave out others' side "
-          "files: sm_90,gfx90a");
-    text("--backend", "", options_.backend, "For kernels that have several")
-        ->check(CLI::IsMember({"cuda", "rocm", "cpu"}))
-        ->option_text("cuda|rocm|cpu");
-    text("--kernel", "NAME", options_.only_kernel, "Just this one of kpack.toml's, and its tests");
-  }
-
-  void add_output() {
-    group_ = "The bundle";
-    text("-o,--output", "FILE", options_.output, "The file to write (default: gpu-tests)");
-    text("--name", "NAME", options_.name, "Its name (default: the project's)");
-    text("--build-id", "TEXT", options_.build_id,
-         "Its version (default: the project's, and the commit)");
-    command_.add_option("--level", options_.level, "zstd's level (default: 3)")
+// Adds the flag of a row of the option table.
+CLI::Option* add_flag(CLI::App& command, const OptionSpec& option) {
+  const std::string help = help_of(option);
+  if (option.kind == ValueKind::boolean)
+    return command.add_flag(option.flag, *std::get<bool*>(option.member), help);
+  if (option.kind == ValueKind::compression_level) {
+    return command.add_option(option.flag, *std::get<int*>(option.member), help)
         ->check(CLI::Range(1, highest_level))
-        ->option_text(sformat("1..{}", highest_level))
-        ->group(group_);
-    flag("--check", options_.check,
-         "Then run it, with the source, build and toolkit folders hidden");
-    flag("--wheel", options_.wheel, "Also wrap it as a wheel, for a package index");
-    text("--depfile", "FILE", options_.depfile, "Write a Make rule that names its inputs");
+        ->option_text(option.value_name);
+  }
+  if (const auto* values = std::get_if<Strings*>(&option.member)) {
+    // Only paths come several at a time, because CLI11 then reads the glob "[a,b]" as a list.
+    return command.add_option(option.flag, **values, help)
+        ->type_name(option.value_name)
+        ->allow_extra_args(takes_paths(option.kind));
+  }
+  CLI::Option* flag = command.add_option(option.flag, *std::get<std::string*>(option.member), help);
+  if (option.kind == ValueKind::choice) {
+    return flag->type_name("")
+        ->transform(CLI::IsMember(split(option.value_name, "|"), CLI::ignore_case))
+        ->option_text(option.value_name);
+  }
+  return flag->type_name(option.value_name)->check([](const std::string& given) {
+    return given.empty() ? "it is empty" : "";
+  });
+}
+
+void add_positional(CLI::App& command, const char* name, std::string& value, const char* help) {
+  command.add_option(name, value, help)->required()->type_name("");
+}
+
+// Defines kpack's commands for CLI11, with every flag bound to a member of one Invocation.
+class CommandLineParser {
+ public:
+  CommandLineParser() {
+    add_early_exit("--version", Action::print_version,
+                   "Show the version, the commit and the CPUs that kpack packs for");
+    add_early_exit("--notices", Action::print_notices,
+                   "Show the licences of kpack and of the libraries linked into it");
+    app_.require_subcommand(0, 1);
+    add_bundle();
+    add_project_commands();
+    add_running_commands();
+    add_inspecting_commands();
+    add_manual();
+    app_.footer(examples);
   }
 
-  Flags& add_config() {
-    group_ = "Options";
-    text("--config", "FILE", options_.config_path, "Read this, and not ./kpack.toml");
-    text("--profile", "NAME", options_.profile, "One of its [profile.NAME] tables");
-    return *this;
-  }
-
-  Flags& flag(const char* name, bool& value, const char* help) {
-    command_.add_flag(name, value, help)->group(group_);
-    return *this;
+  Invocation parse(Strings arguments) {
+    if (!arguments.empty() && arguments.front() == "run") prepare_run_arguments(arguments);
+    try {
+      app_.parse(Strings(arguments.rbegin(), arguments.rend()));
+    } catch (const CLI::CallForHelp&) {
+      return {.action = Action::print_text, .text = std::string(trim(app_.help()))};
+    } catch (const CLI::Success&) {
+      return result_;
+    } catch (const CLI::ParseError& error) {
+      const auto chosen = app_.get_subcommands();
+      throw usage_error(error.what(), sformat("see kpack {}--help",
+                                              chosen.empty() ? "" : chosen[0]->get_name() + " "));
+    }
+    if (app_.get_subcommands().empty()) {
+      throw usage_error("no command was given",
+                        "try kpack bundle --tests tests/, or see kpack --help");
+    }
+    return result_;
   }
 
  private:
-  CLI::Option* paths(const char* name, const char* type, Strings& values, const char* help) {
-    return command_.add_option(name, values, help)->type_name(type)->group(group_);
-  }
-  // One value a time, or CLI11 would read "[a,b]" as a list.
-  void texts(const char* name, const char* type, Strings& values, const char* help) {
-    paths(name, type, values, help)->allow_extra_args(false);
-  }
-  CLI::Option* text(const char* name, const char* type, std::string& value, const char* help) {
-    const auto refuse_empty = [](const std::string& given) {
-      return given.empty() ? "it is empty" : "";
+  // Adds a flag that decides the action, whatever else the command line says.
+  void add_early_exit(const char* flag, Action action, const char* help) {
+    const auto choose = [this, action] {
+      result_.action = action;
+      throw CLI::Success();
     };
-    return command_.add_option(name, value, help)
-        ->type_name(type)
-        ->group(group_)
-        ->check(refuse_empty);
+    app_.add_flag_callback(flag, choose, help);
   }
 
-  CLI::App& command_;
-  Options& options_;
-  const char* group_ = "Options";
+  CLI::App& add_command(const char* name, Action action, const char* help) {
+    return *app_.add_subcommand(name, help)->group(heading_)->callback([this, action] {
+      result_.action = action;
+    });
+  }
+
+  void add_bundle() {
+    heading_ = "Packing";
+    CLI::App& command =
+        add_command("bundle", Action::bundle, "Pack tests into one executable file");
+    std::string group;
+    for (const OptionSpec& option : option_table(result_.flags)) {
+      if (!option.flag.empty()) add_flag(command, option)->group(group);
+      if (option.flag.empty() && option.key.empty()) group = option.help;
+    }
+    command.footer(bundle_examples);
+  }
+
+  void add_project_commands() {
+    heading_ = "Looking after kpack.toml";
+    Options& flags = result_.flags;
+    // `shared_flags` are the flags that mean the same as for `kpack bundle`.
+    const auto add = [&](const char* name, Action action, const char* help,
+                         const char* shared_flags) -> CLI::App& {
+      CLI::App& command = add_command(name, action, help);
+      for (const OptionSpec& option : option_table(flags)) {
+        if (contains(words(shared_flags), option.flag)) add_flag(command, option);
+      }
+      return command;
+    };
+    add("init", Action::init, "Write a kpack.toml for the project here", "")
+        .add_flag("--force", flags.force, "Replace an existing kpack.toml");
+    add("validate", Action::validate, "Check kpack.toml", "--config --profile");
+    add("migrate", Action::migrate, "Bring kpack.toml to the current format", "--config --profile");
+    add("generate", Action::generate, "Write the CMake project for kpack.toml's kernels and tests",
+        "--config --profile --arch --backend --kernel")
+        .add_flag("--force", flags.force, "Replace a project that has been edited");
+    CLI::App& clean =
+        add("clean", Action::clean, "Remove what kpack has generated", "--config --profile");
+    clean.add_flag("--dry-run", flags.dry_run, "Show what would be removed, and remove nothing");
+    clean.add_flag("--force", flags.force, "Also remove generated files that have been edited");
+  }
+
+  void add_running_commands() {
+    heading_ = "Running";
+    add_run();
+    CLI::App& merge = add_command("merge", Action::merge,
+                                  "Join the JSON reports of shards or hosts, and judge the whole");
+    merge.add_option("REPORT", result_.reports, "A report from --json")->required()->type_name("");
+    add_report_flags(merge);
+    add_positional(
+        add_command("cache", Action::cache, "Look after the files that bundles have unpacked here"),
+        "ACTION", result_.text,
+        "list; prune, to KPACK_CACHE_SIZE (20GB); or clear. Files in use stay.");
+  }
+
+  void add_run() {
+    FleetOptions& fleet = result_.fleet;
+    CLI::App& run =
+        add_command("run", Action::run, "Run a bundle on other machines, through ssh or Slurm");
+    add_positional(run, "FILE", fleet.bundle, "The bundle");
+    run.add_option("--hosts", fleet.hosts, "The hosts, as ssh knows them: a,b,user@c")
+        ->type_name("LIST")
+        ->allow_extra_args(false);
+    run.add_option("--hosts-file", fleet.hosts_file, "A file with a host on each line")
+        ->type_name("FILE");
+    run.add_option("--ssh", fleet.ssh, "The ssh command and its options: 'ssh -F lab.conf'")
+        ->type_name("COMMAND");
+    run.add_option("--at-once", fleet.at_once,
+                   sformat("How many hosts are connected at a time (default: {})", fleet.at_once))
+        ->option_text("N")
+        ->check(CLI::Range(1, 256));
+    run.add_option_function<std::string>(
+           "--slurm", [&fleet](const auto& text) { fleet.slurm = text; },
+           "Use srun, with these options")
+        ->type_name("[OPTIONS]")
+        ->excludes("--hosts", "--hosts-file", "--ssh", "--at-once");
+    run.add_option("--mode", fleet.mode,
+                   "each runs all tests everywhere (the default), and split shares them out")
+        ->type_name("")
+        ->check(CLI::IsMember({"each", "split"}))
+        ->option_text("each|split");
+    run.add_option("--remote-dir", fleet.remote_folder,
+                   "A host keeps bundles in DIR/kpack-shipped (default: ~/.cache)")
+        ->type_name("DIR");
+    run.add_option(
+           "--output-dir", fleet.output_folder,
+           sformat("For the reports and each host's files (default: {})", fleet.output_folder))
+        ->type_name("DIR");
+    add_report_flags(run);
+    run.footer(run_examples);
+  }
+
+  void add_report_flags(CLI::App& command) {
+    MergeOptions& reports = result_.fleet.reports;
+    const auto add = [&](const char* name, std::string& path, const char* help) {
+      command.add_option(name, path, help)->type_name("FILE")->group("Reports");
+    };
+    add("--html", reports.html, "Write one page, with a grid of tests by machine");
+    add("--json", reports.json, "Write JSON, with every run's report");
+    add("--junit,--junitxml", reports.junit, "Write JUnit XML");
+    add("--markdown", reports.markdown, "Write a summary, such as $GITHUB_STEP_SUMMARY");
+    add("--baseline", reports.baseline,
+        "An earlier JSON report: show what newly fails, is fixed, or is slower");
+  }
+
+  void add_inspecting_commands() {
+    heading_ = "Looking inside a bundle";
+    const auto add = [&](const char* name, Action action, const char* help) -> CLI::App& {
+      CLI::App& command = add_command(name, action, help);
+      add_positional(command, "FILE", result_.bundle, "The bundle");
+      return command;
+    };
+    add("inspect", Action::inspect, "Show what a bundle contains")
+        .add_flag("--json", result_.json, "Print JSON, which lists every file");
+    add("verify", Action::verify, "Check every byte of a bundle");
+    add_positional(add("extract", Action::extract, "Write a bundle's files into a folder"), "DIR",
+                   result_.text, "A new or empty folder");
+    add_positional(add("why", Action::why, "Show why a file is in a bundle, or was left out"),
+                   "NAME", result_.text, "A file's name or path, the start of a name, or a glob");
+  }
+
+  // `kpack manual` prints the files that are generated from kpack's own definitions. The build
+  // uses it, and --help hides it.
+  void add_manual() {
+    const auto generate = [this](const std::string& kind) {
+      result_.text = kind == "man"    ? man_page(app_)
+                     : kind == "bash" ? bash_completion(app_)
+                     : kind == "zsh"  ? zsh_completion(app_)
+                                      : config_schema();
+    };
+    heading_ = "";
+    add_command("manual", Action::print_text, "")
+        .add_option_function<std::string>("KIND", generate)
+        ->required()
+        ->check(CLI::IsMember({"man", "bash", "zsh", "schema"}));
+  }
+
+  // Handles the two things in `kpack run` that CLI11 cannot. The words after -- are the bundle's.
+  // And the value of --slurm is optional and starts with a dash, as in `--slurm -N4`: the next word
+  // is that value unless it is the bundle or a flag of `kpack run`.
+  void prepare_run_arguments(Strings& arguments) {
+    const auto dashes = std::ranges::find(arguments, "--");
+    if (dashes != arguments.end()) result_.fleet.arguments.assign(dashes + 1, arguments.end());
+    arguments.erase(dashes, arguments.end());
+
+    const CLI::App& run = *app_.get_subcommand("run");
+    const auto is_for_srun = [&](const std::string& word) {
+      return word.empty() || (word.starts_with('-') &&
+                              run.get_option_no_throw(word.substr(0, word.find('='))) == nullptr);
+    };
+    for (auto word = arguments.begin(); word != arguments.end(); ++word) {
+      if (*word != "--slurm" && *word != "--slurm=") continue;
+      const auto next = word + 1;
+      const bool has_value = *word == "--slurm" && next != arguments.end() && is_for_srun(*next);
+      // Without the space, CLI11 would take the next word for an empty value.
+      *word = "--slurm= " + (has_value ? *next : "");
+      if (has_value) arguments.erase(next);
+    }
+  }
+
+  CLI::App app_{"Packs GPU tests and their libraries into one file that runs on any Linux.",
+                "kpack"};
+  Invocation result_;
+  const char* heading_ = "";  // The heading in --help of the commands that are being added.
 };
-
-void add_packing_commands(CLI::App& app, Options& options) {
-  Flags bundle(app, "bundle", "Pack tests into one executable file", options, bundle_command);
-  bundle.add_config()
-      .flag("--dry-run", options.dry_run, "Show what would be packed, and write nothing")
-      .flag("--force", options.force, "Replace an output that is not a bundle");
-  bundle.add_inputs();
-  bundle.add_python();
-  bundle.add_building();
-  bundle.add_output();
-  app.get_subcommand("bundle")->footer(bundle_examples);
-  Flags(app, "init", "Write a kpack.toml for the project here", options, init_command)
-      .flag("--force", options.force, "Replace one that is there");
-  Flags(app, "validate", "Check kpack.toml", options, validate_command).add_config();
-  Flags(app, "migrate", "Bring kpack.toml to the current format", options, migrate_command)
-      .add_config();
-  Flags(app, "generate", "Write the CMake project for kpack.toml's kernels and tests", options,
-        generate_command)
-      .add_config()
-      .flag("--force", options.force, "Replace a project that has been edited")
-      .add_generating();
-  Flags(app, "clean", "Remove what kpack has generated", options, clean_command)
-      .add_config()
-      .flag("--dry-run", options.dry_run, "Only show it")
-      .flag("--force", options.force, "Also what has been edited since");
-}
-
-struct LookOptions {
-  std::string file;
-  std::string argument;
-  bool json = false;
-};
-
-void add_looking_commands(CLI::App& app, LookOptions& options) {
-  const auto add = [&](const char* name, const char* help, std::function<void(const Bundle&)> act) {
-    CLI::App* command = app.add_subcommand(name, help)->group("Looking inside a bundle");
-    command->add_option("FILE", options.file, "The bundle")->required()->type_name("");
-    command->callback([&options, act = std::move(act)] { act(Bundle::open(options.file)); });
-    return command;
-  };
-  add("inspect", "Show what a bundle holds", [&](const Bundle& bundle) {
-    options.json ? print_bundle_as_json(bundle) : print_bundle(bundle);
-  })->add_flag("--json", options.json, "As JSON, with every file");
-  add("verify", "Check every byte of a bundle", verify_and_report);
-  add("extract", "Write a bundle's files into a folder",
-      [&](const Bundle& bundle) { extract_and_report(bundle, options.argument); })
-      ->add_option("DIR", options.argument, "A new or empty folder")
-      ->required()
-      ->type_name("");
-  add("why", "Show the chain that pulled a file into a bundle",
-      [&](const Bundle& bundle) { why_command(bundle, options.argument); })
-      ->add_option("NAME", options.argument,
-                   "A file's name or path, the start of a name, or a glob")
-      ->required()
-      ->type_name("");
-}
-
-// For the build, which installs what it prints. --help does not show it.
-void add_manual_command(CLI::App& app, std::string& kind) {
-  app.add_subcommand("manual")
-      ->group("")
-      ->callback([&] {
-        print_line(kind == "man"    ? man_page(app)
-                   : kind == "bash" ? bash_completion(app)
-                                    : zsh_completion(app));
-      })
-      ->add_option("KIND", kind)
-      ->required()
-      ->check(CLI::IsMember({"man", "bash", "zsh"}));
-}
 
 }  // namespace
 
-int run_command_line(int argc, const char* const* argv) {
-  CLI::App app("Packs GPU tests and their libraries into one file that runs on any Linux.",
-               "kpack");
-  app.set_version_flag("--version", embedded::version(),
-                       "Show the version, the commit and the CPUs it packs for");
-  app.add_flag_callback(
-      "--notices", [] { throw CLI::CallForVersion(embedded::notices(), 0); },
-      "Show its licence, and those of what is linked in");
-  app.require_subcommand(0, 1);
-  Options pack;
-  LookOptions look;
-  add_packing_commands(app, pack);
-  FleetOptions fleet;
-  int code = exit_code::success;
-  add_lab_commands(app, fleet, code);
-  add_looking_commands(app, look);
-  app.add_subcommand("cache", "Look after the files that bundles have unpacked here")
-      ->group("Running")
-      ->callback([&] { run_cache_command(look.argument); })
-      ->add_option("ACTION", look.argument,
-                   "list; prune, to KPACK_CACHE_SIZE (20GB); or clear. What is in use stays.")
-      ->required()
-      ->type_name("");
-  add_manual_command(app, look.argument);
-  app.footer(examples);
-
-  try {
-    const Strings arguments = take_run_arguments({argv + std::min(argc, 1), argv + argc}, fleet);
-    app.parse(Strings(arguments.rbegin(), arguments.rend()));
-  } catch (const CLI::CallForVersion& version) {
-    print_line(version.what());
-    return code;
-  } catch (const CLI::CallForHelp&) {
-    print_line(trim(app.help()));
-    return code;
-  } catch (const CLI::ParseError& error) {
-    const auto chosen = app.get_subcommands();
-    throw usage_error(error.what(), sformat("see kpack {}--help",
-                                            chosen.empty() ? "" : chosen[0]->get_name() + " "));
-  }
-  if (app.get_subcommands().empty()) {
-    throw usage_error("no command was given",
-                      "try kpack bundle --tests tests/, or see kpack --help");
-  }
-  return code;
+Invocation parse_command_line(Strings arguments) {
+  return CommandLineParser().parse(std::move(arguments));
 }
 
 }  // namespace kpack

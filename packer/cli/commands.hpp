@@ -1,4 +1,4 @@
-// kpack's commands. Each throws on failure.
+// kpack's commands. Each throws on failure. `flags` has only what the command line gave.
 #pragma once
 
 #include <string>
@@ -7,9 +7,6 @@
 #include "options/options.hpp"
 
 namespace kpack {
-
-// Gives the exit code.
-int run_command_line(int argc, const char* const* argv);
 
 void bundle_command(const Options& flags);
 void init_command(const Options& flags);

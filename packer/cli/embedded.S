@@ -1,4 +1,5 @@
-// Each file lies in this folder of the build. Those for the other CPU may be empty.
+// Compiles NAME.bin, from this folder of the build tree, into kpack. The files for the other CPU are
+// empty in a build without a cross compiler.
 .macro embed name
   .section .rodata
   .globl kpack_\name\()_start, kpack_\name\()_end

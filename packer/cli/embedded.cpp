@@ -26,7 +26,7 @@ OwnFiles own_files() {
   OwnFiles files{.python = python(), .notices = launcher_notices()};
   files.programs[&own_cpu] = {own_launcher(), own_shim(),  own_audit(),
                               own_preload(),  own_probe(), own_redirector()};
-  // The compiler takes it that two symbols never have one address.
+  // The compiler assumes that two symbols never share an address, and would drop the test below.
   const volatile std::size_t size = other_launcher().size();
   if (size > 0) {
     files.programs[&other_cpu] = {other_launcher(), other_shim(),  other_audit(),

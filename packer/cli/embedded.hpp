@@ -1,4 +1,5 @@
-// What kpack carries as bytes, from embedded.S.
+// The files that embedded.S compiles into kpack. Only the kpack executable has them, so code that a
+// unit test links must not call these functions.
 #pragma once
 
 #include <string>
@@ -8,9 +9,9 @@
 namespace kpack::embedded {
 
 OwnFiles own_files();
-// kpack's licence, and those of all that is linked into it.
+// kpack's licence, and the licences of the libraries that are linked into it.
 std::string notices();
-// With the commit, and the CPUs that it can pack for.
+// kpack's version and commit, and the CPUs that it can pack for.
 std::string version();
 
 }  // namespace kpack::embedded

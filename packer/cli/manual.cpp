@@ -8,6 +8,7 @@
 namespace kpack {
 namespace {
 
+// The commands that --help shows.
 std::vector<const CLI::App*> commands_of(const CLI::App& app) {
   return app.get_subcommands([](const CLI::App* command) { return !command->get_group().empty(); });
 }
@@ -27,7 +28,7 @@ Strings flags_of(const CLI::App& command) {
   return flags;
 }
 
-// CLI11 shows a choice as "{a,b}", behind the value's name.
+// CLI11 shows a choice as "{a,b}", after the name of the value.
 Strings choices_of(const CLI::Option& option) {
   const Strings parts = split(option.get_type_name(), "{}");
   return parts.size() == 3 ? split(parts[1], ",") : Strings{};
@@ -40,6 +41,7 @@ std::string value_of(const CLI::Option& option) {
   return type.ends_with(':') ? type.substr(0, type.size() - 1) : type;
 }
 
+// Escapes text for the man page, and ends the line.
 std::string roff(const std::string& text) {
   const std::string escaped =
       replace_all(replace_all(replace_all(text, "\\", "\\e"), "-", "\\-"), "'", "\\(aq");

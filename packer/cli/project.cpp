@@ -1,7 +1,9 @@
-// The commands that look after a kpack.toml and what is generated from it.
+// init, validate, migrate, generate and clean: the commands for a kpack.toml and for the files
+// that are generated from it.
 #include <unistd.h>
 
 #include <algorithm>
+#include <cctype>
 #include <utility>
 
 #include "base/atomic_file.hpp"
@@ -11,7 +13,6 @@
 #include "base/path.hpp"
 #include "bundle/trailer.hpp"
 #include "cli/commands.hpp"
-#include "gpu/architectures.hpp"
 #include "options/load.hpp"
 #include "report/terminal.hpp"
 #include "sources/cmake/generated.hpp"
@@ -30,29 +31,32 @@ std::string first_folder(const Strings& names) {
   return found != names.end() ? *found : "";
 }
 
+// The path that a new kpack.toml gives for `tests`.
 std::string tests_found_here() {
-  std::string own = first_folder({"tests", "test", "testing"});
+  std::string folder = first_folder({"tests", "test", "testing"});
   if (is_file("CMakeLists.txt"))
-    return is_file(join_path(own, "CMakeLists.txt")) && !own.empty() ? own : ".";
-  if (!own.empty()) return own;
+    return is_file(join_path(folder, "CMakeLists.txt")) && !folder.empty() ? folder : ".";
+  if (!folder.empty()) return folder;
   if (is_build_tree("build")) return "build";
   if (!find_loose_tests(absolute_path("")).empty()) return ".";
   throw Error("found no tests here: no CMakeLists.txt, tests folder, build tree or test source",
               "run it at the top of a project");
 }
 
-// With a CMake project, that builds the kernels.
+// The lines of kpack.toml for the files in ./kernels. Sources get a [[kernel]] each, unless there
+// is a CMake project, which builds them itself.
 std::string kernels_found_here() {
   if (!is_folder("kernels")) return {};
   std::string text;
   for (const auto& name : list_folder("kernels")) {
-    if (!matches_any({"*.cu", "*.hip"}, name) || is_file("CMakeLists.txt")) continue;
+    const std::string backend = backend_of_sources({name});
+    if (backend == "cpu" || is_file("CMakeLists.txt")) continue;
     std::string stem = name.substr(0, name.rfind('.'));
     std::replace_if(
         stem.begin(), stem.end(), [](unsigned char c) { return std::isalnum(c) == 0 && c != '-'; },
         '_');
     text += sformat("\n[[kernel]]\nname = \"{}\"\nsources = [{}]\nbackend = \"{}\"\n", stem,
-                    toml_quote("kernels/" + name), name.ends_with(".cu") ? "cuda" : "rocm");
+                    toml_quote("kernels/" + name), backend);
   }
   const auto is_built = [](const auto& name) {
     return matches_any({"*.fatbin", "*.cubin", "*.ptx", "*.co", "*.hsaco", "*.spv", "*.cl"}, name);
@@ -62,6 +66,7 @@ std::string kernels_found_here() {
          text;
 }
 
+// Like load_options(), for a command that is pointless without a kpack.toml.
 Options load_required(Options flags) {
   if (flags.config_path.empty() && !is_file(config_name)) {
     throw Error(sformat("there is no {} here", config_name),
@@ -100,7 +105,7 @@ tests = [{}]
 }
 
 void validate_command(const Options& flags) {
-  Options options = load_required(flags);
+  const Options options = load_required(flags);
   Strings profiles{""};
   for (const auto& profile : options.config.profiles) profiles.push_back(profile.first);
   for (const auto& profile : profiles) {
@@ -111,7 +116,7 @@ void validate_command(const Options& flags) {
   print_line(sformat("{} is valid", options.config_path));
 }
 
-// Each older format will have a step here, which edits the text and so keeps its comments.
+// There is only one format so far. A migration must edit the file's text, to keep its comments.
 void migrate_command(const Options& flags) {
   print_line(sformat("{} is in format {}, which is the current one; nothing is needed",
                      load_required(flags).config_path, config_format));

@@ -1,9 +1,10 @@
-// What only kpack.toml can say. docs/config.md gives its keys.
+// The parts of kpack.toml that have no flag. docs/config.md describes each key.
 #pragma once
 
 #include <map>
 #include <optional>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "gpu/needs.hpp"
@@ -13,10 +14,11 @@ namespace kpack {
 constexpr const char* config_name = "kpack.toml";
 constexpr int config_format = 1;
 
+// A [[suite]] table.
 struct SuiteSettings {
-  std::string match;    // A glob for ids, or the name of a suite with sources.
-  std::string program;  // In its place, the path of one to pack.
-  std::string place;    // "FILE:LINE:COLUMN".
+  std::string match;    // A glob for suite ids, or the name of the program that `sources` make.
+  std::string program;  // The path of a program to pack. It is set only if `match` is empty.
+  std::string place;    // "FILE:LINE:COLUMN" of the table's match, program or sources.
   Strings sources;
   Strings kernels;
   Strings arguments;
@@ -30,6 +32,7 @@ struct SuiteSettings {
   std::string platform;
 };
 
+// A [[kernel]] table.
 struct Kernel {
   std::string name;
   Strings sources;
@@ -37,6 +40,7 @@ struct Kernel {
   Strings architectures;
 };
 
+// A [[stage]] table: a CMake project to build before packing.
 struct Stage {
   std::string source;
   std::string build_folder;
@@ -47,12 +51,19 @@ struct Stage {
 };
 
 struct Config {
-  std::vector<SuiteSettings> suites;  // Of two that match, the later wins.
+  std::vector<SuiteSettings> suites;  // If two tables match a suite, the later table wins.
   std::vector<Kernel> kernels;
   std::vector<Stage> stages;
   std::vector<Accelerator> accelerators;
-  std::map<std::string, Strings> profiles;         // The flags that each gives a run.
-  std::map<std::string, std::string> named_paths;  // Each with the place that names it.
+  // The launcher flags that each profile's `run` key gives, by the profile's name.
+  std::map<std::string, Strings> profiles;
+  // The input paths that the file names, each with its "FILE:LINE:COLUMN", for check_paths().
+  std::map<std::string, std::string> named_paths;
 };
+
+// The names of the backends that a kernel can be built for.
+Strings backends();
+// The backend that the extensions of a kernel's sources imply.
+std::string backend_of_sources(const Strings& sources);
 
 }  // namespace kpack

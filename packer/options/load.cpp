@@ -1,25 +1,26 @@
 #include "options/load.hpp"
 
+#include <type_traits>
+
 #include "base/files.hpp"
 #include "base/format.hpp"
 #include "base/path.hpp"
 #include "base/user_input.hpp"
+#include "gpu/architectures.hpp"
+#include "options/table_reader.hpp"
 #include "options/tables.hpp"
 
 namespace kpack {
 namespace {
 
-// Those that a profile may have too.
-Strings plain_keys() {
-  return words(
-      "name version build_id output tests kernels data libraries host_libraries exclude env arch "
-      "flavor level sysroot wheel "
-      "trace check backend build build_dir configuration no_ctest python python_packages "
-      "requirements host_modules");
-}
-
-Strings with(Strings keys, const Strings& more) {
-  keys.insert(keys.end(), more.begin(), more.end());
+// The keys of the option table, followed by `others`.
+Strings option_keys_and(const Strings& others) {
+  Options unused;
+  Strings keys;
+  for (const OptionSpec& option : option_table(unused)) {
+    if (!option.key.empty()) keys.push_back(option.key);
+  }
+  keys.insert(keys.end(), others.begin(), others.end());
   return keys;
 }
 
@@ -35,134 +36,133 @@ void check_format(const TableReader& top) {
   }
 }
 
-// As --host-lib has them: GLOB, or GLOB>=VERSION.
-Strings read_host_libraries(const TableReader& table) {
-  if (!table.is_table("host_libraries")) return table.texts("host_libraries");
-  Strings patterns;
-  for (const auto& [name, oldest] : table.pairs("host_libraries"))
-    patterns.push_back(oldest.empty() ? name : sformat("{}>={}", name, oldest));
-  return patterns;
+// The four read_key() functions read the option's key, which `table` has, into its member.
+void read_key(const TableReader& table, const OptionSpec& option, PathReader& /*paths*/,
+              bool& value) {
+  value = table.boolean(option.key);
 }
 
-void read_plain_keys(const TableReader& table, PathReader& paths, Options& options) {
-  for (const auto& [key, into] : {std::pair{"name", &options.name},
-                                  {"version", &options.version},
-                                  {"build_id", &options.build_id},
-                                  {"configuration", &options.configuration}}) {
-    *into = table.text(key).value_or(*into);
-  }
-  for (const auto& [key, into] : {std::pair{"trace", &options.trace},
-                                  {"check", &options.check},
-                                  {"wheel", &options.wheel},
-                                  {"build", &options.build},
-                                  {"no_ctest", &options.no_ctest}}) {
-    *into = table.flag(key).value_or(*into);
-  }
-  if (const auto output = table.text("output")) options.output = paths.locate(*output);
-  if (const auto folder = table.text("sysroot")) options.sysroot = paths.locate(*folder);
-  if (const auto folder = table.text("build_dir"))
-    options.stage.build_folder = paths.locate(*folder);
-  if (table.has("tests")) options.tests = paths.read(table, "tests");
-  if (table.has("kernels")) options.kernels = paths.read(table, "kernels");
-  if (table.has("data")) options.data = paths.read(table, "data");
-  if (table.has("libraries")) options.libraries = paths.read(table, "libraries");
-  if (table.has("host_libraries")) options.host_libraries = read_host_libraries(table);
-  if (const auto python = table.text("python")) {
-    options.python = contains(*python, "/") || is_folder(paths.locate(*python))
-                         ? paths.locate(*python)
-                         : *python;
-  }
-  if (table.has("python_packages")) options.python_packages = table.texts("python_packages");
-  if (table.has("requirements")) options.requirements = paths.read(table, "requirements");
-  if (table.has("host_modules")) options.host_modules = table.texts("host_modules");
-  if (table.has("exclude")) options.excludes = table.texts("exclude");
-  if (table.has("arch")) options.architectures = read_architectures(table, "arch");
-  options.environment = with(options.environment, table.assignments("env"));
-  options.flavour = table.choice("flavor", {"full", "lean"}).value_or(options.flavour);
-  options.backend = table.choice("backend", backends()).value_or(options.backend);
-  const auto levels = table.numbers("level", 1, highest_level);
-  if (levels.size() > 1) throw table.error("level", "must be one number", "choose one");
-  if (!levels.empty()) options.level = levels.front();
+void read_key(const TableReader& table, const OptionSpec& option, PathReader& /*paths*/,
+              int& value) {
+  const auto levels = table.numbers(option.key, 1, highest_level);
+  if (levels.size() != 1) throw table.error(option.key, "must be one number", "choose one");
+  value = levels.front();
 }
 
-void read_profiles(const TableReader& top, PathReader& paths, const std::string& chosen,
-                   Options& options) {
-  for (const auto& [name, table] : top.named_tables("profile", with(plain_keys(), {"run"}))) {
+void read_key(const TableReader& table, const OptionSpec& option, PathReader& paths,
+              std::string& value) {
+  value = option.kind == ValueKind::choice
+              ? table.choice(option.key, split(option.value_name, "|")).value()
+              : table.text(option.key).value();
+  const bool names_a_path = option.kind == ValueKind::program_or_path &&
+                            (contains(value, "/") || is_folder(paths.locate(value)));
+  if (option.kind == ValueKind::path || names_a_path) value = paths.locate(value);
+}
+
+void read_key(const TableReader& table, const OptionSpec& option, PathReader& paths,
+              Strings& values) {
+  using enum ValueKind;
+  if (option.kind == variables) {
+    for (const auto& assignment : table.assignments(option.key)) values.push_back(assignment);
+  } else if (option.kind == architectures) {
+    values = read_architectures(table, option.key);
+  } else if (option.kind == library_versions && table.is_table(option.key)) {
+    values.clear();
+    for (const auto& [glob, oldest] : table.pairs(option.key))
+      values.push_back(oldest.empty() ? glob : sformat("{}>={}", glob, oldest));
+  } else if (takes_paths(option.kind)) {
+    values = paths.read(table, option.key, option.kind);
+  } else {
+    values = table.texts(option.key);
+  }
+}
+
+// Reads the keys of the top level or of a profile, over what `options` has already.
+void read_option_keys(const TableReader& table, const std::string& folder, Options& options) {
+  PathReader paths(folder, options.config.named_paths);
+  for (const OptionSpec& option : option_table(options)) {
+    if (option.key.empty() || !table.has(option.key)) continue;
+    std::visit([&](auto* member) { read_key(table, option, paths, *member); }, option.member);
+  }
+}
+
+// The options that the file at `path` gives, with the profile named `chosen` applied.
+Options read_config_file(const std::string& path, const std::string& chosen) {
+  const toml::table document = parse_toml(path);
+  Strings keys = option_keys_and({"format", "profile"});
+  for (const TableArray& array : table_arrays()) keys.push_back(array.name);
+  const TableReader top(document, keys);
+  check_format(top);
+
+  Options options;
+  const std::string folder = parent_of(path);
+  read_option_keys(top, folder, options);
+  read_table_arrays(top, folder, options.config);
+  for (const auto& [name, table] : top.named_tables("profile", option_keys_and({"run"}))) {
     const Strings& flags = options.config.profiles[name] = table.command("run");
     if (contains(flags, "--") || contains(flags, "--profile")) {
       throw table.error("run", "cannot hold -- or --profile",
                         "give a program its arguments in a [[suite]]");
     }
-    Options unused;
-    std::map<std::string, std::string> unused_paths;
-    PathReader only_checked(paths.folder(), unused_paths);
-    read_plain_keys(table, name == chosen ? paths : only_checked,
-                    name == chosen ? options : unused);
+    Options only_checked;
+    read_option_keys(table, folder, name == chosen ? options : only_checked);
   }
-}
-
-Options read_file_of(const Options& flags) {
-  Options options;
-  const toml::table document = parse_toml(flags.config_path);
-  const TableReader top(document, with(plain_keys(), {"format", "suite", "kernel", "stage",
-                                                      "accelerator", "profile"}));
-  check_format(top);
-  PathReader paths(parent_of(flags.config_path), options.config.named_paths);
-  read_plain_keys(top, paths, options);
-  read_tables(top, paths, options.config);
-  read_profiles(top, paths, flags.profile, options);
   return options;
 }
 
+// --tests replaces the file's tests, so whatever would build or name those tests is dropped too.
+void drop_declared_tests(Options& file) {
+  Config& config = file.config;
+  std::erase_if(config.suites, [](const auto& suite) { return !suite.sources.empty(); });
+  for (const auto& suite : config.suites) config.named_paths.erase(suite.program);
+  for (const auto& path : file.tests) config.named_paths.erase(path);
+  config.stages.clear();
+  config.kernels.clear();
+}
+
+// Completes `value`, which came from a flag, from the same member of the file's options.
 template <typename T>
-void fill(T& flag, T from_file) {
-  if (flag == T{}) flag = std::move(from_file);
+void complete(T& value, const T& from_file, const OptionSpec& option) {
+  if constexpr (std::is_same_v<T, Strings>) {
+    // The flag's variables come last, because the last assignment to a name wins.
+    if (option.kind == ValueKind::variables)
+      value.insert(value.begin(), from_file.begin(), from_file.end());
+  }
+  if (value == T{}) value = from_file;
+  if (value != T{} || option.default_value.empty()) return;
+  if constexpr (std::is_same_v<T, int>) value = std::stoi(option.default_value);
+  if constexpr (std::is_same_v<T, std::string>) value = option.default_value;
 }
 
 }  // namespace
 
 Options load_options(Options flags) {
   if (flags.config_path.empty() && is_file(config_name)) flags.config_path = config_name;
-  Options file = flags.config_path.empty() ? Options{} : read_file_of(flags);
+  Options file =
+      flags.config_path.empty() ? Options{} : read_config_file(flags.config_path, flags.profile);
   if (!flags.profile.empty() && !file.config.profiles.contains(flags.profile)) {
     NearestMatch nearest(flags.profile);
     for (const auto& profile : file.config.profiles) nearest.offer(profile.first);
     throw usage_error(sformat("there is no profile {}", shell_quote(flags.profile)),
                       nearest.hint("declare it as [profile.NAME] in kpack.toml"));
   }
-  // With --tests, the file's tests are not wanted, nor is what builds them.
-  const bool has_own_tests = !flags.tests.empty();
-  if (has_own_tests) {
-    std::erase_if(file.config.suites, [](const auto& suite) { return !suite.sources.empty(); });
-    for (const auto& suite : file.config.suites) file.config.named_paths.erase(suite.program);
-    for (const auto& path : file.tests) file.config.named_paths.erase(path);
-    file.config.stages.clear();
-    file.config.kernels.clear();
+  if (!flags.tests.empty()) drop_declared_tests(file);
+  for (const SuiteSettings& suite : file.config.suites) {
+    if (!suite.program.empty() && !contains(file.tests, suite.program))
+      file.tests.push_back(suite.program);
   }
-  for (const auto member :
-       {&Options::tests, &Options::kernels, &Options::data, &Options::libraries,
-        &Options::host_libraries, &Options::excludes, &Options::architectures,
-        &Options::python_packages, &Options::requirements, &Options::host_modules}) {
-    fill(flags.*member, std::move(file.*member));
+
+  const std::vector<OptionSpec> of_flags = option_table(flags);
+  const std::vector<OptionSpec> of_file = option_table(file);
+  for (std::size_t row = 0; row < of_flags.size(); ++row) {
+    if (of_flags[row].key.empty() && of_flags[row].default_value.empty()) continue;
+    const auto complete_member = [&](auto* member) {
+      complete(*member, *std::get<decltype(member)>(of_file[row].member), of_flags[row]);
+    };
+    std::visit(complete_member, of_flags[row].member);
   }
-  for (const auto member :
-       {&Options::output, &Options::flavour, &Options::name, &Options::version, &Options::build_id,
-        &Options::backend, &Options::configuration, &Options::python, &Options::sysroot}) {
-    fill(flags.*member, std::move(file.*member));
-  }
-  for (const auto member :
-       {&Options::trace, &Options::check, &Options::wheel, &Options::build, &Options::no_ctest})
-    fill(flags.*member, file.*member);
-  fill(flags.level, file.level);
-  fill(flags.level, default_level);
-  fill(flags.output, std::string("gpu-tests"));
-  fill(flags.stage.build_folder, file.stage.build_folder);
-  flags.environment = with(file.environment, flags.environment);
+  flags.architectures = parse_architectures(flags.architectures);
   flags.config = std::move(file.config);
-  for (const SuiteSettings& suite : flags.config.suites) {
-    if (!has_own_tests && !suite.program.empty() && !contains(flags.tests, suite.program))
-      flags.tests.push_back(suite.program);
-  }
   return flags;
 }
 

@@ -1,5 +1,7 @@
 #include "options/table_reader.hpp"
 
+#include <algorithm>
+
 #include "base/files.hpp"
 #include "base/format.hpp"
 #include "base/user_input.hpp"
@@ -28,7 +30,7 @@ toml::table parse_toml(const std::string& path) {
     return toml::parse(join(lines_of(text), "\n"), path);
   } catch (const toml::parse_error& error) {
     throw Error(sformat("{}: {}", place_of(error.source()), error.description()),
-                "it must be TOML, in which text stands in straight quotes");
+                "the file must be TOML, which puts text in straight quotes");
   }
 }
 
@@ -72,10 +74,10 @@ std::optional<std::string> TableReader::choice(std::string_view key, const Strin
   throw error(key, "cannot be " + *value, "choose from " + join(choices, ", "));
 }
 
-std::optional<bool> TableReader::flag(std::string_view key) const {
+bool TableReader::boolean(std::string_view key) const {
   if (has(key) && !table_[key].is_boolean())
-    throw error(key, "must be true or false", "write one, with no quotes");
-  return table_[key].value<bool>();
+    throw error(key, "must be true or false", "write it without quotes");
+  return table_[key].value_or(false);
 }
 
 std::pair<TableReader, Strings> TableReader::inner(std::string_view key) const {
@@ -97,7 +99,7 @@ std::vector<std::pair<std::string, std::string>> TableReader::pairs(std::string_
   std::vector<std::pair<std::string, std::string>> values;
   for (const auto& name : names) {
     const auto node = table.table_[name];
-    // 1.10 would turn into 1.1.
+    // As a number, the version 1.10 would turn into 1.1.
     if (node.is_floating_point()) throw table.error(name, "must be text", "put it in quotes");
     values.emplace_back(name, node.is_boolean()   ? (node.value_or(false) ? "true" : "false")
                               : node.is_integer() ? std::to_string(node.value_or(std::int64_t{}))
@@ -110,7 +112,7 @@ Strings TableReader::assignments(std::string_view key) const {
   Strings texts;
   for (const auto& [name, value] : pairs(key)) {
     if (name.empty() || name.find_first_of("= \t") != std::string::npos)
-      throw error(key, sformat("has \"{}\", which is no name", name), "correct it");
+      throw error(key, sformat("has \"{}\", which is not a valid name", name), "correct it");
     texts.push_back(sformat("{}={}", name, value));
   }
   return texts;
@@ -146,7 +148,7 @@ std::vector<int> TableReader::numbers(std::string_view key, int least, int most)
   const auto add = [&](const toml::node& node) {
     const auto value = node.value_exact<std::int64_t>();
     if (!value || *value < least || *value > most) {
-      throw error(key, "is out of range, or no whole number",
+      throw error(key, "is out of range, or is not a whole number",
                   sformat("choose from {} to {}", least, most));
     }
     values.push_back(static_cast<int>(*value));

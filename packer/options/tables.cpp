@@ -1,6 +1,7 @@
 #include "options/tables.hpp"
 
 #include <algorithm>
+#include <cctype>
 
 #include "base/files.hpp"
 #include "base/format.hpp"
@@ -9,31 +10,48 @@
 #include "gpu/architecture.hpp"
 #include "gpu/architectures.hpp"
 #include "model/elf_file.hpp"
+#include "options/table_reader.hpp"
 
 namespace kpack {
 namespace {
 
-Strings whole_paths(Strings paths) {
+// A [[suite]] says which suites it is about by exactly one of these keys.
+Strings subject_keys() {
+  return {"match", "program", "sources"};
+}
+
+// The tables of the array called `name`. An unknown key in a table throws.
+std::vector<TableReader> tables_of(const TableReader& top, const std::string& name) {
+  const std::vector<TableArray> arrays = table_arrays();
+  Strings keys;
+  for (const auto& key : std::ranges::find(arrays, name, &TableArray::name)->keys)
+    keys.push_back(key.name);
+  return top.tables(name, keys);
+}
+
+Strings absolute_paths(Strings paths) {
   for (auto& path : paths) path = normal_path(absolute_path(path));
   return paths;
 }
 
 Accelerator read_accelerator(const TableReader& table, const Strings& taken) {
-  Accelerator kind{table.required_text("name"), table.required_text("device_nodes"),
-                   table.required_text("visibility_variable"), table.texts("host_libraries")};
-  if (contains(taken, kind.name)) throw table.error("name", "is taken", "choose another");
-  if (!kind.device_nodes.starts_with('/')) {
-    throw table.error("device_nodes", "is not a whole path", "write it as \"/dev/davinci[0-9]*\"");
+  Accelerator accelerator{table.required_text("name"), table.required_text("device_nodes"),
+                          table.required_text("visibility_variable"),
+                          table.texts("host_libraries")};
+  if (contains(taken, accelerator.name)) throw table.error("name", "is taken", "choose another");
+  if (!accelerator.device_nodes.starts_with('/')) {
+    throw table.error("device_nodes", "is not an absolute path",
+                      "write it as \"/dev/davinci[0-9]*\"");
   }
-  if (kind.variable.find_first_of("= \t") != std::string::npos) {
+  if (accelerator.variable.find_first_of("= \t") != std::string::npos) {
     throw table.error("visibility_variable", "is not a name", "give the variable's name alone");
   }
-  return kind;
+  return accelerator;
 }
 
 Kernel read_kernel(const TableReader& table, PathReader& paths,
                    const std::vector<Kernel>& earlier) {
-  Kernel kernel{table.required_text("name"), whole_paths(paths.read(table, "sources")), "",
+  Kernel kernel{table.required_text("name"), absolute_paths(paths.read(table, "sources")), "",
                 read_architectures(table, "architectures")};
   if (std::ranges::any_of(kernel.name, [](unsigned char c) {
         return std::isalnum(c) == 0 && c != '_' && c != '-';
@@ -41,14 +59,7 @@ Kernel read_kernel(const TableReader& table, PathReader& paths,
     throw table.error("name", "cannot name a target", "use letters, digits, _ and -");
   }
   if (kernel.sources.empty()) throw table.error("sources", "is missing", "add sources = [\"…\"]");
-  const auto has = [&](const char* ending) {
-    return std::ranges::any_of(kernel.sources,
-                               [&](const auto& path) { return path.ends_with(ending); });
-  };
-  kernel.backend = table.choice("backend", backends())
-                       .value_or(has(".hip")  ? "rocm"
-                                 : has(".cu") ? "cuda"
-                                              : "cpu");
+  kernel.backend = table.choice("backend", backends()).value_or(backend_of_sources(kernel.sources));
   if (std::ranges::any_of(earlier, [&](const Kernel& other) {
         return other.name == kernel.name && other.backend == kernel.backend;
       })) {
@@ -71,9 +82,10 @@ Stage read_stage(const TableReader& table, const PathReader& paths) {
           path_at("install")};
 }
 
+// Reads the keys that say which suites a [[suite]] is about.
 void read_subject(const TableReader& table, PathReader& paths, const std::vector<Kernel>& kernels,
                   SuiteSettings& suite) {
-  Strings given{"match", "program", "sources"};
+  Strings given = subject_keys();
   std::erase_if(given, [&](const auto& key) { return !table.has(key); });
   if (given.size() != 1) {
     throw table.error(given.empty() ? "match" : given[1],
@@ -88,7 +100,7 @@ void read_subject(const TableReader& table, PathReader& paths, const std::vector
       throw table.error("program", "must be one path", "name several in tests, and match them");
     suite.program = programs.front();
   }
-  suite.sources = whole_paths(paths.read(table, "sources"));
+  suite.sources = absolute_paths(paths.read(table, "sources"));
   suite.kernels = table.texts("kernels");
   for (const char* key : {"name", "kernels"}) {
     if (table.has(key) && suite.sources.empty())
@@ -140,13 +152,14 @@ std::string PathReader::locate(const std::string& path) const {
   return path.starts_with('/') || folder_.empty() ? path : join_path(folder_, path);
 }
 
-Strings PathReader::read(const TableReader& table, std::string_view key) {
+Strings PathReader::read(const TableReader& table, std::string_view key, ValueKind kind) {
   Strings paths;
   for (const auto& text : table.texts(key)) {
     const std::string path = locate(text);
     const bool is_there = status_of(path).has_value();
-    if (key == "libraries" && !is_there && !contains(text, "/") && has_library_name(text)) {
-      paths.push_back(text);  // A name, to search for.
+    if (kind == ValueKind::library_paths && !is_there && !contains(text, "/") &&
+        has_library_name(text)) {
+      paths.push_back(text);  // The resolver searches for a library of this name.
       continue;
     }
     const Strings matches =
@@ -154,15 +167,24 @@ Strings PathReader::read(const TableReader& table, std::string_view key) {
     paths.insert(paths.end(), matches.begin(), matches.end());
     if (!matches.empty()) continue;
     paths.push_back(path);
-    named_.emplace(key == "data" && !is_there ? path.substr(0, path.rfind(':')) : path,
-                   table.place(key));
+    named_paths_.emplace(
+        kind == ValueKind::data_paths && !is_there ? path.substr(0, path.rfind(':')) : path,
+        table.place(key));
   }
   return paths;
 }
 
-const Strings& backends() {
-  static const Strings names{"cuda", "rocm", "cpu"};
-  return names;
+Strings backends() {
+  return {"cuda", "rocm", "cpu"};
+}
+
+std::string backend_of_sources(const Strings& sources) {
+  const auto has = [&](const char* extension) {
+    return std::ranges::any_of(sources,
+                               [&](const auto& path) { return path.ends_with(extension); });
+  };
+  if (has(".hip")) return "rocm";
+  return has(".cu") ? "cuda" : "cpu";
 }
 
 Strings read_architectures(const TableReader& table, std::string_view key) {
@@ -174,27 +196,62 @@ Strings read_architectures(const TableReader& table, std::string_view key) {
   }
 }
 
-void read_tables(const TableReader& top, PathReader& paths, Config& config) {
+std::vector<TableArray> table_arrays() {
+  using enum ValueKind;
+  return {
+      {.name = "suite",
+       .keys = {{"match", text},
+                {"program", path},
+                {"sources", input_paths},
+                {"name", text},
+                {"kernels", texts},
+                {"arguments", texts},
+                {"argument_sets", named_commands},
+                {"env", variables},
+                {"labels", texts},
+                {"timeout", number_or_text},
+                {"gpus", number_or_text},
+                {"platform", text},
+                {"skip_codes", exit_codes},
+                {"wrapper", texts}},
+       .exactly_one_of = subject_keys()},
+      {.name = "kernel",
+       .keys = {{"name", text},
+                {"sources", input_paths},
+                {"backend", choice, join(backends(), "|")},
+                {"architectures", architectures}},
+       .required = {"name", "sources"}},
+      {.name = "stage",
+       .keys = {{"source", path},
+                {"build_dir", path},
+                {"preset", text},
+                {"targets", texts},
+                {"defines", variables},
+                {"install", path}}},
+      {.name = "accelerator",
+       .keys = {{"name", text},
+                {"device_nodes", text},
+                {"visibility_variable", text},
+                {"host_libraries", texts}},
+       .required = {"name", "device_nodes", "visibility_variable"}},
+  };
+}
+
+void read_table_arrays(const TableReader& top, const std::string& folder, Config& config) {
+  PathReader paths(folder, config.named_paths);
   Strings platforms{platform::nvidia, platform::amd, platform::opencl};
-  for (const auto& table :
-       top.tables("accelerator", words("name device_nodes visibility_variable host_libraries"))) {
+  for (const auto& table : tables_of(top, "accelerator"))
     platforms.push_back(config.accelerators.emplace_back(read_accelerator(table, platforms)).name);
-  }
-  for (const auto& table : top.tables("kernel", words("name sources backend architectures"))) {
+  for (const auto& table : tables_of(top, "kernel"))
     config.kernels.push_back(read_kernel(table, paths, config.kernels));
-  }
-  for (const auto& table :
-       top.tables("stage", words("source build_dir preset targets defines install"))) {
+  for (const auto& table : tables_of(top, "stage"))
     config.stages.push_back(read_stage(table, paths));
-  }
-  for (const auto& table :
-       top.tables("suite", words("match program sources name kernels arguments argument_sets env "
-                                 "labels timeout gpus platform skip_codes wrapper"))) {
+  for (const auto& table : tables_of(top, "suite")) {
     SuiteSettings suite = read_suite(table, paths, config, platforms);
-    const auto has_its_name = [&](const SuiteSettings& other) {
+    const auto has_same_name = [&](const SuiteSettings& other) {
       return !other.sources.empty() && other.match == suite.match;
     };
-    if (!suite.sources.empty() && std::ranges::any_of(config.suites, has_its_name)) {
+    if (!suite.sources.empty() && std::ranges::any_of(config.suites, has_same_name)) {
       throw table.error("sources", "would make a second program named " + suite.match,
                         "give one another name = \"…\"");
     }

@@ -1,32 +1,53 @@
-// The lists of tables in kpack.toml.
+// The arrays of tables in kpack.toml: [[suite]], [[kernel]], [[stage]] and [[accelerator]].
 #pragma once
 
 #include <map>
 #include <string>
+#include <string_view>
+#include <vector>
 
-#include "options/config.hpp"
-#include "options/table_reader.hpp"
+#include "options/options.hpp"
 
 namespace kpack {
 
-// Paths in the file are relative to its folder.
+class TableReader;
+
+struct TableArray {
+  struct Key {
+    std::string name;
+    ValueKind kind;
+    std::string choices;  // Such as "a|b", for ValueKind::choice.
+  };
+
+  std::string name;
+  std::vector<Key> keys;
+  Strings required;
+  Strings exactly_one_of;
+};
+
+// The keys that each array's tables may have, for the reader and for the schema.
+std::vector<TableArray> table_arrays();
+
+// Reads every array of the file's top level into `config`. The file lies in `folder`.
+void read_table_arrays(const TableReader& top, const std::string& folder, Config& config);
+
+Strings read_architectures(const TableReader& table, std::string_view key);
+
+// Resolves the paths in kpack.toml, which are relative to the file's folder.
 class PathReader {
  public:
-  PathReader(std::string folder, std::map<std::string, std::string>& named)
-      : folder_(std::move(folder)), named_(named) {}
+  PathReader(std::string folder, std::map<std::string, std::string>& named_paths)
+      : folder_(std::move(folder)), named_paths_(named_paths) {}
 
-  [[nodiscard]] const std::string& folder() const { return folder_; }
   [[nodiscard]] std::string locate(const std::string& path) const;
-  // Of inputs, which are noted for a check. A glob gives all that it matches.
-  Strings read(const TableReader& table, std::string_view key);
+  // Reads a key that lists inputs. A glob gives every path that it matches. Any other path is
+  // added to `named_paths`, so that check_paths() can report a missing file with its line.
+  Strings read(const TableReader& table, std::string_view key,
+               ValueKind kind = ValueKind::input_paths);
 
  private:
   std::string folder_;
-  std::map<std::string, std::string>& named_;
+  std::map<std::string, std::string>& named_paths_;
 };
-
-const Strings& backends();
-Strings read_architectures(const TableReader& table, std::string_view key);
-void read_tables(const TableReader& top, PathReader& paths, Config& config);
 
 }  // namespace kpack

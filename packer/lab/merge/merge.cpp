@@ -1,9 +1,11 @@
 #include "lab/merge/merge.hpp"
 
+#include <algorithm>
 #include <array>
 #include <map>
 
 #include "base/error.hpp"
+#include "base/files.hpp"
 #include "base/format.hpp"
 #include "base/parallel.hpp"
 #include "report/html.hpp"
@@ -18,6 +20,26 @@ void label_runs(Merged& all) {
     std::string& label = all.runs[i].label = all.runs[i].host;
     if (place.shards > 1) label += sformat(" {}/{}", place.shard, place.shards);
     if (const std::size_t count = ++uses[label]; count > 1) label += sformat(" ({})", count);
+  }
+}
+
+// Throws if an output would destroy a report. Old outputs are removed before any report is read.
+void refuse_overwriting(const Strings& reports, const MergeOptions& options) {
+  for (const auto& output : {options.json, options.junit, options.markdown, options.html}) {
+    const auto real = try_real_path(output);
+    if (real && std::ranges::any_of(
+                    reports, [&](const auto& path) { return try_real_path(path) == real; })) {
+      throw usage_error(output + " is both a report to merge and an output",
+                        "write the output where the reports' pattern does not match it");
+    }
+    // In `--html shard-*.json`, the first report has become the flag's value.
+    const std::string text = real && is_file(*real) ? try_read_file(*real).value_or("") : "";
+    const bool is_meant = output == options.json && (contains(text, merged_format) ||
+                                                     real == try_real_path(options.baseline));
+    if (trim(text).starts_with('{') && contains(text, R"("kpack-report")") && !is_meant) {
+      throw usage_error(output + " is a JSON report, and would be overwritten",
+                        "give the flag a file of its own, or remove that one");
+    }
   }
 }
 
@@ -73,6 +95,11 @@ int Merger::merge(const Strings& paths) {
   write_reports();
   print_summary(all_);
   return all_.exit_code;
+}
+
+int merge_command(const Strings& reports, const MergeOptions& options) {
+  refuse_overwriting(reports, options);
+  return Merger(options).merge(reports);
 }
 
 }  // namespace kpack

@@ -43,6 +43,9 @@ class Merger {
   std::optional<ReportFile> html_;
 };
 
+// `kpack merge`. Returns the exit code.
+int merge_command(const Strings& reports, const MergeOptions& options);
+
 // Finds what is missing, and sets the problems and the exit code.
 void judge(Merged& all);
 // Sets each result's change.
