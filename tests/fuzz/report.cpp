@@ -15,7 +15,7 @@ void try_input(std::string_view input) {
   may_refuse([&] { Merger(options).merge({path}); });
 
   Remote remote;
-  remote.settle("host", at("hosts/host"), {});
+  remote.assign_folder("host", at("hosts/host"), {});
   remote.read("kpack-here x86_64 has 1");
   remote.read("kpack-ready");
   for (const auto& line : split(input, "\n")) {

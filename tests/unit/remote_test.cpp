@@ -17,7 +17,7 @@ TEST_F(Remotes, FilesLandOnlyInTheirHostsFolder) {
                                          "b",
                                          {"output/a\0b", 10}}) {
     Remote remote;
-    remote.settle("a", at("a"), {});
+    remote.assign_folder("a", at("a"), {});
     const std::string sent = "kpack-here x86_64 has 1\nkpack-ready\n" +
                              wire::encode(wire::Kind::file, name) +
                              wire::encode(wire::Kind::data, "text");
@@ -29,9 +29,9 @@ TEST_F(Remotes, FilesLandOnlyInTheirHostsFolder) {
   }
 }
 
-TEST_F(Remotes, AReportThatCameOutlastsALostConnection) {
+TEST_F(Remotes, AReportThatArrivedIsKeptWhenTheConnectionIsLost) {
   Remote remote;
-  remote.settle("a", at("a"), {});
+  remote.assign_folder("a", at("a"), {});
   const std::string sent =
       "kpack-here x86_64 has 1\nkpack-ready\n" + wire::encode(wire::Kind::file, "report.json") +
       wire::encode(wire::Kind::data, R"({"exit_code": 0, "tests": [{"id": "its own"}]})") +

@@ -17,10 +17,10 @@ namespace {
 using Clock = Executor::Clock;
 using Stage = Remote::Stage;
 
-constexpr std::chrono::seconds patience(120);
+constexpr std::chrono::seconds silence_limit(120);
 constexpr std::size_t most_tasks = 100'000;
 
-// ssh keeps the first value that it is given for an option, so those of --ssh win.
+// ssh keeps the first value that it is given for an option, so the options of --ssh win.
 Strings ssh_to(const Fleet& fleet, const std::string& host) {
   Strings command = fleet.program;
   command.insert(command.end(),
@@ -37,7 +37,7 @@ std::string as_shell(Strings command) {
 
 Connection::Connection(Fleet& fleet, std::string host, std::size_t number)
     : fleet_(fleet), host_(std::move(host)), number_(number), token_(unique_name()) {
-  if (!is_slurm()) settle(0);
+  if (!is_slurm()) assign_folder(0);
 }
 
 std::size_t Connection::shard_count() const {
@@ -45,15 +45,16 @@ std::size_t Connection::shard_count() const {
   return is_slurm() ? std::max<std::size_t>(tasks_, 1) : fleet_.hosts;
 }
 
-void Connection::settle(std::size_t task) {
+// Names a remote and gives it a folder. For Slurm this waits until the task has named its node.
+void Connection::assign_folder(std::size_t task) {
   Remote& remote = remotes_[task];
   std::string name = is_slurm() ? remote.node : host_;
   if (name.empty()) name = tasks_ == 0 ? "srun" : sformat("task-{}", task);
   std::string folder = safe_name(name);
   while (!fleet_.folders_taken.insert(folder).second) folder += sformat("-{}", task);
   const std::size_t shard = fleet_.shipment.splits ? number_ + task + 1 : 1;
-  remote.settle(name, join_path(fleet_.options.output_folder, "hosts/" + folder),
-                {fleet_.shipment.bundle.id(), shard, shard_count()});
+  remote.assign_folder(name, join_path(fleet_.options.output_folder, "hosts/" + folder),
+                       {fleet_.shipment.bundle.id(), shard, shard_count()});
 }
 
 void Connection::start() {
@@ -67,9 +68,9 @@ void Connection::start() {
         sformat("sh -c '{}'", fleet_.shipment.script(token_, std::to_string(number_))));
   }
   step_ = Step::connecting;
-  due_ = is_slurm() ? Clock::time_point::max() : Clock::now() + patience;  // A job may queue.
-  feeder_ = std::make_unique<Feeder>();
-  const Fd input = std::move(feeder_->read_end());
+  due_ = is_slurm() ? Clock::time_point::max() : Clock::now() + silence_limit;  // A job may queue.
+  stdin_ = std::make_unique<StdinWriter>();
+  const Fd input = std::move(stdin_->read_end());
   std::array<int, 2> ends{};
   if (pipe2(ends.data(), O_CLOEXEC) != 0) throw os_error("make", "a pipe");
   errors_ = Fd(ends[0], "a pipe");
@@ -83,7 +84,7 @@ void Connection::start() {
        .input = input.get(),
        .errors = errors.get()},
       {[this](std::string_view bytes) {
-         last_sign_ = Clock::now();
+         last_activity_ = Clock::now();
          read_errors();
          lines_.read(bytes, [this](std::string_view line) { read(line); });
        },
@@ -103,29 +104,30 @@ void Connection::read_errors() {
   }
 }
 
-// Slurm may suspend a job, and knows by itself of a node that has died.
+// Only ssh can stall: Slurm may suspend a job for any time, and notices a dead node itself.
 bool Connection::has_stalled() {
-  const std::uint64_t sent = feeder_->file_bytes_sent();
-  if (std::exchange(sent_by_then_, sent) != sent || step_ < Step::sending)
-    last_sign_ = Clock::now();
-  return !is_slurm() && Clock::now() - last_sign_ > patience;
+  const std::uint64_t sent = stdin_->file_bytes_sent();
+  if (std::exchange(bytes_sent_at_last_check_, sent) != sent || step_ < Step::sending)
+    last_activity_ = Clock::now();
+  return !is_slurm() && Clock::now() - last_activity_ > silence_limit;
 }
 
+// srun --label starts each line of a task with "N: ". Any other line is srun's own.
 void Connection::read(std::string_view line) {
   if (!is_slurm()) return remotes_[0].read(line);
   const auto colon = line.find(": ");
   const auto task =
       colon == std::string_view::npos ? std::nullopt : whole_number(trim(line.substr(0, colon)));
   if (!task || *task >= (tasks_ > 0 ? tasks_ : most_tasks)) {
-    if (!trim(line).empty()) print_note(last_of_srun_ = line);
+    if (!trim(line).empty()) print_note(last_srun_line_ = line);
     return;
   }
   Remote& remote = remotes_[*task];
   remote.read(line.substr(colon + 2));
-  if (remote.stage() != Stage::greeted || remote.is_settled()) return;
-  if (tasks_ == 0) due_ = Clock::now() + patience;
+  if (remote.stage() != Stage::greeted || remote.has_folder()) return;
+  if (tasks_ == 0) due_ = Clock::now() + silence_limit;
   tasks_ = std::clamp<std::size_t>(remote.tasks, *task + 1, most_tasks);
-  settle(*task);
+  assign_folder(*task);
 }
 
 bool Connection::all_reached(Stage stage) const {
@@ -140,32 +142,33 @@ void Connection::advance() {
   read_errors();
   const bool is_stalled = has_stalled();
   if (is_stalled && !remotes_[0].has_ended())
-    remotes_[0].refuse(sformat("it gave no sign of life for {} s", patience.count()));
+    remotes_[0].give_up(sformat("it gave no sign of life for {} s", silence_limit.count()));
   const bool is_due = Clock::now() >= due_;
-  const bool are_all_refused =
+  const bool have_all_failed =
       all_reached(Stage::ended) && std::ranges::none_of(remotes_, [](const auto& entry) {
         return entry.second.exit_code().has_value();
       });
-  if (are_all_refused || is_stalled) {
+  if (have_all_failed || is_stalled) {
     fleet_.executor.end(2 * number_);
   } else if (step_ == Step::connecting && (all_reached(Stage::greeted) || is_due)) {
     ship();
   } else if (step_ == Step::sending && all_reached(Stage::ready)) {
     send_request();
   } else if (step_ == Step::running && is_due) {
-    feeder_->send(wire::encode(wire::Kind::beat));
+    stdin_->send(wire::encode(wire::Kind::beat));
     due_ = Clock::now() + wire::between_beats;
   }
 }
 
+// Checks each greeting, and then sends the bundle, only its changes, or nothing.
 void Connection::ship() {
   const std::string machine = replace_all(fleet_.shipment.bundle.manifest().machine, "-", "_");
   bool is_needed = false;
   for (auto& [task, remote] : remotes_) {
     if (remote.stage() == Stage::connecting) {
-      remote.refuse(sformat("it gave no answer in {} s", patience.count()));
+      remote.give_up(sformat("it gave no answer in {} s", silence_limit.count()));
     } else if (remote.cpu != machine) {
-      remote.refuse(sformat("its CPU is {}, and the bundle is for {}", remote.cpu, machine));
+      remote.give_up(sformat("its CPU is {}, and the bundle is for {}", remote.cpu, machine));
     }
     is_needed |= !remote.has_ended() && remote.state != "has";
   }
@@ -175,8 +178,9 @@ void Connection::ship() {
   may_sync ? start_rsync() : send_bundle(is_needed);
 }
 
-// rsync is given a made-up host, since it reads names and quotes by rules of its own. Its source is
-// the file that we hold open, whatever has that name by now.
+// rsync parses host names and quotes by its own rules, so it gets a placeholder for the host, and
+// the real ssh command comes through a variable. The source is our open descriptor, in case the
+// bundle's path has been replaced since.
 void Connection::start_rsync() {
   step_ = Step::syncing;
   Environment environment = Environment::inherited();
@@ -188,32 +192,32 @@ void Connection::start_rsync() {
                         "--ignore-times",
                         "--no-whole-file",
                         "--stats",
-                        sformat("--timeout={}", patience.count()),
+                        sformat("--timeout={}", silence_limit.count()),
                         "--rsync-path=cd; rsync",
                         "-e",
                         R"(sh -c 'eval "$KPACK_RSH"' rsh)",
                         source,
                         "host:" + fleet_.shipment.own_path(token_, std::to_string(number_))};
-  fleet_.executor.start(2 * number_ + 1, {command, environment, "."},
-                        {[this](std::string_view bytes) { of_rsync_ += bytes; },
-                         [this](const Executor::Exit& exit) {
-                           if (step_ != Step::syncing || stopping_) return;
-                           send_bundle(!exit.ending.exited_with(0));
-                           const auto at = of_rsync_.find("Total bytes sent:");
-                           if (!exit.ending.exited_with(0) || at == std::string::npos) return;
-                           std::string digits = of_rsync_.substr(at, of_rsync_.find('\n', at) - at);
-                           std::erase_if(digits, [](char c) { return c < '0' || c > '9'; });
-                           sent_ = sformat("sent {} with rsync",
-                                           human_size(whole_number(digits).value_or(0)));
-                         }});
+  fleet_.executor.start(
+      2 * number_ + 1, {command, environment, "."},
+      {[this](std::string_view bytes) { rsync_output_ += bytes; },
+       [this](const Executor::Exit& exit) {
+         if (step_ != Step::syncing || stopping_) return;
+         send_bundle(!exit.ending.exited_with(0));
+         const auto at = rsync_output_.find("Total bytes sent:");
+         if (!exit.ending.exited_with(0) || at == std::string::npos) return;
+         std::string digits = rsync_output_.substr(at, rsync_output_.find('\n', at) - at);
+         std::erase_if(digits, [](char c) { return c < '0' || c > '9'; });
+         sent_ = sformat("sent {} with rsync", human_size(whole_number(digits).value_or(0)));
+       }});
 }
 
 void Connection::send_bundle(bool is_needed) {
   const Fd& file = fleet_.shipment.bundle.file();
   step_ = Step::sending;
   sent_ = is_needed ? "sent " + human_size(file.size()) : "sent nothing";
-  feeder_->send(sformat("{}\n", is_needed ? file.size() : 0));
-  if (is_needed) feeder_->send(file);
+  stdin_->send(sformat("{}\n", is_needed ? file.size() : 0));
+  if (is_needed) stdin_->send(file);
 }
 
 void Connection::send_request() {
@@ -225,14 +229,14 @@ void Connection::send_request() {
     request +=
         wire::encode(wire::Kind::argument, sformat("{}{}", wire::shard_of_task, shard_count()));
   }
-  feeder_->send(request + fleet_.shipment.request + wire::encode(wire::Kind::start));
+  stdin_->send(request + fleet_.shipment.request + wire::encode(wire::Kind::start));
 }
 
 void Connection::stop() {
   if (has_ended()) return;
   if (std::exchange(stopping_, true)) return advance();
-  if (step_ == Step::running) return feeder_->send(wire::encode(wire::Kind::stop));
-  for (auto& [task, remote] : remotes_) remote.refuse("the run was stopped first");
+  if (step_ == Step::running) return stdin_->send(wire::encode(wire::Kind::stop));
+  for (auto& [task, remote] : remotes_) remote.give_up("the run was stopped first");
   if (step_ == Step::waiting) return end({});
   fleet_.executor.end(2 * number_);
 }
@@ -240,13 +244,13 @@ void Connection::stop() {
 void Connection::end(const std::string& why) {
   if (step_ == Step::syncing) fleet_.executor.end(2 * number_ + 1);
   step_ = Step::ended;
-  feeder_.reset();
+  stdin_.reset();
   errors_ = {};
   for (std::size_t task = 0; task < std::max<std::size_t>(tasks_, 1); ++task)
     remotes_.try_emplace(task);
   for (auto& [task, remote] : remotes_) {
-    if (!remote.is_settled()) settle(task);
-    remote.end(last_of_srun_.empty() ? why : last_of_srun_);
+    if (!remote.has_folder()) assign_folder(task);
+    remote.end(last_srun_line_.empty() ? why : last_srun_line_);
   }
 }
 
@@ -257,7 +261,7 @@ Strings Connection::describe() const {
     if (remote.has_ended() || step_ == Step::running) {
       text = remote.describe() + (remote.exit_code() ? " (" + sent_ + ")" : "");
     } else if (step_ == Step::sending) {
-      text = sformat("sending: {} of {}", human_size(feeder_->file_bytes_sent()),
+      text = sformat("sending: {} of {}", human_size(stdin_->file_bytes_sent()),
                      human_size(fleet_.shipment.bundle.file().size()));
     }
     lines.push_back(sformat("{}: {}", remote.name(), text));

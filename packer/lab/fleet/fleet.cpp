@@ -1,6 +1,7 @@
 #include "lab/fleet/fleet.hpp"
 
 #include <list>
+#include <set>
 
 #include "base/exit_codes.hpp"
 #include "base/files.hpp"
@@ -15,6 +16,7 @@ namespace {
 
 using Clock = Executor::Clock;
 
+// The ssh or srun command, with the user's options and the program's full path.
 Strings find_transport(const FleetOptions& options) {
   const char* flag = options.slurm ? "--slurm" : "--ssh";
   auto command = shell_words(options.slurm ? "srun " + *options.slurm : options.ssh);
@@ -29,26 +31,28 @@ Strings find_transport(const FleetOptions& options) {
   return *command;
 }
 
-// A terminal gets a live line for each host, and a log gets them once a minute.
-class Display {
+// A terminal gets a live line for each host, and a log gets those lines once a minute.
+class ProgressDisplay {
  public:
   void update(const std::list<Connection>& connections) {
     Strings live;
     for (const Connection& connection : connections) {
-      const bool is_news = connection.has_ended() && told_.insert(&connection).second;
-      for (auto& line : is_news || connection.is_under_way() ? connection.describe() : Strings{}) {
-        is_news ? say(line) : live.push_back(std::move(line));
+      const bool has_just_ended =
+          connection.has_ended() && reported_as_ended_.insert(&connection).second;
+      for (auto& line :
+           has_just_ended || connection.is_under_way() ? connection.describe() : Strings{}) {
+        has_just_ended ? print_if_possible(line) : live.push_back(std::move(line));
       }
     }
-    if (Clock::now() < next_) return;
-    next_ = Clock::now() + interval_;
+    if (Clock::now() < next_update_) return;
+    next_update_ = Clock::now() + interval_;
     if (has_status_line()) return show_status_lines(live);
-    for (const auto& line : live) say(line);
+    for (const auto& line : live) print_if_possible(line);
   }
 
  private:
-  // A reader that has gone must not cost the reports.
-  static void say(const std::string& line) {
+  // Errors are ignored, so that the reports are still written if the output is a closed pipe.
+  static void print_if_possible(const std::string& line) {
     try {
       print_line(line);
     } catch (const Error&) {
@@ -56,13 +60,14 @@ class Display {
     }
   }
 
-  std::set<const Connection*> told_;
+  std::set<const Connection*> reported_as_ended_;
   std::chrono::milliseconds interval_{has_status_line() ? 200 : 60'000};
-  Clock::time_point next_ = Clock::now() + interval_;
+  Clock::time_point next_update_ = Clock::now() + interval_;
 };
 
-void drive(Fleet& fleet, std::list<Connection>& connections) {
-  Display display;
+// Advances the connections, at most --at-once at a time, until all have ended.
+void run_connections(Fleet& fleet, std::list<Connection>& connections) {
+  ProgressDisplay display;
   auto next = connections.begin();
   for (;;) {
     const bool is_stopping = fleet.executor.stop_signal() != 0;
@@ -84,17 +89,17 @@ void drive(Fleet& fleet, std::list<Connection>& connections) {
 
 int run_fleet(FleetOptions options) {
   MergeOptions& reports = options.reports;
-  const std::string usual_json = join_path(options.output_folder, "report.json");
-  const std::string usual_html = join_path(options.output_folder, "report.html");
-  if (reports.json.empty()) reports.json = usual_json;
-  if (reports.html.empty()) reports.html = usual_html;
+  const std::string default_json = join_path(options.output_folder, "report.json");
+  const std::string default_html = join_path(options.output_folder, "report.html");
+  if (reports.json.empty()) reports.json = default_json;
+  if (reports.html.empty()) reports.html = default_html;
   const Strings hosts = options.slurm ? Strings{""} : host_names(options);
   const Shipment shipment(options);
   const Strings transport = find_transport(options);
-  Merger merger(reports);  // It removes earlier reports, so all else has been checked.
-  // Where a flag sends this run's report elsewhere, an earlier one must not pass for it.
-  if (try_real_path(usual_json) != try_real_path(reports.baseline)) discard_report(usual_json);
-  discard_report(usual_html);
+  Merger merger(reports);  // This removes earlier reports, so it comes after every other check.
+  // If a flag sends this run's report elsewhere, an old report in the usual place would mislead.
+  if (try_real_path(default_json) != try_real_path(reports.baseline)) discard_report(default_json);
+  discard_report(default_html);
 
   Strings paths;
   int signal = 0;
@@ -103,7 +108,7 @@ int run_fleet(FleetOptions options) {
     Fleet fleet{options, shipment, transport, hosts.size()};
     std::list<Connection> connections;
     for (const auto& host : hosts) connections.emplace_back(fleet, host, connections.size());
-    drive(fleet, connections);
+    run_connections(fleet, connections);
     signal = fleet.executor.stop_signal();
     for (const Connection& connection : connections) {
       for (const auto& [task, remote] : connection.remotes()) {

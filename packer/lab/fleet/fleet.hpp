@@ -11,7 +11,7 @@ namespace kpack {
 
 struct FleetOptions {
   std::string bundle;
-  Strings hosts;  // Lists, as typed.
+  Strings hosts;  // Each value of --hosts, which may be a list.
   std::string hosts_file;
   std::optional<std::string> slurm;  // srun's options.
   std::string ssh = "ssh";
@@ -19,11 +19,11 @@ struct FleetOptions {
   std::size_t at_once = 16;
   std::string remote_folder = ".cache";
   std::string output_folder = "kpack-results";
-  Strings arguments;  // For the bundle.
+  Strings arguments;  // The words after --, for the bundle.
   MergeOptions reports;
 };
 
-// Gives the exit code.
+// Runs the bundle on every host, merges the reports, and returns the exit code.
 int run_fleet(FleetOptions options);
 
 }  // namespace kpack

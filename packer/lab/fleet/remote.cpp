@@ -21,10 +21,10 @@ void append_to(const std::string& path, std::string_view bytes) {
 
 }  // namespace
 
-void Remote::settle(std::string name, std::string folder, RunPlace place) {
+void Remote::assign_folder(std::string name, std::string folder, RunMetadata metadata) {
   name_ = std::move(name);
   folder_ = std::move(folder);
-  place_ = std::move(place);
+  metadata_ = std::move(metadata);
   make_folders(folder_);
   for (const char* earlier : {report_name, console_name, output_name})
     remove_tree(join_path(folder_, earlier));
@@ -48,13 +48,14 @@ void Remote::read(std::string_view line) {
       node = parts.back();
     } else if (stage_ == Stage::greeted && line == ready) {
       stage_ = Stage::ready;
-      noise_.clear();
+      last_stray_line_.clear();
     } else if (!trim(line).empty()) {
-      if (!trim(line).starts_with("hint: ")) noise_ = trim(line).substr(0, longest_reason);
-      if (is_settled()) append_to(join_path(folder_, console_name), std::string(line) + "\n");
+      if (!trim(line).starts_with("hint: "))
+        last_stray_line_ = trim(line).substr(0, longest_reason);
+      if (has_folder()) append_to(join_path(folder_, console_name), std::string(line) + "\n");
     }
   } catch (const Error& error) {
-    refuse(error.what());
+    give_up(error.what());
   }
 }
 
@@ -72,7 +73,8 @@ void Remote::take(const wire::Message& message) {
   }
 }
 
-// Only plain files and folders are ever made here, so no path leads through a link.
+// The remote chooses `name`. Only plain files and folders are ever made in its folder, so a checked
+// name cannot lead out through a link.
 void Remote::begin_file(const std::string& name) {
   const bool is_plain = normal_path(name) == name && name.find('\0') == std::string::npos;
   if (!is_plain || (name != report_name && !name.starts_with(std::string(output_name) + "/"))) {
@@ -84,42 +86,43 @@ void Remote::begin_file(const std::string& name) {
   file_ = Fd::open(join_path(folder_, name), O_WRONLY | O_CREAT | O_EXCL, 0666);
 }
 
-// The counts are only for show. Verdicts come from the report.
+// The counts are only for the status line. Verdicts come from the report.
 void Remote::read_console(std::string_view line) {
   const std::string text(line.substr(0, longest_reason));
   if (text.starts_with("error: ")) error_ = text.substr(7);
-  if (matches_glob("* passed, * failed, * skipped*", text)) last_of_console_ = text;
+  if (matches_glob("* passed, * failed, * skipped*", text)) summary_line_ = text;
   if (!matches_glob("*[A-Z] (*[0-9] s)*", text)) return;
   ++done_;
   if (!matches_any({"* PASSED (*", "* SKIPPED (*", "* FLAKY (*", "* NOT RUN (*"}, text)) ++failed_;
 }
 
-void Remote::refuse(const std::string& why) {
-  if (trouble_.empty()) trouble_ = why;
+void Remote::give_up(const std::string& why) {
+  if (failure_.empty()) failure_ = why;
 }
 
-void Remote::end(const std::string& otherwise) {
+void Remote::end(const std::string& fallback_reason) {
   if (!exit_code_) {
-    const std::string lost = stage_ == Stage::ready ? "the connection was lost" : otherwise;
-    refuse(noise_.empty() ? lost
-                          : sformat("{}{}", stage_ == Stage::ready ? lost + ": " : "", noise_));
+    const std::string lost = stage_ == Stage::ready ? "the connection was lost" : fallback_reason;
+    give_up(last_stray_line_.empty()
+                ? lost
+                : sformat("{}{}", stage_ == Stage::ready ? lost + ": " : "", last_stray_line_));
   } else if (!error_.empty() &&
              (exit_code_ == exit_code::cannot_run || exit_code_ == exit_code::usage)) {
-    refuse(error_);
+    give_up(error_);
   } else if (!is_file(report_path())) {
-    refuse(sformat("the bundle exited {} and wrote no report", *exit_code_));
+    give_up(sformat("the bundle exited {} and wrote no report", *exit_code_));
   }
   stage_ = Stage::ended;
   file_ = {};
-  if (trouble_.empty()) return;
-  const std::string own = try_read_file(report_path()).value_or("");
+  if (failure_.empty()) return;
+  const std::string received = try_read_file(report_path()).value_or("");
   remove_tree(report_path());
-  append_to(report_path(), lost_report(name_, place_, trouble_, own));
+  append_to(report_path(), lost_report(name_, metadata_, failure_, received));
 }
 
 std::string Remote::describe() const {
-  if (!trouble_.empty()) return "incomplete: " + trouble_;
-  if (has_ended()) return last_of_console_;
+  if (!failure_.empty()) return "incomplete: " + failure_;
+  if (has_ended()) return summary_line_;
   return sformat("running: {} done, {} failed", done_, failed_);
 }
 

@@ -9,33 +9,36 @@
 
 namespace kpack {
 
-// One host, or one of Slurm's tasks: what it has said, and the folder for what it sends back.
+// One host, or one of Slurm's tasks: the state that it has reported, and the folder for its files.
 class Remote {
  public:
   enum class Stage { connecting, greeted, ready, ended };
 
-  // Takes the folder, and removes what an earlier run brought there.
-  void settle(std::string name, std::string folder, RunPlace place);
-  // A line of its output. Nothing that it holds can reach outside the folder.
+  // Sets the remote's name and folder, and removes an earlier run's files from the folder.
+  void assign_folder(std::string name, std::string folder, RunMetadata metadata);
+  // Handles a line of the remote's output. No line can make it write outside the folder.
   void read(std::string_view line);
-  // Unless all has come, it leaves a report that says why.
-  void end(const std::string& otherwise);
-  void refuse(const std::string& why);
+  // Call this when the connection has closed. An incomplete remote gets a report that says why,
+  // with `fallback_reason` if no better reason is known.
+  void end(const std::string& fallback_reason);
+  // Marks the remote as incomplete. The first reason is kept.
+  void give_up(const std::string& why);
 
   [[nodiscard]] Stage stage() const { return stage_; }
   [[nodiscard]] const std::string& name() const { return name_; }
-  [[nodiscard]] bool is_settled() const { return !folder_.empty(); }
+  [[nodiscard]] bool has_folder() const { return !folder_.empty(); }
   [[nodiscard]] bool has_ended() const {
-    return stage_ == Stage::ended || exit_code_ || !trouble_.empty();
+    return stage_ == Stage::ended || exit_code_ || !failure_.empty();
   }
   [[nodiscard]] std::string report_path() const;
   [[nodiscard]] std::optional<int> exit_code() const { return exit_code_; }
-  // How its tests are going, or how they ended.
+  // The progress of the remote's tests, or how they ended.
   [[nodiscard]] std::string describe() const;
 
-  // From its greeting.
+  // The fields of the remote's greeting.
   std::string cpu;
-  std::string state;  // Of its copy: has, lacks, or older, where it also has rsync.
+  // "has" this bundle, "lacks" it, or has an "older" bundle of this name and rsync too.
+  std::string state;
   std::size_t tasks = 0;
   std::string node;
 
@@ -46,16 +49,16 @@ class Remote {
 
   std::string name_;
   std::string folder_;
-  RunPlace place_;
+  RunMetadata metadata_;
   Stage stage_ = Stage::connecting;
   Fd file_;
   wire::Lines console_lines_;
   std::size_t done_ = 0;
   std::size_t failed_ = 0;
-  std::string last_of_console_;
-  std::string error_;  // The bundle's.
-  std::string noise_;  // The last line that was not ours.
-  std::string trouble_;
+  std::string summary_line_;
+  std::string error_;            // The last error that the bundle printed.
+  std::string last_stray_line_;  // The last line outside the protocol, such as an error from ssh.
+  std::string failure_;          // Why the remote is incomplete.
   std::optional<int> exit_code_;
 };
 

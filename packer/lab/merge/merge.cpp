@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <map>
+#include <utility>
 
 #include "base/error.hpp"
 #include "base/files.hpp"
@@ -13,12 +14,13 @@
 namespace kpack {
 namespace {
 
+// Gives each run a unique label, such as "node1 2/4".
 void label_runs(Merged& all) {
   std::map<std::string, std::size_t> uses;
   for (std::size_t i = 0; i < all.runs.size(); ++i) {
-    const RunPlace& place = all.places[i];
+    const RunMetadata& metadata = all.metadata[i];
     std::string& label = all.runs[i].label = all.runs[i].host;
-    if (place.shards > 1) label += sformat(" {}/{}", place.shard, place.shards);
+    if (metadata.shards > 1) label += sformat(" {}/{}", metadata.shard, metadata.shards);
     if (const std::size_t count = ++uses[label]; count > 1) label += sformat(" ({})", count);
   }
 }
@@ -34,9 +36,9 @@ void refuse_overwriting(const Strings& reports, const MergeOptions& options) {
     }
     // In `--html shard-*.json`, the first report has become the flag's value.
     const std::string text = real && is_file(*real) ? try_read_file(*real).value_or("") : "";
-    const bool is_meant = output == options.json && (contains(text, merged_format) ||
-                                                     real == try_real_path(options.baseline));
-    if (trim(text).starts_with('{') && contains(text, R"("kpack-report")") && !is_meant) {
+    const bool is_intended = output == options.json && (contains(text, merged_format) ||
+                                                        real == try_real_path(options.baseline));
+    if (trim(text).starts_with('{') && contains(text, R"("kpack-report")") && !is_intended) {
       throw usage_error(output + " is a JSON report, and would be overwritten",
                         "give the flag a file of its own, or remove that one");
     }
@@ -48,7 +50,7 @@ void refuse_overwriting(const Strings& reports, const MergeOptions& options) {
 Merger::Merger(const MergeOptions& options) {
   if (!options.baseline.empty()) {
     baseline_ = read_reports({options.baseline}, all_.texts, false);
-    if (baseline_.front().place.is_lost && baseline_.front().place.bundle_id.empty() &&
+    if (baseline_.front().metadata.is_lost && baseline_.front().metadata.bundle_id.empty() &&
         baseline_.size() == 1) {
       throw usage_error(sformat("{} cannot be the baseline: {}", options.baseline,
                                 baseline_.front().results.trouble),
@@ -65,7 +67,7 @@ Merger::Merger(const MergeOptions& options) {
   if (!options.html.empty()) html_.emplace(options.html, "--html");
 }
 
-// Files are written side by side. Streams take turns, since two of them may be the same one.
+// Files are written in parallel. Streams take turns, because two flags may name the same stream.
 void Merger::write_reports() {
   using Writer = void (*)(const Merged&, ReportFile&);
   const std::array<std::pair<std::optional<ReportFile>&, Writer>, 4> reports{
@@ -73,25 +75,25 @@ void Merger::write_reports() {
        {junit_, write_merged_junit},
        {markdown_, write_markdown},
        {html_, [](const Merged& all, ReportFile& file) { write_page(all, file); }}}};
-  const auto write = [&](std::size_t place, bool streams) {
-    const auto& [file, writer] = reports.at(place);
+  const auto write = [&](std::size_t index, bool streams) {
+    const auto& [file, writer] = reports.at(index);
     if (!file || file->is_stream() != streams) return;
     writer(all_, *file);
     file->commit();
   };
   parallel_for(reports.size(),
-               [&](std::size_t place, std::size_t /*worker*/) { write(place, false); });
-  for (std::size_t place = 0; place < reports.size(); ++place) write(place, true);
+               [&](std::size_t index, std::size_t /*worker*/) { write(index, false); });
+  for (std::size_t index = 0; index < reports.size(); ++index) write(index, true);
 }
 
 int Merger::merge(const Strings& paths) {
-  for (ReadRun& run : read_reports(paths, all_.texts, json_.has_value())) {
+  for (ParsedRun& run : read_reports(paths, all_.texts, json_.has_value())) {
     all_.runs.push_back(std::move(run.results));
-    all_.places.push_back(std::move(run.place));
+    all_.metadata.push_back(std::move(run.metadata));
   }
   label_runs(all_);
   judge(all_);
-  if (!baseline_.empty()) compare(all_, std::exchange(baseline_, {}));
+  if (!baseline_.empty()) compare_with_baseline(all_, std::exchange(baseline_, {}));
   write_reports();
   print_summary(all_);
   return all_.exit_code;

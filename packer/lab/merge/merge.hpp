@@ -1,4 +1,4 @@
-// Joins the reports of several runs, and judges the whole.
+// `kpack merge`: joins the reports of several runs, and decides whether they pass together.
 #pragma once
 
 #include <optional>
@@ -11,10 +11,11 @@
 namespace kpack {
 
 struct Merged : Results {
-  std::vector<RunPlace> places;  // One for each run.
-  std::size_t never_ran = 0;     // As far as the reports tell. Those marked not_run are among them.
+  std::vector<RunMetadata> metadata;  // Parallel to `runs`.
+  std::size_t never_ran = 0;          // Tests marked not_run, and those of missing shards if known.
 };
 
+// The paths of the reports to write, and of the baseline. Each may be empty.
 struct MergeOptions {
   std::string json;
   std::string junit;
@@ -25,18 +26,18 @@ struct MergeOptions {
 
 class Merger {
  public:
-  // It reads the baseline, and only then removes earlier outputs, so one file may be both.
+  // Reads the baseline and only then removes earlier outputs, so one file may serve as both.
   // Throws Fault::usage for a path that cannot be used.
   explicit Merger(const MergeOptions& options);
 
-  // Writes the reports, prints the summary, and gives the exit code.
+  // Writes the reports, prints the summary, and returns the exit code.
   int merge(const Strings& paths);
 
  private:
   void write_reports();
 
   Merged all_;
-  std::vector<ReadRun> baseline_;
+  std::vector<ParsedRun> baseline_;
   std::optional<ReportFile> json_;
   std::optional<ReportFile> junit_;
   std::optional<ReportFile> markdown_;
@@ -46,10 +47,10 @@ class Merger {
 // `kpack merge`. Returns the exit code.
 int merge_command(const Strings& reports, const MergeOptions& options);
 
-// Finds what is missing, and sets the problems and the exit code.
+// Finds missing shards and incomplete runs, and sets the tally, the problems and the exit code.
 void judge(Merged& all);
-// Sets each result's change.
-void compare(Merged& all, const std::vector<ReadRun>& baseline);
+// Sets each result's `change`.
+void compare_with_baseline(Merged& all, const std::vector<ParsedRun>& baseline);
 
 void print_summary(const Merged& all);
 void write_markdown(const Merged& all, ReportFile& file);

@@ -1,6 +1,13 @@
+// A report that could be read in two ways must never merge green. So a NUL byte, a repeated member
+// and a value of the wrong type each make the whole file count as a lost run.
 #include "lab/merge/reading.hpp"
 
+#include <algorithm>
+#include <array>
+#include <cmath>
 #include <exception>
+#include <functional>
+#include <limits>
 #include <mutex>
 #include <nlohmann/json.hpp>
 #include <set>
@@ -13,63 +20,234 @@
 #include "base/parallel.hpp"
 #include "bundle/codec.hpp"
 #include "gpu/devices.hpp"
-#include "lab/merge/json_tree.hpp"
 #include "run/selection.hpp"
 
 namespace kpack {
 namespace {
 
-constexpr std::size_t most_threads = 4;  // Each holds a whole run's tree.
+// This variant keeps an object's members in one vector, and so allocates far less than a map.
+using Json = nlohmann::ordered_json;
 
-// Only a forged report has control characters to spell out.
-std::string text_at(const JsonValue& object, std::string_view key) {
-  return printable(object[key].text());
+constexpr std::size_t most_threads = 4;  // Each thread has a whole run's JSON in memory.
+constexpr std::size_t deepest = 16;      // The library copies and prints values by recursion.
+
+Error malformed(std::string_view why) {
+  return Error(sformat("it is cut short, or is not a kpack report ({})", why.substr(0, 160)));
 }
 
-Strings texts_of(const JsonValue& list) {
+// Builds a Json from the events of nlohmann's SAX parser. Json::parse() would not do: it keeps only
+// the last of two members with one name, and with a callback it takes quadratic time on a list.
+class ReportParser {
+ public:
+  using TakeRun = std::function<void(const Json&)>;
+
+  // Each object in the top-level list "runs" goes to `take_run` as soon as the object ends, and is
+  // left out of the result. So a merged report is never in memory as a whole.
+  static Json parse(std::string_view text, TakeRun take_run) {
+    // The library would take a NUL for the end of the text, and ignore what follows.
+    if (text.find('\0') != std::string_view::npos) throw malformed("it contains a NUL byte");
+    ReportParser parser;
+    parser.take_run_ = std::move(take_run);
+    Json::sax_parse(text, &parser);
+    return std::move(parser.top_);
+  }
+
+  bool null() { return add(nullptr); }
+  bool boolean(bool value) { return add(value); }
+  bool number_integer(std::int64_t value) { return add(value); }
+  bool number_unsigned(std::uint64_t value) { return add(value); }
+  bool number_float(double value, const std::string& /*text*/) { return add(value); }
+  bool string(const std::string& text) { return add(text); }
+  static bool binary(const Json::binary_t& /*bytes*/) { return false; }  // JSON has no such value.
+  bool start_array(std::size_t /*size*/) { return add(Json::value_t::array); }
+  bool start_object(std::size_t /*size*/) { return add(Json::value_t::object); }
+
+  bool key(const std::string& name) {
+    auto& members = members_of(*open_.back());
+    members.reserve(16);  // Enough for any object that kpack writes. Growing copies every member.
+    members.emplace_back(name, nullptr);
+    return true;
+  }
+
+  bool end_array() {
+    open_.pop_back();
+    return true;
+  }
+
+  bool end_object() {
+    open_.pop_back();
+    if (open_.size() == 2 && open_[1]->is_array() && top_.is_object() &&
+        members_of(top_).back().first == "runs") {
+      take_run_(open_[1]->back());
+      open_[1]->erase(open_[1]->size() - 1);
+    }
+    return true;
+  }
+
+  static bool parse_error(std::size_t /*position*/, const std::string& /*token*/,
+                          const Json::exception& error) {
+    throw malformed(error.what());
+  }
+
+ private:
+  static Json::object_t& members_of(Json& object) { return object.get_ref<Json::object_t&>(); }
+
+  bool add(Json value) {
+    Json* added = &top_;
+    if (!open_.empty()) {
+      Json& parent = *open_.back();
+      added = parent.is_array() ? &parent.emplace_back() : &members_of(parent).back().second;
+    }
+    added->swap(value);
+    if (added->is_structured()) open_.push_back(added);
+    if (open_.size() > deepest + 1) throw Error("it is nested too deeply");
+    return true;
+  }
+
+  TakeRun take_run_;
+  Json top_;
+  std::vector<Json*> open_;  // The lists and objects that have begun and not yet ended.
+};
+
+void check_type(const Json& value, std::string_view name, std::string_view type) {
+  if (value.type_name() != type) throw malformed(sformat("{} must be of type {}", name, type));
+}
+
+// The member `key` of `object`, which must be of `type` ("string", "number", "boolean", "array" or
+// "object"). A missing member reads as null, over which a loop runs no times.
+const Json& optional_member(const Json& object, std::string_view key, std::string_view type) {
+  static const Json missing;
+  if (!object.is_object())
+    throw malformed(sformat("the value that should have {} is not an object", key));
+  const Json* found = &missing;
+  for (const auto& [name, value] : object.get_ref<const Json::object_t&>()) {
+    if (name != key) continue;
+    if (found != &missing) throw malformed(sformat("{} is given twice", key));
+    found = &value;
+  }
+  if (!found->is_null()) check_type(*found, key, type);
+  return *found;
+}
+
+const Json& member(const Json& object, std::string_view key, std::string_view type) {
+  const Json& value = optional_member(object, key, type);
+  if (value.is_null()) throw malformed(sformat("{} is missing", key));
+  return value;
+}
+
+// Control characters are escaped. kpack writes none, but a report may come from anywhere.
+std::string text_at(const Json& object, std::string_view key) {
+  const Json& value = optional_member(object, key, "string");
+  return value.is_null() ? "" : printable(value.get_ref<const std::string&>());
+}
+
+Strings texts_at(const Json& object, std::string_view key) {
   Strings texts;
-  for (const JsonValue& item : list) texts.push_back(printable(item.text()));
+  for (const Json& item : optional_member(object, key, "array")) {
+    check_type(item, key, "string");
+    texts.push_back(printable(item.get_ref<const std::string&>()));
+  }
   return texts;
 }
 
-std::vector<std::size_t> numbers_of(const JsonValue& list) {
-  std::vector<std::size_t> numbers;
-  for (const JsonValue& item : list) numbers.push_back(item.whole_number());
-  return numbers;
+std::uint32_t as_count(const Json& value, std::string_view key) {
+  const double number = value.is_number() ? value.get<double>() : -1;
+  if (number < 0 || number > std::numeric_limits<std::uint32_t>::max() ||
+      number != std::floor(number))
+    throw malformed(sformat("{} is out of range", key));
+  return static_cast<std::uint32_t>(number);
 }
 
-Outcome outcome_of(const JsonValue& object) {
-  const std::string_view name = object.at("outcome").text();
+std::uint32_t count_at(const Json& object, std::string_view key) {
+  return as_count(member(object, key, "number"), key);
+}
+
+std::vector<std::size_t> counts_at(const Json& object, std::string_view key) {
+  std::vector<std::size_t> counts;
+  for (const Json& item : optional_member(object, key, "array"))
+    counts.push_back(as_count(item, key));
+  return counts;
+}
+
+Outcome outcome_of(const Json& object) {
+  const auto& name = member(object, "outcome", "string").get_ref<const std::string&>();
   for (int number = 0; number <= static_cast<int>(Outcome::not_started); ++number) {
     if (to_string(static_cast<Outcome>(number)) == name) return static_cast<Outcome>(number);
   }
-  return Outcome::failed;  // What a later kpack may add is no pass.
+  return Outcome::failed;  // An outcome that a later kpack adds must not count as a pass.
 }
 
-void read_attempts(const JsonValue& attempts, Result& result) {
-  const JsonValue* telling = nullptr;
-  const JsonValue* last = nullptr;
-  for (const JsonValue& attempt : attempts) {
-    last = &attempt;
+// Takes the start and the worker from the first failure that counts, or else from the last attempt.
+void read_attempts(const Json& attempts, Result& result) {
+  const Json* first_failure = nullptr;
+  for (const Json& attempt : attempts) {
     const Outcome outcome = outcome_of(attempt);
-    if (!is_failure(outcome) || !attempt.at("counts").flag()) continue;
-    if (telling != nullptr || result.flaky) {
+    if (!is_failure(outcome) || !member(attempt, "counts", "boolean").get<bool>()) continue;
+    if (first_failure != nullptr || result.flaky) {
       result.other_failures.push_back(
           {"", outcome, text_at(attempt, "message"), text_at(attempt, "output")});
     }
-    if (telling == nullptr) telling = &attempt;
+    if (first_failure == nullptr) first_failure = &attempt;
   }
-  if (last == nullptr) return;
-  const JsonValue& shown = telling != nullptr ? *telling : *last;
-  result.start = static_cast<float>(shown.at("start").number());
-  result.worker = shown.at("worker").whole_number();
+  if (attempts.empty()) return;
+  const Json& shown = first_failure != nullptr ? *first_failure : attempts.back();
+  result.start = member(shown, "start", "number").get<float>();
+  result.worker = count_at(shown, "worker");
 }
 
-class Reader {
- public:
-  Reader(Texts& texts, bool keep_json) : texts_(texts), keep_json_(keep_json) {}
+// Everything of a run's results but its tests.
+RunResults read_run_header(const Json& report) {
+  const Json& host = member(report, "host", "object");
+  const Json& bundle = member(report, "bundle", "object");
+  const Json& seconds = optional_member(report, "seconds", "number");
+  RunResults run{.host = text_at(host, "name"),
+                 .bundle = text_at(bundle, "project") + " " + text_at(bundle, "version"),
+                 .kernel = text_at(host, "kernel"),
+                 .glibc = text_at(host, "glibc"),
+                 .started = text_at(report, "started"),
+                 .seconds = seconds.is_null() ? 0 : seconds.get<double>(),
+                 .trouble = text_at(report, "incomplete"),
+                 .warnings = texts_at(report, "warnings")};
+  if (const std::string why = text_at(report, "stopped_by"); !why.empty())
+    run.trouble = "stopped by " + why;
+  if (const Strings suites = texts_at(report, "without_gpu"); !suites.empty())
+    run.warnings.push_back("no GPU was used for " + some_of(suites));
+  for (const Json& device : optional_member(host, "gpus", "array")) {
+    Device named;
+    named.platform = text_at(device, "platform");
+    named.number = text_at(device, "number");
+    run.devices.push_back({named.label(), text_at(device, "name"), text_at(device, "architecture"),
+                           text_at(device, "driver")});
+  }
+  return run;
+}
 
-  std::vector<ReadRun> read(const std::string& path) {
+RunMetadata read_metadata(const Json& report) {
+  const Json& shard = member(report, "shard", "object");
+  RunMetadata metadata{.bundle_id = text_at(member(report, "bundle", "object"), "id"),
+                       .shard = count_at(shard, "index"),
+                       .shards = count_at(shard, "count"),
+                       .selection = text_at(shard, "selection"),
+                       .shard_sizes = counts_at(shard, "sizes"),
+                       .exit_code = static_cast<int>(count_at(report, "exit_code")),
+                       .listing = text_at(shard, "listing")};
+  if (metadata.shard < 1 || metadata.shard > metadata.shards || metadata.shards > most_shards)
+    throw Error("its shard makes no sense");
+  metadata.shard_sizes.resize(std::min(metadata.shard_sizes.size(), metadata.shards));
+  return metadata;
+}
+
+void check_version(const Json& report) {
+  if (member(report, "version", "number") != 1)
+    throw Error("it is from a newer kpack; merge it with that version");
+}
+
+// Reads report files into runs. Several threads may call read() at once.
+class ReportReader {
+ public:
+  ReportReader(Texts& texts, bool keep_json) : texts_(texts), keep_json_(keep_json) {}
+
+  std::vector<ParsedRun> read(const std::string& path) {
     try {
       return read_text(read_file(path));
     } catch (const Error& error) {
@@ -78,108 +256,65 @@ class Reader {
   }
 
  private:
-  // A merged report is taken apart as it is parsed, so that only one run is a tree at a time.
-  std::vector<ReadRun> read_text(std::string_view text) {
+  std::vector<ParsedRun> read_text(std::string_view text) {
     while (text.starts_with("\xEF\xBB\xBF")) text.remove_prefix(3);
-    std::vector<ReadRun> runs;
-    std::exception_ptr unreadable;  // It counts only if this proves to be a merged report.
-    const JsonTree tree(text, "runs", [&](const JsonValue& run, std::string_view source) {
+    std::vector<ParsedRun> runs;
+    // The format may come after the runs, and a bad run matters only in a merged report.
+    std::exception_ptr bad_run;
+    const Json top = ReportParser::parse(text, [&](const Json& run) {
       try {
-        if (!unreadable) runs.push_back(read_run(run, source));
+        if (!bad_run) runs.push_back(read_run(run, keep_json_ ? run.dump() : ""));
       } catch (const Error&) {
-        unreadable = std::current_exception();
+        bad_run = std::current_exception();
       }
     });
-    if (tree.top()["format"].text() == merged_format) {
-      check_version(tree.top());
-      if (unreadable) std::rethrow_exception(unreadable);
-      if (tree.top()["runs"].size() != 0) throw Error("one of its runs is no report");
-      if (runs.empty()) throw Error("it holds no run");
+    if (text_at(top, "format") == merged_format) {
+      check_version(top);
+      if (bad_run) std::rethrow_exception(bad_run);
+      if (!optional_member(top, "runs", "array").empty())
+        throw Error("one of its runs is not a report");
+      if (runs.empty()) throw Error("it contains no run");
     } else {
       runs.clear();
-      runs.push_back(read_run(tree.top(), text));
+      runs.push_back(read_run(top, text));
     }
     return runs;
   }
 
-  static void check_version(const JsonValue& report) {
-    if (report.at("version").number() != 1)
-      throw Error("it is from a newer kpack; merge it with that one");
-  }
-
-  ReadRun read_run(const JsonValue& report, std::string_view text) {
-    if (report["format"].text() != "kpack-report")
-      throw Error("it is no kpack report; those come from --json");
+  // `text` is the same report as JSON text.
+  ParsedRun read_run(const Json& report, std::string_view text) {
+    if (text_at(report, "format") != "kpack-report")
+      throw Error("it is not a kpack report, such as --json writes");
     check_version(report);
-    ReadRun run{read_facts(report), read_place(report)};
-    read_tests(report.at("tests"), run.results);
-    run.place.is_lost = !report["incomplete"].text().empty() && run.results.results.empty();
+    ParsedRun run{read_run_header(report), read_metadata(report)};
+    read_tests(member(report, "tests", "array"), run.results);
+    run.metadata.is_lost = !text_at(report, "incomplete").empty() && run.results.results.empty();
     std::string buffer;
-    if (keep_json_) run.place.packed_json = Compressor(1).compress(trim(text), buffer);
+    if (keep_json_) run.metadata.compressed_json = Compressor(1).compress(trim(text), buffer);
     return run;
   }
 
-  static RunResults read_facts(const JsonValue& report) {
-    const JsonValue& host = report.at("host");
-    const JsonValue& bundle = report.at("bundle");
-    RunResults run{.host = text_at(host, "name"),
-                   .bundle = text_at(bundle, "project") + " " + text_at(bundle, "version"),
-                   .kernel = text_at(host, "kernel"),
-                   .glibc = text_at(host, "glibc"),
-                   .started = text_at(report, "started"),
-                   .seconds = report["seconds"].is_null() ? 0 : report["seconds"].number(),
-                   .trouble = text_at(report, "incomplete"),
-                   .warnings = texts_of(report["warnings"])};
-    if (const std::string why = text_at(report, "stopped_by"); !why.empty())
-      run.trouble = "stopped by " + why;
-    if (const Strings suites = texts_of(report["without_gpu"]); !suites.empty())
-      run.warnings.push_back("no GPU was used for " + some_of(suites));
-    for (const JsonValue& device : host["gpus"]) {
-      Device named;
-      named.platform = text_at(device, "platform");
-      named.number = text_at(device, "number");
-      run.devices.push_back({named.label(), text_at(device, "name"),
-                             text_at(device, "architecture"), text_at(device, "driver")});
-    }
-    return run;
-  }
-
-  static RunPlace read_place(const JsonValue& report) {
-    const JsonValue& shard = report.at("shard");
-    RunPlace place{.bundle_id = text_at(report.at("bundle"), "id"),
-                   .shard = shard.at("index").whole_number(),
-                   .shards = shard.at("count").whole_number(),
-                   .selection = text_at(shard, "selection"),
-                   .shard_sizes = numbers_of(shard["sizes"]),
-                   .exit_code = static_cast<int>(report.at("exit_code").whole_number()),
-                   .listing = text_at(shard, "listing")};
-    if (place.shard < 1 || place.shard > place.shards || place.shards > most_shards)
-      throw Error("its shard makes no sense");
-    place.shard_sizes.resize(std::min(place.shard_sizes.size(), place.shards));
-    return place;
-  }
-
-  void read_tests(const JsonValue& tests, RunResults& run) {
-    using Fields = std::array<std::string, 7>;
-    std::vector<Fields> fields;
+  // The tests' texts are gathered first, so that the shared pool is locked once for the whole run.
+  void read_tests(const Json& tests, RunResults& run) {
+    std::vector<std::array<std::string, 7>> fields;
     fields.reserve(tests.size());
     run.results.reserve(tests.size());
-    for (const JsonValue& test : tests) {
-      Result& result = run.results.emplace_back(
-          Result{.seconds = static_cast<float>(test.at("seconds").number()),
-                 .outcome = outcome_of(test),
-                 .flaky = test.at("flaky").flag(),
-                 .devices = numbers_of(test["gpus"])});
-      std::erase_if(result.devices, [&](std::size_t place) { return place >= run.devices.size(); });
-      read_attempts(test.at("attempts"), result);
+    for (const Json& test : tests) {
+      Result& result =
+          run.results.emplace_back(Result{.seconds = member(test, "seconds", "number").get<float>(),
+                                          .outcome = outcome_of(test),
+                                          .flaky = member(test, "flaky", "boolean").get<bool>(),
+                                          .devices = counts_at(test, "gpus")});
+      std::erase_if(result.devices, [&](std::size_t index) { return index >= run.devices.size(); });
+      read_attempts(member(test, "attempts", "array"), result);
       run.tally.add(result.outcome);
-      const CaseResult told =
+      const CaseResult shown =
           result.flaky && !result.other_failures.empty()
               ? result.other_failures.front()
               : CaseResult{.message = text_at(test, "message"), .output = text_at(test, "output")};
       const std::string id = text_at(test, "id");
       fields.push_back({id, text_at(test, "suite"), text_at(test, "name"),
-                        text_at(test, "each_gpu"), told.message, told.output,
+                        text_at(test, "each_gpu"), shown.message, shown.output,
                         repeat_pattern(text_at(test, "repeat"), id)});
     }
     constexpr std::array members{&Result::id,      &Result::suite,  &Result::name,  &Result::copy,
@@ -193,26 +328,26 @@ class Reader {
 
   Texts& texts_;
   bool keep_json_;
-  std::mutex mutex_;
+  std::mutex mutex_;  // Guards texts_.
 };
 
 }  // namespace
 
-std::vector<ReadRun> read_reports(const Strings& paths, Texts& texts, bool keep_json) {
-  Reader reader(texts, keep_json);
-  std::vector<std::vector<ReadRun>> of_files(paths.size());
+std::vector<ParsedRun> read_reports(const Strings& paths, Texts& texts, bool keep_json) {
+  ReportReader reader(texts, keep_json);
+  std::vector<std::vector<ParsedRun>> runs_by_file(paths.size());
   parallel_for(most_threads, [&](std::size_t lane, std::size_t /*worker*/) {
     for (std::size_t file = lane; file < paths.size(); file += most_threads)
-      of_files[file] = reader.read(paths[file]);
+      runs_by_file[file] = reader.read(paths[file]);
   });
-  std::vector<ReadRun> runs;
+  std::vector<ParsedRun> runs;
   std::set<std::string> seen;
-  for (auto& of_file : of_files) {
-    for (ReadRun& run : of_file) {
-      const RunResults& facts = run.results;
-      if (seen.insert(sformat("{} {} {} {} {} {} {} {}", facts.host, facts.started, facts.seconds,
-                              facts.tally.describe(), facts.trouble, run.place.bundle_id,
-                              run.place.shard, run.place.selection))
+  for (auto& runs_of_file : runs_by_file) {
+    for (ParsedRun& run : runs_of_file) {
+      const RunResults& results = run.results;
+      if (seen.insert(sformat("{} {} {} {} {} {} {} {}", results.host, results.started,
+                              results.seconds, results.tally.describe(), results.trouble,
+                              run.metadata.bundle_id, run.metadata.shard, run.metadata.selection))
               .second)
         runs.push_back(std::move(run));
     }
@@ -220,22 +355,23 @@ std::vector<ReadRun> read_reports(const Strings& paths, Texts& texts, bool keep_
   return runs;
 }
 
-std::string lost_report(const std::string& host, const RunPlace& place, const std::string& why,
-                        std::string_view own) {
-  using nlohmann::json;
-  const auto is_shallow = [](int depth, json::parse_event_t /*event*/, json& /*value*/) {
-    return std::cmp_less_equal(depth, JsonTree::deepest);
-  };
-  json report = json::parse(own, is_shallow, false);
+std::string lost_report(const std::string& host, const RunMetadata& metadata,
+                        const std::string& why, std::string_view received) {
+  Json report;
+  try {
+    report = ReportParser::parse(received, [](const Json& /*run*/) {});
+  } catch (const Error&) {
+    report = nullptr;  // Nothing arrived, or only a part.
+  }
   if (!report.is_object()) {
-    report = json::object();
+    report = Json::object();
     report["format"] = "kpack-report";
     report["version"] = 1;
-    report["bundle"]["id"] = place.bundle_id;
+    report["bundle"]["id"] = metadata.bundle_id;
     report["host"]["name"] = printable(host);
-    report["shard"]["index"] = place.shard;
-    report["shard"]["count"] = place.shards;
-    report["tests"] = json::array();
+    report["shard"]["index"] = metadata.shard;
+    report["shard"]["count"] = metadata.shards;
+    report["tests"] = Json::array();
   }
   report["incomplete"] = printable(why);
   report["exit_code"] = exit_code::cannot_run;

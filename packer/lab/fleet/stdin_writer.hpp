@@ -11,18 +11,19 @@
 
 namespace kpack {
 
-// Writes to a child's standard input from a thread of its own, so that a slow host holds up no
-// other. Destroy it only once the child has ended.
-class Feeder {
+// Writes to a child's standard input from a separate thread, so that a slow host does not hold up
+// other hosts. Destroy the writer only after the child has ended.
+class StdinWriter {
  public:
-  Feeder();
-  Feeder(const Feeder&) = delete;
-  Feeder& operator=(const Feeder&) = delete;
-  ~Feeder();
+  StdinWriter();
+  StdinWriter(const StdinWriter&) = delete;
+  StdinWriter& operator=(const StdinWriter&) = delete;
+  ~StdinWriter();
 
-  // For the child. Once that has started, close it here.
+  // The child's standard input. Close it in this process once the child has started.
   Fd& read_end() { return read_end_; }
   void send(std::string bytes);
+  // At most one file may be sent, and it must stay open until the writer is destroyed.
   void send(const Fd& file);
   [[nodiscard]] std::uint64_t file_bytes_sent() const { return sent_; }
 

@@ -1,4 +1,4 @@
-#include "lab/fleet/feeder.hpp"
+#include "lab/fleet/stdin_writer.hpp"
 
 #include <sys/socket.h>
 
@@ -8,9 +8,9 @@
 
 namespace kpack {
 
-// A socket, since shutdown() frees a write that waits, even if an ssh master still holds the other
-// end.
-Feeder::Feeder() {
+// This uses a socket instead of a pipe, because shutdown() interrupts a blocked write even if an
+// ssh ControlMaster still has the other end open.
+StdinWriter::StdinWriter() {
   std::array<int, 2> ends{};
   if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends.data()) != 0)
     throw os_error("make", "a socket");
@@ -19,7 +19,7 @@ Feeder::Feeder() {
   thread_ = std::thread([this] { work(); });
 }
 
-Feeder::~Feeder() {
+StdinWriter::~StdinWriter() {
   shutdown(write_end_.get(), SHUT_RDWR);
   {
     const std::lock_guard lock(mutex_);
@@ -29,22 +29,23 @@ Feeder::~Feeder() {
   thread_.join();
 }
 
-void Feeder::send(std::string bytes) {
+void StdinWriter::send(std::string bytes) {
   add({std::move(bytes)});
 }
 
-void Feeder::send(const Fd& file) {
+void StdinWriter::send(const Fd& file) {
   add({.file = &file});
 }
 
-void Feeder::add(Piece piece) {
+void StdinWriter::add(Piece piece) {
   const std::lock_guard lock(mutex_);
   pieces_.push_back(std::move(piece));
   wake_.notify_one();
 }
 
-// If a write fails, the child's end tells why. If a read does, the host finds its copy cut short.
-void Feeder::work() {
+// Errors need no report here. If a write fails, the child has ended and its exit says why. If a
+// read fails, the host finds that its copy of the bundle is cut short.
+void StdinWriter::work() {
   constexpr std::uint64_t step = std::uint64_t{256} * 1024;
   try {
     for (;;) {
