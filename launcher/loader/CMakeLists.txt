@@ -1,5 +1,6 @@
-# These run inside the tests' processes, before or beside a libc of any version. So they link
-# no libc, and nothing that a distribution's compiler adds by default may need one.
+# The loader's four parts run inside the tests' processes, before or beside a libc of any version.
+# So they link no libc, and the options below turn off each compiler feature that would need one.
+# shim.cpp explains how the parts fit together.
 add_library(kpack_freestanding INTERFACE)
 target_link_libraries(kpack_freestanding INTERFACE kpack_warnings)
 target_include_directories(kpack_freestanding INTERFACE ${PROJECT_SOURCE_DIR}/runtime ..)
@@ -7,7 +8,7 @@ target_compile_options(kpack_freestanding INTERFACE
   -O2 -fPIC -fno-builtin -fno-exceptions -fno-rtti -fno-stack-protector -fno-threadsafe-statics
   -fno-jump-tables -fvisibility=hidden -U_FORTIFY_SOURCE -U_GLIBCXX_ASSERTIONS)
 target_link_options(kpack_freestanding INTERFACE -nostdlib -s LINKER:-z,now,-z,noexecstack)
-if(KPACK_CPU STREQUAL aarch64)  # They would call libgcc, which asks libc what the CPU has.
+if(KPACK_CPU STREQUAL aarch64)  # Outline atomics call libgcc, which asks libc for the CPU's features.
   target_compile_options(kpack_freestanding INTERFACE -mno-outline-atomics)
 endif()
 
@@ -20,8 +21,8 @@ target_link_options(kpack_shim PRIVATE -static-pie)
 add_library(kpack_audit MODULE audit.cpp)
 target_link_options(kpack_audit PRIVATE LINKER:-z,defs)
 
-# Its references to libc carry no version, so any glibc satisfies them. dlsym was in libdl until
-# 2.34, and the empty libdl of later versions lets us name it.
+# The two preloaded libraries refer to libc's symbols without versions, so any glibc satisfies them.
+# dlsym was in libdl until glibc 2.34. Later versions keep an empty libdl, so it can always be linked.
 add_library(kpack_preload MODULE locales.cpp)
 target_link_libraries(kpack_preload PRIVATE -Wl,--no-as-needed -l:libdl.so.2)
 

@@ -1,10 +1,14 @@
-// The audit module, which ld.so loads before any of the program's libraries. It has two jobs.
+// The audit module decides which file ld.so loads for each library. shim.cpp has the overview.
 //
-// It puts the user's environment back, before any constructor can see or pass on the shim's.
+// A search path cannot make that decision. A program's DT_RPATH is searched before it, two programs
+// may need different files of one name, and one folder can contain both a library that must come
+// from the bundle and a library that must come from the host. But ld.so lets a module named in
+// LD_AUDIT replace the name of each library that it is about to search for: see rtld-audit(7). This
+// module replaces the name with the path in the program's plan. A name that is not in the plan,
+// such as the GPU driver's, is searched for on the host as usual.
 //
-// It answers each request for a library from the program's plan. A search path could not do that:
-// DT_RPATH goes before it, two programs may need different files of one name, and one folder can
-// hold both a library that must be ours and one that must be the host's.
+// ld.so loads the module before any of the program's libraries. So the module also restores the
+// user's environment, before any constructor can see or pass on the variables that the shim added.
 #include <link.h>
 #include <linux/limits.h>
 
@@ -18,12 +22,13 @@
 namespace kpack::loader {
 namespace {
 
-// ld.so calls us under its lock, and copies an answer before it asks again.
+// Globals are safe here: ld.so calls the module under its lock, and copies each answer before it
+// asks again.
 const Handoff* handoff;
 std::array<char, PATH_MAX> program_folder;
 std::array<char, PATH_MAX> answer;
 
-std::string_view last_part(std::string_view path) {
+std::string_view file_name(std::string_view path) {
   path.remove_prefix(path.rfind('/') + 1);
   return path;
 }
@@ -33,7 +38,7 @@ void find_program_folder() {
                                   address_of(program_folder.data()), PATH_MAX - 1);
   if (length <= 0) return;
   const std::string_view path = program_folder.data();
-  program_folder[path.size() - last_part(path).size()] = '\0';
+  program_folder[path.size() - file_name(path).size()] = '\0';
 }
 
 const Handoff* find_handoff(char** environment) {
@@ -46,8 +51,9 @@ const Handoff* find_handoff(char** environment) {
   return pointer_at<const Handoff>(address);
 }
 
-// Python reads its variables before any code of ours could run in it. Those that are the host's get
-// another first letter, until kpack_site.py puts them back.
+// Hides the host's PYTHON* variables from the packed Python, which reads them before any Python
+// code of kpack's can run. For example, if KPACK_HOST_PYTHONPATH has the same value as PYTHONPATH,
+// the latter is renamed pYTHONPATH. kpack_site.py restores the names.
 void hide_python_variables(std::span<char*> environment) {
   constexpr std::string_view prefix = "KPACK_HOST_";
   for (const std::string_view copy : environment) {
@@ -58,14 +64,14 @@ void hide_python_variables(std::span<char*> environment) {
   }
 }
 
-[[gnu::constructor]] void start(int /*argc*/, char** /*argv*/, char** environment) {
+[[gnu::constructor]] void restore_environment(int /*argc*/, char** /*argv*/, char** environment) {
   handoff = find_handoff(environment);
   if (handoff == nullptr) return;
   for (std::size_t i = 0; i <= handoff->variable_count; ++i) {
     environment[i] = handoff->environment[i];
   }
-  // Go and the sanitizers find the auxiliary vector just past the environment's end. The room that
-  // is left over becomes entries which they ignore.
+  // Go and the sanitizers expect the auxiliary vector right after the environment's end. So the
+  // slots that the added variables leave become AT_IGNORE entries of that vector.
   char** spare = environment + handoff->variable_count + 1;
   for (std::size_t i = 0; i < added_variables; ++i) spare[i] = pointer_at<char>(AT_IGNORE);
 
@@ -75,14 +81,15 @@ void hide_python_variables(std::span<char*> environment) {
   find_program_folder();
 }
 
-// Null if nothing lies there, as when a test has copied the program elsewhere.
-const char* locate(const char* path, std::string_view rest = {}) {
+// Resolves a path from the plan. A relative path starts at the program's folder, and gets `rest`
+// appended. Returns null if that file is missing, as when a test has copied the program elsewhere.
+const char* resolve_plan_path(const char* path, std::string_view rest = {}) {
   if (path[0] == '/') return path;
   const char* found = (TextBuffer(answer) << program_folder.data() << path << rest).c_str();
   return exists(found) ? found : nullptr;
 }
 
-// Takes the first folder off a list, without the slashes at its end.
+// Removes the first folder from a colon-separated list, and returns it without trailing slashes.
 std::string_view pop_folder(std::string_view& list) {
   const std::size_t colon = list.find(':');
   std::string_view folder(list.data(), colon < list.size() ? colon : list.size());
@@ -91,15 +98,16 @@ std::string_view pop_folder(std::string_view& list) {
   return folder;
 }
 
-bool lists(const char* list, std::string_view folder) {
+bool contains_folder(const char* list, std::string_view folder) {
   for (std::string_view rest = list != nullptr ? list : ""; !rest.empty();) {
     if (pop_folder(rest) == folder) return true;
   }
   return false;
 }
 
-// A test may choose a library, such as a mock, by LD_LIBRARY_PATH. The folders that can only be a
-// test's own choice are those of the run's tree. Those of the host count for nothing here.
+// A test may choose a library, such as a mock, by setting LD_LIBRARY_PATH. Returns that library's
+// path, or null. Only relative folders and folders in a run's tree count, because any other folder
+// may have come from the host's environment and must not override a packed library.
 const char* chosen_by_test(std::string_view name) {
   const char* list = handoff->user_library_path;
   for (std::string_view rest = list != nullptr ? list : ""; !rest.empty();) {
@@ -112,33 +120,37 @@ const char* chosen_by_test(std::string_view name) {
   return nullptr;
 }
 
-const char* apply(const Record& record, std::string_view name) {
+// Returns the path that `record` gives for the library `name`, or null if it does not apply.
+const char* path_from_record(const Record& record, std::string_view name) {
   if (record.tag == Tag::folder && name.starts_with(record.key)) {
-    return locate(record.value, name.data() + record.key.size());
+    return resolve_plan_path(record.value, name.data() + record.key.size());
   }
   if (record.key != name || (record.tag != Tag::name && record.tag != Tag::searched_name)) {
     return nullptr;
   }
   const char* own = record.tag == Tag::searched_name ? chosen_by_test(name) : nullptr;
-  return own != nullptr ? own : locate(record.value);
+  return own != nullptr ? own : resolve_plan_path(record.value);
 }
 
+// Returns the plan's path for the library `name` when `requester` asks for it, or null.
 const char* look_up(std::string_view name, const link_map& requester) {
-  const char* asking = requester.l_name[0] != '\0' ? requester.l_name : "/proc/self/exe";
+  const char* requester_path = requester.l_name[0] != '\0' ? requester.l_name : "/proc/self/exe";
   const char* by_ending = nullptr;
-  const char* only_for = nullptr;
+  const char* required_requester = nullptr;
   Record record;
   for (Plan rest = handoff->plan; rest.pop(record);) {
-    const bool holds = only_for == nullptr ||
-                       (name.ends_with(record.key) && is_same_file(asking, locate(only_for)));
-    only_for = record.tag == Tag::requester ? record.value : nullptr;
-    if (!holds) continue;
-    if (const char* path = apply(record, name)) return path;
+    const bool applies = required_requester == nullptr ||
+                         (name.ends_with(record.key) &&
+                          is_same_file(requester_path, resolve_plan_path(required_requester)));
+    required_requester = record.tag == Tag::requester ? record.value : nullptr;
+    if (!applies) continue;
+    if (const char* path = path_from_record(record, name)) return path;
     if (record.tag == Tag::ending && name.ends_with(record.key)) by_ending = record.value;
   }
-  return by_ending != nullptr && !exists(name.data()) ? locate(by_ending) : nullptr;
+  return by_ending != nullptr && !exists(name.data()) ? resolve_plan_path(by_ending) : nullptr;
 }
 
+// The contents of the host's ld.so.cache, which is mapped at the first call.
 std::string_view host_cache() {
   static std::string_view bytes;
   if (!bytes.empty()) return bytes;
@@ -150,42 +162,45 @@ std::string_view host_cache() {
   return bytes;
 }
 
-// Our ld.so does not know the host's folders, so the shim adds them to LD_LIBRARY_PATH. That puts
-// them before RUNPATH and ld.so.cache, where the host's own ld.so has them after. So they are
-// passed over for a library that the cache has, such as a driver that overrides the system's.
-bool is_too_early(std::string_view path) {
-  const std::string_view name = last_part(path);
+// The packed ld.so does not know the host's system folders, such as /usr/lib64, so the shim adds
+// them to LD_LIBRARY_PATH. That puts them before ld.so.cache, although the host's own ld.so
+// searches them after it. Returns whether `path` is in such a folder and the cache also has the
+// library, as it does for a driver that overrides the system's. The cache's file must then win.
+bool is_overridden_by_cache(std::string_view path) {
+  const std::string_view name = file_name(path);
   if (name.size() == path.size()) return false;
   const std::string_view folder(path.data(), path.size() - name.size() - 1);
-  if (!lists(handoff->plan.find(Tag::host_folders), folder) ||
-      lists(handoff->user_library_path, folder)) {
+  if (!contains_folder(handoff->plan.find(Tag::host_folders), folder) ||
+      contains_folder(handoff->user_library_path, folder)) {
     return false;
   }
   const std::string_view cached = LdCache(host_cache()).find(name);
   return !cached.empty() && exists(cached.data());
 }
 
-// Null leaves the name as it is.
+// Returns what ld.so should try in place of `name`, or null to leave it unchanged. ld.so asks first
+// with the name as requested (LA_SER_ORIG), and then with each path that it is about to try.
 const char* search(std::string_view name, const link_map& requester, unsigned stage) {
   if (stage == LA_SER_ORIG) return look_up(name, requester);
-  // dlmopen looks for ld.so's file, and then knows it by the name that was first asked for.
-  if (last_part(name).starts_with("ld-linux")) return handoff->plan.find(Tag::loader);
+  // dlmopen searches for ld.so's own file. The path is replaced only at this later stage, so that
+  // ld.so still knows itself by the name that was first requested.
+  if (file_name(name).starts_with("ld-linux")) return handoff->plan.find(Tag::loader);
   // An empty path fails as a missing file does, so that the search goes on.
-  return stage == LA_SER_LIBPATH && is_too_early(name) ? "" : nullptr;
+  return stage == LA_SER_LIBPATH && is_overridden_by_cache(name) ? "" : nullptr;
 }
 
 }  // namespace
 }  // namespace kpack::loader
 
 extern "C" [[gnu::visibility("default")]] unsigned la_version(unsigned version) {
-  return version;  // The two calls that we use are the same in every version.
+  return version;  // Both functions of this module are the same in every version of the interface.
 }
 
 // NOLINTNEXTLINE(readability-non-const-parameter): <link.h> declares it so.
 extern "C" [[gnu::visibility("default")]] char* la_objsearch(const char* name, uintptr_t* cookie,
                                                              unsigned flag) {
   using namespace kpack::loader;
-  // Left as ld.so set it, an object's cookie is its link map.
+  // ld.so initialises an object's cookie to its link map, and this module never changes it.
   const char* path =
       handoff != nullptr ? search(name, *pointer_at<link_map>(*cookie), flag) : nullptr;
   return const_cast<char*>(path != nullptr ? path : name);

@@ -1,5 +1,6 @@
-// For standing in front of libc's functions without its headers, whose declarations vary with its
-// version and the build's macros. Every argument that the redirector meets fits a word.
+// Helps the redirector to replace libc's functions without using libc's declarations, which vary
+// with its version and with feature macros. That is possible because every argument of those
+// functions is an integer or a pointer, and so is passed as one word.
 #pragma once
 
 #include <dlfcn.h>
@@ -13,11 +14,13 @@
 
 namespace kpack::loader {
 
-// The function of that name in the next library, which is libc or stands in front of it too.
-class Next {
+// The next definition of a function after the redirector's. It is in libc, or in another library
+// that replaces libc's functions, such as a sanitizer.
+class NextFunction {
  public:
-  // Before glibc 2.36, dlsym(RTLD_NEXT) gives the oldest of several versions.
-  constexpr explicit Next(const char* name, const char* version = nullptr)
+  // Give a `version` if libc has several, because before glibc 2.36 dlsym(RTLD_NEXT) returns the
+  // oldest.
+  constexpr explicit NextFunction(const char* name, const char* version = nullptr)
       : name_(name), version_(version) {}
 
   void* find() {
@@ -26,6 +29,7 @@ class Next {
     return function_;
   }
 
+  // Calls the function, or fails with ENOSYS if the libc is too old to have it.
   template <typename Result = long, typename... Arguments>
   Result call(Arguments... arguments) {
     if (void* function = find())
@@ -46,7 +50,8 @@ class Next {
 
 }  // namespace kpack::loader
 
-// Begins a function that the library exports as `name`.
-#define KPACK_EXPORT(result, name, parameters)                                    \
-  [[gnu::visibility("default")]] result in_front_of_##name parameters asm(#name); \
-  result in_front_of_##name parameters
+// Begins the definition of a function that is exported as `name`. Its C++ name is different, so
+// that it cannot clash with libc's declaration.
+#define KPACK_EXPORT(result, name, parameters)                                   \
+  [[gnu::visibility("default")]] result interposed_##name parameters asm(#name); \
+  result interposed_##name parameters

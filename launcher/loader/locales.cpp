@@ -1,8 +1,9 @@
-// The preloaded library, which lets a program find the packed locales and character sets.
+// A preloaded library that lets a program find the packed locales and iconv modules.
 //
-// glibc looks for them at paths of the build machine, unless LOCPATH and GCONV_PATH say otherwise.
-// Left set, those would break the host's programs that a test starts. So they are set only around
-// the calls that read them.
+// The packed glibc looks for both at the build machine's paths, unless LOCPATH and GCONV_PATH are
+// set. If those variables stayed set, they would break any program of the host's that a test
+// starts. So this library wraps the calls that read them, and sets them only while such a call
+// runs.
 #include <dlfcn.h>
 #include <iconv.h>
 #include <linux/limits.h>
@@ -21,20 +22,23 @@
 namespace kpack::loader {
 namespace {
 
-// It holds a process id, so that the child of a fork can tell that the holder is gone.
-std::atomic<long> holder;
+// The id of the process that holds the lock, or 0. A forked child may inherit a held lock without
+// the thread that would release it. The child sees another process's id here, and takes the lock
+// over.
+std::atomic<long> lock_owner;
 
 struct Lock {
   Lock() {
     const long self = system_call(SYS_getpid);
-    while (holder.exchange(self) == self) system_call(SYS_sched_yield);
+    while (lock_owner.exchange(self) == self) system_call(SYS_sched_yield);
   }
   Lock(const Lock&) = delete;
   Lock& operator=(const Lock&) = delete;
-  ~Lock() { holder = 0; }
+  ~Lock() { lock_owner = 0; }
 };
 
-// NAME=folder. Both variables are cut at colons, so a folder with one goes by an open file.
+// A variable, such as LOCPATH=folder, that can be added to the environment for one call. glibc
+// splits both variables at colons, so a folder whose path has a colon is given as /proc/self/fd/N.
 class FolderVariable {
  public:
   void set(std::string_view name, const char* folder) {
@@ -49,12 +53,13 @@ class FolderVariable {
     }
   }
 
-  // The user's own setting stands.
+  // False if there is no folder, or if the user has set the variable.
   [[nodiscard]] bool applies() const { return !name_.empty() && getenv(name_.data()) == nullptr; }
 
-  // setenv could free what another thread is reading. This swaps in a list that is never freed.
+  // Runs `call` with the variable set, and returns its result. setenv could free a list that
+  // another thread is reading, so this swaps in a copy of the environment that is never freed.
   template <typename Call>
-  auto during(const Call& call) {
+  auto with_variable_set(const Call& call) {
     std::size_t count = 0;
     while (environ != nullptr && environ[count] != nullptr) ++count;
     if (count + 2 > capacity_) {
@@ -95,7 +100,8 @@ constinit FolderVariable locale_path;
 bool host_locales_first;
 std::atomic<bool> prepared;
 
-// glibc reads GCONV_PATH once, at the first conversion or named locale, so make that happen now.
+// Reads the plan, on the first call. glibc reads GCONV_PATH only once, at the first conversion or
+// named locale, so this function also opens a converter while the variable is set.
 void prepare() {
   if (prepared) return;
   auto* open = next_definition<decltype(iconv_open)>(next_iconv_open, "iconv_open");
@@ -107,7 +113,7 @@ void prepare() {
   gconv_path.set("GCONV_PATH", plan.find(Tag::gconv));
   if (gconv_path.applies()) {
     const int saved = errno;
-    iconv_t converter = gconv_path.during([&] { return open("UCS-4", "UTF-8"); });
+    iconv_t converter = gconv_path.with_variable_set([&] { return open("UCS-4", "UTF-8"); });
     if (address_of(converter) != -1) iconv_close(converter);
     errno = saved;
   }
@@ -118,7 +124,8 @@ bool is_built_in(const char* name) {
   return name == nullptr || std::string_view(name) == "C" || std::string_view(name) == "POSIX";
 }
 
-// libstdc++ reads these variables itself, and then asks for the locale by name.
+// Whether the locale `name` comes from LANG or LC_*. A name that is not empty may do so too,
+// because libstdc++ reads those variables itself and then asks for the locale by name.
 bool is_from_environment(std::string_view name) {
   if (name.empty()) return true;
   for (char** entry = environ; entry != nullptr && *entry != nullptr; ++entry) {
@@ -134,18 +141,20 @@ bool is_from_environment(std::string_view name) {
   return false;
 }
 
+// Tries `load` on the packed locales and on the host's, in the order that the plan gives.
 template <typename Load>
 auto load_by_name(const char* name, const Load& load) {
   if (!locale_path.applies()) return load(name);
   if (host_locales_first) {
     if (auto result = load(name)) return result;
   }
-  auto result = locale_path.during([&] { return load(name); });
+  auto result = locale_path.with_variable_set([&] { return load(name); });
   return result != nullptr || host_locales_first ? result : load(name);
 }
 
-// The target's LANG may name a locale that is not packed, and that our glibc cannot read from the
-// host. A test should not fail for the language of a machine, so it gets a neutral locale.
+// The target's LANG may name a locale that is not packed, and that the packed glibc cannot read
+// from the host. A test should not fail because of a machine's language, so it then gets a neutral
+// locale.
 template <typename Load>
 auto load_locale(const char* name, const Load& load) {
   if (is_built_in(name)) return load(name);

@@ -1,9 +1,9 @@
-// All of the loader that is written for a CPU.
+// The only code in the loader that depends on the CPU.
 //
-//   system_call()           A failed call gives minus its errno.
+//   system_call()           Returns the call's result, or minus the errno if it failed.
 //   jump()                  Starts ld.so as the kernel would have, with no function to run at exit.
 //   KPACK_START(function)   Defines _start, which passes the kernel's stack to the function.
-//   KPACK_LOADER            Cpu::loader, for the assembler.
+//   KPACK_LOADER            The standard path of ld.so, as in Cpu::loader, as a string literal.
 #pragma once
 
 namespace kpack::loader {
@@ -58,7 +58,8 @@ inline long system_call(long number, long a = 0, long b = 0, long c = 0, long d 
   __builtin_unreachable();
 }
 
-// A probe is entered from ld.so, by an indirect branch: "hint 34" is BTI's landing pad.
+// ld.so enters the GPU probe by an indirect branch. "hint 34" is the landing pad that branch target
+// identification (BTI) demands there.
 #define KPACK_CALL_WITH_STACK "hint 34; mov x29, 0; mov x0, sp; bl "
 #define KPACK_LOADER "/lib/ld-linux-aarch64.so.1"
 

@@ -10,8 +10,8 @@
 namespace kpack::loader {
 namespace {
 
-// Linux rounds a length up by itself. qemu does not, where it emulates pages larger than its
-// host's.
+// Rounds `size` up to whole pages. Linux does so itself in mmap, but qemu does not when it emulates
+// pages that are larger than its host's.
 std::size_t whole_pages(std::size_t size, std::size_t page_size) {
   return (size + page_size - 1) / page_size * page_size;
 }
@@ -28,7 +28,8 @@ bool map_segment(long file, char* base, const Elf64_Phdr& segment, std::size_t p
   }
   if (segment.p_memsz == segment.p_filesz) return true;
 
-  // The zero-filled end. ld.so's first allocator also counts on the rest of the page being zero.
+  // The segment ends with zero-filled data (.bss). ld.so's early allocator also relies on the rest
+  // of the last page being zero.
   std::size_t at =
       segment.p_filesz > 0 ? segment.p_vaddr + segment.p_filesz : segment.p_vaddr - lead;
   for (; at % page_size != 0; ++at) base[at] = 0;
@@ -54,9 +55,9 @@ MappedLoader map_file(long file, std::size_t page_size) {
     if (segment.p_vaddr < low) low = segment.p_vaddr / page_size * page_size;
     high = segment.p_vaddr + segment.p_memsz;
   }
-  char* room = map(nullptr, high - low, PROT_NONE, MAP_ANONYMOUS);
-  if (room == nullptr) return {};
-  char* base = room - low;
+  char* reserved = map(nullptr, high - low, PROT_NONE, MAP_ANONYMOUS);
+  if (reserved == nullptr) return {};
+  char* base = reserved - low;
   for (const auto& segment : segments) {
     if (segment.p_type == PT_LOAD && !map_segment(file, base, segment, page_size)) return {};
   }

@@ -9,7 +9,7 @@ struct MappedLoader {
   const char* entry = nullptr;
 };
 
-// Maps an ld.so as the kernel maps a program's interpreter.
+// Maps the ld.so at `path` into memory, as the kernel maps a program's interpreter.
 MappedLoader map_loader(const char* path, std::size_t page_size);
 
 }  // namespace kpack::loader

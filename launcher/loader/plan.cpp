@@ -17,7 +17,7 @@ std::string_view read_records(long program) {
     if (segment.p_type != PT_INTERP) continue;
     const std::size_t start = segment.p_offset + segment.p_filesz;
     const std::size_t size = static_cast<std::size_t>(file_size(program)) - start;
-    char* bytes = allocate(size + 2);  // Two NULs more end even a record that was cut short.
+    char* bytes = allocate(size + 2);  // Two extra NULs terminate even a truncated record.
     if (bytes == nullptr || !read_at(program, bytes, size, start)) return {};
     return {bytes, size};
   }

@@ -1,3 +1,4 @@
+// Reads the plan that the launcher appended to a program. plan_format.hpp describes the format.
 #pragma once
 
 #include <string_view>
@@ -14,12 +15,13 @@ struct Record {
 
 class Plan {
  public:
-  // The plan of the running program. It is empty if that cannot be read.
+  // Returns the running program's plan, or an empty plan if it cannot be read.
   static Plan read();
 
-  // Null where there is no such record.
+  // Returns the value of the first record with this tag, or null if there is none.
   [[nodiscard]] const char* find(Tag tag) const;
-  // Takes the first record off a copy of the plan. False at the end.
+  // Moves the first record into `record`, or returns false if none is left. To loop over a plan,
+  // call this on a copy.
   bool pop(Record& record);
 
  private:

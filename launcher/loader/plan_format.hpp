@@ -1,38 +1,43 @@
-// What the launcher appends to each dynamic program: the shim's path, and then the plan.
+// The launcher appends two things to each dynamic program: the shim's path, ended by a NUL, and the
+// plan, which tells the loader how to load that program.
 //
-// The plan travels in the program so that it holds however the program is started: with an empty
-// environment, through /proc/self/exe, or as a copy. Each record is a tag and a key, a NUL, a value
-// and a NUL. The shim's path ends with a NUL too.
+// The plan is a list of records. For example, "Nlibz.so.1\0../lib/libz.so.1.3\0" says where to find
+// libz.so.1. A record is a one-byte tag, a key, a NUL, a value and a NUL. The key may be empty.
+//
+// The plan is kept in the program's file so that it applies however the program is started: with an
+// empty environment, through /proc/self/exe, or as a copy.
 #pragma once
 
 namespace kpack::loader {
 
 enum class Tag : char {
-  loader = 'L',        // The ld.so.
-  audit_module = 'A',  // Ours.
-  preloads = 'P',      // Names for LD_PRELOAD.
-  tunables = 'T',      // For GLIBC_TUNABLES.
-  search_path = 'H',   // Where to look for what is not packed, after the user's LD_LIBRARY_PATH.
-  host_folders = 'F',  // Those of its folders that are to come after ld.so.cache too.
+  loader = 'L',        // The path of the ld.so to use.
+  audit_module = 'A',  // The path of the audit module.
+  preloads = 'P',      // Libraries to add to LD_PRELOAD.
+  tunables = 'T',      // Settings to add to GLIBC_TUNABLES.
+  search_path = 'H',   // Folders to search for the host's libraries, after LD_LIBRARY_PATH.
+  host_folders = 'F',  // The folders in search_path that must also come after ld.so.cache.
 
-  runs = 'W',   // The folder that holds the trees of all runs.
-  cache = 'K',  // The one that holds that.
+  runs = 'W',   // The folder that contains the trees of all runs.
+  cache = 'K',  // The cache, which contains that folder.
 
-  // The value is a path. A relative one starts at the program's folder.
-  requester = 'Q',      // The next record holds only when this file asks.
-  name = 'N',           // The key is what ld.so is asked for.
-  searched_name = 'D',  // The same, unless the test's own LD_LIBRARY_PATH has such a file.
-  ending = 'E',         // The key is the end of a path at which there is no file.
-  folder = 'R',         // The key is a folder of the build machine, with a slash at its end.
+  // These records find libraries. The value is a path, either absolute or relative to the program's
+  // folder.
+  requester = 'Q',      // The next record applies only to requests from this file.
+  name = 'N',           // The key is the name that ld.so is asked for.
+  searched_name = 'D',  // Like `name`, but the test's own LD_LIBRARY_PATH comes first.
+  ending = 'E',         // The key is the end of a requested path that does not exist.
+  folder = 'R',         // The key is a folder of the build machine, with a trailing slash.
 
   python = 'Y',         // The program is the packed Python.
-  moved = 'M',          // The key is a path of the build machine, for the redirector.
-  gconv = 'G',          // The folder of iconv's modules, if the glibc is ours.
-  locales = 'C',        // The folder of our locales, which come first.
-  spare_locales = 'S',  // The same, where the host's come first.
+  moved = 'M',          // The redirector maps the key, a build machine's path, to the value.
+  gconv = 'G',          // The folder of iconv's modules, if the packed glibc is in use.
+  locales = 'C',        // The folder of the packed locales, to try before the host's.
+  spare_locales = 'S',  // The folder of the packed locales, to try after the host's.
 };
 
-// A preloaded library goes by a bare name, since LD_PRELOAD cannot hold a space or a colon.
+// LD_PRELOAD cannot contain a path with a space or a colon. So it gets these bare names, and the
+// audit module resolves them from the plan.
 constexpr const char* preload_name = "kpack-preload.so";
 constexpr const char* redirector_name = "kpack-redirect.so";
 

@@ -1,9 +1,17 @@
-// The redirector is preloaded into programs that hold a path of the build machine. One that missed
-// a function would give false greens: without glob, a test finds no inputs and passes. So it has
-// every function of libc that takes a path, but for dlopen, which the audit module answers, and
-// those that are only for root, such as mount.
+// The redirector is a preloaded library that makes the build machine's paths work on the target.
 //
-// This file has those that only take paths.
+// Tests often have such a path compiled in, as in fopen("/home/alice/project/data/input"). The file
+// is in the bundle, but it is unpacked elsewhere. A mount namespace could put it back at the old
+// path, but most containers forbid namespaces. So the redirector replaces libc's functions: each
+// replacement translates its paths (path_map.hpp), and then calls the real function.
+//
+// A function that is missed can make a test pass wrongly. Without glob, for example, a test would
+// find no inputs and have nothing to check. So tests/integration/paths/every-call.sh compares the
+// redirector with libc's symbols, and tests/support/libc-exceptions.txt gives the reason for each
+// function that is left alone.
+//
+// This file has the functions that only take paths. redirect_results.cpp has the functions that
+// also return paths, and redirect_programs.cpp has the functions that start programs.
 #include <array>
 
 #include "loader/interpose.hpp"
@@ -13,8 +21,9 @@ namespace {
 
 using Words = std::array<long, 6>;
 
-// `paths` has a bit for each argument that is one.
-long call_with_paths(Next& next, unsigned paths, Words words) {
+// Calls `next` with the arguments `words`. Bit N of `paths` says that argument N is a path to
+// translate.
+long call_with_paths(NextFunction& next, unsigned paths, Words words) {
   for (unsigned place = 0; place < words.size(); ++place) {
     if ((paths >> place & 1U) == 0) continue;
     words[place] = address_of(
@@ -27,11 +36,12 @@ constexpr unsigned first = 1;
 constexpr unsigned second = 2;
 constexpr unsigned third = 4;
 constexpr unsigned fourth = 8;
+constexpr unsigned fifth = 16;
 
 }  // namespace
 
 #define REDIRECT(name, paths)                                                  \
-  constinit Next next_##name(#name);                                           \
+  constinit NextFunction next_##name(#name);                                   \
   KPACK_EXPORT(long, name, (long a, long b, long c, long d, long e, long f)) { \
     return call_with_paths(next_##name, (paths), {a, b, c, d, e, f});          \
   }
@@ -46,6 +56,7 @@ REDIRECT(__open64_2, first)
 REDIRECT_WITH_64(openat, second)
 REDIRECT(__openat_2, second)
 REDIRECT(__openat64_2, second)
+REDIRECT(open_tree, second)
 REDIRECT_WITH_64(creat, first)
 REDIRECT_WITH_64(fopen, first)
 REDIRECT_WITH_64(freopen, first)
@@ -114,9 +125,14 @@ REDIRECT(removexattr, first)
 REDIRECT(lremovexattr, first)
 
 REDIRECT(inotify_add_watch, second)
+REDIRECT(fanotify_mark, fifth)
 REDIRECT(name_to_handle_at, second)
 REDIRECT(ftok, first)
 REDIRECT(setmntent, first)
+REDIRECT(utmpname, first)
+REDIRECT(utmpxname, first)
+REDIRECT(updwtmp, first)
+REDIRECT(updwtmpx, first)
 REDIRECT(catopen, first)
 REDIRECT(bindtextdomain, second)
 REDIRECT(posix_spawn_file_actions_addopen, third)
@@ -124,7 +140,7 @@ REDIRECT(posix_spawn_file_actions_addchdir_np, second)
 // clang-format on
 // NOLINTEND(bugprone-reserved-identifier)
 
-// A child may call it between clone and exec, where dlsym would not be safe.
+// A child process may call chdir between clone and exec, where dlsym is not safe.
 [[gnu::constructor]] static void find_early() {
   next_chdir.find();
 }

@@ -1,5 +1,5 @@
-// The part of the redirector that starts programs. A child may be the host's, and have no
-// redirector, so the paths in its arguments and variables are replaced too.
+// The redirector's functions that start programs. The new program may be one of the host's, which
+// has no redirector, so the old paths in its arguments and variables are translated too.
 #include <unistd.h>
 
 #include <array>
@@ -12,29 +12,30 @@
 namespace kpack::loader {
 namespace {
 
-using List = const char* const*;
+using StringList = const char* const*;
 
-constinit Next next_execve("execve");
-constinit Next next_execvpe("execvpe");
-constinit Next next_execveat("execveat");
-constinit Next next_spawn("posix_spawn", "GLIBC_2.15");
-constinit Next next_spawnp("posix_spawnp", "GLIBC_2.15");
+constinit NextFunction next_execve("execve");
+constinit NextFunction next_execvpe("execvpe");
+constinit NextFunction next_execveat("execveat");
+constinit NextFunction next_fexecve("fexecve");
 
-// A child may call these between clone and exec, where dlsym would not be safe.
+// A child process may call these functions between clone and exec, where dlsym is not safe.
 [[gnu::constructor]] void find_early() {
   next_execve.find();
   next_execvpe.find();
+  next_fexecve.find();
 }
 
-std::size_t count_of(List list) {
+std::size_t count_of(StringList list) {
   std::size_t count = 0;
   while (list != nullptr && list[count] != nullptr) ++count;
   return count;
 }
 
-// Few lists hold an old path, and the others need no room on a stack that may be small.
+// Calls `use` with the translation of `list`. The stack may be small, so a list without old paths,
+// as most are, is not copied.
 template <typename Use>
-int with_mapped(List list, const Use& use) {
+int with_mapped(StringList list, const Use& use) {
   const std::size_t count = count_of(list);
   bool any = false;
   for (std::size_t i = 0; i < count; ++i) any |= map_text(list[i], nullptr) != 0;
@@ -44,7 +45,8 @@ int with_mapped(List list, const Use& use) {
   return use(mapped);
 }
 
-// Its plan then ends with the redirector's name.
+// Whether `program` will load the redirector itself. The plan at the end of its file then ends with
+// the redirector's name.
 bool is_redirected(const char* program) {
   constexpr std::string_view name = redirector_name;
   std::array<char, name.size() + 1> end{};
@@ -55,26 +57,31 @@ bool is_redirected(const char* program) {
   return std::string_view(end.data(), name.size()) == name;
 }
 
-template <typename Start>
-int start(const char* program, List arguments, List variables, const Start& with) {
+// Calls `launch` with the translated path, arguments and variables.
+template <typename Launch>
+int launch_mapped(const char* program, StringList arguments, StringList variables,
+                  const Launch& launch) {
   const char* path = KPACK_MAPPED(map_path, program);
-  const auto with_arguments = [&](List new_arguments) {
-    return with_mapped(
-        variables, [&](List new_variables) { return with(path, new_arguments, new_variables); });
+  const auto with_arguments = [&](StringList new_arguments) {
+    return with_mapped(variables, [&](StringList new_variables) {
+      return launch(path, new_arguments, new_variables);
+    });
   };
-  // A death test's child must find its own __FILE__ in an argument.
+  // A redirected program gets its arguments unchanged. The child of a GoogleTest death test, for
+  // example, compares an argument with its own __FILE__.
   return is_redirected(path) ? with_arguments(arguments) : with_mapped(arguments, with_arguments);
 }
 
-int become(Next& next, const char* program, List arguments, List variables) {
-  return start(program, arguments, variables,
-               [&](auto... mapped) { return next.call<int>(mapped...); });
+int exec(NextFunction& next, const char* program, StringList arguments, StringList variables) {
+  return launch_mapped(program, arguments, variables,
+                       [&](auto... mapped) { return next.call<int>(mapped...); });
 }
 
-enum class Variables { inherited, last_argument };
+enum class EnvironmentSource { inherited, last_argument };
 
-int become_by_list(Next& next, const char* program, const char* name, va_list rest,
-                   Variables from) {
+// Implements execl and its relatives, whose arguments are `name` and then `rest`, up to a null.
+int exec_variadic(NextFunction& next, const char* program, const char* name, va_list rest,
+                  EnvironmentSource from) {
   va_list counted;
   va_copy(counted, rest);
   std::size_t count = 0;
@@ -82,70 +89,80 @@ int become_by_list(Next& next, const char* program, const char* name, va_list re
   va_end(counted);
   auto** arguments = static_cast<const char**>(__builtin_alloca((count + 1) * sizeof(char*)));
   for (std::size_t i = 0; i <= count; ++i) arguments[i] = i == 0 ? name : va_arg(rest, const char*);
-  return become(next, program, arguments,
-                from == Variables::inherited ? environ : va_arg(rest, List));
+  return exec(next, program, arguments,
+              from == EnvironmentSource::inherited ? environ : va_arg(rest, StringList));
 }
 
-int spawn(Next& next, void* child, const char* program, void* actions, void* attributes,
-          List arguments, List variables) {
-  return start(program, arguments, variables, [&](const char* path, auto... lists) {
+// Implements posix_spawn and its relatives, which return an error number and do not set errno.
+int spawn(NextFunction& next, void* child, const char* program, void* actions, void* attributes,
+          StringList arguments, StringList variables) {
+  if (next.find() == nullptr) return ENOSYS;
+  return launch_mapped(program, arguments, variables, [&](const char* path, auto... lists) {
     return next.call<int>(child, path, actions, attributes, lists...);
   });
 }
 
 }  // namespace
 
-KPACK_EXPORT(int, execve, (const char* path, List arguments, List variables)) {
-  return become(next_execve, path, arguments, variables);
+KPACK_EXPORT(int, execve, (const char* path, StringList arguments, StringList variables)) {
+  return exec(next_execve, path, arguments, variables);
 }
-KPACK_EXPORT(int, execv, (const char* path, List arguments)) {
-  return become(next_execve, path, arguments, environ);
+KPACK_EXPORT(int, execv, (const char* path, StringList arguments)) {
+  return exec(next_execve, path, arguments, environ);
 }
-KPACK_EXPORT(int, execvpe, (const char* name, List arguments, List variables)) {
-  return become(next_execvpe, name, arguments, variables);
+KPACK_EXPORT(int, execvpe, (const char* name, StringList arguments, StringList variables)) {
+  return exec(next_execvpe, name, arguments, variables);
 }
-KPACK_EXPORT(int, execvp, (const char* name, List arguments)) {
-  return become(next_execvpe, name, arguments, environ);
+KPACK_EXPORT(int, execvp, (const char* name, StringList arguments)) {
+  return exec(next_execvpe, name, arguments, environ);
 }
 KPACK_EXPORT(int, execveat,
-             (int folder, const char* path, List arguments, List variables, int flags)) {
-  return start(path, arguments, variables,
-               [&](auto... mapped) { return next_execveat.call<int>(folder, mapped..., flags); });
+             (int folder, const char* path, StringList arguments, StringList variables,
+              int flags)) {
+  return launch_mapped(path, arguments, variables, [&](auto... mapped) {
+    return next_execveat.call<int>(folder, mapped..., flags);
+  });
+}
+KPACK_EXPORT(int, fexecve, (int file, StringList arguments, StringList variables)) {
+  return launch_mapped(nullptr, arguments, variables, [&](const char* /*path*/, auto... lists) {
+    return next_fexecve.call<int>(file, lists...);
+  });
 }
 
-#define BY_LIST(name, next, variables)                                        \
-  KPACK_EXPORT(int, name, (const char* program, const char* first, ...)) {    \
-    va_list rest;                                                             \
-    va_start(rest, first);                                                    \
-    const int result = become_by_list(next, program, first, rest, variables); \
-    va_end(rest);                                                             \
-    return result;                                                            \
+#define EXEC_VARIADIC(name, next, variables)                                 \
+  KPACK_EXPORT(int, name, (const char* program, const char* first, ...)) {   \
+    va_list rest;                                                            \
+    va_start(rest, first);                                                   \
+    const int result = exec_variadic(next, program, first, rest, variables); \
+    va_end(rest);                                                            \
+    return result;                                                           \
   }
-BY_LIST(execl, next_execve, Variables::inherited)
-BY_LIST(execle, next_execve, Variables::last_argument)
-BY_LIST(execlp, next_execvpe, Variables::inherited)
+EXEC_VARIADIC(execl, next_execve, EnvironmentSource::inherited)
+EXEC_VARIADIC(execle, next_execve, EnvironmentSource::last_argument)
+EXEC_VARIADIC(execlp, next_execvpe, EnvironmentSource::inherited)
 
-KPACK_EXPORT(int, posix_spawn,
-             (void* child, const char* path, void* actions, void* attributes, List arguments,
-              List variables)) {
-  return spawn(next_spawn, child, path, actions, attributes, arguments, variables);
-}
-KPACK_EXPORT(int, posix_spawnp,
-             (void* child, const char* name, void* actions, void* attributes, List arguments,
-              List variables)) {
-  return spawn(next_spawnp, child, name, actions, attributes, arguments, variables);
-}
+#define SPAWN(name, version)                                                       \
+  KPACK_EXPORT(int, name,                                                          \
+               (void* child, const char* program, void* actions, void* attributes, \
+                StringList arguments, StringList variables)) {                     \
+    static constinit NextFunction next(#name, version);                            \
+    return spawn(next, child, program, actions, attributes, arguments, variables); \
+  }
+SPAWN(posix_spawn, "GLIBC_2.15")
+SPAWN(posix_spawnp, "GLIBC_2.15")
+SPAWN(pidfd_spawn, nullptr)
+SPAWN(pidfd_spawnp, nullptr)
 
 KPACK_EXPORT(int, system, (const char* command)) {
-  static constinit Next next("system");
+  static constinit NextFunction next("system");
   return next.call<int>(KPACK_MAPPED(map_text, command));
 }
 KPACK_EXPORT(void*, popen, (const char* command, const char* mode)) {
-  static constinit Next next("popen");
+  static constinit NextFunction next("popen");
   return next.call<void*>(KPACK_MAPPED(map_text, command), mode);
 }
 KPACK_EXPORT(int, wordexp, (const char* words, void* result, int flags)) {
-  static constinit Next next("wordexp");
+  static constinit NextFunction next("wordexp");
   return next.call<int>(KPACK_MAPPED(map_text, words), result, flags);
 }
 

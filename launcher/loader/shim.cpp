@@ -1,11 +1,41 @@
-// The interpreter of every packed program.
+// The shim is the ELF interpreter of every packed dynamic program. Read this file first.
 //
-// A program must run on an ld.so of our choice, and yet be started in the ordinary way, or
-// /proc/self/exe and every re-execution go wrong. So the kernel starts this in place of ld.so. It
-// maps the ld.so that the program's plan names, gives it a copy of the start-up stack with a few
-// variables added, and jumps. The audit module takes those out again.
+// The problem
 //
-// Nothing relocates the shim, so it must have no pointer in its data, and no constructor.
+// Suppose that a test was built on Debian 12, with glibc 2.36, and must run on CentOS 7, with glibc
+// 2.17. The bundle contains the newer glibc and the test's other libraries, but the program names
+// /lib64/ld-linux-x86-64.so.2 as its interpreter, which is the host's dynamic linker (ld.so). An
+// ld.so works only with the libc of its own version, and the host's will not look in the bundle.
+//
+// Each of the usual remedies breaks something that test suites do:
+//
+//  - LD_LIBRARY_PATH is inherited. When a test starts the host's /bin/sh, the shell loads the
+//    packed libc with the host's ld.so, and crashes.
+//  - Running "ld.so --library-path DIR program" makes /proc/self/exe point to ld.so. A program that
+//    starts itself again, or looks for files beside itself, then fails.
+//  - Setting RPATHs means editing libraries, which NVIDIA's licence forbids.
+//
+// The approach
+//
+// The program is started by an ordinary execve, and the libraries stay as they are. Only the
+// program's interpreter changes:
+//
+//  1. When the launcher unpacks a program, it points PT_INTERP at the shim and appends a "plan" to
+//     the file. The plan says which ld.so to use, and which file provides each library. See
+//     plan_format.hpp.
+//  2. The kernel maps the program and the shim, and starts the shim.
+//  3. The shim reads the plan from /proc/self/exe, and maps that ld.so as the kernel would have.
+//  4. The shim copies the start-up stack, adds LD_AUDIT and a few other variables to the copy, and
+//     jumps to ld.so, which finds everything as if the kernel had started it.
+//  5. ld.so loads the audit module (audit.cpp). The module restores the user's environment, so that
+//     neither the test nor its children see the added variables, and then tells ld.so where each
+//     library is.
+//
+// A plan may also name two libraries to preload: locales.cpp makes the packed locales visible, and
+// the redirector (redirect_files.cpp) makes the build machine's paths work.
+//
+// The shim runs before any libc exists, so it makes system calls directly. Nothing relocates the
+// shim either, so it must have no pointer in its initialised data, and no constructor.
 #include <elf.h>
 
 #include <linux/limits.h>
@@ -34,8 +64,8 @@ std::string_view or_empty(const char* text) {
   return text != nullptr ? text : "";
 }
 
-// The kernel's stack holds argc, the arguments, a null, the variables, a null and the auxiliary
-// vector, all in words.
+// The stack that the kernel gives a new process. It is an array of words: argc, the arguments, a
+// null, the environment variables, a null, and the auxiliary vector.
 struct StartStack {
   explicit StartStack(char** words)
       : start(words), environment(words + 2 + address_of(words[0])), end(environment) {
@@ -60,37 +90,40 @@ struct StartStack {
   Elf64_auxv_t* auxiliary;
 };
 
-// Makes the variables that ld.so is to see in place of the user's.
-class Variables {
+// Edits the copy of the environment that ld.so will read.
+class LoaderEnvironment {
  public:
-  Variables(char** environment, std::size_t count) : environment_(environment, count) {}
+  LoaderEnvironment(char** environment, std::size_t count) : environment_(environment, count) {}
 
-  // Hides the user's variable, since versions of ld.so differ on which of two would count.
+  // Removes the variable `name` and returns its value, or null if it was not set. It cannot stay,
+  // because versions of ld.so disagree on which of two variables with one name counts.
   const char* take(std::string_view name) {
     const char* value = nullptr;
     for (char*& entry : environment_) {
       if (const char* found = value_of(entry, name)) {
         value = found;
-        entry = filler();
+        entry = placeholder();
       }
     }
     return value;
   }
 
-  // Joins two lists, of which either may be null. ld.so is better off with no empty variable.
+  // Returns "name=first:second", where either list may be null. If both are empty, it returns the
+  // placeholder, so that ld.so never has to interpret an empty list.
   static char* make(std::string_view name, const char* first, const char* second) {
     const std::string_view left = or_empty(first);
     const std::string_view right = or_empty(second);
-    if (left.empty() && right.empty()) return filler();
+    if (left.empty() && right.empty()) return placeholder();
     const std::size_t size = name.size() + left.size() + right.size() + 3;
-    char* room = allocate(size);
-    if (room == nullptr) fail("out of memory", "");
-    TextBuffer text({room, size});
+    char* buffer = allocate(size);
+    if (buffer == nullptr) fail("out of memory", "");
+    TextBuffer text({buffer, size});
     return (text << name << "=" << left << (left.empty() || right.empty() ? "" : ":") << right)
         .c_str();
   }
 
-  static char* filler() { return const_cast<char*>("KPACK_UNUSED="); }
+  // A harmless variable, which keeps the number of entries in the environment fixed.
+  static char* placeholder() { return const_cast<char*>("KPACK_UNUSED="); }
 
  private:
   std::span<char*> environment_;
@@ -100,7 +133,8 @@ constinit Handoff handoff{};
 std::array<char, 64> handoff_text;
 std::array<char, 64> audit_text;
 
-// ld.so cuts LD_AUDIT at colons, and ignores a long path. Such a module goes by an open file.
+// Returns the audit module's path for LD_AUDIT. ld.so splits that variable at colons and ignores a
+// long path, so such a path is opened here and passed as /proc/self/fd/N.
 const char* audit_module_path() {
   const char* path = handoff.plan.find(Tag::audit_module);
   if (path == nullptr || !exists(path)) fail("the cache has lost ", or_empty(path));
@@ -112,19 +146,21 @@ const char* audit_module_path() {
       .c_str();
 }
 
+// Fills the `added_variables` slots that follow the `count` variables of `environment`.
 void add_variables(char** environment, std::size_t count) {
-  Variables user(environment, count);
+  LoaderEnvironment user(environment, count);
   const Plan& plan = handoff.plan;
   char** added = environment + count;
   handoff.user_library_path = user.take("LD_LIBRARY_PATH");
-  added[0] =
-      Variables::make("LD_LIBRARY_PATH", handoff.user_library_path, plan.find(Tag::search_path));
-  added[1] = Variables::make("LD_AUDIT", audit_module_path(), user.take("LD_AUDIT"));
-  // The user's come first, as a sanitizer that they preload demands.
-  added[2] = Variables::make("LD_PRELOAD", user.take("LD_PRELOAD"), plan.find(Tag::preloads));
-  added[3] =
-      Variables::make("GLIBC_TUNABLES", plan.find(Tag::tunables), user.take("GLIBC_TUNABLES"));
-  added[4] = Variables::filler();
+  added[0] = LoaderEnvironment::make("LD_LIBRARY_PATH", handoff.user_library_path,
+                                     plan.find(Tag::search_path));
+  added[1] = LoaderEnvironment::make("LD_AUDIT", audit_module_path(), user.take("LD_AUDIT"));
+  // The user's libraries come first, because a preloaded sanitizer insists on being first.
+  added[2] =
+      LoaderEnvironment::make("LD_PRELOAD", user.take("LD_PRELOAD"), plan.find(Tag::preloads));
+  added[3] = LoaderEnvironment::make("GLIBC_TUNABLES", plan.find(Tag::tunables),
+                                     user.take("GLIBC_TUNABLES"));
+  added[4] = LoaderEnvironment::placeholder();
   added[5] = (TextBuffer(handoff_text)
               << handoff_variable << "=" << static_cast<unsigned long>(address_of(&handoff)))
                  .c_str();
@@ -144,7 +180,8 @@ extern "C" [[noreturn]] [[gnu::used]] void shim_main(char** words) {
   if (loader.base == nullptr) fail("cannot map ", path);
   stack.auxiliary_entry(AT_BASE).a_un.a_val = static_cast<unsigned long>(address_of(loader.base));
 
-  // The copy lies below this frame, and the program's stack grows on from there.
+  // The kernel's stack has no room for more variables, so ld.so gets a copy with a gap after the
+  // last one. The copy lies below this frame, and the program's stack grows down from there.
   const auto size = static_cast<std::size_t>(stack.end - stack.start);
   const auto head =
       static_cast<std::size_t>(stack.environment - stack.start) + stack.variable_count;

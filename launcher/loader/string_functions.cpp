@@ -1,5 +1,6 @@
-// What the compiler and std::string_view call behind our back. Being hidden, these neither replace
-// libc's for the program, nor can be replaced by a sanitizer's that is not ready yet.
+// The C functions that the compiler and std::string_view call implicitly. They are hidden symbols,
+// so they do not replace libc's for the program, and a sanitizer that is not initialised yet cannot
+// replace them.
 #include <cstddef>
 
 extern "C" {

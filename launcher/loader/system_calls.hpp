@@ -1,4 +1,4 @@
-// Linux without a libc.
+// The few system calls that the loader needs, made directly because it has no libc.
 #pragma once
 
 #include <fcntl.h>
@@ -13,7 +13,7 @@
 
 namespace kpack::loader {
 
-// Where an address has been a number: in the auxiliary vector, an ELF header or a system call.
+// Converts an address that arrived as a number, from the auxiliary vector or a system call, say.
 template <typename T>
 T* pointer_at(unsigned long address) {
   return reinterpret_cast<T*>(address);  // NOLINT(performance-no-int-to-ptr)
@@ -35,14 +35,14 @@ inline bool exists(const char* path) {
   return system_call(SYS_faccessat, AT_FDCWD, address_of(path), F_OK) == 0;
 }
 
-inline bool examine(const char* path, struct stat& status) {
+inline bool stat_path(const char* path, struct stat& status) {
   return system_call(SYS_newfstatat, AT_FDCWD, address_of(path), address_of(&status)) == 0;
 }
 
 inline bool is_same_file(const char* left, const char* right) {
   struct stat first {};
   struct stat second {};
-  return right != nullptr && examine(left, first) && examine(right, second) &&
+  return right != nullptr && stat_path(left, first) && stat_path(right, second) &&
          first.st_dev == second.st_dev && first.st_ino == second.st_ino;
 }
 
@@ -55,7 +55,7 @@ inline bool read_at(long file, void* buffer, std::size_t size, std::size_t offse
                      static_cast<long>(offset)) == static_cast<long>(size);
 }
 
-// Null on failure.
+// Calls mmap with MAP_PRIVATE. Returns null on failure.
 inline char* map(const char* at, std::size_t size, int protection, int flags, long file = -1,
                  std::size_t offset = 0) {
   const long result = system_call(SYS_mmap, address_of(at), static_cast<long>(size), protection,
@@ -63,7 +63,7 @@ inline char* map(const char* at, std::size_t size, int protection, int flags, lo
   return result < 0 ? nullptr : pointer_at<char>(static_cast<unsigned long>(result));
 }
 
-// Zeroed, and never freed.
+// Returns zeroed memory that is never freed, or null on failure.
 inline char* allocate(std::size_t size) {
   return map(nullptr, size, PROT_READ | PROT_WRITE, MAP_ANONYMOUS);
 }

@@ -6,16 +6,16 @@
 
 namespace kpack::loader {
 
-// Builds a C string in memory that it is given. What does not fit is dropped.
+// Builds a C string in the caller's buffer. Text that does not fit is dropped.
 class TextBuffer {
  public:
-  explicit TextBuffer(std::span<char> room) : room_(room) { room_[0] = '\0'; }
+  explicit TextBuffer(std::span<char> buffer) : buffer_(buffer) { buffer_[0] = '\0'; }
 
   TextBuffer& operator<<(std::string_view text) {
     for (const char c : text) {
-      if (length_ + 1 < room_.size()) room_[length_++] = c;
+      if (length_ + 1 < buffer_.size()) buffer_[length_++] = c;
     }
-    room_[length_] = '\0';
+    buffer_[length_] = '\0';
     return *this;
   }
 
@@ -25,14 +25,14 @@ class TextBuffer {
     return *this << std::string_view(&digit, 1);
   }
 
-  [[nodiscard]] char* c_str() const { return room_.data(); }
+  [[nodiscard]] char* c_str() const { return buffer_.data(); }
 
  private:
-  std::span<char> room_;
+  std::span<char> buffer_;
   std::size_t length_ = 0;
 };
 
-// The value in "NAME=value", or null if the entry is of another name.
+// Returns the value in an environment entry "NAME=value", or null if the entry has another name.
 inline const char* value_of(const char* entry, std::string_view name) {
   const std::string_view text = entry;
   const bool matches =
