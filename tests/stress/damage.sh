@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# verify refuses every flipped bit and every cut. A run says so too, unless it had no need of those bytes.
+# verify rejects every flipped bit and every truncation. A run does too, unless it never reads the damaged bytes.
 source "$(dirname "$0")/../support/lib.sh"
 
 source "$root/tests/support/stress.sh"

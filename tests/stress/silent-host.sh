@@ -17,6 +17,6 @@ status=0
 wait $! || status=$?
 kill -KILL "${server% }"
 same "$status" 1
-prints 'frozen is incomplete: it gave no sign of life'
-prints 'quiet: 1 passed'
+mentions frozen incomplete 'sign of life'
+same "$(merged '.runs[] | select(.incomplete | not) | .host.name, .summary.passed')" 'quiet 1'
 echo 'the frozen host was given up, and the quiet one passed'

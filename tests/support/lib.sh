@@ -150,6 +150,12 @@ inspect() { kpack inspect --json gpu-tests | query "$1"; }
 report() { query "$1" report.json; }
 xpath() { xmllint --xpath "$1" report.xml; }
 
+# host_need NAME: prints what ./gpu-tests needs the target to supply under that name, as "KIND NEEDED-BY".
+host_need() { inspect ".host_needs[] | select(.name == \"$1\") | .kind, .needed_by"; }
+
+# result ID: prints that test's outcome and message from report.json, as in "skipped: no device here".
+result() { report ".tests[] | select(.id == \"$1\") | \"\(.outcome): \(.message)\""; }
+
 # `ran` prints the names of the scripted cases that ran since the last call of either function, in
 # order. `processes` prints how many processes ran them.
 ran() {

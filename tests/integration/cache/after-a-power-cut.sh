@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# After a new boot, files are checked again, and only the wrong ones are replaced.
+# After a reboot, cached files are verified again, and only the damaged files are replaced.
 source "$(dirname "$0")/../../support/lib.sh"
 
 need_sandbox

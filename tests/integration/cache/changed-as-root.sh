@@ -1,5 +1,6 @@
 #!/usr/bin/env bash
-# A test that changes packed files as root, in the ways that keep their size, does not reach the next run.
+# A test that runs as root can overwrite packed files without changing their size. The next run still gets the
+# originals.
 source "$(dirname "$0")/../../support/lib.sh"
 
 need_sandbox

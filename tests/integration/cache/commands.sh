@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# The cache can be listed, pruned and cleared, by kpack or by a bundle. What is in use stays.
+# The cache can be listed, pruned and cleared, by kpack or by a bundle. Files that are in use are kept.
 source "$(dirname "$0")/../../support/lib.sh"
 
 bundle_with() {
@@ -12,13 +12,13 @@ cached() { find "$KPACK_CACHE_DIR" -name 'lib???.so' -printf '%f\n' | sort | xar
 bundle_with old
 bundle_with new
 exits 0 kpack cache list
-prints 'there is no cache'
+prints 'no cache'
 absent "$KPACK_CACHE_DIR"
 
 exits 0 ./old.bundle
 exits 0 ./new.bundle
 exits 0 ./new.bundle --cache list
-prints 'of at most 20.0 GB'
+prints '20.0 GB'
 prints libold.so
 exits 0 kpack cache prune
 same "$(cached)" 'libnew.so libold.so'
@@ -29,13 +29,13 @@ KPACK_CACHE_SIZE=1MB exits 0 ./old.bundle
 same "$(cached)" libold.so
 
 DO='kpack cache list | grep "in use" && kpack cache clear' exits 0 ./new.bundle -s
-prints 'is in use, and stays'
+mentions 'in use' stays
 same "$(cached)" libnew.so
 
 exits 0 ./new.bundle --keep
 touch "$KPACK_CACHE_DIR/mine"
 exits 0 ./old.bundle --cache clear
-prints 'left by --keep'
+prints --keep
 exits 0 "$KPACK_CACHE_DIR"/v1/runs/*/*/a_test
 rm -r "$KPACK_CACHE_DIR"/v1/runs/*
 exits 0 kpack cache clear
@@ -44,9 +44,10 @@ silent find "$KPACK_CACHE_DIR"/v1/{trees,objects} -mindepth 1
 test -e "$KPACK_CACHE_DIR/mine"
 
 exits 4 kpack cache purge
-prints 'give list, prune or clear'
+mentions list prune clear
 KPACK_CACHE_SIZE=20 exits 4 ./new.bundle
-prints 'a number with its unit'
+prints KPACK_CACHE_SIZE
+mentions number unit
 
 # A folder that only looks like a cache loses nothing.
 mkdir -p project/v1/{objects,trees/oak,histories,runs/first}

@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# SIGKILL takes the test with it, and the next run sweeps the remains.
+# Killing a run with SIGKILL kills its test too, and the next run removes the files that it left.
 source "$(dirname "$0")/../../support/lib.sh"
 
 gtest tests/suite 'A.Hangs announce hang' 'A.Passes pass'

@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# A write through mmap, which on tmpfs leaves no trace in the time, does not reach the next run.
+# A write through mmap does not reach the next run, although on tmpfs it does not change the file's time.
 source "$(dirname "$0")/../../support/lib.sh"
 
 need_hosts musl

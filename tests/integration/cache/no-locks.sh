@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Where the file system has no locks, a run unpacks for itself alone. Seccomp stands in for such a mount.
+# On a file system without locks, a run unpacks a private copy. A seccomp filter simulates such a file system.
 source "$(dirname "$0")/../../support/lib.sh"
 
 need_hosts empty
@@ -10,5 +10,6 @@ for _ in 1 2; do
   exits 0 on_host empty --setenv KPACK_CACHE_DIR /w/cache -- ./refusing ENOLCK flock ./gpu-tests
   ends_with '1 passed, 0 failed, 0 skipped'
   prints 'No locks available'
-  same "$(find cache ! -type d)$(ls -A cache)" v1
+  silent find cache ! -type d
+  same "$(ls -A cache)" v1
 done

@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# A place that is mounted noexec is passed over.
+# A cache folder that is mounted noexec is skipped, and the next candidate is used.
 source "$(dirname "$0")/../../support/lib.sh"
 
 need_sandbox

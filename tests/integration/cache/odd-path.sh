@@ -1,5 +1,6 @@
 #!/usr/bin/env bash
-# The cache's path may hold spaces, a colon and a dollar sign. One that ld.so would expand is passed over.
+# The cache's path may contain spaces, a colon and a dollar sign. A path with $LIB, which ld.so would expand, is
+# skipped.
 source "$(dirname "$0")/../../support/lib.sh"
 
 answering lib/libanswer.so 1
@@ -13,4 +14,4 @@ passes 3
 lacks warning
 passes 3 --no-cache
 KPACK_CACHE_DIR=$PWD/\$LIB passes 3
-prints 'ld.so would expand'
+mentions "\$LIB" ld.so expand

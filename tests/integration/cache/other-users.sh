@@ -1,5 +1,6 @@
 #!/usr/bin/env bash
-# A folder that another user owns or can write is never used, nor anything made in their home.
+# A folder that another user owns or can write to is never used as the cache, and nothing is created in another user's
+# home.
 source "$(dirname "$0")/../../support/lib.sh"
 
 ((EUID == 0)) || skip 'only root can give a folder to another user'
@@ -15,14 +16,14 @@ unset XDG_CACHE_HOME
 export HOME=$PWD/theirs TMPDIR=$PWD/tmp
 for folder in theirs group acl inner; do
   KPACK_CACHE_DIR=$folder exits 5 ./gpu-tests
-  prints 'is not used'
+  mentions KPACK_CACHE_DIR "$folder" 'not used'
   prints "in $PWD/tmp/kpack-0/"
   silent find theirs group acl inner/v1 -mindepth 1
 done
 KPACK_CACHE_DIR=theirs exits 5 ./gpu-tests --no-cache
 prints "in $PWD/tmp/.kpack-once-"
 KPACK_CACHE_DIR=inner exits 1 kpack cache clear
-prints 'belongs to another user'
+mentions inner 'another user'
 
 # Links that look like the remains of a run lead a sweep nowhere.
 mkdir mine && touch mine/{lock,work}

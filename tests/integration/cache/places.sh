@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# The first place that is ours, writable and large enough is taken.
+# The cache goes in the first candidate folder that the user owns, can write to, and has room in.
 source "$(dirname "$0")/../../support/lib.sh"
 
 need_hosts empty
@@ -17,12 +17,12 @@ lands_in /w/mine --setenv KPACK_CACHE_DIR mine
 lands_in /w/xdg/kpack --setenv XDG_CACHE_HOME /w/xdg
 lands_in /home/lab/.cache/kpack
 lands_in /home/lab/.cache/kpack --setenv KPACK_CACHE_DIR /w/open
-prints 'KPACK_CACHE_DIR (/w/open) is not used: other users can write to it'
+mentions KPACK_CACHE_DIR /w/open 'other users' write
 lands_in /tmp/kpack-1000 --remount-ro /home
 lands_in /tmp/kpack-1000 --size 500000 --tmpfs /home
 lands_in /tmp/kpack-1000 --unsetenv HOME --setenv TMPDIR /w/planted
 lands_in /dev/shm/kpack-1000 --unsetenv HOME --remount-ro /tmp
 
 exits 3 on_host empty --size 500000 --tmpfs /home --remount-ro /tmp --remount-ro /dev -- ./gpu-tests
-prints 'found no place to unpack into'
-prints 'MB more must be unpacked'
+mentions 'no place' unpack
+mentions /home/lab 'MB more'

@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# A cached file that a cleaner has removed, cut or changed is repaired.
+# A cached file that has been removed, truncated or changed is repaired.
 source "$(dirname "$0")/../../support/lib.sh"
 
 answering lib/libanswer.so.1.0 1 -Wl,-soname,libanswer.so.1

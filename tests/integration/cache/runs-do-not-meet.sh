@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# A run does not see what another, at the same time, writes to a large file.
+# A run does not see what a concurrent run writes to a large packed file.
 source "$(dirname "$0")/../../support/lib.sh"
 
 mkdir tests

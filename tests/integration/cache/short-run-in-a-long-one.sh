@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# A run that ends takes nothing from one that goes on, and nor does a new bundle at its path.
+# A long run is not disturbed when a short run ends, or when its bundle is replaced.
 source "$(dirname "$0")/../../support/lib.sh"
 
 answering lib/libanswer.so 1

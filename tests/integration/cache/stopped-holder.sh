@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# A run does not wait for ever for one that was stopped as it unpacked.
+# A run does not wait for ever for another run that was suspended while it held the unpacking lock.
 source "$(dirname "$0")/../../support/lib.sh"
 
 program tests/a_test 'int main(void) {}'
@@ -7,5 +7,5 @@ pack tests
 passes 1
 rm "$KPACK_CACHE_DIR"/v1/objects/*
 XDG_CACHE_HOME=$PWD/next exits 0 flock "$KPACK_CACHE_DIR"/v1/trees/*.unpack ./gpu-tests
-prints 'it may be stopped'
+mentions warning stopped
 test -d next/kpack/v1

@@ -1,5 +1,6 @@
 #!/usr/bin/env bash
-# What a test leaves among the libraries does not reach the next run, and what it mounts is not removed.
+# Files that a test leaves among the cached libraries do not reach the next run, and cleaning up never enters a test's
+# mounts.
 source "$(dirname "$0")/../../support/lib.sh"
 
 answering lib/libanswer.so 1

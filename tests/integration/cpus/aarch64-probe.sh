@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# The aarch64 probe asks a stand-in driver, which lies where a Jetson keeps its own.
+# On aarch64, the GPU probe finds a stand-in driver in the folder where a Jetson keeps its driver.
 source "$(dirname "$0")/../../support/aarch64.sh"
 
 mkdir -p lib/aarch64-linux-gnu/tegra
@@ -12,7 +12,7 @@ library lib/aarch64-linux-gnu/tegra/libcuda.so.1 '
 program tests/a_test 'int cuInit(unsigned); int main(void) { return cuInit(0); }' lib/*/tegra/libcuda.so.1
 pack tests
 mkdir usr && mv lib usr/
-exits 0 on_aarch64 aarch64-glibc-2.17 --ro-bind "$PWD/usr" /usr -- ./gpu-tests --doctor
-prints sm_87
+exits 0 on_aarch64 aarch64-glibc-2.17 --ro-bind "$PWD/usr" /usr -- ./gpu-tests --doctor --json
+same "$(query '.gpus[].architecture' "$out")" sm_87
 exits 0 on_aarch64 aarch64-glibc-2.17 --ro-bind "$PWD/usr" /usr -- ./gpu-tests --require-gpu
 ends_with '1 passed, 0 failed, 0 skipped'

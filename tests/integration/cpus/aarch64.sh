@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# An aarch64 bundle passes under qemu, death test and all, with an older glibc, an equal one, or none.
+# An aarch64 bundle passes under qemu, including a death test, whether the host's glibc is older, the same or absent.
 source "$(dirname "$0")/../../support/aarch64.sh"
 
 answering build/lib/libanswer.so 42
@@ -20,15 +20,15 @@ fi
 # The cross compiler's glibc has no locales, and gets those of a host whose own is newer.
 pack build/tests -o older
 pack build/tests --sysroot "$KPACK_DEV_CACHE/hosts/aarch64-glibc-2.41"
-prints 'Linux 3.10 or later on aarch64'
-same "$(inspect .machine)" aarch64
-refused 1 'is too old to have it' --tests build/tests/tools/helper --sysroot "$KPACK_DEV_CACHE/hosts/aarch64-glibc-2.17"
-refused 1 'is for x86-64, and the tests are for aarch64' --tests build/tests --sysroot "$KPACK_DEV_CACHE/hosts/glibc-2.41"
+same "$(inspect '.machine, .target.machine, .target.oldest_kernel')" 'aarch64 aarch64 3.10'
+refused 1 'too old' --tests build/tests/tools/helper --sysroot "$KPACK_DEV_CACHE/hosts/aarch64-glibc-2.17"
+refused 1 x86-64 --tests build/tests --sysroot "$KPACK_DEV_CACHE/hosts/glibc-2.41"
+mentions 'for x86-64' 'for aarch64'
 # Where qemu emulates large pages, the part of the last one that lies past a file's end is not there.
 mkdir padded && cp -a /usr/aarch64-linux-gnu/lib padded/
 truncate -s %65536 padded/lib/ld-linux*
 pack build/tests --sysroot padded -o large-pages
-refused 1 '--check runs the tests here' --tests build/tests --check
+refused 1 '--check runs' --tests build/tests --check
 rm -r build
 
 for host in aarch64-glibc-2.17 aarch64-glibc-2.41; do
@@ -51,7 +51,7 @@ ends_with '2 passed, 0 failed, 0 skipped'
 program helpers/helper 'int main(void) {}'
 script scripts/a_test helpers/helper
 pack scripts --data helpers
-prints 'takes what is built for aarch64 as data: helpers/helper'
+mentions warning helpers/helper aarch64 'as data'
 pack scripts --data helpers --sysroot /usr/aarch64-linux-gnu
 lacks warning
 exits 0 on_aarch64 aarch64-glibc-2.17 ./gpu-tests

@@ -27,9 +27,9 @@ script other/tests/data_test 'grep -qx theirs input'
 mkdir -p other/usr/share/doc/libc6
 echo 'Their terms.' >other/usr/share/doc/libc6/copyright
 
-refused 1 'which was not found' --tests other/tests
+refused 1 'not found' --tests other/tests
 pack other/tests --sysroot other
-prints 'glibc        2.41'
+same "$(inspect .target.packed_glibc)" 2.41
 same "$(inspect '.files[] | select(.reason == "licence").path')" "licences$PWD/other/usr/share/doc/libc6/copyright"
 passes 5
 printf '%s\n' 'format = 1' 'tests = ["other/tests"]' 'sysroot = "other"' >kpack.toml
@@ -40,12 +40,16 @@ rm kpack.toml
 program more/zlib_test 'int main(void) {}' -l:libz.so.1 -Wl,-rpath,/usr/lib/x86_64-linux-gnu
 rm -f other/usr/lib/x86_64-linux-gnu/libz.so*
 ln -s /usr/lib/x86_64-linux-gnu/libz.so.1 other/usr/lib/x86_64-linux-gnu/ # A loop there, and a library here.
-refused 1 'needs libz.so.1, which was not found' --tests more --sysroot other
+refused 1 'not found' --tests more --sysroot other
+mentions 'needs libz.so.1' 'not found'
 ln -s /usr/lib/x86_64-linux-gnu ours
-LD_LIBRARY_PATH=$PWD/ours refused 1 'needs libz.so.1, which was not found' --tests more --sysroot other --lib ours
-refused 1 'is not of the glibc in' --tests other/tests --sysroot other --lib ours/libc.so.6
-refused 1 'is not a folder' --tests more --sysroot nowhere
-refused 1 "was not found in $PWD/build" --tests more --sysroot build
+LD_LIBRARY_PATH=$PWD/ours refused 1 'not found' --tests more --sysroot other --lib ours
+mentions 'needs libz.so.1' 'not found'
+refused 1 libc.so.6 --tests other/tests --sysroot other --lib ours/libc.so.6
+mentions libc.so.6 ' not ' glibc other
+refused 1 'not a folder' --tests more --sysroot nowhere
+refused 1 'not found' --tests more --sysroot build
+mentions 'not found' "in $PWD/build"
 refused 1 "not --sysroot's" --tests other/tests --sysroot other --trace
 library other/usr/lib/librocblas.so.4 ''
 mkdir -p other/opt/rocblas/library && echo kernels >other/opt/rocblas/library/theirs.dat

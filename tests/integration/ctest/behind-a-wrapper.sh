@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# A program that a wrapper is to run must be built, and a path that leaves the project is named.
+# A program that a test starts through a wrapper must have been built, and a path outside the project gets a warning.
 source "$(dirname "$0")/../../support/project.sh"
 
 lists src C <<'END'
@@ -15,7 +15,7 @@ for GENERATOR in Ninja 'Unix Makefiles'; do
   rm -rf build
   build
   pack build
-  prints 'cannot relocate leaves, names: it names'
+  mentions 'cannot relocate' 'leaves, names' outside.txt
   rm build/other
   refused 1 '--target helper' --tests build
 done

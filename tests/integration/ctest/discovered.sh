@@ -22,11 +22,11 @@ exits 1 ./gpu-tests -v --json report.json
 same "$(outcomes)" "$expected"
 same "$(report '.tests[].id')" 'gpu/Fft.Two gpu/Gemm.Small gpu/Gemm.Large gpu/Gemm.Skips gpu/Fft.Old gpu/Fft.One'
 same "$(processes)" 3
-prints 'repeat: ./gpu-tests gpu/Gemm.Large'
+same "$(report '.tests[] | select(.id == "gpu/Gemm.Large").repeat')" './gpu-tests gpu/Gemm.Large'
 same "$(./gpu-tests --lf --list | xargs)" 'gpu/Gemm.Large gpu/Fft.Two'
 passes 1 gpu/Gemm.Small
 passes 1 -m smoke
 exits 0 ./gpu-tests gpu/Gemm --skip-file <(echo gpu/Gemm.Large)
 ends_with '1 passed, 0 failed, 2 skipped'
 exits 4 ./gpu-tests gpu/Gemm.Smal
-prints 'did you mean gpu/Gemm.Small?'
+mentions 'hint: ' gpu/Gemm.Small

@@ -9,7 +9,8 @@ program prefix/bin/test_pair 'int main(void) {
 mkdir prefix/bin/suite
 printf '%s\n' 'add_test(pair "../test_pair")' 'set_tests_properties(pair PROPERTIES RESOURCE_GROUPS "2,gpus:1")' >prefix/bin/suite/CTestTestfile.cmake
 pack prefix/bin/suite
-prints 'is an installed CTest tree, with 1 CTest test'
+prints 'installed CTest tree'
+same "$(inspect '.suites[] | .id, .gpus')" 'pair 2'
 rm -r prefix
 exits 3 ./gpu-tests
 nvidia 90 90 90

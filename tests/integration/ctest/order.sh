@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Dependencies, fixtures and locks are kept to, in a selection and in shards.
+# CTest's dependencies, fixtures and resource locks are respected, even in a selection or a shard.
 source "$(dirname "$0")/../../support/project.sh"
 
 lists src <<'END'
@@ -38,10 +38,11 @@ rm "$TRACE"
 for shard in 1 2 3 4; do exits 0 ./gpu-tests -m 'not broken' --shard $shard/4; done
 same "$(ran | tr ' ' '\n' | sort | uniq -c | awk '$1 == 1' | wc -l)" 12
 
-exits 1 ./gpu-tests -v -m broken
+exits 1 ./gpu-tests -v -m broken --json report.json
 same "$(plain_outcomes)" "$(ctest_outcomes -L broken)"
-prints "its fixture's set-up, broken-start, failed"
+[[ $(result victim) == *fixture*broken-start* ]] || fail 'the message does not name the failed fixture'
 
 lists src <<<$'add_test(a true)\nadd_test(b true)\nset_property(TEST a PROPERTY DEPENDS b)\nset_property(TEST b PROPERTY DEPENDS a)'
 build
-refused 1 'wait for one another in a circle: a, b' --tests build
+refused 1 'a, b' --tests build
+mentions circle 'a, b'

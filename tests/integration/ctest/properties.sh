@@ -34,8 +34,9 @@ END
 install -Dm644 /dev/null src/data/input
 build
 pack build
-prints 'build is a CMake build tree, with 19 CTest tests'
-prints "CTest's MEASUREMENT is not honoured, and is set for variables"
+prints 'CMake build tree'
+mentions warning MEASUREMENT variables
+same "$(inspect '.suites | length')" 19
 absent build/Testing
 expected=$(ctest_outcomes)
 same "$(grep -o PASSED <<<"$expected" | wc -l)" 9

@@ -22,11 +22,11 @@ END
 echo same | tee src/{a,b}.txt >outside.txt
 build
 pack build --python host
-prints 'cannot relocate rebuild: it builds something'
-prints 'cannot relocate outside: it names'
+mentions 'cannot relocate rebuild' builds
+mentions 'cannot relocate outside' outside.txt
 exits 0 on_host glibc-2.17 ./gpu-tests compare script differ
 ends_with '3 passed, 0 failed, 0 skipped'
 exits 3 on_host glibc-2.17 ./gpu-tests python
-prints 'the test python needs python3'
+mentions 'test python' 'needs python3'
 # The cache's path is no concern of a script's.
 exits 0 on_host glibc-2.17 --setenv KPACK_CACHE_DIR "/tmp/it's a:cache" -- ./gpu-tests compare script differ

@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# --exec runs a packed program with our streams and its exit code, or gdb on it.
+# --exec runs a packed program, or gdb on it, with the caller's streams, and passes its exit code on.
 source "$(dirname "$0")/../../support/lib.sh"
 
 need gdb
@@ -22,7 +22,7 @@ exits 7 ./gpu-tests --wrapper 'env GREETING=bye' --exec ./sub/helper a <<<y
 same "$(cat "$out")" '42 a y 0 bye'
 exits 139 ./gpu-tests --exec sh -c 'kill -SEGV $$'
 exits 4 ./gpu-tests --exec sub/hleper
-prints 'did you mean sub/helper?'
+mentions 'hint: ' sub/helper
 
 ./gpu-tests --exec a_test &
 wait_until test -e ready

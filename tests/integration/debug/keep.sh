@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# --keep leaves the run's tree, whose programs still start, and no later run sweeps it.
+# --keep leaves the run's tree in place. Its programs still start, and later runs do not remove it.
 source "$(dirname "$0")/../../support/lib.sh"
 
 answering lib/libanswer.so 42

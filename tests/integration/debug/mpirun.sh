@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Under mpirun, each rank of --exec joins the one job.
+# Under mpirun, all ranks that are started with --exec join the same MPI job.
 source "$(dirname "$0")/../../support/lib.sh"
 
 need mpicc.mpich mpirun.mpich

@@ -17,4 +17,4 @@ diff -r --no-dereference by-kpack unpacked
 exits 0 ./gpu-tests --extract by-itself
 diff -r --no-dereference by-kpack by-itself
 exits 4 ./gpu-tests --extract tests
-prints 'not an empty folder'
+mentions tests ' not ' empty

@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# A repack has the same bytes as a full pack, whatever lay at the output.
+# Packing over an earlier bundle gives the same bytes as packing afresh, even if that bundle is stale or damaged.
 source "$(dirname "$0")/../../support/gpu.sh"
 
 repack() {

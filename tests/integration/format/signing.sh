@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# The commands of docs/reliability.md sign a bundle, and refuse another.
+# The commands in docs/reliability.md sign a bundle, and reject a bundle that has changed since.
 source "$(dirname "$0")/../../support/lib.sh"
 
 need minisign

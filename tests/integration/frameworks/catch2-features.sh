@@ -9,7 +9,7 @@ for version in v2 v3; do
     exits 1 ./gpu-tests $flag
     ends_with '9 passed, 2 failed, 0 skipped'
   done
-  prints 'CHECK(1 + 1 == 3) failed, with 2 == 3, in section outer / inner'
+  mentions 'CHECK(1 + 1 == 3)' '2 == 3' 'outer / inner'
   prints 'the context'
   prints 'thrown <on> purpose'
   lacks hidden

@@ -10,7 +10,7 @@ for flag in -j1 --isolate --shuffle; do
   same "$(report '.tests[] | select(.outcome != "passed") | "\(.name)=\(.outcome),"')" \
     'may fail and then crashes=crashed, fails more than expected=failed, throws=failed, disabled=skipped, twin=crashed, fails in a subcase=failed,'
 done
-prints 'CHECK(1 + 1 == 3) failed, with 2 == 3, with the context, in subcase inner'
+mentions 'CHECK(1 + 1 == 3)' '2 == 3' 'the context' inner
 prints 'thrown <on> purpose'
 
 passes 1 'suite::twin (2)'

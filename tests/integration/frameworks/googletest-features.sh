@@ -4,9 +4,9 @@ source "$(dirname "$0")/../../support/lib.sh"
 
 fixture gtest_features tests/suite
 pack tests
-exits 0 ./gpu-tests -v
+exits 0 ./gpu-tests -v --json report.json
 ends_with '6 passed, 0 failed, 1 skipped'
-prints 'skipped, disabled: suite::Plain.DISABLED_WouldFail'
+same "$(result suite::Plain.DISABLED_WouldFail)" 'skipped: disabled'
 ran=$(outcomes | sed -E 's/=[A-Z]+//g')
 exits 0 ./gpu-tests --list
 same "$(sed 's/^suite:://' "$out" | LC_ALL=C sort | xargs)" "$ran"

@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Names that a filter cannot spell, or cannot tell apart, do no harm to other cases.
+# Cases whose names a framework's filter cannot express, or cannot tell apart, do not affect other cases.
 source "$(dirname "$0")/../../support/lib.sh"
 
 for framework in catch2-v2 catch2-v3 doctest; do
@@ -9,7 +9,7 @@ for framework in catch2-v2 catch2-v3 doctest; do
   exits 1 ./gpu-tests -v
   [[ $framework == doctest ]] && like=PASSED || like=CRASHED
   same "$(outcomes)" "GEMM=CRASHED gemm=$like x=PASSED y=PASSED"
-  [[ $like == PASSED ]] || prints 'cannot tell from this test'
+  [[ $like == PASSED ]] || mentions 'cannot tell' GEMM
 
   scripted $framework tests/suite $'caf\xe9 pass' $'e\x1bx pass' 'by_1 pass' 'by_1.5 pass'
   pack tests

@@ -1,26 +1,26 @@
 #!/usr/bin/env bash
-# A program can go wrong outside any case. None of those ways is a pass.
+# A GoogleTest program can go wrong outside its cases in many ways, and none of them counts as a pass.
 source "$(dirname "$0")/../../support/lib.sh"
 
 # gives CODE OUTCOMES LINE...
 gives() {
   gtest tests/suite "${@:3}"
   pack tests
-  exits "$1" ./gpu-tests -v
+  exits "$1" ./gpu-tests -v --json report.json
   same "$(outcomes)" "$2"
 }
 gives 1 suite=FAILED
-prints 'has no tests'
+prints 'no tests'
 gives 1 suite=EXITED '@main exit0' 'A.B pass'
 gives 1 'A.B=PASSED suite=FAILED' '@exit exit23' 'A.B pass'
 gives 1 'A.B=PASSED suite=CRASHED' '@exit crash' 'A.B pass'
 gives 1 'A.B=PASSED suite=FAILED' '@global-tear-down fail' 'A.B pass'
 gives 1 'A.B=FAILED' '@global-set-up fail' 'A.B pass'
-prints 'it never began'
+prints 'never began'
 gives 1 'A.B=CRASHED A.C=CRASHED' '@global-set-up crash' 'A.B pass' 'A.C pass'
 prints 'likewise: A.C'
 gives 1 'A.B=CRASHED A.C=FAILED A.D=CRASHED' '@global-tear-down crash' 'A.B pass' 'A.C fail' 'A.D pass'
-prints 'in its global tear-down'
+prints 'global tear-down'
 gives 1 'A.B=FAILED C.D=PASSED' '@set-up:A fail' 'A.B pass' 'C.D pass'
 gives 1 'A.B=PASSED C.D=FAILED suite=FAILED' '@tear-down:A fail' 'A.B pass' 'C.D fail'
 gives 1 'A.B=PASSED A.C=PASSED suite=CRASHED' '@main silence' 'A.B poison' 'A.C crash-if-poisoned'
@@ -28,6 +28,6 @@ gives 1 'A.B=PASSED A.C=PASSED suite=CRASHED' '@main silence' 'A.B poison' 'A.C 
 GTEST_REPEAT=2 gives 1 'A.B=EXITED' 'A.B exit0-if-poisoned poison'
 # GoogleTest's own report calls these completed.
 gives 5 'A.B=SKIPPED' '@global-set-up skip' 'A.B fail'
-prints 'skipped, skipped on purpose'
+same "$(result suite::A.B)" 'skipped: skipped on purpose'
 gives 5 'A.B=SKIPPED A.C=SKIPPED' '@global-set-up exit77' 'A.B pass' 'A.C pass'
 gives 5 suite=SKIPPED '@main exit77' 'A.B pass'

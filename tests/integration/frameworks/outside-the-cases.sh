@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# With each framework, what goes wrong outside any case is no pass.
+# With Catch2 and doctest too, a fault outside the cases never counts as a pass.
 source "$(dirname "$0")/../../support/lib.sh"
 
 # gives CODE OUTCOMES LINE...
@@ -12,7 +12,7 @@ gives() {
 for framework in catch2-v2 catch2-v3 doctest; do
   echo "$framework"
   gives 1 suite=FAILED
-  prints 'has no tests'
+  prints 'no tests'
   gives 1 suite=EXITED '@main exit0' 'A.B pass'
   gives 5 suite=SKIPPED '@main exit77' 'A.B pass'
   gives 1 'A.B=PASSED suite=FAILED' '@exit exit23-if-poisoned' 'A.B poison'
@@ -22,6 +22,6 @@ for framework in catch2-v2 catch2-v3 doctest; do
   gives 0 suite=PASSED @no-arguments 'A.B pass'
   passes 1 -j2
   exits 1 ./gpu-tests -k A.B
-  prints 'when asked to list its tests'
+  prints 'to list'
 done
 framework=catch2-v3 gives 5 'A.B=SKIPPED' 'A.B skip'

@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# One failure that poisons its process is one failure, whatever it does to the cases after it.
+# A case that fails and corrupts its process, as a GPU fault does, does not make the cases after it fail.
 source "$(dirname "$0")/../../support/lib.sh"
 
 for framework in gtest old-gtest catch2-v2 catch2-v3 doctest; do

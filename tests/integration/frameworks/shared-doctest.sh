@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# A framework is known where it is a shared library.
+# A framework is recognised when it is linked as a shared library.
 source "$(dirname "$0")/../../support/lib.sh"
 
 [[ -x $fixtures/doctest_scripted ]] || skip 'doctest is not installed'

@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Another kind of device is declared, and then checked for and shared out as a GPU is.
+# A kind of device that kpack.toml declares is detected and shared among workers like a GPU.
 source "$(dirname "$0")/../../support/gpu.sh"
 
 mkdir dev
@@ -13,14 +13,14 @@ cp tests/a_test tests/b_test
 settings '[[accelerator]]' 'name = "npu"' "device_nodes = '$PWD/dev/npu[0-9]*'" \
   'visibility_variable = "NPU_VISIBLE"' 'host_libraries = ["libnpu_*"]'
 pack tests
-prints 'libnpu_hal.so, for a_test'
+same "$(host_need libnpu_hal.so)" 'library a_test'
 exits 3 ./gpu-tests --doctor
-prints 'libnpu_hal.so is linked in and not packed'
+mentions libnpu_hal.so 'not packed'
 
 export LD_LIBRARY_PATH=$PWD/driver
-NPU_VISIBLE=1,3 passes 2 -j auto
-prints "npu 3: $PWD/dev/npu10"
+NPU_VISIBLE=1,3 passes 2 -j auto --json report.json
+same "$(report '.host.gpus[] | .platform, .number, .name')" "npu 1 $PWD/dev/npu1 npu 3 $PWD/dev/npu10"
 same "$(claimed)" '1 3'
 rm dev/npu[0-9]*
 exits 3 ./gpu-tests
-prints 'no npu device was found'
+prints 'no npu device'

@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# The same for AMD, whose two variables stack. The topology is a fixture.
+# Workers get only the visible AMD GPUs. HIP_VISIBLE_DEVICES selects among those of ROCR_VISIBLE_DEVICES.
 source "$(dirname "$0")/../../support/gpu.sh"
 
 need_sandbox
@@ -11,18 +11,21 @@ pack tests --env HIP_VISIBLE_DEVICES=0
 amd_topology 90010 90010 90010 90010 90010 90010 90010 90010 90402 90402
 
 uses() {
-  exits 0 on_amd env "${@:2}" ./gpu-tests -j auto
+  exits 0 on_amd env "${@:2}" ./gpu-tests -j auto --json report.json
   ends_with '25 passed, 0 failed, 0 skipped'
   same "$(claimed)" "$1"
 }
+devices() { report '.host.gpus[] | "\(.number)=\(.architecture)"'; }
 uses '4 5' ROCR_VISIBLE_DEVICES=4,5
-prints 'GPU 4, 5: AMD GPU 740f (gfx90a)'
+same "$(devices)" '4=gfx90a 5=gfx90a'
+same "$(report '[.host.gpus[].name] | unique[]')" 'AMD GPU 740f'
 uses '4 5' HIP_VISIBLE_DEVICES=4,5
 uses '4 5' CUDA_VISIBLE_DEVICES=4,5
 uses '5 9' ROCR_VISIBLE_DEVICES=4,5,9 HIP_VISIBLE_DEVICES=1,2 CUDA_VISIBLE_DEVICES=0
-prints 'GPU 9: AMD GPU 740f (gfx942)'
+same "$(devices)" '5=gfx90a 9=gfx942'
 exits 3 on_amd env ROCR_VISIBLE_DEVICES=1 HIP_VISIBLE_DEVICES=1 ./gpu-tests
-prints 'only those that ROCR_VISIBLE_DEVICES leaves'
+mentions 'no device' HIP_VISIBLE_DEVICES=1
+mentions 'hint: ' only ROCR_VISIBLE_DEVICES
 
 nvidia 90 90
 exits 3 on_amd env ROCR_VISIBLE_DEVICES=1 ./gpu-tests --require-gpu=2
@@ -30,9 +33,9 @@ exits 3 on_amd env ROCR_VISIBLE_DEVICES=1 ./gpu-tests --require-gpu=2
 # The runtime does not count a GPU whose render node is not there.
 rm "$scratch"/amd/dri/renderD1{28..34}
 uses '1 2' ROCR_VISIBLE_DEVICES=1,2
-prints 'GPU 1, 2: AMD GPU 740f (gfx942)'
+same "$(devices)" '1=gfx942 2=gfx942'
 
 chmod 0 "$scratch/amd/kfd"
 exits 3 on_amd ./gpu-tests --doctor
-prints 'cannot open /dev/kfd: Permission denied'
-prints 'usually render or video'
+mentions /dev/kfd 'Permission denied'
+mentions group render video

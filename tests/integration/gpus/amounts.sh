@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# A suite may ask for none, a share of one, N, or all.
+# A suite may ask for no GPU, a share of a GPU, several GPUs, or all of them.
 source "$(dirname "$0")/../../support/gpu.sh"
 
 nvidia 90 90 90 90
@@ -16,7 +16,7 @@ passes 12 -j8 --isolate
 same "$(claimed)" 0,1,2,3
 asks 5
 exits 5 ./gpu-tests
-prints 'skipped, it needs 5 GPUs, and can use 4 here: suite'
+mentions skipped suite '5 GPUs' ' 4 '
 same "$(doctor '.suites[].verdict')" skips
 asks '"none"'
 SLOTS=8 passes 12 -j2

@@ -10,20 +10,20 @@ nvidia 90
 exits 3 ./gpu-tests --doctor
 prints 'GPU 0: Stand-in 90 (sm_90); CUDA 13.0'
 prints 'can run: cpu_test, ptx_test'
-prints 'old_test has sm_80 and no PTX; this GPU is sm_90'
-prints 'rebuild with -gencode arch=compute_90,code=sm_90'
-prints 'the packed glibc'
+mentions old_test sm_80 'no PTX' sm_90
+prints '-gencode arch=compute_90,code=sm_90'
+prints 'packed glibc'
 prints "$KPACK_CACHE_DIR"
 silent find "$KPACK_CACHE_DIR" -name 'libcudart*' -o -name '*_test'
 same "$(doctor '.can_run, .gpus[0].architecture, .suites[].verdict')" 'false sm_90 runs cannot_run runs'
 
 # A run makes the same check.
 exits 3 ./gpu-tests
-prints 'old_test has sm_80 and no PTX; this GPU is sm_90'
-exits 0 ./gpu-tests --allow-no-gpu
-prints 'no GPU was used for old_test'
-exits 0 ./gpu-tests --skip-file <(echo '[sm_9*] old_test # Ampere only')
-prints 'skipped, Ampere only'
+mentions old_test sm_80 'no PTX' sm_90
+exits 0 ./gpu-tests --allow-no-gpu --json report.json
+same "$(report '.without_gpu[]')" old_test
+exits 0 ./gpu-tests --skip-file <(echo '[sm_9*] old_test # Ampere only') --json report.json
+same "$(result old_test)" 'skipped: Ampere only'
 
 nvidia 86
 exits 0 ./gpu-tests --doctor
@@ -31,8 +31,8 @@ passes 3 --skip-file <(echo '[sm_9*] old_test')
 CUDA_DISABLE_PTX_JIT=1 exits 3 ./gpu-tests ptx_test
 prints CUDA_DISABLE_PTX_JIT
 STANDIN_CUDA=11080 exits 3 ./gpu-tests old_test
-prints 'and the driver is of CUDA 11.8'
-prints 'update the driver to 5'
+mentions old_test driver 'CUDA 11.8'
+mentions 'hint: ' update 'driver to 5'
 
 # With unlike GPUs, -j gives a suite only one that it fits.
 nvidia 90 80

@@ -13,7 +13,7 @@ for flag in -j1 -j3; do
   exits 1 ./gpu-tests --each-gpu $flag --json report.json --junit report.xml
   ends_with '9 passed, 1 failed, 0 skipped'
   prints 'FAILED gpu::A.Picky [GPU 2]'
-  prints 'on GPU 2: Stand-in 90 (sm_90)'
+  mentions 'on GPU 2' 'Stand-in 90' sm_90
   same "$(report '.tests[] | select(.outcome == "failed") | .id, .each_gpu, .gpus[]')" 'gpu::A.Picky GPU 2 2'
   same "$(xpath 'string(//testcase[failure]/@classname)')" 'gpu [GPU 2]'
 done
@@ -23,12 +23,13 @@ ends_with '2 passed, 1 failed, 0 skipped'
 same "$(./gpu-tests --lf --list)" gpu::A.Picky
 
 printf '%s\n' '[sm_90, gfx9*] gpu::A.Picky  # wrong on Hopper' '[SM_100] *' >skips.txt
-exits 0 ./gpu-tests --each-gpu --skip-file skips.txt
+exits 0 ./gpu-tests --each-gpu --skip-file skips.txt --json report.json
 ends_with '8 passed, 0 failed, 2 skipped'
-prints 'skipped, wrong on Hopper: gpu::A.Picky [GPU 1], gpu::A.Picky [GPU 2]'
+same "$(report '.tests[] | select(.outcome == "skipped") | .id, .each_gpu, .message')" \
+  'gpu::A.Picky GPU 1 wrong on Hopper gpu::A.Picky GPU 2 wrong on Hopper'
 passes 4 --gpus 0 --skip-file skips.txt
 exits 4 ./gpu-tests --skip-file <(echo '[sm_91] gpu')
-prints 'there is no architecture sm_91'
+mentions 'no architecture' sm_91
 
 # No card is left out for a suite that takes several, or because several are demanded.
 exits 1 ./gpu-tests --each-gpu --require-gpu=3 gpu

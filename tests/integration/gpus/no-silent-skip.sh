@@ -7,7 +7,7 @@ gtest tests/cpu_test 'Cpu.Passes pass'
 settings '[[suite]]' 'match = "gpu_*"' 'gpus = 1'
 pack tests
 exits 3 ./gpu-tests --junit report.xml
-prints 'gpu_test needs a GPU'
+mentions gpu_test needs GPU
 prints --allow-no-gpu
 absent report.xml
 absent "$KPACK_CACHE_DIR"
@@ -25,7 +25,7 @@ lacks 'no GPU'
 same "$(./gpu-tests --list | wc -l)" 3
 
 exits 0 ./gpu-tests -q --allow-no-gpu --json report.json
-prints 'no GPU was used'
+mentions 'no GPU' used
 ends_with '2 passed, 0 failed, 1 skipped'
 same "$(report '.without_gpu[]')" gpu_test
 KPACK_ALLOW_NO_GPU=1 exits 0 ./gpu-tests
@@ -35,10 +35,10 @@ exits 4 ./gpu-tests --require-gpu --allow-no-gpu
 exits 4 ./gpu-tests --require-gpu=0
 
 nvidia 90 90
-exits 0 ./gpu-tests --require-gpu=2
-prints 'GPU 0, 1: Stand-in 90 (sm_90); CUDA 13.0'
+exits 0 ./gpu-tests --require-gpu=2 --json report.json
+same "$(report '.host.gpus[] | .number, .name, .architecture, .cuda_version')" '0 Stand-in 90 sm_90 13.0 1 Stand-in 90 sm_90 13.0'
 lacks 'no GPU'
 exits 3 ./gpu-tests cpu_test --require-gpu 3
-prints '--require-gpu demands 3 GPUs, but only 2 can be seen'
+mentions --require-gpu '3 GPUs' 'only 2'
 CUDA_VISIBLE_DEVICES='' exits 3 ./gpu-tests
-prints "no device is visible with CUDA_VISIBLE_DEVICES=''"
+mentions 'no device' "CUDA_VISIBLE_DEVICES=''"

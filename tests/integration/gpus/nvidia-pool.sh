@@ -14,7 +14,7 @@ for flags in '-j auto' -j8 '-j8 --isolate'; do
   grep -q GPU-04040404-0404 "$CLAIMS/log" || fail 'it was given no UUID'
   same "$(claimed)" '4 5'
 done
-prints 'GPU 4, 5: Stand-in 90'
+mentions 'GPU 4, 5' 'Stand-in 90'
 grep -qE '^a::A.1 \[GPU [45]\] PASSED' "$out" || fail 'the console names no device'
 # shellcheck disable=SC2016 # It is jq's.
 same "$(report '.host.gpus as $all | [.tests[].gpus | map($all[.].number) | join("+")] | unique[]')" '4 5'
@@ -30,4 +30,4 @@ same "$(claimed)" 5
 passes 24 --gpus GPU-0404 -j2
 same "$(claimed)" 4
 exits 4 ./gpu-tests --gpus 0
-prints 'choose from 4, 5'
+mentions 'hint: ' '4, 5'

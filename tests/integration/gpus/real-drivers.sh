@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# The real cases that need no GPU: no driver, the toolkit's stub, and NVIDIA's libcuda with no device.
+# Three real situations are diagnosed without a GPU: no driver, the toolkit's stub, and NVIDIA's libcuda with no device.
 source "$(dirname "$0")/../../support/gpu.sh"
 
 need nvcc
@@ -12,10 +12,9 @@ pack "$samples/tests/cuda" --kernels "$samples/kernels"
 
 for host in "${all_hosts[@]}"; do
   exits 3 on_host "$host" ./gpu-tests
-  prints 'no NVIDIA driver was found'
+  prints 'no NVIDIA driver'
   exits 3 on_host "$host" --setenv LD_LIBRARY_PATH /w/stub -- ./gpu-tests
-  prints "is the toolkit's stub"
+  mentions libcuda.so.1 toolkit stub
   exits 3 on_host "$host" --ro-bind "$compat" /opt --setenv LD_LIBRARY_PATH /opt -- ./gpu-tests --doctor
-  prints 'the driver finds no GPU (CUDA error 100) [driver 595.'
-  prints 'CUDA 13.2]'
+  mentions 'no GPU' 'error 100' 'driver 595.' 'CUDA 13.2'
 done

@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# A suite needs a GPU if it holds device code, links a GPU runtime, or says so.
+# A suite needs a GPU if it contains device code, if it links a GPU runtime, or if kpack.toml says so.
 source "$(dirname "$0")/../../support/gpu.sh"
 
 cuda_program tests/kernel_test

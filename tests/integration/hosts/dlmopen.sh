@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# A new link namespace works on every host.
+# dlmopen can load a library into a new link namespace on every host.
 source "$(dirname "$0")/../../support/lib.sh"
 
 need_hosts

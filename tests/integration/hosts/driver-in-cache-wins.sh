@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# The host's ld.so.cache goes before its /usr/lib64, as it does for its own programs.
+# The host's ld.so.cache is searched before its /usr/lib64, as it is for the host's own programs.
 source "$(dirname "$0")/../../support/lib.sh"
 
 need_hosts glibc-2.17

@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# A stand-in driver loads from the old host's /usr/lib64, with parts of glibc that no test needs.
+# A stand-in driver loads from an old host's /usr/lib64, although it needs parts of glibc that no test links.
 source "$(dirname "$0")/../../support/lib.sh"
 
 need_hosts glibc-2.17

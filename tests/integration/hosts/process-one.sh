@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# As process 1 of a container, a bundle runs, reaps what tests leave, and obeys SIGTERM even before they start.
+# As process 1 of a container, a bundle runs, reaps orphans, and obeys SIGTERM even before the first test starts.
 source "$(dirname "$0")/../../support/lib.sh"
 
 need_sandbox

@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# What GPU libraries open at run time is packed by rule. The libraries are stand-ins, laid out as pip does.
+# The files that GPU libraries open at run time are packed with them. The libraries are stand-ins, in the layout of pip.
 source "$(dirname "$0")/../../support/gpu.sh"
 
 site=$PWD/site/nvidia
@@ -24,7 +24,7 @@ pack tests --host-lib 'libnvrtc*'
 silent inspect '.files[].path | select(test("libnvrtc"))'
 rm "$site"/cuda_nvrtc/lib/libnvrtc-builtins*
 pack tests
-prints 'libnvrtc.so.12 needs libnvrtc-builtins.so.12.*, which was not found'
+mentions libnvrtc.so.12 'libnvrtc-builtins.so.12.*' 'not found'
 
 answering trt/libnvinfer.so.10 1
 for name in '' _ptx _sm80 _sm86 _sm90 _win_sm90; do answering "trt/libnvinfer_builder_resource$name.so.10.14.1" 0; done

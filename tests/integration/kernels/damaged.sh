@@ -14,7 +14,7 @@ offset=$(objdump -h tests/a_test | awk '$2 == ".nv_fatbin" { print $6 }')
 flip_bit tests/a_test $((16#$offset + 14))
 
 pack tests --kernels kernels --arch sm_90
-for file in kernels/* tests/a_test; do prints "warning: cannot read the device code of $file"; done
+for file in kernels/* tests/a_test; do mentions warning 'device code' "$file"; done
 exits 0 kpack extract gpu-tests files
 diff -r kernels files/kernels
 cmp tests/a_test files/root/a_test

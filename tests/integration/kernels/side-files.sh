@@ -1,5 +1,6 @@
 #!/usr/bin/env bash
-# The folders that ROCm's libraries read come with them, less those that --arch rules out. The libraries are stand-ins.
+# The kernel files that ROCm's libraries read are packed, except for architectures that --arch excludes. The libraries
+# are stand-ins.
 source "$(dirname "$0")/../../support/gpu.sh"
 
 finder='int answer(void) {
@@ -30,15 +31,15 @@ for file in "${files[@]}"; do
 done
 same "$(inspect '.gpu.device_code[].images | keys[]')" 'gfx90a gfx942'
 exits 0 kpack why gpu-tests TensileManifest.txt
-prints 'opened at run time by system'
+mentions 'run time' librocblas.so.4
 
 need_sandbox
 amd_topology 90402
 exits 3 on_amd ./gpu-tests
-prints "its libraries' kernels were packed only for gfx90a; this GPU is gfx942"
+mentions packed 'for gfx90a' gfx942
 
 mv gone rocm
 rm -r rocm/lib/rocblas rocm/.kpack
 pack tests
-prints 'there is no rocblas/library beside it'
-prints '../.kpack/rand__*.kpack, which was not found'
+mentions warning 'no rocblas/library'
+mentions '../.kpack/rand__*.kpack' 'not found'

@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# A host that cannot run the bundle is incomplete, with the reason, and the others' results stand.
+# A host that cannot run the bundle is reported as incomplete, with the reason, and the other hosts' results are kept.
 source "$(dirname "$0")/../../support/fleet.sh"
 
 ssh_hosts good full arm stranger closed
@@ -12,15 +12,15 @@ pack tests
 
 exits 1 lab --hosts good,full,arm,stranger,closed --junit report.xml
 umount "$scratch/full"
-prints 'good: 20 passed'
-grep -q 'full is incomplete: .*No space left' "$out"
-prints 'arm is incomplete: its CPU is aarch64, and the bundle is for x86_64'
-prints 'stranger is incomplete: Host key verification failed'
-grep -q 'closed is incomplete: .*Connection refused' "$out"
-prints '80 tests never ran'
+same "$(merged '.runs[] | select(.incomplete | not) | .host.name, .summary.passed')" 'good 20'
+mentions full incomplete 'No space left'
+mentions arm incomplete aarch64 x86_64
+mentions stranger incomplete 'Host key verification failed'
+mentions closed incomplete 'Connection refused'
+same "$(merged .never_ran)" 80
 same "$(xpath 'string(/*/@errors)')" 5
-exits 1 kpack merge kpack-results/report.json
-prints '80 tests never ran'
+exits 1 kpack merge kpack-results/report.json --json report.json
+same "$(report .never_ran)" 80
 
 exits 1 lab --hosts good,closed --mode split
 same $(($(merged .never_ran) + $(merged .summary.passed))) 20

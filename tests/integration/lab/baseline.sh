@@ -14,7 +14,7 @@ done
 jq '.tests[].seconds = 0.1' old.json >report.json
 exits 1 kpack merge a.json b.json --baseline report.json --json report.json --markdown report.md
 same "$(report '.newly_failing, .fixed, .slower | .[] | .id, .where[]')" 'suite::A.Breaks a b suite::A.Heals a b suite::A.Slows a b'
-prints 'suite::A.Slows, on a, b: 9.0 s, from 0.1 s'
+mentions suite::A.Slows 'a, b' '9.0 s' '0.1 s'
 grep -q '^### Fixed (1)' report.md
 exits 1 kpack merge a.json b.json --baseline report.json --json report.json
 same "$(report '.newly_failing + .fixed + .slower | length')" 0

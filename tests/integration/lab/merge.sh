@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# A merge judges the whole: what is missing, mixed or cut short fails it.
+# A merge fails if a report is missing or truncated, or if the shards come from different bundles or selections.
 source "$(dirname "$0")/../../support/gpu.sh"
 
 gtest tests/suite A.Case{1..30}' pass'
@@ -20,9 +20,9 @@ kpack merge all.json --junit /dev/stdout --markdown /dev/stdout | cat >both.txt
 cat report.xml report.md >expected.txt
 cmp -n "$(wc -c <expected.txt)" both.txt expected.txt
 
-exits 1 kpack merge 1.json 3.json --junit report.xml
-prints 'no report of shard 2/3'
-prints "$(jq '.tests | length' 2.json) tests never ran"
+exits 1 kpack merge 1.json 3.json --junit report.xml --json report.json
+mentions 'no report' 2/3
+same "$(report .never_ran)" "$(query '.tests | length' 2.json)"
 same "$(xpath 'string(/*/@errors)')" 2
 head -c 900 2.json >cut.json
 { cat 2.json && printf '\0' && cat 1.json; } >joined.json
@@ -31,16 +31,16 @@ jq '.runs[1] = null' all.json >hole.json
 jq '.runs[1] = {}' all.json >blank.json
 for bad in cut.json missing.json gpu-tests joined.json twice.json hole.json blank.json; do
   exits 1 kpack merge 1.json 2.json 3.json "$bad"
-  prints "$bad is incomplete"
+  mentions "$bad" incomplete
 done
 exits 4 kpack merge 1.json 2.json --json 2.json
 test -s 2.json
 ln -s . here
 for other in one ./one here/one; do
   exits 4 kpack merge all.json --json one --html "$other"
-  prints '--json and --html both write'
+  mentions --json --html both
   exits 4 ./gpu-tests --junit one --json "$other"
-  prints '--junit and --json both write'
+  mentions --junit --json both
 done
 exits 4 ./gpu-tests --junit new/one --json new/./one
 exits 4 ./gpu-tests --output-dir new/ --json new
@@ -55,10 +55,10 @@ ends_with '3 runs: 30 passed, 0 failed, 0 skipped'
 
 exits 0 ./gpu-tests --shard 2/3 -k Case1 --json other.json
 exits 1 kpack merge 1.json other.json 3.json
-prints 'flags that select tests'
+mentions flags select
 GTEST_FILTER='*Case1*' exits 0 ./gpu-tests --shard 2/3 --json other.json
 exits 1 kpack merge 1.json other.json 3.json
-prints 'do not have the same tests'
+mentions ' not ' 'same tests'
 
 gtest tests/suite 'A.One skip' 'A.Two skip'
 pack tests
@@ -81,10 +81,10 @@ for n in 0 1; do
   done
 done
 exits 1 kpack merge A0.json B1.json
-prints 'do not have the same tests'
+mentions ' not ' 'same tests'
 exits 0 kpack merge A?.json B?.json
 for group in A B; do GTEST_FILTER="$group.*" exits 0 ./gpu-tests --json "$group.json"; done
 exits 0 kpack merge A.json B.json
-prints 'lists other tests than'
+mentions warning 'other tests'
 exits 5 ./gpu-tests -k Nothing --json idle.json
 exits 5 kpack merge A.json idle.json

@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# --shard auto takes its place from each service's variables, and never guesses.
+# --shard auto reads the shard's number from each CI service's variables, and never guesses.
 source "$(dirname "$0")/../../support/gpu.sh"
 
 script tests/a_test true

@@ -21,7 +21,7 @@ ends_with '2 runs: 2 passed, 0 failed, 0 skipped'
 same "$(grep -c 'sent nothing' "$out") $(ran)" '2 A.Case7 A.Case7'
 
 exits 1 kpack run gpu-tests --slurm '-p nowhere'
-grep -q 'srun is incomplete: .*partition' "$out"
+mentions srun incomplete partition
 
 exits 0 srun -N2 ./gpu-tests --shard auto --json '{host}-{shard}.json'
 each_ran_once

@@ -1,5 +1,6 @@
 #!/usr/bin/env bash
-# Through three real sshd servers: both modes, the files that come back, and how little is sent again.
+# kpack run works with three real sshd servers: in both modes, with output files brought back, and sending only what
+# changed.
 source "$(dirname "$0")/../../support/fleet.sh"
 
 ssh_hosts a b c
@@ -35,7 +36,7 @@ absent kpack-results/report.json
 odd=$'it\'s $(touch owned) `x` "\\ !\nnext'
 echo 'suite  # not today' >skips
 exits 1 lab --hosts a,b -- --skip-file skips -- b "$odd"
-prints 'where_test, only on b'
+same "$(merged '.failed[] | .id, .where[], .pattern')" 'where_test b only on b'
 same "$(<kpack-results/hosts/a/output/my\ file)" $'a\nb\n'"$odd"
 same "$(merged .summary.skipped)" 2
 
@@ -55,7 +56,7 @@ prints 'is damaged'
 exits 0 lab --hosts a
 
 exits 4 lab --hosts a,b -- --no-such-flag
-prints 'there is no flag --no-such-flag'
+mentions 'no flag' --no-such-flag
 for bad in --hosts=-oProxyCommand=x '--hosts=a;b' --hosts=a,a '--remote-dir=a b' '--slurm=-N2'; do exits 4 lab --hosts a "$bad"; done
 exits 4 lab --hosts b -- --json report.json
 exits 4 lab --hosts b -- --doctor

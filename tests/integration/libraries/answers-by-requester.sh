@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Two plugins that open one name each get their own file, even if they are twins.
+# Plugins that open the same library name each get their own file, even if the plugins are identical.
 source "$(dirname "$0")/../../support/lib.sh"
 
 # shellcheck disable=SC2016 # It is for ld.so.

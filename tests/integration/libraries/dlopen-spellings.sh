@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# A packed library opens by each name and path that it had, and by no path that it never had.
+# dlopen finds a packed library by every name and path that worked in place, and by no other path.
 source "$(dirname "$0")/../../support/lib.sh"
 
 answering lib/libv.so.1.2.3 1 -Wl,-soname,libv.so.1

@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# The build machine may have the driver, only its stub, or neither.
+# The GPU driver is never packed, whether the build machine has the driver, only its stub, or neither.
 source "$(dirname "$0")/../../support/lib.sh"
 
 answering stubs/libcuda.so 0 -Wl,-soname,libcuda.so.1
@@ -11,7 +11,7 @@ refused 1 'never packed' --tests tests --lib tests/renamed.so
 
 for path in driver stubs ''; do
   LD_LIBRARY_PATH=$path pack tests
-  prints 'libcuda.so.1 (the GPU driver), for a_test'
+  same "$(host_need libcuda.so.1)" 'driver a_test'
   same "$(inspect '.files[].path | select(test("libcuda|renamed")) | sub(".*/"; "")')" libcudart.so.13
 done
 LD_LIBRARY_PATH=$PWD/driver passes 1 --allow-no-gpu

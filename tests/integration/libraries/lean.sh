@@ -12,7 +12,7 @@ program tests/a_test 'int answer(void); int main(void) { return answer() != atoi
   build/lib/libcurand.so.99 -Wl,-rpath,"$PWD/build/lib"
 script tests/cpu_test true
 pack tests --flavor lean
-prints 'libcurand.so.99 (99.4 or later), for a_test'
+same "$(inspect '.host_needs[] | select(.name == "libcurand.so.99") | .oldest_version, .needed_by')" '99.4 a_test'
 silent inspect '.files[].path | select(test("curand"))'
 rm -r build
 toolkit old/lib64 99.3.7.77 1
@@ -25,11 +25,11 @@ echo 'nvidia/curand/lib/libcurand.so.99,sha256=x,1' >$pip/nvidia_curand_cu13-99.
 
 there() { exits "$1" on_host glibc-2.28 --setenv KPACK_ALLOW_NO_GPU 1 "${@:2}" -- ./gpu-tests; }
 there 3
-prints 'a_test needs libcurand.so.99 of version 99.4 or later'
-prints 'set CUDA_HOME'
+mentions a_test libcurand.so.99 99.4
+mentions 'hint: ' CUDA_HOME
 exits 0 on_host glibc-2.28 ./gpu-tests cpu_test
 there 3 --setenv CUDA_HOME /w/old
-prints '/w/old/lib64/libcurand.so.99 is of 99.3'
+mentions /w/old/lib64/libcurand.so.99 99.3
 there 0 --setenv WANTED 2 --setenv CUDA_HOME /w/new --setenv VIRTUAL_ENV /w/venv
 there 0 --setenv WANTED 2 --setenv LD_LIBRARY_PATH /w/old/lib64:/w/new/lib64
 there 0 --setenv WANTED 3 --ro-bind "$PWD/opt" /opt

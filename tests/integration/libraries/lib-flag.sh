@@ -8,10 +8,10 @@ ln -s libplugin.so.1 lib/libplugin.so
 opening tests/name_test libplugin.so 9
 opening tests/soname_test libplugin.so.1 9
 opening tests/path_test "$PWD/lib/libplugin.so" 9
-refused 1 'not a shared library' --tests tests --lib tests/name_test
+refused 1 'shared library' --tests tests --lib tests/name_test
 
 pack tests --lib lib
-prints 'no library that a program needs came from --lib lib'
+mentions warning 'no library' '--lib lib'
 LD_LIBRARY_PATH=lib pack tests/soname_test --lib libplugin.so.1 -o by-name
 pack tests --lib lib/libplugin.so
 rm -r lib

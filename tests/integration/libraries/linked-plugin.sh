@@ -12,6 +12,6 @@ lacks warning
 
 script tests/b_test true
 pack tests --exclude a_test -o scripts-only
-prints 'the target must supply libinner.so'
+mentions warning target libinner.so
 rm -r lib store
 passes 1

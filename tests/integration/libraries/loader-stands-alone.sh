@@ -1,5 +1,6 @@
 #!/usr/bin/env bash
-# Nothing relocates the shim, the audit module has no libc, and the preloaded library fits any.
+# The shim has no relocations, the audit module needs no libc, and the preloaded library needs no particular glibc
+# version.
 source "$(dirname "$0")/../../support/lib.sh"
 
 program tests/a_test 'int main(void) {}'

@@ -3,4 +3,5 @@
 source "$(dirname "$0")/../../support/lib.sh"
 
 program tests/a_test 'int main(void) {}' -Wl,--dynamic-linker,/lib/ld-musl-x86_64.so.1
-refused 1 'tests/a_test is not built for glibc' --tests tests
+refused 1 glibc --tests tests
+mentions tests/a_test ' not ' glibc

@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Two programs that need different files of one name each get their own, even as parent and child.
+# Two programs that need different libraries of the same name each get their own, even as parent and child.
 source "$(dirname "$0")/../../support/lib.sh"
 
 for n in 1 2; do answering "lib$n/libanswer.so" "$n"; done

@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Ours is loaded, whatever lies at the old paths or on LD_LIBRARY_PATH.
+# The packed library is loaded, even if another file is at its old path or on LD_LIBRARY_PATH.
 source "$(dirname "$0")/../../support/lib.sh"
 
 answering lib/libanswer.so 1

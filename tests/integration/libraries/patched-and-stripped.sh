@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Files that patchelf and strip have been at still run, and libraries arrive byte for byte.
+# Files that patchelf and strip have changed still run, and libraries arrive byte for byte.
 source "$(dirname "$0")/../../support/lib.sh"
 
 need patchelf

@@ -12,6 +12,6 @@ opening tests/runpath_test libplugin.so 8 -Wl,-rpath,"$PWD/tests/plugins"
 library unused/libgone.so 'int x;'
 library tests/libunused.so 'int y;' -Lunused -lgone
 pack tests
-prints 'tests/libunused.so needs libgone.so, which was not found'
+mentions warning 'tests/libunused.so needs libgone.so' 'not found'
 rm -r lib tests
 passes 4

@@ -1,5 +1,6 @@
 #!/usr/bin/env bash
-# The host's MPI wins, with its own parts, unless --lib names ours. The libraries are stand-ins.
+# The host's MPI and its dependencies are preferred to the packed MPI, unless --lib named that. The libraries are
+# stand-ins.
 source "$(dirname "$0")/../../support/gpu.sh"
 
 mpi() {
@@ -15,7 +16,7 @@ program tests/a_test 'int answer(void); int main(void) { return answer() != atoi
 pack tests --lib ours/lib/libmpi.so.40 -o named
 lacks fallbacks
 pack tests
-prints 'fallbacks    libmpi.so.40'
+mentions fallbacks libmpi.so.40
 rm -r ours
 
 WANTED=1 passes 1

@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# A suite stays what it is when --data names it again, or holds the file that it links to.
+# A suite is still a suite when --data names it too, or names the file that it links to.
 source "$(dirname "$0")/../../support/lib.sh"
 
 gtest tests/math/unit 'A.B pass'

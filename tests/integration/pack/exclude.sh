@@ -8,5 +8,5 @@ mkdir tests/deep
 touch tests/{a.log,deep/b.log,deep/c.tmp,d.tmp,keep}
 ln -s slow/big_test tests/alias_test
 pack tests --exclude '*.log' --exclude tests/slow/ --exclude '**/*.tmp' --exclude typo
-prints '--exclude typo matches no file'
+mentions warning '--exclude typo' 'no file'
 same "$(inspect '.files[] | select(.reason == "tests") | .path')" 'root root/deep root/good_test root/keep'

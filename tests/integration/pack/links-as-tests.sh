@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# A link to a plain program is a test under a new name, and a repeat under the same.
+# A link to a plain program is a separate test if it has another name, and a duplicate if it has the same name.
 source "$(dirname "$0")/../../support/lib.sh"
 
 # shellcheck disable=SC2016 # The script expands it.

@@ -20,6 +20,6 @@ script project/tests/links_test '
   grep -q outside far-file; grep -q outside far-folder/file'
 ln -s project/tests shortcut
 pack shortcut
-prints 'shortcut/loop is a link to loop, which is not there'
+mentions warning shortcut/loop link 'not there'
 rm -r project outside
 passes 2

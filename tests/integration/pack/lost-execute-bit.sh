@@ -6,9 +6,10 @@ gtest tests/suite 'A.B pass'
 script tests/other_test.sh true
 chmod -x tests/suite tests/other_test.sh
 pack tests
-prints 'other_test.sh is named like a test, but will not run as one: it is not executable'
+mentions other_test.sh 'not run' 'not executable'
 passes 1
 
 rm gpu-tests tests/suite
 script tests/helper true
-refused 1 'other_test.sh is named like a test' --tests tests
+refused 1 other_test.sh --tests tests
+mentions other_test.sh 'not executable'

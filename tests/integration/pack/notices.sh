@@ -1,5 +1,6 @@
 #!/usr/bin/env bash
-# Each bundle carries the licences of what its launcher is linked with, and kpack shows all of its own.
+# Each bundle carries the licences of the libraries in its launcher, and kpack --notices shows those of kpack's
+# libraries.
 source "$(dirname "$0")/../../support/lib.sh"
 
 script tests/a_test true

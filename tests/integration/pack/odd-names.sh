@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Spaces, accents, bad UTF-8 and long paths are only names.
+# File names may have spaces, accents and invalid UTF-8, and paths may be long.
 source "$(dirname "$0")/../../support/lib.sh"
 
 folder=$'my tests/d\xc3\xa9j\xc3\xa0 vu 100%41 \xff'/$(printf 'long%.0s' {1..40})

@@ -17,7 +17,7 @@ ends_with '1 passed, 0 failed, 0 skipped'
 
 refused 1 missing --tests tests missing
 passes 2
-refused 1 'is not a file' --tests tests -o tests --force
-refused 1 'one of the files to pack' --tests tests -o tests/a_test --force
+refused 1 'not a file' --tests tests -o tests --force
+refused 1 'files to pack' --tests tests -o tests/a_test --force
 pack tests -o new/folder/bundle
 exits 0 new/folder/bundle

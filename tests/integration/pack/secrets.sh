@@ -19,6 +19,6 @@ mkdir tests/conf
 echo 'TOKEN=1' >tests/conf/.env
 printf -- '-----BEGIN OPENSSH %s KEY-----\n' PRIVATE >id_ed25519
 pack tests --data id_ed25519:innocent
-prints 'may be a secret: tests/conf/.env, id_ed25519;'
+mentions warning secret ': tests/conf/.env, id_ed25519;'
 pack tests --exclude .env
 lacks warning

@@ -12,8 +12,9 @@ program tests/CMakeFiles/test_compiler 'int main(void) { return 1; }'
 objcopy --only-keep-debug tests/test_one tests/test_one.debug
 
 pack tests
-prints '1, packed but not run as tests: tools/latest'
-prints 'tests/CMakeFiles'
+prints tools/latest
+same "$(inspect '.helpers[]')" tools/latest
+silent inspect '.files[] | select(.kind == "program").path | select(test("CMakeFiles"))'
 exits 0 ./gpu-tests --list
 same "$(xargs <"$out")" 'five_test.sh four_tests math/blas::Gemm.Small test_one testtwo three_test'
 passes 6

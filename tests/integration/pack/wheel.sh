@@ -21,9 +21,11 @@ absent env/bin/solver-tests
 pack tests --wheel --host-lib 'libz.so*'
 test -f gpu_tests-0.0.0-py3-none-linux_x86_64.whl
 rm gpu-tests
-refused 1 'cannot be the version of a wheel' --tests tests --wheel --build-id nightly
+refused 1 nightly --tests tests --wheel --build-id nightly
+mentions nightly version wheel
 refused 1 'leave out .whl' --tests tests --wheel -o tests.whl
-refused 1 'cannot be the name of a wheel' --tests tests --wheel --name 'a/b'
+refused 1 a/b --tests tests --wheel --name a/b
+mentions a/b name wheel
 
 cuda_program cuda/a_test -gencode arch=compute_80,code=sm_80
 pack cuda --wheel --name name --build-id 1.0.0

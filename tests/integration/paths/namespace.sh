@@ -11,7 +11,7 @@ program "$old/static_test" "int main(void) {
 install -D /dev/null home/bob/own
 touch "$old/input"
 pack "$old"
-prints 'cannot relocate home/alice/tests/static_test where no mount namespace is allowed'
+mentions 'cannot relocate' home/alice/tests/static_test 'mount namespace'
 
 # The folder is there, and the cache and the output lie in it.
 rm "$old/input"

@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# The redirector goes only into programs that hold a path, or load a library that does.
+# The redirector is loaded only into programs that contain a build machine's path, or that load a library which does.
 source "$(dirname "$0")/../../support/project.sh"
 
 need_hosts glibc-2.17

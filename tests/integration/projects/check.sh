@@ -11,13 +11,13 @@ pack tests
 passes 1
 exits 1 kpack bundle --tests tests --check
 prints 'toolkit/cuda hidden'
-prints 'the check failed'
+prints 'check failed'
 pack tests --check --trace -o tests/gpu-tests
-prints 'the check passed'
+prints 'check passed'
 
 in_container() { sandbox --disable-userns --uid 1000 "$@"; }
 exits 1 in_container kpack bundle --tests tests --check
-prints 'its tests opened toolkit/cuda/lib/libhidden.so'
+mentions opened toolkit/cuda/lib/libhidden.so
 exits 0 in_container kpack bundle --tests tests --check --lib toolkit/cuda/lib/libhidden.so
 
 # The folder of a source that kpack builds is hidden too.
@@ -26,4 +26,4 @@ touch declared/input
 echo "int access(const char*, int); int main(void) { return access(\"$PWD/declared/input\", 0); }" >declared/a.c
 printf '%s\n' 'format = 1' '[[suite]]' 'sources = ["declared/a.c"]' >kpack.toml
 exits 1 kpack bundle --check
-prints 'the check failed'
+prints 'check failed'

@@ -15,7 +15,7 @@ settings '[[kernel]]' 'name = "twice"' 'sources = ["kernels/twice.cu"]' 'archite
   '[[suite]]' 'sources = ["tests/twice_test.cpp"]' 'kernels = ["twice"]' 'labels = ["maths"]' \
   '[[suite]]' 'sources = ["tests/other_test.cpp"]' 'kernels = ["other"]'
 exits 4 kpack generate
-prints 'the kernel twice has several backends: cuda, cpu'
+mentions twice backends cuda cpu
 exits 0 kpack generate --backend cpu --kernel twice
 exits 0 cmake -S kpack-build/declared -B by-hand
 exits 0 cmake --build by-hand
@@ -32,7 +32,7 @@ passes 2 --allow-no-gpu
 echo '# Mine.' >>kpack-build/declared/CMakeLists.txt
 echo mine >kpack-build/notes.txt
 exits 1 kpack generate --backend cpu
-prints 'replace it with --force'
+mentions 'hint: ' --force
 exits 0 kpack clean --dry-run
 [[ -e gpu-tests ]] || fail 'a dry run removed the bundle'
 exits 0 kpack clean

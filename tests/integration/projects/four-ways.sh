@@ -10,13 +10,13 @@ works() {
 }
 build -DCMAKE_PREFIX_PATH="$KPACK_BUILD"
 pack build -o from-tree
-prints 'name         sums 1.0.0'
+same "$(kpack inspect --json from-tree | query '.name, .version')" 'sums 1.0.0'
 works from-tree
 pack src/tests -o from-source
-prints 'src/tests is a source folder, built in build'
+mentions src/tests 'source folder' 'in build'
 works from-source
 exits 0 kpack bundle --config src/kpack.toml -o from-toml --check
-prints 'the check passed'
+prints 'check passed'
 works from-toml
 same "$(./from-toml --list --profile smoke | xargs)" 'Sum.AddsTheInput Sum.OfNothingIsZero'
 

@@ -3,20 +3,19 @@
 source "$(dirname "$0")/../../support/project.sh"
 
 exits 1 kpack init
-prints 'found no tests here'
+prints 'no tests'
 script tests/a_test true
 install -D "$root/samples/opencl/saxpy.cl" kernels/saxpy.cl
 exits 0 kpack init
 exits 0 kpack validate
 exits 0 kpack bundle
-prints 'tests is a folder of built tests'
-same "$(inspect '.name, .gpu.device_code[].path')" 'work kernels/saxpy.cl'
+same "$(inspect '.name, .suites[].id, .gpu.device_code[].path')" 'work a_test kernels/saxpy.cl'
 echo '# Mine.' >>kpack.toml
 exits 1 kpack init
 grep -q Mine kpack.toml
 rm -r tests
 exits 1 kpack validate
-prints 'kpack.toml:3:9: tests is not there'
+mentions kpack.toml:3:9: tests 'not there'
 lists . </dev/null
 exits 0 kpack init --force
 grep -qxF 'tests = ["."]' kpack.toml

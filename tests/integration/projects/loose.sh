@@ -11,7 +11,7 @@ printf '%s\n' '#include <gtest/gtest.h>' '#include "number.h"' 'TEST(A, Reads) {
 printf '%s\n' '__global__ void k() {}' 'int main(int n, char**) { if (n > 9) k<<<1, 1>>>(); }' | tee tests/more/kernel.cu |
   sed '1i#include <hip/hip_runtime.h>' >tests/more/kernel.hip
 pack tests --arch sm_80,gfx90a --host-lib 'libamd_comgr*'
-prints 'tests is loose source code, with 3 test programs'
+prints 'loose source'
 same "$(inspect '.suites[] | .id, .platforms[]')" 'more/kernel_cu nvidia more/kernel_hip amd reads'
 passes 3 --allow-no-gpu
 

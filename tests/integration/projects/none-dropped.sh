@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# No test is lost where stages, programs and loose sources meet.
+# No test is lost when a bundle mixes build stages, built programs and loose sources.
 source "$(dirname "$0")/../../support/project.sh"
 
 source_file() { mkdir -p "$(dirname "$1")" && printf '%s\n' "${@:2}" >"$1"; }
@@ -18,7 +18,7 @@ passes 1
 
 script b/tests/test_setup.sh true
 pack b/tests
-prints 'has tests that are not built, or have changed since: two.c'
+mentions warning 'not built' ': two.c'
 pack b/tests --build
 same "$(inspect '.suites[].id')" two
 
@@ -32,4 +32,4 @@ passes 1 -m own
 
 printf '%s\n' 'format = 1' '[[suite]]' 'sources = ["a/tests/one.c"]' '[[suite]]' 'sources = ["b/tests/two.c"]' 'name = "one"' >kpack.toml
 exits 1 kpack validate
-prints 'would make a second program named one'
+mentions second 'named one'

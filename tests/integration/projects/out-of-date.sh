@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# A tree of kpack's is built again, and a user's own gets a warning.
+# After a source changes, kpack rebuilds a tree that it made itself, and warns about a tree that the user made.
 source "$(dirname "$0")/../../support/project.sh"
 
 lists src C <<'END'
@@ -19,5 +19,6 @@ pack build
 lacks 'out of date'
 change 0
 pack build
-prints 'may be out of date, as src/a.c changed'
-refused 1 'build is not built as Release' --tests build --configuration Release
+mentions 'out of date' src/a.c
+refused 1 Release --tests build --configuration Release
+mentions 'not built' Release

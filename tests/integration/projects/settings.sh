@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# kpack.toml says what flags can and more, its profile wins over it, and flags over both.
+# The settings in kpack.toml take effect. A profile overrides them, and a flag overrides both.
 source "$(dirname "$0")/../../support/project.sh"
 
 # shellcheck disable=SC2016 # The scripts expand them.
@@ -32,6 +32,8 @@ argument_sets = { small = ["1"], large = "9 9" }
 [[suite]]
 match = "*/s[kl]*"
 skip_codes = [2]
+[[suite]]
+match = "*/slow_test"
 timeout = 0.5
 
 [[suite]]
@@ -43,7 +45,7 @@ env = { WHO = "profile" }
 END
 exits 0 kpack validate --config project/kpack.toml
 exits 0 kpack bundle --config project/kpack.toml
-prints 'demo 2.0'
+same "$(inspect '.name, .version')" 'demo 2.0'
 exits 1 ./gpu-tests -v tests
 same "$(outcomes)" 'tests/say_test/large=PASSED tests/say_test/small=PASSED tests/skips_test=SKIPPED tests/slow_test=TIMED OUT'
 same "$(xargs <"$TRACE")" 'file 1 yes --all a b 1 file 1 yes --all a b 9 9'
@@ -51,7 +53,7 @@ passes 2 --profile smoke
 passes 1 --profile smoke -m 'not nothing' -k large
 exits 4 ./gpu-tests --profile smok
 LD_LIBRARY_PATH=$PWD/lib exits 3 ./gpu-tests bin
-prints 'needs libfoo.so.1 of version 1.5 or later'
+mentions needs libfoo.so.1 1.5
 
 rm "$TRACE"
 exits 0 kpack bundle --config project/kpack.toml --profile smoke --host-lib 'libfoo*>=1.4'
@@ -71,8 +73,10 @@ jsonschema.validate(tomllib.load(open(sys.argv[1], "rb")), json.load(open(sys.ar
 # shellcheck disable=SC2016 # They are Markdown's.
 sed -n '/^```toml/,/^```$/{/^```/d;p}' "$root/docs/config.md" >documented.toml
 for file in project/kpack.toml documented.toml; do exits 0 fits_schema $file; done
+cp documented.toml before.toml
 exits 0 kpack migrate --config documented.toml
-prints 'nothing is needed'
+prints nothing
+cmp before.toml documented.toml
 sed -i 's/^labels/label/' project/kpack.toml
 exits 1 fits_schema project/kpack.toml
 prints "'label'"

@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# What is missing is named at pack time, unless it is optional or is left to the target.
+# A missing interpreter or module is reported at pack time, unless the module is optional or is left to the target.
 source "$(dirname "$0")/../../support/python.sh"
 
 use_python plugins
@@ -7,7 +7,8 @@ need_python 3.13
 write tests/test_a.py 'import helper' 'def test_a(): assert helper.product.x == 1'
 write tests/helper.py '' 'import product'
 refused 1 'has no pytest' --tests tests --python "$pythons/3.13"
-refused 1 '--python nowhere was not found' --tests tests --python nowhere
+refused 1 'not found' --tests tests --python nowhere
+mentions '--python nowhere' 'not found'
 refused 1 'tests/helper.py:2 imports product' --tests tests
 prints --host-module
 
@@ -15,11 +16,11 @@ write installed/product.py 'from its_part import x'
 write installed/its_part.py 'x = 1'
 refused 1 'no top-level module' --tests tests --host-module product.part
 pack tests --host-module product
-prints 'Python modules: product'
+same "$(inspect '.python.host_modules[]')" product
 PYTHONPATH=$PWD/installed passes 1
 PYTHONPATH=$PWD/installed exits 0 ./gpu-tests --doctor
 exits 3 ./gpu-tests --doctor
-prints 'which lacks them: product'
+mentions lacks product
 exits 1 ./gpu-tests
 prints "No module named 'product'"
 script host/python3 "PYTHONPATH=$PWD/installed exec /usr/bin/python3 \"\$@\""

@@ -35,7 +35,7 @@ passes 4 tests/
 exits 4 ./gpu-tests --fixtures
 passes 2 --deselect "$file::test_small"
 exits 4 ./gpu-tests "$file::test_smal"
-prints 'did you mean'
+mentions 'hint: ' "$file::test_small"
 exits 5 ./gpu-tests -k nothing
 
 exits 1 ./gpu-tests --size 2 --tb short -ra

@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Whole distributions come, with what they require, their entry points, scripts and libraries.
+# A distribution is packed whole, with its requirements, entry points, scripts and libraries.
 source "$(dirname "$0")/../../support/python.sh"
 
 own_python
@@ -36,4 +36,5 @@ exits 0 on_host glibc-2.17 --setenv KPACK_CACHE_DIR '/w/a cache' -- ./gpu-tests
 ends_with '6 passed, 0 failed, 0 skipped'
 refused 1 'asks for named>=2' --tests tests --python-package 'named>=2'
 refused 1 'asks for absent' --tests tests --python-package absent
-refused 1 'none.txt is not a file' --tests tests --requirements none.txt
+refused 1 'not a file' --tests tests --requirements none.txt
+mentions none.txt 'not a file'

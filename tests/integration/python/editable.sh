@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Editable installs come from their source folders, whether a path or a finder leads there.
+# An editable install is packed from its source folder, whether a .pth file or an import hook leads there.
 source "$(dirname "$0")/../../support/python.sh"
 
 own_python

@@ -35,6 +35,6 @@ def test_a(monkeypatch): monkeypatch.setattr("tool.x", 2)
 def test_without_site(): subprocess.run([sys.executable, "-S", "-c", "import ssl; ssl.create_default_context()"], check=True)
 END
 pack tests
-prints 'also taken   tools/py/tool'
+mentions 'also taken' tools/py/tool
 same "$(inspect '.files[] | select(.size and (.path | test("^root/.*(key|env|__init__.py)$"))).path')" root/tools/py/tool/__init__.py
 exits 0 on_host glibc-2.17 ./gpu-tests

@@ -1,5 +1,6 @@
 #!/usr/bin/env bash
-# The host's Python settings do not reach the packed one, and the host's own Python gets them whole.
+# The host's Python settings do not affect the packed Python, but reach the host's Python unchanged when a test starts
+# it.
 source "$(dirname "$0")/../../support/python.sh"
 
 use_python plugins

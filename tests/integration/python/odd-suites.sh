@@ -20,7 +20,7 @@ passes 1 test_a.py::test_plain
 exits 1 ./gpu-tests -v test_a.py::test_mocked
 same "$(outcomes)" test_mocked=FAILED
 exits 1 ./gpu-tests test_a.py::test_random
-prints 'must have the same id'
+prints 'same id'
 passes 1 --ignore tests/crash -k plain
 
 rm -r tests/crash

@@ -13,7 +13,7 @@ write tools/tool.py 'y = 2'
 write tests/__init__.py ''
 write tests/helpers/__init__.py 'z = 3'
 write tests/data/a.txt 4
-write tests/.venv/pyvenv.cfg ''
+write tests/.venv/pyvenv.cfg 'home = /usr/bin'
 write tests/check_a.py <<'END'
 import os, sys
 sys.path.insert(0, os.path.join(os.path.dirname(__file__), "..", "tools"))
@@ -26,7 +26,7 @@ def test_a(above):
 END
 exits 0 pytest tests
 pack tests
-prints 'tests/.venv (a Python environment)'
+silent inspect '.files[] | select(.size > 0).path | select(test("\\.venv"))'
 silent inspect '.files[].path | select(test("^root/.*(unused|pytest-)"))'
 for id in tests/check_a.py::test_a check_a.py::test_a; do exits 0 on_host glibc-2.17 ./gpu-tests "$id"; done
 exits 0 ./gpu-tests --list

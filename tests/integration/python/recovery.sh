@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# A crash, a hang in native code or an exit costs one case, and so does a poisoned context.
+# A crash, a hang in native code, an exit or a corrupted GPU context fails only one pytest case.
 source "$(dirname "$0")/../../support/python.sh"
 
 use_python plugins
@@ -17,8 +17,12 @@ def test_own_hard_timeout(): time.sleep(600)
 def test_last(): pass
 END
 pack tests
+run_all() {
+  exits 1 ./gpu-tests -v --timeout $((timeout * 2)) -j "$1"
+  timed_out_only test_hang || too_slow
+}
 for jobs in 1 3; do
-  exits 1 ./gpu-tests -v --timeout 5 -j "$jobs"
+  with_growing_timeout run_all "$jobs"
   same "$(outcomes)" 'test_crash=CRASHED test_exit=EXITED test_first=PASSED test_hang=TIMED OUT test_last=PASSED test_own_hard_timeout=EXITED test_own_timeout=FAILED test_quit=EXITED'
   prints 'line 4 in test_hang'
   prints 'last words'

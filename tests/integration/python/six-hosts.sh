@@ -1,12 +1,12 @@
 #!/usr/bin/env bash
-# With Python embedded, workload P passes on every stand-in host.
+# With Python embedded, a suite that uses numpy passes on every stand-in host.
 source "$(dirname "$0")/../../support/python.sh"
 
 use_python usual
 need_hosts
 cp -r "$root/tests/fixtures/workload_p" tests
 pack tests
-prints 'tests is a folder of pytest tests'
+same "$(inspect '.suites[].framework')" pytest
 for host in "${all_hosts[@]}"; do
   exits 0 on_host "$host" ./gpu-tests
   ends_with '20 passed, 0 failed, 0 skipped'

@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# --trace finds a library that a test opens by a name that it works out.
+# --trace finds a library whose name the test computes at run time.
 source "$(dirname "$0")/../../support/python.sh"
 
 use_python plugins

@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# -n is ours, and gives each worker a GPU and an xdist name. An xdist group stays together.
+# kpack handles -n itself, and gives each worker a GPU and an xdist name. An xdist group stays in one process.
 source "$(dirname "$0")/../../support/python.sh"
 
 use_python plugins

@@ -9,7 +9,7 @@ exits 1 ./gpu-tests --junit reports/new/report.xml --json report.json
 ends_with '0 passed, 2 failed, 0 skipped'
 lacks $'\e'
 prints 'said by A.Floods'
-prints 'of output left out'
+mentions output 'left out'
 same "$(grep -c '^[0-9]* passed' "$out")" 1
 mv reports/new/report.xml .
 same "$(xpath 'contains(//system-out, "\x1b[31m \x00 \xff\xfe ]]> <a")')" true

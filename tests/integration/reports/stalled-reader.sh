@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# A reader that has stalled keeps neither the report nor a signal waiting.
+# When nothing reads the run's output, the report is still written and SIGTERM is still obeyed.
 source "$(dirname "$0")/../../support/lib.sh"
 
 gtest tests/suite A.{1,2}\ flood\ fail

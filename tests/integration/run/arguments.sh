@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Arguments after -- reach the test programs as they are, and cannot make a pass of nothing.
+# Arguments after -- reach the test programs unchanged. An argument that stops the cases from running gives a failure.
 source "$(dirname "$0")/../../support/lib.sh"
 
 # shellcheck disable=SC2016
@@ -15,5 +15,5 @@ pack tests
 passes 1 -- --gtest_filter=A.One
 for flag in --gtest_list_tests --gtest_repeat=0 --gtest_bogus --help; do
   exits 1 ./gpu-tests suite::A.One -- $flag
-  prints '0 passed, 1 failed'
+  [[ $(tail -n 1 "$out") == '0 passed, 1 failed'* ]] || fail 'the tally is wrong'
 done

@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# A failure stands, with its output, though a crash then loses the report.
+# A failed case keeps its outcome and output when a later crash destroys the framework's report.
 source "$(dirname "$0")/../../support/lib.sh"
 
 gtest tests/suite 'A,x.Fails say fail-once' 'A,x.Crashes crash'

@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# What a test leaves behind, holding its pipe or in a session of its own, does not outlive it.
+# A test's background processes end with the test, even if they hold its output pipe or have their own session.
 source "$(dirname "$0")/../../support/lib.sh"
 
 leave="sleep 900 & echo \$! >'$PWD/child'
@@ -15,7 +15,11 @@ all_gone
 rm daemon
 script tests/a_test "$leave; sleep 900"
 pack tests
-exits 1 ./gpu-tests --timeout 2
+time_out() {
+  exits 1 ./gpu-tests --timeout "$timeout"
+  [[ -s daemon ]] || too_slow
+}
+with_growing_timeout time_out
 all_gone
 
 rm daemon

@@ -1,5 +1,6 @@
 #!/usr/bin/env bash
-# A bundle runs through PATH, a link, closed streams, few files and a strict umask.
+# A bundle runs when started through PATH or a link, with closed streams, with a low limit on open files, or with a
+# strict umask.
 source "$(dirname "$0")/../../support/lib.sh"
 
 gtest tests/suite 'A.B pass'

@@ -7,7 +7,7 @@ pack tests
 for flag in '--repeat=3' '--gtest_repeat=3'; do
   exits 1 ./gpu-tests "$flag" --json report.json
   ends_with '1 passed, 1 failed, 0 skipped'
-  prints 'it failed in 1 of 3 rounds'
+  mentions failed '1 of 3'
   same "$(ran)" 'A.Steady A.Once A.Steady A.Once A.Steady A.Once'
 done
 same "$(report '.tests[1].attempts[].outcome')" 'failed passed passed'

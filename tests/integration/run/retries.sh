@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# A pass on a retry is flaky, in every report. A skip on a retry makes up for nothing.
+# A test that passes on a retry is marked as flaky in every report. A skip on a retry does not cancel the failure.
 source "$(dirname "$0")/../../support/lib.sh"
 
 gtest tests/suite 'A.Flaky say fail-once' 'A.Crashy crash-once' 'A.Steady pass'

@@ -11,10 +11,17 @@ passes 2 --jobs 500 --timeout 60
 
 rm -r tests
 for name in a b c; do script tests/${name}_test true; done
-script tests/slow_test 'sleep 2'
-pack tests
 first() { report '.tests | min_by(.attempts[0].process).id'; }
-passes 4 -j2 --json report.json
+
+# The first run, with no history, has to see slow_test take the longest.
+run_without_history() {
+  rm -rf "$KPACK_CACHE_DIR"
+  script tests/slow_test "sleep $timeout"
+  pack tests
+  passes 4 -j2 --json report.json
+  [[ $(report '.tests | max_by(.seconds).id') == slow_test ]] || too_slow
+}
+with_growing_timeout run_without_history
 same "$(first)" a_test
 passes 4 -j2 --json report.json
 same "$(first)" slow_test

@@ -1,5 +1,6 @@
 #!/usr/bin/env bash
-# A test that dies of the signal which stops the run, as under scancel, has not crashed.
+# When one signal reaches both the run and its test, as under scancel, the test is reported as not run, and not as
+# crashed.
 source "$(dirname "$0")/../../support/lib.sh"
 
 # shellcheck disable=SC2016 # The test's shell expands them.

@@ -12,19 +12,31 @@ int main(void) {
   pause();
 }"
 script tests/b_test true
-program hold '#include <sys/ptrace.h>
-int main(int argc, char** argv) {
-  if (ptrace(PTRACE_SEIZE, atoi(argv[1]), 0, PTRACE_O_TRACEEXIT) != 0) return 1;
+program hold '#include <errno.h>
+#include <sys/ptrace.h>
+int main(void) {
+  int pid = 0;
+  for (FILE* file; pid == 0; usleep(10000)) {
+    if ((file = fopen("pid", "r"))) fscanf(file, "%d", &pid), fclose(file);
+  }
+  if (ptrace(PTRACE_SEIZE, pid, 0, PTRACE_O_TRACEEXIT) != 0) return errno == EPERM ? 77 : 1;
+  fclose(fopen("held", "w"));
   sleep(300);
 }'
 pack tests
-./gpu-tests -v --timeout 3 --json report.json >log 2>&1 &
-runner=$!
-wait_until test -s pid
-./hold "$(cat pid)" >/dev/null 2>&1 &
-exits 1 wait $runner
-kill $! 2>/dev/null || skip 'ptrace is not allowed here'
-cp log "$out"
+
+# The timeout must strike after the tracer has attached.
+time_out() {
+  local status=0
+  rm -f pid held
+  ./hold >/dev/null 2>&1 &
+  exits 1 ./gpu-tests -v --timeout "$timeout" --json report.json
+  kill $! 2>/dev/null || true
+  wait $! || status=$?
+  ((status != 77)) || skip 'ptrace is not allowed here'
+  { [[ -e held ]] && timed_out_only a_test; } || too_slow
+}
+with_growing_timeout time_out
 same "$(outcomes)" 'a_test=TIMED OUT b_test=PASSED'
-prints "process $(cat pid) (a_test) of a_test would not die"
+mentions "process $(cat pid) " a_test 'not die'
 same "$(report '.warnings | length')" 1

@@ -6,8 +6,8 @@ samples=$KPACK_BUILD/samples
 [[ -d $samples/tests/cublas ]] || skip 'nvcc or cuBLAS was not found'
 need_hosts glibc-2.17 glibc-2.41
 pack "$samples"/tests/{cuda,cublas} --kernels "$samples/kernels"
-prints libcublasLt.so
-prints 'libcuda.so.1 (the GPU driver)'
+same "$(inspect 'any(.files[]; .path | test("/libcublasLt.so"))')" true
+same "$(inspect '.host_needs[] | select(.kind == "driver").name')" libcuda.so.1
 for host in glibc-2.17 glibc-2.41; do
   exits 3 on_host "$host" ./gpu-tests
   exits 0 on_host "$host" --setenv KPACK_CACHE_DIR /w/cache -- ./gpu-tests --allow-no-gpu

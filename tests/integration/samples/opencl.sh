@@ -19,4 +19,4 @@ prints 'no OpenCL driver'
 echo libnvidia-opencl.so.1 >empty/nvidia.icd
 nvidia 90
 OCL_ICD_VENDORS=$PWD/empty exits 3 ./gpu-tests --require-gpu
-prints 'no OpenCL driver was found, though libnvidia-opencl.so.1 is named'
+mentions 'no OpenCL driver' libnvidia-opencl.so.1

@@ -9,7 +9,7 @@ same "$(./gpu-tests --collect-only -q)" "$(./gpu-tests --list)"
 passes 2 --deselect suite::Fft --deselect smoke_test.sh
 passes 1 -m plain
 passes 1 -m 'plain and not slwo'
-prints 'no test has the label slwo'
+mentions warning label slwo
 passes 5 --gtest_also_run_disabled_tests
 passes 2 '--gtest_filter=*.Small:Gemm.*-*Large'
 passes 2 '--gtest_filter=-Fft.*:smoke*'
@@ -23,8 +23,9 @@ passes 2 suite::Gemm --gtest_output=xml:b.xml
 passes 2 suite::Gemm --gtest_output=xml:reports/
 xmllint --noout a.xml b.xml reports/gpu-tests.xml
 lacks 'said by'
-passes 2 suite::Gemm -s --durations=1
+passes 2 suite::Gemm -s --durations=1 --json report.json
 prints 'said by Gemm.Small'
-same "$(grep -A 2 '^slowest:' "$out" | sed 's/.* s  //' | xargs)" 'slowest: suite::Gemm.Large'
+same "$(grep -A 2 '^slowest:' "$out" | sed 's/.* s  //' | xargs)" "slowest: $(report '.tests | max_by(.seconds).id')"
+same "$(report '.tests[] | select(.name == "Gemm.Large").seconds >= 0.3')" true
 passes 2 suite::Gemm -q
 same "$(grep -c . "$out")" 1

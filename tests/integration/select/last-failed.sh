@@ -6,7 +6,7 @@ gtest tests/suite 'A.Passes pass' 'A.Fails fail' 'A.Crashes crash'
 script tests/plain_test true
 pack tests
 exits 1 ./gpu-tests --last-failed
-prints 'no failure is remembered'
+prints 'no failure'
 ends_with '2 passed, 2 failed, 0 skipped'
 passes 1 suite::A.Passes
 
@@ -25,7 +25,7 @@ same "$(./gpu-tests --lf --list | xargs)" 'suite::A.Passes suite::A.Leaks'
 
 flip_bit "$KPACK_CACHE_DIR"/v1/histories/* 30
 exits 1 ./gpu-tests --lf
-prints 'no failure is remembered'
+prints 'no failure'
 
 # A skip mends nothing, and a failure that is gone makes no shard green.
 gtest tests/suite 'A.Passes pass' 'A.Fails fail'
@@ -36,4 +36,4 @@ same "$(./gpu-tests --lf --list)" suite::A.Fails
 gtest tests/suite 'A.Passes pass' 'A.Renamed fail'
 pack tests
 exits 5 ./gpu-tests --lf --shard 1/2
-prints 'run without --last-failed'
+prints 'without --last-failed'

@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# 100,000 long names meet no limit on arguments, and only the selected cases run.
+# Selecting among 100,000 long names does not hit the limit on arguments, and only the selected cases run.
 source "$(dirname "$0")/../../support/lib.sh"
 
 long=$(printf 'Long%.0s' {1..30})
