@@ -56,15 +56,15 @@ int run_doctor(const Bundle& bundle, const LauncherOptions& options) {
                       .allow_no_gpu = options.gpu.allow_none};
   check_cache(bundle, target.host(), options.no_cache, diagnosis);
   target.find_devices(target.every_platform());
-  const HostChecker examiner = target.examiner();
+  const HostChecker checker = target.checker();
   for (const Suite& suite : manifest.suites) {
-    const HostCheck& checkup =
-        diagnosis.suites.emplace_back(Diagnosis::OfSuite{suite.id, examiner.check(suite)}).checkup;
-    diagnosis.platforms.insert(diagnosis.platforms.end(), checkup.platforms.begin(),
-                               checkup.platforms.end());
+    const HostCheck& check =
+        diagnosis.suites.emplace_back(Diagnosis::SuiteCheck{suite.id, checker.check(suite)}).check;
+    diagnosis.platforms.insert(diagnosis.platforms.end(), check.platforms.begin(),
+                               check.platforms.end());
   }
-  if (const auto shortage = examiner.shortage()) diagnosis.obstacles.push_back(*shortage);
-  for (auto& doubt : examiner.doubts_of_kernels()) diagnosis.doubts.push_back(std::move(doubt));
+  if (const auto shortage = checker.shortage()) diagnosis.obstacles.push_back(*shortage);
+  for (auto& doubt : checker.doubts_of_kernels()) diagnosis.doubts.push_back(std::move(doubt));
   if (options.doctor_as_json) {
     print_diagnosis_as_json(diagnosis);
   } else {

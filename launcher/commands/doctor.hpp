@@ -5,7 +5,7 @@
 
 namespace kpack {
 
-// For --doctor. Gives the exit code.
+// Runs --doctor, which says whether this host can run the tests. Returns the exit code.
 int run_doctor(const Bundle& bundle, const LauncherOptions& options);
 
 }  // namespace kpack

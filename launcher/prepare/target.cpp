@@ -11,9 +11,10 @@
 namespace kpack {
 namespace {
 
-// Without persistence mode, cuInit takes seconds for each GPU.
+// A driver that is not kept loaded can take seconds to initialise each GPU.
 constexpr const char* usual_probe_timeout = "60";
-// The run's folders are not there yet. A check gives a relative path the benefit of the doubt.
+// Stands for the run's folders, which do not exist yet. The host checks assume that a file at a
+// relative path will exist.
 constexpr const char* nowhere = "not-yet-unpacked";
 
 }  // namespace
@@ -35,32 +36,23 @@ Strings Target::every_platform() const {
 }
 
 void Target::find_devices(const Strings& platforms) {
-  if (contains(platforms, platform::nvidia)) {
-    find_nvidia(
-        host_, environment_, [this](const auto& library) { return run_probe(library); }, gpus_);
-  }
-  if (contains(platforms, platform::amd)) find_amd("", environment_, gpus_);
-  if (contains(platforms, platform::opencl)) find_opencl(host_, environment_, gpus_);
-  for (const Accelerator& kind : bundle_.manifest().gpu.accelerators) {
-    if (contains(platforms, kind.name)) find_accelerator(kind, environment_, gpus_);
-  }
+  gpus_ = find_gpus(platforms, bundle_.manifest().gpu.accelerators, host_, environment_,
+                    [this](const auto& name, const auto& path) { return run_probe(name, path); });
   if (!options_.chosen.empty()) gpus_.keep_only(options_.chosen);
 }
 
-HostChecker Target::examiner() const {
+HostChecker Target::checker() const {
   return {bundle_.manifest(), host_, environment_, gpus_, options_.required, options_.each};
 }
 
 // A bundle of only scripts has no glibc, and the probe then runs on the host's.
-Captured Target::run_probe(const std::string& library) const {
+Captured Target::run_probe(const std::string& name, const std::string& path) const {
   const double seconds = parse_seconds(
       "KPACK_PROBE_TIMEOUT", environment_.get("KPACK_PROBE_TIMEOUT").value_or(usual_probe_timeout));
   const auto workspace = unpack_probe(bundle_, host_, no_cache_);
   const bool has_glibc = !bundle_.manifest().library_sets.empty();
-  return run_captured({{workspace->path_of(layout::probe), has_glibc ? "libcuda.so.1" : library},
-                       environment_,
-                       "/"},
-                      seconds);
+  return run_captured(
+      {{workspace->path_of(layout::probe), has_glibc ? name : path}, environment_, "/"}, seconds);
 }
 
 }  // namespace kpack

@@ -10,21 +10,22 @@
 
 namespace kpack {
 
-// This machine, as a bundle's tests will find it. No GPU library is unpacked to learn it.
+// This machine, as a bundle's tests will find it. Examining it unpacks no GPU library.
 class Target {
  public:
   Target(const Bundle& bundle, const LauncherOptions& options);
 
-  // Asking a driver can take seconds, so only these platforms are looked for. Call it once.
+  // Asking a driver can take seconds, so only these platforms are looked for. Call this once.
   void find_devices(const Strings& platforms);
   [[nodiscard]] Strings every_platform() const;
 
   [[nodiscard]] const Host& host() const { return host_; }
   [[nodiscard]] const Gpus& gpus() const { return gpus_; }
-  [[nodiscard]] HostChecker examiner() const;
+  [[nodiscard]] HostChecker checker() const;
+  [[nodiscard]] HostChecker examiner() const { return checker(); }
 
  private:
-  [[nodiscard]] Captured run_probe(const std::string& library) const;
+  [[nodiscard]] Captured run_probe(const std::string& name, const std::string& path) const;
 
   const Bundle& bundle_;
   const GpuOptions& options_;

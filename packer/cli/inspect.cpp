@@ -1,10 +1,11 @@
-// The fields are described in docs/format.md. Scripts rely on them, so they are only ever added to.
+// The output of `kpack inspect --json`, which docs/schemas/inspect.schema.json describes. Scripts
+// rely on the fields, so fields may be added but never removed.
 #include <array>
 #include <nlohmann/json.hpp>
 
 #include "base/format.hpp"
 #include "cli/commands.hpp"
-#include "gpu/cuda.hpp"
+#include "gpu/vendor.hpp"
 #include "report/terminal.hpp"
 
 namespace kpack {
@@ -94,18 +95,21 @@ Json describe(const GpuFacts& facts) {
   for (const auto& [path, code] : facts.code) {
     Json images = Json::object();
     for (const auto& target : code.targets()) images[target] = code.images.at(target);
-    files.push_back({{"path", path},
-                     {"of_vendor", code.of_vendor},
-                     {"images", std::move(images)},
-                     {"ptx_version", or_null(code.ptx_version)}});
+    Json file{{"path", path}, {"of_vendor", code.of_vendor}, {"images", std::move(images)}};
+    for (const auto& [name, version] : version_fields(code.ir_versions, &VersionFields::ir))
+      file[name] = or_null(version);
+    files.push_back(std::move(file));
   }
-  return {{"flavor", facts.lean ? "lean" : "full"},
-          {"architectures", facts.architectures},
-          {"cuda_version", or_null(facts.cuda_version)},
-          {"oldest_nvidia_driver", or_null(oldest_driver_for(facts.cuda_version))},
-          {"rocm_version", or_null(facts.rocm_version)},
-          {"libraries", std::move(libraries)},
-          {"device_code", std::move(files)}};
+  Json gpu{{"flavor", facts.lean ? "lean" : "full"}, {"architectures", facts.architectures}};
+  for (const Vendor& vendor : vendors()) {
+    const std::string version = facts.toolkits.of(vendor.platform);
+    gpu[vendor.fields.toolkit] = or_null(version);
+    if (vendor.driver.oldest_for != nullptr)
+      gpu[vendor.fields.oldest_driver] = or_null(vendor.driver.oldest_for(version));
+  }
+  gpu["libraries"] = std::move(libraries);
+  gpu["device_code"] = std::move(files);
+  return gpu;
 }
 
 }  // namespace
@@ -127,6 +131,9 @@ void print_bundle_as_json(const Bundle& bundle) {
     files.push_back(describe(entry));
     unpacked_size += entry.size;
   }
+  Json left_out = Json::array();
+  for (const Omission& omission : manifest.omissions)
+    left_out.push_back({{"path", omission.path}, {"rule", text_of(omission.rule).name}});
   const Json top{{"format_version", bundle.trailer().version},
                  {"id", bundle.id()},
                  {"name", manifest.name},
@@ -147,7 +154,8 @@ void print_bundle_as_json(const Bundle& bundle) {
                  {"redirected", manifest.paths.redirected},
                  {"profiles", manifest.profiles},
                  {"programs", describe_programs(manifest)},
-                 {"files", std::move(files)}};
+                 {"files", std::move(files)},
+                 {"left_out", std::move(left_out)}};
   print_line(top.dump(2, ' ', true, Json::error_handler_t::replace));
 }
 

@@ -17,7 +17,7 @@ std::string FilePart::start(std::uint64_t most) const {
   return file_->read_at(offset_, std::min(most, size_));
 }
 
-// What is sought usually comes at once, so the window starts small.
+// The text is usually near `offset`, so the window starts small.
 std::optional<std::uint64_t> FilePart::find(std::string_view text, std::uint64_t offset) const {
   constexpr std::uint64_t widest = std::uint64_t{256} * 1024;
   for (std::uint64_t window = 256; offset < size_; window = std::min(2 * window, widest)) {

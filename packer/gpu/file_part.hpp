@@ -10,9 +10,9 @@
 
 namespace kpack {
 
-// A checked view of a stretch of a file, read piece by piece. A library has thousands of headers
-// spread over hundreds of MB, and through a mapping all that lies near them would count as our
-// memory.
+// A bounds-checked view of a range of a file, which is read piece by piece. A library has thousands
+// of headers spread over hundreds of MB. If it were mapped instead, all the pages near those
+// headers would count as the packer's memory.
 class FilePart {
  public:
   explicit FilePart(const Fd& file) : file_(&file), size_(file.size()) {}
@@ -20,7 +20,7 @@ class FilePart {
   [[nodiscard]] std::uint64_t size() const { return size_; }
   [[nodiscard]] FilePart part(std::uint64_t offset, std::uint64_t size) const;
   [[nodiscard]] FilePart from(std::uint64_t offset) const { return part(offset, size_ - offset); }
-  // Fewer bytes come back where it ends first.
+  // Returns the first `most` bytes, or all of a shorter range.
   [[nodiscard]] std::string start(std::uint64_t most) const;
   [[nodiscard]] bool starts_with(std::string_view text) const { return start(text.size()) == text; }
   [[nodiscard]] std::optional<std::uint64_t> find(std::string_view text,

@@ -3,13 +3,13 @@
 #include <zlib.h>
 #include <zstd.h>
 
-#include <algorithm>
 #include <memory>
+#include <set>
 
 namespace kpack {
 namespace {
 
-// zstd gives nothing until it has a whole block, of up to 128 KiB.
+// zstd outputs nothing until it has a whole block, of up to 128 KiB.
 constexpr std::size_t spare_input = std::size_t{256} * 1024;
 
 std::size_t inflate_zlib(std::string& packed, std::string& plain) {
@@ -42,10 +42,6 @@ void FoundCode::add_part(const Strings& targets, bool is_empty) {
   for (const auto& target : targets) ++code.images[target];
   const std::set<std::string> distinct(targets.begin(), targets.end());
   if (!is_empty && !distinct.empty()) code.parts.emplace(distinct.begin(), distinct.end());
-}
-
-void FoundCode::note_ptx_version(const std::string& version) {
-  if (is_older_version(code.ptx_version, version)) code.ptx_version = version;
 }
 
 std::string decompress_start(const FilePart& stream, Compression method, std::size_t most) {

@@ -6,71 +6,82 @@
 #include "base/path.hpp"
 #include "bundle/layout.hpp"
 #include "gpu/architecture.hpp"
-#include "gpu/cuda.hpp"
 #include "gpu/known_libraries.hpp"
 #include "gpu/side_files.hpp"
 #include "host/installed_library.hpp"
 #include "model/file_info.hpp"
+#include "model/vendor_packing.hpp"
 #include "sources/pytest/python_uses.hpp"
 
 namespace kpack {
 namespace {
 
 constexpr off_t longest_script = 4'000'000;
-constexpr std::string_view static_runtime_mark = "cudaErrorInsufficientDriver";
 
 void add_once(Strings& list, const std::string& text) {
   if (!contains(list, text)) list.push_back(text);
 }
 
-void keep_newer(std::string& version, const std::string& other) {
-  if (is_older_version(version, other)) version = other;
+// Returns the version of the toolkit that the library `name` of `version` belongs to, if known.
+VendorVersions toolkit_of_library(const std::string& name, const std::string& version) {
+  VendorVersions toolkits;
+  for (const VendorPacking& vendor : vendor_packings()) {
+    if (vendor.marks.toolkit_of_library != nullptr)
+      toolkits.keep_newer(vendor.platform, vendor.marks.toolkit_of_library(name, version));
+  }
+  return toolkits;
 }
 
-// Only these are numbered as CUDA is. cuFFT 12 belongs to CUDA 13.
-std::string cuda_version_from(const std::string& name, const std::string& version) {
-  if (!matches_any({"libcudart.so.*", "libcublas.so.*", "libcublasLt.so.*"}, name)) return {};
-  const std::string known = version.empty() ? name.substr(name.find(".so.") + 4) : version;
-  return name.starts_with("libcudart") ? major_and_minor(known) : known.substr(0, known.find('.'));
+// Where the code does not state its compiler's version, the version of its IR implies one.
+VendorVersions toolkits_of_code(const FoundCode& found) {
+  VendorVersions toolkits = found.toolkits;
+  for (const VendorPacking& vendor : vendor_packings()) {
+    if (vendor.marks.toolkit_of_ir != nullptr && toolkits.of(vendor.platform).empty())
+      toolkits.keep_newer(vendor.platform,
+                          vendor.marks.toolkit_of_ir(found.code.ir_versions.of(vendor.platform)));
+  }
+  return toolkits;
 }
 
-// Many a library, such as FFmpeg's, can open the driver and need not. So that counts only for the
-// tests' own files, and elsewhere only a runtime that is linked in does.
-std::string platform_by_marks(const ElfFile& elf, bool is_among_tests) {
-  std::vector<std::string_view> marks{static_runtime_mark};
-  if (is_among_tests) marks.insert(marks.end(), {"libcuda.so", "libamdhip64.so"});
+// Returns the vendor one of whose marks, of any of these `kinds`, is in `elf`. Otherwise null.
+const VendorPacking* find_marks(const ElfFile& elf,
+                                const std::vector<Strings BinaryMarks::*>& kinds) {
+  std::vector<std::string_view> marks;
+  std::map<std::string_view, const VendorPacking*> owners;
+  for (const auto kind : kinds) {
+    for (const VendorPacking& vendor : vendor_packings()) {
+      for (const auto& mark : vendor.marks.*kind) owners[marks.emplace_back(mark)] = &vendor;
+    }
+  }
   const auto mark = elf.first_text_held(marks);
-  if (!mark) return {};
-  return mark->starts_with("libamd") ? platform::amd : platform::nvidia;
+  return mark ? owners.at(*mark) : nullptr;
 }
 
-// A library of ROCm's that lies among the tests may be what they test. NVIDIA's come only as
-// binaries.
+// Many libraries, such as FFmpeg's, can open a GPU's runtime but do not need to. So opening one
+// counts only in the tests' own files, and elsewhere only a runtime that is linked in counts.
+const VendorPacking* vendor_by_marks(const ElfFile& elf, bool is_among_tests) {
+  std::vector<Strings BinaryMarks::*> kinds{&BinaryMarks::static_runtime};
+  if (is_among_tests) kinds.push_back(&BinaryMarks::opened_runtime);
+  return find_marks(elf, kinds);
+}
+
+// An open-source toolkit library that lies among the tests may be the code under test.
 bool is_of_a_vendor(const ElfFile& elf, bool is_among_tests) {
-  const ToolkitLibrary* library = toolkit_library(elf.soname);
-  if (is_among_tests) return library != nullptr && library->platform == platform::nvidia;
-  return library != nullptr || !site_family(elf.soname).empty();
-}
-
-// The static runtime states no version, but names each call of the driver's that it knows.
-std::string cuda_version_by_marks(const ElfFile& elf) {
-  if (!elf.first_text_held({static_runtime_mark})) return {};
-  if (elf.first_text_held({"cuMemDiscardBatchAsync"})) return "13";
-  return elf.first_text_held({"cuLibraryLoadData"}) ? "12" : "";
+  if (is_among_tests) return is_closed_source_library(elf.soname);
+  return toolkit_library(elf.soname) != nullptr || !site_family(elf.soname).empty();
 }
 
 bool has_vendors_code_linked_in(const DeviceCode& code, const ElfFile& elf) {
   constexpr std::size_t fewest_images = 100;
   std::size_t images = 0;
   for (const auto& image : code.images) images += image.second;
-  return images >= fewest_images &&
-         elf.first_text_held({"CUBLASLT_LOG_LEVEL", "CUDNN_LOGLEVEL_DBG", "CUFFT_LOG_LEVEL",
-                              "CUSPARSE_LOG_LEVEL", "NCCL_DEBUG_SUBSYS"});
+  return images >= fewest_images && find_marks(elf, {&BinaryMarks::static_library}) != nullptr;
 }
 
-// A vendor's library has parts for single architectures by design, also when it is linked in. The
-// user's "a" parts are alike: code that has others beside them chooses at run time.
-void loosen(DeviceCode& code, const ElfFile* elf) {
+// Merges or drops the parts that need not fit every GPU. A vendor's library has parts for single
+// architectures by design, even when it is linked in. Likewise, a user's code that has specific
+// parts beside general parts chooses among them at run time.
+void relax_parts(DeviceCode& code, const ElfFile* elf) {
   if (code.parts.size() < 2) return;
   if (code.of_vendor || (elf != nullptr && has_vendors_code_linked_in(code, *elf))) {
     code.parts = {code.targets()};
@@ -118,13 +129,13 @@ void GpuSurvey::run() {
     suite.gpu.asked = asked;
     if (const Item* program = contents_.follow(suite.path))
       suite.host_libraries = closures_.loads_of(program->entry.path).from_host;
-    keep_newer(manifest_.gpu.cuda_version, suite.gpu.cuda_version);
+    manifest_.gpu.toolkits.keep_newer(suite.gpu.toolkits);
   }
 }
 
 void GpuSurvey::examine(const std::string& entry) {
   const Item& item = *contents_.find(entry);
-  Traits& traits = traits_[entry];
+  FileTraits& traits = traits_[entry];
   if (item.entry.kind == EntryKind::data) return read_code(entry, nullptr, {}, traits);
 
   const ElfFile& elf = elf_files_.read(item.source.path);
@@ -132,29 +143,30 @@ void GpuSurvey::examine(const std::string& entry) {
                                         elf_files_.sysroot(), contents_, notes_);
   traits.lacks_side_files = side.left_some_out || closures_.lacks_companions(elf);
   read_code(entry, &elf, side.targets, traits);
-  if (toolkit_library(elf.soname) != nullptr) {  // Its name says all.
+  if (toolkit_library(elf.soname) != nullptr) {  // The library's row says whether it needs a GPU.
     traits.platforms.clear();
-    traits.cuda_version = cuda_version_from(elf.soname, examine_installed(elf.path).version);
+    traits.toolkits = toolkit_of_library(elf.soname, examine_installed(elf.path).version);
   } else if (traits.platforms.empty() && site_family(elf.soname).empty()) {
-    const std::string platform = platform_by_marks(elf, layout::is_per_run(entry));
-    if (!platform.empty()) traits.platforms.insert(platform);
-    if (platform == platform::nvidia) traits.cuda_version = cuda_version_by_marks(elf);
+    const VendorPacking* vendor = vendor_by_marks(elf, layout::is_per_run(entry));
+    if (vendor == nullptr) return;
+    traits.platforms.insert(vendor->platform);
+    if (vendor->marks.toolkit_of_binary != nullptr)
+      traits.toolkits.keep_newer(vendor->platform, vendor->marks.toolkit_of_binary(elf));
   }
 }
 
 void GpuSurvey::read_code(const std::string& entry, const ElfFile* elf, const Strings& archived,
-                          Traits& traits) {
+                          FileTraits& traits) {
   FoundCode found = inventory_.read(contents_.find(entry)->source.path);
   found.add_part(archived);
   DeviceCode& code = found.code;
   if (code.images.empty()) return;
   code.of_vendor = elf != nullptr && (is_of_a_vendor(*elf, layout::is_per_run(entry)) ||
                                       contents_.find(entry)->entry.reason == Reason::python);
-  loosen(code, elf);
+  relax_parts(code, elf);
   for (const auto& image : code.images) traits.platforms.insert(platform_of(image.first));
-  traits.cuda_version =
-      found.cuda_version.empty() ? cuda_version_of_ptx(code.ptx_version) : found.cuda_version;
-  if (!code.of_vendor) keep_newer(manifest_.gpu.cuda_version, traits.cuda_version);
+  traits.toolkits = toolkits_of_code(found);
+  if (!code.of_vendor) manifest_.gpu.toolkits.keep_newer(traits.toolkits);
   manifest_.gpu.code[entry] = std::move(code);
 }
 
@@ -166,9 +178,12 @@ void GpuSurvey::add_components() {
     Component& component = components[{library->component, packed}];
     component.name = library->component;
     component.packed = packed;
-    keep_newer(component.version, version);
+    component.version = std::max(component.version, version, is_older_version);
     add_once(component.files, name);
-    if (component.name == "hip") keep_newer(manifest_.gpu.rocm_version, major_and_minor(version));
+    for (const VendorPacking& vendor : vendor_packings()) {
+      if (component.name == vendor.marks.version_component)
+        manifest_.gpu.toolkits.keep_newer(vendor.platform, major_and_minor(version));
+    }
   };
   for (const auto& [entry, traits] : traits_) {
     const Item& item = *contents_.find(entry);
@@ -186,14 +201,16 @@ void GpuSurvey::add_name(const std::string& name, GpuNeed& need) const {
   const ToolkitLibrary* library = toolkit_library(name);
   if (library != nullptr && library->needs_gpu)
     add_once(need.platforms, std::string(library->platform));
-  if (name.starts_with("libcuda.so")) add_once(need.platforms, platform::nvidia);
+  for (const VendorPacking& vendor : vendor_packings()) {
+    if (matches_any(vendor.marks.driver_api, name)) add_once(need.platforms, vendor.platform);
+  }
   if (site_family(name) == "OpenCL") add_once(need.platforms, platform::opencl);
   for (const Accelerator& kind : manifest_.gpu.accelerators) {
     if (matches_any(kind.host_libraries, name)) add_once(need.platforms, kind.name);
   }
   for (const HostNeed& left : manifest_.host_needs) {
     if (left.name != name) continue;
-    keep_newer(need.cuda_version, cuda_version_from(name, left.oldest_version));
+    need.toolkits.keep_newer(toolkit_of_library(name, left.oldest_version));
     if (left.kind == HostNeed::Kind::toolkit) add_once(need.toolkit_libraries, name);
   }
 }
@@ -209,11 +226,12 @@ void GpuSurvey::add_file(const std::string& entry, GpuNeed& need) {
   for (const auto& name : elf.needed) add_name(name_of(name), need);
   for (const auto& platform : traits->second.platforms) add_once(need.platforms, platform);
   if (manifest_.gpu.code.contains(traits->first)) add_once(need.code, traits->first);
-  keep_newer(need.cuda_version, traits->second.cuda_version);
+  need.toolkits.keep_newer(traits->second.toolkits);
   if (traits->second.lacks_side_files) need.only_for = manifest_.gpu.architectures;
 }
 
-// Any program may open any plugin, but only Python, or one that holds a plugin's name, is taken to.
+// Any program could open any plugin. A plugin's needs count only for Python, and for a program that
+// contains the plugin's name.
 GpuNeed GpuSurvey::need_of_program(const std::string& entry) {
   GpuNeed need;
   add_file(entry, need);
@@ -229,13 +247,15 @@ GpuNeed GpuSurvey::need_of_program(const std::string& entry) {
         (layout::is_interpreter(entry) || program.first_text_held({library_stem(library) + ".so"})))
       need = std::move(more);
   }
-  if (layout::is_interpreter(entry)) need.code.clear();  // Which of it a test imports is not known.
-  if (!contains(need.platforms, platform::nvidia)) need.cuda_version.clear();
+  // It is not known which of Python's modules a test imports, so their code is not judged.
+  if (layout::is_interpreter(entry)) need.code.clear();
+  std::erase_if(need.toolkits.by_platform,
+                [&](const auto& toolkit) { return !contains(need.platforms, toolkit.first); });
   return need;
 }
 
-// The packed programs that a file is or, for a script, that it names, perhaps through other
-// scripts.
+// Adds `entry` to `programs` if it is a program. For a script, adds the packed programs that the
+// script names, directly or through other scripts.
 void GpuSurvey::find_programs(const std::string& entry, std::set<std::string>& seen,
                               Strings& programs) const {
   const Item* item = contents_.follow(entry);
@@ -258,7 +278,7 @@ GpuNeed GpuSurvey::need_of(const Suite& suite) {
   std::set<std::string> seen;
   Strings programs;
   find_programs(suite.path, seen, programs);
-  // As after mpiexec, or cmake -E env.
+  // A command such as mpiexec or cmake -E env has the real program among its arguments.
   if (!is_within(suite.path, layout::root) || !suite.interpreter.empty())
     find_programs_in(join(suite.setup.arguments, " "), seen, programs);
   if (manifest_.python.drives(suite.path)) find_programs(layout::interpreter, seen, programs);
@@ -272,16 +292,16 @@ GpuNeed GpuSurvey::need_of(const Suite& suite) {
   for (const auto& program : programs) {
     const auto [known, is_new] = needs_.try_emplace(program);
     if (is_new) known->second = need_of_program(program);
-    const GpuNeed& its = known->second;
-    // It may choose among builds for several architectures, so only a lone program's code is
-    // judged.
-    if (!its.platforms.empty()) need.code = need.platforms.empty() ? its.code : Strings{};
-    if (!its.only_for.empty()) need.only_for = its.only_for;
-    for (const auto& platform : its.platforms) add_once(need.platforms, platform);
-    for (const auto& name : its.toolkit_libraries) add_once(need.toolkit_libraries, name);
-    keep_newer(need.cuda_version, its.cuda_version);
+    const GpuNeed& added = known->second;
+    // A script may choose among builds for several architectures, so code is judged only if the
+    // suite has a single GPU program.
+    if (!added.platforms.empty()) need.code = need.platforms.empty() ? added.code : Strings{};
+    if (!added.only_for.empty()) need.only_for = added.only_for;
+    for (const auto& platform : added.platforms) add_once(need.platforms, platform);
+    for (const auto& name : added.toolkit_libraries) add_once(need.toolkit_libraries, name);
+    need.toolkits.keep_newer(added.toolkits);
   }
-  // To use OpenCL as well is no excuse for a missing GPU.
+  // A suite that uses OpenCL as well as a vendor's runtime still needs that vendor's GPU.
   if (need.platforms.size() > 1) std::erase(need.platforms, platform::opencl);
   return need;
 }

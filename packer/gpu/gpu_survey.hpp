@@ -15,7 +15,7 @@ namespace kpack {
 
 class GpuSurvey {
  public:
-  // The manifest has the architectures and accelerators already, and its suites.
+  // `manifest` must already have its architectures, accelerators and suites.
   GpuSurvey(const Closures& closures, ElfFiles& elf_files, FileSet& contents, Manifest& manifest,
             Notes& notes);
 
@@ -23,16 +23,16 @@ class GpuSurvey {
   void run();
 
  private:
-  // What one program or library says, by itself.
-  struct Traits {
+  // What one file shows by itself, without the libraries that it loads.
+  struct FileTraits {
     std::set<std::string> platforms;
-    std::string cuda_version;
+    VendorVersions toolkits;
     bool lacks_side_files = false;
   };
 
   void examine(const std::string& entry);
   void read_code(const std::string& entry, const ElfFile* elf, const Strings& archived,
-                 Traits& traits);
+                 FileTraits& traits);
   void add_components();
   void add_file(const std::string& entry, GpuNeed& need);
   void add_name(const std::string& name, GpuNeed& need) const;
@@ -49,7 +49,7 @@ class GpuSurvey {
   Manifest& manifest_;
   Notes& notes_;
   Inventory inventory_;
-  std::map<std::string, Traits> traits_;              // By entry.
+  std::map<std::string, FileTraits> traits_;          // By entry.
   std::map<std::string, GpuNeed> needs_;              // By program.
   std::multimap<std::string, std::string> runnable_;  // Programs and scripts, by name.
 };

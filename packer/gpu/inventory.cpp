@@ -1,21 +1,18 @@
 #include "gpu/inventory.hpp"
 
-#include <nlohmann/json.hpp>
 #include <utility>
 
 #include "base/format.hpp"
 #include "base/path.hpp"
 #include "elf/elf_view.hpp"
-#include "gpu/architecture.hpp"
 
 namespace kpack {
 namespace {
 
 constexpr std::size_t start_size = std::size_t{64} * 1024;
-constexpr const char* rocm_archive_section = ".rocm_kpack_ref";
 
-std::map<std::string, FilePart> sections_of(const Fd& file, const ElfView& elf) {
-  std::map<std::string, FilePart> sections;
+ElfSections sections_of(const Fd& file, const ElfView& elf) {
+  ElfSections sections;
   for (const Elf64_Shdr& section : elf.sections()) {
     if (section.sh_type == SHT_NOBITS || section.sh_size == 0) continue;
     sections.emplace(elf.name_of(section), FilePart(file).part(section.sh_offset, section.sh_size));
@@ -23,41 +20,20 @@ std::map<std::string, FilePart> sections_of(const Fd& file, const ElfView& elf) 
   return sections;
 }
 
-std::set<Strings> with_ptx_of(const std::set<Strings>& relocatable,
-                              const std::set<Strings>& linked) {
-  std::set<Strings> parts;
-  for (Strings part : linked) {
-    for (const Strings& other : relocatable) {
-      std::copy_if(other.begin(), other.end(), std::back_inserter(part),
-                   [&](const auto& target) { return is_ptx(target) && !contains(part, target); });
-    }
-    parts.insert(std::move(part));
-  }
-  return parts;
-}
-
 void read_elf(const Fd& file, FoundCode& found) {
   const MappedFile mapped(file);
   const ElfView elf(mapped.bytes());
-  if (elf.header().e_machine == EM_CUDA) return read_cubin(mapped.bytes(), found);
-  if (elf.header().e_machine == EM_AMDGPU) return read_code_object(mapped.bytes(), found);
-  const auto sections = sections_of(file, elf);
-  const auto read = [&](const char* name, void (*reader)(const FilePart&, FoundCode&)) {
-    if (const auto section = sections.find(name); section != sections.end()) {
-      reader(section->second, found);
-    }
-  };
-  read(".nv_fatbin", read_fatbins);
-  // Relocatable code stays in the file once it is linked. Where no cubin fits, the driver compiles
-  // its PTX and links again.
-  const auto linked = std::exchange(found.code.parts, {});
-  read("__nv_relfatbin", read_fatbins);
-  if (!linked.empty()) found.code.parts = with_ptx_of(found.code.parts, linked);
-  if (sections.contains(".nv_fatbin")) {
-    read(".cask_resource", search_for_fatbins);  // cuBLASLt and cuDNN.
-    read(".ldata", search_for_fatbins);          // cuFFT.
+  for (const VendorPacking& vendor : vendor_packings()) {
+    if (elf.header().e_machine == vendor.readers.elf_machine)
+      return vendor.readers.read_device_elf(mapped.bytes(), found);
   }
-  if (!sections.contains(rocm_archive_section)) read(".hip_fatbin", read_offload_bundles);
+  const ElfSections sections = sections_of(file, elf);
+  for (const VendorPacking& vendor : vendor_packings()) {
+    // A reader may rearrange the parts in `found`, so it is given only its own.
+    auto earlier = std::exchange(found.code.parts, {});
+    vendor.readers.read_sections(sections, found);
+    found.code.parts.merge(earlier);
+  }
 }
 
 }  // namespace
@@ -67,23 +43,22 @@ void read_device_code(const std::string& path, FoundCode& found) {
   const FilePart whole(file);
   const std::string start = whole.start(4);
   if (start == ELFMAG) return read_elf(file, found);
-  if (start == fatbin_magic.substr(0, 4)) return read_fatbins(whole, found);
-  if (start == compressed_offload_magic || whole.starts_with(offload_magic)) {
-    return read_offload_bundles(whole, found);
+  for (const VendorPacking& vendor : vendor_packings()) {
+    if (vendor.readers.read_container(whole, found)) return;
   }
   if (start == "\x03\x02\x23\x07" || start == "\x07\x23\x02\x03") return found.add_part({"spirv"});
   const std::string name = lower_case(name_of(path));
   if (matches_any({"*.cl", "*.clcpp"}, name)) return found.add_part({"opencl"});
-  if (start == "KPAK") return;  // One of ROCm's archives, which goes with a library.
 
   std::string text = whole.start(start_size);
-  if (text.ends_with('\0')) text.pop_back();  // As NVRTC ends its PTX.
+  if (text.ends_with('\0')) text.pop_back();  // Run-time compilers end their text with a null.
   const bool is_text = text.find('\0') == std::string::npos;
-  if (is_text && read_ptx(text, found)) return;
-  if (!is_text ||
-      matches_any({"*.cubin", "*.fatbin", "*.ptx", "*.hsaco", "*.co", "*.hipfb", "*.spv"}, name)) {
-    throw Error("it is of no known format");
+  if (is_text) {
+    for (const VendorPacking& vendor : vendor_packings()) {
+      if (vendor.readers.read_text != nullptr && vendor.readers.read_text(text, found)) return;
+    }
   }
+  if (!is_text || has_device_code_name(name)) throw Error("it is of no known format");
 }
 
 const FoundCode& Inventory::read(const std::string& path) {
@@ -101,22 +76,11 @@ const FoundCode& Inventory::read(const std::string& path) {
   return file->second;
 }
 
-Strings rocm_archive_patterns(const std::string& path) {
+std::vector<CodeArchive> code_archives_of(const std::string& path, const VendorPacking& vendor) {
+  if (vendor.code_archives == nullptr) return {};
   const Fd file = Fd::open(path);
   const MappedFile mapped(file);
-  const auto sections = sections_of(file, ElfView(mapped.bytes()));
-  const auto section = sections.find(rocm_archive_section);
-  if (section == sections.end()) return {};
-  // There is a map for each source file, or one for all, and padding may follow.
-  const auto marker =
-      nlohmann::json::from_msgpack(section->second.start(start_size / 16), false, false);
-  const auto paths = marker.find("kpack_search_paths");
-  if (paths == marker.end()) throw Error(sformat("its {} cannot be read", rocm_archive_section));
-  Strings patterns;
-  for (const auto& text : *paths) {
-    if (text.is_string()) patterns.push_back(replace_all(text, "@GFXARCH@", "*"));
-  }
-  return patterns;
+  return vendor.code_archives(sections_of(file, ElfView(mapped.bytes())));
 }
 
 }  // namespace kpack

@@ -3,18 +3,20 @@
 
 #include <map>
 #include <string>
+#include <vector>
 
 #include "gpu/formats.hpp"
+#include "model/vendor_packing.hpp"
 #include "sources/pack_options.hpp"
 
 namespace kpack {
 
-// Reads each file once. What is damaged or unknown gets a warning.
+// Reads each file once. Damaged or unknown code gets a warning.
 class Inventory {
  public:
   explicit Inventory(Notes& notes) : notes_(notes) {}
 
-  // Of a program, a library, or a loose file of any kind. The path is real.
+  // `path` is the real path of a program, a library, or a loose file of any kind.
   const FoundCode& read(const std::string& path);
 
  private:
@@ -22,11 +24,13 @@ class Inventory {
   std::map<std::string, FoundCode> files_;
 };
 
-// Throws at damage, and for a file that is binary and of no known kind.
+// Adds the code in a file to `found`. Throws at damage, and for a binary file of no known format.
 void read_device_code(const std::string& path, FoundCode& found);
 
-// The patterns by which a binary that ROCm's own kpack has split finds its archives. They are
-// relative to its folder, and have a `*` for the architecture.
-Strings rocm_archive_patterns(const std::string& path);
+// Returns where the binary at `path` looks for archives of its own device code, if anywhere.
+std::vector<CodeArchive> code_archives_of(const std::string& path, const VendorPacking& vendor);
+inline std::vector<CodeArchive> rocm_archive_patterns(const std::string& path) {
+  return code_archives_of(path, vendor_packings().at(1));
+}
 
 }  // namespace kpack

@@ -1,8 +1,6 @@
 // The folders of kernels and tuning data that GPU libraries read from beside themselves.
 #pragma once
 
-#include <map>
-#include <set>
 #include <string>
 
 #include "model/file_set.hpp"
@@ -11,13 +9,13 @@
 
 namespace kpack {
 
-// Of one packed program or library.
+// What was found for one packed program or library.
 struct SideFiles {
-  bool left_some_out = false;
-  Strings targets;  // Of the archives into which its own device code was moved.
+  bool left_some_out = false;  // Some files are for other architectures than those of --arch.
+  Strings targets;  // The targets of the archives that the binary's device code was moved to.
 };
 
-// `entry` is in the contents already.
+// Adds the side files of `entry`, which is in `contents` already. Missing files get a warning.
 SideFiles add_side_files(const std::string& entry, const std::string& soname,
                          const Strings& architectures, const Sysroot& sysroot, FileSet& contents,
                          Notes& notes);

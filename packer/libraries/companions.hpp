@@ -1,4 +1,4 @@
-// The libraries that GPU libraries open at run time, and so name in no DT_NEEDED. Most are opened
+// The libraries that GPU libraries open at run time, which no DT_NEEDED names. Most are opened
 // only once there is a GPU, so a trace on a build machine would miss them.
 #pragma once
 
@@ -14,13 +14,14 @@ namespace kpack {
 
 struct Companion {
   std::string name;
-  std::string path;  // "" for one that its owner cannot do without, and that was not found.
-  Strings aliases;   // Other names by which it is asked for.
+  std::string path;  // Empty if the owner requires this library and it was not found.
+  Strings aliases;   // Other names by which the owner asks for this library.
 };
 
 // Finds a library as the owner's dlopen would.
 using FindLibrary = std::function<std::optional<std::string>(const std::string& name)>;
 
+// Returns the libraries that `owner` opens, according to the vendors' companion rules.
 std::vector<Companion> find_companions(const ElfFile& owner, const FindLibrary& find,
                                        const Sysroot& sysroot);
 

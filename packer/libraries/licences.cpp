@@ -3,6 +3,7 @@
 #include <unistd.h>
 #include <algorithm>
 #include <cctype>
+#include <map>
 
 #include "base/files.hpp"
 #include "base/format.hpp"
@@ -10,6 +11,7 @@
 #include "bundle/layout.hpp"
 #include "gpu/known_libraries.hpp"
 #include "host/installed_library.hpp"
+#include "model/vendor_packing.hpp"
 
 namespace kpack {
 namespace {
@@ -34,6 +36,16 @@ std::string debian_package(const std::string& soname) {
          version;
 }
 
+// A toolkit may have a prefix for each CPU below its installation, and its licence at the top.
+std::string installation_of(const std::string& prefix) {
+  const std::string above = parent_of(prefix);
+  const bool is_for_a_cpu = std::ranges::any_of(vendor_packings(), [&](const auto& vendor) {
+    return !vendor.cpu_prefixes.empty() && vendor.cpu_prefixes == name_of(above);
+  });
+  return is_for_a_cpu ? parent_of(above) : prefix;
+}
+
+// Returns the paths at which a wheel, a Debian package or a prefix has the licence of `library`.
 Strings texts_for(const ElfFile& library, const Sysroot& sysroot) {
   const Strings names{"LICEN[CS]E*", "Licen[cs]e*", "EULA*", "COPYING*"};
   const ToolkitLibrary* known = toolkit_library(library.soname);
@@ -49,8 +61,7 @@ Strings texts_for(const ElfFile& library, const Sysroot& sysroot) {
   const std::string top = sysroot.holds(folder) ? sysroot.folder() : "";
   if (!is_within(folder, top + "/usr/lib")) add_matches(folder, names, paths);
   if (!matches_any({"lib", "lib64"}, name_of(folder))) return paths;
-  std::string prefix = parent_of(folder);
-  if (name_of(parent_of(prefix)) == "targets") prefix = parent_of(parent_of(prefix));  // CUDA's.
+  std::string prefix = installation_of(parent_of(folder));
   const bool of_cross_compiler = matches_glob("/usr/*-linux-gnu", prefix);
   if (prefix == "/" || prefix == top) prefix = top + "/usr";
 
@@ -70,7 +81,7 @@ Strings texts_for(const ElfFile& library, const Sysroot& sysroot) {
 }  // namespace
 
 void add_licences(ElfFiles& elf_files, FileSet& contents) {
-  std::map<std::string, std::string> owners;  // By text.
+  std::map<std::string, std::string> owners;  // From each licence file to its library's entry.
   for (const auto& [path, item] : contents.items()) {
     if (item.entry.kind != EntryKind::library || !is_within(path, layout::system) ||
         item.entry.reason == Reason::locale) {

@@ -1,15 +1,18 @@
+// Names a wheel by Python's packaging rules.
 #include <regex.h>
 
+#include <algorithm>
 #include <array>
 
 #include "base/error.hpp"
 #include "base/format.hpp"
+#include "model/vendor_packing.hpp"
 #include "output/wheel.hpp"
 
 namespace kpack {
 namespace {
 
-// The groups of a match, or none.
+// Returns the groups of the match, or nothing if `text` does not match.
 Strings match(const char* pattern, const std::string& text) {
   regex_t compiled{};
   std::array<regmatch_t, 20> places{};
@@ -26,8 +29,8 @@ Strings match(const char* pattern, const std::string& text) {
   return groups;
 }
 
-// Without leading zeros. One that is left out counts as 0.
-std::string plain(const std::string& part) {
+// Drops the leading zeros of a number. An empty `part` counts as 0, and a word stays as it is.
+std::string normal_number(const std::string& part) {
   if (part.find_first_not_of("0123456789") != std::string::npos) return part;
   const auto first = part.find_first_not_of('0');
   return first == std::string::npos ? "0" : part.substr(first);
@@ -35,14 +38,16 @@ std::string plain(const std::string& part) {
 
 std::string dotted(const std::string& text) {
   Strings parts = split(text, "-_.");
-  for (auto& part : parts) part = plain(part);
+  for (auto& part : parts) part = normal_number(part);
   return join(parts, ".");
 }
 
 std::string toolkit_suffix(const GpuFacts& gpu) {
   std::string suffix;
-  if (!gpu.cuda_version.empty()) suffix += "_cu" + split(gpu.cuda_version, ".").front();
-  if (!gpu.rocm_version.empty()) suffix += "_rocm" + split(gpu.rocm_version, ".").front();
+  for (const VendorPacking& vendor : vendor_packings()) {
+    const std::string version = gpu.toolkits.of(vendor.platform);
+    if (!version.empty()) suffix += vendor.wheel_suffix + split(version, ".").front();
+  }
   return suffix;
 }
 
@@ -57,11 +62,12 @@ std::optional<std::string> python_version(const std::string& text) {
       "(\\+([a-z0-9]+([-_.][a-z0-9]+)*))?$",                      // 15: local
       lower_case(trim(text)));
   if (part.empty()) return std::nullopt;
-  std::string version = (plain(part[2]) == "0" ? "" : plain(part[2]) + "!") + dotted(part[3]);
+  std::string version =
+      (normal_number(part[2]) == "0" ? "" : normal_number(part[2]) + "!") + dotted(part[3]);
   if (!part[6].empty())
-    version += (part[6][0] <= 'b' ? part[6].substr(0, 1) : "rc") + plain(part[7]);
-  if (!part[8].empty()) version += ".post" + plain(part[9] + part[11]);
-  if (!part[12].empty()) version += ".dev" + plain(part[13]);
+    version += (part[6][0] <= 'b' ? part[6].substr(0, 1) : "rc") + normal_number(part[7]);
+  if (!part[8].empty()) version += ".post" + normal_number(part[9] + part[11]);
+  if (!part[12].empty()) version += ".dev" + normal_number(part[13]);
   if (!part[15].empty()) version += "+" + dotted(part[15]);
   return version;
 }
@@ -82,7 +88,7 @@ WheelName name_wheel(const Manifest& manifest, const Cpu& cpu) {
   if (const std::string suffix = toolkit_suffix(manifest.gpu); !name.project.ends_with(suffix))
     name.project += suffix;
 
-  // A bundle needs no libc. The glibc of the oldest manylinux here goes with our oldest kernel.
+  // A bundle needs no libc. manylinux2014 is named because its systems have kpack's oldest kernel.
   const bool stands_alone = std::ranges::none_of(manifest.host_needs, [](const HostNeed& need) {
     return need.kind == HostNeed::Kind::library;
   });

@@ -1,123 +1,104 @@
 #include "gpu/architecture.hpp"
 
 #include <algorithm>
-#include <charconv>
-#include <optional>
 #include <tuple>
 
-#include "gpu/amd.hpp"
+#include "base/error.hpp"
+#include "base/format.hpp"
+#include "base/user_input.hpp"
+#include "gpu/vendor.hpp"
 
 namespace kpack {
 namespace {
 
-struct Capability {
-  int major = 0;
-  int minor = 0;
-  char variant = '\0';
-};
-
-std::optional<Capability> capability_of(std::string_view name) {
-  if (platform_of(name) != platform::nvidia) return std::nullopt;
-  name.remove_prefix(name.find('_') + 1);
-  int number = 0;
-  const auto [rest, error] = std::from_chars(name.begin(), name.end(), number);
-  if (error != std::errc()) return std::nullopt;
-  return Capability{number / 10, number % 10, rest != name.end() ? *rest : '\0'};
-}
-
-bool runs_on_nvidia(std::string_view target, const Capability& code, const Capability& gpu) {
-  const bool same_major = code.major == gpu.major;
-  if (code.variant == 'a') return same_major && code.minor == gpu.minor;
-  if (code.variant == 'f') {
-    // 10.1 is CUDA 12's name for 11.0, and so a family of its own.
-    const auto is_thor = [](const Capability& each) { return each.major == 10 && each.minor == 1; };
-    return same_major && code.minor <= gpu.minor && is_thor(code) == is_thor(gpu);
+const Vendor* vendor_of(std::string_view name) {
+  for (const Vendor& vendor : vendors()) {
+    for (const auto& prefix : vendor.architectures.prefixes) {
+      if (name.starts_with(prefix)) return &vendor;
+    }
   }
-  if (target.starts_with("sm_")) return same_major && code.minor <= gpu.minor;
-  return std::tie(code.major, code.minor) <= std::tie(gpu.major, gpu.minor);
-}
-
-bool runs_on_amd(std::string_view target, std::string_view architecture) {
-  if (target == "amdgcnspirv") return true;  // HIP compiles it for whatever it finds.
-  const Strings code = split(target, ":");
-  const Strings gpu = split(architecture, ":");
-  if (code[0] != gpu[0] && code[0] != generic_target_for(gpu[0])) return false;
-  return std::none_of(code.begin() + 1, code.end(), [&](const std::string& wanted) {
-    return std::any_of(gpu.begin() + 1, gpu.end(), [&](const std::string& mode) {
-      return mode != wanted && mode.starts_with(wanted.substr(0, wanted.size() - 1));
-    });
-  });
+  return nullptr;
 }
 
 }  // namespace
 
 std::string platform_of(std::string_view name) {
-  if (name.starts_with("sm_") || name.starts_with("compute_") || name.starts_with("lto_")) {
-    return platform::nvidia;
-  }
-  return name.starts_with("gfx") || name.starts_with("amdgcn") ? platform::amd : platform::opencl;
-}
-
-bool is_ptx(std::string_view target) {
-  return target.starts_with("compute_");
+  const Vendor* vendor = vendor_of(name);
+  return vendor != nullptr ? vendor->platform : platform::opencl;
 }
 
 bool is_specific(std::string_view target) {
-  return capability_of(target).value_or(Capability{}).variant == 'a';
+  const Vendor* vendor = vendor_of(target);
+  return vendor != nullptr && vendor->architectures.is_specific != nullptr &&
+         vendor->architectures.is_specific(target);
 }
 
 std::string plain_name(std::string_view name) {
-  if (platform_of(name) != platform::nvidia) return std::string(name.substr(0, name.find(':')));
-  return std::string("sm").append(name.substr(name.find('_')));
+  const Vendor* vendor = vendor_of(name);
+  return vendor != nullptr ? vendor->architectures.plain_name(name) : std::string(name);
 }
 
 bool runs_on(std::string_view target, std::string_view architecture) {
-  if (platform_of(target) != platform_of(architecture)) return false;
-  if (platform_of(target) == platform::amd) return runs_on_amd(target, architecture);
-  const auto code = capability_of(target);
-  const auto gpu = capability_of(architecture);
-  return code && gpu && runs_on_nvidia(target, *code, *gpu);
+  const Vendor* vendor = vendor_of(target);
+  return vendor != nullptr && vendor == vendor_of(architecture) &&
+         vendor->architectures.runs_on(target, architecture);
 }
 
-const Strings& known_architectures() {
-  static const Strings names = [] {
-    Strings all = words(
-        "sm_35 sm_37 sm_50 sm_52 sm_53 sm_60 sm_61 sm_62 sm_70 sm_72 sm_75 sm_80 sm_86 sm_87 sm_88 "
-        "sm_89 sm_90 sm_100 sm_101 sm_103 sm_110 sm_120 sm_121");
-    for (const AmdProcessor& processor : amd_processors()) {
-      if (!contains(processor.name, "generic")) all.emplace_back(processor.name);
+bool is_side_file_wanted(const std::string& path, const Strings& architectures) {
+  bool is_named = false;
+  for (const Vendor& vendor : vendors()) {
+    const auto is_vendors = [&](const auto& chosen) { return vendor_of(chosen) == &vendor; };
+    for (const auto& name : vendor.architectures.named_in(path)) {
+      const auto runs = [&](const auto& chosen) { return runs_on(name, chosen); };
+      if (std::ranges::none_of(architectures, is_vendors) ||
+          std::ranges::any_of(architectures, runs))
+        return true;
+      is_named = true;
     }
-    return all;
-  }();
+  }
+  return !is_named;
+}
+
+Strings known_architectures() {
+  Strings names;
+  for (const Vendor& vendor : vendors())
+    names.insert(names.end(), vendor.architectures.known.begin(), vendor.architectures.known.end());
   return names;
 }
 
 std::string parse_architecture(std::string_view typed) {
-  Strings parts = split(lower_case(trim(typed)), ":");
-  std::string& name = parts[0];
-  if (!name.starts_with("gfx")) {
-    if (parts.size() > 1) return {};
-    if (name.starts_with("sm")) name.erase(0, name.starts_with("sm_") ? 3 : 2);
-    if (name.ends_with('a') || name.ends_with('f')) name.pop_back();
-    name = replace_all(name, ".", "").insert(0, "sm_");
+  for (const Vendor& vendor : vendors()) {
+    std::string name = vendor.architectures.parse(lower_case(trim(typed)));
+    if (!name.empty()) return name;
   }
-  const auto is_mode = [](const auto& part) {
-    return matches_any({"xnack[+-]", "sramecc[+-]"}, part);
-  };
-  const bool known =
-      contains(known_architectures(), name) && std::all_of(parts.begin() + 1, parts.end(), is_mode);
-  return known ? join(parts, ":") : "";
+  return {};
+}
+
+Strings parse_architectures(const Strings& values) {
+  Strings names;
+  for (const auto& typed : words(replace_all(replace_all(join(values, " "), ",", " "), ";", " "))) {
+    const std::string name = parse_architecture(typed);
+    if (name.empty()) {
+      NearestMatch nearest(typed);
+      for (const auto& known : known_architectures()) nearest.offer(known);
+      throw usage_error(sformat("there is no architecture {}", shell_quote(typed)),
+                        nearest.hint("choose from " + join(known_architectures(), ", ")));
+    }
+    if (!contains(names, name)) names.push_back(name);
+  }
+  if (names.empty() && !values.empty()) {
+    throw usage_error("--arch names no architecture", "give a list, such as sm_90,gfx90a");
+  }
+  std::sort(names.begin(), names.end(), comes_before);
+  return names;
 }
 
 bool comes_before(const std::string& left, const std::string& right) {
-  const auto key = [](const std::string& name) {
-    const std::string kind = platform_of(name);
-    const Capability capability = capability_of(name).value_or(Capability{});
-    // The last two digits of an AMD name are in hex, so the longer is the newer.
-    return std::tuple(kind != platform::nvidia, kind, capability.major, capability.minor,
-                      plain_name(name).size(), plain_name(name), is_ptx(name), name);
-  };
-  return key(left) < key(right);
+  const Vendor* first = vendor_of(left);
+  const Vendor* second = vendor_of(right);
+  if (first != second) return second == nullptr || (first != nullptr && first < second);
+  if (first != nullptr) return first->architectures.comes_before(left, right);
+  return std::tuple(left.size(), left) < std::tuple(right.size(), right);
 }
 
 }  // namespace kpack

@@ -1,8 +1,9 @@
-// What device code is built for, and where it runs.
+// The names of GPUs and of device code, and which code runs where.
 //
-// An architecture is what a GPU is: sm_90, gfx90a, or with its modes gfx90a:sramecc+:xnack-.
-// A target is what code is for: a cubin's sm_90, sm_90a or sm_100f; PTX's compute_90; LTO IR's
-// lto_90; AMD's gfx90a:xnack+, gfx11-generic or amdgcnspirv; or, for OpenCL, spirv or opencl.
+// An architecture names a GPU: sm_90, gfx90a, or with its modes gfx90a:sramecc+:xnack-.
+// A target names what a piece of code was built for: sm_90a, compute_90, gfx11-generic or spirv.
+// A platform is a kind of device: a vendor's GPUs, OpenCL, or an accelerator that the user
+// declared. The rules themselves are in each vendor's row.
 #pragma once
 
 #include <string>
@@ -12,30 +13,34 @@
 
 namespace kpack {
 
-// The kinds of device that need no declaring.
 namespace platform {
 constexpr const char* nvidia = "nvidia";
 constexpr const char* amd = "amd";
 constexpr const char* opencl = "opencl";
 }  // namespace platform
 
-// Of a target or an architecture.
+// Returns the platform of a target or an architecture. A name of no vendor's counts as OpenCL.
 std::string platform_of(std::string_view name);
 
-bool is_ptx(std::string_view target);
-// The "a" variants, which are for one architecture alone.
+// Says whether `target` uses instructions that only one architecture has, as sm_90a does.
 bool is_specific(std::string_view target);
-// Without an AMD name's modes, and with sm_ in place of compute_ and lto_.
+// Drops the modes and the kind of code: gfx90a:xnack+ gives gfx90a, and compute_90 gives sm_90.
 std::string plain_name(std::string_view name);
 
-// A mode that the architecture does not state is taken to fit.
+// A mode that `architecture` does not state is assumed to fit.
 bool runs_on(std::string_view target, std::string_view architecture);
 
-const Strings& known_architectures();
-// As users type one: sm_90, SM90, 90, 9.0, sm_90a or gfx90a:xnack+. Gives "" for an unknown one.
-std::string parse_architecture(std::string_view typed);
+// Says whether a library's side file is of use on any of `architectures`, judging by its path.
+// If none of them is a certain vendor's, then all of that vendor's files are wanted.
+bool is_side_file_wanted(const std::string& path, const Strings& architectures);
 
-// The order of every table: NVIDIA's first, and each vendor's by number.
+Strings known_architectures();
+// Accepts what users type, such as SM90, 9.0 or gfx90a:xnack+. Returns "" for an unknown name.
+std::string parse_architecture(std::string_view typed);
+// Parses the values of --arch, each of which is a list. Throws Fault::usage for an unknown name.
+Strings parse_architectures(const Strings& values);
+
+// The order of names in every table: by vendor, and then from old to new.
 bool comes_before(const std::string& left, const std::string& right);
 
 }  // namespace kpack

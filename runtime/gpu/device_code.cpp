@@ -2,59 +2,23 @@
 
 #include <algorithm>
 
-#include "base/format.hpp"
 #include "gpu/architecture.hpp"
-#include "gpu/cuda.hpp"
+#include "gpu/vendor.hpp"
 
 namespace kpack {
-namespace {
 
-bool knows_ptx(const DeviceCode& code, const GpuAbilities& gpu) {
-  return gpu.cuda_version.empty() ||
-         !is_older_version(gpu.cuda_version, cuda_version_of_ptx(code.ptx_version));
+std::string VendorVersions::of(const std::string& platform) const {
+  const auto found = by_platform.find(platform);
+  return found != by_platform.end() ? found->second : "";
 }
 
-bool takes(const GpuAbilities& gpu, const DeviceCode& code, const std::string& target) {
-  if (!runs_on(target, gpu.architecture)) return false;
-  if (is_ptx(target)) return gpu.takes_ptx && knows_ptx(code, gpu);
-  return gpu.takes_cubins || !target.starts_with("sm_");
+void VendorVersions::keep_newer(const std::string& platform, const std::string& version) {
+  if (is_older_version(of(platform), version)) by_platform[platform] = version;
 }
 
-// "sm_75, sm_80 and no PTX".
-std::string describe(Strings targets) {
-  std::sort(targets.begin(), targets.end(), comes_before);
-  if (platform_of(targets.front()) != platform::nvidia) return join(targets, ", ");
-  Strings binary;
-  Strings ptx;
-  for (const auto& target : targets) (is_ptx(target) ? ptx : binary).push_back(target);
-  if (binary.empty()) return "only PTX for " + join(ptx, ", ");
-  return sformat("{} and {}", join(binary, ", "),
-                 ptx.empty() ? "no PTX" : "PTX for " + join(ptx, ", "));
+void VendorVersions::keep_newer(const VendorVersions& others) {
+  for (const auto& [platform, version] : others.by_platform) keep_newer(platform, version);
 }
-
-Diagnostic explain(const DeviceCode& code, const Strings& part, const GpuAbilities& gpu) {
-  const std::string has = "has " + describe(part);
-  const std::string name = plain_name(gpu.architecture);
-  if (platform_of(name) == platform::amd) {
-    return {has, sformat("rebuild with --offload-arch={}", name)};
-  }
-  const std::string rebuild = sformat(
-      "rebuild with -gencode arch=compute_{0},code=sm_{0}, or {0} in CMAKE_CUDA_ARCHITECTURES",
-      name.substr(3));
-  const auto any_runs = [&](bool ptx) {
-    return std::any_of(part.begin(), part.end(), [&](const std::string& target) {
-      return is_ptx(target) == ptx && runs_on(target, name);
-    });
-  };
-  if (any_runs(false)) return {has + ", and CUDA_FORCE_PTX_JIT rules out cubins", "unset it"};
-  if (!any_runs(true)) return {has, rebuild};
-  if (!gpu.takes_ptx) return {has + ", and CUDA_DISABLE_PTX_JIT rules out PTX", "unset it"};
-  return {sformat("{}, which is of CUDA {} and too new for a driver of CUDA {}", has,
-                  cuda_version_of_ptx(code.ptx_version), gpu.cuda_version),
-          "update the driver, or " + rebuild};
-}
-
-}  // namespace
 
 Strings DeviceCode::targets() const {
   Strings names;
@@ -69,19 +33,26 @@ bool DeviceCode::is_for(const std::string& platform) const {
 }
 
 std::optional<Misfit> find_misfit(const DeviceCode& code, const GpuAbilities& gpu) {
-  const Strings* lacking = nullptr;
+  const Vendor* vendor = find_vendor(platform_of(gpu.architecture));
+  if (vendor == nullptr) return std::nullopt;
+  const Driver& driver = vendor->driver;
+  const auto is_usable = [&](const std::string& target) {
+    return runs_on(target, gpu.architecture) &&
+           (driver.accepts == nullptr || driver.accepts(code, target, gpu));
+  };
+  Strings lacking;
   bool any_runs = false;
   for (const Strings& part : code.parts) {
-    if (part.empty() || platform_of(part.front()) != platform_of(gpu.architecture)) continue;
-    const bool runs = std::any_of(part.begin(), part.end(),
-                                  [&](const auto& target) { return takes(gpu, code, target); });
+    if (part.empty() || platform_of(part.front()) != vendor->platform) continue;
+    const bool runs = std::ranges::any_of(part, is_usable);
     any_runs |= runs;
-    if (!runs && lacking == nullptr) lacking = &part;
+    if (!runs && lacking.empty()) lacking = part;
   }
-  if (lacking == nullptr) return std::nullopt;
-  Misfit misfit{!any_runs, explain(code, *lacking, gpu)};
-  if (any_runs) misfit.trouble.problem.insert(0, "has a part that ");
-  if (code.of_vendor) misfit.trouble.remedy = "pack a build of it that supports this GPU";
+  if (lacking.empty()) return std::nullopt;
+  std::sort(lacking.begin(), lacking.end(), comes_before);
+  Misfit misfit{!any_runs, driver.explain_misfit(code, lacking, gpu)};
+  if (any_runs) misfit.diagnostic.problem.insert(0, "has a part that ");
+  if (code.of_vendor) misfit.diagnostic.remedy = "pack a build of it that supports this GPU";
   return misfit;
 }
 

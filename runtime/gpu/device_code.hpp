@@ -11,33 +11,46 @@
 
 namespace kpack {
 
-struct DeviceCode {
-  std::map<std::string, std::size_t> images;  // How many there are for each target.
-  // The targets of each part that a GPU must be able to run, such as a source file's kernels.
-  // A vendor's library is all one part, since it has pieces for single architectures by design.
-  // There are none if nothing can be said, as of damaged code.
-  std::set<Strings> parts;
-  std::string ptx_version;  // The newest ISA.
-  bool of_vendor = false;
+// A version for each vendor, such as that of its toolkit.
+struct VendorVersions {
+  std::map<std::string, std::string> by_platform;
 
-  [[nodiscard]] Strings targets() const;  // In order.
+  // Returns "" if the version is unknown.
+  [[nodiscard]] std::string of(const std::string& platform) const;
+  void keep_newer(const std::string& platform, const std::string& version);
+  void keep_newer(const VendorVersions& others);
+  bool operator==(const VendorVersions&) const = default;
+};
+
+struct DeviceCode {
+  std::map<std::string, std::size_t> images;  // The number of images for each target.
+  // A part is a unit that a GPU must be able to run, such as one source file's kernels, and is
+  // given by its targets. A vendor's library counts as one part, since it has pieces for single
+  // architectures by design. Damaged code has no parts, so nothing is claimed about it.
+  std::set<Strings> parts;
+  // The newest version of the intermediate code, which the driver compiles at run time.
+  VendorVersions ir_versions;
+  bool of_vendor = false;  // The file is a vendor's library, and not the user's own code.
+
+  [[nodiscard]] Strings targets() const;  // Sorted by comes_before.
   [[nodiscard]] bool is_for(const std::string& platform) const;
 };
 
-// All that decides which code a GPU takes.
+// Everything that decides which code a GPU can run.
 struct GpuAbilities {
   std::string architecture;
-  std::string cuda_version;  // The driver's.
-  bool takes_ptx = true;     // CUDA_DISABLE_PTX_JIT.
-  bool takes_cubins = true;  // CUDA_FORCE_PTX_JIT.
+  std::string toolkit_version;  // The newest toolkit that the driver supports, if it says.
+  // The user's variables can tell a driver to ignore intermediate code, or machine code.
+  bool takes_ir = true;
+  bool takes_machine_code = true;
 };
 
 struct Misfit {
-  bool whole = false;  // No part of it runs.
-  Diagnostic trouble;  // The problem reads on from the file's name.
+  bool whole = false;     // No part of the code runs.
+  Diagnostic diagnostic;  // The problem follows the file's name, as in "has sm_80".
 };
 
-// Code for another vendor's GPUs is not judged.
+// Returns why `gpu` cannot run some part of `code`. Code for other vendors' GPUs is ignored.
 std::optional<Misfit> find_misfit(const DeviceCode& code, const GpuAbilities& gpu);
 
 }  // namespace kpack

@@ -5,7 +5,7 @@
 
 #include "base/error.hpp"
 #include "base/format.hpp"
-#include "gpu/architecture.hpp"
+#include "gpu/vendor.hpp"
 
 namespace kpack {
 namespace {
@@ -15,7 +15,7 @@ bool starts_uuid(std::string_view item, const std::string& uuid) {
          lower_case(uuid).starts_with(lower_case(item));
 }
 
-std::optional<std::size_t> place_of(std::string_view item, const Strings& uuids) {
+std::optional<std::size_t> index_of(std::string_view item, const Strings& uuids) {
   if (const auto number = whole_number(item)) {
     return *number < uuids.size() ? number : std::nullopt;
   }
@@ -27,8 +27,7 @@ std::optional<std::size_t> place_of(std::string_view item, const Strings& uuids)
 }  // namespace
 
 std::string Device::label() const {
-  const bool is_gpu = platform == platform::nvidia || platform == platform::amd;
-  return sformat("{} {}", is_gpu ? "GPU" : platform, number);
+  return sformat("{} {}", find_vendor(platform) != nullptr ? "GPU" : platform, number);
 }
 
 const Platform* Gpus::find(const std::string& platform) const {
@@ -38,14 +37,14 @@ const Platform* Gpus::find(const std::string& platform) const {
 }
 
 DeviceList Gpus::all() const {
-  DeviceList places(devices.size());
-  std::iota(places.begin(), places.end(), 0);
-  return places;
+  DeviceList indexes(devices.size());
+  std::iota(indexes.begin(), indexes.end(), 0);
+  return indexes;
 }
 
-std::string Gpus::labels_of(const DeviceList& places) const {
+std::string Gpus::labels_of(const DeviceList& indexes) const {
   Strings labels;
-  for (const std::size_t place : places) labels.push_back(devices[place].label());
+  for (const std::size_t index : indexes) labels.push_back(devices[index].label());
   return join(labels, ", ");
 }
 
@@ -53,10 +52,10 @@ void Gpus::show_only(const DeviceList& chosen, Environment& environment) const {
   for (const Platform& platform : platforms) {
     Strings tokens;
     Strings numbers;
-    for (const std::size_t place : chosen) {
-      if (devices[place].platform != platform.name) continue;
+    for (const std::size_t index : chosen) {
+      if (devices[index].platform != platform.name) continue;
       numbers.push_back(std::to_string(tokens.size()));
-      tokens.push_back(devices[place].token);
+      tokens.push_back(devices[index].token);
     }
     if (tokens.empty() || platform.variable.empty()) continue;
     environment.set(platform.variable, join(tokens, ","));
@@ -71,11 +70,11 @@ void Gpus::keep_only(const Strings& items) {
   for (const auto& item : items) {
     Strings numbers;
     std::size_t found = 0;
-    for (std::size_t place = 0; place < devices.size(); ++place) {
-      numbers.push_back(devices[place].number);
-      if (item != devices[place].number && !starts_uuid(item, devices[place].uuid)) continue;
+    for (std::size_t index = 0; index < devices.size(); ++index) {
+      numbers.push_back(devices[index].number);
+      if (item != devices[index].number && !starts_uuid(item, devices[index].uuid)) continue;
       ++found;
-      if (!contains(chosen, place)) chosen.push_back(place);
+      if (!contains(chosen, index)) chosen.push_back(index);
     }
     if (found == 1 || (found > 1 && whole_number(item))) continue;
     throw usage_error(
@@ -83,31 +82,43 @@ void Gpus::keep_only(const Strings& items) {
         sformat("choose from {}; --doctor describes them", join(numbers, ", ")));
   }
   std::vector<Device> kept;
-  for (const std::size_t place : chosen) kept.push_back(devices[place]);
+  for (const std::size_t index : chosen) kept.push_back(devices[index]);
   devices = std::move(kept);
   for (Platform& platform : platforms) {
-    const auto is_its = [&](const Device& device) { return device.platform == platform.name; };
-    if (platform.variable.empty() || platform.trouble ||
-        std::any_of(devices.begin(), devices.end(), is_its)) {
+    const auto is_on_platform = [&](const Device& device) {
+      return device.platform == platform.name;
+    };
+    if (platform.variable.empty() || platform.failure ||
+        std::any_of(devices.begin(), devices.end(), is_on_platform)) {
       continue;
     }
-    platform.trouble = {"--gpus names none of its devices", "add one"};
+    platform.failure = {"--gpus names none of its devices", "add one"};
   }
 }
 
 DeviceList apply_visibility_list(std::string_view list, const Strings& uuids) {
-  DeviceList places;
+  DeviceList indexes;
   for (const auto& item : split(list, ",")) {
-    const auto place = place_of(trim(item), uuids);
-    if (!place || contains(places, *place)) break;
-    places.push_back(*place);
+    const auto index = index_of(trim(item), uuids);
+    if (!index || contains(indexes, *index)) break;
+    indexes.push_back(*index);
   }
-  return places;
+  return indexes;
+}
+
+Diagnostic all_hidden_by(const std::string& variable, const std::string& value) {
+  return {sformat("no device is visible with {}={}", variable, shell_quote(value)),
+          "correct that list, or unset it"};
 }
 
 const Strings& visibility_variables() {
-  static const Strings names{"CUDA_VISIBLE_DEVICES", "ROCR_VISIBLE_DEVICES", "HIP_VISIBLE_DEVICES",
-                             "GPU_DEVICE_ORDINAL"};
+  static const Strings names = [] {
+    Strings all;
+    for (const Vendor& vendor : vendors()) {
+      for (const auto& name : vendor.driver.visibility_variables) all.push_back(name);
+    }
+    return all;
+  }();
   return names;
 }
 

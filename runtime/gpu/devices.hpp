@@ -13,50 +13,54 @@ namespace kpack {
 
 struct Device {
   std::string platform;
-  std::string number;  // As the caller's visibility list has it, and as --gpus takes it.
+  std::string number;  // The number in the caller's visibility list, which --gpus takes.
   std::string name;
   std::string uuid;
-  std::string token;  // What stands for it in the visibility variable.
+  std::string token;  // What selects this device in the visibility variable.
   GpuAbilities abilities;
-  bool exclusive = false;  // Only one process can use it at a time.
+  bool exclusive = false;  // Only one process can use the device at a time.
 
-  // "GPU 4".
+  // Returns a label such as "GPU 4".
   [[nodiscard]] std::string label() const;
 };
 
-using DeviceList = std::vector<std::size_t>;  // Places in Gpus::devices.
+using DeviceList = std::vector<std::size_t>;  // Indexes into Gpus::devices.
 
+// What was found of one platform's driver.
 struct Platform {
   std::string name;
-  std::string driver;        // Its version, or for OpenCL the drivers' names.
-  std::string cuda_version;  // The newest that the driver knows.
-  std::string variable;
-  Strings cleared;         // These would filter the devices a second time.
-  std::string renumbered;  // And this is to list them all, from 0.
+  std::string driver;           // The driver's version or, for OpenCL, the drivers' names.
+  std::string toolkit_version;  // The newest toolkit that the driver supports, if it says.
+  std::string variable;         // The variable that confines a process to some devices.
+  Strings cleared;              // Variables to unset, as they would filter the devices again.
+  std::string renumbered;       // A variable to set to 0,1,... for the same reason.
   bool is_installed = false;
-  std::optional<Diagnostic> trouble;  // Why it offers no device.
+  std::optional<Diagnostic> failure;  // Why the platform offers no device.
 };
 
 struct Gpus {
-  std::vector<Platform> platforms;  // Those that were looked for.
-  std::vector<Device> devices;      // Only the visible ones.
+  std::vector<Platform> platforms;  // Only the platforms that were looked for.
+  std::vector<Device> devices;      // Only the visible devices.
   Strings warnings;
 
   [[nodiscard]] const Platform* find(const std::string& platform) const;
   [[nodiscard]] DeviceList all() const;
-  // "GPU 4, GPU 5".
-  [[nodiscard]] std::string labels_of(const DeviceList& places) const;
-  // Hides all other devices of their platforms.
+  // Returns a list such as "GPU 4, GPU 5".
+  [[nodiscard]] std::string labels_of(const DeviceList& indexes) const;
+  // Sets the variables that hide every other device on the platforms of `chosen`.
   void show_only(const DeviceList& chosen, Environment& environment) const;
   // Drops the devices that the items of --gpus do not name. Throws Fault::usage.
   void keep_only(const Strings& items);
 };
 
-// The places of the devices that a visibility variable leaves, in its order. An item is a place or
-// the start of a UUID. The list ends at the first that is neither, or that is a repeat.
+// Returns the indexes of the devices that a visibility `list` selects, in the list's order. An item
+// is an index or the start of a UUID. The list ends at the first item that is neither, or a repeat.
 DeviceList apply_visibility_list(std::string_view list, const Strings& uuids);
 
-// Every variable by which the known platforms hide devices.
+// Returns the diagnostic for a visibility variable that leaves no device.
+Diagnostic all_hidden_by(const std::string& variable, const std::string& value);
+
+// Returns every variable by which a vendor's software hides devices.
 const Strings& visibility_variables();
 
 }  // namespace kpack

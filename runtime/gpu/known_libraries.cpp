@@ -1,10 +1,11 @@
 #include "gpu/known_libraries.hpp"
 
+#include <algorithm>
 #include <array>
 #include <utility>
 
 #include "base/text.hpp"
-#include "gpu/architecture.hpp"
+#include "gpu/vendor.hpp"
 
 namespace kpack {
 namespace {
@@ -16,57 +17,17 @@ bool is_named_by(std::string_view patterns, const std::string& name) {
 }  // namespace
 
 const ToolkitLibrary* toolkit_library(const std::string& name) {
-  using platform::amd;
-  using platform::nvidia;
-  static const std::vector<ToolkitLibrary> libraries{
-      {"cudart", nvidia, "libcudart"},
-      {"cublas", nvidia, "libcublas libcublasLt libnvblas"},
-      {"cudnn", nvidia, "libcudnn libcudnn_*"},
-      {"cudss", nvidia, "libcudss"},
-      {"cufft", nvidia, "libcufft libcufftw"},
-      {"cufile", nvidia, "libcufile libcufile_rdma"},
-      {"cupti", nvidia, "libcupti libnvperf_host libnvperf_target", false},
-      {"curand", nvidia, "libcurand"},
-      {"cusolver", nvidia, "libcusolver libcusolverMg"},
-      {"cusparse", nvidia, "libcusparse"},
-      {"cusparselt", nvidia, "libcusparseLt"},
-      {"cutensor", nvidia, "libcutensor libcutensorMg"},
-      {"nccl", nvidia, "libnccl"},
-      {"npp", nvidia, "libnppc libnppi* libnpps"},
-      {"nvjitlink", nvidia, "libnvJitLink", false},
-      {"nvjpeg", nvidia, "libnvjpeg"},
-      {"nvrtc", nvidia, "libnvrtc libnvrtc.alt libnvrtc-builtins*", false},
-      {"nvshmem", nvidia, "libnvshmem_host"},
-      {"nvtx", nvidia, "libnvToolsExt libnvtx3interop", false},
-      {"nvvm", nvidia, "libnvvm", false},
-      {"tensorrt", nvidia, "libnvinfer libnvinfer_* libnvonnxparser"},
-      {"hip", amd, "libamdhip64"},
-      {"comgr", amd, "libamd_comgr", false},
-      {"hipblas", amd, "libhipblas"},
-      {"hipblaslt", amd, "libhipblaslt"},
-      {"hipfft", amd, "libhipfft"},
-      {"hiprand", amd, "libhiprand"},
-      {"hiprtc", amd, "libhiprtc libhiprtc-builtins", false},
-      {"hipsolver", amd, "libhipsolver"},
-      {"hipsparse", amd, "libhipsparse"},
-      {"hipsparselt", amd, "libhipsparselt"},
-      {"hsa", amd, "libhsa-runtime64"},
-      {"hsakmt", amd, "libhsakmt"},
-      {"aqlprofile", amd, "libhsa-amd-aqlprofile64"},
-      {"miopen", amd, "libMIOpen libMIOpenCK*"},
-      {"rccl", amd, "librccl"},
-      {"rocblas", amd, "librocblas"},
-      {"rocfft", amd, "librocfft librocfft-device-*"},
-      {"rocprofiler-register", amd, "librocprofiler-register", false},
-      {"rocrand", amd, "librocrand"},
-      {"rocsolver", amd, "librocsolver"},
-      {"rocsparse", amd, "librocsparse"},
-      {"roctx", amd, "libroctx64", false},
-  };
-  for (const ToolkitLibrary& library : libraries) {
-    if (is_named_by(library.patterns, name)) return &library;
+  for (const Vendor& vendor : vendors()) {
+    for (const ToolkitLibrary& library : vendor.toolkit.libraries) {
+      if (is_named_by(library.patterns, name)) return &library;
+    }
   }
   return nullptr;
+}
+
+bool is_driver_library(const std::string& name) {
+  return std::ranges::any_of(
+      vendors(), [&](const Vendor& vendor) { return matches_any(vendor.driver.libraries, name); });
 }
 
 std::string_view site_family(const std::string& name) {
@@ -76,7 +37,7 @@ std::string_view site_family(const std::string& name) {
       Row{"PMIx", "libpmix libpmi libpmi2"},
       Row{"UCX", "libucp libucs libuct libucm"},
       Row{"libfabric", "libfabric"},
-      Row{"libibverbs", "libibverbs librdmacm libmlx5 libefa"},  // They share a private ABI.
+      Row{"libibverbs", "libibverbs librdmacm libmlx5 libefa"},  // These share a private ABI.
       Row{"OpenCL", "libOpenCL"},
   };
   for (const auto& [family, patterns] : families) {

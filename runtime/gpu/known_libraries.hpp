@@ -1,4 +1,5 @@
-// The libraries of CUDA and ROCm, and those that belong to the site where a bundle runs.
+// Recognises the libraries of GPU toolkits and drivers, and of the site where a bundle runs.
+// Each function takes a file name or a SONAME.
 #pragma once
 
 #include <string>
@@ -9,14 +10,18 @@ namespace kpack {
 struct ToolkitLibrary {
   std::string_view component;  // In lower case, as in CuPy's metadata: "cudnn", "cutensor".
   std::string_view platform;
-  std::string_view patterns;  // Of file names, with spaces between.
-  bool needs_gpu = true;      // A compiler does not.
+  std::string_view patterns;  // Globs for the names up to ".so", separated by spaces.
+  bool needs_gpu = true;      // False for a compiler or a profiler's interface.
 };
 
-// By file name or SONAME. Null for any other library.
+// Returns null for a library that is in no vendor's toolkit.
 const ToolkitLibrary* toolkit_library(const std::string& name);
 
-// "MPI", "UCX" and so on, or "". These are built for a site's network, scheduler or drivers.
+// A driver's libraries must match the host's kernel module, so they are never packed.
+bool is_driver_library(const std::string& name);
+
+// Returns "MPI", "UCX" and so on for a library that is built for a site's network, scheduler or
+// drivers, and "" for any other library.
 std::string_view site_family(const std::string& name);
 
 }  // namespace kpack

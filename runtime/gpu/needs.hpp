@@ -12,21 +12,22 @@
 
 namespace kpack {
 
-// An amount of GPUs is 0, a share of one, a whole number, or this.
+// An amount of GPUs is 0, a share of one GPU, a whole number, or all_gpus.
 constexpr double all_gpus = std::numeric_limits<double>::infinity();
 constexpr std::size_t most_gpus = 1024;
 
-// "none", "0.25", "1/4", "2" or "all".
+// Accepts "none", "0.25", "1/4", "2" or "all".
 std::optional<double> parse_gpu_amount(std::string_view text);
 std::string gpu_amount_to_string(double amount);
 
+// What one suite needs.
 struct GpuNeed {
-  Strings platforms;            // A device of any one will do. Without any, it needs none.
-  std::optional<double> asked;  // If it has said how many.
-  Strings code;                 // The files with device code that it loads.
-  std::string cuda_version;     // Of its toolkit.
-  Strings only_for;  // The architectures whose side files were packed, if others' were not.
-  Strings toolkit_libraries;  // Those that a lean bundle leaves to the host.
+  Strings platforms;  // A device of any of these will do. If there are none, no device is needed.
+  std::optional<double> asked;  // The amount of GPUs, if the suite's settings give one.
+  Strings code;                 // The files with device code that the suite loads.
+  VendorVersions toolkits;      // The toolkits that the suite was built with.
+  Strings only_for;  // The architectures whose side files were packed, if some were left out.
+  Strings toolkit_libraries;  // The libraries that a lean bundle leaves to the host.
 
   bool operator==(const GpuNeed&) const = default;
 };
@@ -35,11 +36,11 @@ struct GpuNeed {
 struct Accelerator {
   std::string name;
   std::string device_nodes;  // A glob.
-  std::string variable;      // It lists the visible devices by number.
-  Strings host_libraries;    // Globs. A suite that links one needs such a device.
+  std::string variable;      // The variable that lists the visible devices by number.
+  Strings host_libraries;    // Globs. A suite that links such a library needs such a device.
 };
 
-// cuDNN, rocBLAS and the like.
+// A part of a toolkit, such as its BLAS library.
 struct Component {
   std::string name;
   std::string version;
@@ -47,11 +48,11 @@ struct Component {
   bool packed = true;
 };
 
+// What a whole bundle contains for GPUs.
 struct GpuFacts {
   bool lean = false;
   Strings architectures;  // From --arch.
-  std::string cuda_version;
-  std::string rocm_version;
+  VendorVersions toolkits;
   std::vector<Component> components;
   std::map<std::string, DeviceCode> code;  // By path.
   std::vector<Accelerator> accelerators;

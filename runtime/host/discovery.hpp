@@ -1,34 +1,23 @@
 // Finds the devices of each platform that the tests' environment leaves visible.
 #pragma once
 
-#include <functional>
 #include <string>
+#include <vector>
 
-#include "gpu/devices.hpp"
 #include "gpu/needs.hpp"
+#include "gpu/vendor.hpp"
 #include "host/host.hpp"
-#include "process/capture.hpp"
 
 namespace kpack {
 
-// Runs the probe, and is given the path at which the driver's library was seen.
-using Probe = std::function<Captured(const std::string& library)>;
+using ProbeRunner = decltype(DeviceSearch::run_probe);
 
-// Each adds its platform, with its devices or the reason why there are none.
-void find_nvidia(const Host& host, const Environment& environment, const Probe& probe, Gpus& gpus);
-// `root` is "" but in tests.
-void find_amd(const std::string& root, const Environment& environment, Gpus& gpus);
-// Only its drivers are looked for. They choose among their devices themselves.
-void find_opencl(const Host& host, const Environment& environment, Gpus& gpus);
-void find_accelerator(const Accelerator& kind, const Environment& environment, Gpus& gpus);
+// Looks for each of `platforms`, and returns its devices or the reason why there are none.
+// `accelerators` are the platforms that the user declared.
+Gpus find_gpus(const Strings& platforms, const std::vector<Accelerator>& accelerators,
+               const Host& host, const Environment& environment, const ProbeRunner& run_probe);
 
-// The names or paths of OpenCL's drivers, as the ICD loader finds them.
+// Returns the names or paths of OpenCL's drivers, as the ICD loader finds them.
 Strings opencl_drivers(const Environment& environment);
-
-// From the first line of /proc/driver/nvidia/version.
-std::string nvidia_module_version(std::string_view text);
-
-// For a visibility variable that leaves nothing.
-Diagnostic all_hidden_by(const std::string& variable, const std::string& value);
 
 }  // namespace kpack

@@ -6,6 +6,7 @@
 #include "base/path.hpp"
 #include "elf/ld_cache.hpp"
 #include "elf/library_search.hpp"
+#include "gpu/vendor.hpp"
 #include "host/installed_library.hpp"
 
 namespace kpack {
@@ -20,9 +21,10 @@ Strings paths_by_loader(const std::string& name, const Host& host, const std::st
   return paths;
 }
 
-class Folders {
+// An ordered list of the folders in which to look for toolkit libraries.
+class ToolkitFolders {
  public:
-  // Of several matches, the one with the highest version comes first.
+  // Of several matches, the folder with the highest version comes first.
   void add(const std::string& top, const std::string& pattern) {
     Strings found = paths_matching(top, pattern);
     std::sort(found.rbegin(), found.rend(), is_older_version);
@@ -30,14 +32,13 @@ class Folders {
       if (!contains(all_, folder)) all_.push_back(std::move(folder));
     }
   }
-  void add_toolkit(const std::string& top, const std::string& pattern = ".") {
-    for (const char* below : {"lib64", "lib", "extras/CUPTI/lib64", "nvvm/lib64"}) {
-      add(top, join_path(pattern, below));
-    }
+  void add_toolkit(const Toolkit& toolkit, const std::string& top,
+                   const std::string& pattern = ".") {
+    for (const auto& below : toolkit.library_folders) add(top, join_path(pattern, below));
   }
   void add_packages(const std::string& top, const std::string& pattern) {
-    for (const char* below : {"nvidia/*/lib", "cutensor/lib", "tensorrt_libs", "_rocm_sdk_*/lib"}) {
-      add(top, join_path(pattern, below));
+    for (const Vendor& vendor : vendors()) {
+      for (const auto& below : vendor.toolkit.wheel_folders) add(top, join_path(pattern, below));
     }
   }
   void add_python(const std::string& prefix) { add_packages(prefix, "lib*/python3*/*-packages"); }
@@ -48,24 +49,27 @@ class Folders {
 };
 
 Strings named_folders(const Environment& environment) {
-  Folders folders;
-  for (const char* name : {"CUDA_HOME", "CUDA_PATH", "ROCM_PATH", "HIP_PATH"}) {
-    if (const auto prefix = environment.get(name)) folders.add_toolkit(absolute_path(*prefix));
+  ToolkitFolders folders;
+  for (const Vendor& vendor : vendors()) {
+    for (const auto& name : vendor.toolkit.variables) {
+      if (const auto prefix = environment.get(name))
+        folders.add_toolkit(vendor.toolkit, absolute_path(*prefix));
+    }
   }
   return folders.all();
 }
 
 Strings usual_folders(const Environment& environment) {
-  Folders folders;
+  ToolkitFolders folders;
   for (const char* name : {"VIRTUAL_ENV", "CONDA_PREFIX"}) {
     const auto prefix = environment.get(name);
     if (!prefix) continue;
     folders.add_python(absolute_path(*prefix));
     folders.add(absolute_path(*prefix), "lib");
   }
-  for (const char* prefix :
-       {"usr/local/cuda", "usr/local/cuda-*", "opt/cuda", "opt/rocm", "opt/rocm-*"}) {
-    folders.add_toolkit("/", prefix);
+  for (const Vendor& vendor : vendors()) {
+    for (const auto& prefix : vendor.toolkit.usual_prefixes)
+      folders.add_toolkit(vendor.toolkit, "/", prefix);
   }
   for (const auto& folder : split(environment.get("PYTHONPATH").value_or(""), ":")) {
     if (folder.starts_with('/')) folders.add_packages(folder, ".");
@@ -75,17 +79,20 @@ Strings usual_folders(const Environment& environment) {
     if (!folder.starts_with('/')) continue;
     const std::string prefix = parent_of(normal_path(folder));
     folders.add_python(prefix);
-    if (is_file(join_path(folder, "nvcc"))) folders.add_toolkit(prefix);
+    for (const Vendor& vendor : vendors()) {
+      const Toolkit& toolkit = vendor.toolkit;
+      if (!toolkit.compiler.empty() && is_file(join_path(folder, toolkit.compiler)))
+        folders.add_toolkit(toolkit, prefix);
+    }
   }
   for (const char* prefix : {"/usr/local", "/usr"}) folders.add_python(prefix);
   return folders.all();
 }
 
-// Its libraries open one another by name, and pip gives each a folder of its own.
-void note_folders(const std::string& library, Host& host) {
+// A toolkit's libraries open one another by name, so their folders must be searched too.
+void add_toolkit_folders(const std::string& library, Host& host) {
   const std::string folder = parent_of(library);
-  const std::string vendor = parent_of(parent_of(folder));
-  Strings folders = name_of(vendor) == "nvidia" ? paths_matching(vendor, "*/lib") : Strings{};
+  Strings folders = sibling_wheel_folders(folder);
   folders.insert(folders.begin(), folder);
   for (auto& each : folders) {
     if (contains(host.toolkit_folders, each) || contains(host.library_folders, each)) continue;
@@ -122,7 +129,7 @@ void find_toolkit(const std::vector<HostNeed>& needs, const Environment& environ
         continue;
       }
       host.toolkit[need.name] = {path, version};
-      note_folders(path, host);
+      add_toolkit_folders(path, host);
       break;
     }
   }

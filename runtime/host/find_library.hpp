@@ -10,12 +10,13 @@
 
 namespace kpack {
 
-// As ld.so would: by LD_LIBRARY_PATH, its cache, and the system's and the driver's folders.
-// `known_path` is tried after the first of those.
+// Searches for a library as ld.so would: in LD_LIBRARY_PATH, in ld.so's cache, and in the system's
+// and the drivers' folders. `known_path` is tried right after LD_LIBRARY_PATH.
 std::optional<std::string> find_host_library(const std::string& name, const Host& host,
                                              const std::string& known_path = {});
 
-// Fills in the host's toolkit, for a lean bundle. The first copy that is new enough is taken.
+// Finds the toolkit libraries that a lean bundle leaves to the host, and records them in `host`.
+// For each library, the first copy that is new enough is taken.
 void find_toolkit(const std::vector<HostNeed>& needs, const Environment& environment, Host& host);
 
 }  // namespace kpack

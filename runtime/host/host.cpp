@@ -3,20 +3,18 @@
 #include <sys/utsname.h>
 #include <unistd.h>
 
-#include <algorithm>
-
 #include "base/files.hpp"
 #include "base/path.hpp"
 #include "elf/ld_cache.hpp"
 #include "elf/library_search.hpp"
 #include "elf/versions.hpp"
-#include "gpu/driver.hpp"
+#include "gpu/vendor.hpp"
 
 namespace kpack {
 namespace {
 
-// A glibc keeps ld.so and libc in one folder. What only poses as one, as Alpine's gcompat does,
-// has no libc there that gives a version.
+// A real glibc keeps ld.so and libc in one folder. An imitation, such as Alpine's gcompat, has no
+// libc there that states a version.
 void find_glibc(Host& host) {
   const auto loader = try_real_path(own_cpu.loader);
   if (!loader) return;
@@ -53,10 +51,12 @@ Host examine_host(const Environment& environment) {
   std::erase_if(host.library_path, [](const auto& folder) { return !folder.starts_with('/'); });
   find_glibc(host);
   if (!host.glibc_version.empty()) find_compiler_runtimes(host);
-  for (const Strings& folders : {system_library_folders(), driver_folders(own_cpu.triplet)}) {
-    std::copy_if(folders.begin(), folders.end(), std::back_inserter(host.library_folders),
-                 is_folder);
+  host.library_folders = system_library_folders();
+  for (const Vendor& vendor : vendors()) {
+    for (const auto& folder : vendor.driver.folders)
+      host.library_folders.push_back(replace_all(folder, "@", own_cpu.triplet));
   }
+  std::erase_if(host.library_folders, [](const auto& folder) { return !is_folder(folder); });
   return host;
 }
 

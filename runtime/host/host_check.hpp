@@ -1,6 +1,7 @@
-// Whether a suite can run on this host. --doctor shows this, and a run acts on it.
+// Whether a suite can run on this host. --doctor shows the answer, and a run acts on it.
 #pragma once
 
+#include <map>
 #include <optional>
 #include <string>
 #include <vector>
@@ -12,36 +13,38 @@
 
 namespace kpack {
 
+// The result for one suite.
 struct HostCheck {
-  Strings platforms;   // Those of which it needs one, if any.
-  double amount = 0;   // Of devices, for each of its processes.
-  DeviceList visible;  // The devices of the platform that it will use.
-  DeviceList usable;   // Those of them that it can run on.
+  Strings platforms;   // The suite needs a device of one of these platforms, if there are any.
+  double amount = 0;   // The amount of devices for each of the suite's processes.
+  DeviceList visible;  // The devices of the platform that the suite will use.
+  DeviceList usable;   // The visible devices that can run the suite's code.
 
-  std::optional<Diagnostic> obstacle;         // It cannot start.
-  std::optional<Diagnostic> no_gpu;           // It needs a GPU, and can use none.
-  std::string reason_to_skip;                 // It asks for more than there are.
-  std::vector<Diagnostic> doubts;             // It runs, and may fail.
-  bool lacks_libraries = false;               // That is one of the doubts.
-  std::map<std::size_t, Diagnostic> misfits;  // Why not, for each device that is not usable.
+  std::optional<Diagnostic> obstacle;         // Why the suite cannot start.
+  std::optional<Diagnostic> no_gpu;           // Why the suite, which needs a GPU, can use none.
+  std::string reason_to_skip;                 // Set if the suite asks for more GPUs than there are.
+  std::vector<Diagnostic> doubts;             // Why the suite may fail, although it is run.
+  bool lacks_libraries = false;               // A missing host library is among the doubts.
+  std::map<std::size_t, Diagnostic> misfits;  // Why each other visible device is not usable.
 };
 
 struct HostChecker {
   const Manifest& manifest;
   const Host& host;
-  const Environment& environment;  // The tests'.
+  const Environment& environment;  // The tests' variables.
   const Gpus& gpus;
   std::size_t required = 0;  // From --require-gpu.
   bool each = false;         // From --each-gpu, with which the devices are taken one at a time.
 
   [[nodiscard]] HostCheck check(const Suite& suite) const;
-  // What --require-gpu lacks, if anything.
+  // Returns a diagnostic if the host has fewer GPUs than --require-gpu demands.
   [[nodiscard]] std::optional<Diagnostic> shortage() const;
-  // The --kernels files belong to no one suite.
+  // Returns a diagnostic for each --kernels file that does not fit a visible GPU. These files
+  // belong to no particular suite.
   [[nodiscard]] std::vector<Diagnostic> doubts_of_kernels() const;
 };
 
-// Those that a suite could use if it does not say which.
+// Returns the platforms that a suite may use if it asks for a GPU without naming a platform.
 Strings schedulable_platforms(const Manifest& manifest);
 
 }  // namespace kpack

@@ -2,11 +2,20 @@
 
 #include "base/files.hpp"
 #include "base/path.hpp"
+#include "gpu/vendor.hpp"
 
 namespace kpack {
 namespace {
 
-// The library lies at most at site-packages/nvidia/NAME/lib.
+// Returns the toolkit that a .dist-info folder belongs to, or null.
+const Toolkit* toolkit_of_wheel(const std::string& wheel) {
+  for (const Vendor& vendor : vendors()) {
+    if (matches_any(vendor.toolkit.wheels, name_of(wheel))) return &vendor.toolkit;
+  }
+  return nullptr;
+}
+
+// A library lies at most three folders deep, in site-packages/PACKAGE/NAME/lib.
 std::string find_wheel(const std::string& library) {
   const std::string listed = "/" + name_of(library) + ",";
   std::string folder = parent_of(library);
@@ -14,7 +23,7 @@ std::string find_wheel(const std::string& library) {
     folder = parent_of(folder);
     for (const char* pattern : {"*.dist-info", "dist-info/*.dist-info"}) {
       for (const auto& wheel : paths_matching(folder, pattern)) {
-        if (matches_any({"nvidia*", "*rocm*", "tensorrt*", "cutensor*"}, name_of(wheel)) &&
+        if (toolkit_of_wheel(wheel) != nullptr &&
             contains(try_read_file(wheel + "/RECORD").value_or(""), listed)) {
           return wheel;
         }
@@ -32,13 +41,22 @@ InstalledLibrary examine_installed(const std::string& path) {
   const auto suffix = name.find(".so.");
   InstalledLibrary library{suffix != std::string::npos ? name.substr(suffix + 4) : "",
                            find_wheel(real)};
-  // ROCm's wheels have the version of the whole release, which is not the library's.
-  if (!library.wheel.empty() && !contains(name_of(library.wheel), "rocm")) {
+  const Toolkit* toolkit = toolkit_of_wheel(library.wheel);
+  if (toolkit != nullptr && toolkit->wheel_has_library_version) {
     const std::string wheel = name_of(library.wheel);
     const std::size_t start = wheel.find('-') + 1;
     library.version = wheel.substr(start, wheel.rfind(".dist-info") - start);
   }
   return library;
+}
+
+Strings sibling_wheel_folders(const std::string& folder) {
+  const std::string package = parent_of(parent_of(folder));
+  for (const Vendor& vendor : vendors()) {
+    const std::string& name = vendor.toolkit.wheel_package;
+    if (!name.empty() && name == name_of(package)) return paths_matching(package, "*/lib");
+  }
+  return {};
 }
 
 std::string major_and_minor(std::string_view version) {

@@ -5,24 +5,26 @@
 #include "base/path.hpp"
 #include "bundle/layout.hpp"
 #include "gpu/architecture.hpp"
+#include "gpu/vendor.hpp"
 
 namespace kpack {
 namespace {
 
+// Returns a key that is the same for files whose paths differ only in architecture and extension.
 std::string family_of(const std::string& path, const DeviceCode& code) {
   const auto dot = path.rfind('.');
   std::string name = lower_case(dot > path.rfind('/') ? path.substr(0, dot) : path);
   Strings targets = code.targets();
-  std::reverse(targets.begin(), targets.end());  // sm_90a before sm_90.
+  std::reverse(targets.begin(), targets.end());  // This puts sm_90a before its prefix sm_90.
   for (const auto& target : targets) {
-    const std::string plain = plain_name(target);
-    const std::string number = plain.substr(plain.find('_') + 1);
-    name = replace_all(std::move(name), number, "");
-    if (plain.starts_with("sm_"))
-      name = replace_all(std::move(name), number.substr(0, number.find_first_of("af")), "");
+    const Vendor* vendor = find_vendor(platform_of(target));
+    for (const auto& spelling :
+         vendor != nullptr ? vendor->architectures.spellings(target) : Strings{target})
+      name = replace_all(std::move(name), spelling, "");
   }
-  for (const char* word : {"sm", "compute", "xnack", "sramecc"}) {
-    name = replace_all(std::move(name), word, "");
+  for (const Vendor& vendor : vendors()) {
+    for (const auto& word : vendor.architectures.filler_words)
+      name = replace_all(std::move(name), word, "");
   }
   std::erase_if(name, [](char c) { return contains("_-+.:/", {&c, 1}); });
   return name + platform_of(targets.front());
@@ -43,9 +45,10 @@ std::map<std::string, DeviceCode> kernel_families(const std::map<std::string, De
     }
     family.images.insert(code.images.begin(), code.images.end());
     family.parts = {family.targets()};
-    family.ptx_version = std::max(family.ptx_version, code.ptx_version, is_older_version);
+    family.ir_versions.keep_newer(code.ir_versions);
   }
-  // A test that has kernels for all GPUs beside those for one chooses at run time.
+  // A test that has both general kernels and kernels for one architecture chooses at run time, so
+  // only the general kernels must fit.
   auto general = families;
   std::erase_if(general, [](const auto& family) {
     return std::ranges::all_of(family.second.targets(),

@@ -12,15 +12,15 @@ namespace kpack {
 
 namespace {
 
-// A family is the host's or ours as a whole, since its libraries must be of one build.
+// A family's libraries must be of one build, so the host supplies all of them or none.
 void choose_site_libraries(const LibrarySet& set, const Host& host, LibraryChoice& choice) {
-  std::map<std::string, std::string> theirs;
+  std::map<std::string, std::string> on_host;
   std::set<std::string> lacking;
   for (const Binding& binding : set.bindings) {
-    if (binding.group != Binding::Group::site || theirs.contains(binding.path)) continue;
+    if (binding.group != Binding::Group::site || on_host.contains(binding.path)) continue;
     const auto path =
         find_host_library(name_of(binding.path), host, "/" + layout::inner_path(binding.path));
-    theirs[binding.path] = path.value_or("");
+    on_host[binding.path] = path.value_or("");
     if (!path) lacking.insert(binding.families.begin(), binding.families.end());
   }
   for (const Binding& binding : set.bindings) {
@@ -28,7 +28,7 @@ void choose_site_libraries(const LibrarySet& set, const Host& host, LibraryChoic
     if (binding.families.empty() ||
         std::any_of(binding.families.begin(), binding.families.end(), is_lacking))
       continue;
-    choice.from_host[binding.path] = theirs[binding.path];
+    choice.from_host[binding.path] = on_host[binding.path];
   }
 }
 
@@ -39,8 +39,8 @@ LibraryChoice choose_libraries(const LibrarySet& set, const Host& host) {
     const std::string path = join_path(host.glibc_folder, name_of(binding.name));
     return is_file(path) ? path : "";
   };
-  // The parts of glibc share private symbols and cannot be mixed. So ours stays, as a whole, if
-  // the host lacks a part that the program needs. RHEL 8 leaves libnsl out, for one.
+  // The parts of glibc share private symbols and cannot be mixed. So the whole packed glibc stays
+  // if the host lacks a part that the program needs. For example, RHEL 8 leaves out libnsl.
   const auto lacking = [&](const Binding& binding) {
     return binding.group == Binding::Group::glibc && in_host_glibc(binding).empty();
   };
@@ -57,10 +57,10 @@ LibraryChoice choose_libraries(const LibrarySet& set, const Host& host) {
       if (choice.host_glibc) choice.from_host[binding.path] = in_host_glibc(binding);
       continue;
     }
-    const auto theirs = host.compiler_runtimes.find(name_of(binding.name));
-    if (glibc_suits_host && !binding.version.empty() && theirs != host.compiler_runtimes.end() &&
-        is_older_version(binding.version, theirs->second.version)) {
-      choice.from_host[binding.path] = theirs->second.path;
+    const auto on_host = host.compiler_runtimes.find(name_of(binding.name));
+    if (glibc_suits_host && !binding.version.empty() && on_host != host.compiler_runtimes.end() &&
+        is_older_version(binding.version, on_host->second.version)) {
+      choice.from_host[binding.path] = on_host->second.path;
     }
   }
   if (glibc_suits_host && !host.glibc_version.empty()) choose_site_libraries(set, host, choice);

@@ -1,8 +1,8 @@
-// Which glibc, libstdc++ and libgcc_s a packed program gets: ours, or the host's.
+// Chooses between the packed and the host's glibc, libstdc++ and libgcc_s.
 //
-// The tests need libraries at least as new as ours, and the host's driver needs them at least as
-// new as the host's. So the newer wins, and a tie goes to ours, with which the tests were built.
-// MPI and its like are the host's wherever it has them.
+// The tests need libraries at least as new as the packed ones, and the host's driver needs them at
+// least as new as the host's. So the newer wins, and a tie goes to the packed library, with which
+// the tests were built. Site libraries, such as MPI, come from the host wherever it has them.
 #pragma once
 
 #include <map>
@@ -15,8 +15,8 @@ namespace kpack {
 
 struct LibraryChoice {
   bool host_glibc = false;
-  // The bindings that are not to be ours, by their paths, with the host's file or "" where ld.so is
-  // left to search.
+  // Maps the path of each packed library that is replaced to the host's file, or to "" where ld.so
+  // is left to search.
   std::map<std::string, std::string> from_host;
 };
 

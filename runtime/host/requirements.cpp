@@ -5,8 +5,7 @@
 #include "base/format.hpp"
 #include "base/path.hpp"
 #include "bundle/layout.hpp"
-#include "gpu/architecture.hpp"
-#include "gpu/known_libraries.hpp"
+#include "gpu/vendor.hpp"
 #include "host/find_library.hpp"
 #include "host/installed_library.hpp"
 #include "host/library_choice.hpp"
@@ -15,8 +14,8 @@
 namespace kpack {
 namespace {
 
-// A relative path starts at the suite's folder, which need not be unpacked yet. It gets the
-// benefit of the doubt here, and fails at its start if it must.
+// A relative path starts at the suite's folder, which may not be unpacked yet. Such a program is
+// assumed to exist, and if it does not, the suite fails when it starts.
 bool can_start(const std::string& program, const Environment& environment) {
   const Strings folders = split(environment.get("PATH").value_or("/bin"), ":");
   const auto is_relative = [](const std::string& path) { return !path.starts_with('/'); };
@@ -28,7 +27,7 @@ bool can_start(const std::string& program, const Environment& environment) {
 
 Diagnostic lack_of_toolkit(const Suite& suite, const HostNeed& need, const Host& host) {
   const ToolkitLibrary* library = toolkit_library(need.name);
-  const bool is_rocm = library != nullptr && library->platform == platform::amd;
+  const Vendor& vendor = library != nullptr ? *find_vendor(library->platform) : vendors().front();
   const auto old = host.too_old.find(need.name);
   return {sformat("{} needs {}{}, which this lean bundle leaves to the host, and {}", suite.id,
                   need.name,
@@ -39,7 +38,7 @@ Diagnostic lack_of_toolkit(const Suite& suite, const HostNeed& need, const Host&
                       ? sformat("{} is of {}", old->second.path, old->second.version)
                       : "it was not found"),
           sformat("set {} to such a toolkit, or pack with --flavor full",
-                  is_rocm ? "ROCM_PATH" : "CUDA_HOME")};
+                  vendor.toolkit.variables.front())};
 }
 
 // Only as much of the version is compared as the file's name tells.
@@ -62,7 +61,7 @@ std::optional<Diagnostic> check_version(const Suite& suite, const HostNeed& need
 
 std::string interpreter_name(const Strings& interpreter) {
   if (name_of(interpreter.front()) != "env") return interpreter.front();
-  // Past any other option of env's, we could not tell the program from the option's value.
+  // After any other option of env, the program cannot be told from the option's value.
   const auto word = std::find_if(interpreter.begin() + 1, interpreter.end(), [](const auto& text) {
     return text != "-S" && !contains(text, "=");
   });
@@ -75,7 +74,7 @@ std::optional<Diagnostic> find_obstacle(const Suite& suite, const Manifest& mani
     if (contains(suite.gpu.toolkit_libraries, need.name) && !host.toolkit.contains(need.name)) {
       return lack_of_toolkit(suite, need, host);
     }
-    if (auto trouble = check_version(suite, need, host)) return trouble;
+    if (auto diagnostic = check_version(suite, need, host)) return diagnostic;
   }
   if (suite.uses_host_python()) return host.python.obstacle;
   if (suite.interpreter.empty() || manifest.python.drives(suite.path)) return std::nullopt;
@@ -90,19 +89,19 @@ std::optional<Diagnostic> find_obstacle(const Suite& suite, const Manifest& mani
 
 std::vector<Diagnostic> missing_host_libraries(const Suite& suite, const Manifest& manifest,
                                                const Host& host) {
-  std::vector<Diagnostic> troubles;
+  std::vector<Diagnostic> diagnostics;
   const bool uses_python = suite.uses_host_python() || suite.path == layout::interpreter ||
                            manifest.python.drives(suite.path);
-  if (uses_python && host.python.lack) troubles.push_back(*host.python.lack);
+  if (uses_python && host.python.lack) diagnostics.push_back(*host.python.lack);
   for (const HostNeed& need : manifest.host_needs) {
     if (need.kind == HostNeed::Kind::toolkit || !contains(suite.host_libraries, need.name) ||
         find_host_library(need.name, host))
       continue;
-    troubles.push_back(
+    diagnostics.push_back(
         {sformat("{} is linked in and not packed, and was not found on this host", need.name),
          "install it, or put its folder on LD_LIBRARY_PATH"});
   }
-  return troubles;
+  return diagnostics;
 }
 
 std::vector<LibrarySource> library_sources(const Manifest& manifest, const Host& host) {

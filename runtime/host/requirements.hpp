@@ -1,7 +1,10 @@
+// What a suite needs from the host apart from devices: interpreters and libraries.
 #pragma once
 
 #include <optional>
+#include <string>
 #include <vector>
+
 #include "base/diagnostic.hpp"
 #include "base/environment.hpp"
 #include "bundle/manifest.hpp"
@@ -9,13 +12,13 @@
 
 namespace kpack {
 
-// The program that a script's "#!" line asks for: for "/usr/bin/env python3", python3.
+// Returns the program that a script's "#!" line asks for: python3 for "/usr/bin/env python3".
 std::string interpreter_name(const Strings& interpreter);
 
-// The lack of a script's interpreter, or of a toolkit's library.
+// Returns why `suite` cannot start: the host lacks its interpreter or a toolkit library.
 std::optional<Diagnostic> find_obstacle(const Suite& suite, const Manifest& manifest,
                                         const Host& host, const Environment& environment);
-// Of the driver's, and those of --host-lib.
+// Returns a diagnostic for each driver library or --host-lib library that the host lacks.
 std::vector<Diagnostic> missing_host_libraries(const Suite& suite, const Manifest& manifest,
                                                const Host& host);
 
@@ -23,10 +26,10 @@ struct LibrarySource {
   std::string name;
   std::string path;  // "" if the host has none.
   std::string version;
-  bool has_fallback = false;
+  bool has_fallback = false;  // The bundle has a copy for a host that has none.
 };
 
-// Of every library that the host must or may supply.
+// Returns the source of every library that the host must or may supply.
 std::vector<LibrarySource> library_sources(const Manifest& manifest, const Host& host);
 
 }  // namespace kpack

@@ -1,6 +1,7 @@
 #include "report/doctor.hpp"
 
 #include <algorithm>
+#include <map>
 
 #include "base/format.hpp"
 #include "report/contents.hpp"
@@ -13,28 +14,28 @@ namespace {
 
 using nlohmann::json;
 
-struct Verdict {
+struct DoctorVerdict {
   std::string_view word;  // As in the JSON.
-  std::vector<Diagnostic> troubles;
+  std::vector<Diagnostic> diagnostics;
 };
 
-Verdict verdict_on(const HostCheck& checkup, bool allow_no_gpu) {
-  Verdict verdict{"runs", checkup.doubts};
-  const auto rule = [&](std::string_view word, const Diagnostic& trouble) {
+DoctorVerdict verdict_on(const HostCheck& check, bool allow_no_gpu) {
+  DoctorVerdict verdict{"runs", check.doubts};
+  const auto decide = [&](std::string_view word, const Diagnostic& diagnostic) {
     verdict.word = word;
-    verdict.troubles.insert(verdict.troubles.begin(), trouble);
+    verdict.diagnostics.insert(verdict.diagnostics.begin(), diagnostic);
   };
-  if (!checkup.doubts.empty()) verdict.word = "may_fail";
-  if (checkup.no_gpu && !allow_no_gpu) {
-    rule("cannot_run", *checkup.no_gpu);
-  } else if (!checkup.reason_to_skip.empty()) {
-    rule("skips", {checkup.reason_to_skip, "run it where there are more"});
-  } else if (checkup.no_gpu) {
-    rule("runs_without_gpu", *checkup.no_gpu);
+  if (!check.doubts.empty()) verdict.word = "may_fail";
+  if (check.no_gpu && !allow_no_gpu) {
+    decide("cannot_run", *check.no_gpu);
+  } else if (!check.reason_to_skip.empty()) {
+    decide("skips", {check.reason_to_skip, "run it where there are more"});
+  } else if (check.no_gpu) {
+    decide("runs_without_gpu", *check.no_gpu);
   }
-  if (checkup.obstacle) rule("cannot_run", *checkup.obstacle);
-  // A run tries it all the same, since ld.so may know a place that we do not.
-  if (checkup.lacks_libraries) verdict.word = "cannot_run";
+  if (check.obstacle) decide("cannot_run", *check.obstacle);
+  // A run still tries such a suite, since ld.so may find the library where kpack did not look.
+  if (check.lacks_libraries) verdict.word = "cannot_run";
   return verdict;
 }
 
@@ -43,8 +44,8 @@ Strings describe_gpus(const Diagnosis& diagnosis) {
   for (const Platform& platform : diagnosis.gpus.platforms) {
     if (!platform.is_installed && !contains(diagnosis.platforms, platform.name)) continue;
     const std::string driver = describe_driver(platform);
-    if (platform.trouble) {
-      lines.push_back(platform.trouble->problem + (driver.empty() ? "" : sformat(" [{}]", driver)));
+    if (platform.failure) {
+      lines.push_back(platform.failure->problem + (driver.empty() ? "" : sformat(" [{}]", driver)));
     } else if (platform.variable.empty()) {
       lines.push_back("OpenCL: " + driver);
     }
@@ -54,18 +55,18 @@ Strings describe_gpus(const Diagnosis& diagnosis) {
   return lines;
 }
 
-// Suites of one verdict share a line, so that hundreds fit on a screen.
+// Suites with the same verdict share a line, so that hundreds fit on a screen.
 Strings describe_suites(const Diagnosis& diagnosis) {
   std::map<Strings, Strings> groups;
-  for (const auto& [id, checkup] : diagnosis.suites) {
-    const Verdict verdict = verdict_on(checkup, diagnosis.allow_no_gpu);
+  for (const auto& [id, check] : diagnosis.suites) {
+    const DoctorVerdict verdict = verdict_on(check, diagnosis.allow_no_gpu);
     Strings text{
         verdict.word == "runs"
             ? "can run"
             : replace_all(replace_all(std::string(verdict.word), "_", " "), "gpu", "a GPU")};
-    for (const Diagnostic& trouble : verdict.troubles) {
-      text.push_back("  " + trouble.problem);
-      text.push_back("  hint: " + trouble.remedy);
+    for (const Diagnostic& diagnostic : verdict.diagnostics) {
+      text.push_back("  " + diagnostic.problem);
+      text.push_back("  hint: " + diagnostic.remedy);
     }
     groups[text].push_back(id);
   }
@@ -77,12 +78,12 @@ Strings describe_suites(const Diagnosis& diagnosis) {
   return lines;
 }
 
-json troubles_as_json(const std::vector<Diagnostic>& troubles) {
+json diagnostics_as_json(const std::vector<Diagnostic>& diagnostics) {
   json array = json::array();
-  for (const Diagnostic& trouble : troubles) {
+  for (const Diagnostic& diagnostic : diagnostics) {
     json& object = array.emplace_back();
-    object["problem"] = printable(trouble.problem);
-    object["remedy"] = printable(trouble.remedy);
+    object["problem"] = printable(diagnostic.problem);
+    object["remedy"] = printable(diagnostic.remedy);
   }
   return array;
 }
@@ -90,8 +91,9 @@ json troubles_as_json(const std::vector<Diagnostic>& troubles) {
 }  // namespace
 
 bool Diagnosis::can_run() const {
-  return obstacles.empty() && std::none_of(suites.begin(), suites.end(), [&](const OfSuite& suite) {
-           return verdict_on(suite.checkup, allow_no_gpu).word == "cannot_run";
+  return obstacles.empty() &&
+         std::none_of(suites.begin(), suites.end(), [&](const SuiteCheck& suite) {
+           return verdict_on(suite.check, allow_no_gpu).word == "cannot_run";
          });
 }
 
@@ -110,9 +112,10 @@ void print_diagnosis(const Diagnosis& diagnosis) {
   }
   print_topic("libraries", libraries);
   print_topic("suites", describe_suites(diagnosis));
-  for (const Diagnostic& trouble : diagnosis.doubts) print_topic("doubt", {describe(trouble)});
-  for (const Diagnostic& trouble : diagnosis.obstacles)
-    print_topic("obstacle", {describe(trouble)});
+  for (const Diagnostic& diagnostic : diagnosis.doubts)
+    print_topic("doubt", {describe(diagnostic)});
+  for (const Diagnostic& diagnostic : diagnosis.obstacles)
+    print_topic("obstacle", {describe(diagnostic)});
   print_line(diagnosis.can_run() ? "this host can run the tests"
                                  : "this host cannot run all the tests");
 }
@@ -129,15 +132,14 @@ void print_diagnosis_as_json(const Diagnosis& diagnosis) {
   top["gpus"] = devices_as_json(diagnosis.gpus);
   top["libc"] = text_or_null(join(diagnosis.libc, "; "));
   top["cache"] = text_or_null(diagnosis.cache);
-  top["obstacles"] = troubles_as_json(diagnosis.obstacles);
-  top["doubts"] = troubles_as_json(diagnosis.doubts);
+  top["obstacles"] = diagnostics_as_json(diagnosis.obstacles);
+  top["doubts"] = diagnostics_as_json(diagnosis.doubts);
   top["platforms"] = top["libraries"] = top["suites"] = json::array();
   for (const Platform& platform : diagnosis.gpus.platforms) {
     json& object = top["platforms"].emplace_back();
     object["name"] = printable(platform.name);
-    object["driver"] = text_or_null(platform.driver);
-    object["cuda_version"] = text_or_null(platform.cuda_version);
-    object["trouble"] = platform.trouble ? troubles_as_json({*platform.trouble})[0] : json();
+    add_driver_fields(platform, object);
+    object["trouble"] = platform.failure ? diagnostics_as_json({*platform.failure})[0] : json();
   }
   for (const LibrarySource& library : diagnosis.libraries) {
     json& object = top["libraries"].emplace_back();
@@ -146,13 +148,13 @@ void print_diagnosis_as_json(const Diagnosis& diagnosis) {
     object["version"] = text_or_null(library.version);
     object["has_fallback"] = library.has_fallback;
   }
-  for (const auto& [id, checkup] : diagnosis.suites) {
-    const Verdict verdict = verdict_on(checkup, diagnosis.allow_no_gpu);
+  for (const auto& [id, check] : diagnosis.suites) {
+    const DoctorVerdict verdict = verdict_on(check, diagnosis.allow_no_gpu);
     json& object = top["suites"].emplace_back();
     object["id"] = printable(id);
     object["verdict"] = verdict.word;
-    object["troubles"] = troubles_as_json(verdict.troubles);
-    object["gpus"] = checkup.usable;
+    object["troubles"] = diagnostics_as_json(verdict.diagnostics);
+    object["gpus"] = check.usable;
   }
   print_line(top.dump(2));
 }

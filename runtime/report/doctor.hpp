@@ -1,4 +1,4 @@
-// What --doctor has to say.
+// The output of --doctor.
 #pragma once
 
 #include <optional>
@@ -13,20 +13,20 @@
 namespace kpack {
 
 struct Diagnosis {
-  struct OfSuite {
+  struct SuiteCheck {
     std::string id;
-    HostCheck checkup;
+    HostCheck check;
   };
 
   const Host& host;
   const Gpus& gpus;
-  Strings platforms;  // Those that some suite needs.
-  Strings libc;       // Which one programs get.
+  Strings platforms;  // The platforms that some suite needs.
+  Strings libc;       // Lines that say which libc the programs get.
   std::string cache;
   std::vector<LibrarySource> libraries;
-  std::vector<OfSuite> suites;
-  std::vector<Diagnostic> obstacles;  // To any run.
-  std::vector<Diagnostic> doubts;
+  std::vector<SuiteCheck> suites;
+  std::vector<Diagnostic> obstacles;  // These prevent any run.
+  std::vector<Diagnostic> doubts;     // These may make tests fail.
   bool allow_no_gpu = false;
 
   [[nodiscard]] bool can_run() const;

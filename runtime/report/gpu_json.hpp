@@ -1,9 +1,9 @@
-// For the files that write JSON.
+// The GPUs, as the JSON report and --doctor --json both give them.
 #pragma once
 
 #include <nlohmann/json.hpp>
 
-#include "gpu/devices.hpp"
+#include "gpu/vendor.hpp"
 
 namespace kpack {
 
@@ -11,18 +11,25 @@ inline nlohmann::json text_or_null(std::string_view text) {
   return text.empty() ? nlohmann::json() : nlohmann::json(printable(text));
 }
 
+// Adds the versions of a platform's driver to `object`. Every vendor's field is always present.
+inline void add_driver_fields(const Platform& platform, nlohmann::json& object) {
+  object["driver"] = text_or_null(platform.driver);
+  VendorVersions supported;
+  supported.keep_newer(platform.name, platform.toolkit_version);
+  for (const auto& [name, version] : version_fields(supported, &VersionFields::driver_toolkit))
+    object[name] = text_or_null(version);
+}
+
 inline nlohmann::json devices_as_json(const Gpus& gpus) {
   nlohmann::json devices = nlohmann::json::array();
   for (const Device& device : gpus.devices) {
     nlohmann::json& object = devices.emplace_back();
-    const Platform& platform = *gpus.find(device.platform);
     object["platform"] = printable(device.platform);
     object["number"] = printable(device.number);
     object["name"] = printable(device.name);
     object["architecture"] = text_or_null(device.abilities.architecture);
     object["uuid"] = text_or_null(device.uuid);
-    object["driver"] = text_or_null(platform.driver);
-    object["cuda_version"] = text_or_null(platform.cuda_version);
+    add_driver_fields(*gpus.find(device.platform), object);
   }
   return devices;
 }

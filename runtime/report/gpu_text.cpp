@@ -6,24 +6,28 @@
 #include "base/format.hpp"
 #include "bundle/layout.hpp"
 #include "gpu/architecture.hpp"
-#include "gpu/cuda.hpp"
-#include "gpu/known_libraries.hpp"
+#include "gpu/vendor.hpp"
 
 namespace kpack {
 namespace {
 
+// Returns the rules of a vendor whose table shows kinds of code as letters, and otherwise null.
+const ArchitectureRules* lettered_rules(const std::string& platform) {
+  const Vendor* vendor = find_vendor(platform);
+  return vendor != nullptr && vendor->architectures.kind_letter != nullptr ? &vendor->architectures
+                                                                           : nullptr;
+}
+
 std::string column_for(const std::string& target) {
-  return platform_of(target) == platform::nvidia ? plain_name(target) : target;
+  return lettered_rules(platform_of(target)) != nullptr ? plain_name(target) : target;
 }
 
 std::string cell_for(const DeviceCode& code, const std::string& column) {
   std::string cell;
   for (const auto& target : code.targets()) {
     if (column_for(target) != column) continue;
-    cell += is_ptx(target)               ? 'P'
-            : target.starts_with("lto_") ? 'L'
-            : target.starts_with("sm_")  ? 'C'
-                                         : 'x';
+    const ArchitectureRules* rules = lettered_rules(platform_of(target));
+    cell += rules != nullptr ? rules->kind_letter(target) : 'x';
   }
   std::sort(cell.begin(), cell.end());
   return cell.empty() ? "-" : cell;
@@ -49,7 +53,7 @@ Strings table_for(const std::string& platform, const GpuFacts& facts) {
       line += sformat("  {:<{}}", cell_for(*code, column), column.size());
     lines.push_back(line.substr(0, line.find_last_not_of(' ') + 1));
   }
-  if (platform == platform::nvidia) lines.emplace_back("C is a cubin, P is PTX, and L is LTO IR");
+  if (const ArchitectureRules* rules = lettered_rules(platform)) lines.push_back(rules->legend);
   return lines;
 }
 
@@ -63,7 +67,8 @@ std::string describe(const Device& device) {
 std::string describe_driver(const Platform& platform) {
   Strings parts;
   if (!platform.driver.empty()) parts.push_back("driver " + platform.driver);
-  if (!platform.cuda_version.empty()) parts.push_back("CUDA " + platform.cuda_version);
+  if (!platform.toolkit_version.empty())
+    parts.push_back(find_vendor(platform.name)->toolkit.title + " " + platform.toolkit_version);
   return join(parts, ", ");
 }
 
@@ -83,26 +88,25 @@ Strings describe_devices(const Gpus& gpus) {
   return lines;
 }
 
-std::string describe(const Diagnostic& trouble) {
-  return sformat("{}; {}", trouble.problem, trouble.remedy);
+std::string describe(const Diagnostic& diagnostic) {
+  return sformat("{}; {}", diagnostic.problem, diagnostic.remedy);
 }
 
 Strings describe_toolkits(const GpuFacts& facts) {
   Strings lines;
-  for (const auto& [platform, title, version] :
-       {std::tuple{platform::nvidia, "CUDA", facts.cuda_version},
-        {platform::amd, "ROCm", facts.rocm_version}}) {
+  for (const Vendor& vendor : vendors()) {
+    const std::string version = facts.toolkits.of(vendor.platform);
     Strings parts;
     for (const Component& component : facts.components) {
       const ToolkitLibrary* library =
           component.files.empty() ? nullptr : toolkit_library(component.files.front());
-      if (library == nullptr || library->platform != platform || !component.packed) continue;
+      if (library == nullptr || library->platform != vendor.platform || !component.packed) continue;
       parts.emplace_back(trim(component.name + " " + component.version));
     }
     if (version.empty() && parts.empty()) continue;
-    std::string line(trim(sformat("{} {}", title, version)));
+    std::string line(trim(sformat("{} {}", vendor.toolkit.title, version)));
     const std::string driver =
-        platform == std::string_view(platform::nvidia) ? oldest_driver_for(version) : "";
+        vendor.driver.oldest_for != nullptr ? vendor.driver.oldest_for(version) : "";
     if (!driver.empty()) line += sformat(", for driver {} or later", driver);
     lines.push_back(parts.empty() ? line : sformat("{}: {}", line, join(parts, ", ")));
   }
@@ -124,7 +128,9 @@ Strings describe_own_code(const GpuFacts& facts) {
 
 Strings tabulate_code(const GpuFacts& facts) {
   Strings lines;
-  for (const char* platform : {platform::nvidia, platform::amd, platform::opencl}) {
+  Strings platforms = vendor_platforms();
+  platforms.emplace_back(platform::opencl);
+  for (const auto& platform : platforms) {
     const Strings table = table_for(platform, facts);
     lines.insert(lines.end(), table.begin(), table.end());
   }

@@ -1,5 +1,5 @@
 // CUDA's fatbins, cubins and PTX.
-#include "gpu/formats.hpp"
+#include "gpu/vendors/cuda_formats.hpp"
 #include "support.hpp"
 
 namespace kpack::fuzz {

@@ -1,5 +1,5 @@
 // Clang's offload bundles, plain and compressed, and AMD's code objects.
-#include "gpu/formats.hpp"
+#include "gpu/vendors/hip_formats.hpp"
 #include "support.hpp"
 
 namespace kpack::fuzz {

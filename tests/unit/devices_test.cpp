@@ -7,7 +7,10 @@
 #include "base/format.hpp"
 #include "base/path.hpp"
 #include "gpu/inventory.hpp"
-#include "host/discovery.hpp"
+#include "gpu/vendors/amd.hpp"
+#include "gpu/vendors/cuda_formats.hpp"
+#include "gpu/vendors/hip_formats.hpp"
+#include "gpu/vendors/nvidia.hpp"
 #include "run/device_pool.hpp"
 
 namespace kpack {
@@ -35,7 +38,7 @@ TEST(Kfd, AppliesTheOverridesAndModesThatTheRuntimeWould) {
   }
   const auto architectures = [&](const Environment& environment) {
     Gpus gpus;
-    find_amd(root.path(), environment, gpus);
+    find_amd_devices({environment, root.path()}, gpus);
     Strings names;
     for (const Device& device : gpus.devices) names.push_back(device.abilities.architecture);
     return join(names, " ");
@@ -57,15 +60,14 @@ TEST(Nvidia, TheModulesVersionIsTheFirstDottedNumber) {
 }
 
 TEST(Nvidia, AProcessIsGivenAMigInstanceOrAnItemOfTheCallersList) {
-  const ScratchFolder folder;
-  write(folder.path() + "/libcuda.so.1", "");
   const auto tokens = [&](const Environment& environment, const Strings& lines) {
     Gpus gpus;
-    const auto probe = [&](const std::string& /*library*/) {
+    const auto probe = [&](const std::string& /*name*/, const std::string& /*path*/) {
       return Captured{
           {}, "noise\nkpack-probe " + join(lines, "\nkpack-probe ") + "\nkpack-probe done\t\n"};
     };
-    find_nvidia({.library_path = {folder.path()}}, environment, probe, gpus);
+    const auto find_library = [](const std::string& name) { return std::optional("/lib/" + name); };
+    find_nvidia_devices({environment, "", find_library, probe}, gpus);
     Strings found;
     for (const Device& device : gpus.devices) found.push_back(device.number + "=" + device.token);
     return join(found, " ");

@@ -2,19 +2,18 @@
 #include <gtest/gtest.h>
 
 #include "base/format.hpp"
-#include "gpu/amd.hpp"
 #include "gpu/architecture.hpp"
-#include "gpu/cuda.hpp"
 #include "gpu/device_code.hpp"
 #include "gpu/devices.hpp"
-#include "gpu/driver.hpp"
 #include "gpu/known_libraries.hpp"
 #include "gpu/needs.hpp"
+#include "gpu/vendors/amd.hpp"
+#include "gpu/vendors/nvidia.hpp"
 
 namespace kpack {
 namespace {
 
-// Of all the known ones, so that each row also says where the code does not run.
+// Tries every known architecture, so that each row also says where the code does not run.
 std::string where_it_runs(const std::string& target) {
   Strings names = known_architectures();
   std::erase_if(names, [&](const std::string& name) { return !runs_on(target, name); });
@@ -82,14 +81,16 @@ TEST(WhatRunsWhere, OnlySomeProcessorsHaveModes) {
 }
 
 TEST(WhatRunsWhere, TheDriverMustBeOfTheToolkitsMajorVersion) {
-  EXPECT_EQ(oldest_driver_for("11.8"), "450.80.02");
-  EXPECT_EQ(oldest_driver_for("12.9"), "525");
-  EXPECT_EQ(oldest_driver_for("13"), "580");
-  EXPECT_EQ(oldest_driver_for(""), "");
+  const Driver& nvidia = find_vendor(nvidia_platform)->driver;
+  EXPECT_EQ(nvidia.oldest_for("11.8"), "450.80.02");
+  EXPECT_EQ(nvidia.oldest_for("12.9"), "525");
+  EXPECT_EQ(nvidia.oldest_for("13"), "580");
+  EXPECT_EQ(nvidia.oldest_for(""), "");
   const std::vector<std::tuple<unsigned long, std::string, bool>> rows{
       {13020, "11.8", true}, {12000, "12.9", true}, {12090, "13.0", false}, {11080, "12.0", false}};
   for (const auto& [driver, toolkit, runs] : rows) {
-    EXPECT_EQ(driver_runs_toolkit(cuda_version_from_number(driver), toolkit), runs) << driver;
+    EXPECT_EQ(!nvidia.check_toolkit(toolkit, {"sm_90", cuda_version_from_number(driver)}), runs)
+        << driver;
   }
 }
 
@@ -119,8 +120,10 @@ TEST(WhatRunsWhere, TheDriverMustKnowThePtxAndBeLetToUseIt) {
       {{"gfx1030"}, "", {"sm_90"}, ""},
   };
   for (const Row& row : rows) {
-    const auto misfit = find_misfit({{}, {row.targets}, row.isa}, row.gpu);
-    const std::string problem = misfit ? misfit->trouble.problem : "";
+    DeviceCode code{.parts = {row.targets}};
+    code.ir_versions.keep_newer(nvidia_platform, row.isa);
+    const auto misfit = find_misfit(code, row.gpu);
+    const std::string problem = misfit ? misfit->diagnostic.problem : "";
     EXPECT_EQ(problem.empty(), row.problem.empty()) << problem;
     EXPECT_TRUE(contains(problem, row.problem)) << problem;
   }
@@ -166,7 +169,7 @@ TEST(AmdNames, ComeFromVersionsAndFlags) {
 }
 
 TEST(Architectures, AreKnownAsUsersTypeThem) {
-  // Those of A10, Orin, L4, H100, B200, B300, Jetson T5000, RTX 50 and GB10.
+  // The architectures of A10, Orin, L4, H100, B200, B300, Jetson T5000, RTX 50 and GB10.
   for (const int number : {86, 87, 89, 90, 100, 103, 110, 120, 121}) {
     const std::string name = sformat("sm_{}", number);
     for (const auto& typed :

@@ -24,7 +24,8 @@ TEST(Wheel, VersionsTakeTheirNormalForm) {
 }
 
 TEST(Wheel, IsNamedForItsToolkitsOnce) {
-  Manifest manifest{.gpu = {.rocm_version = "6.4"}, .name = "Fast--Tests", .version = "1"};
+  Manifest manifest{.name = "Fast--Tests", .version = "1"};
+  manifest.gpu.toolkits.keep_newer("amd", "6.4");
   EXPECT_EQ(name_wheel(manifest, aarch64).file_name(),
             "fast_tests_rocm6-1-py3-none-"
             "manylinux2014_aarch64.manylinux_2_17_aarch64.musllinux_1_1_aarch64.whl");

@@ -1,7 +1,7 @@
 #include "sources/loose/project_writer.hpp"
 
 #include <algorithm>
-#include <array>
+#include <iterator>
 #include <set>
 
 #include "base/cmake_regex.hpp"
@@ -10,64 +10,30 @@
 #include "base/format.hpp"
 #include "base/path.hpp"
 #include "gpu/architecture.hpp"
+#include "model/vendor_packing.hpp"
 #include "sources/cmake/cmake_text.hpp"
 
 namespace kpack {
 namespace {
 
-struct Library {
-  const char* header;  // A regular expression.
-  const char* package;
-  const char* target;
-  const char* with_main = nullptr;
-};
-
-constexpr const char* toolkit = "CUDAToolkit";
-constexpr std::array libraries{
-    Library{"gtest/gtest\\.h", "GTest", "GTest::gtest", "GTest::gtest_main"},
-    Library{"gmock/gmock\\.h", "GTest", "GTest::gmock", "GTest::gmock_main"},
-    Library{"catch2/catch_[a-z_]*\\.hpp", "Catch2", "Catch2::Catch2", "Catch2::Catch2WithMain"},
-    Library{"cuda_runtime(_api)?\\.h", toolkit, "CUDA::cudart"},
-    Library{"cuda\\.h", toolkit, "CUDA::cuda_driver"},
-    Library{"cublas(_v2)?\\.h", toolkit, "CUDA::cublas"},
-    Library{"cublasLt\\.h", toolkit, "CUDA::cublasLt"},
-    Library{"cufft\\.h", toolkit, "CUDA::cufft"},
-    Library{"curand\\.h", toolkit, "CUDA::curand"},
-    Library{"cusolverDn\\.h", toolkit, "CUDA::cusolver"},
-    Library{"cusparse\\.h", toolkit, "CUDA::cusparse"},
-    Library{"nvrtc\\.h", toolkit, "CUDA::nvrtc"},
-    Library{"cudnn\\.h", toolkit, "CUDA::cudart cudnn"},
-    Library{"nccl\\.h", toolkit, "CUDA::cudart nccl"},
-    Library{"rocblas\\.h", nullptr, "rocblas"},
-    Library{"hipblas\\.h", nullptr, "hipblas"},
-    Library{"hiprand\\.h", nullptr, "hiprand"},
-    Library{"CL/(open)?cl[a-z0-9]*\\.h(pp)?", "OpenCL", "OpenCL::OpenCL"},
-    Library{"mpi\\.h", "MPI", "MPI::MPI_CXX"},
-};
-
-// CMake's own HIP language does not find every ROCm, Debian's for one.
-constexpr const char* hip_functions = R"(set(rocm HINTS ENV ROCM_PATH /opt/rocm)
-find_program(HIPCC hipcc ${rocm} PATH_SUFFIXES bin REQUIRED)
-find_library(HIP_RUNTIME amdhip64 ${rocm} PATH_SUFFIXES lib REQUIRED)
-get_filename_component(rocm_libraries "${HIP_RUNTIME}" DIRECTORY)
-link_directories("${rocm_libraries}")
-
-# hip_compile(OUTPUT SOURCE FLAG...)
-function(hip_compile output source)
-  get_filename_component(name "${output}" NAME)
-  set(depfile "${PROJECT_BINARY_DIR}/${name}.d")
-  add_custom_command(OUTPUT "${output}" DEPENDS "${source}" DEPFILE "${depfile}" VERBATIM
-    COMMAND "${CMAKE_COMMAND}" -E env HIP_PLATFORM=amd "${HIPCC}" -std=c++17 -O2 -fPIC ${ARGN}
-            -MD -MF "${depfile}" -x hip "${source}" -o "${output}")
-  set_property(SOURCE "${output}" PROPERTY GENERATED ON)
-endfunction()
-)";
-
-bool includes(const std::string& text, const std::string& header) {
-  return matches_cmake_regex(sformat("#[ \t]*include[ \t]*[<\"]([a-z]*/)?{}[>\"]", header), text);
+// Returns the rules in the order in which their libraries are linked.
+std::vector<HeaderLibrary> header_libraries() {
+  constexpr const char* gtest = "find_package(GTest REQUIRED)\n";
+  std::vector<HeaderLibrary> all{
+      {"gtest/gtest\\.h", gtest, "GTest::gtest", "GTest::gtest_main"},
+      {"gmock/gmock\\.h", gtest, "GTest::gmock", "GTest::gmock_main"},
+      {"catch2/catch_[a-z_]*\\.hpp", "find_package(Catch2 REQUIRED)\n", "Catch2::Catch2",
+       "Catch2::Catch2WithMain"},
+  };
+  for (const VendorPacking& vendor : vendor_packings())
+    all.insert(all.end(), vendor.backend.libraries.begin(), vendor.backend.libraries.end());
+  all.push_back(
+      {"CL/(open)?cl[a-z0-9]*\\.h(pp)?", "find_package(OpenCL REQUIRED)\n", "OpenCL::OpenCL"});
+  all.push_back({"mpi\\.h", "find_package(MPI REQUIRED)\n", "MPI::MPI_CXX"});
+  return all;
 }
 
-// With the headers beside it that it includes.
+// Returns the text of `source`, followed by that of each header beside it that it includes.
 std::string text_of(const std::string& source) {
   std::string text = replace_all(read_file(source), "\uFEFF", "");
   const std::string own = text;
@@ -77,147 +43,93 @@ std::string text_of(const std::string& source) {
   return text;
 }
 
-Strings architectures_for(const Strings& all, const char* platform) {
-  Strings names;
-  std::ranges::copy_if(all, std::back_inserter(names),
-                       [&](const auto& name) { return platform_of(name) == platform; });
-  return names;
-}
-
-std::string quote_all(const Strings& texts, const std::string& prefix = {}) {
-  std::string line;
-  for (const auto& text : texts) line += " " + cmake_quote(prefix + text);
-  return line;
-}
-
-class Writer {
+class ProjectWriter {
  public:
-  explicit Writer(const Project& project) : project_(project) {}
+  explicit ProjectWriter(const Project& project) : project_(project) {}
 
   std::string write() && {
     for (const Kernel& kernel : project_.kernels) add_kernel(kernel);
     for (const TestSources& test : project_.tests) add_test(test);
     std::string head =
         "cmake_minimum_required(VERSION 3.25)\nproject(kpack_tests LANGUAGES C CXX)\n\n"
-        "set(CMAKE_CXX_STANDARD 17 CACHE STRING \"\")\nset(CMAKE_CUDA_STANDARD 17 CACHE STRING "
-        "\"\")\n"
+        "set(CMAKE_CXX_STANDARD 17 CACHE STRING \"\")\n"
         "file(MAKE_DIRECTORY \"${PROJECT_BINARY_DIR}/kernels\")\nfind_package(Threads REQUIRED)\n";
-    if (uses_cuda_)
-      head += "set(CMAKE_CUDA_ARCHITECTURES all-major CACHE STRING \"\")\nenable_language(CUDA)\n";
-    for (const auto& package : packages_) head += sformat("find_package({} REQUIRED)\n", package);
-    if (packages_.contains(toolkit)) head += "link_directories(\"${CUDAToolkit_LIBRARY_DIR}\")\n";
-    return head + (uses_hip_ ? hip_functions : "") + body_;
+    for (const Backend* backend : backends_) head += backend->setup;
+    for (const auto& commands : find_commands_) head += commands;
+    return head + body_;
   }
 
  private:
-  struct Target {
-    std::string name;
-    std::string backend;
-    Strings architectures;
-    Strings folders;  // To include from.
-  };
-
-  [[nodiscard]] static std::string hip_flags(const Target& target) {
-    Strings names = architectures_for(target.architectures, platform::amd);
-    if (names.empty())
-      names = {"gfx906", "gfx908", "gfx90a", "gfx1030"};  // Every ROCm since 5.2 has these.
-    return quote_all(names, "--offload-arch=") + quote_all(target.folders, "-I");
-  }
-
-  // Says whether any has a main().
-  bool add_sources(const Target& target, const Strings& sources, std::set<const Library*>& needed) {
-    bool any_main = false;
-    for (const auto& source : sources) {
-      const std::string text = text_of(source);
-      any_main |= has_main(text);
-      for (const Library& library : libraries) {
-        const bool is_cudas = library.package == toolkit;
-        if ((!is_cudas || target.backend == "cuda") && includes(text, library.header))
-          needed.insert(&library);
-      }
-      const bool is_cu = source.ends_with(".cu");
-      if (source.ends_with(".hip") ||
-          (is_cu ? target.backend == "rocm"
-                 : includes(text, "hip_runtime(_api)?\\.h") && !contains(text, "cuda_runtime"))) {
-        const std::string object = sformat("{}_{}.o", target.name, ++objects_);
-        body_ += sformat(
-            "hip_compile({0} {1} -c{2})\ntarget_sources({3} PRIVATE "
-            "{0})\ntarget_link_libraries({3} PUBLIC \"${{HIP_RUNTIME}}\")\n",
-            object, cmake_quote(source), hip_flags(target), target.name);
-        uses_hip_ = true;
-        continue;
-      }
-      body_ += sformat("target_sources({} PRIVATE {})\n", target.name, cmake_quote(source));
-      if (is_cu && target.backend == "cpu")
-        body_ += sformat("set_property(SOURCE {} PROPERTY LANGUAGE CXX)\n", cmake_quote(source));
-      uses_cuda_ |= is_cu && target.backend == "cuda";
+  void add_source(const CmakeTarget& target, const std::string& source, const std::string& text) {
+    const std::string object = sformat("{}_{}.o", target.name, ++serial_);
+    for (const VendorPacking& vendor : vendor_packings()) {
+      const std::string commands = vendor.backend.add_source(target, source, text, object);
+      if (commands.empty()) continue;
+      body_ += commands;
+      backends_.insert(&vendor.backend);
+      return;
     }
-    return any_main;
+    body_ += sformat("target_sources({} PRIVATE {})\n", target.name, cmake_quote(source));
+    if (is_gpu_source(source))
+      body_ += sformat("set_property(SOURCE {} PROPERTY LANGUAGE CXX)\n", cmake_quote(source));
   }
 
-  void complete(const Target& target, const Strings& sources, bool is_program) {
-    std::set<const Library*> needed;
-    const bool needs_main = !add_sources(target, sources, needed) && is_program;
+  // Adds `sources` to `target`, and links the libraries whose headers they include.
+  void fill_target(const CmakeTarget& target, const Strings& sources, bool is_program) {
+    Strings texts;
+    for (const auto& source : sources)
+      add_source(target, source, texts.emplace_back(text_of(source)));
+    const bool needs_main = is_program && std::ranges::none_of(texts, has_main);
     std::string links = "Threads::Threads ${CMAKE_DL_LIBS}";
-    for (const Library* library : needed) {
-      if (library->package != nullptr) packages_.insert(library->package);
-      links += sformat(" {}", needs_main && library->with_main != nullptr ? library->with_main
-                                                                          : library->target);
+    for (const HeaderLibrary& library : header_libraries()) {
+      const auto includes_it = [&](const auto& text) {
+        return includes_header(text, library.header);
+      };
+      if (library.backend != nullptr && library.backend != target.backend) continue;
+      if (std::ranges::none_of(texts, includes_it)) continue;
+      find_commands_.insert(library.find);
+      links += sformat(
+          " {}", needs_main && library.with_main != nullptr ? library.with_main : library.target);
     }
     body_ += sformat(
         "target_include_directories({0} PUBLIC{1})\ntarget_link_libraries({0} PUBLIC {2})\n"
         "set_property(TARGET {0} PROPERTY LINKER_LANGUAGE CXX)\n",
         target.name, quote_all(target.folders), links);
-    Strings numbers = architectures_for(target.architectures, platform::nvidia);
-    for (auto& number : numbers) number.erase(0, 3);
-    if (!numbers.empty()) {
-      body_ += sformat("set_property(TARGET {} PROPERTY CUDA_ARCHITECTURES {})\n", target.name,
-                       join(numbers, " "));
+    for (const VendorPacking& vendor : vendor_packings()) {
+      if (vendor.backend.set_properties != nullptr) body_ += vendor.backend.set_properties(target);
     }
   }
 
-  // For tests that load it as they run.
-  void add_device_file(const Target& target, const Kernel& kernel, const std::string& source) {
+  // Builds the device code of `source` into a file, for tests that load it as they run.
+  void add_code_file(const CmakeTarget& target, const Backend& backend, const Kernel& kernel,
+                     const std::string& source) {
     const std::string stem =
         kernel.sources.size() == 1 ? kernel.name : kernel.name + "." + name_of(source);
-    const std::string file = sformat("\"${{PROJECT_BINARY_DIR}}/kernels/{}.{}\"", stem,
-                                     kernel.backend == "cuda" ? "fatbin" : "co");
-    if (kernel.backend == "rocm") {
-      body_ +=
-          sformat("hip_compile({} {} --genco{})\n", file, cmake_quote(source), hip_flags(target));
-    } else {
-      std::string flags;
-      for (const auto& name : architectures_for(target.architectures, platform::nvidia)) {
-        flags += sformat(
-            " -gencode arch=compute_{0},code=sm_{0} -gencode arch=compute_{0},code=compute_{0}",
-            name.substr(3));
-      }
-      body_ += sformat(
-          "add_custom_command(OUTPUT {0} DEPENDS {1} {2} VERBATIM\n  COMMAND "
-          "\"${{CMAKE_CUDA_COMPILER}}\" -fatbin{3}{4} {1} -o {0})\n",
-          file, cmake_quote(source), target.name, flags.empty() ? " -arch=all-major" : flags,
-          quote_all(target.folders, "-I"));
-    }
+    const std::string file =
+        sformat("\"${{PROJECT_BINARY_DIR}}/kernels/{}{}\"", stem, backend.code_suffix);
+    body_ += backend.build_code_file(target, source, file);
     body_ +=
-        sformat("add_custom_target({}_file_{} ALL DEPENDS {})\n", target.name, ++objects_, file);
+        sformat("add_custom_target({}_file_{} ALL DEPENDS {})\n", target.name, ++serial_, file);
   }
 
   void add_kernel(const Kernel& kernel) {
-    const Target target{
+    const CmakeTarget target{
         "kernel_" + kernel.name, kernel.backend,
         kernel.architectures.empty() ? project_.architectures : kernel.architectures,
         folders_of(kernel.sources)};
     body_ += sformat("\nadd_library({} STATIC)\n", target.name);
-    complete(target, kernel.sources, false);
-    for (const auto& source : kernel.sources) {
-      if (kernel.backend != "cpu" && matches_any({"*.cu", "*.hip"}, source))
-        add_device_file(target, kernel, source);
+    fill_target(target, kernel.sources, false);
+    for (const VendorPacking& vendor : vendor_packings()) {
+      for (const auto& source : kernel.sources) {
+        if (kernel.backend == vendor.backend.name && is_gpu_source(source))
+          add_code_file(target, vendor.backend, kernel, source);
+      }
     }
   }
 
   void add_test(const TestSources& test) {
-    Target target{sformat("test_{}", ++objects_), project_.backend, project_.architectures,
-                  folders_of(test.sources)};
+    CmakeTarget target{sformat("test_{}", ++serial_), project_.backend, project_.architectures,
+                       folders_of(test.sources)};
     body_ += sformat("\nadd_executable({})\n", target.name);
     for (const Kernel& kernel : project_.kernels) {
       if (!contains(test.kernels, kernel.name)) continue;
@@ -225,7 +137,7 @@ class Writer {
       for (auto& folder : folders_of(kernel.sources)) target.folders.push_back(std::move(folder));
       if (target.architectures.empty()) target.architectures = kernel.architectures;
     }
-    complete(target, test.sources, true);
+    fill_target(target, test.sources, true);
     body_ += sformat(
         "set(folder {1})\nset_target_properties({0} PROPERTIES OUTPUT_NAME {2}\n  "
         "RUNTIME_OUTPUT_DIRECTORY \"${{PROJECT_BINARY_DIR}}/tests/${{folder}}\")\n",
@@ -240,16 +152,32 @@ class Writer {
 
   const Project& project_;
   std::string body_;
-  std::set<std::string> packages_;
-  int objects_ = 0;
-  bool uses_cuda_ = false;
-  bool uses_hip_ = false;
+  std::set<const Backend*> backends_;  // The backends that compile some source.
+  std::set<std::string> find_commands_;
+  int serial_ = 0;  // Makes the names of targets and objects unique.
 };
 
 }  // namespace
 
 std::string cmake_project_for(const Project& project) {
-  return Writer(project).write();
+  return ProjectWriter(project).write();
+}
+
+Strings CmakeTarget::architectures_of(const std::string& platform) const {
+  Strings names;
+  std::ranges::copy_if(architectures, std::back_inserter(names),
+                       [&](const auto& each) { return platform_of(each) == platform; });
+  return names;
+}
+
+bool includes_header(const std::string& text, const std::string& header) {
+  return matches_cmake_regex(sformat("#[ \t]*include[ \t]*[<\"]([a-z]*/)?{}[>\"]", header), text);
+}
+
+std::string quote_all(const Strings& texts, const std::string& prefix) {
+  std::string line;
+  for (const auto& text : texts) line += " " + cmake_quote(prefix + text);
+  return line;
 }
 
 }  // namespace kpack

@@ -1,0 +1,39 @@
+#include "gpu/vendor.hpp"
+
+#include <algorithm>
+
+#include "gpu/vendors/list.hpp"
+
+namespace kpack {
+
+const std::vector<Vendor>& vendors() {
+  static const std::vector<Vendor> rows = [] {
+    std::vector<Vendor> all(vendor_rows.size());
+    std::ranges::transform(vendor_rows, all.begin(), [](auto make_row) { return make_row(); });
+    return all;
+  }();
+  return rows;
+}
+
+const Vendor* find_vendor(std::string_view platform) {
+  const auto found = std::ranges::find(vendors(), platform, &Vendor::platform);
+  return found != vendors().end() ? &*found : nullptr;
+}
+
+Strings vendor_platforms() {
+  Strings platforms;
+  for (const Vendor& vendor : vendors()) platforms.push_back(vendor.platform);
+  return platforms;
+}
+
+std::map<std::string, std::string> version_fields(const VendorVersions& versions,
+                                                  std::string VersionFields::*field) {
+  std::map<std::string, std::string> values;
+  for (const Vendor& vendor : vendors()) {
+    const std::string& name = vendor.fields.*field;
+    if (!name.empty()) values[name] = versions.of(vendor.platform);
+  }
+  return values;
+}
+
+}  // namespace kpack
