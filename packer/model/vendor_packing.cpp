@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "gpu/known_libraries.hpp"
-#include "gpu/vendors/list.hpp"
+#include "gpu/vendor_list.hpp"
 
 namespace kpack {
 

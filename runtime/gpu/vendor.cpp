@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "gpu/vendors/list.hpp"
+#include "gpu/vendor_list.hpp"
 
 namespace kpack {
 

@@ -1,7 +1,7 @@
 // What the launcher and the packer both know about a GPU vendor. Code outside vendors/ reads these
 // rows and names no vendor. The examples in the comments come from today's rows.
 //
-// A field that is marked optional may be left empty or null. vendors/list.hpp lists the rows.
+// A field that is marked optional may be left empty or null. vendor_list.hpp lists the rows.
 #pragma once
 
 #include <functional>

@@ -1,4 +1,4 @@
-// What must hold for the rows of every vendor in gpu/vendors/list.hpp.
+// What must hold for the rows of every vendor in gpu/vendor_list.hpp.
 #include "gpu/vendor.hpp"
 
 #include <gtest/gtest.h>
