@@ -18,7 +18,7 @@
 namespace kpack {
 namespace {
 
-// Their entries, by id.
+// Maps each name that --exec accepts for a packed program to its path in the bundle.
 std::map<std::string, std::string> packed_programs(const Bundle& bundle) {
   std::map<std::string, std::string> programs;
   if (bundle.manifest().python.is_embedded())
@@ -53,19 +53,20 @@ int exec_program(const Bundle& bundle, const LauncherOptions& options) {
   const auto entry_of = [&](const std::string& word) {
     return packed.find(word.starts_with("./") ? word.substr(2) : word);
   };
-  // It may follow a program of the host, such as gdb. What follows it is its own.
+  // The packed program may follow a program of the host, as in "gdb --args fft_test". Only the
+  // first match is replaced, since the later words are that program's arguments.
   Strings words = options.exec_command;
-  const auto ours = std::find_if(words.begin(), words.end(),
-                                 [&](const auto& word) { return entry_of(word) != packed.end(); });
-  if (ours != words.begin()) words.front() = host_program(words.front(), packed);
+  const auto program = std::find_if(
+      words.begin(), words.end(), [&](const auto& word) { return entry_of(word) != packed.end(); });
+  if (program != words.begin()) words.front() = host_program(words.front(), packed);
 
   if (options.output_folder) make_folders(*options.output_folder);
   const Unpacked unpacked(bundle, Target(bundle, options).host(), options);
   Command command{options.wrapper, unpacked.site.environment,
                   unpacked.workspace->path_of(layout::root), unpacked.relocation.namespaces()};
-  if (ours != words.end()) {
-    *ours = unpacked.workspace->path_of(entry_of(*ours)->second);
-    if (!ours->ends_with(layout::interpreter)) command.folder = parent_of(*ours);
+  if (program != words.end()) {
+    *program = unpacked.workspace->path_of(entry_of(*program)->second);
+    if (!program->ends_with(layout::interpreter)) command.folder = parent_of(*program);
   }
   command.arguments.insert(command.arguments.end(), words.begin(), words.end());
   command.environment.set("PWD", command.folder);

@@ -5,7 +5,7 @@
 
 namespace kpack {
 
-// For --exec. Gives the program's exit code, as a shell would.
+// Runs --exec. Returns the program's exit code, as a shell would.
 int exec_program(const Bundle& bundle, const LauncherOptions& options);
 
 }  // namespace kpack

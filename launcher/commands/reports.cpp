@@ -1,5 +1,7 @@
 #include "commands/reports.hpp"
 
+#include <utility>
+
 #include "base/error.hpp"
 #include "base/format.hpp"
 #include "report/html.hpp"
@@ -8,13 +10,27 @@
 
 namespace kpack {
 
-Reports::Reports(const LauncherOptions& options, RunFacts facts)
-    : record_(std::move(facts)), console_(options.console) {
+Reports::Reports(const LauncherOptions& options, const Bundle& bundle)
+    : record_({options.command, options.arguments, options.repeat_flags, bundle.id(),
+               bundle.manifest().kpack_version, bundle.manifest().name, bundle.manifest().version,
+               Host{}, options.selection.shard, options.policy.shuffle_seed,
+               options.selection.digest()}),
+      console_(options.console) {
+  refuse_shared_files({{"--junit", options.junit_path.value_or("")},
+                       {"--json", options.json_path.value_or("")},
+                       {"--html", options.html_path.value_or("")},
+                       {"--output-dir", options.output_folder.value_or("")}});
   if (options.junit_path) junit_.emplace(*options.junit_path, "--junit");
   if (options.json_path) json_.emplace(*options.json_path, "--json");
   if (options.html_path) html_.emplace(*options.html_path, "--html");
   record_.facts.host.name = options.host_name;
   if (options.output_folder) logs_.emplace(*options.output_folder, record_.logs);
+}
+
+// The reports keep the name that the options gave the host.
+void Reports::set_host(Host host) {
+  host.name = record_.facts.host.name;
+  record_.facts.host = std::move(host);
 }
 
 void Reports::announce(GpuUse gpu) {
@@ -45,7 +61,7 @@ void Reports::write_log(const OutputCame& output) {
   }
 }
 
-// The files come first, since a console can be slow. One that fails must not cost the others.
+// The files come first, since a console can be slow. If one fails, the rest are still written.
 void Reports::finish() {
   for (const auto& [file, write] :
        {std::pair{&junit_, &write_junit}, {&json_, &write_json}, {&html_, &write_html}}) {

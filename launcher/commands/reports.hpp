@@ -1,7 +1,9 @@
 #pragma once
 
+#include <exception>
 #include <optional>
 
+#include "bundle/bundle.hpp"
 #include "prepare/launcher_options.hpp"
 #include "report/console.hpp"
 #include "report/logs.hpp"
@@ -13,9 +15,11 @@ namespace kpack {
 // Hands a run's events to every report that was asked for.
 class Reports {
  public:
-  // Throws Fault::usage for a path that cannot be written.
-  Reports(const LauncherOptions& options, RunFacts facts);
+  // Removes any earlier reports. Throws Fault::usage for a path that cannot be written.
+  Reports(const LauncherOptions& options, const Bundle& bundle);
 
+  void set_host(Host host);
+  // Shows and records the GPUs that the run will use.
   void announce(GpuUse gpu);
   void operator()(Event event);
   [[nodiscard]] const Record& record() const { return record_; }

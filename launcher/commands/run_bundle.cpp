@@ -1,14 +1,14 @@
 #include "commands/run_bundle.hpp"
 
+#include <algorithm>
+
 #include "base/error.hpp"
 #include "base/exit_codes.hpp"
 #include "base/files.hpp"
 #include "base/format.hpp"
 #include "bundle/layout.hpp"
-#include "commands/remember.hpp"
-#include "commands/reports.hpp"
+#include "cache/history.hpp"
 #include "commands/run_plan.hpp"
-#include "prepare/pytest_options.hpp"
 #include "prepare/unpacked.hpp"
 #include "report/listing.hpp"
 #include "report/terminal.hpp"
@@ -17,8 +17,8 @@
 namespace kpack {
 namespace {
 
-// Bad usage should not have to wait for the unpacking. A list shows what a run would report on, and
-// so has the skipped tests too.
+// Checks the expressions and reads the skip files, so that bad usage is reported before unpacking.
+// A list shows every test that a run would report, so the skip files do not apply to it.
 SelectionOptions read_selection(const LauncherOptions& options) {
   SelectionOptions selection = options.selection;
   for (const auto& text : {selection.keywords, selection.labels}) const Expression checked(text);
@@ -30,13 +30,43 @@ SelectionOptions read_selection(const LauncherOptions& options) {
   return selection;
 }
 
-class Launch {
+bool has_failed(const History& history, const std::string& suite, const std::string& name) {
+  const auto cases = history.find(suite);
+  return cases != history.end() && cases->second.contains(name) && cases->second.at(name).failed;
+}
+
+// Adds the results in `record` to `history`, which --last-failed and the scheduler use.
+void remember(const Record& record, History& history) {
+  const History earlier = history;
+  History now;
+  for (const auto& [key, suite] : record.suites) {
+    const std::string& id = key.first;
+    // Only a whole run can clear a fault of the program as a whole, or show that a case is gone.
+    if (suite.summary.whole && suite.summary.tally.not_run == 0) history[id].clear();
+    for (const CaseFinished& test : suite.cases) {
+      const CaseResult& result = test.result;
+      if (result.outcome == Outcome::not_run) continue;
+      auto& entry = now[id][result.name];  // There is a result for each device of --each-gpu.
+      entry.seconds = result.seconds;
+      // A skip does not show that a failure has been mended.
+      entry.failed |= result.outcome == Outcome::skipped ? has_failed(earlier, id, result.name)
+                                                         : is_failure(result.outcome);
+    }
+  }
+  for (auto& [id, cases] : now) {
+    cases.merge(history[id]);
+    history[id] = std::move(cases);
+  }
+}
+
+// A bundle that is checked against this host, unpacked, and ready to run or list its tests.
+class PreparedRun {
  public:
-  Launch(const Bundle& bundle, Target& target, const LauncherOptions& options)
+  PreparedRun(const Bundle& bundle, Target& target, const LauncherOptions& options)
       : manifest_(bundle.manifest()),
         options_(options),
         selection_(read_selection(options)),
-        plan_(check_first(target)),
+        plan_(plan_and_check(target)),
         gpus_(target.gpus()),
         unpacked_(bundle, target.host(), options, architectures_to_unpack()),
         history_file_(unpacked_.workspace->cache(),
@@ -55,7 +85,7 @@ class Launch {
   }
 
   int run(Reports& reports) {
-    const auto approve = [&](const auto& suites) { reports.announce(plan_.approve(suites)); };
+    const auto approve = [&](const auto& suites) { reports.announce(plan_.check_host(suites)); };
     const int code = run_all(std::ref(reports), approve).exit_code();
     try {
       history_file_.update([&](History& history) { remember(reports.record(), history); });
@@ -67,20 +97,22 @@ class Launch {
   }
 
  private:
-  // As in pytest, all run if there are none.
+  // If no failure is remembered, every test runs.
   void narrow_to_last_failed() {
-    History present;
-    for (const Suite& suite : manifest_.suites) {
-      if (history_.contains(suite.id)) present[suite.id] = history_[suite.id];
+    for (const auto& [suite, cases] : history_) {
+      if (std::ranges::find(manifest_.suites, suite, &Suite::id) == manifest_.suites.end())
+        continue;
+      for (const auto& [name, result] : cases) {
+        if (result.failed) selection_.last_failed.push_back(test_id(suite, name));
+      }
     }
-    selection_.last_failed = failures_in(present);
     if (selection_.last_failed.empty()) {
       print_note("no failure is remembered on this host, so --last-failed leaves no test out");
     }
   }
 
-  // Side files come only for these. A wrapper or an argument may choose another GPU's, so with
-  // either the result is empty, which stands for all.
+  // Returns the architectures whose side files are unpacked, where an empty list means all. A
+  // wrapper or a test's argument may choose another GPU's files, so either makes the list empty.
   [[nodiscard]] Strings architectures_to_unpack() const {
     if (Environment::inherited().get("KPACK_UNPACK_ALL").value_or("0") != "0" || options_.keep ||
         !options_.policy.arguments.empty() || !options_.wrapper.empty())
@@ -91,10 +123,11 @@ class Launch {
     return architectures;
   }
 
-  // What failed last is in the cache, and so not known yet.
-  RunPlan check_first(Target& target) const {
+  // Refuses an unfit host before unpacking. With --last-failed that must wait, because the history
+  // that decides the selection is in the cache.
+  RunPlan plan_and_check(Target& target) const {
     RunPlan plan(manifest_, target, options_, selection_);
-    if (!options_.policy.list_only && !options_.last_failed) plan.refuse_early();
+    if (!options_.policy.list_only && !options_.last_failed) plan.check_host_early();
     return plan;
   }
 
@@ -108,11 +141,11 @@ class Launch {
   [[nodiscard]] Command command_for(const Suite& suite, bool only_to_list) const {
     Command command = test_command(suite, unpacked_.site, options_.wrapper, only_to_list);
     command.namespaces = unpacked_.relocation.namespaces();
-    if (is_pytest(suite)) {
-      const Strings more = arguments_for_pytest(suite, manifest_, options_,
-                                                unpacked_.workspace->path_of(layout::root));
-      command.arguments.insert(command.arguments.end(), more.begin(), more.end());
-      command.environment.set("KPACK_PYTEST_PATHS", join(paths_to_collect(suite, options_), "\n"));
+    if (const CommandLineHooks* hooks = framework_named(suite.framework).hooks) {
+      hooks->forward(
+          {selection_.ids, selection_.keywords, selection_.labels, options_.console.verbosity,
+           options_.console.show_output, options_.policy.forwarded_flags},
+          suite, manifest_, unpacked_.workspace->path_of(layout::root), command);
     }
     return command;
   }
@@ -128,7 +161,7 @@ class Launch {
         options_.limits,
         [this](std::size_t suite, const std::string& name) { return estimate(suite, name); },
         approve,
-        plan_.confines() ? &gpus_ : nullptr};
+        plan_.confines_devices() ? &gpus_ : nullptr};
     return run_suites(plan_.outlines(), setting, Selection(selection_), plan_.policy(), sink);
   }
 
@@ -151,15 +184,16 @@ void acknowledge_sharding() {
 
 }  // namespace
 
-int run_bundle(const Bundle& bundle, const LauncherOptions& options) {
+int run_tests(const Bundle& bundle, const LauncherOptions& options, Reports& reports) {
   Target target(bundle, options);
-  if (options.policy.list_only) return Launch(bundle, target, options).list();
-  Reports reports(options, {options.command, options.arguments, options.repeat_flags, bundle.id(),
-                            bundle.manifest().kpack_version, bundle.manifest().name,
-                            bundle.manifest().version, target.host(), options.selection.shard,
-                            options.policy.shuffle_seed, options.selection.digest()});
+  reports.set_host(target.host());
   acknowledge_sharding();
-  return Launch(bundle, target, options).run(reports);
+  return PreparedRun(bundle, target, options).run(reports);
+}
+
+int list_tests(const Bundle& bundle, const LauncherOptions& options) {
+  Target target(bundle, options);
+  return PreparedRun(bundle, target, options).list();
 }
 
 }  // namespace kpack

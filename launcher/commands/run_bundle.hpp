@@ -1,11 +1,13 @@
 #pragma once
 
 #include "bundle/bundle.hpp"
+#include "commands/reports.hpp"
 #include "prepare/launcher_options.hpp"
 
 namespace kpack {
 
-// Unpacks the bundle, and runs or lists its tests. Gives the exit code.
-int run_bundle(const Bundle& bundle, const LauncherOptions& options);
+// Each unpacks the bundle, runs or lists the selected tests, and returns the exit code.
+int run_tests(const Bundle& bundle, const LauncherOptions& options, Reports& reports);
+int list_tests(const Bundle& bundle, const LauncherOptions& options);
 
 }  // namespace kpack

@@ -6,7 +6,6 @@
 #include "base/error.hpp"
 #include "base/format.hpp"
 #include "gpu/architecture.hpp"
-#include "prepare/pytest_options.hpp"
 #include "report/gpu_text.hpp"
 #include "run/constraints.hpp"
 
@@ -21,6 +20,7 @@ SuiteOutline outline_of(const Suite& suite) {
           .own_setup = &suite.setup};
 }
 
+// Returns the suites that may be started, to run or to list, as far as their ids tell.
 std::vector<const Suite*> suites_for(const Manifest& manifest, const SelectionOptions& wanted) {
   Selection selection(wanted);
   std::vector<SuiteOutline> outlines;
@@ -31,7 +31,7 @@ std::vector<const Suite*> suites_for(const Manifest& manifest, const SelectionOp
                       !selection.reason_to_skip(outline));
   }
   Constraints(outlines, 1).add_prerequisites(may_run, [](std::size_t /*suite*/) { return true; });
-  // All are listed then, to find what was meant.
+  // If an id names no suite, every suite is listed, to find what the user meant.
   const bool has_stray_id = selection.has_stray_id(outlines);
   std::vector<const Suite*> suites;
   for (std::size_t place = 0; place < may_run.size(); ++place) {
@@ -59,64 +59,62 @@ Strings architectures_of(const DeviceList& places, const Gpus& gpus) {
   return names;
 }
 
-Error no_gpu_error(const Strings& suites, const Diagnostic& trouble, bool is_demanded) {
+Error no_gpu_error(const Strings& suites, const Diagnostic& cause, bool is_demanded) {
   return Error(
       sformat("{} {} a GPU, and can use none here: {}", some_of(suites, 4),
-              suites.size() == 1 ? "needs" : "need", trouble.problem),
-      trouble.remedy + (is_demanded ? ""
-                                    : "\n  or select other tests; or pass --allow-no-gpu to run "
-                                      "without one, though GPU tests may then skip or fail"));
+              suites.size() == 1 ? "needs" : "need", cause.problem),
+      cause.remedy + (is_demanded ? ""
+                                  : "\n  or select other tests; or pass --allow-no-gpu to run "
+                                    "without one, though GPU tests may then skip or fail"));
 }
 
 }  // namespace
 
 RunPlan::RunPlan(const Manifest& manifest, Target& target, const LauncherOptions& options,
                  const SelectionOptions& selection)
-    : target_(target),
-      options_(options),
-      policy_(options.policy),
-      wanted_suites_(suites_for(manifest, selection)) {
-  if (!policy_.list_only)
-    target.find_devices(platforms_to_find(wanted_suites_, target, options.gpu, selection));
-  const HostChecker examiner = target.examiner();
+    : target_(target), options_(options), policy_(options.policy) {
+  if (!policy_.list_only) {
+    target.find_devices(
+        platforms_to_find(suites_for(manifest, selection), target, options.gpu, selection));
+  }
+  const HostChecker checker = target.checker();
   for (const Suite& suite : manifest.suites)
-    add(suite, policy_.list_only ? HostCheck{suite.gpu.platforms} : examiner.check(suite));
+    add(suite, policy_.list_only ? HostCheck{suite.gpu.platforms} : checker.check(suite));
 
   Selection wanted(selection);
-  for (std::size_t place = 0; place < members_.size(); ++place) {
+  bool takes_forwarded_flags = false;
+  for (std::size_t place = 0; place < suites_.size(); ++place) {
     const SuiteOutline& outline = outlines_[place];
-    Member& member = members_[place];
+    PlannedSuite& planned = suites_[place];
     const Selection::Share share = wanted.share_of(outline);
-    member.may_run = share != Selection::Share::none && !wanted.reason_to_skip(outline);
-    member.will_run = member.may_run && share == Selection::Share::all;
+    planned.may_run = share != Selection::Share::none && !wanted.reason_to_skip(outline);
+    planned.will_run = planned.may_run && share == Selection::Share::all;
+    takes_forwarded_flags |= planned.may_run && outline.selects_own_cases();
   }
-  const auto runs_pytest = [](const Member& member) {
-    return member.may_run && is_pytest(*member.suite);
-  };
-  if (!policy_.for_pytest.empty() && std::ranges::none_of(members_, runs_pytest)) {
+  if (!policy_.forwarded_flags.empty() && !takes_forwarded_flags) {
     throw usage_error(sformat("there is no flag {}, and no pytest suite is selected to take it",
-                              policy_.for_pytest.front()),
+                              policy_.forwarded_flags.front()),
                       "see --help, or put a flag for the test programs after --");
   }
   share_out_devices();
 }
 
-void RunPlan::add(const Suite& suite, const HostCheck& checkup) {
+void RunPlan::add(const Suite& suite, const HostCheck& check) {
   const Gpus& gpus = target_.gpus();
   SuiteOutline outline = outline_of(suite);
-  outline.claim = {checkup.usable, checkup.amount};
+  outline.claim = {check.usable, check.amount};
   outline.architectures = architectures_of(
-      confines() && !checkup.usable.empty() ? checkup.usable : checkup.visible, gpus);
-  if (!checkup.platforms.empty()) outline.labels.emplace_back("gpu");
-  if (checkup.visible.empty()) {
+      confines_devices() && !check.usable.empty() ? check.usable : check.visible, gpus);
+  if (!check.platforms.empty()) outline.labels.emplace_back("gpu");
+  if (check.visible.empty()) {
     for (const Device& device : gpus.devices)
       outline.architectures.push_back(device.abilities.architecture);
   }
-  if (outline.reason_to_skip.empty() && (!checkup.no_gpu || options_.gpu.allow_none))
-    outline.reason_to_skip = checkup.reason_to_skip;
-  if (!options_.gpu.each || checkup.usable.empty() || !outline.reason_to_skip.empty()) {
+  if (outline.reason_to_skip.empty() && (!check.no_gpu || options_.gpu.allow_none))
+    outline.reason_to_skip = check.reason_to_skip;
+  if (!options_.gpu.each || check.usable.empty() || !outline.reason_to_skip.empty()) {
     outlines_.push_back(std::move(outline));
-    members_.push_back({&suite, checkup});
+    suites_.push_back({&suite, check});
     return;
   }
   const auto add_copy = [&](const DeviceList& places, const std::string& reason_to_skip) {
@@ -125,86 +123,87 @@ void RunPlan::add(const Suite& suite, const HostCheck& checkup) {
     outline.copy = gpus.labels_of(places);
     outline.reason_to_skip = reason_to_skip;
     outlines_.push_back(outline);
-    members_.push_back({&suite, checkup});
+    suites_.push_back({&suite, check});
   };
-  // A suite that takes several gets them in groups, of which the last may overlap the one before.
-  const auto size = static_cast<std::ptrdiff_t>(Claim{checkup.usable, checkup.amount}.count());
-  for (auto end = checkup.usable.begin(); end != checkup.usable.end();) {
-    end += std::min(size, checkup.usable.end() - end);
+  // A suite that takes several devices gets them in groups. The last two groups may overlap.
+  const auto size = static_cast<std::ptrdiff_t>(Claim{check.usable, check.amount}.count());
+  for (auto end = check.usable.begin(); end != check.usable.end();) {
+    end += std::min(size, check.usable.end() - end);
     add_copy({end - size, end}, "");
   }
-  for (const auto& [place, misfit] : checkup.misfits) add_copy({place}, misfit.problem);
+  for (const auto& [place, misfit] : check.misfits) add_copy({place}, misfit.problem);
 }
 
+// Settles what each suite claims, and the number of workers for `-j auto`.
 void RunPlan::share_out_devices() {
   const auto& devices = target_.gpus().devices;
   std::size_t most_at_once = 0;
   bool all_need_devices = true;
-  for (std::size_t place = 0; place < members_.size(); ++place) {
+  for (std::size_t place = 0; place < suites_.size(); ++place) {
     Claim& claim = outlines_[place].claim;
     const auto is_exclusive = [&](std::size_t device) { return devices[device].exclusive; };
     if (std::any_of(claim.devices.begin(), claim.devices.end(), is_exclusive))
       claim.amount = std::ceil(claim.amount);
-    if (!members_[place].may_run) continue;
+    if (!suites_[place].may_run) continue;
     all_need_devices &= !claim.devices.empty();
     most_at_once =
-        std::max(most_at_once, Claim{members_[place].checkup.usable, claim.amount}.most_at_once());
+        std::max(most_at_once, Claim{suites_[place].check.usable, claim.amount}.most_at_once());
   }
   if (options_.workers_are_auto && most_at_once > 0) {
     policy_.workers = all_need_devices ? most_at_once : std::max(most_at_once, policy_.workers);
   }
-  // One at a time, a process sees every device, as in place.
-  if (confines()) return;
-  for (std::size_t place = 0; place < members_.size(); ++place) {
-    if (!members_[place].checkup.no_gpu)
-      outlines_[place].claim = {members_[place].checkup.visible, all_gpus};
+  // When tests run one at a time, each sees every device, as it would in the build tree.
+  if (confines_devices()) return;
+  for (std::size_t place = 0; place < suites_.size(); ++place) {
+    if (!suites_[place].check.no_gpu)
+      outlines_[place].claim = {suites_[place].check.visible, all_gpus};
   }
 }
 
-GpuUse RunPlan::approve(const std::vector<std::size_t>& selected) const {
-  const HostChecker examiner = target_.examiner();
-  if (const auto shortage = examiner.shortage()) throw Error(shortage->problem, shortage->remedy);
+GpuUse RunPlan::check_host(const std::vector<std::size_t>& selected) const {
+  const HostChecker checker = target_.checker();
+  if (const auto shortage = checker.shortage()) throw Error(shortage->problem, shortage->remedy);
   GpuUse use{.gpus = target_.gpus(),
-             .chosen = confines() || !options_.gpu.chosen.empty(),
+             .chosen = confines_devices() || !options_.gpu.chosen.empty(),
              .warnings = target_.gpus().warnings};
-  std::optional<Diagnostic> first_lack;
-  Strings lacking_alike;
+  std::optional<Diagnostic> first_cause;
+  Strings with_first_cause;
   Strings problems;
   const auto warn = [&](const Diagnostic& doubt) {
     if (!contains(use.warnings, describe(doubt))) use.warnings.push_back(describe(doubt));
   };
   for (const std::size_t place : selected) {
-    const Member& member = members_[place];
-    const HostCheck& checkup = member.checkup;
-    if (checkup.obstacle) {
-      throw Error(checkup.obstacle->problem,
-                  checkup.obstacle->remedy + ", or name the other suites to run just those");
+    const PlannedSuite& planned = suites_[place];
+    const HostCheck& check = planned.check;
+    if (check.obstacle) {
+      throw Error(check.obstacle->problem,
+                  check.obstacle->remedy + ", or name the other suites to run just those");
     }
-    std::for_each(checkup.doubts.begin(), checkup.doubts.end(), warn);
-    use.any_used |= !checkup.usable.empty();
-    if (!checkup.no_gpu) continue;
-    if (!first_lack) first_lack = checkup.no_gpu;
-    if (checkup.no_gpu == first_lack) lacking_alike.push_back(member.suite->id);
-    if (!contains(problems, checkup.no_gpu->problem)) problems.push_back(checkup.no_gpu->problem);
-    use.suites_without.push_back(member.suite->id);
+    std::for_each(check.doubts.begin(), check.doubts.end(), warn);
+    use.any_used |= !check.usable.empty();
+    if (!check.no_gpu) continue;
+    if (!first_cause) first_cause = check.no_gpu;
+    if (check.no_gpu == first_cause) with_first_cause.push_back(planned.suite->id);
+    if (!contains(problems, check.no_gpu->problem)) problems.push_back(check.no_gpu->problem);
+    use.suites_without.push_back(planned.suite->id);
   }
-  if (first_lack && !options_.gpu.allow_none)
-    throw no_gpu_error(lacking_alike, *first_lack, examiner.required > 0);
+  if (first_cause && !options_.gpu.allow_none)
+    throw no_gpu_error(with_first_cause, *first_cause, checker.required > 0);
   use.why_without = some_of(problems, 3);
-  if (use.any_used) std::ranges::for_each(examiner.doubts_of_kernels(), warn);
-  if (options_.gpu.each && !use.any_used && !first_lack) {
+  if (use.any_used) std::ranges::for_each(checker.doubts_of_kernels(), warn);
+  if (options_.gpu.each && !use.any_used && !first_cause) {
     use.warnings.emplace_back(
         "--each-gpu has no effect, as no selected suite is known to need a GPU; add --require-gpu");
   }
   return use;
 }
 
-void RunPlan::refuse_early() const {
+void RunPlan::check_host_early() const {
   std::vector<std::size_t> certain;
-  for (std::size_t place = 0; place < members_.size(); ++place) {
-    if (members_[place].will_run) certain.push_back(place);
+  for (std::size_t place = 0; place < suites_.size(); ++place) {
+    if (suites_[place].will_run) certain.push_back(place);
   }
-  static_cast<void>(approve(certain));
+  static_cast<void>(check_host(certain));
 }
 
 }  // namespace kpack

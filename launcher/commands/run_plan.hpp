@@ -1,4 +1,4 @@
-// The suites of a run, each with the devices that it may take, and the check that comes first.
+// Plans a run on this host: which devices each suite may take, and whether the host can run it.
 #pragma once
 
 #include <vector>
@@ -19,36 +19,35 @@ class RunPlan {
 
   // With --each-gpu, a suite is here once for each device.
   [[nodiscard]] const std::vector<SuiteOutline>& outlines() const { return outlines_; }
-  [[nodiscard]] const Suite& suite_at(std::size_t place) const { return *members_[place].suite; }
-  // The options' own, with `-j auto` worked out.
+  [[nodiscard]] const Suite& suite_at(std::size_t place) const { return *suites_[place].suite; }
+  // The options' policy, with `-j auto` worked out.
   [[nodiscard]] const RunPolicy& policy() const { return policy_; }
   // Whether a process is to see only the devices that it was lent.
-  [[nodiscard]] bool confines() const {
+  [[nodiscard]] bool confines_devices() const {
     return options_.policy.workers > 1 || options_.workers_are_auto || options_.gpu.each;
   }
 
-  // Throws if this host cannot run one of these, or else says what they will run on.
-  [[nodiscard]] GpuUse approve(const std::vector<std::size_t>& selected) const;
-  // The same, for those that are known to be selected without a list, and so before any unpacking.
-  void refuse_early() const;
+  // Throws if this host cannot run one of the `selected` outlines. Returns the GPUs that they use.
+  [[nodiscard]] GpuUse check_host(const std::vector<std::size_t>& selected) const;
+  // The same check before unpacking, for the suites that are known to be selected without a list.
+  void check_host_early() const;
 
  private:
-  struct Member {
+  struct PlannedSuite {
     const Suite* suite = nullptr;
-    HostCheck checkup;
+    HostCheck check;
     bool may_run = false;
     bool will_run = false;
   };
 
-  void add(const Suite& suite, const HostCheck& checkup);
+  void add(const Suite& suite, const HostCheck& check);
   void share_out_devices();
 
   const Target& target_;
   const LauncherOptions& options_;
   RunPolicy policy_;
   std::vector<SuiteOutline> outlines_;
-  std::vector<Member> members_;
-  std::vector<const Suite*> wanted_suites_;
+  std::vector<PlannedSuite> suites_;
 };
 
 }  // namespace kpack

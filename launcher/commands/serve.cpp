@@ -19,8 +19,9 @@ namespace {
 using Clock = Executor::Clock;
 using wire::Kind;
 
-// A run's history goes by its path, so the usual name is the better one to be started by.
-std::string take_name(const std::string& path) {
+// Returns the path by which to start the bundle. The usual name is preferred, because the history
+// of runs is kept by the bundle's path.
+std::string link_to_usual_name(const std::string& path) {
   std::string own = real_path("/proc/self/exe");
   const std::string next = own + ".next";
   if (link(own.c_str(), next.c_str()) != 0) return own;
@@ -29,9 +30,9 @@ std::string take_name(const std::string& path) {
   return is_named ? path : own;
 }
 
-class Server {
+class RemoteRun {
  public:
-  Server(const std::string& path, std::string task)
+  RemoteRun(const std::string& path, std::string task)
       : task_(std::move(task)), folder_(parent_of(path)) {}
 
   int run(const std::string& program) {
@@ -68,18 +69,18 @@ class Server {
 
   void listen(int milliseconds) {
     pollfd input{STDIN_FILENO, POLLIN, 0};
-    if (!lost_ && poll(&input, 1, milliseconds) > 0) {
+    if (!disconnected_ && poll(&input, 1, milliseconds) > 0) {
       std::array<char, PIPE_BUF> buffer{};
       const ssize_t got = read(STDIN_FILENO, buffer.data(), buffer.size());
-      lost_ = got <= 0;
+      disconnected_ = got <= 0;
       last_heard_ = Clock::now();
-      lines_.read({buffer.data(), lost_ ? 0 : static_cast<std::size_t>(got)},
+      lines_.read({buffer.data(), disconnected_ ? 0 : static_cast<std::size_t>(got)},
                   [&](std::string_view line) {
                     if (const auto message = wire::decode(line)) take(*message);
                   });
     }
-    lost_ |= Clock::now() - last_heard_ > wire::longest_silence;
-    stopped_ |= lost_ || executor_.stop_signal() != 0;
+    disconnected_ |= Clock::now() - last_heard_ > wire::longest_silence;
+    stopped_ |= disconnected_ || executor_.stop_signal() != 0;
   }
 
   void take(const wire::Message& message) {
@@ -97,14 +98,14 @@ class Server {
     stopped_ |= message.kind == Kind::stop;
   }
 
-  // It listens while it waits, as a connection that has died may never take another byte.
+  // Keeps listening while it waits to write, since a dead connection may never take another byte.
   void send(std::string_view bytes) {
-    while (!bytes.empty() && !lost_) {
+    while (!bytes.empty() && !disconnected_) {
       pollfd room{STDOUT_FILENO, POLLOUT, 0};
       if (poll(&room, 1, 100) > 0) {
         const ssize_t put =
             write(STDOUT_FILENO, bytes.data(), std::min<std::size_t>(bytes.size(), PIPE_BUF));
-        lost_ = put < 0 && errno != EAGAIN && errno != EINTR;
+        disconnected_ = put < 0 && errno != EAGAIN && errno != EINTR;
         bytes.remove_prefix(static_cast<std::size_t>(std::max<ssize_t>(put, 0)));
       } else {
         listen(0);
@@ -112,11 +113,11 @@ class Server {
     }
   }
 
-  // Links and devices stay behind.
+  // Sends a file, or a folder with all that is in it. Links and devices are not sent.
   void send_files(const std::string& name) {
     const std::string path = join_path(folder_.path(), name);
     const auto status = link_status_of(path);
-    if (!status || lost_) return;
+    if (!status || disconnected_) return;
     try {
       if (S_ISREG(status->st_mode))
         wire::send_file(path, name, [&](std::string_view bytes) { send(bytes); });
@@ -136,21 +137,21 @@ class Server {
   Clock::time_point last_heard_ = Clock::now();
   bool started_ = false;
   bool stopped_ = false;
-  bool lost_ = false;
+  bool disconnected_ = false;
 };
 
 }  // namespace
 
 void serve(const Bundle& bundle, const std::string& path, const std::string& task) {
   const std::string named = absolute_path(path);
-  Server server(named, task);
-  const int code = server.run(take_name(named));
+  RemoteRun remote_run(named, task);
+  const int code = remote_run.run(link_to_usual_name(named));
   try {
     if (code == exit_code::cannot_run) verify(bundle);
   } catch (const Error&) {
-    unlink(named.c_str());  // So that it is sent again.
+    unlink(named.c_str());  // The bundle is damaged, so the next run must send it again.
   }
-  server.finish(code);
+  remote_run.finish(code);
 }
 
 }  // namespace kpack

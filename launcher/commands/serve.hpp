@@ -7,8 +7,9 @@
 
 namespace kpack {
 
-// Takes the name `path`, runs itself as it is told on standard input, and sends back what came of
-// it. It was started by a name of its own beside that one, so that no other run can replace it.
+// Runs the bundle with the arguments that arrive on standard input, and sends the results back.
+// The bundle was started under a private name beside `path`, so that no other run could replace it.
+// It is now linked to `path`, where the next run will find it.
 void serve(const Bundle& bundle, const std::string& path, const std::string& task);
 
 }  // namespace kpack

@@ -1,37 +1,23 @@
-// The values of a bundle's flags. Each throws Fault::usage, and names the flag.
+// Reads the numbers in flags and variables. `name` is the flag or variable, for the error message.
 #pragma once
 
 #include <optional>
 #include <string>
 #include <string_view>
 
-#include "base/environment.hpp"
-#include "run/selection.hpp"
+#include "base/error.hpp"
 
 namespace kpack {
 
-std::size_t parse_count(std::string_view flag, const std::string& text, std::size_t least,
+// The usage error "NAME cannot be TEXT".
+Error bad_value(std::string_view name, const std::string& text, const std::string& hint);
+
+// Returns nothing unless `text` is a whole number from `least` to `most`.
+std::optional<std::size_t> number_in(std::string_view text, std::size_t least, std::size_t most);
+// The same, but throws Fault::usage.
+std::size_t parse_count(std::string_view name, const std::string& text, std::size_t least,
                         std::size_t most);
-// A number, with `s`, `m` or `h` or without.
-double parse_seconds(std::string_view flag, const std::string& text);
-std::size_t parse_workers(std::string_view flag, const std::string& text);
-// "random" gives a new one.
-unsigned parse_seed(std::string_view flag, const std::string& text);
-Strings parse_device_list(const std::string& text);
-Shard parse_shard(const std::string& text);
-// That of GTEST_TOTAL_SHARDS and GTEST_SHARD_INDEX.
-Shard inherited_shard(const Environment& environment);
-// Empty for "auto".
-std::optional<bool> parse_colour(std::string_view flag, const std::string& text);
-// The path that GoogleTest would write to.
-std::string parse_gtest_output(const std::string& text, const std::string& command);
-// Not a flag, taken for a path that was left out.
-std::string parse_output_path(std::string_view flag, const std::string& text);
-// With {host} and {shard} replaced.
-std::string fill_in_path(const std::string& path, const std::string& host, const Shard& shard);
-// Slurm's name for this node, or else its own.
-std::string usual_host_name(const Environment& environment);
-// Its words, of which the first is a program's absolute path.
-Strings parse_wrapper(const std::string& text);
+// Reads "90", "0.5", "30m" or "2h". Throws Fault::usage.
+double parse_seconds(std::string_view name, const std::string& text);
 
 }  // namespace kpack

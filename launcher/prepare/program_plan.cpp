@@ -27,7 +27,7 @@ class PlanWriter {
     append_text(bytes_, value);
   }
 
-  // The run's folder is another each time, so what lies there is given relative to the program.
+  // Each run has a new folder, so a file in that folder is given relative to the program.
   [[nodiscard]] std::string locate(std::string_view entry) const {
     return layout::is_per_run(entry) ? relative_path(entry, program_folder_)
                                      : join_path(tree_, entry);
@@ -48,13 +48,14 @@ Tag tag_for(Binding::Match match) {
 
 void add_bindings(PlanWriter& plan, const LibrarySet& set, const LibraryChoice& choice) {
   for (const Binding& binding : set.bindings) {
-    const auto theirs = choice.from_host.find(binding.path);
+    const auto on_host = choice.from_host.find(binding.path);
     const std::string path =
-        theirs != choice.from_host.end() ? theirs->second : plan.locate(binding.path);
+        on_host != choice.from_host.end() ? on_host->second : plan.locate(binding.path);
     if (path.empty()) continue;
     if (!binding.requester.empty()) plan.add(Tag::requester, plan.locate(binding.requester));
     plan.add(tag_for(binding.match), binding.name, path);
-    // The packer lists the paths of the other libraries. These too may be opened by theirs.
+    // A program may open a library by its path on the build machine. The packer binds those paths
+    // for most libraries, but not for a library that is chosen here, on the host.
     const bool chosen_here = binding.group != Binding::Group::ordinary || !binding.version.empty();
     if (chosen_here && is_within(binding.path, layout::system)) {
       plan.add(Tag::name, "/" + layout::inner_path(binding.path), path);
@@ -94,8 +95,8 @@ std::string program_tail(const Entry& program, const LibrarySet& set, const Mani
   folders.insert(folders.end(), host.library_folders.begin(), host.library_folders.end());
   plan.add(Tag::search_path, join(folders, ":"));
   plan.add(Tag::host_folders, join(host.library_folders, ":"));
-  // With an audit module, ld.so sizes static TLS before it has seen the libraries, and one with
-  // much of it (jemalloc, TSan) would not load. 512 is the tunable's default.
+  // With an audit module, ld.so sizes static TLS before it has seen the libraries, so a library
+  // with much TLS (jemalloc, TSan) would not load. 512 is the tunable's default.
   if (set.tls_bytes > 0) {
     plan.add(Tag::tunables, sformat("glibc.rtld.optional_static_tls={}", set.tls_bytes + 512));
   }
@@ -112,8 +113,8 @@ std::string program_tail(const Entry& program, const LibrarySet& set, const Mani
     add_redirection(plan, manifest, cache);
     preloads.emplace_back(loader::redirector_name);
   }
-  // ASan aborts unless its runtime is the first library. The redirector looks for its name at the
-  // very end.
+  // ASan aborts unless its runtime is the first library. The redirector expects its own name to
+  // come last.
   if (!preloads.empty()) plan.add(Tag::preloads, trim(set.sanitizer + " " + join(preloads, " ")));
   return plan.bytes();
 }

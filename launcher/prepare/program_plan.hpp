@@ -9,9 +9,9 @@
 
 namespace kpack {
 
-// What to append to a program so that it starts through the shim on this host: see
-// loader/plan_format.hpp. It is part of the program's name in the cache, so no choice made for one
-// host is served to another.
+// Returns the bytes to append to `program` so that it starts through the shim on this host: see
+// loader/plan_format.hpp. The bytes count towards the program's name in the cache, so hosts that
+// share a cache never get each other's choice of libraries.
 std::string program_tail(const Entry& program, const LibrarySet& set, const Manifest& manifest,
                          const Host& host, const CachePaths& cache);
 

@@ -39,7 +39,7 @@ void rewrite(const std::string& path, const Change& change) {
   copy.close();
 }
 
-// It keeps any options that follow the interpreter's name.
+// Returns `script` with `python` on its #! line. Options after the interpreter's name are kept.
 std::string with_interpreter(const std::string& script, const std::string& python) {
   const std::size_t line_end = std::min(script.find('\n'), script.size());
   const std::size_t name = script.rfind("python", line_end);
@@ -52,17 +52,18 @@ Relocation::Relocation(const Manifest& manifest, const Workspace& workspace,
                        const std::string& output) {
   if (manifest.paths.entries.empty() && manifest.python.scripts.empty()) return;
   namespace_ = make_namespace(manifest, workspace, output);
-  // A script may have the old path unquoted, so the new one must need no quotes.
-  const std::string whole = parent_of(workspace.path_of(layout::root));
-  const bool is_plain =
-      shell_quote(whole) == whole && whole.find_first_of(":,%@") == std::string::npos;
-  run_folder_ = Fd::open(whole, O_PATH);
-  const std::string brief =
+  // A script may have the build path unquoted, so the new path must need no quotes. Where the run's
+  // folder would, an alias under /proc stands in for it.
+  const std::string real_folder = parent_of(workspace.path_of(layout::root));
+  const bool needs_no_quotes = shell_quote(real_folder) == real_folder &&
+                               real_folder.find_first_of(":,%@") == std::string::npos;
+  run_folder_ = Fd::open(real_folder, O_PATH);
+  const std::string alias =
       sformat("/proc/{}/fd/{}", read_link("/proc/self").value_or("self"), run_folder_.get());
-  const std::string& run = is_plain || namespace_ ? whole : brief;
+  const std::string& run = needs_no_quotes || namespace_ ? real_folder : alias;
   for (const auto& [path, entry] : manifest.paths.entries) {
     const bool is_mounted = namespace_ && is_folder(workspace.path_of(entry));
-    if (is_plain || !is_mounted) forward_.add(path, join_path(run, entry));
+    if (needs_no_quotes || !is_mounted) forward_.add(path, join_path(run, entry));
   }
   back_ = forward_.reversed();
   for (const auto& [path, entry] : manifest.paths.entries) {
@@ -73,7 +74,8 @@ Relocation::Relocation(const Manifest& manifest, const Workspace& workspace,
     rewrite(workspace.path_of(entry), [&](const auto& text) { return forward_.apply(text); });
   constexpr std::size_t longest_folder = 90;  // Before Linux 5.1, a #! line may have 127 bytes.
   const std::string python =
-      join_path(is_plain && whole.size() <= longest_folder ? whole : brief, layout::interpreter);
+      join_path(needs_no_quotes && real_folder.size() <= longest_folder ? real_folder : alias,
+                layout::interpreter);
   for (const auto& entry : manifest.python.scripts) {
     rewrite(workspace.path_of(entry),
             [&](const auto& text) { return with_interpreter(text, python); });

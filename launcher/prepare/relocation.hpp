@@ -13,12 +13,14 @@ namespace kpack {
 
 class Relocation {
  public:
-  // Rewrites the scripts in the run's tree. `output` is the folder that must stay in view.
+  // Rewrites the scripts in the run's tree. No mount may hide the folder `output`.
   Relocation(const Manifest& manifest, const Workspace& workspace, const std::string& output);
 
+  // Maps build paths to the paths that the tests see.
   [[nodiscard]] const Relocator& forward() const { return forward_; }
   // Maps build paths to unpacked paths for the launcher, which runs outside the tests' namespace.
   [[nodiscard]] const Relocator& outside() const { return outside_; }
+  // Maps the run's paths back to build paths.
   [[nodiscard]] const Relocator& back() const { return back_; }
   // For Command::namespaces.
   [[nodiscard]] std::vector<int> namespaces() const;

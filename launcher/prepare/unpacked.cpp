@@ -17,7 +17,7 @@ bool is_needed_by_the_driver(const std::string& path, bool is_of_glibc) {
          (is_of_glibc || matches_any({"libstdc++.so*", "libgcc_s.so*"}, name_of(path)));
 }
 
-// A test's own set, less all that the driver has no use for.
+// Returns the part of a test's library set that a GPU driver may need.
 LibrarySet set_for_probe(const LibrarySet& of_test) {
   LibrarySet set{of_test.loader, of_test.glibc_version, of_test.bindings};
   std::erase_if(set.bindings, [](const Binding& binding) {
@@ -95,7 +95,7 @@ Unpacked::Unpacked(const Bundle& bundle, const Host& host, const LauncherOptions
     environment.set("PATH", sformat("{}:{}", environment.get("PATH").value_or("/usr/bin:/bin"),
                                     parent_of(workspace->path_of(layout::interpreter))));
   }
-  // The runner has applied these, and they must not be applied again.
+  // The runner has applied these variables, so the test programs must not apply them again.
   if (options.action != LauncherOptions::Action::exec) {
     for (const char* name : {"GTEST_TOTAL_SHARDS", "GTEST_SHARD_INDEX", "GTEST_FAIL_FAST"}) {
       environment.unset(name);

@@ -14,12 +14,12 @@ std::string name_for(std::string_view key) {
 
 Case& CaseList::add(std::string_view key, Strings labels) {
   const std::string name = name_for(key);
-  const std::size_t duplicate_index = ++bearers_[name];
+  const std::size_t duplicate_index = ++counts_[name];
   Case& test =
       cases_.emplace_back(Case{name, std::move(labels), false, std::string(key), duplicate_index});
   if (duplicate_index == 1) return test;
-  // The name that a duplicate_index would get may be another's own.
-  for (std::size_t number = duplicate_index; !bearers_.emplace(test.name, 1).second; ++number) {
+  // Another case may really be called "name (2)".
+  for (std::size_t number = duplicate_index; !counts_.emplace(test.name, 1).second; ++number) {
     test.name = sformat("{} ({})", name, number);
   }
   return test;
@@ -27,7 +27,7 @@ Case& CaseList::add(std::string_view key, Strings labels) {
 
 std::vector<Case> CaseList::take() {
   for (Case& test : cases_) {
-    if (bearers_[name_for(test.key)] == 1) test.duplicate_index = 0;
+    if (counts_[name_for(test.key)] == 1) test.duplicate_index = 0;
   }
   return std::move(cases_);
 }

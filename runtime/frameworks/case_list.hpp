@@ -8,8 +8,8 @@
 
 namespace kpack {
 
-// Names the cases of a framework in which a name may be anything, and may come twice. The second
-// case of a name becomes "name (2)".
+// Gives unique names to the cases of Catch2 and doctest, in which a name may be any text and may
+// occur twice. The second case called "name" becomes "name (2)".
 class CaseList {
  public:
   Case& add(std::string_view key, Strings labels);
@@ -17,11 +17,12 @@ class CaseList {
 
  private:
   std::vector<Case> cases_;
-  std::unordered_map<std::string, std::size_t> bearers_;  // By name.
+  std::unordered_map<std::string, std::size_t> counts_;  // How many cases have each name.
 };
 
-// Their XML spells a control character or bad UTF-8 as \xNN, and their filters want it as it was.
+// Spells control characters and bad UTF-8 as \xNN, as the XML of Catch2 and doctest does.
 std::string as_in_xml(std::string_view name);
+// Replaces each \xNN with `*`, since a filter is matched against the name's original bytes.
 std::string with_wildcards_for_escapes(std::string key);
 
 }  // namespace kpack

@@ -1,10 +1,10 @@
-// Catch2. Its versions 2 and 3 run and report alike, but list differently.
+// The adapter for Catch2. Versions 2 and 3 run and report alike, but list differently.
 #include <algorithm>
 #include <cstdint>
+#include <cstdlib>
 
 #include "base/files.hpp"
 #include "base/format.hpp"
-#include "frameworks/catch2_v2_list.hpp"
 #include "frameworks/streamed_session.hpp"
 
 namespace kpack {
@@ -12,24 +12,70 @@ namespace {
 
 constexpr int all_skipped_code = 4;
 
-// A `*` at either end cannot be escaped. It may select more than was meant, as may a name that
-// differs only in case, and the scheduler ignores such results.
+// "[a][b c]" gives "a" and "b c".
+Strings catch2_labels(std::string_view tags) {
+  Strings labels = split(tags, "[]");
+  std::erase(labels, "");
+  return labels;
+}
+
+// Version 2 lists only on its console. Its list with tags wraps long names, and its list of bare
+// names has no start or end. Given both flags, it prints the first list, a count, and the second
+// list. Returns nothing unless `text` contains all three.
+std::optional<std::vector<Case>> parse_catch2_v2_list(std::string_view text) {
+  const Strings lines = split(text, "\n");
+  const auto heading = std::find_if(lines.begin(), lines.end(), [](const std::string& line) {
+    return line.ends_with("All available test cases:") || line.ends_with("Matching test cases:");
+  });
+  if (heading == lines.end()) return std::nullopt;
+  const auto total = std::find_if(heading + 1, lines.end(), [](const std::string& line) {
+    return matches_glob("[0-9]* test case*", line);
+  });
+  if (total == lines.end()) return std::nullopt;
+  const std::ptrdiff_t count = std::strtol(total->c_str(), nullptr, 10);
+  if (lines.end() - total - 2 <= count) return std::nullopt;
+
+  // A name is indented by 2, its continuation by 4, and its tags by 6.
+  Strings tags;
+  for (auto line = heading + 1; line != total; ++line) {
+    const auto indent = line->find_first_not_of(' ');
+    if (indent == 6 && !tags.empty()) {
+      tags.back() += line->substr(indent);
+    } else if (indent == 2 || indent == 3) {
+      tags.emplace_back();
+    }
+  }
+  if (std::ssize(tags) != count) return std::nullopt;
+
+  CaseList cases;
+  auto line = total + 2;
+  for (const auto& text_of_tags : tags) {
+    const std::string_view name = *line++;
+    const bool quoted = name.starts_with("\"#") && name.ends_with('"');
+    cases.add(as_in_xml(quoted ? name.substr(1, name.size() - 2) : name),
+              catch2_labels(text_of_tags));
+  }
+  return cases.take();
+}
+
+// Returns the test spec that selects the case `key`. The spec may select other cases too, because
+// Catch2 ignores letter case and cannot escape a `*` at either end. Their results are ignored.
 std::string spec_for(const std::string& key) {
   std::string spec = "\"";
   for (const char c : key.substr(0, key.find("\\x"))) {
     if (contains("\\\",[]", {&c, 1})) spec += '\\';
     spec += c;
   }
-  // That prefix would turn the sense around, and a file of specs has one on each line.
+  // "exclude:" would negate the spec, and a newline would end it, since the file has a spec a line.
   if (key.starts_with("exclude:")) spec[1] = '*';
   return spec.substr(0, spec.find('\n')) +
          (contains(key, "\n") || contains(key, "\\x") ? "*\"" : "\"");
 }
 
-std::string specs_for(const Choice& choice) {
+std::string specs_for(const CaseFilter& filter) {
   std::string specs;
-  for (const auto& [text, rest] : choice.prefixes) specs += spec_for(text + rest) + "~[.]\n";
-  for (const Case* test : choice.cases) specs += spec_for(test->key) + "\n";
+  for (const auto& [text, rest] : filter.prefixes) specs += spec_for(text + rest) + "~[.]\n";
+  for (const Case* test : filter.cases) specs += spec_for(test->key) + "\n";
   return specs;
 }
 
@@ -41,9 +87,9 @@ class Catch2Session : public StreamedSession {
         specs_path_(scratch + ".specs") {
     Strings& arguments = command.arguments;
     for (const auto& argument : request.arguments) {
-      // The list has applied the user's tags. Here they would add to our names.
+      // The user's tags were applied when listing. Here they would select cases beyond the filter.
       const bool is_spec = argument.starts_with('[') || argument.starts_with('~');
-      if (choice().empty() || !is_spec) arguments.push_back(argument);
+      if (filter().empty() || !is_spec) arguments.push_back(argument);
     }
     const auto add = [&](const Strings& more) {
       arguments.insert(arguments.end(), more.begin(), more.end());
@@ -56,25 +102,29 @@ class Catch2Session : public StreamedSession {
     if (listing()) add({"--list-tests"});
     if (!user_gave("--durations") && !user_gave("-d")) add({"--durations", "yes"});
     if (request.stop_at_failure && !user_gave("--abort") && !user_gave("-a")) add({"--abort"});
-    // Since 3.9 the order is random unless it is given, and twins are known by their order.
+    // Since 3.9 the order is random unless it is given, and duplicate names are told apart by
+    // order.
     if (!user_gave("--order")) {
-      add({"--order", request.shuffle_seed != 0 && !choice().is_one_case() ? "rand" : "decl"});
+      add({"--order", request.shuffle_seed != 0 && !filter().is_one_case() ? "rand" : "decl"});
     }
     if (request.shuffle_seed != 0 && !user_gave("--rng-seed")) {
       add({"--rng-seed", std::to_string(request.shuffle_seed)});
     }
-    if (choice().empty()) return;
-    Fd::open(specs_path_, O_WRONLY | O_CREAT).write(specs_for(choice()));
+    if (filter().empty()) return;
+    Fd::open(specs_path_, O_WRONLY | O_CREAT).write(specs_for(filter()));
     add({"--input-file", specs_path_});
   }
 
-  void finish(ProcessReport& findings) override {
+  void finish(ProcessReport& report) override {
     remove_tree(specs_path_);
-    StreamedSession::finish(findings);
-    findings.ending_explained |=
-        findings.ending.exited_with(all_skipped_code) &&
-        std::all_of(findings.results.begin(), findings.results.end(),
-                    [](const CaseResult& result) { return result.outcome == Outcome::skipped; });
+    StreamedSession::finish(report);
+    const auto is_skip = [](const CaseResult& result) {
+      return result.outcome == Outcome::skipped;
+    };
+    if (report.finished() && report.ending.exited_with(all_skipped_code) &&
+        std::ranges::all_of(report.results, is_skip)) {
+      report.framework_end = Finished{.exit_code_explained = true};
+    }
   }
 
  private:
@@ -133,7 +183,7 @@ class Catch2Session : public StreamedSession {
 
   std::string specs_path_;
   Strings sections_;
-  std::string text_;  // Of the last name or expression.
+  std::string text_;  // The text of the last name or expression.
   std::string expansion_;
   std::string skip_reason_;
 };
@@ -151,11 +201,11 @@ class Catch2v2Listing : public Session {
     if (text_.size() <= longest_console_list) text_ += output;
   }
 
-  // Its exit code is the number of cases.
-  void finish(ProcessReport& findings) override {
-    findings.output = output_.text();
-    if (findings.ending.kind == Ending::Kind::exited) findings.listed = parse_catch2_v2_list(text_);
-    findings.complete = findings.listed.has_value();
+  // The exit code is the number of cases, so any code is fine.
+  void finish(ProcessReport& report) override {
+    report.output = output_.text();
+    if (report.ending.kind == Ending::Kind::exited) report.listed = parse_catch2_v2_list(text_);
+    if (report.listed) report.framework_end = Finished{};
   }
 
  private:
@@ -172,7 +222,8 @@ std::unique_ptr<Session> start_v2(const Request& request, const std::string& scr
 
 }  // namespace
 
-// The first mark is from its console's heading. The second is TEST_CASE, where Catch2 is shared.
+// The first mark is from the console's heading. The second is the symbol that TEST_CASE uses, for a
+// program that links Catch2 as a shared library.
 const Framework& catch2_v2_framework() {
   static const Framework framework{"catch2-v2",
                                    "Catch2 2",

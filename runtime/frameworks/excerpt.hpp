@@ -6,7 +6,7 @@
 
 namespace kpack {
 
-// Past this much output of failed cases, a process keeps no more.
+// The most output of failed cases that is kept for one process.
 constexpr std::size_t most_output_kept = std::size_t{32} * 1024 * 1024;
 
 // The beginning and the end of an output of any length.
@@ -23,7 +23,7 @@ class Excerpt {
   std::uint64_t total_ = 0;
 };
 
-// The last thing that a program said, cut to a length that suits a reason for a skip.
+// Returns the last line of `output`, cut to a length that suits the reason for a skip.
 std::string last_line_of(std::string_view output);
 
 }  // namespace kpack

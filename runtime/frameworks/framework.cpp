@@ -23,25 +23,25 @@ Outcome outcome_of_early_end(const Ending& ending) {
   return Outcome::not_run;
 }
 
-CaseResult result_of_program(const ProcessReport& findings) {
-  const Ending& ending = findings.ending;
-  if (ending.exited_with(0)) return {.outcome = Outcome::passed, .seconds = findings.seconds};
+CaseResult result_of_program(const ProcessReport& report) {
+  const Ending& ending = report.ending;
+  if (ending.exited_with(0)) return {.outcome = Outcome::passed, .seconds = report.seconds};
   CaseResult result{"", outcome_of_early_end(ending), "the program " + ending.describe(),
-                    findings.output, findings.seconds};
+                    report.output, report.seconds};
   if (result.outcome == Outcome::exited) result.outcome = Outcome::failed;
   if (ending.exited_with(exit_code::test_skipped)) {
     result.outcome = Outcome::skipped;
-    // By Automake's habit, a test that skips says why just before.
-    const std::string reason = last_line_of(findings.output);
+    // By Automake's convention, a test prints why it skips just before it exits.
+    const std::string reason = last_line_of(report.output);
     if (!reason.empty()) result.message = reason;
   }
   return result;
 }
 
+#define KPACK_LIST_FRAMEWORK(function) &function(),
+
 const std::vector<const Framework*>& all_frameworks() {
-  static const std::vector frameworks{&gtest_framework(),     &catch2_v3_framework(),
-                                      &catch2_v2_framework(), &doctest_framework(),
-                                      &pytest_framework(),    &plain_framework()};
+  static const std::vector frameworks{KPACK_FRAMEWORKS(KPACK_LIST_FRAMEWORK)};
   return frameworks;
 }
 

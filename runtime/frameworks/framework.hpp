@@ -1,10 +1,13 @@
-// How to list, start and read the programs of each test framework.
+// The interface between the runner and the test frameworks. An adapter turns a Request into a
+// command line, follows the process as a Session, and describes what happened in a ProcessReport.
+// Deciding what that report means for each case is the job of run/verdicts.hpp.
 #pragma once
 
 #include <memory>
 #include <optional>
 #include <string>
 #include <string_view>
+#include <variant>
 #include <vector>
 
 #include "base/relocator.hpp"
@@ -15,72 +18,113 @@
 
 namespace kpack {
 
-// A test, as its program lists it. A plain program has one, with no name.
+struct Manifest;
+struct Suite;
+
+// A test, as its program lists it. A plain program has a single case, whose name is empty.
 struct Case {
-  std::string name;  // No other case of the program has it.
+  std::string name;  // Unique within the program.
   Strings labels;
   bool disabled = false;
-  // For Catch2 and doctest, which let cases share a name: the name as they have it, and which of
-  // its bearers this is, from 1. It is 0 for the only one.
+  // Catch2 and doctest let cases share a name. `key` is the name as the framework spells it, and
+  // `duplicate_index` numbers the cases with that key from 1. The index is 0 if the key is unique.
   std::string key;
   std::size_t duplicate_index = 0;
-  std::string id;      // Its name in CTest, if that knows it as a test, or its node id in pytest.
-  std::string group;   // Cases that have the same one stay in one process.
-  std::string defect;  // Why it is known to fail, as is a file that pytest cannot collect.
+  std::string id;          // Replaces "suite::name" if the build system or framework has its own.
+  std::string group;       // Cases of the same group stay in one process.
+  std::string load_error;  // Set if the case stands for a test file that could not be loaded.
 };
 
 using Cases = std::vector<const Case*>;
 
-// What one process is to do.
+// What the runner asks of one process.
 struct Request {
   enum class Action { list, run };
   Action action = Action::run;
-  Cases cases;                           // Without any, all.
-  const Strings* listed_keys = nullptr;  // Of every case. With them, a filter may use prefixes.
+  Cases cases;                           // Empty means all cases.
+  const Strings* listed_keys = nullptr;  // The keys of all cases, which let a filter use prefixes.
   bool stop_at_failure = false;
   bool run_disabled = false;
   unsigned shuffle_seed = 0;      // From 1 to largest_seed, or 0 for the usual order.
-  std::size_t failures_left = 0;  // Until the run stops, or 0 for no limit.
+  std::size_t failures_left = 0;  // Failures until the run stops, or 0 for no limit.
   std::size_t worker = 1;
   std::size_t workers = 1;
-  Strings arguments;  // The user's.
+  Strings arguments;  // The user's arguments after `--`.
   const Judging* judging = nullptr;
-  const Relocator* paths_back = nullptr;  // From the run's paths to the build machine's.
+  const Relocator* paths_back = nullptr;  // Maps the run's paths to the build machine's.
 };
 
 constexpr unsigned largest_seed = 99'999;  // GoogleTest's limit.
 
-// What one process turned out to have done.
+// The framework came to its proper end: it wrote its list, or finished its run.
+struct Finished {
+  // The adapter has accounted for the exit code, as with Catch2's code for "all cases skipped".
+  bool exit_code_explained = false;
+};
+// The process ended while a case was running.
+struct EndedInCase {
+  CaseResult running;  // The case's name, with its output and time so far.
+};
+// The process ended before any case began, so another choice of cases would end the same way.
+struct EndedInSetUp {
+  std::string usage_error;  // The framework's message, if it rejected an argument.
+};
+// The process ended in a global tear-down, before it wrote its verdicts.
+struct EndedInTearDown {};
+// The process ended between cases, or at a point that the adapter cannot tell.
+struct EndedElsewhere {
+  std::string advice;  // Appended to the error for a program that gave no list.
+};
+
+// How a process ended, as its framework saw it. The system's view is the Ending.
+using FrameworkEnd =
+    std::variant<EndedElsewhere, Finished, EndedInCase, EndedInSetUp, EndedInTearDown>;
+
+// What supports the results that are not failures. A failure is believed on any evidence.
+enum class Evidence {
+  confirmed,     // The framework's report file, or the exit code of a finished run.
+  console_only,  // Lines on the console, which a test can forge.
+  masked_exit,   // The report file, but a failure hid what a sanitizer's exit code would have said.
+};
+
+// Whether the framework left cases out on purpose.
+enum class EarlyStop {
+  none,
+  between_cases,  // It may have stopped after a failure, or its filter had no room for every case.
+  inside_case,    // It aborted a case that had not failed, so its exit code is misleading.
+};
+
+// What one process did.
 struct ProcessReport {
   Ending ending;
   std::string output;
   double seconds = 0;
 
-  bool complete = false;  // It gave its list, or its run came to a proper end.
-  // All its cases. A whole run gives them too, if its report accounts for each.
+  FrameworkEnd framework_end;
+  // All the program's cases. A run without a filter gives them too, if its report names each case.
   std::optional<std::vector<Case>> listed;
-  std::vector<CaseResult> results;  // In the order in which they ran.
-  bool confirmed_by_report = true;  // If not, only the console says so, which proves no pass.
-  bool stopped_short = false;       // It left cases out on purpose, as after a failure.
-  bool ending_explained = false;    // Its exit code is the framework's way to say "all skipped".
-  bool withdrew = false;     // It cut short a case that had not failed, and so exited as if it had.
-  bool wrapped = false;      // It ran under the user's wrapper, or a plugin set its exit code.
-  bool by_prefixes = false;  // So it may have run a case that its list did not have.
-  bool filtered = false;     // The user's variables may have left it nothing to do.
-  bool may_be_poisoned = true;  // By a failure. Not if it is known to have used no GPU.
+  std::vector<CaseResult> results;  // In the order in which the cases ran.
+  Evidence evidence = Evidence::confirmed;
+  EarlyStop early_stop = EarlyStop::none;
 
-  // After an early end:
-  std::optional<CaseResult> running;  // The case that it was in, with its output and time.
-  // Where it ended, if no choice of cases would have made a difference.
-  enum class Place { unknown, set_up, tear_down } place = Place::unknown;
-  std::string advice;   // For the user, on why it gave no list.
-  std::string refusal;  // Its own words, if it does not know an argument.
+  // The circumstances of the process. Each is independent of the others, and of how it ended.
+  bool exit_code_is_foreign = false;  // A wrapper or a plugin may have chosen the exit code.
+  bool filter_had_prefixes = false;   // A prefix may also match a case that was not listed.
+  bool list_was_filtered = false;     // The user's filters may have left no case to run.
+  bool may_have_used_gpu = true;      // A failure may then have poisoned the GPU's context.
+
+  [[nodiscard]] bool finished() const { return std::holds_alternative<Finished>(framework_end); }
+  // The case that was running when the process ended, or null.
+  [[nodiscard]] const CaseResult* running() const {
+    const auto* end = std::get_if<EndedInCase>(&framework_end);
+    return end != nullptr ? &end->running : nullptr;
+  }
 };
 
-// How far a process has come.
+// How far a running process has come.
 struct Position {
   std::size_t cases_begun = 0;
-  std::string current_case;  // "" between cases.
+  std::string current_case;  // Empty between cases.
 
   bool operator==(const Position&) const = default;
 };
@@ -89,24 +133,53 @@ struct Position {
 class Session {
  public:
   virtual ~Session() = default;
+  // Takes the next piece of the process's standard output and error.
   virtual void read(std::string_view output) = 0;
-  // Catches up with the files that it writes. Gives any output that the framework diverted there.
-  virtual std::string look() { return {}; }
+  // Reads what the process has added to its report files. Returns any output of the tests that the
+  // framework diverted there.
+  virtual std::string poll_files() { return {}; }
   [[nodiscard]] virtual Position position() const { return {}; }
-  // Fills in all but the ending and the time, which are there already.
-  virtual void finish(ProcessReport& findings) = 0;
+  // Completes `report`, in which the runner has already set the ending and the time.
+  virtual void finish(ProcessReport& report) = 0;
+};
+
+// The parts of the bundle's command line that concern a framework with CommandLineHooks.
+struct ForwardedOptions {
+  Strings ids;
+  std::string keywords;  // The expression of -k.
+  std::string labels;    // The expression of -m.
+  int verbosity = 0;
+  bool show_output = false;
+  Strings flags;  // What CommandLineHooks::read_flag returned.
+};
+
+// Hooks for a framework that collects its tests from source files and has a command line of its
+// own. Such a framework applies -k and -m itself, and gets every flag that the bundle does not
+// know. The id of each of its cases starts with the path of a file: "sub/test_a.py::test_b".
+struct CommandLineHooks {
+  std::string_view test_file_suffix;  // Of the files that SuiteSetup::test_files lists.
+  // Returns the words that make up `flag`: the flag alone, or with `next` if that is its value.
+  // Throws Fault::usage for a flag with which no test would run.
+  Strings (*read_flag)(const std::string& flag, const std::optional<std::string>& next,
+                       const Manifest& manifest);
+  // Rewrites the other spellings of ids that the framework's users type into the listed form.
+  void (*resolve_ids)(Strings& selected, Strings& deselected, const Manifest& manifest);
+  // Adds `options` to a suite's command. `root` is the top of the run's tree.
+  void (*forward)(const ForwardedOptions& options, const Suite& suite, const Manifest& manifest,
+                  const std::string& root, Command& command);
 };
 
 struct Framework {
-  std::string_view name;   // As the manifest has it.
-  std::string_view title;  // For people.
-  // A program is of this framework if its constants or its dynamic symbols hold one of these.
+  std::string_view name;   // As the manifest spells it.
+  std::string_view title;  // For messages.
+  // A program uses this framework if its constants or dynamic symbols contain one of these texts.
   std::vector<std::string_view> marks;
   bool has_cases;
-  // Adds to the command what the request calls for. Files may be made at paths that begin with
-  // `scratch`. The request must outlive the session.
+  // Adds to `command` what `request` calls for, and returns the session that follows the process.
+  // The session may make files at paths that begin with `scratch`. The request must outlive it.
   std::unique_ptr<Session> (*start)(const Request& request, const std::string& scratch,
                                     Command& command);
+  const CommandLineHooks* hooks = nullptr;
 };
 
 template <typename SessionType>
@@ -118,20 +191,28 @@ std::unique_ptr<Session> start_session(const Request& request, const std::string
 constexpr std::size_t longest_argument = 100'000;  // Linux allows 128 KiB.
 constexpr std::size_t longest_console_list = std::size_t{64} * 1024 * 1024;
 
-// The outcome of whatever a process was doing when it ended so.
+// The outcome for a case that was cut off by `ending`.
 Outcome outcome_of_early_end(const Ending& ending);
-// The result of a program that is judged by its ending alone.
-CaseResult result_of_program(const ProcessReport& findings);
+// The result of a program that is judged by its exit status alone.
+CaseResult result_of_program(const ProcessReport& report);
 
-const Framework& gtest_framework();
-const Framework& catch2_v2_framework();
-const Framework& catch2_v3_framework();
-const Framework& doctest_framework();
-const Framework& pytest_framework();
-const Framework& plain_framework();
+// Every framework, by the function that its adapter defines, in the order in which the packer looks
+// for their marks. To add a framework, write its adapter and add a line here.
+// clang-format off
+#define KPACK_FRAMEWORKS(EACH) \
+  EACH(gtest_framework)        \
+  EACH(catch2_v3_framework)    \
+  EACH(catch2_v2_framework)    \
+  EACH(doctest_framework)      \
+  EACH(pytest_framework)       \
+  EACH(plain_framework)
+// clang-format on
+
+#define KPACK_DECLARE_FRAMEWORK(function) const Framework& function();
+KPACK_FRAMEWORKS(KPACK_DECLARE_FRAMEWORK)
 
 const std::vector<const Framework*>& all_frameworks();
-// Throws if there is none of that name.
+// Throws if no framework has that name.
 const Framework& framework_named(std::string_view name);
 
 }  // namespace kpack

@@ -9,12 +9,12 @@
 
 namespace kpack {
 
-// A file that another process may be about to make, or be adding to.
+// A file that another process may not have made yet, or may still be appending to.
 class GrowingFile {
  public:
   explicit GrowingFile(std::string path) : path_(std::move(path)) {}
 
-  // Gives what is new, in pieces.
+  // Calls `take` with the bytes that are new since the last call, in pieces.
   template <typename Take>
   void read(const Take& take) {
     if (!file_ && is_file(path_)) file_ = Fd::open(path_);

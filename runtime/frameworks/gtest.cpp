@@ -1,33 +1,32 @@
-// GoogleTest. Verdicts come from its XML file, and the console serves to locate a crash.
+// The adapter for GoogleTest. Verdicts come from its XML file, and its console locates a crash.
 #include <algorithm>
 #include <unordered_set>
 
 #include "base/files.hpp"
 #include "base/format.hpp"
-#include "frameworks/choice.hpp"
+#include "frameworks/case_filter.hpp"
 #include "frameworks/excerpt.hpp"
 #include "frameworks/framework.hpp"
 #include "frameworks/gtest_console.hpp"
 #include "frameworks/gtest_report.hpp"
-#include "frameworks/gtest_verdicts.hpp"
 
 namespace kpack {
 namespace {
 
-// Copying a longer one for each case would cost more than starting another process.
+// Copying a longer filter for each case would cost more than starting another process.
 constexpr std::size_t longest_filter = 500'000;
 constexpr std::string_view help_mark = "tests written using Google Test";
 
-// A filter has no way to quote its own syntax, which a registered name can hold. A wildcard may
-// select more than was meant, and the scheduler ignores such results.
-std::string filter_for(const Choice& choice) {
+// A filter cannot quote its own syntax, which a registered name may contain, so `?` stands in for
+// such a character. A wildcard may select other cases too. Their results are ignored.
+std::string filter_argument(const CaseFilter& cases) {
   std::string filter = "--gtest_filter=";
   const auto add = [&](const std::string& text, const std::string& end) {
     for (const char c : text) filter += c == ':' || c == '-' || c == '\n' ? '?' : c;
     filter += end;
   };
-  for (const Prefix& prefix : choice.prefixes) add(prefix.text, prefix.rest + ":");
-  for (const Case* test : choice.cases) add(test->name, ":");
+  for (const Prefix& prefix : cases.prefixes) add(prefix.text, prefix.rest + ":");
+  for (const Case* test : cases.cases) add(test->name, ":");
   filter.pop_back();
   return filter;
 }
@@ -36,7 +35,7 @@ class GtestSession : public Session {
  public:
   GtestSession(const Request& request, const std::string& scratch, Command& command)
       : request_(request),
-        choice_(choose(request, {longest_filter, true})),
+        filter_(plan_filter(request, {longest_filter, true})),
         listing_(request.action == Request::Action::list),
         filtered_(command.environment.get("GTEST_FILTER")),
         report_path_(scratch + ".xml"),
@@ -53,7 +52,7 @@ class GtestSession : public Session {
       arguments.push_back(sformat("--gtest_random_seed={}", request.shuffle_seed));
     }
     if (!request.cases.empty()) select(command);
-    command.environment.unset("GTEST_BRIEF");  // It would silence the markers.
+    command.environment.unset("GTEST_BRIEF");  // That would silence the console's markers.
     // GoogleTest keeps this file for as long as it is running tests.
     command.environment.set("TEST_PREMATURE_EXIT_FILE", running_path_);
   }
@@ -71,33 +70,34 @@ class GtestSession : public Session {
     return {console_.cases_begun(), console_.current_case()};
   }
 
-  void finish(ProcessReport& findings) override {
-    findings.output = output_.text();
-    findings.filtered = filtered_;
-    findings.by_prefixes = !choice_.prefixes.empty();
-    findings.stopped_short = choice_.left_some;
+  void finish(ProcessReport& report) override {
+    report.output = output_.text();
+    report.list_was_filtered = filtered_;
+    report.filter_had_prefixes = !filter_.prefixes.empty();
+    if (filter_.leaves_cases_out) report.early_stop = EarlyStop::between_cases;
     auto cases = is_file(report_path_) ? parse_gtest_report(read_file(report_path_)) : std::nullopt;
-    // A report that is there all the same is that of an earlier round, or of a forked child.
+    // If the run was cut short, any report is from an earlier round or from a forked child.
     const bool cut_short = is_file(running_path_) || (!console_.current_case().empty() &&
-                                                      findings.ending.kind != Ending::Kind::exited);
+                                                      report.ending.kind != Ending::Kind::exited);
     for (const auto* path : {&report_path_, &flags_path_, &running_path_}) remove_tree(*path);
 
-    if (listing_) return finish_list(cases, findings);
+    if (listing_) return finish_list(cases, report);
     if (!cut_short && (cases || console_.stage() == GtestConsole::Stage::finished)) {
-      finish_run(std::move(cases), findings);
+      finish_run(std::move(cases), report);
     } else if (request_.stop_at_failure && console_.cases_begun() == 0 && !cut_short &&
-               contains(findings.output, help_mark)) {
+               contains(report.output, help_mark)) {
       // Before 1.11, GoogleTest answers --gtest_fail_fast with its help.
-      findings.complete = findings.stopped_short = true;
+      report.framework_end = Finished{};
+      report.early_stop = EarlyStop::between_cases;
     } else {
-      finish_early(cut_short, findings);
+      finish_early(cut_short, report);
     }
   }
 
  private:
   void select(Command& command) const {
-    command.environment.unset("GTEST_FILTER");  // These cases came from a list that it filtered.
-    std::string filter = filter_for(choice_);
+    command.environment.unset("GTEST_FILTER");  // The variable was applied when listing.
+    std::string filter = filter_argument(filter_);
     if (filter.size() > longest_argument) {
       Fd::open(flags_path_, O_WRONLY | O_CREAT).write(filter);
       filter = "--gtest_flagfile=" + flags_path_;
@@ -119,35 +119,37 @@ class GtestSession : public Session {
   }
 
   void finish_list(const std::optional<std::vector<GtestCase>>& cases,
-                   ProcessReport& findings) const {
+                   ProcessReport& report) const {
     if (cases) {
       Strings names;
       for (const GtestCase& test : *cases) names.push_back(test.result.name);
-      findings.listed = cases_named(names);
+      report.listed = cases_named(names);
     } else if (contains(console_list_, "[==========] ")) {
-      findings.advice =
-          ", and ran them instead; its main() must pass its arguments to InitGoogleTest";
+      report.framework_end = EndedElsewhere{
+          ", and ran them instead; its main() must pass its arguments to InitGoogleTest"};
     } else if (contains(console_list_, help_mark)) {
-      findings.advice = ", and gave its help instead; check the arguments after --";
-    } else if (findings.ending.exited_with(0) && console_list_.size() <= longest_console_list) {
-      findings.listed = cases_named(parse_gtest_console_list(console_list_));
+      report.framework_end =
+          EndedElsewhere{", and gave its help instead; check the arguments after --"};
+    } else if (report.ending.exited_with(0) && console_list_.size() <= longest_console_list) {
+      report.listed = cases_named(parse_gtest_console_list(console_list_));
     }
-    findings.complete = findings.listed.has_value();
+    if (report.listed) report.framework_end = Finished{};
   }
 
   // A main() may keep its arguments from GoogleTest, or turn the report off. GoogleTest has then
   // still run to its end, and its exit code and its summary vouch for the markers.
-  void finish_run(std::optional<std::vector<GtestCase>> cases, ProcessReport& findings) const {
-    findings.complete = true;
-    findings.results =
-        cases ? gtest_verdicts(std::move(*cases), console_, findings.output) : console_.ended();
+  void finish_run(std::optional<std::vector<GtestCase>> cases, ProcessReport& report) const {
+    report.framework_end = Finished{};
+    report.results =
+        cases ? gtest_verdicts(std::move(*cases), console_, report.output) : console_.ended();
     Strings names;
-    for (const CaseResult& result : findings.results) {
-      findings.stopped_short |= result.outcome == Outcome::not_run;
+    for (const CaseResult& result : report.results) {
+      if (result.outcome == Outcome::not_run) report.early_stop = EarlyStop::between_cases;
       if (request_.cases.empty() && !result.name.empty()) names.push_back(result.name);
     }
-    findings.listed = cases_named(names);
-    // Into the order in which they ran, which tells a poisoner from its victims.
+    report.listed = cases_named(names);
+    // Sort a shuffled run into the order in which its cases ran, since the first failure may have
+    // caused the later ones.
     const auto place_of = [&](const CaseResult& result) {
       const CaseResult* seen = console_.result_of(result.name);
       return seen != nullptr ? seen - console_.ended().data() : std::ssize(console_.ended());
@@ -156,24 +158,25 @@ class GtestSession : public Session {
       return place_of(left) < place_of(right);
     };
     if (request_.shuffle_seed != 0)
-      std::stable_sort(findings.results.begin(), findings.results.end(), earlier);
+      std::stable_sort(report.results.begin(), report.results.end(), earlier);
   }
 
-  void finish_early(bool had_begun, ProcessReport& findings) const {
+  void finish_early(bool had_begun, ProcessReport& report) const {
     using Stage = GtestConsole::Stage;
-    findings.running = console_.running();
-    findings.results = console_.ended();
-    findings.confirmed_by_report = false;
+    report.results = console_.ended();
+    report.evidence = Evidence::console_only;
     const Stage stage = console_.stage();
-    if (stage == Stage::global_set_up || (stage == Stage::unknown && !had_begun)) {
-      findings.place = ProcessReport::Place::set_up;
+    if (auto running = console_.running()) {
+      report.framework_end = EndedInCase{std::move(*running)};
+    } else if (stage == Stage::global_set_up || (stage == Stage::unknown && !had_begun)) {
+      report.framework_end = EndedInSetUp{};
     } else if (stage == Stage::global_tear_down) {
-      findings.place = ProcessReport::Place::tear_down;
+      report.framework_end = EndedInTearDown{};
     }
   }
 
   const Request& request_;
-  Choice choice_;
+  CaseFilter filter_;
   bool listing_;
   bool filtered_;
   std::string report_path_;
@@ -191,8 +194,8 @@ const Framework& gtest_framework() {
       "gtest",
       "GoogleTest",
       {
-          help_mark,                                        // If it is linked in.
-          "_ZN7testing8internal23MakeAndRegisterTestInfo",  // TEST(), if it is a shared library.
+          help_mark,                                        // In a static GoogleTest.
+          "_ZN7testing8internal23MakeAndRegisterTestInfo",  // TEST(), with a shared GoogleTest.
           "_ZN7testing8UnitTest3RunEv",                     // RUN_ALL_TESTS(), likewise.
       },
       true,

@@ -20,7 +20,7 @@ constexpr std::array<std::pair<std::string_view, Outcome>, 3> end_markers{{
 }};
 
 // A marker need not start its line, since a test's own output may lack its last newline.
-// After the name may come its time, its parameter, or what failed.
+// The name may be followed by the case's time, its parameter, or the name of a failed set-up.
 std::string name_after(std::string_view marker, std::string_view line) {
   const auto at = line.rfind(marker);
   if (at == std::string_view::npos) return {};
@@ -87,7 +87,8 @@ void GtestConsole::read_line_of_case(std::string_view line) {
   output_.add(line);
 }
 
-// A case may have forged its end. Its true one follows, and the summary names each failure again.
+// Reads a failure marker outside any case. If a case forged its end marker, the true marker comes
+// later, and the summary names each failure again.
 void GtestConsole::read_late_failure(std::string_view line) {
   const std::string name = name_after(failed_marker, line);
   if (contains(line, ": SetUpTestSuite or TearDownTestSuite")) {
@@ -97,7 +98,7 @@ void GtestConsole::read_late_failure(std::string_view line) {
   }
 }
 
-// Of a case that is repeated, the first failure stands.
+// If a case is repeated, its first failure stands.
 void GtestConsole::record(CaseResult result) {
   if (result.outcome == Outcome::failed) {
     result.message = "GoogleTest's console says that it failed";

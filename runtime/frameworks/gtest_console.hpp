@@ -13,8 +13,8 @@
 
 namespace kpack {
 
-// Follows GoogleTest's console, to tell whose output is whose and where a crash happened.
-// A test can forge or silence these markers, so they alone never make a pass.
+// Follows markers such as "[ RUN      ]" on GoogleTest's console, to tell which case printed what
+// and where a crash happened. A test can forge or silence the markers, so they never prove a pass.
 class GtestConsole {
  public:
   enum class Stage { unknown, global_set_up, cases, global_tear_down, finished };
@@ -26,12 +26,13 @@ class GtestConsole {
   [[nodiscard]] std::size_t cases_begun() const { return cases_begun_; }
   // The case that began and has not ended.
   [[nodiscard]] std::optional<CaseResult> running() const;
-  // The cases that ended, as the markers have them. Output is kept for those that did not pass.
+  // The cases that ended, according to the markers. Only cases that did not pass have output.
   [[nodiscard]] const std::vector<CaseResult>& ended() const { return ended_; }
-  [[nodiscard]] const CaseResult* result_of(const std::string& name) const;  // One of those.
+  // The element of ended() with that name, or null.
+  [[nodiscard]] const CaseResult* result_of(const std::string& name) const;
   // Test suites whose SetUpTestSuite or TearDownTestSuite is said to have failed.
   [[nodiscard]] const std::set<std::string>& failed_fixtures() const { return failed_fixtures_; }
-  // Why the set-up of a test suite, or else the global one, skipped. It may be "".
+  // Why the set-up of `fixture`, or else the global set-up, skipped. Returns "" if that is unknown.
   [[nodiscard]] std::string reason_for_skip(const std::string& fixture) const;
 
  private:
@@ -48,11 +49,11 @@ class GtestConsole {
   std::chrono::steady_clock::time_point began_;
   Excerpt output_;
   std::vector<CaseResult> ended_;
-  std::unordered_map<std::string, std::size_t> places_;  // In ended_, by name.
+  std::unordered_map<std::string, std::size_t> places_;  // Each name's index in ended_.
   std::size_t kept_bytes_ = 0;
   std::set<std::string> failed_fixtures_;
-  std::string last_said_;  // Outside any case, since the last marker.
-  // Before each fixture's first case, and at "" before all.
+  std::string last_said_;  // The last line printed outside any case, since the last marker.
+  // The last line before each fixture's first case. The key "" is for the global set-up.
   std::unordered_map<std::string, std::string> said_before_;
 };
 

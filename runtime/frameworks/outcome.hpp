@@ -10,7 +10,7 @@ enum class Outcome {
   passed,
   skipped,
   not_run,  // The run was stopped first.
-  failed,   // All from here on count as failures.
+  failed,   // This and all later outcomes count as failures.
   crashed,  // Its process was killed by a signal.
   exited,   // Its process exited, with any code, before it had a verdict.
   timed_out,
@@ -21,7 +21,7 @@ constexpr bool is_failure(Outcome outcome) {
   return outcome >= Outcome::failed;
 }
 
-// As every report spells it.
+// The outcome's name in every report.
 constexpr std::string_view to_string(Outcome outcome) {
   constexpr std::array<std::string_view, 8> names{"passed",  "skipped", "not_run",   "failed",
                                                   "crashed", "exited",  "timed_out", "not_started"};
@@ -34,9 +34,9 @@ struct CaseResult {
   std::string message;
   std::string output;
   double seconds = 0;
-  bool began = true;  // A case may be disabled, or take the outcome of a set-up.
-  bool is_final =
-      false;  // It may be the fault of earlier cases, so a pass on a retry would mislead.
+  bool began = true;  // False for a disabled case, or a case that takes a set-up's outcome.
+  // Earlier cases may have caused this failure, so a pass on a retry would mislead.
+  bool is_final = false;
 };
 
 }  // namespace kpack

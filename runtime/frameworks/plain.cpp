@@ -1,4 +1,5 @@
-// A plain program or script is one test, judged by its exit code and, as CTest does, its output.
+// The adapter for a plain program or script, which is one test. The test is judged by its exit code
+// and by any regular expressions that the build system gave for its output.
 #include <algorithm>
 
 #include "base/cmake_regex.hpp"
@@ -18,7 +19,8 @@ const std::string* first_match(const Strings& expressions, const std::string& ou
   return found != expressions.end() ? &*found : nullptr;
 }
 
-// The order is that of cmCTestRunTest::EndTest.
+// Applies the rules in the order that gives the same result as in the build tree: a skip first,
+// then the expressions for a pass, then the expressions for a failure, and last the inversion.
 std::pair<Outcome, std::string> judge(const Judging& rules, const Ending& ending,
                                       const std::string& output) {
   std::string reason = "the program " + ending.describe();
@@ -53,14 +55,13 @@ class PlainSession : public Session {
     if (is_matched() && whole_.size() <= longest_matched) whole_ += output;
   }
 
-  void finish(ProcessReport& findings) override {
-    findings.complete = true;
-    findings.ending_explained = true;
-    findings.output = output_.text();
-    CaseResult& result = findings.results.emplace_back(result_of_program(findings));
+  void finish(ProcessReport& report) override {
+    report.framework_end = Finished{.exit_code_explained = true};
+    report.output = output_.text();
+    CaseResult& result = report.results.emplace_back(result_of_program(report));
     const Judging* rules = request_.judging;
-    if (rules == nullptr || findings.ending.kind != Ending::Kind::exited ||
-        (!rules->exit_77_fails && !contains(rules->skip_codes, findings.ending.number))) {
+    if (rules == nullptr || report.ending.kind != Ending::Kind::exited ||
+        (!rules->exit_77_fails && !contains(rules->skip_codes, report.ending.number))) {
       return;
     }
     if (whole_.size() > longest_matched) {
@@ -68,10 +69,9 @@ class PlainSession : public Session {
       result.message = sformat("it printed more than {}, which is too much to match",
                                human_size(longest_matched));
     } else {
-      std::tie(result.outcome, result.message) =
-          judge(*rules, findings.ending, output_as_in_place());
+      std::tie(result.outcome, result.message) = judge(*rules, report.ending, output_as_in_place());
     }
-    result.output = result.outcome == Outcome::passed ? "" : findings.output;
+    result.output = result.outcome == Outcome::passed ? "" : report.output;
   }
 
  private:
@@ -82,7 +82,8 @@ class PlainSession : public Session {
              rules->skip_expressions.empty());
   }
 
-  // CTest reads it by lines, which a NUL ends too, and ends each with a newline alone.
+  // Returns the output as the expressions would see it in the build tree: a NUL ends a line too,
+  // every line ends in a bare newline, and paths are those of the build machine.
   std::string output_as_in_place() {
     std::ranges::replace(whole_, '\0', '\n');
     std::size_t kept = 0;

@@ -1,10 +1,16 @@
-// pytest, through our plugin in launcher/python. That reads a request from one file, and adds a
-// line of JSON to another for its list, and for the start and the end of each case. A case's name
-// is its node id, from KPACK_ROOT. A file that cannot be collected, or is skipped whole, is a case.
+// The adapter for pytest, which works with the plugin in launcher/python.
+//
+// The plugin reads a request from one file. It appends a line of JSON to another file for its list,
+// and for the start and the end of each case. A case's name is its node id, relative to KPACK_ROOT.
+// A file that cannot be collected, or that is skipped whole, counts as one case.
+#include <algorithm>
 #include <chrono>
 #include <nlohmann/json.hpp>
 
+#include "base/error.hpp"
 #include "base/format.hpp"
+#include "base/path.hpp"
+#include "bundle/manifest.hpp"
 #include "frameworks/excerpt.hpp"
 #include "frameworks/framework.hpp"
 #include "frameworks/growing_file.hpp"
@@ -16,8 +22,9 @@ using nlohmann::json;
 
 constexpr int usage_error_code = 4;
 
-// pytest gives that code for a conftest.py that it cannot import, too.
-std::string refusal_in(const std::string& output) {
+// Returns pytest's complaint about its arguments, or "". The exit code does not tell, since pytest
+// gives the same code for a conftest.py that it cannot import.
+std::string usage_error_in(const std::string& output) {
   constexpr std::string_view mark = ": error: ";
   const auto at = output.find(mark, output.find("ERROR: usage: "));
   const bool has_usage = contains(output, "ERROR: usage: ") && at != std::string::npos;
@@ -25,7 +32,7 @@ std::string refusal_in(const std::string& output) {
   return has_usage ? output.substr(start, output.find('\n', start) - start) : "";
 }
 
-// Cases that are made from a set would otherwise have other ids in each process.
+// Cases that are parametrised from a set would otherwise have different ids in each process.
 void fix_hash_seed(Environment& environment, json& request) {
   const std::string name = "PYTHONHASHSEED";
   const auto given = environment.get(name);
@@ -65,7 +72,7 @@ class PytestSession : public Session {
   void read(std::string_view output) override { output_.add(output); }
   [[nodiscard]] Position position() const override { return position_; }
 
-  std::string look() override {
+  std::string poll_files() override {
     answers_.read([&](std::string_view bytes) {
       for (auto end = bytes.find('\n'); end != std::string_view::npos; end = bytes.find('\n')) {
         read_line(line_.append(bytes.substr(0, end)));
@@ -77,7 +84,7 @@ class PytestSession : public Session {
     return {};
   }
 
-  void finish(ProcessReport& findings) override {
+  void finish(ProcessReport& report) override {
     Excerpt printed;
     for (const auto& path : captured_) {
       if (!position_.current_case.empty())
@@ -86,25 +93,30 @@ class PytestSession : public Session {
     }
     remove_tree(request_path_);
     remove_tree(answers_.path());
-    found_.ending = findings.ending;
-    found_.seconds = findings.seconds;
-    found_.wrapped |= findings.wrapped;
-    found_.output = output_.text();
-    if (lists_ && !found_.complete) found_.listed.reset();
-    if (found_.ending.exited_with(usage_error_code)) found_.refusal = refusal_in(found_.output);
-    if (!position_.current_case.empty()) {
-      const std::chrono::duration<double> elapsed = std::chrono::steady_clock::now() - began_;
-      found_.running = {.name = position_.current_case,
-                        .output = printed.text() + found_.output,
-                        .seconds = elapsed.count()};
-    } else if (found_.results.empty() && found_.ending.kind == Ending::Kind::exited) {
-      found_.place = ProcessReport::Place::set_up;
-    }
-    findings = std::move(found_);
+    seen_.ending = report.ending;
+    seen_.seconds = report.seconds;
+    seen_.exit_code_is_foreign |= report.exit_code_is_foreign;
+    seen_.output = output_.text();
+    if (!seen_.finished()) note_early_end(printed.text());
+    report = std::move(seen_);
   }
 
  private:
-  // A test may have written over the file. A case whose result is lost so does not pass.
+  void note_early_end(const std::string& captured_output) {
+    if (lists_) seen_.listed.reset();
+    if (!position_.current_case.empty()) {
+      const std::chrono::duration<double> elapsed = std::chrono::steady_clock::now() - began_;
+      seen_.framework_end = EndedInCase{{.name = position_.current_case,
+                                         .output = captured_output + seen_.output,
+                                         .seconds = elapsed.count()}};
+    } else if (seen_.results.empty() && seen_.ending.kind == Ending::Kind::exited) {
+      seen_.framework_end = EndedInSetUp{
+          seen_.ending.exited_with(usage_error_code) ? usage_error_in(seen_.output) : ""};
+    }
+  }
+
+  // A test may have overwritten the file. A line that is spoilt is skipped, so its case has no
+  // result and does not pass.
   void read_line(const std::string& text) {
     try {
       take(json::parse(text));
@@ -123,24 +135,24 @@ class PytestSession : public Session {
     } else if (event == "result") {
       take_result(line);
     } else if (event == "may-poison") {
-      found_.may_be_poisoned = true;
+      seen_.may_have_used_gpu = true;
     } else if (event == "exit-code-set") {
-      found_.wrapped = true;
+      seen_.exit_code_is_foreign = true;
     } else if (event == "end") {
-      found_.complete = true;
-      found_.stopped_short = line.value("stopped", false);
+      seen_.framework_end = Finished{};
+      if (line.value("stopped", false)) seen_.early_stop = EarlyStop::between_cases;
     }
   }
 
   void take_list(const json& line) {
-    found_.filtered = line.value("filtered", false);
-    auto& cases = found_.listed.emplace();
+    seen_.list_was_filtered = line.value("filtered", false);
+    auto& cases = seen_.listed.emplace();
     for (const json& test : line.at("cases")) {
       const std::string name = test.value("name", "");
       cases.push_back({.name = name,
                        .id = name,
                        .group = test.value("group", ""),
-                       .defect = test.value("defect", "")});
+                       .load_error = test.value("defect", "")});
     }
   }
 
@@ -154,25 +166,141 @@ class PytestSession : public Session {
     }
     if (kept_bytes_ < most_output_kept) result.output = line.value("output", "");
     kept_bytes_ += result.output.size();
-    found_.results.push_back(std::move(result));
+    seen_.results.push_back(std::move(result));
   }
 
   std::string request_path_;
   GrowingFile answers_;
-  Strings captured_;  // What the case that is running has printed.
+  Strings captured_;  // The files that collect the output of the running case.
   bool lists_;
-  std::string line_;  // So far.
+  std::string line_;  // The unfinished last line of the answers.
   Excerpt output_;
-  ProcessReport found_{.may_be_poisoned = false};
+  ProcessReport seen_{.may_have_used_gpu = false};
   std::size_t kept_bytes_ = 0;
   Position position_;
   std::chrono::steady_clock::time_point began_;
 };
 
+// The hooks below make the bundle's command line work as pytest's does.
+
+std::string file_of(const std::string& id) {
+  return normal_path(id.substr(0, id.find("::")));
+}
+
+bool leads_to_test_file(const std::string& id, const Manifest& manifest) {
+  const std::string path = file_of(id);
+  return std::ranges::any_of(manifest.suites, [&](const Suite& suite) {
+    return std::ranges::any_of(suite.setup.test_files,
+                               [&](const auto& file) { return is_within(file, path); });
+  });
+}
+
+bool leads_to_tests(const std::string& id, const Manifest& manifest) {
+  const std::string path = file_of(id);
+  return leads_to_test_file(id, manifest) ||
+         std::ranges::any_of(manifest.suites,
+                             [&](const Suite& suite) { return is_within(suite.id, path); });
+}
+
+// A node id may be typed relative to its suite's folder, or to the parent of KPACK_ROOT. Returns
+// such an id relative to KPACK_ROOT, and any other id unchanged.
+std::string id_from_root(const std::string& typed, const Manifest& manifest) {
+  if (leads_to_tests(typed, manifest)) return typed;
+  const std::string id = typed.starts_with("./") ? typed.substr(2) : typed;
+  const std::string& top = manifest.python.root_name;
+  if (!top.empty() && id.starts_with(top + "/")) return id.substr(top.size() + 1);
+  for (const Suite& suite : manifest.suites) {
+    if (suite.framework != pytest_framework().name || suite.id == suite.framework) continue;
+    std::string below = join_path(suite.id, id);
+    const bool may_be_a_file =
+        contains(name_of(id.substr(0, id.find("::"))), ".") && !is_within(id, suite.id);
+    if (leads_to_test_file(below, manifest) || (may_be_a_file && manifest.suites.size() == 1))
+      return below;
+  }
+  return typed;
+}
+
+// True for "." and, if that folder became KPACK_ROOT, for "tests/".
+bool names_everything(const std::string& typed, const Manifest& manifest) {
+  const std::string& top = manifest.python.root_name;
+  const std::string path = normal_path(typed);
+  return !top.empty() && !typed.empty() && (path == top || path.empty() || path == ".") &&
+         !leads_to_tests(top, manifest);
+}
+
+void resolve_ids(Strings& selected, Strings& deselected, const Manifest& manifest) {
+  if (std::ranges::any_of(selected, [&](const auto& id) { return names_everything(id, manifest); }))
+    selected.clear();
+  for (Strings* ids : {&selected, &deselected}) {
+    for (auto& id : *ids) id = id_from_root(id, manifest);
+  }
+}
+
+// A conftest.py may add flags, so which flags take a value is unknown. The next word is taken as
+// the value unless it is a flag or names tests.
+Strings read_flag(const std::string& flag, const std::optional<std::string>& next,
+                  const Manifest& manifest) {
+  if (matches_any({"--fixtures*", "--funcargs", "--markers", "--setup-plan", "--setup-only",
+                   "--cache-show*", "--version", "-V"},
+                  flag)) {
+    throw usage_error(sformat("pytest would run no test with {}", flag),
+                      sformat("for a packed Python, use --exec python -m pytest {}", flag));
+  }
+  const bool has_value = flag.starts_with("--") ? contains(flag, "=") : flag.size() > 2;
+  if (has_value || !next || next->starts_with('-')) return {flag};
+  const bool names_tests =
+      !next->empty() && (names_everything(*next, manifest) || leads_to_tests(*next, manifest) ||
+                         leads_to_test_file(id_from_root(*next, manifest), manifest));
+  return names_tests && flag != "--ignore" ? Strings{flag} : Strings{flag, *next};
+}
+
+// The suite's own labels apply to each of its cases, but pytest does not know them. So each such
+// label in `expression` is replaced by a term that is always true.
+std::string with_labels_true(const std::string& expression, const Suite& suite) {
+  std::string result;
+  for (std::size_t at = 0; at < expression.size();) {
+    const std::size_t end =
+        std::max(at + 1, std::min(expression.find_first_of("() \t", at), expression.size()));
+    const std::string word = expression.substr(at, end - at);
+    result +=
+        word == suite.framework || contains(suite.setup.labels, word) ? "(not kpack_false)" : word;
+    at = end;
+  }
+  return result;
+}
+
+void forward_options(const ForwardedOptions& options, const Suite& suite, const Manifest& manifest,
+                     const std::string& root, Command& command) {
+  Strings& words = command.arguments;
+  if (options.verbosity > 0) words.emplace_back("-v");
+  if (options.show_output) words.emplace_back("-s");
+  // pytest must see -k and -m: they replace the values in addopts, and a conftest.py may read them.
+  if (!options.keywords.empty()) words.insert(words.end(), {"-k", options.keywords});
+  if (!options.labels.empty())
+    words.insert(words.end(), {"-m", with_labels_true(options.labels, suite)});
+  constexpr std::string_view ignore = "--ignore=";
+  for (auto next = options.flags.begin(); next != options.flags.end();) {
+    std::string word = *next++;
+    if (word == "--ignore" && next != options.flags.end()) word += "=" + *next++;
+    if (word.starts_with(ignore)) {
+      word =
+          std::string(ignore) + join_path(root, id_from_root(word.substr(ignore.size()), manifest));
+    }
+    words.push_back(std::move(word));
+  }
+  // The plugin collects only the files that the ids name, or all files if this list is empty.
+  // Importing the other files would take time, and might crash.
+  Strings paths;
+  for (const auto& id : options.ids) paths.push_back(file_of(id));
+  command.environment.set("KPACK_PYTEST_PATHS", contains(paths, suite.id) ? "" : join(paths, "\n"));
+}
+
 }  // namespace
 
 const Framework& pytest_framework() {
-  static const Framework framework{"pytest", "pytest", {}, true, start_session<PytestSession>};
+  static const CommandLineHooks hooks{".py", read_flag, resolve_ids, forward_options};
+  static const Framework framework{"pytest", "pytest", {}, true, start_session<PytestSession>,
+                                   &hooks};
   return framework;
 }
 

@@ -10,7 +10,7 @@
 namespace kpack {
 namespace {
 
-// The XML declaration, with its newline. Anything more is the start of the run.
+// The size of the XML declaration, with its newline. A longer file shows that the run began.
 constexpr std::uint64_t declaration_size = 39;
 
 }  // namespace
@@ -18,8 +18,8 @@ constexpr std::uint64_t declaration_size = 39;
 StreamedSession::StreamedSession(const Request& request, const std::string& scratch,
                                  Strings summary_marks, FilterLimits limits)
     : request_(request),
-      choice_(choose(request, limits)),
-      report_(scratch + ".xml"),
+      filter_(plan_filter(request, limits)),
+      file_(scratch + ".xml"),
       summary_marks_(std::move(summary_marks)),
       xml_(
           [this](const XmlElement& element) {
@@ -27,7 +27,8 @@ StreamedSession::StreamedSession(const Request& request, const std::string& scra
           },
           [this](const XmlElement& element) { read_end(element); }) {}
 
-// What follows the report of a crash is the parent's: it was a forked child that crashed.
+// After a crash the framework closes the root element. If more XML follows, it was a forked child
+// that crashed, and the rest is the parent's.
 void StreamedSession::read_end(const XmlElement& element) {
   static const Strings roots{"doctest", "Catch", "Catch2TestRun", "MatchingTests"};
   if (contains(roots, element.name)) {
@@ -37,8 +38,8 @@ void StreamedSession::read_end(const XmlElement& element) {
   }
 }
 
-std::string StreamedSession::look() {
-  report_.read([this](std::string_view bytes) { xml_.read(bytes); });
+std::string StreamedSession::poll_files() {
+  file_.read([this](std::string_view bytes) { xml_.read(bytes); });
   return std::exchange(diverted_, {});
 }
 
@@ -71,7 +72,7 @@ void StreamedSession::end_case(Outcome outcome, const std::string& seconds,
   if (outcome == Outcome::skipped) {
     result.message = skip_reason.empty() ? "no reason given" : skip_reason;
   } else if (outcome == Outcome::failed) {
-    note_possible_stop();
+    early_stop_ = std::max(early_stop_, EarlyStop::between_cases);
     const bool has_room = kept_bytes_ < most_output_kept;
     if (has_room) result.message = trim(message_.text());
     if (has_room) result.output = case_output_.text();
@@ -82,59 +83,60 @@ void StreamedSession::end_case(Outcome outcome, const std::string& seconds,
 
 void StreamedSession::withdraw_case() {
   position_.current_case.clear();
-  withdrew_ = true;
-  note_possible_stop();
+  early_stop_ = EarlyStop::inside_case;
 }
 
 void StreamedSession::skip_disabled_case(const std::string& name) {
   results_.push_back({name, Outcome::skipped, "disabled", "", 0, false});
 }
 
-void StreamedSession::finish(ProcessReport& findings) {
-  findings.output = output_.text();
-  remove_tree(report_.path());
-  if (listing()) return finish_list(findings);
-  if (!report_.has_appeared()) return finish_without_report(findings);
+void StreamedSession::finish(ProcessReport& report) {
+  report.output = output_.text();
+  remove_tree(file_.path());
+  if (listing()) return finish_list(report);
+  if (!file_.has_appeared()) return finish_without_report(report);
 
-  // What is printed past the framework cannot be told apart by case. It goes with the first
-  // failure.
+  // Output that bypasses the framework cannot be told apart by case, so the first failure gets it.
   const auto failure = std::find_if(results_.begin(), results_.end(), [](const CaseResult& result) {
     return is_failure(result.outcome);
   });
-  if (failure != results_.end()) failure->output.insert(0, findings.output);
+  if (failure != results_.end()) failure->output.insert(0, report.output);
 
-  findings.complete = ended_ && position_.current_case.empty();
-  findings.stopped_short = left_some_;
-  findings.by_prefixes = !choice_.prefixes.empty();
-  findings.withdrew = withdrew_;
-  findings.ending_explained = withdrew_ && findings.ending.exited_with(EXIT_FAILURE);
+  report.early_stop = early_stop_;
+  report.filter_had_prefixes = !filter_.prefixes.empty();
   if (!position_.current_case.empty()) {
     const std::chrono::duration<double> elapsed = std::chrono::steady_clock::now() - began_;
-    findings.running = {.name = position_.current_case,
-                        .output = findings.output + case_output_.text() + message_.text(),
-                        .seconds = elapsed.count()};
+    report.framework_end =
+        EndedInCase{{.name = position_.current_case,
+                     .output = report.output + case_output_.text() + message_.text(),
+                     .seconds = elapsed.count()}};
+  } else if (ended_) {
+    report.framework_end =
+        Finished{early_stop_ == EarlyStop::inside_case && report.ending.exited_with(EXIT_FAILURE)};
+    if (early_stop_ == EarlyStop::none) report.listed = cases_.take();
+  } else if (file_.bytes_read() <= declaration_size) {
+    report.framework_end = EndedInSetUp{};
   }
-  if (report_.bytes_read() <= declaration_size) findings.place = ProcessReport::Place::set_up;
-  if (findings.complete && !findings.stopped_short) findings.listed = cases_.take();
-  findings.results = std::move(results_);
+  report.results = std::move(results_);
 }
 
-void StreamedSession::finish_list(ProcessReport& findings) {
-  findings.complete = ended_;
+void StreamedSession::finish_list(ProcessReport& report) {
   if (ended_) {
-    findings.listed = cases_.take();
-  } else if (!report_.has_appeared() && matches_any(summary_marks_, findings.output)) {
-    findings.advice = ", and ran them instead; its main() must pass its arguments on";
+    report.framework_end = Finished{};
+    report.listed = cases_.take();
+  } else if (!file_.has_appeared() && matches_any(summary_marks_, report.output)) {
+    report.framework_end =
+        EndedElsewhere{", and ran them instead; its main() must pass its arguments on"};
   }
 }
 
-// A main() that keeps its arguments to itself leaves us a plain program.
-void StreamedSession::finish_without_report(ProcessReport& findings) const {
-  findings.place = ProcessReport::Place::set_up;
-  if (!matches_any(summary_marks_, findings.output)) return;
-  findings.complete = findings.ending_explained = true;
-  findings.listed = {Case{}};
-  findings.results = {result_of_program(findings)};
+// If main() does not pass its arguments to the framework, the program is judged as a plain one.
+void StreamedSession::finish_without_report(ProcessReport& report) const {
+  report.framework_end = EndedInSetUp{};
+  if (!matches_any(summary_marks_, report.output)) return;
+  report.framework_end = Finished{.exit_code_explained = true};
+  report.listed = {Case{}};
+  report.results = {result_of_program(report)};
 }
 
 }  // namespace kpack

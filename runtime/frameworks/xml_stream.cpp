@@ -1,6 +1,9 @@
 #include "frameworks/xml_stream.hpp"
 
-#include <pugixml.hpp>
+#include <expat.h>
+
+#include <algorithm>
+#include <memory>
 #include <utility>
 
 #include "base/text.hpp"
@@ -8,20 +11,38 @@
 namespace kpack {
 namespace {
 
-constexpr std::size_t longest_tag = std::size_t{1024} * 1024;
+constexpr std::size_t longest_tag = std::size_t{4} * 1024 * 1024;
 constexpr std::size_t deepest_nesting = 10'000;
+// Encloses each piece, which may contain several elements. No disguised input has this name, "é".
+constexpr std::string_view outer_tag = "<\xC3\xA9>";
+constexpr unsigned first_lead_byte = 0xC4;  // Of U+0100 in UTF-8.
 
-// Line ends in names are kept as they are.
-pugi::xml_node parse(std::string& xml, pugi::xml_document& document) {
-  document.load_buffer_inplace(xml.data(), xml.size(), pugi::parse_escapes, pugi::encoding_utf8);
-  return document.first_child();
+// Spells each troublesome byte B as the character U+0100 + B. A "]" is troublesome because Catch2
+// does not escape "]]>" at the start of a text.
+std::string disguise(std::string_view bytes) {
+  std::string xml;
+  for (const char c : bytes) {
+    const unsigned byte = static_cast<unsigned char>(c);
+    if (byte >= 0x20 && byte < 0x7F && c != ']') {
+      xml += c;
+    } else {
+      xml += static_cast<char>(first_lead_byte + (byte >> 6U));
+      xml += static_cast<char>(0x80U | (byte & 0x3FU));
+    }
+  }
+  return xml;
 }
 
-std::string unescaped(std::string_view text) {
-  if (!contains(text, "&")) return std::string(text);
-  std::string xml = std::string("<a>").append(text).append("</a>");
-  pugi::xml_document document;
-  return parse(xml, document).text().get();
+std::string undisguise(std::string_view xml) {
+  std::string bytes;
+  for (std::size_t at = 0; at < xml.size(); ++at) {
+    unsigned byte = static_cast<unsigned char>(xml[at]);
+    if (byte >= first_lead_byte && ++at < xml.size()) {
+      byte = (byte - first_lead_byte) << 6U | (static_cast<unsigned char>(xml[at]) & 0x3FU);
+    }
+    bytes += static_cast<char>(byte);
+  }
+  return bytes;
 }
 
 }  // namespace
@@ -34,44 +55,59 @@ std::string XmlElement::operator[](std::string_view attribute) const {
 XmlStream::XmlStream(Handler on_start, Handler on_end)
     : on_start_(std::move(on_start)), on_end_(std::move(on_end)) {}
 
-// These writers escape every `<`, but leave a `>` as it is.
 void XmlStream::read(std::string_view bytes) {
-  while (!bytes.empty()) {
-    if (tag_.empty()) {
-      const std::string_view text = bytes.substr(0, bytes.find('<'));
-      text_.add(text);
-      bytes.remove_prefix(text.size());
-      if (bytes.empty()) return;
-    }
-    const char c = bytes.front();
-    bytes.remove_prefix(1);
-    if (tag_.size() < longest_tag) tag_ += c;
-    if (c == '"') quoted_ = !quoted_;
-    if (c != '>' || quoted_) continue;
-    read_tag();
-    tag_.clear();
-    text_ = {};
-  }
+  pending_ += disguise(bytes);
+  while (const std::size_t used = parse(pending_)) pending_.erase(0, used);
+  if (pending_.size() > longest_tag) pending_.clear();  // The rest of that tag will read as text.
 }
 
-void XmlStream::read_tag() {
-  if (tag_[1] == '?' || tag_[1] == '!') return;
-  if (tag_[1] == '/') {
-    if (open_.empty()) open_.push_back({tag_.substr(2, tag_.size() - 3)});
-    open_.back().text = unescaped(trim(text_.text()));
-  } else {
-    const bool is_empty = tag_.ends_with("/>");
-    if (!is_empty) tag_.insert(tag_.size() - 1, 1, '/');
-    pugi::xml_document document;
-    const pugi::xml_node node = parse(tag_, document);
-    if (open_.size() == deepest_nesting) open_.pop_back();
-    XmlElement& element = open_.emplace_back(XmlElement{node.name()});
-    for (const auto& attribute : node.attributes()) {
-      element.attributes.emplace(attribute.name(), attribute.value());
-    }
-    on_start_(element);
-    if (!is_empty) return;
+// Parses `xml` up to its first error, and returns how many bytes are done with.
+std::size_t XmlStream::parse(std::string_view xml) {
+  if (xml.empty()) return 0;
+  const std::unique_ptr<XML_ParserStruct, void (*)(XML_Parser)> owner(XML_ParserCreate("UTF-8"),
+                                                                      XML_ParserFree);
+  XML_Parser parser = owner.get();
+  XML_SetHashSalt(parser, 1);  // Expat would ask for random bytes, which a bare host may not give.
+  XML_Parse(parser, outer_tag.data(), static_cast<int>(outer_tag.size()), XML_FALSE);
+  XML_SetUserData(parser, this);
+  XML_SetElementHandler(
+      parser,
+      [](void* self, const char* name, const char** attributes) {
+        static_cast<XmlStream*>(self)->start_element(name, attributes);
+      },
+      [](void* self, const char* name) { static_cast<XmlStream*>(self)->end_element(name); });
+  XML_SetCharacterDataHandler(parser, [](void* self, const char* text, int size) {
+    static_cast<XmlStream*>(self)->text_.add(undisguise({text, static_cast<std::size_t>(size)}));
+  });
+  // This always ends in an error, since the outer element is never closed.
+  XML_Parse(parser, xml.data(), static_cast<int>(xml.size()), XML_TRUE);
+
+  const XML_Error error = XML_GetErrorCode(parser);
+  const std::size_t at = std::min(
+      static_cast<std::size_t>(XML_GetCurrentByteIndex(parser)) - outer_tag.size(), xml.size());
+  if (error == XML_ERROR_NO_ELEMENTS || error == XML_ERROR_UNCLOSED_TOKEN) return at;
+  if (error != XML_ERROR_TAG_MISMATCH) {
+    return std::min(xml.find('<', std::max<std::size_t>(at, 1)), xml.size());
   }
+  // The element began in an earlier piece, or is being closed twice. Expat points at its name.
+  const std::size_t end = xml.find('>', at);
+  end_element(xml.substr(at, end - at));
+  return end + 1;
+}
+
+void XmlStream::start_element(const char* name, const char** attributes) {
+  if (open_.size() == deepest_nesting) open_.pop_back();
+  XmlElement& element = open_.emplace_back(XmlElement{name});
+  for (; *attributes != nullptr; attributes += 2) {
+    element.attributes.emplace(attributes[0], undisguise(attributes[1]));
+  }
+  text_ = {};
+  on_start_(element);
+}
+
+void XmlStream::end_element(std::string_view name) {
+  if (open_.empty() || open_.back().name != name) open_.push_back({std::string(name)});
+  open_.back().text = trim(std::exchange(text_, {}).text());
   on_end_(open_.back());
   open_.pop_back();
 }

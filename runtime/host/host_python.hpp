@@ -13,12 +13,15 @@ namespace kpack {
 struct HostPython {
   std::string path;
   std::string version;
-  bool has_pytest = false;
-  std::optional<Diagnostic> obstacle;
-  std::optional<Diagnostic> lack;  // Of modules that the tests import.
+  std::string runner;       // The module that runs the Python suites. The bundle has a spare copy.
+  bool has_pytest = false;  // The host has its own copy of `runner`.
+  std::optional<Diagnostic> obstacle;  // Why this Python cannot be used.
+  std::optional<Diagnostic> lack;      // Names the missing modules that the tests import.
 };
 
-// It starts that Python once, and imports none of its packages.
+// Starts the host's Python at most once, and imports none of its packages.
+HostPython examine_python(const Manifest& manifest, const Environment& environment);
+// The same, for a bundle whose runner is pytest.
 HostPython examine_python(const PythonFacts& facts, const Environment& environment);
 
 }  // namespace kpack

@@ -1,7 +1,7 @@
-// The attempts at each selected case of one suite, and the one outcome that they come to.
+// Records the attempts at each selected case of one suite, and settles the case's single outcome.
 //
-// A case runs once in each round. A failure is retried until it passes or has no retries left, and
-// the case fails if any round does.
+// A case runs once in each round of --repeat. Within a round, a failed case is retried until it
+// passes or has no retries left. The case fails if any round fails.
 #pragma once
 
 #include <functional>
@@ -18,7 +18,7 @@ namespace kpack {
 
 class AttemptLog {
  public:
-  // `settled` gets each case once, without its suite.
+  // `settled` is called once for each case, with an event whose suite is not filled in yet.
   AttemptLog(std::vector<Case> cases, const RunPolicy& policy,
              std::function<void(CaseFinished)> settled);
   AttemptLog(const AttemptLog&) = delete;
@@ -30,17 +30,18 @@ class AttemptLog {
 
   enum class Effect { none, retry, first_failure };
   Effect record(const Case& test, Attempt attempt);
-  // For a case that is not to run at all.
+  // Settles a case that will not run at all.
   void settle_as_skipped(const Case& test, const std::string& reason);
-  // Nothing more will run. What was seen stands, even if it did not count, and the rest is not run.
+  // Settles every remaining case, because nothing more will run. A case's last attempt stands, even
+  // if it did not count. A case with no attempt is reported as not run.
   void close();
 
  private:
   struct Entry {
     std::vector<Attempt> attempts;
     std::optional<std::size_t> failure;   // The attempt that awaits a retry.
-    std::optional<std::size_t> decisive;  // The worst of those that ended a round.
-    std::size_t retries = 0;              // In this round.
+    std::optional<std::size_t> decisive;  // The worst attempt that ended a round.
+    std::size_t retries = 0;              // Retries used in this round.
     std::size_t rounds = 0;
     std::size_t failed_rounds = 0;
     bool flaky = false;

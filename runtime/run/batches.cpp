@@ -10,8 +10,9 @@ namespace {
 
 constexpr double unknown_seconds = 1;
 constexpr double least_seconds = 0.001;
-// Several pieces for each worker make up for bad estimates. But each costs a start, which takes
-// a tenth of a second with cuBLAS, and so should be long enough to be worth one.
+// Several pieces for each worker make up for bad estimates. But each piece starts a process, which
+// takes a tenth of a second with a GPU's BLAS library, so a piece must be long enough to repay
+// that.
 constexpr double pieces_for_each_worker = 4;
 constexpr double seconds_worth_a_start = 1;
 
@@ -29,7 +30,7 @@ void put_in_order(std::vector<Piece>& pieces, const RunPolicy& policy, std::mt19
   if (policy.shuffle_seed != 0) {
     std::shuffle(pieces.begin(), pieces.end(), random);
   } else if (policy.workers > 1) {
-    // Of a suite that could not be listed, nothing is known. It may be long.
+    // A suite that could not be listed goes first, since it may be long.
     std::stable_sort(pieces.begin(), pieces.end(), [](const Piece& left, const Piece& right) {
       return std::pair(left.batch.cases.empty(), left.seconds) >
              std::pair(right.batch.cases.empty(), right.seconds);

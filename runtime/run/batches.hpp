@@ -1,4 +1,4 @@
-// Shares the cases of a round out among processes.
+// Divides the cases of one round among processes.
 #pragma once
 
 #include <functional>
@@ -12,14 +12,14 @@ namespace kpack {
 
 struct Batch {
   std::size_t suite = 0;
-  Cases cases;  // Without any, the whole of a suite that has not been listed.
+  Cases cases;  // Empty for a suite that has not been listed, and so runs whole.
 };
 
-// How long a case took the last time.
+// Returns the seconds that a case took when it last ran, if that is known.
 using Estimate = std::function<std::optional<double>(std::size_t suite, const std::string& name)>;
 
-// Takes a batch for each suite, and gives those to run, in order. One worker takes each suite as
-// it comes. For more, suites are cut into pieces of like length, and the longest go first.
+// Takes one batch for each suite, and returns the batches to run, in order. A single worker runs
+// each suite whole. For several, suites are cut into pieces of similar length, longest first.
 std::vector<Batch> plan_batches(std::vector<Batch> suites, const RunPolicy& policy,
                                 const Estimate& estimate);
 

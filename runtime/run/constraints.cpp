@@ -67,7 +67,7 @@ void Constraints::finish(std::size_t suite) {
   for (const auto& name : orderings_[suite]->locks) locks_.erase(name);
 }
 
-// As in CTest, one that asks for more than there are runs alone.
+// The number of workers that a process occupies. A suite that asks for too many runs alone.
 std::size_t Constraints::weight_of(std::size_t suite) const {
   const Ordering& ordering = *orderings_[suite];
   return ordering.serial ? workers_ : std::min(ordering.processors, workers_);

@@ -1,5 +1,5 @@
-// What may run beside what, and after what: CTest's DEPENDS, fixtures, RUN_SERIAL, RESOURCE_LOCK
-// and PROCESSORS. Suites are known by their places.
+// Enforces each suite's Ordering: the suites that it must follow, the fixtures that it needs, its
+// locks, and the number of workers that it occupies. A suite is identified by its index.
 #pragma once
 
 #include <map>
@@ -15,7 +15,7 @@ class Constraints {
  public:
   Constraints(const std::vector<SuiteOutline>& suites, std::size_t workers);
 
-  // Marks all that those which are marked bring with them, unless `may_add` refuses.
+  // Marks every suite that a marked suite needs, directly or not, unless `may_add` refuses it.
   void add_prerequisites(std::vector<bool>& marked,
                          const std::function<bool(std::size_t)>& may_add) const;
 
@@ -24,9 +24,9 @@ class Constraints {
   void close(std::size_t suite, bool failed);
 
   [[nodiscard]] bool can_start(std::size_t suite) const;
-  // The id of one that has failed, or "".
+  // Returns the id of a failed suite that sets up a fixture for `suite`, or "".
   [[nodiscard]] std::string failed_setup(std::size_t suite) const;
-  // For each process.
+  // Call these as each process of the suite starts and ends.
   void start(std::size_t suite);
   void finish(std::size_t suite);
 
@@ -35,7 +35,7 @@ class Constraints {
 
   std::vector<std::string> ids_;
   std::vector<const Ordering*> orderings_;
-  std::multimap<std::string, std::size_t> places_;  // By id. --each-gpu makes several.
+  std::multimap<std::string, std::size_t> places_;  // By id, which --each-gpu repeats.
   std::size_t workers_;
   std::set<std::size_t> open_;
   std::set<std::string> failed_;

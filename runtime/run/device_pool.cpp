@@ -5,7 +5,7 @@
 namespace kpack {
 namespace {
 
-// Whole numbers, so that three thirds fit and no sum drifts.
+// Shares are counted in millionths, so that three thirds fit and no sum drifts.
 constexpr unsigned long whole = 1'000'000;
 
 unsigned long parts_of_each(const Claim& claim) {

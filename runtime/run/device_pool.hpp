@@ -1,4 +1,4 @@
-// Lends devices to processes, and never more than the whole of one.
+// Lends devices, or shares of a device, to processes. A device is never oversubscribed.
 #pragma once
 
 #include <cstddef>
@@ -10,10 +10,10 @@
 
 namespace kpack {
 
-// What each process of a suite takes.
+// The devices that each process of a suite needs.
 struct Claim {
-  DeviceList devices;  // Those that would do.
-  double amount = 0;   // A share of one, or a number of them. More than there are means all.
+  DeviceList devices;  // The devices that the suite can run on.
+  double amount = 0;   // A share of one device, or a number of devices. Too many means all.
 
   // How many devices a process gets.
   [[nodiscard]] std::size_t count() const;
@@ -23,12 +23,12 @@ struct Claim {
 
 class DevicePool {
  public:
-  // Empty if they are not free now. The least used go first.
+  // Lends the least used devices that satisfy `claim`. Returns nothing if too few are free.
   std::optional<DeviceList> take(const Claim& claim);
   void give_back(const Claim& claim, const DeviceList& devices);
 
  private:
-  std::map<std::size_t, unsigned long> used_;  // In parts of each device.
+  std::map<std::size_t, unsigned long> used_;  // Millionths of each device that are lent.
 };
 
 }  // namespace kpack

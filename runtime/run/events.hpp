@@ -1,4 +1,4 @@
-// All that a run has to say. Reporters consume these, and the runner prints nothing itself.
+// The events of a run. Reporters consume them, and the runner prints nothing itself.
 #pragma once
 
 #include <cstdint>
@@ -32,16 +32,16 @@ struct Origin {
   std::size_t process = 0;
   std::size_t worker = 0;
   double start = 0;                  // In seconds since the run began.
-  std::vector<std::size_t> devices;  // Those that it could use, as places among the run's.
+  std::vector<std::size_t> devices;  // Indexes of the devices that the process could use.
 };
 
 struct Attempt {
   CaseResult result;
   Origin origin;
-  // One that does not count is made again: its verdict was lost with its process, or it came after
-  // another case had failed there.
+  // An attempt that does not count is made again. Either its verdict was lost with its process, or
+  // another case had already failed in that process.
   bool counts = true;
-  std::size_t cases_before = 0;  // In its process.
+  std::size_t cases_before = 0;  // Cases that began earlier in the same process.
 };
 
 // A case is selected, in a run that only lists.
@@ -50,14 +50,14 @@ struct CaseListed {
   std::string gtest_name;
 };
 
-// Comes about ten times a second.
+// The tests that are running. This event comes about ten times a second.
 struct Underway {
   struct Test {
     std::string id;
     double seconds = 0;
   };
   std::vector<Test> tests;
-  std::size_t unsettled = 0;  // Cases that have ended in processes that have not.
+  std::size_t unsettled = 0;  // Cases that have ended in processes that are still running.
 };
 
 struct OutputCame {
@@ -70,13 +70,13 @@ struct Warning {
   std::string text;
 };
 
-// Exactly one for each selected case, and at most one for a program as a whole.
+// Comes exactly once for each selected case, and at most once for a program as a whole.
 struct CaseFinished {
   std::string suite;
   CaseResult result;
   std::vector<Attempt> attempts;
   bool flaky = false;     // It passed, but only on a retry.
-  std::size_t place = 0;  // Among the cases of its suite.
+  std::size_t place = 0;  // The case's index within its suite.
   std::string copy;       // With --each-gpu, the label of its device.
   std::string own_id;     // See Case::id.
 
@@ -88,8 +88,8 @@ struct CaseFinished {
 struct SuiteFinished {
   std::string suite;
   Tally tally;
-  double seconds = 0;  // Of all its processes.
-  bool whole = false;  // Every case that it has was selected.
+  double seconds = 0;  // The sum over the suite's processes.
+  bool whole = false;  // Every case of the suite was selected.
   std::string copy;
 };
 
@@ -97,9 +97,9 @@ struct RunFinished {
   Tally tally;
   std::string stopped_by;  // "SIGTERM", "--maxfail"; or "" if it ran to its end.
   int signal = 0;
-  bool others_have_tests = false;  // It is one shard of several, of a selection that is not empty.
+  bool others_have_tests = false;  // This is one of several shards of a non-empty selection.
   std::vector<std::size_t> shard_sizes;
-  std::uint64_t listing = 0;  // See Selection.
+  std::uint64_t listing = 0;  // See Selection::listing().
   double seconds = 0;
 
   [[nodiscard]] int exit_code() const;

@@ -14,7 +14,7 @@ namespace {
 
 constexpr auto time_to_die = std::chrono::seconds(5);
 // timeout(1) signals its child and then its whole group, so one request can come twice.
-constexpr auto echo_time = std::chrono::milliseconds(200);
+constexpr auto duplicate_signal_time = std::chrono::milliseconds(200);
 constexpr int reads_in_a_full_pipe = 16;  // A pipe can be made to hold 1 MiB.
 
 bool is_ignored(int signal) {
@@ -29,7 +29,7 @@ Executor::Executor() {
   sigset_t wanted;
   sigemptyset(&wanted);
   for (const int signal : {SIGINT, SIGTERM, SIGHUP, SIGQUIT, SIGPIPE}) {
-    if (!is_ignored(signal)) sigaddset(&wanted, signal);  // nohup still means what it says.
+    if (!is_ignored(signal)) sigaddset(&wanted, signal);  // Respect nohup.
   }
   signals_ = Fd(signalfd(-1, &wanted, SFD_CLOEXEC | SFD_NONBLOCK), "signals");
   if (!signals_) throw os_error("watch for", "signals");
@@ -37,7 +37,7 @@ Executor::Executor() {
 }
 
 Executor::~Executor() {
-  read_signals();  // Or one that is pending would end us before the run's folder is removed.
+  read_signals();  // A pending signal would kill us before the run's folder is removed.
   sigprocmask(SIG_SETMASK, &earlier_mask_, nullptr);
 }
 
@@ -76,7 +76,7 @@ void Executor::wait(Clock::time_point until) {
     Process& process = entry->second;
     if ((++event)->revents != 0) process.handlers.output(process.child.read_output());
     if ((++event)->revents != 0) process.child.read_news();
-    if (const auto exit = tend(process)) {
+    if (const auto exit = check_for_exit(process)) {
       const auto ended = std::move(process.handlers.ended);
       entry = processes_.erase(entry);
       ended(*exit);
@@ -97,9 +97,9 @@ void Executor::kill(Process& process) {
   process.give_up_at = Clock::now() + time_to_die;
 }
 
-// A process is over when its tree has gone, and not when its pipe closes, which any of them may
-// hold.
-std::optional<Executor::Exit> Executor::tend(Process& process) {
+// Returns the process's exit once it and all its descendants have gone. The end of the output pipe
+// would not do as the sign, since any descendant may close the pipe or hold it open.
+std::optional<Executor::Exit> Executor::check_for_exit(Process& process) {
   const auto now = Clock::now();
   Child& child = process.child;
   if (child.ending() && !process.ended) process.ended = now;
@@ -125,7 +125,7 @@ void Executor::read_signals() {
     if (stop_signal_ == 0) {
       stop_signal_ = static_cast<int>(info.ssi_signo);
       stop_time_ = Clock::now();
-    } else if (info.ssi_signo != SIGPIPE && Clock::now() > stop_time_ + echo_time) {
+    } else if (info.ssi_signo != SIGPIPE && Clock::now() > stop_time_ + duplicate_signal_time) {
       asked_twice_ = true;
       for (auto& [number, process] : processes_) kill(process);
     }

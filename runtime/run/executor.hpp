@@ -13,7 +13,7 @@
 namespace kpack {
 
 // Owns the child processes, and the one poll loop that serves them.
-// While it lives, the signals that would end us arrive here instead.
+// While an Executor exists, it receives the signals that would otherwise end this process.
 class Executor {
  public:
   using Clock = std::chrono::steady_clock;
@@ -21,7 +21,7 @@ class Executor {
   struct Exit {
     Ending ending;
     double seconds = 0;
-    std::vector<ProcessInfo> survivors;  // Those that SIGKILL did not end.
+    std::vector<ProcessInfo> survivors;  // The processes that SIGKILL did not end.
   };
   struct Handlers {
     std::function<void(std::string_view)> output;
@@ -35,12 +35,13 @@ class Executor {
 
   // The number is the caller's name for the process.
   void start(std::size_t number, const Command& command, Handlers handlers);
-  // Ends its whole tree, by SIGTERM and then SIGKILL. False if it has ended, or is ending, already.
+  // Ends the process and its descendants, by SIGTERM and then SIGKILL. Returns false if the process
+  // has already ended, or has been told to.
   bool end(std::size_t number, std::chrono::seconds time_to_obey = std::chrono::seconds(2));
   // Waits until something happens, or the time comes, and calls the handlers.
   void wait(Clock::time_point until);
 
-  // The first signal that asked us to stop, or 0. A second one kills every child at once.
+  // The first signal that asked the run to stop, or 0. A second signal kills every child at once.
   int stop_signal();
   [[nodiscard]] bool asked_twice() const { return asked_twice_; }
 
@@ -58,7 +59,7 @@ class Executor {
   };
 
   static void kill(Process& process);
-  static std::optional<Exit> tend(Process& process);
+  static std::optional<Exit> check_for_exit(Process& process);
   void read_signals();
 
   sigset_t earlier_mask_{};

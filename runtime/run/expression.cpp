@@ -14,9 +14,9 @@ constexpr std::string_view space = " \t\r\n";
 
 }  // namespace
 
-class Expression::Parser {
+class Expression::ExpressionParser {
  public:
-  explicit Parser(std::string_view text) : text_(text) { advance(); }
+  explicit ExpressionParser(std::string_view text) : text_(text) { advance(); }
 
   std::vector<Step> parse() {
     if (!token_.empty()) either(0);
@@ -85,7 +85,7 @@ class Expression::Parser {
   std::vector<Step> steps_;
 };
 
-Expression::Expression(std::string_view text) : steps_(Parser(text).parse()) {}
+Expression::Expression(std::string_view text) : steps_(ExpressionParser(text).parse()) {}
 
 Strings Expression::words() const {
   Strings found;

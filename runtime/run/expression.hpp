@@ -8,14 +8,14 @@
 
 namespace kpack {
 
-// The language of pytest's -k and -m: words, joined by `and`, `or`, `not` and brackets.
+// An expression of -k or -m: words, joined by `and`, `or`, `not` and brackets.
 class Expression {
  public:
-  // An empty text is always true. A bad one throws Fault::usage.
+  // An empty text is always true. A malformed text throws Fault::usage.
   explicit Expression(std::string_view text = {});
 
   [[nodiscard]] bool empty() const { return steps_.empty(); }
-  // Words are in lower case.
+  // Returns the expression's words in lower case, which is also how `is_true` gets them.
   [[nodiscard]] Strings words() const;
   [[nodiscard]] bool evaluate(const std::function<bool(const std::string& word)>& is_true) const;
 
@@ -24,7 +24,7 @@ class Expression {
     enum class Kind { word, negate, both, either } kind;
     std::string word;
   };
-  class Parser;
+  class ExpressionParser;
 
   std::vector<Step> steps_;  // In postfix order.
 };

@@ -21,7 +21,7 @@ IdSet::IdSet(const Strings& ids, Wildcards wildcards) {
     const bool is_pattern =
         wildcards == Wildcards::on && text.find_first_of("*?") != std::string::npos;
     if (is_pattern) patterns_.push_back(ids_.size());
-    // A separator at the end is dropped, but a name may also end in one.
+    // "math/" means "math", but a name may really end in a separator, so both forms are kept.
     by_text_.emplace(text, ids_.size());
     by_text_.emplace(text.substr(0, text.find_last_not_of("/:.") + 1), ids_.size());
     ids_.push_back({typed, text, is_pattern});
@@ -51,27 +51,27 @@ std::optional<std::size_t> IdSet::find(std::string_view test, std::size_t name_s
   return found;
 }
 
-bool IdSet::Id::reaches_into(std::string_view suite, const Strings& files) const {
+bool IdSet::Id::reaches_into(std::string_view suite, const TestFiles& files) const {
   const std::string fixed = text.substr(0, is_pattern ? text.find_first_of("*?") : text.size());
   const std::string path = normal_path(fixed.substr(0, fixed.find("::")));
   const auto leads_to = [&](const std::string& file) {
     return is_within(file, path) || is_within(path, file) ||
            (is_pattern && file.starts_with(fixed));
   };
-  // A plugin may collect files of any other kind.
-  if (!files.empty() && (std::ranges::any_of(files, leads_to) ||
-                         (contains(name_of(path), ".") && !path.ends_with(".py"))))
+  // A plugin may collect files with any other suffix, and those files are not known.
+  if (!files.paths.empty() && (std::ranges::any_of(files.paths, leads_to) ||
+                               (contains(name_of(path), ".") && !path.ends_with(files.suffix))))
     return true;
   const std::string start = std::string(suite) + "::";
   return (fixed.starts_with(start) && (is_pattern || fixed != start)) ||
          (is_pattern && start.starts_with(fixed));
 }
 
-bool IdSet::reaches_into(std::string_view suite, const Strings& files) const {
+bool IdSet::reaches_into(std::string_view suite, const TestFiles& files) const {
   return std::ranges::any_of(ids_, [&](const Id& id) { return id.reaches_into(suite, files); });
 }
 
-void IdSet::excuse(std::string_view suite, const Strings& files) {
+void IdSet::assume_used(std::string_view suite, const TestFiles& files) {
   find(suite);
   for (Id& id : ids_) id.used = id.used || id.reaches_into(suite, files);
 }

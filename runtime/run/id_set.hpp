@@ -2,6 +2,7 @@
 
 #include <functional>
 #include <optional>
+#include <span>
 #include <string>
 #include <string_view>
 #include <unordered_map>
@@ -11,8 +12,15 @@
 
 namespace kpack {
 
-// Ids as users give them. Each names a test, or all whose ids start with it up to a `/`, a `::` or
-// a `.` or `[` in a case's name. The set remembers which of them have named something.
+// The source files of a suite whose ids start with a file's path: see CommandLineHooks.
+struct TestFiles {
+  std::span<const std::string> paths;
+  std::string_view suffix;  // `paths` has every test file with this suffix.
+};
+
+// Test ids as the user typed them. "math" names "math/blas::Gemm.Small", and so do "math/blas" and
+// "math/blas::Gemm": an id names every test that starts with it up to a `/` or a `::`, or up to a
+// `.` or `[` in a case's name. The set remembers which of its ids have named a test.
 class IdSet {
  public:
   using Accept = std::function<bool(std::size_t place)>;
@@ -20,20 +28,19 @@ class IdSet {
   explicit IdSet(const Strings& ids, Wildcards wildcards = Wildcards::off);
 
   [[nodiscard]] bool empty() const { return ids_.empty(); }
-  // The place, among the ids, of one that names the test and, if that is given, is accepted.
+  // Returns the index of an id that names `test` and, if `accept` is given, that it accepts.
   std::optional<std::size_t> find(std::string_view test, const Accept& accept = {}) {
     return find(test, test.find("::"), accept);
   }
-  // For an id that is a case's name alone.
+  // The same, where `test` is a case's name without a suite.
   std::optional<std::size_t> find_case(std::string_view test, const Accept& accept = {}) {
     return find(test, 0, accept);
   }
-  // Whether an id may name some cases of the suite, which only its list can tell. The ids of
-  // a pytest suite's cases start with one of its files.
-  [[nodiscard]] bool reaches_into(std::string_view suite, const Strings& files = {}) const;
-  // For a suite whose cases will not be known.
-  void excuse(std::string_view suite, const Strings& files = {});
-  // The places of those that have named nothing.
+  // Whether an id may name some of the suite's cases, which only listing the suite can confirm.
+  [[nodiscard]] bool reaches_into(std::string_view suite, const TestFiles& files) const;
+  // Counts the ids that may name a case of `suite` as used, since the suite will not be listed.
+  void assume_used(std::string_view suite, const TestFiles& files);
+  // The indexes of the ids that have named no test.
   [[nodiscard]] std::vector<std::size_t> unused() const;
   [[nodiscard]] const std::string& operator[](std::size_t place) const { return ids_[place].typed; }
 
@@ -44,7 +51,7 @@ class IdSet {
     bool is_pattern = false;
     bool used = false;
 
-    [[nodiscard]] bool reaches_into(std::string_view suite, const Strings& files) const;
+    [[nodiscard]] bool reaches_into(std::string_view suite, const TestFiles& files) const;
   };
 
   std::optional<std::size_t> find(std::string_view test, std::size_t name_start,

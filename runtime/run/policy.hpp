@@ -17,10 +17,10 @@ struct RunPolicy {
   bool isolate = false;
   bool run_disabled = false;
   unsigned shuffle_seed = 0;
-  Strings arguments;   // For the test programs.
-  Strings for_pytest;  // The options that are not ours.
+  Strings arguments;        // What follows `--`, for the test programs.
+  Strings forwarded_flags;  // Flags that the bundle does not know: see CommandLineHooks.
 
-  // Each round has an order of its own.
+  // The policy for a round of --repeat, counted from 0. Each round is shuffled with the next seed.
   [[nodiscard]] RunPolicy in_round(std::size_t round) const {
     RunPolicy policy = *this;
     if (shuffle_seed != 0)

@@ -16,7 +16,7 @@ namespace {
 
 using Clock = Executor::Clock;
 
-constexpr auto between_looks = std::chrono::milliseconds(100);
+constexpr auto poll_interval = std::chrono::milliseconds(100);
 // After an interrupt: two seconds for the tests to end, and two to list what was not run.
 constexpr double seconds_to_wind_up = 4;
 
@@ -24,7 +24,8 @@ double seconds_since(Clock::time_point time) {
   return std::chrono::duration<double>(Clock::now() - time).count();
 }
 
-// A worker holds two pipes, a report, and for a moment a few more.
+// The limit on open files bounds the workers. Each holds two pipes and a report file, and a few
+// more descriptors are needed for a moment at each start.
 std::size_t most_workers() {
   constexpr rlim_t reserve = 16;
   rlimit files{};
@@ -32,16 +33,16 @@ std::size_t most_workers() {
   return std::max<rlim_t>(1, (std::max(files.rlim_cur, reserve) - reserve) / 3);
 }
 
-// A program that is told to end may go on for a while. What it then says of the case that it was
-// in, or of any later one, means nothing.
-void disregard_after(const std::string& name, ProcessReport& findings) {
-  if (findings.running && findings.running->name != name) findings.running.reset();
-  auto& results = findings.results;
+// A program that is told to end during the case `name` may go on for a while. Drops what the
+// program then reports about that case and any later case.
+void disregard_after(const std::string& name, ProcessReport& report) {
+  if (report.running() != nullptr && report.running()->name != name)
+    report.framework_end = EndedElsewhere{};
+  auto& results = report.results;
   const auto overdue = std::find_if(results.begin(), results.end(),
                                     [&](const CaseResult& result) { return result.name == name; });
   if (name.empty() || overdue == results.end()) return;
-  findings.running = *overdue;
-  findings.complete = false;
+  report.framework_end = EndedInCase{*overdue};
   results.erase(overdue, results.end());
 }
 
@@ -52,17 +53,17 @@ class Runner {
       : suites_(suites), setting_(setting), scheduler_(scheduler), policy_(policy), sink_(sink) {}
 
   RunFinished run() {
-    for (auto next_look = Clock::now() + between_looks;;) {
-      apply_stop();
+    for (auto next_poll = Clock::now() + poll_interval;;) {
+      check_for_stop();
       start_jobs();
       if (workers_.empty()) break;
       end_stopped_jobs();
-      executor_.wait(next_look);
-      if (Clock::now() < next_look) continue;
-      look();
-      next_look = Clock::now() + between_looks;
+      executor_.wait(next_poll);
+      if (Clock::now() < next_poll) continue;
+      poll_workers();
+      next_poll = Clock::now() + poll_interval;
     }
-    apply_stop();
+    check_for_stop();
     RunFinished summary = scheduler_.summary();
     summary.signal = executor_.stop_signal();
     summary.seconds = seconds_since(began_);
@@ -76,13 +77,13 @@ class Runner {
     Job job;
     std::unique_ptr<Session> session;
     Position position;
-    Clock::time_point since = Clock::now();  // It has been at that position.
-    std::optional<Ending> ending;            // If we have told it to end.
+    Clock::time_point since = Clock::now();  // When the process reached `position`.
+    std::optional<Ending> ending;            // Set once the runner has told the process to end.
 
     [[nodiscard]] bool lists() const { return job.request.action == Request::Action::list; }
   };
 
-  void apply_stop() {
+  void check_for_stop() {
     const int signal = executor_.stop_signal();
     const double limit = setting_.limits.run;
     const bool out_of_time = limit > 0 && seconds_since(began_) > limit && !workers_.empty();
@@ -146,20 +147,20 @@ class Runner {
   }
 
   void catch_up(Worker& worker) const {
-    pass_on(worker, worker.session->look());
+    pass_on(worker, worker.session->poll_files());
     Position position = worker.session->position();
     if (worker.ending || position == worker.position) return;
     worker.position = std::move(position);
     worker.since = Clock::now();
   }
 
-  // As in CTest, a suite's own wins. But no limit is no limit.
+  // A suite's own timeout overrides the run's, but --timeout 0 turns off both.
   [[nodiscard]] double time_limit_of(const SuiteOutline& suite) const {
     const double usual = setting_.limits.each_case;
     return usual > 0 && suite.setup().timeout > 0 ? suite.setup().timeout : usual;
   }
 
-  void look() {
+  void poll_workers() {
     Underway underway;
     for (auto& [number, worker] : workers_) {
       catch_up(worker);
@@ -187,18 +188,19 @@ class Runner {
   void finish(std::size_t number, const Executor::Exit& exit) {
     Worker& worker = workers_.at(number);
     catch_up(worker);
-    // A signal for every process, as from scancel, may end a test before we have heeded it.
+    // A signal for every process, as from scancel, may end a test before the runner sees it.
     if (!worker.ending && exit.ending.kind == Ending::Kind::signalled &&
         exit.ending.number == executor_.stop_signal()) {
-      apply_stop();
+      check_for_stop();
       worker.ending = {Ending::Kind::stopped, 0, scheduler_.stopped_by()};
     }
-    ProcessReport findings{
+    ProcessReport report{
         .ending = worker.ending.value_or(exit.ending),
         .seconds = exit.seconds,
-        .wrapped = setting_.has_wrapper || !suites_[worker.job.suite].setup().wrapper.empty()};
-    worker.session->finish(findings);
-    if (worker.ending) disregard_after(worker.position.current_case, findings);
+        .exit_code_is_foreign =
+            setting_.has_wrapper || !suites_[worker.job.suite].setup().wrapper.empty()};
+    worker.session->finish(report);
+    if (worker.ending) disregard_after(worker.position.current_case, report);
     for (const ProcessInfo& process : exit.survivors) {
       sink_(
           Warning{sformat("process {} ({}) of {} would not die, and is left in state {}; if it "
@@ -207,7 +209,7 @@ class Runner {
     }
     Job job = std::move(worker.job);
     workers_.erase(number);
-    scheduler_.finish(std::move(job), std::move(findings));
+    scheduler_.finish(std::move(job), std::move(report));
   }
 
   const std::vector<SuiteOutline>& suites_;

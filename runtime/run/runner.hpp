@@ -10,15 +10,15 @@
 
 namespace kpack {
 
-// In seconds, and 0 for none.
+// Limits in seconds. 0 means no limit.
 struct TimeLimits {
-  double each_case = 1500;  // And each stretch outside a case, such as a global set-up.
+  double each_case = 1500;  // Also for each stretch outside a case, such as a global set-up.
   double listing = 120;
   double run = 0;
 };
 
 struct RunSetting {
-  // All but what the suite's framework adds. If it throws, the suite could not be started.
+  // Returns a suite's command, without what its adapter adds. Throws if the suite cannot start.
   std::function<Command(std::size_t suite, bool only_to_list)> command_for;
   std::string scratch_folder;
   bool has_wrapper = false;
@@ -29,7 +29,8 @@ struct RunSetting {
   const Gpus* gpus = nullptr;  // If given, a process sees only the devices that it is lent.
 };
 
-// Joins the scheduler to real processes. The last event is RunFinished, which is also returned.
+// Runs the scheduler's jobs as real processes. The last event is RunFinished, which is also
+// returned.
 RunFinished run_suites(const std::vector<SuiteOutline>& suites, const RunSetting& setting,
                        Selection selection, const RunPolicy& policy, const EventSink& sink);
 

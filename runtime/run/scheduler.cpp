@@ -8,8 +8,20 @@
 #include "base/format.hpp"
 
 namespace kpack {
+namespace {
 
 using Share = Selection::Share;
+
+// Only the framework can tell whether it knows a forwarded flag, and it does so when listing.
+void check_forwarded_flags(const Framework& framework, const ProcessReport& listing) {
+  const auto* end = std::get_if<EndedInSetUp>(&listing.framework_end);
+  if (end == nullptr || end->usage_error.empty()) return;
+  throw usage_error(
+      sformat("neither this bundle nor {} takes that: {}", framework.title, end->usage_error),
+      "see --help and the suite's own options; write a value that names tests as --flag=VALUE");
+}
+
+}  // namespace
 
 Scheduler::Scheduler(const std::vector<SuiteOutline>& suites, Selection selection, RunPolicy policy,
                      Estimate estimate, EventSink sink, Approve approve)
@@ -24,7 +36,7 @@ Scheduler::Scheduler(const std::vector<SuiteOutline>& suites, Selection selectio
     Slot& slot = slots_.emplace_back(slots_.size(), outline, state_);
     slot.share = selection_.share_of(outline);
     if (auto cases = outline.known_cases()) {
-      slot.listing = {.complete = true, .listed = std::move(cases)};
+      slot.listing = {.framework_end = Finished{}, .listed = std::move(cases)};
     } else if (list_all || (needs_list(slot) && !selection_.reason_to_skip(outline))) {
       queue_.push_back(slot.run.list_job());
       ++lists_awaited_;
@@ -38,7 +50,7 @@ bool Scheduler::needs_list(const Slot& slot) const {
          (slot.share == Share::all &&
           (policy.list_only || policy.workers > 1 || policy.isolate || policy.rounds > 1 ||
            policy.shuffle_seed != 0 || !policy.arguments.empty() ||
-           (!policy.for_pytest.empty() && slot.run.outline().is_pytest())));
+           (!policy.forwarded_flags.empty() && slot.run.outline().selects_own_cases())));
 }
 
 std::optional<Job> Scheduler::next() {
@@ -68,8 +80,8 @@ void Scheduler::release(const Job& job) {
   if (job.is_constrained) constraints_.finish(job.suite);
 }
 
-// The first that may start, and whose devices are free. A list takes those too, since the cases may
-// depend on them.
+// Takes the first queued job that may start and whose devices are free. A job that only lists takes
+// devices too, since a program's cases may depend on its devices.
 std::optional<Job> Scheduler::take_job() {
   std::vector<bool> must_wait(slots_.size());
   for (auto job = queue_.begin(); job != queue_.end(); ++job) {
@@ -88,18 +100,18 @@ std::optional<Job> Scheduler::take_job() {
   return std::nullopt;
 }
 
-void Scheduler::finish(Job job, ProcessReport findings) {
+void Scheduler::finish(Job job, ProcessReport report) {
   const std::size_t suite = job.suite;
   Slot& slot = slots_[suite];
-  slot.run.add_seconds(findings.seconds);
+  slot.run.add_seconds(report.seconds);
   release(job);
   if (!selected_) {
-    slot.listing = std::move(findings);
+    slot.listing = std::move(report);
     --lists_awaited_;
   } else if (job.request.action == Request::Action::list) {
-    follow(suite, slot.run.finish_late_list(std::move(findings)));
+    follow(suite, slot.run.finish_late_list(std::move(report)));
   } else {
-    follow(suite, slot.run.finish_run(std::move(job), std::move(findings)));
+    follow(suite, slot.run.finish_run(std::move(job), std::move(report)));
   }
 }
 
@@ -128,19 +140,16 @@ RunFinished Scheduler::summary() const {
 // Nothing may be reported until the ids have been checked.
 void Scheduler::select() {
   std::vector<std::vector<std::size_t>> chosen(slots_.size());
-  std::vector<bool> answers_for(slots_.size());
+  std::vector<bool> owned_by_shard(slots_.size());
   for (std::size_t suite = 0; suite < slots_.size(); ++suite) {
     const Slot& slot = slots_[suite];
-    if (slot.listing && !slot.listing->refusal.empty() && !state_.policy.for_pytest.empty()) {
-      throw usage_error(
-          sformat("neither this bundle nor pytest takes that: {}", slot.listing->refusal),
-          "see --help and the suite's conftest.py; write a value that names tests as --flag=VALUE");
-    }
+    if (slot.listing && !state_.policy.forwarded_flags.empty())
+      check_forwarded_flags(*slot.run.outline().framework, *slot.listing);
     const auto* listed = slot.listing && slot.listing->listed ? &*slot.listing->listed : nullptr;
     if (slot.share != Share::none && listed != nullptr && !listed->empty()) {
       chosen[suite] = selection_.select(slot.run.outline(), *listed);
     } else {
-      answers_for[suite] = selection_.pass_over(slot.run.outline());
+      owned_by_shard[suite] = selection_.pass_over(slot.run.outline());
     }
   }
   const std::vector<std::size_t> running = add_prerequisites(chosen);
@@ -154,7 +163,7 @@ void Scheduler::select() {
   for (std::size_t suite = 0; suite < slots_.size(); ++suite) {
     Slot& slot = slots_[suite];
     const bool runs_whole =
-        slot.share != Share::none && open(slot, chosen[suite], answers_for[suite]);
+        slot.share != Share::none && open(slot, chosen[suite], owned_by_shard[suite]);
     slot.listing.reset();
     Cases cases = slot.run.unsettled();
     if (runs_whole || !cases.empty()) {
@@ -171,7 +180,8 @@ void Scheduler::select() {
   check_failures();
 }
 
-// Gives the suites that will run. A prerequisite is always a plain program.
+// Selects the prerequisites of the chosen cases, and returns every suite that will run. A
+// prerequisite is always a plain program, so its only case has index 0.
 std::vector<std::size_t> Scheduler::add_prerequisites(
     std::vector<std::vector<std::size_t>>& chosen) {
   std::vector<bool> marked(slots_.size());
@@ -191,29 +201,31 @@ std::vector<std::size_t> Scheduler::add_prerequisites(
   return running;
 }
 
-// A suite that gives no list counts, as the lack of a GPU may be why.
+// A suite that failed to list counts as running, since the lack of a GPU may be the cause.
 bool Scheduler::will_run(const Slot& slot, const std::vector<std::size_t>& chosen) {
   const SuiteOutline& outline = slot.run.outline();
   if (slot.share == Share::none || selection_.reason_to_skip(outline)) return false;
   if (!slot.listing || !slot.listing->listed) return true;
-  if (slot.listing->listed->empty()) return !(outline.is_pytest() && slot.listing->filtered);
+  if (slot.listing->listed->empty())
+    return !(outline.selects_own_cases() && slot.listing->list_was_filtered);
   return std::any_of(chosen.begin(), chosen.end(), [&](std::size_t place) {
     return !selection_.reason_to_skip(outline, slot.listing->listed->at(place));
   });
 }
 
-// Says whether the suite is to run without a list.
-bool Scheduler::open(Slot& slot, const std::vector<std::size_t>& chosen, bool answers_for_it) {
+// Hands the chosen cases to the suite, or reports why it has none. Returns true if the suite is to
+// run whole, without a list.
+bool Scheduler::open(Slot& slot, const std::vector<std::size_t>& chosen, bool is_owned_by_shard) {
   const SuiteOutline& outline = slot.run.outline();
   const RunPolicy& policy = state_.policy;
   if (!slot.listing) {
     const auto reason = selection_.reason_to_skip(outline);
-    if (reason && answers_for_it) slot.run.add_own({{"", Outcome::skipped, *reason}});
+    if (reason && is_owned_by_shard) slot.run.add_program_result({{"", Outcome::skipped, *reason}});
     return !reason;
   }
   if (!slot.listing->listed || slot.listing->listed->empty()) {
-    // A list that was only to share the cases out can be done without.
-    if (slot.share == Share::all && !slot.listing->complete && !policy.list_only &&
+    // If the list was only needed to divide the cases among workers, the suite can run without it.
+    if (slot.share == Share::all && !slot.listing->finished() && !policy.list_only &&
         !policy.isolate && policy.rounds == 1) {
       return true;
     }
@@ -226,10 +238,10 @@ bool Scheduler::open(Slot& slot, const std::vector<std::size_t>& chosen, bool an
   }
   for (const std::size_t place : chosen) {
     const Case& test = slot.listing->listed->at(place);
-    if (test.defect.empty()) {
+    if (test.load_error.empty()) {
       state_.sink(CaseListed{outline.id_of(test), gtest_name(outline, test.name)});
     } else {
-      slot.run.add_own({{"", Outcome::failed, test.defect}});
+      slot.run.add_program_result({{"", Outcome::failed, test.load_error}});
     }
   }
   return false;
@@ -243,7 +255,8 @@ void Scheduler::offer_ids(NearestMatch& nearest) const {
   }
 }
 
-// What follows from a job goes first, so that one worker finishes a suite before the next.
+// Queues the `jobs` that follow from a job of `suite` that has ended. They go first, so that a
+// single worker finishes one suite before it starts the next.
 void Scheduler::follow(std::size_t suite, std::vector<Job> jobs) {
   Slot& slot = slots_[suite];
   check_failures();

@@ -17,7 +17,7 @@
 
 namespace kpack {
 
-// Is told, before any test runs, the places of the suites that will. It may throw.
+// Called before any test runs, with the indexes of the suites that will run. It throws to refuse.
 using Approve = std::function<void(const std::vector<std::size_t>& suites)>;
 
 class Scheduler {
@@ -25,15 +25,15 @@ class Scheduler {
   Scheduler(const std::vector<SuiteOutline>& suites, Selection selection, RunPolicy policy,
             Estimate estimate, EventSink sink, Approve approve = {});
 
-  // Empty if nothing can start until a job has finished. With none under way, the run is over.
-  // Throws Fault::usage for a bad id.
+  // Returns nothing if no job can start until another finishes. If none is running, the run is
+  // over. Throws Fault::usage for a bad id.
   std::optional<Job> next();
-  void finish(Job job, ProcessReport findings);
+  void finish(Job job, ProcessReport report);
 
   // No more tests start. Suites are still listed, to name the cases that were not run.
   void stop(const std::string& reason);
   void stop_listing() { may_list_ = false; }
-  // "" until the run is stopped, which too many failures also do.
+  // Why the run was stopped, by stop() or by too many failures. Empty until then.
   [[nodiscard]] const std::string& stopped_by() const { return stopped_by_; }
 
   [[nodiscard]] RunFinished summary() const;
@@ -45,8 +45,8 @@ class Scheduler {
 
     SuiteRun run;
     Selection::Share share = Selection::Share::none;
-    std::optional<ProcessReport> listing;  // Until the selection is made.
-    std::size_t jobs = 0;                  // Queued, or under way.
+    std::optional<ProcessReport> listing;  // Kept until the selection is made.
+    std::size_t jobs = 0;                  // Jobs that are queued or running.
   };
 
   [[nodiscard]] bool needs_list(const Slot& slot) const;

@@ -19,13 +19,14 @@ Strings ids_of(const std::vector<SkipEntry>& entries) {
   return ids;
 }
 
-// A case that CTest names goes by that name, and also by its program's and its own.
+// A case that has an id of its own is found by that id, and also as "suite::name".
 std::optional<std::size_t> find_in(IdSet& set, const SuiteOutline& suite, const Case& test,
                                    const IdSet::Accept& accept = {}) {
   if (set.empty()) return std::nullopt;
   const auto by_name = set.find(test_id(suite.id, test.name), accept);
   if (test.id.empty()) return by_name;
-  const auto by_id = suite.is_pytest() ? set.find(test.id, accept) : set.find_case(test.id, accept);
+  const auto by_id =
+      suite.selects_own_cases() ? set.find(test.id, accept) : set.find_case(test.id, accept);
   return by_id ? by_id : by_name;
 }
 
@@ -45,6 +46,11 @@ std::optional<std::vector<Case>> SuiteOutline::known_cases() const {
         {.name = test.name, .labels = test.labels, .disabled = test.disabled, .id = test.id});
   }
   return cases;
+}
+
+TestFiles SuiteOutline::test_files() const {
+  return selects_own_cases() ? TestFiles{setup().test_files, framework->hooks->test_file_suffix}
+                             : TestFiles{};
 }
 
 std::string SuiteOutline::id_of(const Case& test) const {
@@ -73,12 +79,12 @@ Selection::Selection(SelectionOptions options)
 
 Selection::Share Selection::share_of(const SuiteOutline& suite) {
   const auto reaches = [&](const IdSet& set) {
-    return set.reaches_into(suite.id, suite.setup().test_files);
+    return set.reaches_into(suite.id, suite.test_files());
   };
   const auto may_name = [&](IdSet& set) {
     return set.empty() || set.find(suite.id) || reaches(set) || !suite.setup().cases.empty();
   };
-  // What this host remembers must not change how the other tests are dealt out.
+  // This host's history must not change how the other tests are divided among shards.
   const bool sharded = options_.shard.count > 1;
   if (!may_name(ids_) || deselected_.find(suite.id) || (!may_name(last_failed_) && !sharded)) {
     return Share::none;
@@ -93,7 +99,7 @@ Selection::Share Selection::share_of(const SuiteOutline& suite) {
 bool Selection::has_stray_id(const std::vector<SuiteOutline>& suites) const {
   IdSet ids = ids_;
   for (const SuiteOutline& suite : suites) {
-    ids.excuse(suite.id, suite.setup().test_files);
+    ids.assume_used(suite.id, suite.test_files());
     for (const NamedCase& test : suite.setup().cases) ids.find_case(test.id);
   }
   return !ids.unused().empty();
@@ -147,8 +153,8 @@ std::size_t Selection::turn_of(const std::string& program) {
 }
 
 bool Selection::pass_over(const SuiteOutline& suite) {
-  for (IdSet* set : {&deselected_, &skipped_}) set->excuse(suite.id, suite.setup().test_files);
-  if (suite.framework->has_cases) ids_.excuse(suite.id, suite.setup().test_files);
+  for (IdSet* set : {&deselected_, &skipped_}) set->assume_used(suite.id, suite.test_files());
+  if (suite.framework->has_cases) ids_.assume_used(suite.id, suite.test_files());
   labels_of(suite, {});
   runs_unlisted_ |= last_failed_.find(suite.id).has_value();
   return digest_of(suite.id).low % options_.shard.count == options_.shard.index - 1;
@@ -156,7 +162,7 @@ bool Selection::pass_over(const SuiteOutline& suite) {
 
 Strings Selection::labels_of(const SuiteOutline& suite, Strings labels) {
   if (labels_.empty()) return {};
-  if (suite.is_pytest()) labels = labels_.words();  // Any may be one of its markers.
+  if (suite.selects_own_cases()) labels = labels_.words();  // The framework may know any word.
   labels.emplace_back(suite.framework->name);
   labels.insert(labels.end(), suite.labels.begin(), suite.labels.end());
   for (auto& label : labels) label = replace_all(replace_all(lower_case(label), " ", "_"), "!", "");
@@ -166,17 +172,18 @@ Strings Selection::labels_of(const SuiteOutline& suite, Strings labels) {
 
 bool Selection::is_wanted(const SuiteOutline& suite, const Case& test) {
   find_in(skipped_, suite, test);
-  // What pytest did not collect stands for all the cases in it.
-  const bool stands_for_more =
-      suite.is_pytest() && (!test.defect.empty() || !contains(test.id, "::"));
-  if (stands_for_more) ids_.excuse(test.id, {test.id});
+  // A file that was skipped whole, or could not be loaded, stands for every case in it.
+  const bool is_whole_file =
+      suite.selects_own_cases() && (!test.load_error.empty() || !contains(test.id, "::"));
+  const TestFiles file{{&test.id, 1}, suite.test_files().suffix};
+  if (is_whole_file) ids_.assume_used(test.id, file);
   const bool named = find_in(ids_, suite, test) || ids_.empty() ||
-                     (stands_for_more && ids_.reaches_into(test.id, {test.id}));
+                     (is_whole_file && ids_.reaches_into(test.id, file));
   const bool deselected = find_in(deselected_, suite, test).has_value();
   const Strings labels = labels_of(suite, test.labels);
   const std::string lower = keywords_.empty() ? "" : lower_case(suite.id_of(test));
   if (!named || deselected || !passes_gtest_filter(suite, test)) return false;
-  if (suite.is_pytest()) return true;
+  if (suite.selects_own_cases()) return true;
   return keywords_.evaluate([&](const std::string& word) { return contains(lower, word); }) &&
          labels_.evaluate([&](const std::string& word) { return contains(labels, word); });
 }

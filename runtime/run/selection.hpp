@@ -17,22 +17,25 @@
 
 namespace kpack {
 
+// What selection and scheduling need to know about a suite.
 struct SuiteOutline {
   std::string id;
   const Framework* framework = nullptr;
   Claim claim;
-  Strings labels;         // Beside its framework's name.
-  Strings architectures;  // Of the devices that it may get.
-  std::string copy;       // With --each-gpu, there is one for each device, with that one's label.
-  std::string reason_to_skip;  // It is disabled, or lacks devices.
+  Strings labels;              // The framework's name is a label too.
+  Strings architectures;       // Of the devices that the suite may get.
+  std::string copy;            // With --each-gpu, the label of this copy's device.
+  std::string reason_to_skip;  // Set if the suite is disabled or lacks devices.
   const SuiteSetup* own_setup = nullptr;
 
   [[nodiscard]] const SuiteSetup& setup() const;
-  // Those that are known without asking the program: a plain one's one, or those that CTest names.
+  // The cases, if they are known without asking the program: a plain program has one, and a build
+  // system may have named them.
   [[nodiscard]] std::optional<std::vector<Case>> known_cases() const;
   [[nodiscard]] std::string id_of(const Case& test) const;
-  // It applies -k and -m itself.
-  [[nodiscard]] bool is_pytest() const { return framework == &pytest_framework(); }
+  // Whether the framework collects cases from files and applies -k and -m: see CommandLineHooks.
+  [[nodiscard]] bool selects_own_cases() const { return framework->hooks != nullptr; }
+  [[nodiscard]] TestFiles test_files() const;
 };
 
 constexpr std::size_t most_shards = 1'000'000;
@@ -50,18 +53,18 @@ struct SelectionOptions {
   std::string labels;
   std::string gtest_filter;
   std::vector<SkipEntry> skips;
-  Strings last_failed;  // Without any, it does not narrow the choice.
+  Strings last_failed;  // Ids for --last-failed. An empty list leaves no test out.
   Shard shard;
 
-  // Shards make a whole only if they have the same.
+  // Identifies the selection. Shards add up to a whole run only if their digests are equal.
   [[nodiscard]] std::string digest() const;
 };
 
 // The name of any test in GoogleTest's form, "Group.Name".
 std::string gtest_name(const SuiteOutline& suite, std::string_view name);
 
-// Which tests the user asked for: those that pass every one of the options.
-// Suites must be put to it in the same order on every host, and the copies of one together.
+// Decides which tests the user asked for: the tests that satisfy every option. For shards to agree,
+// every host must pass the suites in the same order, with a suite's copies next to each other.
 class Selection {
  public:
   explicit Selection(SelectionOptions options = {});
@@ -71,22 +74,23 @@ class Selection {
   Share share_of(const SuiteOutline& suite);
   // Whether an id is already known to name nothing, once share_of() has seen every suite.
   [[nodiscard]] bool has_stray_id(const std::vector<SuiteOutline>& suites) const;
-  // The reason for which a case is held back or, without one, a whole suite.
+  // Why `test` is to be skipped or, if no test is given, why the whole suite is.
   std::optional<std::string> reason_to_skip(const SuiteOutline& suite, const Case& test = {});
   bool is_deselected(const SuiteOutline& suite) { return deselected_.find(suite.id).has_value(); }
 
-  // The places of the wanted ones, among all the cases of a suite.
+  // Returns the indexes of the selected cases among `cases`, which are all the suite's cases.
   std::vector<std::size_t> select(const SuiteOutline& suite, const std::vector<Case>& cases);
-  // For a suite whose cases will not be known. Says whether this shard answers for it.
+  // Replaces select() for a suite that is not listed. Returns whether this shard reports the suite.
   bool pass_over(const SuiteOutline& suite);
 
-  // These are for the end. `offer_ids` puts forward every id that is known.
-  // Throws Fault::usage for an id that has named nothing, and gives warnings of lesser slips.
+  // Call the functions below once every suite has been selected from or passed over.
+  // check() throws Fault::usage for an id that named no test, and returns warnings about lesser
+  // mistakes. `offer_ids` supplies every known id, for a "did you mean".
   [[nodiscard]] Strings check(const std::function<void(NearestMatch&)>& offer_ids) const;
   [[nodiscard]] bool others_have_tests() const { return options_.shard.count > 1 && any_wanted_; }
   // How many tests went to each shard, if there are several.
   [[nodiscard]] const std::vector<std::size_t>& shard_sizes() const { return shard_sizes_; }
-  // The same on hosts that selected the same tests, over all shards.
+  // A checksum of the selected tests of all shards. It differs between hosts that list differently.
   [[nodiscard]] std::uint64_t listing() const { return listing_; }
 
  private:
@@ -111,7 +115,7 @@ class Selection {
   std::vector<std::size_t> shard_sizes_;
   std::uint64_t listing_ = 0;
   bool any_wanted_ = false;
-  bool runs_unlisted_ = false;  // Some suite that failed as a whole.
+  bool runs_unlisted_ = false;  // --last-failed names a suite that failed as a whole.
 };
 
 }  // namespace kpack

@@ -16,7 +16,7 @@ namespace {
 
 constexpr std::size_t largest_file = 64'000'000;
 
-// It may be a pipe, as from <(...), which has no size to check beforehand.
+// The file may be a pipe, as from <(...), which has no size to check beforehand.
 std::string read_text(const std::string& path) {
   const Fd file = Fd::open(path);
   std::string text;
@@ -36,7 +36,7 @@ std::string read_text(const std::string& path) {
   return text;
 }
 
-// "regression #12" may be a name.
+// The reason starts at a `#` after a blank, but not before a digit: "regression #12" may be a name.
 std::size_t start_of_reason(std::string_view line) {
   for (std::size_t at = 0; at < line.size(); ++at) {
     if (line[at] != ' ' && line[at] != '\t') continue;
@@ -46,7 +46,7 @@ std::size_t start_of_reason(std::string_view line) {
   return line.size();
 }
 
-// Takes "[sm_90, gfx9*]" off the front of the id.
+// Moves a leading "[NAME, PATTERN*]" from the entry's id to its architectures.
 void take_architectures(SkipEntry& entry) {
   const auto end = entry.id.find(']');
   if (!entry.id.starts_with('[') || end == std::string::npos) return;

@@ -7,12 +7,12 @@
 namespace kpack {
 
 struct SkipEntry {
-  std::string id;  // It may hold wildcards.
+  std::string id;  // It may contain wildcards.
   std::string reason;
   std::string place;      // "FILE:LINE".
-  Strings architectures;  // Patterns. Without any, it holds everywhere.
+  Strings architectures;  // Patterns. With none, the entry applies to every device.
 
-  // Whether it holds for a suite that may get any of these.
+  // Whether the entry applies to a suite whose devices have the architectures in `present`.
   [[nodiscard]] bool applies_to(const Strings& present) const;
 };
 

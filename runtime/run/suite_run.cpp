@@ -5,30 +5,33 @@
 #include <unordered_set>
 
 #include "base/format.hpp"
-#include "frameworks/choice.hpp"
-#include "run/explanations.hpp"
+#include "frameworks/case_filter.hpp"
 
 namespace kpack {
 namespace {
 
 // Once a run has kept this much, it keeps only a little of each further failure.
 constexpr std::size_t most_kept_bytes = std::size_t{64} * 1024 * 1024;
-constexpr std::size_t little = 500;
+constexpr std::size_t bytes_kept_after_that = 500;
 
-// For want of a list, those that a process was seen to run.
-std::vector<Case> cases_seen_in(const ProcessReport& findings) {
+CaseResult result_of_no_tests(const ProcessReport& report) {
+  return {"", Outcome::failed, "the program has no tests; if it is a helper, --exclude it",
+          report.output};
+}
+
+// The cases that a process was seen to run, for a program that gives no list.
+std::vector<Case> cases_seen_in(const ProcessReport& report) {
   std::vector<Case> cases;
   std::unordered_set<std::string_view> seen{""};
-  for (const CaseResult& result : findings.results) {
+  for (const CaseResult& result : report.results) {
     if (seen.insert(result.name).second) cases.push_back({result.name});
   }
-  if (findings.running && !seen.contains(findings.running->name)) {
-    cases.push_back({findings.running->name});
-  }
+  const CaseResult* running = report.running();
+  if (running != nullptr && !seen.contains(running->name)) cases.push_back({running->name});
   return cases;
 }
 
-// Several processes may each find fault with the program as a whole, and it has only one id.
+// Several processes may each give a result for the program as a whole, which has only one id.
 CaseResult merge(const std::vector<Attempt>& attempts) {
   const auto first_failure =
       std::find_if(attempts.begin(), attempts.end(),
@@ -63,7 +66,7 @@ void SuiteRun::prepare(Job& job) const {
   request.arguments = run_.policy.arguments;
   request.judging = &outline_.setup().judging;
   if (request.action == Request::Action::list) return;
-  request.listed_keys = listed_keys_.empty() || needs_names_ ? nullptr : &listed_keys_;
+  request.listed_keys = listed_keys_.empty() || needs_full_names_ ? nullptr : &listed_keys_;
   request.shuffle_seed = run_.policy.in_round(round_).shuffle_seed;
   request.failures_left =
       run_.policy.max_failures - std::min(run_.failures, run_.policy.max_failures);
@@ -82,8 +85,8 @@ void SuiteRun::open(ProcessReport& listing, const std::vector<std::size_t>& plac
     if (const auto reason = selection.reason_to_skip(outline_, *test)) {
       attempts_->settle_as_skipped(*test, *reason);
     } else if (test->disabled && !test->id.empty() && !run_.policy.run_disabled) {
-      attempts_->settle_as_skipped(*test,
-                                   "disabled");  // Its program does not know what CTest does.
+      // The build system disabled this case, which the program does not know.
+      attempts_->settle_as_skipped(*test, "disabled");
     }
   }
 }
@@ -101,52 +104,56 @@ void SuiteRun::open(std::vector<Case> cases) {
 void SuiteRun::learn_from(const ProcessReport& listing, std::size_t selected) {
   if (may_be_partial(listing)) return;
   whole_ = selected == listing.listed->size();
-  // The program may have more cases than CTest, or the suite's own arguments, let us see.
+  // A suite's own arguments may hide some of the program's cases, which a prefix could then match.
   if (outline_.setup().arguments.empty()) listed_keys_ = sorted_keys(*listing.listed);
 }
 
 bool SuiteRun::may_be_partial(const ProcessReport& listing) const {
-  return listing.filtered || !run_.policy.arguments.empty();
+  return listing.list_was_filtered || !run_.policy.arguments.empty();
 }
 
 Cases SuiteRun::unsettled() const {
-  return attempts_ && steerable_ ? attempts_->unsettled() : Cases{};
+  return attempts_ && can_select_cases_ ? attempts_->unsettled() : Cases{};
 }
 
-std::vector<Job> SuiteRun::finish_run(Job job, ProcessReport findings) {
-  if (!job.request.cases.empty()) return apply(job, std::move(findings));
-  if (findings.stopped_short && findings.results.empty() && job.request.stop_at_failure) {
+std::vector<Job> SuiteRun::finish_run(Job job, ProcessReport report) {
+  if (!job.request.cases.empty()) return apply(job, std::move(report));
+  if (report.early_stop != EarlyStop::none && report.results.empty() &&
+      job.request.stop_at_failure) {
     can_stop_ = false;
     return {run_job()};
   }
-  if (!findings.listed) {
-    awaiting_list_.emplace(std::move(job), std::move(findings));
+  if (!report.listed) {
+    awaiting_list_.emplace(std::move(job), std::move(report));
     return {list_job()};
   }
-  if (findings.listed->empty() && !findings.filtered) add_own({no_tests(findings), job.origin});
-  open(findings);
+  if (report.listed->empty() && !report.list_was_filtered)
+    add_program_result({result_of_no_tests(report), job.origin});
+  open(report);
   job.request.cases = unsettled();
-  return apply(job, std::move(findings));
+  return apply(job, std::move(report));
 }
 
-std::vector<Job> SuiteRun::finish_late_list(std::optional<ProcessReport> findings) {
-  const bool listed = findings && findings->listed && !findings->listed->empty();
-  if (listed) open(*findings);
-  if (!awaiting_list_) {  // The run has stopped, and the list only says how many are not run.
-    if (!listed) add_own({});
+std::vector<Job> SuiteRun::finish_late_list(std::optional<ProcessReport> report) {
+  const bool listed = report && report->listed && !report->listed->empty();
+  if (listed) open(*report);
+  if (!awaiting_list_) {  // The run has stopped, and the list only names the cases not run.
+    if (!listed) add_program_result({});
     return {};
   }
   auto [job, early] = *std::exchange(awaiting_list_, std::nullopt);
   if (!listed) {
-    steerable_ = false;
+    can_select_cases_ = false;
     open(cases_seen_in(early));
     const bool gave_none = attempts_->unsettled().empty();
-    if (gave_none && asks_to_skip(early) && findings && asks_to_skip(*findings)) {
-      add_own({result_of_program(early), job.origin});
+    if (gave_none && asks_to_skip(early) && report && asks_to_skip(*report)) {
+      add_program_result({result_of_program(early), job.origin});
     } else if (gave_none) {
-      add_own({blame(early, " before it gave any result, and it lists no tests"), job.origin});
+      add_program_result(
+          {result_of_early_end(early, " before it gave any result, and it lists no tests"),
+           job.origin});
     } else {
-      findings ? fail_to_list(*findings) : add_own({});
+      report ? fail_to_list(*report) : add_program_result({});
     }
     if (gave_none) return {};
   }
@@ -154,69 +161,75 @@ std::vector<Job> SuiteRun::finish_late_list(std::optional<ProcessReport> finding
   return apply(job, std::move(early));
 }
 
-void SuiteRun::fail_to_list(const ProcessReport& findings) {
-  if (findings.complete) {
-    if (attempts_ || !may_be_partial(findings)) add_own({no_tests(findings)});
-  } else if (asks_to_skip(findings) && !attempts_) {
-    add_own({result_of_program(findings)});
+void SuiteRun::fail_to_list(const ProcessReport& report) {
+  if (report.finished()) {
+    if (attempts_ || !may_be_partial(report)) add_program_result({result_of_no_tests(report)});
+  } else if (asks_to_skip(report) && !attempts_) {
+    add_program_result({result_of_program(report)});
   } else {
-    add_own({blame(findings, " when asked to list its tests" + findings.advice)});
+    const auto* end = std::get_if<EndedElsewhere>(&report.framework_end);
+    const std::string advice = end != nullptr ? end->advice : "";
+    add_program_result({result_of_early_end(report, " when asked to list its tests" + advice)});
   }
 }
 
-void SuiteRun::add_own(Attempt attempt) {
+void SuiteRun::add_program_result(Attempt attempt) {
   const auto failed = [](const Attempt& other) { return is_failure(other.result.outcome); };
-  if (failed(attempt) && std::none_of(own_.begin(), own_.end(), failed)) ++run_.failures;
+  if (failed(attempt) && std::none_of(program_results_.begin(), program_results_.end(), failed))
+    ++run_.failures;
   limit_size(attempt.result);
-  own_.push_back(std::move(attempt));
+  program_results_.push_back(std::move(attempt));
 }
 
-std::vector<Job> SuiteRun::apply(const Job& job, ProcessReport findings) {
-  const double seconds = findings.seconds;
-  Triage found = triage(job.request, std::move(findings), job.origin, *attempts_, run_.policy);
-  can_stop_ &= !found.cannot_stop;
-  needs_names_ |= found.needs_names;
-  follow_mystery(job, found, seconds);
-  for (Attempt& attempt : found.own) add_own(std::move(attempt));
+std::vector<Job> SuiteRun::apply(const Job& job, ProcessReport report) {
+  const double seconds = report.seconds;
+  BatchVerdict verdict =
+      judge_batch(job.request, std::move(report), job.origin, *attempts_, run_.policy);
+  can_stop_ &= !verdict.cannot_stop;
+  needs_full_names_ |= verdict.needs_full_names;
+  track_unattributed(job, verdict, seconds);
+  for (Attempt& attempt : verdict.program_results) add_program_result(std::move(attempt));
 
   Cases retries;
-  for (auto& [test, attempt] : found.attempts) {
+  for (auto& [test, attempt] : verdict.attempts) {
     limit_size(attempt.result);
     const AttemptLog::Effect effect = attempts_->record(*test, std::move(attempt));
     if (effect == AttemptLog::Effect::retry) retries.push_back(test);
     if (effect == AttemptLog::Effect::first_failure) ++run_.failures;
   }
   std::vector<Job> jobs;
-  if (!steerable_) return jobs;
+  if (!can_select_cases_) return jobs;
   if (!retries.empty()) jobs.push_back(run_job(std::move(retries)));
-  for (Cases& cases : found.again) {
+  for (Cases& cases : verdict.run_again) {
     jobs.push_back(run_job(std::move(cases)));
-    jobs.back().mystery = found.mystery ? last_mystery_ : job.mystery;
+    jobs.back().may_explain = verdict.unattributed ? last_unattributed_ : job.may_explain;
   }
   return jobs;
 }
 
-void SuiteRun::follow_mystery(const Job& job, const Triage& triage, double seconds) {
-  if (triage.mystery) mysteries_.emplace(++last_mystery_, std::pair(*triage.mystery, job.origin));
-  const auto open = mysteries_.find(job.mystery);
-  if (open == mysteries_.end()) return;
+// Records a new unattributed failure, and drops the earlier failure that `job` has explained.
+void SuiteRun::track_unattributed(const Job& job, const BatchVerdict& verdict, double seconds) {
+  if (verdict.unattributed)
+    unattributed_.emplace(++last_unattributed_, std::pair(*verdict.unattributed, job.origin));
+  const auto open = unattributed_.find(job.may_explain);
+  if (open == unattributed_.end()) return;
   auto& needed = open->second.first.seconds_to_explain;
   const bool was_slow = needed && (*needed -= seconds) <= 0;
-  if (was_slow && !triage.ended_badly) {
+  if (was_slow && !verdict.ended_badly) {
     run_.sink(
         Warning{sformat("{} does not name its cases as it goes, so the timeout held for "
                         "them all together, and they ran again in smaller groups",
                         outline_.id)});
   }
-  if (was_slow || triage.ended_badly) mysteries_.erase(open);
+  if (was_slow || verdict.ended_badly) unattributed_.erase(open);
 }
 
 void SuiteRun::limit_size(CaseResult& result) {
   if (run_.kept_bytes > most_kept_bytes) {
-    result.message = result.message.substr(0, little);
-    if (result.output.size() > little) {
+    result.message = result.message.substr(0, bytes_kept_after_that);
+    if (result.output.size() > bytes_kept_after_that) {
       result.output = "[left out: too many have failed]\n" +
-                      result.output.substr(result.output.size() - little);
+                      result.output.substr(result.output.size() - bytes_kept_after_that);
     }
   }
   run_.kept_bytes += result.message.size() + result.output.size();
@@ -224,13 +237,15 @@ void SuiteRun::limit_size(CaseResult& result) {
 
 void SuiteRun::close() {
   if (attempts_) attempts_->close();
-  for (auto& [number, open] : std::exchange(mysteries_, {})) {
-    add_own({std::move(open.first.result), open.second});
+  for (auto& [number, open] : std::exchange(unattributed_, {})) {
+    add_program_result({std::move(open.first.result), open.second});
   }
-  if (!own_.empty()) {
-    CaseFinished event{.result = merge(own_), .place = std::numeric_limits<std::size_t>::max()};
-    std::erase_if(own_, [](const Attempt& attempt) { return attempt.origin.process == 0; });
-    event.attempts = std::exchange(own_, {});
+  if (!program_results_.empty()) {
+    CaseFinished event{.result = merge(program_results_),
+                       .place = std::numeric_limits<std::size_t>::max()};
+    std::erase_if(program_results_,
+                  [](const Attempt& attempt) { return attempt.origin.process == 0; });
+    event.attempts = std::exchange(program_results_, {});
     emit(std::move(event));
   }
   attempts_.reset();

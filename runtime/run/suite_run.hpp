@@ -1,5 +1,5 @@
-// One suite's part in a run: its ledger, what is said of the program as a whole, and the batches
-// that each of its processes leads to.
+// Tracks one suite through a run: the attempts at its cases, the results of its program as a whole,
+// and the jobs that follow from each process that ends.
 #pragma once
 
 #include <map>
@@ -8,16 +8,16 @@
 
 #include "run/attempt_log.hpp"
 #include "run/selection.hpp"
-#include "run/triage.hpp"
+#include "run/verdicts.hpp"
 
 namespace kpack {
 
 struct Job {
   std::size_t suite = 0;
   Request request;
-  std::size_t mystery = 0;      // The one that it may explain, if any.
+  std::size_t may_explain = 0;  // The number of an UnattributedFailure, or 0.
   Origin origin;                // The runner fills in all but its devices.
-  bool is_constrained = false;  // It counts in the scheduler's Constraints.
+  bool is_constrained = false;  // The job counts in the scheduler's Constraints.
 };
 
 // What all the suites of a run share.
@@ -25,8 +25,8 @@ struct RunState {
   RunPolicy policy;
   EventSink sink;
   Tally tally;
-  std::size_t failures = 0;    // With those that have rounds still to run.
-  std::size_t kept_bytes = 0;  // Of output and messages.
+  std::size_t failures = 0;    // Includes failed cases that have rounds still to run.
+  std::size_t kept_bytes = 0;  // The size of all output and messages kept so far.
 };
 
 class SuiteRun {
@@ -38,27 +38,27 @@ class SuiteRun {
 
   [[nodiscard]] const SuiteOutline& outline() const { return outline_; }
   [[nodiscard]] Job list_job() const;
-  // Without cases, it runs the whole suite.
+  // A job with no cases runs the whole suite.
   [[nodiscard]] Job run_job(Cases cases = {}) const;
   // Fills in what may have changed since the job was made.
   void prepare(Job& job) const;
 
-  // Takes its list, and the places of the selected cases there, which the skip file may hold back.
+  // Takes the cases at `places` in the suite's list, and settles the cases that are to be skipped.
   void open(ProcessReport& listing, const std::vector<std::size_t>& places, Selection& selection);
-  // Those that have a round still to run.
+  // The cases that have a round still to run.
   [[nodiscard]] Cases unsettled() const;
-  // Gives its number, from 0.
+  // Returns the new round's number. The first round is 0.
   std::size_t begin_next_round() { return ++round_; }
   [[nodiscard]] bool has_failed() const { return tally_.failed + tally_.not_run > 0; }
   void add_seconds(double seconds) { seconds_ += seconds; }
 
-  // Each gives the jobs that follow.
-  std::vector<Job> finish_run(Job job, ProcessReport findings);
-  // For a list that was asked for after the selection. It is empty if there was no time for one.
-  std::vector<Job> finish_late_list(std::optional<ProcessReport> findings);
+  // These two return the jobs that follow.
+  std::vector<Job> finish_run(Job job, ProcessReport report);
+  // Takes a list that was requested after the selection, or nothing if there was no time to list.
+  std::vector<Job> finish_late_list(std::optional<ProcessReport> report);
   // A suite that cannot be listed counts as one test.
-  void fail_to_list(const ProcessReport& findings);
-  void add_own(Attempt attempt);
+  void fail_to_list(const ProcessReport& report);
+  void add_program_result(Attempt attempt);
 
   // Gives every case that is left its outcome, and ends the suite.
   void close();
@@ -68,8 +68,8 @@ class SuiteRun {
   void open(ProcessReport& listing);
   void open(std::vector<Case> cases);
   void learn_from(const ProcessReport& listing, std::size_t selected);
-  std::vector<Job> apply(const Job& job, ProcessReport findings);
-  void follow_mystery(const Job& job, const Triage& triage, double seconds);
+  std::vector<Job> apply(const Job& job, ProcessReport report);
+  void track_unattributed(const Job& job, const BatchVerdict& verdict, double seconds);
   void limit_size(CaseResult& result);
   void emit(CaseFinished event);
 
@@ -77,16 +77,16 @@ class SuiteRun {
   SuiteOutline outline_;
   RunState& run_;
   std::optional<AttemptLog> attempts_;
-  std::optional<std::pair<Job, ProcessReport>> awaiting_list_;  // A whole run that ended early.
-  std::vector<Attempt> own_;
-  std::map<std::size_t, std::pair<UnattributedFailure, Origin>> mysteries_;
-  std::size_t last_mystery_ = 0;
+  std::optional<std::pair<Job, ProcessReport>> awaiting_list_;  // An unlisted run that ended early.
+  std::vector<Attempt> program_results_;
+  std::map<std::size_t, std::pair<UnattributedFailure, Origin>> unattributed_;
+  std::size_t last_unattributed_ = 0;
   Strings listed_keys_;
   std::size_t round_ = 0;
-  bool can_stop_ = true;
-  bool needs_names_ = false;
-  bool steerable_ = true;
-  bool whole_ = false;
+  bool can_stop_ = true;  // The program obeys a request to stop at a failure.
+  bool needs_full_names_ = false;
+  bool can_select_cases_ = true;  // False if the program ran cases but cannot list them.
+  bool whole_ = false;            // Every case of the program is selected.
   Tally tally_;
   double seconds_ = 0;
 };

@@ -1,6 +1,8 @@
 // What a test program prints and reports. The input is CONSOLE==REPORT, and every adapter gets it,
-// as a list and as a run. None may throw, as that would end the run without its reports.
+// as a list and as a run. No adapter may throw, as that would end the run without its reports.
 #include "frameworks/framework.hpp"
+
+#include <array>
 
 #include "base/files.hpp"
 #include "support.hpp"
@@ -10,24 +12,25 @@ namespace kpack::fuzz {
 void try_input(std::string_view input) {
   const auto [console, report] = cut(input, "\n==\n");
   const Judging judging;
+  const std::array report_names{"test.xml", "test.answers"};
   for (const Framework* framework : all_frameworks()) {
     for (const auto action : {Request::Action::list, Request::Action::run}) {
       const Request request{.action = action, .judging = &judging};
       Command command{{"program"}};
       try {
         const auto session = framework->start(request, at("test"), command);
-        if (!report.empty())
-          put(framework == &pytest_framework() ? "test.answers" : "test.xml", report);
+        for (const char* name : report_names) {
+          if (!report.empty()) put(name, report);
+        }
         session->read(console.substr(0, console.size() / 2));
         session->read(console.substr(console.size() / 2));
-        session->look();
-        ProcessReport findings{
-            .ending = {Ending::Kind::exited, static_cast<int>(input.size() % 2)}};
-        session->finish(findings);
+        session->poll_files();
+        ProcessReport process{.ending = {Ending::Kind::exited, static_cast<int>(input.size() % 2)}};
+        session->finish(process);
       } catch (const Error& error) {
         require(false, error.what());
       }
-      remove_tree(at("test.xml"));
+      for (const char* name : report_names) remove_tree(at(name));
     }
   }
 }

@@ -1,12 +1,10 @@
 #include <set>
 
+#include "frameworks/case_filter.hpp"
 #include "frameworks/case_list.hpp"
-#include "frameworks/catch2_v2_list.hpp"
-#include "frameworks/choice.hpp"
 #include "frameworks/excerpt.hpp"
 #include "frameworks/gtest_console.hpp"
 #include "frameworks/gtest_report.hpp"
-#include "frameworks/gtest_verdicts.hpp"
 #include "frameworks/xml_stream.hpp"
 #include "support.hpp"
 
@@ -93,17 +91,60 @@ TEST(GtestReport, TheConsoleListSurvivesChatter) {
       (Strings{"A.One", "A.Two/0", "T/0.Three"}));
 }
 
+// Reads `xml` in pieces of `step` bytes, and describes each element as "Name(name text ok)".
+std::string events_in(std::string_view xml, std::size_t step) {
+  std::string seen;
+  XmlStream stream([&](const XmlElement& start) { seen += start.name + "(" + start["name"]; },
+                   [&](const XmlElement& end) { seen += end.text + end["ok"] + ")"; });
+  for (std::size_t at = 0; at < xml.size(); at += step) stream.read(xml.substr(at, step));
+  return seen;
+}
+
+void expect_events(std::string_view xml, const std::string& expected) {
+  for (std::size_t step = 1; step <= xml.size(); ++step)
+    ASSERT_EQ(events_in(xml, step), expected) << "in pieces of " << step;
+}
+
 TEST(XmlStream, ReadsTheSameHoweverTheFileIsCut) {
-  constexpr std::string_view xml =
+  expect_events(
       "<?xml version=\"1.0\"?>\n<Run><!-- a note --><Case name=\"a>b &quot;c&quot;\n\">\n"
-      "<Text> 1 &lt; 2 /> </Text><End ok=\"true\"/></Case><Case name=\"cut";
-  for (std::size_t step = 1; step < xml.size(); ++step) {
-    std::string seen;
-    XmlStream stream([&](const XmlElement& start) { seen += start.name + "(" + start["name"]; },
-                     [&](const XmlElement& end) { seen += end.text + end["ok"] + ")"; });
-    for (std::size_t at = 0; at < xml.size(); at += step) stream.read(xml.substr(at, step));
-    EXPECT_EQ(seen, "Run(Case(a>b \"c\"\nText(1 < 2 />)End(true))");
+      "<Text> 1 &lt; 2 /> </Text><End ok=\"true\"/></Case><Case name=\"cut",
+      "Run(Case(a>b \"c\"\nText(1 < 2 />)End(true))");
+}
+
+TEST(XmlStream, KeepsEveryByteOfNamesAndText) {
+  std::string bytes = "]]>\xED\xA0\x80\xEF\xBF\xBF\r\n";
+  for (int byte = 0; byte < 256; ++byte) {
+    if (byte != '<' && byte != '&' && byte != '"') bytes += static_cast<char>(byte);
   }
+  expect_events("<A name=\"" + bytes + "\">" + bytes + "</A><B/>", "A(" + bytes + bytes + ")B()");
+}
+
+TEST(XmlStream, ReportsATagAsSoonAsItIsWhole) {
+  std::size_t ended = 0;
+  XmlStream stream([](const XmlElement& /*start*/) {}, [&](const XmlElement& /*end*/) { ++ended; });
+  stream.read("<A name=\"" + std::string(100'000, 'x'));
+  stream.read(">");
+  stream.read("\"/>");
+  EXPECT_EQ(ended, 1U);
+}
+
+TEST(XmlStream, GoesOnAfterAForkedChildClosedEverything) {
+  expect_events(R"(<Run><Case></Case></Run><End ok="1"/></Case><Case></Case></Run>)",
+                "Run(Case())End(1))Case())");
+}
+
+TEST(XmlStream, ResumesAfterATornTagAndTakesNoTextForATag) {
+  expect_events(R"(<A><Torn name="x<B ok="1"/><C>&lt;End ok="1"/></C>&bad;<D/></A>)",
+                R"(A(B(1)C(<End ok="1"/>)D()))");
+}
+
+TEST(XmlStream, AHugeTextOrTagCostsNoLaterVerdict) {
+  const std::string huge(std::size_t{5} * 1024 * 1024, 'x');
+  const std::string seen =
+      events_in("<A>" + huge + "</A><B name=\"" + huge + R"("><End ok="1"/></B>)", 1 << 18);
+  EXPECT_TRUE(seen.ends_with("x)End(1))"));
+  EXPECT_LT(seen.size(), 3 * Excerpt::kept_at_each_end);
 }
 
 TEST(CaseList, GivesEachCaseANameOfItsOwn) {
@@ -112,6 +153,16 @@ TEST(CaseList, GivesEachCaseANameOfItsOwn) {
   Strings names;
   for (const Case& test : list.take()) names.push_back(test.name);
   EXPECT_EQ(names, (Strings{"a (2)", "a", "a (3)", "b c", "a (3) (2)"}));
+}
+
+std::optional<std::vector<Case>> parse_catch2_v2_list(std::string_view console) {
+  const Request request{Request::Action::list};
+  Command command;
+  const auto session = catch2_v2_framework().start(request, "", command);
+  session->read(console);
+  ProcessReport report;
+  session->finish(report);
+  return report.listed;
 }
 
 TEST(Catch2v2List, OnlyAWholeListCounts) {
@@ -140,16 +191,16 @@ TEST(Filter, NamesJustTheWantedCasesInFewPatterns) {
     for (std::size_t place = first; place < first + 3000; ++place) {
       if (random() % 1000 != 0) request.cases.push_back(&cases[place]);
     }
-    const Choice choice = choose(request, {SIZE_MAX, true});
-    std::set<const Case*> named(choice.cases.begin(), choice.cases.end());
+    const CaseFilter filter = plan_filter(request, {SIZE_MAX, true});
+    std::set<const Case*> named(filter.cases.begin(), filter.cases.end());
     for (const Case& test : cases) {
       const auto covers = [&](const Prefix& prefix) {
         return matches_glob(prefix.text + prefix.rest, test.name);
       };
-      if (std::any_of(choice.prefixes.begin(), choice.prefixes.end(), covers)) named.insert(&test);
+      if (std::any_of(filter.prefixes.begin(), filter.prefixes.end(), covers)) named.insert(&test);
     }
     ASSERT_EQ(Cases(named.begin(), named.end()), request.cases);
-    EXPECT_LT(choice.prefixes.size() + choice.cases.size(), request.cases.size() / 2);
+    EXPECT_LT(filter.prefixes.size() + filter.cases.size(), request.cases.size() / 2);
   }
 }
 

@@ -1,4 +1,4 @@
-// Drives the scheduler with imagined programs, through histories that real ones rarely give.
+// Drives the scheduler with simulated programs, through histories that real programs rarely give.
 #include "run/scheduler.hpp"
 
 #include <csignal>
@@ -21,7 +21,7 @@ RunPolicy any_policy(std::mt19937& random) {
           .shuffle_seed = random() % 4 == 0 ? 7U : 0U};
 }
 
-// Where its act leaves no doubt.
+// The outcome that a case must get, or nothing if that depends on the order of events.
 std::optional<Outcome> due_outcome(Act act, const RunPolicy& policy) {
   const std::map<Act, Outcome> due{{Act::pass, Outcome::passed}, {Act::skip, Outcome::skipped},
                                    {Act::fail, Outcome::failed}, {Act::crash, Outcome::crashed},
@@ -125,7 +125,8 @@ TEST(Scheduler, ASuiteThatRunsWholeIsNotListed) {
   const Job job = scheduler.next().value();
   EXPECT_EQ(job.request.action, Request::Action::run);
   scheduler.finish(
-      job, {.complete = true, .listed = {{{"A.B"}}}, .results = {{"A.B", Outcome::passed}}});
+      job,
+      {.framework_end = Finished{}, .listed = {{{"A.B"}}}, .results = {{"A.B", Outcome::passed}}});
   EXPECT_FALSE(scheduler.next());
   EXPECT_EQ(scheduler.summary().exit_code(), 0);
 }
@@ -133,10 +134,76 @@ TEST(Scheduler, ASuiteThatRunsWholeIsNotListed) {
 TEST(Scheduler, ACaseWithNoResultFails) {
   Scheduler scheduler({{"suite", &gtest_framework()}}, Selection({.keywords = "a"}), {}, {},
                       [](const Event& /*event*/) {});
-  scheduler.finish(scheduler.next().value(), {.complete = true, .listed = {{{"A.B"}, {"A.C"}}}});
   scheduler.finish(scheduler.next().value(),
-                   {.complete = true, .results = {{"A.B", Outcome::passed}}});
+                   {.framework_end = Finished{}, .listed = {{{"A.B"}, {"A.C"}}}});
+  scheduler.finish(scheduler.next().value(),
+                   {.framework_end = Finished{}, .results = {{"A.B", Outcome::passed}}});
   EXPECT_EQ(scheduler.summary().tally.describe(), "1 passed, 1 failed, 0 skipped");
+}
+
+// Judges a process that was given the cases a, b and c, and describes the verdict. An attempt that
+// does not count is in brackets, and each batch to run again follows a ">".
+std::string judged(ProcessReport report, const RunPolicy& policy = {}) {
+  const AttemptLog log({{"a"}, {"b"}, {"c"}}, policy, {});
+  const BatchVerdict verdict =
+      judge_batch({.cases = log.unsettled()}, std::move(report), {}, log, policy);
+  Strings parts;
+  for (const auto& [test, attempt] : verdict.attempts) {
+    const std::string text = sformat("{}={}", test->name, to_string(attempt.result.outcome));
+    parts.push_back(attempt.counts ? text : "(" + text + ")");
+  }
+  for (const Attempt& attempt : verdict.program_results)
+    parts.push_back(sformat("program={}", to_string(attempt.result.outcome)));
+  for (const Cases& cases : verdict.run_again) {
+    parts.emplace_back(">");
+    for (const Case* test : cases) parts.back() += test->name;
+  }
+  return join(parts, " ");
+}
+
+const Ending crash{Ending::Kind::signalled, SIGSEGV};
+const Ending exit_1{Ending::Kind::exited, 1};
+
+TEST(Verdicts, AnEarlyEndIsChargedByWhereItHappened) {
+  const auto ended = [](FrameworkEnd end, const Ending& ending = crash) {
+    return judged({.ending = ending, .framework_end = std::move(end)});
+  };
+  EXPECT_EQ(ended(EndedInCase{{"b"}}), "b=crashed >ac");
+  EXPECT_EQ(ended(EndedInCase{{"B"}}), "b=crashed >ac");
+  EXPECT_EQ(ended(EndedInCase{{"other"}}), "a=crashed b=crashed c=crashed");
+  EXPECT_EQ(ended(EndedInSetUp{}, {Ending::Kind::exited, 0}), "a=exited b=exited c=exited");
+  EXPECT_EQ(ended(EndedInSetUp{}, {Ending::Kind::exited, 77}), "a=skipped b=skipped c=skipped");
+  EXPECT_EQ(ended(EndedInTearDown{}), "a=crashed b=crashed c=crashed");
+  EXPECT_EQ(ended(EndedElsewhere{}), ">ab >c");
+}
+
+TEST(Verdicts, APassNeedsConfirmedEvidence) {
+  ProcessReport report{
+      .ending = crash, .framework_end = EndedInCase{{"b"}}, .results = {{"a", Outcome::passed}}};
+  EXPECT_EQ(judged(report), "a=passed b=crashed >c");
+  EXPECT_EQ(judged(report, {.retries = 1}), "(a=passed) b=crashed >a >c");
+  report.evidence = Evidence::console_only;
+  EXPECT_EQ(judged(report), "(a=passed) b=crashed >a >c");
+}
+
+TEST(Verdicts, AfterAFailureOnlyPassesCountIfAGpuMayBePoisoned) {
+  ProcessReport report{
+      .ending = exit_1,
+      .framework_end = Finished{},
+      .results = {{"a", Outcome::failed}, {"b", Outcome::failed}, {"c", Outcome::passed}}};
+  EXPECT_EQ(judged(report), "a=failed (b=failed) c=passed >b");
+  report.may_have_used_gpu = false;
+  EXPECT_EQ(judged(report), "a=failed b=failed c=passed");
+}
+
+TEST(Verdicts, AnExitCodeThatNothingExplainsFailsTheProgram) {
+  ProcessReport report{
+      .ending = exit_1,
+      .framework_end = Finished{},
+      .results = {{"a", Outcome::passed}, {"b", Outcome::passed}, {"c", Outcome::passed}}};
+  EXPECT_EQ(judged(report), "a=passed b=passed c=passed program=failed");
+  report.framework_end = Finished{.exit_code_explained = true};
+  EXPECT_EQ(judged(report), "a=passed b=passed c=passed");
 }
 
 TEST(Batches, TheLongestComeFirstAndEveryWorkerGetsSome) {

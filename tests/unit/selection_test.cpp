@@ -9,7 +9,7 @@ bool evaluates_true(std::string_view text) {
   return Expression(text).evaluate([](const std::string& word) { return word == "t"; });
 }
 
-TEST(Expression, BindsAsPytestDoes) {
+TEST(Expression, NotBindsTighterThanAndAndAndThanOr) {
   for (const char* text : {"", " ", "t", "not f", "t or f and f", "not t or t", "not not t",
                            "not(t and f)", "f and f or t"}) {
     EXPECT_TRUE(evaluates_true(text)) << text;
@@ -57,7 +57,7 @@ TEST(Selection, LabelsAreWholeWords) {
   EXPECT_FALSE(chooses({.labels = "gpu"}));
 }
 
-// Or no bundle of a later release could be compared with one of this.
+// A case's shard must not change between releases, or their reports could not be compared.
 TEST(Selection, ACaseKeepsItsShard) {
   std::string shards;
   for (std::size_t count = 2; count <= 9; ++count) {

@@ -40,11 +40,11 @@ RunFinished Simulation::run(SelectionOptions selection, const RunPolicy& policy)
     if (jobs == interrupt_after) scheduler.stop("an interrupt");
     if (jobs == interrupt_after && !time_to_list) scheduler.stop_listing();
     std::swap(under_way[random_() % under_way.size()], under_way.back());
-    ProcessReport findings = perform(under_way.back());
-    if (!scheduler.stopped_by().empty() && !findings.complete) {
-      findings.ending = {Ending::Kind::stopped};
+    ProcessReport report = perform(under_way.back());
+    if (!scheduler.stopped_by().empty() && !report.finished()) {
+      report.ending = {Ending::Kind::stopped};
     }
-    scheduler.finish(std::move(under_way.back()), std::move(findings));
+    scheduler.finish(std::move(under_way.back()), std::move(report));
     under_way.pop_back();
   }
   EXPECT_LT(jobs, most_jobs) << "it does not end";
@@ -54,30 +54,33 @@ RunFinished Simulation::run(SelectionOptions selection, const RunPolicy& policy)
 ProcessReport Simulation::perform(const Job& job) {
   const Program& program = programs_[job.suite];
   const Request& request = job.request;
-  if (request.action == Request::Action::list) return {.complete = true, .listed = program.cases};
+  if (request.action == Request::Action::list)
+    return {.framework_end = Finished{}, .listed = program.cases};
 
-  ProcessReport findings{.complete = true};
+  ProcessReport report{.framework_end = Finished{}};
   for (const Case& test : program.cases) {
     const auto is_it = [&](const Case* asked) { return asked->name == test.name; };
     if (!request.cases.empty() && std::none_of(request.cases.begin(), request.cases.end(), is_it)) {
       continue;
     }
-    const bool poisoned = findings.ending.number != 0;
-    findings.stopped_short = poisoned && request.stop_at_failure && program.can_stop;
-    if (findings.stopped_short) return findings;
+    const bool poisoned = report.ending.number != 0;
+    if (poisoned && request.stop_at_failure && program.can_stop) {
+      report.early_stop = EarlyStop::between_cases;
+      return report;
+    }
     const Act act = poisoned ? Act::fail : next_act(test_id(outlines_[job.suite].id, test.name));
     anything_went_wrong |= act >= Act::fail;
     if (act > Act::fail) {
-      end_early(program, test.name, act, findings);
-      return findings;
+      end_early(program, test.name, act, report);
+      return report;
     }
-    findings.results.push_back({test.name, act == Act::pass   ? Outcome::passed
-                                           : act == Act::skip ? Outcome::skipped
-                                                              : Outcome::failed});
-    if (act == Act::fail) findings.ending.number = 1;
+    report.results.push_back({test.name, act == Act::pass   ? Outcome::passed
+                                         : act == Act::skip ? Outcome::skipped
+                                                            : Outcome::failed});
+    if (act == Act::fail) report.ending.number = 1;
   }
-  findings.listed = program.cases;
-  return findings;
+  report.listed = program.cases;
+  return report;
 }
 
 Act Simulation::next_act(const std::string& id) {
@@ -88,17 +91,17 @@ Act Simulation::next_act(const std::string& id) {
 }
 
 void Simulation::end_early(const Program& program, const std::string& name, Act act,
-                           ProcessReport& findings) {
-  findings.complete = false;
-  findings.confirmed_by_report = program.streams;
-  findings.seconds = 1;
-  findings.ending = act == Act::crash  ? Ending{Ending::Kind::signalled, SIGSEGV}
-                    : act == Act::exit ? Ending{Ending::Kind::exited, 0}
-                                       : Ending{Ending::Kind::timed_out};
+                           ProcessReport& report) {
+  report.evidence = program.streams ? Evidence::confirmed : Evidence::console_only;
+  report.seconds = 1;
+  report.ending = act == Act::crash  ? Ending{Ending::Kind::signalled, SIGSEGV}
+                  : act == Act::exit ? Ending{Ending::Kind::exited, 0}
+                                     : Ending{Ending::Kind::timed_out};
   if (program.names_cases) {
-    findings.running = CaseResult{name};
+    report.framework_end = EndedInCase{{name}};
   } else {
-    findings.results.clear();
+    report.framework_end = EndedElsewhere{};
+    report.results.clear();
   }
 }
 

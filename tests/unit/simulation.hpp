@@ -10,14 +10,14 @@ namespace kpack {
 
 enum class Act { pass, skip, fail, crash, exit, hang, fail_once, crash_once };
 
-// A few imagined programs, which a seed decides, and workers that end in any order. A failure
+// Simulates a few programs, chosen by a seed, on workers that finish in any order. A failure
 // poisons its process, so that every later case there fails.
 class Simulation {
  public:
   explicit Simulation(unsigned seed);
   RunFinished run(SelectionOptions selection, const RunPolicy& policy);
 
-  std::size_t interrupt_after = SIZE_MAX;  // That many jobs.
+  std::size_t interrupt_after = SIZE_MAX;  // A number of jobs.
   bool time_to_list = true;
 
   std::map<std::string, Act> acts;  // By id.
@@ -28,15 +28,15 @@ class Simulation {
  private:
   struct Program {
     std::vector<Case> cases;
-    bool streams = false;      // Its verdicts outlive a crash.
-    bool names_cases = false;  // As they begin.
+    bool streams = false;      // The program's verdicts survive a crash.
+    bool names_cases = false;  // The program names each case as it begins.
     bool can_stop = false;
   };
 
   ProcessReport perform(const Job& job);
   Act next_act(const std::string& id);
   static void end_early(const Program& program, const std::string& name, Act act,
-                        ProcessReport& findings);
+                        ProcessReport& report);
   void record(Event event);
 
   std::mt19937 random_;

@@ -7,6 +7,7 @@
 #include "base/path.hpp"
 #include "base/user_input.hpp"
 #include "base/wire.hpp"
+#include "run/flags.hpp"
 
 namespace kpack {
 namespace {
@@ -29,25 +30,25 @@ std::string checked_folder(std::string folder) {
   return join_path(folder.starts_with('/') ? folder : "./" + folder, "kpack-shipped");
 }
 
-void refuse_if_ours(const std::string& flag, bool splits) {
-  if (contains(Strings{"--json", "--junit", "--junitxml", "--junit-xml", "--gtest_output", "--html",
-                       "--output-dir"},
-               flag)) {
-    throw usage_error(flag + " after -- would write on each host, and be lost",
+// Refuses a flag of the bundle that cannot work on a remote host.
+void check_remote_flag(const std::string& name, bool splits) {
+  const Flag* flag = find_flag(name);
+  if (flag == nullptr) return;
+  if (flag == find_flag("--host-name"))
+    throw usage_error("--host-name would give all hosts one name", "leave it out");
+  if (flag == find_flag("--shard") && splits)
+    throw usage_error("--shard cannot go with --mode split", "give one of them");
+  if (flag->group == Flag::Group::reports) {
+    throw usage_error(name + " after -- would write on each host, and be lost",
                       "give --json, --junit, --html or --output-dir before the --");
   }
-  if (contains(Strings{"--list", "--collect-only", "--gtest_list_tests", "--doctor", "--info",
-                       "--verify", "--extract", "--exec", "--cache", "--help", "-h"},
-               flag)) {
-    throw usage_error(flag + " runs no test, so no report would come back",
+  if (flag->group == Flag::Group::instead_of_run) {
+    throw usage_error(name + " runs no test, so no report would come back",
                       "give it to the bundle itself, here or through ssh");
   }
-  if (flag == "--host-name")
-    throw usage_error("--host-name would give all hosts one name", "leave it out");
-  if (flag == "--shard" && splits)
-    throw usage_error("--shard cannot go with --mode split", "give one of them");
 }
 
+// Encodes the bundle's arguments for the wire, with the contents of each skip file.
 std::string encode_request(const Strings& arguments, bool splits) {
   std::string request;
   bool is_for_tests = false;
@@ -55,7 +56,7 @@ std::string encode_request(const Strings& arguments, bool splits) {
     std::string word = arguments[at];
     const std::string flag = is_for_tests ? "" : word.substr(0, word.find('='));
     is_for_tests |= word == "--";
-    refuse_if_ours(flag, splits);
+    check_remote_flag(flag, splits);
     if (flag == "--skip-file" && (word != flag || at + 1 < arguments.size())) {
       const std::string path = word == flag ? arguments[++at] : word.substr(flag.size() + 1);
       const std::string name = sformat("skip-{}-{}", at, safe_name(name_of(path)));
@@ -87,9 +88,9 @@ std::string Shipment::own_path(const std::string& token, const std::string& task
   return sformat("{}.{}-{}", path, token, task);
 }
 
-// The link pins the copy that is there, which is also what rsync starts from. `head` takes no byte
-// too many, since nothing more is sent until the script says that it is ready. A task of Slurm's
-// that has the bundle must still read what is sent for the others.
+// The hard link keeps the host's current copy from being replaced, and gives rsync a file to start
+// from. `head` cannot read too much, since nothing more is sent until the script says that it is
+// ready. A Slurm task that already has the bundle must still read the bytes sent for other tasks.
 std::string Shipment::script(const std::string& token, const std::string& task) const {
   const Strings steps{
       "cd",

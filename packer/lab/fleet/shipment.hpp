@@ -1,4 +1,4 @@
-// What every host is sent, checked before any is contacted.
+// What `kpack run` sends to every host. It is checked before any host is contacted.
 #pragma once
 
 #include <string>
@@ -12,11 +12,11 @@ struct Shipment {
   // Throws Fault::usage for options that cannot work on another machine.
   explicit Shipment(const FleetOptions& options);
 
-  // A line of shell with no single quote, so that any login shell can pass it to sh. It greets, is
-  // told how many bytes of the bundle follow, and starts it. `task` is a number from 0, or a
-  // variable that holds one.
+  // Returns the shell script for a host: one line with no single quote, so that any login shell can
+  // pass it to sh. The script prints `greeting`, reads the bundle's size and bytes, prints `ready`
+  // and starts the bundle. `task` is a number from 0, or a shell variable with such a number.
   [[nodiscard]] std::string script(const std::string& token, const std::string& task) const;
-  // The name by which that script keeps the bundle, from the home folder.
+  // The private path at which that script keeps the bundle, relative to the home folder.
   [[nodiscard]] std::string own_path(const std::string& token, const std::string& task) const;
 
   Bundle bundle;
@@ -26,13 +26,13 @@ struct Shipment {
   bool splits;
 };
 
-constexpr std::string_view greeting = "kpack-here";  // And then CPU, STATE, TASKS and NAME.
+constexpr std::string_view greeting = "kpack-here";  // Followed by CPU, STATE, TASKS and NAME.
 constexpr std::string_view ready = "kpack-ready";
 
-// From --hosts and --hosts-file. Throws Fault::usage.
+// Returns the hosts of --hosts and --hosts-file. Throws Fault::usage.
 Strings host_names(const FleetOptions& options);
 
-// With `_` for each character that could mean something in a path or to a shell.
+// Returns `name` with `_` for each character that could mean something in a path or to a shell.
 std::string safe_name(std::string_view name);
 
 }  // namespace kpack

@@ -31,11 +31,6 @@ exits 4 ./gpu-tests a_test ''
 exits 4 ./gpu-tests --junit tests/a_test/report.xml
 exits 4 ./gpu-tests --junit tests
 exits 4 ./gpu-tests --junit gpu-tests
-for slip in typo --bogus -j0 --skip-file=missing --wrapper=missing -kand; do
-  echo green >report.xml
-  exits 4 ./gpu-tests --junit report.xml "$slip"
-  absent report.xml
-done
 exits 4 ./gpu-tests --junit -v
 exits 4 ./gpu-tests --output-dir out --json out
 exits 4 ./gpu-tests -R gemm

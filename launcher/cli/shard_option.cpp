@@ -1,4 +1,4 @@
-#include "prepare/auto_shard.hpp"
+#include "cli/shard_option.hpp"
 
 #include <array>
 
@@ -9,26 +9,27 @@
 namespace kpack {
 namespace {
 
-struct Service {
+// The variables in which a scheduler or CI service gives a job's index and the number of jobs.
+struct ShardVariables {
   const char* index;
   const char* count;
-  std::size_t first;
+  std::size_t first;  // The index of the first job.
 };
 
-constexpr std::array<Service, 3> services{{
+constexpr std::array<ShardVariables, 3> services{{
     {"CI_NODE_INDEX", "CI_NODE_TOTAL", 1},  // GitLab.
     {"BUILDKITE_PARALLEL_JOB", "BUILDKITE_PARALLEL_JOB_COUNT", 0},
     {"CIRCLE_NODE_INDEX", "CIRCLE_NODE_TOTAL", 0},
 }};
 // A batch script has SLURM_NTASKS too, though it is one process. Only srun's tasks have this count.
-constexpr Service slurm_step{"SLURM_PROCID", "SLURM_STEP_NUM_TASKS", 0};
+constexpr ShardVariables slurm_step{"SLURM_PROCID", "SLURM_STEP_NUM_TASKS", 0};
 
 std::size_t number(const Environment& environment, const char* name, std::size_t least,
                    std::size_t most) {
   return parse_count(name, environment.get(name).value_or(""), least, most);
 }
 
-Shard place_in(const Service& service, const Environment& environment) {
+Shard place_in(const ShardVariables& service, const Environment& environment) {
   const std::size_t count = number(environment, service.count, 1, most_shards);
   return {1 - service.first +
               number(environment, service.index, service.first, service.first + count - 1),
@@ -60,7 +61,7 @@ std::optional<Shard> place_in_slurm(const Environment& environment) {
   return Shard{(job.index - 1) * task.count + task.index, job.count * task.count};
 }
 
-// A CI job may run as one Slurm task, and the service's place is then the one that tells.
+// A CI job may run as a single Slurm task. The CI service's variables then give the shard.
 std::optional<Shard> find_place(const Environment& environment, std::optional<std::size_t> count) {
   std::optional<Shard> place = place_in_slurm(environment);
   if (place && place->count > 1) return place;
@@ -71,16 +72,14 @@ std::optional<Shard> find_place(const Environment& environment, std::optional<st
     }
     return Shard{1 + number(environment, "JOB_COMPLETION_INDEX", 0, *count - 1), *count};
   }
-  for (const Service& service : services) {
+  for (const ShardVariables& service : services) {
     if (environment.get(service.index)) return place_in(service, environment);
   }
-  for (const char* of_a_lone_job : {"SLURM_JOB_ID", "GITLAB_CI", "BUILDKITE"}) {
-    if (environment.get(of_a_lone_job)) place = Shard{};
+  for (const char* sign_of_single_job : {"SLURM_JOB_ID", "GITLAB_CI", "BUILDKITE"}) {
+    if (environment.get(sign_of_single_job)) place = Shard{};
   }
   return place;
 }
-
-}  // namespace
 
 Shard auto_shard(const Environment& environment, std::optional<std::size_t> count) {
   const auto place = find_place(environment, count);
@@ -94,6 +93,27 @@ Shard auto_shard(const Environment& environment, std::optional<std::size_t> coun
                       "give just --shard auto");
   }
   return *place;
+}
+
+Shard gtest_shard(const Environment& environment) {
+  if (!environment.get("GTEST_TOTAL_SHARDS") && !environment.get("GTEST_SHARD_INDEX")) return {};
+  Shard shard = place_in({"GTEST_SHARD_INDEX", "GTEST_TOTAL_SHARDS", 0}, environment);
+  shard.as_gtest = true;
+  return shard;
+}
+
+}  // namespace
+
+Shard shard_for(const std::optional<std::string>& typed, const Environment& environment) {
+  if (!typed) return gtest_shard(environment);
+  const Strings parts = split(*typed, "/");
+  const auto count = parts.size() == 2 ? number_in(parts[1], 1, most_shards) : std::nullopt;
+  if (typed == "auto" || (count && parts[0] == "auto")) return auto_shard(environment, count);
+  const auto index = count ? number_in(parts[0], 1, *count) : std::nullopt;
+  if (index) return {*index, *count};
+  throw bad_value("--shard", *typed,
+                  sformat("give auto, or I/N, as in 2/4: I counts from 1 to N, and N is at most {}",
+                          most_shards));
 }
 
 }  // namespace kpack

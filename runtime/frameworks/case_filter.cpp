@@ -1,4 +1,4 @@
-#include "frameworks/choice.hpp"
+#include "frameworks/case_filter.hpp"
 
 #include <algorithm>
 #include <map>
@@ -18,16 +18,17 @@ const std::string& key_of(const Case& test) {
   return test.key.empty() ? test.name : test.key;
 }
 
-// How much of a key tells it from another. More than its size, if the other starts with it.
+// Returns the length of the shortest prefix of `key` that `other` lacks. The result exceeds the
+// key's size if `other` starts with the whole key.
 std::size_t length_to_differ(std::string_view key, std::string_view other) {
   const auto* differs = std::mismatch(key.begin(), key.end(), other.begin(), other.end()).first;
   return static_cast<std::size_t>(differs - key.begin()) + 1;
 }
 
-// Takes what they cover out of `wanted`. In sorted order, the unwanted keys that are most like a
-// wanted one are those at either end of its stretch.
+// Adds prefixes to `filter`, and removes the keys that they cover from `wanted`. `all` is sorted,
+// so a run of wanted keys need only be told apart from the unwanted key at either end of the run.
 void take_prefixes(const std::vector<std::string_view>& all, bool of_one_length, Keys& wanted,
-                   Choice& choice) {
+                   CaseFilter& filter) {
   const auto is_wanted = [&](std::string_view key) { return wanted.contains(key); };
   for (auto end = all.begin(); end != all.end();) {
     const auto start = std::find_if(end, all.end(), is_wanted);
@@ -41,7 +42,7 @@ void take_prefixes(const std::vector<std::string_view>& all, bool of_one_length,
         return length > prefix.size() || !next.starts_with(prefix);
       });
       if (last - key >= fewest_for_a_prefix) {
-        choice.prefixes.push_back(
+        filter.prefixes.push_back(
             {std::string(prefix), of_one_length ? std::string(key->size() - length, '?') : "*"});
         std::for_each(key, last, [&](std::string_view covered) { wanted.erase(covered); });
       }
@@ -50,45 +51,45 @@ void take_prefixes(const std::vector<std::string_view>& all, bool of_one_length,
   }
 }
 
-// Parameters are numbered without padding, so cases 5000 to 5999 are "5???", and "5*" would be
-// more.
-void take_prefixes(const Strings& all, FilterLimits limits, Keys& wanted, Choice& choice) {
-  take_prefixes({all.begin(), all.end()}, false, wanted, choice);
+// Parameters are numbered without padding, so cases 5000 to 5999 need "5???": "5*" would also match
+// case 500. Hence the second pass, over keys of equal length.
+void take_prefixes(const Strings& all, FilterLimits limits, Keys& wanted, CaseFilter& filter) {
+  take_prefixes({all.begin(), all.end()}, false, wanted, filter);
   if (!limits.has_question_mark) return;
   std::map<std::size_t, std::vector<std::string_view>> by_length;
   for (const auto& key : all) by_length[key.size()].push_back(key);
-  for (const auto& [length, keys] : by_length) take_prefixes(keys, true, wanted, choice);
+  for (const auto& [length, keys] : by_length) take_prefixes(keys, true, wanted, filter);
 }
 
 }  // namespace
 
-Choice choose(const Request& request, FilterLimits limits) {
+CaseFilter plan_filter(const Request& request, FilterLimits limits) {
   const Cases& cases = request.cases;
   if (cases.empty()) return {};
   if (cases.front()->duplicate_index != 0) return {{}, {cases.front()}, cases.size() > 1};
 
-  Choice choice;
+  CaseFilter filter;
   Keys wanted;
   for (const Case* test : cases) {
     if (test->duplicate_index == 0) wanted.insert(key_of(*test));
-    choice.left_some |= test->duplicate_index != 0;
+    filter.leaves_cases_out |= test->duplicate_index != 0;
   }
   if (request.listed_keys != nullptr && cases.size() >= fewest_for_prefixes) {
-    take_prefixes(*request.listed_keys, limits, wanted, choice);
+    take_prefixes(*request.listed_keys, limits, wanted, filter);
   }
   std::size_t bytes = 0;
   const auto fits = [&](std::size_t size) {
     const bool has_room = std::exchange(bytes, bytes + size + 1) == 0 || bytes <= limits.most_bytes;
-    choice.left_some |= !has_room;
+    filter.leaves_cases_out |= !has_room;
     return has_room;
   };
-  std::erase_if(choice.prefixes, [&](const Prefix& prefix) {
+  std::erase_if(filter.prefixes, [&](const Prefix& prefix) {
     return !fits(prefix.text.size() + prefix.rest.size());
   });
   for (const Case* test : cases) {
-    if (wanted.contains(key_of(*test)) && fits(key_of(*test).size())) choice.cases.push_back(test);
+    if (wanted.contains(key_of(*test)) && fits(key_of(*test).size())) filter.cases.push_back(test);
   }
-  return choice;
+  return filter;
 }
 
 Strings sorted_keys(const std::vector<Case>& cases) {
