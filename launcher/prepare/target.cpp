@@ -26,11 +26,11 @@ Target::Target(const Bundle& bundle, const LauncherOptions& options)
       environment_(environment_for_tests(bundle.manifest(), {nowhere, nowhere, nowhere})),
       host_(examine_host(environment_)) {
   find_toolkit(bundle.manifest().host_needs, environment_, host_);
-  host_.python = examine_python(bundle.manifest().python, environment_);
+  host_.python = examine_python(bundle.manifest(), environment_);
 }
 
 Strings Target::every_platform() const {
-  Strings platforms = schedulable_platforms(bundle_.manifest());
+  Strings platforms = schedulable_platforms(bundle_.manifest().gpu);
   platforms.emplace_back(platform::opencl);
   return platforms;
 }

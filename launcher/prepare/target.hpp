@@ -22,7 +22,6 @@ class Target {
   [[nodiscard]] const Host& host() const { return host_; }
   [[nodiscard]] const Gpus& gpus() const { return gpus_; }
   [[nodiscard]] HostChecker checker() const;
-  [[nodiscard]] HostChecker examiner() const { return checker(); }
 
  private:
   [[nodiscard]] Captured run_probe(const std::string& name, const std::string& path) const;

@@ -3,7 +3,7 @@
 #include "base/files.hpp"
 #include "base/format.hpp"
 #include "bundle/layout.hpp"
-#include "gpu/side_file_names.hpp"
+#include "gpu/architecture.hpp"
 #include "prepare/program_plan.hpp"
 #include "report/progress_bar.hpp"
 #include "report/terminal.hpp"

@@ -1,9 +1,11 @@
 #include <chrono>
+#include <map>
 
 #include "base/atomic_file.hpp"
 #include "base/files.hpp"
 #include "base/format.hpp"
 #include "base/path.hpp"
+#include "bundle/layout.hpp"
 #include "cli/check.hpp"
 #include "cli/commands.hpp"
 #include "cli/embedded.hpp"
@@ -14,13 +16,11 @@
 #include "report/contents.hpp"
 #include "report/progress_bar.hpp"
 #include "report/terminal.hpp"
-#include "sources/discover.hpp"
-#include "trace/trace_suites.hpp"
 
 namespace kpack {
 namespace {
 
-void check_output(const PackOptions& options) {
+void check_output(const Options& options) {
   const std::string& path = options.output;
   if (path.ends_with('/') || (status_of(path) && !is_file(path))) {
     throw Error(sformat("the output {} is not a file", shell_quote(path)),
@@ -36,43 +36,45 @@ void check_output(const PackOptions& options) {
   }
 }
 
-std::uint64_t write_output(const PackOptions& options, const Plan& plan, const Cpu& cpu) {
+std::uint64_t write_output(const Options& options, const Plan& plan, const Cpu& cpu) {
   make_folders(parent_of(options.output));
   AtomicFile output(options.output, 0777);
   write_bundle(output.file(), embedded::own_files().programs.at(&cpu).launcher, plan, options.level,
                progress_bar("packing", false), options.output);
   const std::uint64_t size = output.file().size();
-  // Like a compiler, we do not wait for the disk. A bundle that a power cut damaged says so.
+  // Like a compiler, kpack does not wait for the disk. A bundle that a power cut damaged says so.
   output.commit(AtomicFile::Sync::no);
   return size;
 }
 
-PlanAndNotes plan_for(PackOptions options) {
-  const OwnFiles own = embedded::own_files();
-  if (!options.trace) return make_plan(options, own);
-  Notes of_trace;
-  const PlanAndNotes first = make_plan(options, own);
-  options.traced = trace_suites(first.plan, first.root, options, of_trace);
-  PlanAndNotes result = make_plan(options, own);
-  for (auto& warning : of_trace.warnings) result.notes.warnings.push_back(std::move(warning));
-  return result;
+void print_choices(const PlannedBundle& planned) {
+  Strings imported;
+  for (const Root& root : planned.sources.roots) {
+    if (root.kind == Root::Kind::imported) imported.push_back(shown_path(root.path));
+  }
+  if (!imported.empty()) print_topic("also taken", {some_of(imported, 12)});
+
+  std::map<OmissionRule, Strings> by_rule;
+  for (const auto& [path, rule] : planned.plan.manifest.omissions)
+    by_rule[rule].push_back(layout::inner_path(path));
+  Strings lines;
+  for (const auto& [rule, paths] : by_rule)
+    lines.push_back(sformat("{} ({})", some_of(paths, 3), text_of(rule).what));
+  if (!lines.empty()) print_topic("left out", lines);
 }
 
 }  // namespace
 
 void bundle_command(const Options& flags) {
-  PackOptions options{load_options(flags)};
+  const Options options = load_options(flags);
   check_paths(options);
   check_output(options);
-  Strings warnings;
-  resolve_tests(
-      options, [](const std::string& line) { print_line(line); }, warnings);
-  for (const auto& warning : warnings) print_warning(warning);
-
   const auto began = std::chrono::steady_clock::now();
-  const auto [plan, notes, root, cpu] = plan_for(options);
-  const auto wheel = options.wheel ? std::optional(name_wheel(plan.manifest, *cpu)) : std::nullopt;
-  for (const auto& warning : notes.warnings) print_warning(warning);
+  const PlannedBundle planned = make_plan(
+      options, embedded::own_files(), {[](const auto& line) { print_line(line); }, print_warning});
+  const Plan& plan = planned.plan;
+  const Cpu& cpu = planned.sources.elf_files->cpu();
+  const auto wheel = options.wheel ? std::optional(name_wheel(plan.manifest, cpu)) : std::nullopt;
 
   std::vector<Entry> entries;
   std::uint64_t unpacked_size = 0;
@@ -82,15 +84,14 @@ void bundle_command(const Options& flags) {
     print_line(sformat("would pack {} into {}; nothing was written", human_size(unpacked_size),
                        options.output));
   } else {
-    const std::uint64_t size = write_output(options, plan, *cpu);
+    const std::uint64_t size = write_output(options, plan, cpu);
     const std::chrono::duration<double> elapsed = std::chrono::steady_clock::now() - began;
     print_line(sformat("wrote {}: {}, from {}, in {:.1f} s", options.output, human_size(size),
                        human_size(unpacked_size), elapsed.count()));
   }
   print_contents(plan.manifest, entries, options.dry_run ? Detail::full : Detail::summary);
-  if (!notes.also_taken.empty()) print_topic("also taken", {some_of(notes.also_taken, 12)});
-  if (!notes.left_out.empty()) print_topic("left out", {some_of(notes.left_out, 4)});
-  if (options.check && !options.dry_run) check_bundle(options, plan);
+  print_choices(planned);
+  if (options.check && !options.dry_run) check_bundle(options, planned);
   if (wheel) {
     const std::string path = join_path(parent_of(options.output), wheel->file_name());
     if (!options.dry_run) write_wheel(*wheel, options.output, path);
@@ -98,7 +99,7 @@ void bundle_command(const Options& flags) {
                        options.dry_run ? "would write" : "wrote", path, name_of(options.output)));
   }
   if (options.dry_run) return;
-  if (!options.depfile.empty()) write_depfile(options, plan);
+  if (!options.depfile.empty()) write_depfile(options, planned.sources, plan);
 }
 
 }  // namespace kpack

@@ -10,9 +10,10 @@
 #include "base/files.hpp"
 #include "base/format.hpp"
 #include "bundle/layout.hpp"
+#include "model/vendor_packing.hpp"
 #include "process/mount_namespace.hpp"
 #include "report/terminal.hpp"
-#include "sources/inputs.hpp"
+#include "sources/cmake/build_tree.hpp"
 #include "trace/tracer.hpp"
 
 namespace kpack {
@@ -26,45 +27,34 @@ bool is_of_the_system(const std::string& folder) {
       folder);
 }
 
-std::set<std::string> project_folders(const PackOptions& options) {
-  std::set<std::string> folders;
-  const Inputs inputs = locate_inputs(options);
-  for (const auto* list : {&inputs.tests, &inputs.others}) {
-    for (const Input& input : *list) {
-      folders.insert(input.is_folder ? real_path(input.typed) : parent_of(real_path(input.typed)));
-      // The tests may reach further into the project than they were packed with.
-      if (const auto tree = BuildTree::around(
-              input.is_folder ? input.typed : parent_of(real_path(input.typed)))) {
-        folders.insert({tree->folder, try_real_path(tree->source()).value_or("/")});
-      }
-    }
-  }
-  for (const SuiteSettings& suite : options.config.suites) {
-    for (const auto& source : suite.sources) folders.insert(parent_of(real_path(source)));
-  }
-  for (const auto& [programs, sources] : options.built_programs) {
-    if (is_file(sources)) folders.insert(parent_of(real_path(sources)));
+std::set<std::string> project_folders(const Options& options, const Sources& sources) {
+  std::set<std::string> folders(sources.source_folders.begin(), sources.source_folders.end());
+  for (const Root& root : sources.roots) {
+    if (root.kind == Root::Kind::imported) continue;
+    const std::string folder =
+        is_folder(root.path) ? real_path(root.path) : parent_of(real_path(root.path));
+    folders.insert(folder);
+    // The tests may reach further into the project than they were packed with.
+    if (const auto tree = BuildTree::around(folder))
+      folders.insert({tree->folder, try_real_path(tree->source()).value_or("/")});
   }
   if (!options.config_path.empty()) folders.insert(parent_of(real_path(options.config_path)));
-  for (std::string folder = inputs.root; folder.size() > 1; folder = parent_of(folder)) {
+  for (std::string folder = sources.top; folder.size() > 1; folder = parent_of(folder)) {
     if (status_of(join_path(folder, ".git"))) folders.insert(folder);
   }
-  for (const CtestTree& tree : options.trees)
-    folders.insert({tree.build, tree.source.empty() ? "/" : tree.source});
   return folders;
 }
 
-Strings folders_to_hide(const PackOptions& options, const Plan& plan) {
-  std::set<std::string> folders = project_folders(options);
-  for (const Item& item : plan.items) {
+Strings folders_to_hide(const Options& options, const PlannedBundle& planned) {
+  std::set<std::string> folders = project_folders(options, planned.sources);
+  for (const Item& item : planned.plan.items) {
     if (item.entry.kind != EntryKind::library || !is_within(item.entry.path, layout::system))
       continue;
     const std::string folder = parent_of(item.source.path);
     if (is_within(folder, "/usr/lib") || is_within(folder, "/usr/lib64") ||
         is_within(folder, "/lib64") || is_within(folder, "/lib"))
       continue;
-    folders.insert(matches_any({"*/cuda*", "*/rocm*"}, parent_of(folder)) ? parent_of(folder)
-                                                                          : folder);
+    folders.insert(is_toolkit_folder(parent_of(folder)) ? parent_of(folder) : folder);
   }
   Strings outermost;
   for (const auto& folder : folders) {
@@ -75,7 +65,7 @@ Strings folders_to_hide(const PackOptions& options, const Plan& plan) {
   return outermost;
 }
 
-// Where nothing can be hidden, it is seen that nothing there is opened.
+// Where no folder can be hidden, the run is watched for opening anything in those folders.
 Ending run_watched(const Command& command, const Strings& hidden, const Strings& kept) {
   Trace trace = trace_opens(command, 0, Streams::ours);
   Strings used;
@@ -93,11 +83,11 @@ Ending run_watched(const Command& command, const Strings& hidden, const Strings&
 
 }  // namespace
 
-void check_bundle(const PackOptions& options, const Plan& plan) {
+void check_bundle(const Options& options, const PlannedBundle& planned) {
   const ScratchFolder scratch(Environment::inherited().get("TMPDIR").value_or("/var/tmp"));
   const std::string folder = real_path(scratch.path());
   const std::string bundle = real_path(options.output);
-  const Strings hidden = folders_to_hide(options, plan);
+  const Strings hidden = folders_to_hide(options, planned);
   MountPlan mounts{{}, {folder}, join_path(folder, "mount")};
   for (const auto& path : hidden) mounts.mounts.push_back({"", path});
   make_folder(mounts.staging);

@@ -1,11 +1,10 @@
 #pragma once
 
-#include "bundle/writer.hpp"
-#include "sources/pack_options.hpp"
+#include "pipeline/plan.hpp"
 
 namespace kpack {
 
 // For --check: runs the new bundle without what it was made from. Throws unless it passes.
-void check_bundle(const PackOptions& options, const Plan& plan);
+void check_bundle(const Options& options, const PlannedBundle& planned);
 
 }  // namespace kpack

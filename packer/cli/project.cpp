@@ -13,11 +13,13 @@
 #include "base/path.hpp"
 #include "bundle/trailer.hpp"
 #include "cli/commands.hpp"
+#include "model/file_info.hpp"
 #include "options/load.hpp"
 #include "report/terminal.hpp"
+#include "sources/cmake/build_tree.hpp"
 #include "sources/cmake/generated.hpp"
-#include "sources/discover.hpp"
-#include "sources/inputs.hpp"
+#include "sources/loose/loose_source.hpp"
+#include "sources/loose/loose_sources.hpp"
 
 namespace kpack {
 namespace {
@@ -49,8 +51,8 @@ std::string kernels_found_here() {
   if (!is_folder("kernels")) return {};
   std::string text;
   for (const auto& name : list_folder("kernels")) {
-    const std::string backend = backend_of_sources({name});
-    if (backend == "cpu" || is_file("CMakeLists.txt")) continue;
+    const std::string backend = backend_for({name});
+    if (backend == cpu_backend || is_file("CMakeLists.txt")) continue;
     std::string stem = name.substr(0, name.rfind('.'));
     std::replace_if(
         stem.begin(), stem.end(), [](unsigned char c) { return std::isalnum(c) == 0 && c != '-'; },
@@ -59,7 +61,7 @@ std::string kernels_found_here() {
                     toml_quote("kernels/" + name), backend);
   }
   const auto is_built = [](const auto& name) {
-    return matches_any({"*.fatbin", "*.cubin", "*.ptx", "*.co", "*.hsaco", "*.spv", "*.cl"}, name);
+    return has_device_code_name(name) || name.ends_with(".cl");
   };
   return (std::ranges::any_of(list_folder("kernels"), is_built) ? "kernels = [\"kernels\"]\n"
                                                                 : "") +

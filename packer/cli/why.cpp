@@ -1,8 +1,10 @@
 #include <set>
 #include <unordered_map>
 
+#include "base/files.hpp"
 #include "base/format.hpp"
 #include "base/path.hpp"
+#include "bundle/layout.hpp"
 #include "cli/commands.hpp"
 #include "report/terminal.hpp"
 
@@ -62,23 +64,79 @@ void print_chain(const Entry& start, const Entries& entries) {
   }
 }
 
-bool is_named(const Entry& entry, const std::string& name) {
-  const std::string path = "/" + entry.path;
-  return path.ends_with(name.starts_with('/') ? name : "/" + name);
+bool is_named(const std::string& entry, const std::string& name) {
+  return ("/" + entry).ends_with(name.starts_with('/') ? name : "/" + name);
 }
 
 // "libcublasLt" and "cublasLt" both stand for libcublasLt.so.13.
-bool resembles(const Entry& entry, const std::string& name) {
-  const std::string own = name_of(entry.path);
+bool resembles(const std::string& entry, const std::string& name) {
+  const std::string own = name_of(entry);
   return own.starts_with(name) || own.starts_with("lib" + name) || matches_glob(name, own);
 }
+
+// Explains what became of the entries and the omissions of one bundle.
+class Explainer {
+ public:
+  explicit Explainer(const Bundle& bundle) : bundle_(bundle) {
+    for (const Entry& entry : bundle.index().entries) entries_[entry.path] = &entry;
+    for (const Omission& omission : bundle.manifest().omissions)
+      omissions_[omission.path] = omission.rule;
+  }
+
+  // Each method returns whether it had anything to say. A left-out folder answers for all within
+  // it.
+  [[nodiscard]] bool explain_entry(const std::string& path) const {
+    const auto entry = entries_.find(path);
+    if (entry != entries_.end() && !omissions_.contains(path)) {
+      print_chain(*entry->second, entries_);
+      return true;
+    }
+    for (std::string start = path; contains(start, "/"); start = parent_of(start)) {
+      const auto omission = omissions_.find(start);
+      if (omission == omissions_.end()) continue;
+      const RuleText& rule = text_of(omission->second);
+      print_line(sformat("{} is not packed: {} {}", path,
+                         start == path ? "it is" : "it lies in " + start + ", which is",
+                         rule.what));
+      print_line(sformat("  hint: {}", rule.remedy));
+      return true;
+    }
+    return false;
+  }
+
+  [[nodiscard]] bool explain_matches(bool (*matches)(const std::string&, const std::string&),
+                                     const std::string& name) const {
+    bool found = false;
+    for (const Entry& entry : bundle_.index().entries) {
+      if (entry.reason != Reason::folder && matches(entry.path, name))
+        found |= explain_entry(entry.path);
+    }
+    for (const Omission& omission : bundle_.manifest().omissions) {
+      if (matches(omission.path, name)) found |= explain_entry(omission.path);
+    }
+    return found;
+  }
+
+  // Most bundles do not record where their tests lay, so ever shorter ends of the path are tried.
+  [[nodiscard]] bool explain_end_of(const std::string& path) const {
+    for (std::string end = path; !end.empty();
+         end = contains(end, "/") ? layout::inner_path(end) : "") {
+      if (explain_entry(join_path(layout::root, end)) ||
+          explain_entry(join_path(layout::kernels, end)))
+        return true;
+    }
+    return false;
+  }
+
+ private:
+  const Bundle& bundle_;
+  Entries entries_;
+  std::unordered_map<std::string_view, OmissionRule> omissions_;
+};
 
 }  // namespace
 
 void why_command(const Bundle& bundle, const std::string& name) {
-  Entries entries;
-  for (const Entry& entry : bundle.index().entries) entries[entry.path] = &entry;
-
   bool found = false;
   for (const HostNeed& need : bundle.manifest().host_needs) {
     if (!need.name.starts_with(name) && name_of(need.name) != name) continue;
@@ -87,18 +145,22 @@ void why_command(const Bundle& bundle, const std::string& name) {
     if (need.name == name) return;
     found = true;
   }
-  for (const auto matches : {is_named, resembles}) {
-    bool matched = false;
-    for (const Entry& entry : bundle.index().entries) {
-      if (entry.reason == Reason::folder || !matches(entry, name)) continue;
-      print_chain(entry, entries);
-      matched = true;
-    }
-    if (matched) return;
-  }
-  if (found) return;
-  throw Error(sformat("{} holds no file named {}", bundle.file().name(), name),
-              "kpack inspect --json lists every file");
+
+  const Explainer explainer(bundle);
+  const std::string path = normal_path(name);
+  const std::string whole = normal_path(absolute_path(name));
+  const std::string mapped = bundle.manifest().paths.entry_for(whole);
+  if (explainer.explain_entry(mapped) || explainer.explain_matches(is_named, path) ||
+      explainer.explain_entry(layout::system + try_real_path(name).value_or(whole)) ||
+      explainer.explain_matches(resembles, name) || found)
+    return;
+  // A path under a recorded root has just one place, and a namesake elsewhere says nothing of it.
+  if ((mapped.empty() || !status_of(name)) && explainer.explain_end_of(path)) return;
+  throw Error(
+      sformat("{} holds no file named {}, and no rule left one out: {}", bundle.file().name(), name,
+              mapped.empty() ? "it lies outside the folders that were packed, or was not there"
+                             : "it was not there when the bundle was packed"),
+      "pack it with --data or --lib; kpack inspect --json lists every file");
 }
 
 }  // namespace kpack

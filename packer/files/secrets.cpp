@@ -30,31 +30,33 @@ bool has_secret_name(const std::string& path) {
 }
 
 // Reading every small file a second time would slow a pack of many.
-bool holds_private_key(const Item& item) {
+bool holds_private_key(const std::string& path, std::uint64_t size) {
   static const Strings names{"id_*",  "*.pem",   "*key*",     "*.ppk", "*.json",
                              "*_rsa", "*_ecdsa", "*_ed25519", "*.asc"};
-  if (item.entry.size > largest_key_file ||
-      !matches_any(names, lower_case(name_of(item.source.path))))
-    return false;
-  const std::string text = try_read_file(item.source.path).value_or("");
+  if (size > largest_key_file || !matches_any(names, lower_case(name_of(path)))) return false;
+  const std::string text = try_read_file(path).value_or("");
   return (contains(text, "-----BEGIN ") && contains(text, " PRIVATE KEY")) ||
          text.starts_with("PuTTY-User-Key-File-");
 }
 
 }  // namespace
 
-void warn_of_secrets(const FileSet& contents, Notes& notes) {
+bool looks_secret(const std::string& path, std::uint64_t size) {
+  return size > 0 && (has_secret_name(path) || holds_private_key(path, size));
+}
+
+void warn_of_secrets(const FileSet& files, const Diagnostics& diagnostics) {
   Strings found;
-  for (const auto& [path, item] : contents.items()) {
+  for (const auto& [path, item] : files.items()) {
     const bool is_the_users = item.entry.kind == EntryKind::data && !item.source.path.empty() &&
                               item.entry.reason != Reason::python &&
                               item.entry.reason != Reason::tool;
-    if (is_the_users && item.entry.size > 0 &&
-        (has_secret_name(path) || has_secret_name(item.source.path) || holds_private_key(item)))
+    if (is_the_users && (looks_secret(item.source.path, item.entry.size) ||
+                         (item.entry.size > 0 && has_secret_name(path))))
       found.push_back(shown_path(item.source.path));
   }
   if (found.empty()) return;
-  notes.warnings.push_back(sformat(
+  diagnostics.warn(sformat(
       "whoever gets the bundle can read what may be a secret: {}; leave it out with --exclude, "
       "unless the tests need it",
       some_of(found, 12)));

@@ -1,15 +1,21 @@
 #include "files/walker.hpp"
 
+#include <algorithm>
+#include <utility>
+
 #include "base/error.hpp"
 #include "base/files.hpp"
 #include "base/format.hpp"
 #include "base/path.hpp"
 #include "bundle/layout.hpp"
-#include "gpu/driver.hpp"
-#include "sources/pytest/python_uses.hpp"
+#include "files/secrets.hpp"
+#include "gpu/known_libraries.hpp"
+#include "options/values.hpp"
 
 namespace kpack {
 namespace {
+
+using Content = FileFacts::Content;
 
 // A link to one of these means the target's own.
 bool is_of_the_kernel(std::string_view path) {
@@ -17,154 +23,212 @@ bool is_of_the_kernel(std::string_view path) {
          is_within(path, "/sys");
 }
 
+// A folder on the way to a root counts as named, as kpack-build/ does for a tree that kpack built.
+std::set<std::string> named_paths(const Sources& sources) {
+  std::set<std::string> named = paths_named_by_tests(sources);
+  for (const Root& root : sources.roots) {
+    if (root.is_tree()) named.insert(join_path(root.location, "."));
+  }
+  return named;
+}
+
+bool leads_to_any(const std::string& path, const std::set<std::string>& named) {
+  const auto below = named.lower_bound(path + "/");
+  return named.contains(path) || (below != named.end() && is_within(*below, path));
+}
+
 }  // namespace
 
-Walker::Walker(const PackOptions& options, FileSet& contents, ElfFiles& elf_files, Notes& notes)
+Walker::Walker(const Options& options, const Sources& sources, const Diagnostics& diagnostics,
+               FileSet& files)
     : options_(options),
-      contents_(contents),
-      elf_files_(elf_files),
-      notes_(notes),
+      sources_(sources),
+      diagnostics_(diagnostics),
+      files_(files),
+      host_libraries_(host_library_globs(options)),
+      named_(named_paths(sources)),
       output_(try_real_path(options.output).value_or("")) {}
 
-void Walker::add(const std::string& typed, const std::string& destination, Reason reason) {
-  const Node node{real_path(typed), destination, normal_path(typed), reason,
-                  real_path(parent_of(absolute_path(typed)))};
+void Walker::add(const Root& root, const BundlePath& place, Reason reason) {
+  const Node node{&root,
+                  reason,
+                  real_path(root.path),
+                  place,
+                  normal_path(root.path),
+                  real_path(parent_of(absolute_path(root.path))),
+                  {.root = root.kind}};
+  walked_.push_back(node.source);
   if (is_folder(node.source)) return add_folder(node);
   if (is_file(node.source)) return add_file(node);
-  throw Error(sformat("{} is neither a file nor a folder", typed), "name one that is");
+  throw Error(sformat("{} is neither a file nor a folder", root.path), "name one that is");
 }
 
 void Walker::finish() {
+  has_references_ = true;
+  std::set<std::string> paths;
+  for (const Node& node : doubtful_) paths.insert(node.source);
+  const References references =
+      paths.empty() ? References{}
+                    : find_references(sources_, options_.environment, walked_, paths);
+  for (Node& node : std::exchange(doubtful_, {})) {
+    // A credential comes only if a test asks for it by name.
+    node.facts.is_referenced =
+        references.by_name.contains(node.source) ||
+        (node.facts.content != Content::credential && references.by_ability.contains(node.source));
+    add_file(std::move(node));
+  }
   for (; !links_.empty(); links_.pop_front()) add_link(links_.front());
 }
 
-void Walker::warn_of_unused_patterns() {
-  for (const auto& pattern : options_.excludes) {
-    if (used_patterns_.contains(pattern)) continue;
-    notes_.warnings.push_back(
-        sformat("--exclude {} matches no file among the tests, data and kernels; for a library, "
-                "use --host-lib",
-                shell_quote(pattern)));
-  }
-}
-
 void Walker::add_folder(const Node& folder) {
-  contents_.add_folder(folder.destination, {folder.reason}, folder.source);
+  files_.add_folder(folder.place, {folder.reason}, folder.source);
+  const bool is_top = folder.typed == normal_path(folder.root->path);
   for (const auto& name : list_folder(folder.source)) {
-    add_child({join_path(folder.source, name), join_path(folder.destination, name),
-               normal_path(join_path(folder.typed, name)), folder.reason, folder.source,
+    const std::string source = join_path(folder.source, name);
+    const FileFacts facts{.root = folder.facts.root,
+                          .is_hidden = folder.facts.is_hidden ||
+                                       (name.starts_with('.') && (is_top || is_folder(source))),
+                          .is_imported = !sources_.not_imported.contains(source),
+                          .is_named = leads_to_any(source, named_),
+                          .in_named_folder = folder.facts.in_named_folder ||
+                                             (!is_top && named_.contains(folder.source))};
+    add_child({folder.root, folder.reason, source, BundlePath(join_path(folder.place, name)),
+               normal_path(join_path(folder.typed, name)), folder.source, facts,
                folder.behind_link});
   }
 }
 
-void Walker::add_child(const Node& node) {
-  if (is_excluded(node)) {
-    omitted_.insert(node.source);
-    return;
-  }
-  if (node.reason == Reason::project && passed_over_.contains(node.source)) return;
+void Walker::add_child(Node node) {
   const auto status = link_status_of(node.source);
   if (!status) throw os_error("read", node.typed);
-  const std::string name = name_of(node.source);
-  if (name == ".git" || (name == "CMakeFiles" && S_ISDIR(status->st_mode))) {
-    return leave_out(node, "");
+  FileFacts& facts = node.facts;
+  facts.is_excluded = is_excluded(node);
+  if (S_ISDIR(status->st_mode)) {
+    facts.content = Content::folder;
+    facts.tool_kind = tool_folder_kind(node.source);
+    facts.is_bytecode = name_of(node.source) == "__pycache__";
+  } else if (!S_ISREG(status->st_mode) && !S_ISLNK(status->st_mode)) {
+    facts.content = Content::special;
   }
-  if (S_ISDIR(status->st_mode) && node.reason != Reason::data && is_python_clutter(node.source)) {
-    return name == "__pycache__" || name.ends_with("_cache")
-               ? void()
-               : leave_out(node, "a Python environment");
-  }
-  if (S_ISLNK(status->st_mode)) return links_.push_back(node);
+  if (name_of(node.source) == ".git")
+    facts.tool_kind = OmissionRule::version_control;  // A submodule's is a file.
+  if (node.root->is_state && node.root->is_state(node.source))
+    facts.tool_kind = OmissionRule::build_state;
+  if (const auto rule = rule_for(facts)) return leave_out(node, *rule);
 
+  // A build tree within the source tree is walked as a root of its own.
+  const auto is_this_tree = [&](const Root& root) {
+    return root.is_tree() && root.path == node.source && root.location == node.source;
+  };
+  if (node.root->is_tree() && !node.behind_link &&
+      std::ranges::any_of(sources_.roots, is_this_tree))
+    return;
+  walked_.push_back(node.source);
+  if (S_ISLNK(status->st_mode)) return links_.push_back(std::move(node));
   // A link to a folder above the tests leads back to them.
-  const auto place = contents_.place_of(node.source);
-  if (place && node.behind_link) return link_to(node, *place);
+  const auto place = node.behind_link ? files_.place_of(node.source) : std::nullopt;
+  if (place) return link_to(node, *place);
   if (S_ISDIR(status->st_mode)) return add_folder(node);
-  if (S_ISREG(status->st_mode)) return add_file(node);
-  leave_out(node, "not a regular file");
+  add_file(std::move(node));
 }
 
-void Walker::add_file(const Node& node) {
-  // What --data names again among the tests stays what it was.
-  const Item* there = contents_.find(node.destination);
-  if (there != nullptr && there->source.path == node.source) return;
-  const auto& before = options_.traced.there_before;
-  if (!before.empty() && !before.contains(node.source))
-    return static_cast<void>(omitted_.insert(node.source));
-  const bool among_tests = node.reason == Reason::tests;
-  FileInfo facts = examine_file(node.source, among_tests, elf_files_);
-  // An earlier bundle is left out silently, so that packing again gives the same as the first time.
+Content Walker::content_of(const Node& node, const FileInfo& info) {
+  if (info.is_bundle) return Content::bundle;
+  if (info.is_object) return Content::object;
+  for (const auto& name : info.kind == EntryKind::library
+                              ? Strings{name_of(node.place), info.elf->soname}
+                              : Strings{}) {
+    if (is_driver_library(name)) return Content::driver;
+    if (!matches_any(host_libraries_, name)) continue;
+    files_.left_to_host.push_back(name);
+    return Content::host_library;
+  }
+  if (info.elf != nullptr) return Content::binary;
+  const bool is_secret =
+      node.facts.is_hidden && looks_secret(node.source, Fd::open(node.source).size());
+  return is_secret ? Content::credential : Content::other;
+}
+
+void Walker::add_file(Node node) {
+  // What a second root names again stays what it was. A program that kpack built from loose sources
+  // replaces an old build beside those sources.
+  const Item* there = files_.find(node.place);
+  if (there != nullptr && (there->source.path == node.source ||
+                           (node.root->is_tree() && there->entry.kind == EntryKind::program)))
+    return;
+
+  FileInfo info = examine_file(node.source, node.reason == Reason::tests, *sources_.elf_files);
+  // The earlier output is not even recorded, so that packing again gives the same bytes.
   if (node.source == output_) {
-    if (facts.is_bundle) return static_cast<void>(omitted_.insert(node.source));
+    if (info.is_bundle) return static_cast<void>(barred_.insert(node.source));
     throw Error(sformat("the output {} is one of the files to pack", options_.output),
                 "choose another name with -o, or leave that file out with --exclude");
   }
-  if (facts.is_bundle && among_tests) return leave_out(node, "a bundle");
-  if (facts.kind == EntryKind::library) {
-    for (const auto& name : {name_of(node.destination), facts.elf->soname}) {
-      if (is_driver_library(name)) return leave_out(node, "the GPU driver");
-      if (matches_any(options_.host_libraries, name)) {
-        left_to_host_.push_back(name);
-        return leave_out(node, "--host-lib");
-      }
-    }
+  node.facts.content = content_of(node, info);
+  if (const auto rule = rule_for(node.facts)) {
+    FileFacts if_referenced = node.facts;
+    if_referenced.is_referenced = true;
+    if (has_references_ || rule_for(if_referenced)) return leave_out(node, *rule);
+    return doubtful_.push_back(std::move(node));
   }
-  contents_.add_file(node.destination, node.source, facts.kind, {node.reason});
-  if (facts.elf != nullptr || facts.can_run() || !facts.obstacle.empty()) {
-    facts.folder = node.folder;
-    facts_[node.destination] = std::move(facts);
+  files_.add_file(node.place, node.source, info.kind, {node.reason});
+  if (info.elf != nullptr || info.can_run() || !info.obstacle.empty()) {
+    info.folder = node.folder;
+    files_.info[node.place] = std::move(info);
   }
+}
+
+// A link into a tool's folder, as git-annex makes into .git, stands for data. A link to the folder
+// itself does not.
+bool Walker::is_left_out(const std::string& real, const Node& link) const {
+  for (std::string path = real; path.size() > 1; path = parent_of(path)) {
+    if (barred_.contains(path)) return true;
+  }
+  return link.root->is_tree() && left_in_trees_.contains(real);
 }
 
 void Walker::add_link(const Node& link) {
   const std::string text = read_link(link.source).value_or("");
-  const auto real = try_real_path(elf_files_.sysroot().resolve(link.source));
-  if (!real || is_of_the_kernel(*real) || is_of_the_kernel(text)) {
-    if (!real) {
-      notes_.warnings.push_back(
-          sformat("{} is a link to {}, which is not there", link.typed, text));
-    }
-    return contents_.add_link(link.destination, text, {link.reason});
-  }
-  if (const auto place = contents_.place_of(*real)) return link_to(link, *place);
-  // As a link to compile_commands.json, or to the build folder of another configuration.
-  if (link.reason == Reason::project && passed_over_.contains(*real) &&
-      (is_folder(*real) || name_of(*real) == "compile_commands.json"))
-    return;
-  for (std::string path = *real; path.size() > 1; path = parent_of(path)) {
-    if (omitted_.contains(path)) return leave_out(link, "a link to what is left out");
-  }
+  const auto real = try_real_path(sources_.elf_files->sysroot().resolve(link.source));
+  if (!real) diagnostics_.warn(sformat("{} is a link to {}, which is not there", link.typed, text));
+  if (!real || is_of_the_kernel(*real) || is_of_the_kernel(text))
+    return files_.add_link(link.place, text, {link.reason});
+  if (const auto place = files_.place_of(*real)) return link_to(link, *place);
+  if (is_left_out(*real, link)) return leave_out(link, OmissionRule::link_to_omitted);
 
-  const Node target{*real, link.destination, link.typed, link.reason, link.folder, true};
+  Node target = link;
+  target.source = *real;
+  target.behind_link = true;
+  // What lies outside the tree is not the build's product.
+  if (target.facts.root == Root::Kind::build_tree) target.facts.root = Root::Kind::source_tree;
   if (is_folder(*real)) return add_folder(target);
-  if (is_file(*real)) return add_file(target);
-  leave_out(link, "not a regular file");
+  if (is_file(*real)) return add_file(std::move(target));
+  leave_out(link, OmissionRule::special_file);
 }
 
-void Walker::link_to(const Node& node, const std::string& place) {
-  contents_.add_link(node.destination, relative_path(place, parent_of(node.destination)),
-                     {node.reason});
+void Walker::link_to(const Node& node, const BundlePath& place) {
+  files_.add_link(node.place, relative_path(place, parent_of(node.place)), {node.reason});
 }
 
 bool Walker::is_excluded(const Node& node) {
-  const Strings spellings{name_of(node.destination), layout::inner_path(node.destination),
-                          node.typed};
+  const Strings spellings{name_of(node.place), layout::inner_path(node.place), node.typed};
   bool excluded = false;
   for (const auto& pattern : options_.excludes) {
     const std::string glob = normal_path(pattern);
     for (const auto& spelling : spellings) {
       // "**/name" means a name at any depth, the top included.
       if (!matches_glob(glob, glob.starts_with("**/") ? "/" + spelling : spelling)) continue;
-      used_patterns_.insert(pattern);
+      used_excludes_.insert(pattern);
       excluded = true;
     }
   }
   return excluded;
 }
 
-void Walker::leave_out(const Node& node, std::string_view why) {
-  omitted_.insert(node.source);
-  notes_.left_out.push_back(why.empty() ? node.typed : sformat("{} ({})", node.typed, why));
+void Walker::leave_out(const Node& node, OmissionRule rule) {
+  const bool may_be_linked_into = node.reason == Reason::project && rule != OmissionRule::excluded;
+  (may_be_linked_into ? left_in_trees_ : barred_).insert(node.source);
+  files_.omissions.emplace(node.place, rule);
 }
 
 }  // namespace kpack

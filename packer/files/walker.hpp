@@ -1,66 +1,72 @@
 #pragma once
 
 #include <deque>
-#include <map>
 #include <set>
 #include <string>
+#include <vector>
 
-#include "model/file_info.hpp"
-#include "model/file_set.hpp"
-#include "sources/pack_options.hpp"
+#include "files/references.hpp"
+#include "files/rules.hpp"
+#include "model/diagnostics.hpp"
+#include "model/sources.hpp"
+#include "options/options.hpp"
 
 namespace kpack {
 
-// Copies folders and files into the contents, in their layout.
+// Reads the roots from the disk, asks rules.hpp about each file, and fills a FileSet.
 //
-// A link to something that is packed stays a link. A link to anything else would dangle on the
-// target, so what it leads to is packed in its place. Only after all inputs is it known which is
-// which, so links wait for finish().
+// Two kinds of file must wait until every root has been walked. A build's program comes only if a
+// test refers to it, perhaps through a file that is walked later. And a link stays a link only if
+// what it leads to is packed. Any other link would dangle on the target, so what it leads to is
+// packed in its place.
 class Walker {
  public:
-  Walker(const PackOptions& options, FileSet& contents, ElfFiles& elf_files, Notes& notes);
+  Walker(const Options& options, const Sources& sources, const Diagnostics& diagnostics,
+         FileSet& files);
 
-  // `typed` is the path as the user gave it. Patterns apply only to what lies below it.
-  void add(const std::string& typed, const std::string& destination, Reason reason);
-  // These real paths are left out, without a word, of the folders that are added.
-  void pass_over(std::set<std::string> paths) { passed_over_.merge(paths); }
+  // --exclude applies only to what lies below the root.
+  void add(const Root& root, const BundlePath& place, Reason reason);
+  // Settles the files and the links that have waited.
   void finish();
-  void warn_of_unused_patterns();
-
-  // Of each file that is more than plain data, by its path in the bundle.
-  [[nodiscard]] const std::map<std::string, FileInfo>& facts() const { return facts_; }
-
-  [[nodiscard]] const Strings& left_to_host() const { return left_to_host_; }
+  [[nodiscard]] const std::set<std::string>& used_excludes() const { return used_excludes_; }
 
  private:
   struct Node {
-    std::string source;  // Real, but for a link's own name.
-    std::string destination;
-    std::string typed;
+    const Root* root;
     Reason reason;
-    std::string folder;  // The real one in which its name was found.
+    std::string source;  // Real, but for a link's own name.
+    BundlePath place;
+    std::string typed;
+    std::string folder;  // The real folder in which the name was found.
+    FileFacts facts;
     bool behind_link = false;
   };
 
   void add_folder(const Node& folder);
-  void add_child(const Node& node);
-  void add_file(const Node& node);
+  void add_child(Node node);
+  void add_file(Node node);
   void add_link(const Node& link);
-  void link_to(const Node& node, const std::string& place);
+  void link_to(const Node& node, const BundlePath& place);
+  [[nodiscard]] bool is_left_out(const std::string& real, const Node& link) const;
+  FileFacts::Content content_of(const Node& node, const FileInfo& info);
   bool is_excluded(const Node& node);
-  void leave_out(const Node& node, std::string_view why);
+  void leave_out(const Node& node, OmissionRule rule);
 
-  const PackOptions& options_;
-  FileSet& contents_;
-  ElfFiles& elf_files_;
-  Notes& notes_;
-  std::string output_;
+  const Options& options_;
+  const Sources& sources_;
+  const Diagnostics& diagnostics_;
+  FileSet& files_;
+  const Strings host_libraries_;
+  const std::set<std::string> named_;
+  const std::string output_;
+
   std::deque<Node> links_;
-  std::set<std::string> omitted_;  // Sources that no link may bring back.
-  std::set<std::string> passed_over_;
-  std::set<std::string> used_patterns_;
-  Strings left_to_host_;
-  std::map<std::string, FileInfo> facts_;
+  std::vector<Node> doubtful_;
+  Strings walked_;
+  bool has_references_ = false;
+  std::set<std::string> barred_;  // No link may bring these back, or anything below them.
+  std::set<std::string> left_in_trees_;
+  std::set<std::string> used_excludes_;
 };
 
 }  // namespace kpack

@@ -61,21 +61,6 @@ void read_device_code(const std::string& path, FoundCode& found) {
   if (!is_text || has_device_code_name(name)) throw Error("it is of no known format");
 }
 
-const FoundCode& Inventory::read(const std::string& path) {
-  const auto [file, is_new] = files_.try_emplace(path);
-  if (!is_new) return file->second;
-  try {
-    read_device_code(path, file->second);
-  } catch (const Error& error) {
-    file->second.code.parts.clear();
-    notes_.warnings.push_back(
-        sformat("cannot read the device code of {}: {}; it is packed as it is, and not checked "
-                "against any GPU",
-                shown_path(path), error.what()));
-  }
-  return file->second;
-}
-
 std::vector<CodeArchive> code_archives_of(const std::string& path, const VendorPacking& vendor) {
   if (vendor.code_archives == nullptr) return {};
   const Fd file = Fd::open(path);

@@ -14,13 +14,13 @@ namespace {
 class SideFileCollector {
  public:
   SideFileCollector(const std::string& entry, const ArchitectureRules& names,
-                    const Strings& architectures, const Sysroot& sysroot, FileSet& contents)
+                    const Strings& architectures, const Sysroot& sysroot, FileSet& files)
       : entry_(entry),
-        folder_(parent_of(contents.find(entry)->source.path)),
+        folder_(parent_of(files.find(entry)->source.path)),
         names_(names),
         architectures_(architectures),
         sysroot_(sysroot),
-        contents_(contents) {}
+        files_(files) {}
 
   // Adds the archives that the binary's own device code was moved to, and returns their targets.
   Strings add_archives(const std::vector<CodeArchive>& archives) {
@@ -77,8 +77,9 @@ class SideFileCollector {
     kept_any |= is_wanted && contains(inner, names_.prefixes.front());
     if (!is_wanted) {
       left_some_out = true;
-    } else if (is_file(path) && contents_.find(place) == nullptr) {
-      contents_.add_file(place, real_path(path), EntryKind::data, {Reason::companion, entry_});
+    } else if (is_file(path) && files_.find(place) == nullptr) {
+      files_.add_file(BundlePath(place), real_path(path), EntryKind::data,
+                      {Reason::companion, entry_});
     } else if (is_folder(path) && depth < deepest) {
       for (const auto& name : list_folder(path)) {
         add_tree(join_path(path, name), join_path(place, name), join_path(inner, name), depth + 1);
@@ -91,34 +92,33 @@ class SideFileCollector {
   const ArchitectureRules& names_;
   const Strings& architectures_;
   const Sysroot& sysroot_;
-  FileSet& contents_;
+  FileSet& files_;
 };
 
 }  // namespace
 
 SideFiles add_side_files(const std::string& entry, const std::string& soname,
-                         const Strings& architectures, const Sysroot& sysroot, FileSet& contents,
-                         Notes& notes) {
-  const std::string source = contents.find(entry)->source.path;
-  SideFiles files;
+                         const Strings& architectures, const Sysroot& sysroot, FileSet& files,
+                         const Logger& warn) {
+  const std::string source = files.find(entry)->source.path;
+  SideFiles side;
   for (const VendorPacking& vendor : vendor_packings()) {
     SideFileCollector collector(entry, find_vendor(vendor.platform)->architectures, architectures,
-                                sysroot, contents);
+                                sysroot, files);
     try {
       for (auto& target : collector.add_archives(code_archives_of(source, vendor)))
-        files.targets.push_back(std::move(target));
+        side.targets.push_back(std::move(target));
       for (const SideFileRule& rule : vendor.side_files) {
         if (matches_glob(rule.owner, soname)) collector.add_folders(rule);
       }
       if (collector.left_some_out && !collector.kept_any)
         throw Error("it has none for the architectures of --arch");
     } catch (const Error& error) {
-      notes.warnings.push_back(
-          sformat("{} may lack its kernels: {}", shown_path(source), error.what()));
+      warn(sformat("{} may lack its kernels: {}", shown_path(source), error.what()));
     }
-    files.left_some_out |= collector.left_some_out;
+    side.left_some_out |= collector.left_some_out;
   }
-  return files;
+  return side;
 }
 
 }  // namespace kpack

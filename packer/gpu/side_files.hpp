@@ -3,9 +3,9 @@
 
 #include <string>
 
+#include "model/diagnostics.hpp"
 #include "model/file_set.hpp"
 #include "model/sysroot.hpp"
-#include "sources/pack_options.hpp"
 
 namespace kpack {
 
@@ -15,9 +15,9 @@ struct SideFiles {
   Strings targets;  // The targets of the archives that the binary's device code was moved to.
 };
 
-// Adds the side files of `entry`, which is in `contents` already. Missing files get a warning.
+// Adds the side files of `entry`, which is in `files` already. Missing files get a warning.
 SideFiles add_side_files(const std::string& entry, const std::string& soname,
-                         const Strings& architectures, const Sysroot& sysroot, FileSet& contents,
-                         Notes& notes);
+                         const Strings& architectures, const Sysroot& sysroot, FileSet& files,
+                         const Logger& warn);
 
 }  // namespace kpack

@@ -47,7 +47,7 @@ std::optional<std::string> Bindings::path_of(const std::string& name) const {
 
 bool Bindings::agree(const std::vector<Binding>& answers) const {
   return std::all_of(answers.begin(), answers.end(), [&](const Binding& answer) {
-    return contents_.follow(answer.path) == contents_.follow(answers.front().path);
+    return files_.follow(answer.path) == files_.follow(answers.front().path);
   });
 }
 

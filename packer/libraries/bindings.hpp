@@ -13,10 +13,10 @@ namespace kpack {
 
 class Bindings {
  public:
-  explicit Bindings(const FileSet& contents) : contents_(contents) {}
+  explicit Bindings(const FileSet& files) : files_(files) {}
 
-  // With no requester the answer is final, as for what is loaded at the start. Otherwise it counts
-  // for that requester, and for all if no other gets another file.
+  // A binding with no requester is final, as for what is loaded at the start. Any other counts for
+  // its requester, and for every object if no other requester gets another file.
   void add(Binding binding);
   // Further ways in which dlopen may ask for the library at `source`, which is packed at `path`.
   void add_spellings(const std::string& source, const std::string& path);
@@ -28,7 +28,7 @@ class Bindings {
  private:
   [[nodiscard]] bool agree(const std::vector<Binding>& answers) const;
 
-  const FileSet& contents_;
+  const FileSet& files_;
   std::map<std::string, std::vector<Binding>> answers_;
   std::map<std::string, std::vector<Binding>> spellings_;
 };

@@ -4,7 +4,7 @@
 #include "base/files.hpp"
 #include "base/format.hpp"
 #include "base/path.hpp"
-#include "gpu/driver.hpp"
+#include "gpu/known_libraries.hpp"
 
 namespace kpack {
 namespace {
@@ -15,7 +15,7 @@ void refuse_driver(const std::string& name, const std::string& path) {
               "leave it out: the target's own copy is used, since it must match the kernel there");
 }
 
-void add_file(const std::string& path, ElfFiles& elf_files, LibFlags& flags) {
+void add_file(const std::string& path, const ElfFiles& elf_files, LibFlags& flags) {
   const ElfFile* elf = is_file(path) ? &elf_files.read(path) : nullptr;
   if (elf == nullptr || elf->type != ElfFile::Type::library || elf->is_foreign) {
     throw Error(sformat("--lib {} is not a shared library for {}", path, elf_files.cpu().name),
@@ -35,7 +35,7 @@ void add_file(const std::string& path, ElfFiles& elf_files, LibFlags& flags) {
 
 }  // namespace
 
-LibFlags read_lib_flags(const Strings& values, ElfFiles& elf_files) {
+LibFlags read_lib_flags(const Strings& values, const ElfFiles& elf_files) {
   LibFlags flags;
   for (const auto& typed : values) {
     const std::string whole = absolute_path(typed);

@@ -15,6 +15,6 @@ struct LibFlags {
   Strings names;                             // To find as dlopen would, and pack.
 };
 
-LibFlags read_lib_flags(const Strings& values, ElfFiles& elf_files);
+LibFlags read_lib_flags(const Strings& values, const ElfFiles& elf_files);
 
 }  // namespace kpack

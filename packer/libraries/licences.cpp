@@ -80,9 +80,11 @@ Strings texts_for(const ElfFile& library, const Sysroot& sysroot) {
 
 }  // namespace
 
-void add_licences(ElfFiles& elf_files, FileSet& contents) {
+void add_licences(const ElfFiles& elf_files, FileSet& files) {
   std::map<std::string, std::string> owners;  // From each licence file to its library's entry.
-  for (const auto& [path, item] : contents.items()) {
+  for (const Item* file : files.all()) {
+    const Item& item = *file;
+    const std::string& path = item.entry.path;
     if (item.entry.kind != EntryKind::library || !is_within(path, layout::system) ||
         item.entry.reason == Reason::locale) {
       continue;
@@ -98,7 +100,8 @@ void add_licences(ElfFiles& elf_files, FileSet& contents) {
     }
   }
   for (const auto& [text, owner] : owners) {
-    contents.add_file(layout::licences + text, text, EntryKind::data, {Reason::licence, owner});
+    files.add_file(BundlePath(layout::licences + text), text, EntryKind::data,
+                   {Reason::licence, owner});
   }
 }
 

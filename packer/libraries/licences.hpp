@@ -6,6 +6,6 @@
 namespace kpack {
 
 // Adds the licence texts that were installed with the packed libraries.
-void add_licences(ElfFiles& elf_files, FileSet& contents);
+void add_licences(const ElfFiles& elf_files, FileSet& files);
 
 }  // namespace kpack

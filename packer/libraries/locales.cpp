@@ -14,13 +14,13 @@ namespace {
 
 constexpr std::size_t few_locales = 8;  // Each takes about 3 MB.
 
-void add_tree(const std::string& source, const std::string& path, const Provenance& origin,
-              FileSet& contents) {
+void add_tree(const std::string& source, const BundlePath& path, const Provenance& origin,
+              FileSet& files) {
   for (const auto& name : list_folder(source)) {
     const std::string child = join_path(source, name);
-    if (is_folder(child)) add_tree(child, join_path(path, name), origin, contents);
+    if (is_folder(child)) add_tree(child, path / name, origin, files);
     if (is_file(child)) {
-      contents.add_file(join_path(path, name), real_path(child), EntryKind::data, origin);
+      files.add_file(path / name, real_path(child), EntryKind::data, origin);
     }
   }
 }
@@ -66,8 +66,8 @@ std::map<std::string, ArchiveRecord> read_archive(const std::string& archive_pat
 }
 
 void add_from_archive(const std::string& archive_path, const ArchiveRecord& record,
-                      const std::string& path, const Provenance& origin, FileSet& contents) {
-  constexpr std::array<std::string_view, 13> files{"LC_CTYPE",
+                      const BundlePath& path, const Provenance& origin, FileSet& files) {
+  constexpr std::array<std::string_view, 13> names{"LC_CTYPE",
                                                    "LC_NUMERIC",
                                                    "LC_TIME",
                                                    "LC_COLLATE",
@@ -80,35 +80,33 @@ void add_from_archive(const std::string& archive_path, const ArchiveRecord& reco
                                                    "LC_TELEPHONE",
                                                    "LC_MEASUREMENT",
                                                    "LC_IDENTIFICATION"};
-  for (std::size_t i = 0; i < files.size(); ++i) {
-    if (files.at(i).empty()) continue;
-    Item& item =
-        contents.add_file(join_path(path, files.at(i)), archive_path, EntryKind::data, origin);
-    item.source.offset = record.parts.at(i).offset;
-    item.entry.size = record.parts.at(i).size;
+  for (std::size_t i = 0; i < names.size(); ++i) {
+    if (names.at(i).empty()) continue;
+    files.add_file(path / names.at(i), archive_path, EntryKind::data, origin,
+                   ElfFile::Extent{record.parts.at(i).offset, record.parts.at(i).size});
   }
 }
 
 }  // namespace
 
 std::string add_gconv(const std::string& libc, const Sysroot& sysroot, const Provenance& origin,
-                      FileSet& contents) {
+                      FileSet& files) {
   const std::string folder = sysroot.inner(parent_of(real_path(libc)));
   // Where /usr is not merged, libc is in /lib64 and its modules are in /usr/lib64.
   for (const auto& candidate :
        {folder, "/usr" + folder, parent_of(folder) + "/usr/" + name_of(folder)}) {
     const auto source = try_real_path(sysroot.locate(normal_path(candidate + "/gconv")));
     if (!source) continue;
-    std::string path = layout::system + *source;
-    if (contents.find(path) == nullptr) add_tree(*source, path, origin, contents);
+    const BundlePath path(layout::system + *source);
+    if (files.find(path) == nullptr) add_tree(*source, path, origin, files);
     return path;
   }
   return {};
 }
 
-void add_locales(const Sysroot& sysroot, const Provenance& origin, FileSet& contents) {
-  if (contents.find(layout::locales) != nullptr) return;
-  contents.add_folder(layout::locales);
+void add_locales(const Sysroot& sysroot, const Provenance& origin, FileSet& files) {
+  if (files.find(layout::locales) != nullptr) return;
+  files.add_folder(BundlePath(layout::locales));
   const std::string locale_folder = sysroot.locate("/usr/lib/locale");
   const std::string archive = sysroot.locate("/usr/lib/locale/locale-archive");
   const auto archived = read_archive(archive);
@@ -122,11 +120,11 @@ void add_locales(const Sysroot& sysroot, const Provenance& origin, FileSet& cont
   };
   for (const auto& [name, record] : archived) {
     if (wanted(name))
-      add_from_archive(archive, record, join_path(layout::locales, name), origin, contents);
+      add_from_archive(archive, record, BundlePath(layout::locales) / name, origin, files);
   }
   for (const auto& name : loose) {
     if (wanted(name)) {
-      add_tree(join_path(locale_folder, name), join_path(layout::locales, name), origin, contents);
+      add_tree(join_path(locale_folder, name), BundlePath(layout::locales) / name, origin, files);
     }
   }
 }

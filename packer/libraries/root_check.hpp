@@ -1,5 +1,5 @@
-// A program that runs in place shows by that that its libraries fit. With another root, nothing
-// does.
+// A program that runs in place thereby shows that its libraries fit. With --sysroot the program has
+// not run, so the fit must be checked.
 #pragma once
 
 #include <deque>

@@ -27,12 +27,11 @@ std::string put_token(std::string text, const std::string& name, const std::stri
 
 }  // namespace
 
-LibrarySearch::LibrarySearch(Strings folders, std::string library_path, const ElfFiles& files)
+LibrarySearch::LibrarySearch(Strings folders, const ElfFiles& files)
     : cpu_(files.cpu()),
       sysroot_(files.sysroot()),
       system_(system_library_folders(cpu_)),
       folders_(std::move(folders)),
-      library_path_(std::move(library_path)),
       cache_(read_ld_cache(sysroot_.locate(ld_cache_path))) {}
 
 // A relative path starts at the current folder. That is the program's own when it runs as a suite,
@@ -67,7 +66,7 @@ Strings LibrarySearch::rpath_folders(const Loaded& requester) const {
 Strings LibrarySearch::own_folders(const Loaded& requester) const {
   Strings folders = rpath_folders(requester);
   folders.insert(folders.end(), folders_.begin(), folders_.end());
-  expand_list(library_path_, ":;", requester.program(), folders);
+  expand_list(library_path, ":;", requester.program(), folders);
   expand_list(requester.elf->runpath.value_or(""), ":", requester, folders);
   return folders;
 }

@@ -10,13 +10,13 @@
 
 namespace kpack {
 
-// A program or library in a process that we only imagine.
+// A program or a library in the process whose loading is being simulated.
 struct Loaded {
   const ElfFile* elf = nullptr;
   std::string origin;              // $ORIGIN.
-  const Loaded* parent = nullptr;  // What made it load. Null for the program.
-  std::string entry;               // Its path in the bundle.
-  bool is_opened = false;          // By dlopen, and not for a DT_NEEDED.
+  const Loaded* parent = nullptr;  // The object that loaded this one. Null for the program.
+  std::string entry;               // The path in the bundle.
+  bool is_opened = false;          // Loaded by dlopen, and not for a DT_NEEDED.
 
   [[nodiscard]] const Loaded& program() const {
     return parent != nullptr ? parent->program() : *this;
@@ -26,15 +26,17 @@ struct Loaded {
 class LibrarySearch {
  public:
   // `folders` are searched just before LD_LIBRARY_PATH.
-  LibrarySearch(Strings folders, std::string library_path, const ElfFiles& files);
+  LibrarySearch(Strings folders, const ElfFiles& files);
 
-  // An absolute path, with its links unresolved.
+  std::string library_path;  // The value of LD_LIBRARY_PATH.
+
+  // The absolute path at which `requester` would find `name`, with its links unresolved.
   std::optional<std::string> find(const std::string& name, const Loaded& requester);
-  // Those that come before LD_LIBRARY_PATH.
+  // The folders that are searched before LD_LIBRARY_PATH.
   [[nodiscard]] Strings rpath_folders(const Loaded& requester) const;
-  // All those that come before ld.so.cache.
+  // All the folders that are searched before ld.so.cache.
   [[nodiscard]] Strings own_folders(const Loaded& requester) const;
-  // For an error.
+  // Where find() looks, for the message when it finds nothing.
   [[nodiscard]] Strings places_searched(const std::string& name, const Loaded& requester) const;
 
  private:
@@ -47,7 +49,6 @@ class LibrarySearch {
   const Sysroot& sysroot_;
   Strings system_;
   Strings folders_;
-  std::string library_path_;
   std::string cache_;
   std::map<std::string, bool> loadable_;
 };

@@ -6,9 +6,9 @@
 namespace kpack {
 namespace {
 
-class Graph {
+class FamilyGraph {
  public:
-  Graph(const std::deque<Loaded>& process, const std::set<std::string>& ours) : ours_(ours) {
+  FamilyGraph(const std::deque<Loaded>& process, const std::set<std::string>& ours) : ours_(ours) {
     for (const Loaded& object : process) {
       by_name_.emplace(object.elf->soname, &object);
       by_name_.emplace(name_of(object.entry), &object);
@@ -19,13 +19,13 @@ class Graph {
 
   // The families on whose behalf each entry is loaded. "" stands for the tests themselves.
   std::map<std::string, std::set<std::string>> users;
-  std::set<std::string> doors;  // The entries by which a family is reached from outside it.
+  std::set<std::string> entry_points;  // The entries by which a family is reached from outside it.
 
  private:
   void walk(const Loaded& object, std::string family) {
     const std::string own(ours_.contains(object.entry) ? "" : site_family(object.elf->soname));
     if (!own.empty() && own != family) {
-      doors.insert(object.entry);
+      entry_points.insert(object.entry);
       family = own;
     }
     if (!users[object.entry].insert(family).second) return;
@@ -47,16 +47,16 @@ class Graph {
 
 void mark_site_libraries(const std::deque<Loaded>& process, const std::set<std::string>& ours,
                          std::vector<Binding>& bindings) {
-  Graph graph(process, ours);
-  if (graph.doors.empty()) return;
+  FamilyGraph graph(process, ours);
+  if (graph.entry_points.empty()) return;
   for (Binding& binding : bindings) {
     const auto& users = graph.users[binding.path];
     if (binding.group != Binding::Group::ordinary || !binding.version.empty() || users.empty() ||
         users.contains("") || ours.contains(binding.path)) {
       continue;
     }
-    binding.group =
-        graph.doors.contains(binding.path) ? Binding::Group::site : Binding::Group::site_part;
+    binding.group = graph.entry_points.contains(binding.path) ? Binding::Group::site
+                                                              : Binding::Group::site_part;
     binding.families = {users.begin(), users.end()};
   }
 }

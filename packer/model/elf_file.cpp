@@ -8,6 +8,7 @@
 #include "base/format.hpp"
 #include "base/path.hpp"
 #include "elf/elf_view.hpp"
+#include "model/vendor_packing.hpp"
 
 namespace kpack {
 namespace {
@@ -34,9 +35,9 @@ std::string cpu_of(unsigned machine, bool wide) {
 }
 
 // Goes by segments, as ld.so does, so that a file without section headers is read all the same.
-class Reader {
+class ElfParser {
  public:
-  Reader(std::string_view bytes, ElfFile& facts) : file_(bytes), facts_(facts) {}
+  ElfParser(std::string_view bytes, ElfFile& facts) : file_(bytes), facts_(facts) {}
 
   void read() {
     if (is_debug_information()) return;
@@ -156,12 +157,13 @@ ElfFile parse_elf(const std::string& path, std::string_view bytes, const Cpu& cp
   ElfFile facts{.path = path, .cpu = cpu_of(machine, wide)};
   if (swapped) facts.cpu = "big-endian " + facts.cpu;
   facts.is_foreign = facts.cpu != cpu.name;
-  if (machine == EM_CUDA || machine == EM_AMDGPU || (type != ET_EXEC && type != ET_DYN)) {
+  if (type == ET_REL && !facts.is_foreign) facts.type = ElfFile::Type::object;
+  if (is_gpu_machine(static_cast<std::uint16_t>(machine)) || (type != ET_EXEC && type != ET_DYN)) {
     return facts;
   }
   if (!facts.is_foreign) {
-    Reader(bytes, facts).read();
-  } else {  // It is only to be refused, or carried as data.
+    ElfParser(bytes, facts).read();
+  } else {  // A foreign file will only be refused, or carried as data.
     facts.type = has_library_name(path) ? ElfFile::Type::library : ElfFile::Type::program;
   }
   return facts;
@@ -177,7 +179,7 @@ ElfFile read_elf(const std::string& path, const Cpu& cpu) {
   }
 }
 
-// For as long as `visit` says true.
+// Calls `visit` with one piece of the extents after another, until it returns false.
 void scan(const std::string& path, const std::vector<ElfFile::Extent>& extents,
           const std::function<bool(std::string_view)>& visit) {
   const Fd file = Fd::open(path);
@@ -214,7 +216,7 @@ void ElfFile::for_each_constant(const std::function<void(std::string_view)>& vis
   });
 }
 
-const ElfFile& ElfFiles::read(const std::string& path) {
+const ElfFile& ElfFiles::read(const std::string& path) const {
   const ElfFile*& known = by_path_[path];
   if (known == nullptr) {
     const std::string real = real_path(path);

@@ -15,8 +15,9 @@
 namespace kpack {
 
 struct ElfFile {
-  // `other` covers objects, cores, separate debug information and GPU code.
-  enum class Type { program, library, other };
+  // `object` is for the bundle's CPU. `other` covers cores, separate debug information and GPU
+  // code.
+  enum class Type { program, library, object, other };
   struct Extent {
     std::uint64_t offset = 0;
     std::uint64_t size = 0;
@@ -25,32 +26,32 @@ struct ElfFile {
   std::string path;  // Real.
   Type type = Type::other;
   std::string cpu;
-  bool is_foreign = true;  // For another CPU than the bundle. Nothing below is known then.
+  bool is_foreign = true;  // Built for another CPU than the bundle's. No later field is read.
   std::string interpreter;
   std::string soname;
   Strings needed;
   std::optional<std::string> rpath;
   std::optional<std::string> runpath;
   bool skips_system_folders = false;  // DF_1_NODEFLIB.
-  bool uses_locales = false;          // It imports setlocale, newlocale or iconv_open.
-  bool imports_main = false;          // Its main() is in a library.
+  bool uses_locales = false;          // Imports setlocale, newlocale or iconv_open.
+  bool imports_main = false;          // The main() is in a library.
   std::uint64_t tls_bytes = 0;
-  std::vector<Extent> texts;      // Where its constants and its dynamic names lie.
-  std::vector<Extent> constants;  // The first, and its variables' first values.
+  std::vector<Extent> texts;      // The constants, and the names for dynamic linking.
+  std::vector<Extent> constants;  // The constants, and the variables' initial values.
   std::vector<Extent> code;
 
-  // One of the marks that it holds, if any. Stripping leaves what this reads.
+  // The first of `marks` that the file contains, if any. This works on a stripped file too.
   [[nodiscard]] std::optional<std::string_view> first_text_held(
       const std::vector<std::string_view>& marks) const {
     return first_held(texts, marks);
   }
   [[nodiscard]] std::optional<std::string_view> first_held(
       const std::vector<Extent>& extents, const std::vector<std::string_view>& marks) const;
-  // In pieces, which overlap by more than a path's length.
+  // Calls `visit` with the constants, in pieces that overlap by more than a path's length.
   void for_each_constant(const std::function<void(std::string_view)>& visit) const;
 };
 
-// Reads each file once.
+// Reads ELF files for one CPU and one root, and remembers each so that every stage can ask again.
 class ElfFiles {
  public:
   explicit ElfFiles(const Cpu& cpu = own_cpu, Sysroot sysroot = {})
@@ -60,16 +61,16 @@ class ElfFiles {
   [[nodiscard]] const Sysroot& sysroot() const { return sysroot_; }
   // Whether this machine's own programs fit into the bundle.
   [[nodiscard]] bool is_for_here() const { return cpu_ == &own_cpu && sysroot_.folder().empty(); }
-  // Of those that have been read, by their real paths.
+  // The files that have been read, by their real paths.
   [[nodiscard]] const std::map<std::string, ElfFile>& all() const { return by_real_path_; }
   // Throws if the file is not a whole ELF file.
-  const ElfFile& read(const std::string& path);
+  const ElfFile& read(const std::string& path) const;
 
  private:
   const Cpu* cpu_;
   Sysroot sysroot_;
-  std::map<std::string, ElfFile> by_real_path_;
-  std::map<std::string, const ElfFile*> by_path_;
+  mutable std::map<std::string, ElfFile> by_real_path_;
+  mutable std::map<std::string, const ElfFile*> by_path_;
 };
 
 // name.so, or name.so.1.

@@ -3,12 +3,14 @@
 #include <elf.h>
 
 #include <algorithm>
+#include <array>
 
 #include "base/error.hpp"
 #include "base/files.hpp"
 #include "base/path.hpp"
 #include "bundle/trailer.hpp"
 #include "elf/library_search.hpp"
+#include "host/requirements.hpp"
 
 namespace kpack {
 namespace {
@@ -19,7 +21,8 @@ constexpr const char* not_executable = "it is not executable; chmod +x it";
 FileInfo examine_elf(const ElfFile& elf, bool executable, bool strict) {
   if (elf.type == ElfFile::Type::library && !elf.is_foreign) return {EntryKind::library, &elf};
   if (elf.type != ElfFile::Type::program) {
-    return {.obstacle =
+    return {.is_object = elf.type == ElfFile::Type::object,
+            .obstacle =
                 executable ? "it is an ELF file, but no program; chmod -x it if it is data" : ""};
   }
   if (!strict && elf.is_foreign) return {};
@@ -50,8 +53,57 @@ FileInfo examine_text(std::string_view start, bool executable) {
 
 }  // namespace
 
-bool is_script(const std::string& path) {
-  return matches_any({"*.cmake", "*.sh", "*.bash", "*.env", "*.py", "*.pl"}, path);
+bool FileInfo::is_python_script() const {
+  return !interpreter.empty() && has_python_name(interpreter_name(interpreter));
+}
+
+bool has_script_name(const std::string& path) {
+  static const Strings patterns{"*.cmake", "*.sh", "*.bash", "*.env", "*.py", "*.pl"};
+  return matches_any(patterns, path);
+}
+
+bool has_python_name(const std::string& path) {
+  return matches_any(
+      {"python", "python3", "python3.[0-9]", "python3.[0-9][0-9]", "python3.[0-9][0-9]t"},
+      name_of(path));
+}
+
+bool has_test_name(const std::string& path) {
+  static const Strings patterns{"test*", "*_test", "*_tests"};
+  const std::string name = name_of(path);
+  return matches_any(patterns, name) || matches_any(patterns, name.substr(0, name.rfind('.')));
+}
+
+std::optional<OmissionRule> tool_folder_kind(const std::string& folder) {
+  using enum OmissionRule;
+  using Row = std::pair<const char*, OmissionRule>;
+  constexpr std::array names{Row{".git", version_control}, Row{".hg", version_control},
+                             Row{".svn", version_control}, Row{"CMakeFiles", build_state},
+                             Row{"__pycache__", cache},    Row{generated_folder, other_build_tree}};
+  // CACHEDIR.TAG is the convention of https://bford.info/cachedir/, which mypy, ruff and cargo
+  // keep.
+  constexpr std::array markers{Row{"CMakeCache.txt", other_build_tree},
+                               Row{"pyvenv.cfg", virtual_environment},
+                               Row{"conda-meta", virtual_environment}, Row{"CACHEDIR.TAG", cache}};
+  for (const auto& [name, kind] : names) {
+    if (name_of(folder) == name) return kind;
+  }
+  for (const auto& [marker, kind] : markers) {
+    if (link_status_of(join_path(folder, marker))) return kind;
+  }
+  return std::nullopt;
+}
+
+Strings plain_files_below(const std::string& folder) {
+  Strings files;
+  for (auto& path : paths_matching(folder, "[!.]*")) {
+    if (is_file(path)) {
+      files.push_back(std::move(path));
+    } else if (is_folder(path) && !read_link(path) && !tool_folder_kind(path)) {
+      std::ranges::move(plain_files_below(path), std::back_inserter(files));
+    }
+  }
+  return files;
 }
 
 const Framework* framework_of(const ElfFile& elf) {
@@ -64,18 +116,19 @@ const Framework* framework_of(const ElfFile& elf) {
 const Cpu* cpu_of_program(const std::string& path) {
   if (!is_file(path)) return nullptr;
   for (const Cpu* cpu : known_cpus) {
-    ElfFiles files(*cpu);
+    const ElfFiles files(*cpu);
     if (is_loadable(path, *cpu) && examine_file(path, false, files).kind == EntryKind::program)
       return cpu;
   }
   return nullptr;
 }
 
-FileInfo examine_file(const std::string& path, bool strict, ElfFiles& elf_files) {
+FileInfo examine_file(const std::string& path, bool strict, const ElfFiles& elf_files) {
   const Fd file = Fd::open(path);
   const bool executable = (file.status().st_mode & 0111U) != 0;
   const std::string start =
       file.read_at(0, std::min<std::uint64_t>(file.size(), longest_script_line));
+  if (start.starts_with("!<arch>\n") || start.starts_with("!<thin>\n")) return {.is_object = true};
   if (!start.starts_with(ELFMAG)) return examine_text(start, executable);
   if (has_trailer(file)) return {.is_bundle = true};
   try {

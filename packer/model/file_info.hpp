@@ -1,10 +1,12 @@
-// What kind of thing a file among the tests is, learnt by reading it.
+// What kind of thing a file or a folder is, learnt by reading it.
 #pragma once
 
+#include <optional>
 #include <string>
 
 #include "base/text.hpp"
 #include "bundle/index.hpp"
+#include "bundle/omission.hpp"
 #include "frameworks/framework.hpp"
 #include "model/elf_file.hpp"
 
@@ -12,28 +14,42 @@ namespace kpack {
 
 struct FileInfo {
   EntryKind kind = EntryKind::data;
-  const ElfFile* elf = nullptr;          // For a program or a library.
-  const Framework* framework = nullptr;  // For a program of a known one.
-  Strings interpreter;                   // For an executable script.
-  std::string folder;  // The real folder in which its name, or a link to it, was found.
+  const ElfFile* elf = nullptr;          // Set for a program or a library.
+  const Framework* framework = nullptr;  // Set for a program of a known test framework.
+  Strings interpreter;                   // The words after "#!", for an executable script.
+  std::string folder;  // The real folder in which the file's name, or a link to it, was found.
   bool is_bundle = false;
-  std::string obstacle;  // Why a file that looks as if it should run cannot, and the remedy.
+  bool is_object = false;  // An object file for a CPU, or a static archive.
+  std::string obstacle;    // Why a file that looks as if it should run cannot, and the remedy.
   bool is_broken_script = false;  // Executable, with a #! line that Linux cannot use.
 
   [[nodiscard]] bool can_run() const { return kind == EntryKind::program || !interpreter.empty(); }
+  [[nodiscard]] bool is_python_script() const;
 };
 
-// By its name alone, as for one that is given to its interpreter.
-bool is_script(const std::string& path);
+// Reads the file at the real path `path`. If `strict`, a broken program or library throws, and a
+// program for another CPU is a program. Otherwise both are data.
+FileInfo examine_file(const std::string& path, bool strict, const ElfFiles& elf_files);
 
-// By the marks that the file holds, or null.
+// The test framework whose marks the file contains, or null.
 const Framework* framework_of(const ElfFile& elf);
 
-// Null for a file that is no program for a CPU that a bundle can be for.
+// Null unless the file is a program for a CPU that a bundle can be for.
 const Cpu* cpu_of_program(const std::string& path);
 
-// If `strict`, a broken program or library throws, and a program for another CPU is a program.
-// Otherwise both are data.
-FileInfo examine_file(const std::string& path, bool strict, ElfFiles& elf_files);
+// These three go by the name alone: "run.sh", "python3.12" and "smoke_test.sh" are examples.
+bool has_script_name(const std::string& path);
+bool has_python_name(const std::string& path);
+bool has_test_name(const std::string& path);
+
+// The folder in which kpack generates and builds projects.
+constexpr const char* generated_folder = "kpack-build";
+
+// Tells, by its name or by a marker file in it, whether a tool keeps `folder` for itself, as git
+// keeps .git. The result is the rule for folders of that kind.
+std::optional<OmissionRule> tool_folder_kind(const std::string& folder);
+
+// The files below `folder`, sorted, outside hidden folders, linked folders and tools' folders.
+Strings plain_files_below(const std::string& folder);
 
 }  // namespace kpack

@@ -61,9 +61,4 @@ struct Config {
   std::map<std::string, std::string> named_paths;
 };
 
-// The names of the backends that a kernel can be built for.
-Strings backends();
-// The backend that the extensions of a kernel's sources imply.
-std::string backend_of_sources(const Strings& sources);
-
 }  // namespace kpack

@@ -6,7 +6,7 @@
 #include "base/format.hpp"
 #include "base/path.hpp"
 #include "base/user_input.hpp"
-#include "gpu/architectures.hpp"
+#include "gpu/architecture.hpp"
 #include "options/table_reader.hpp"
 #include "options/tables.hpp"
 

@@ -11,6 +11,7 @@
 
 #include "base/text.hpp"
 #include "bundle/codec.hpp"
+#include "model/vendor_packing.hpp"
 #include "options/config.hpp"
 
 namespace kpack {
@@ -53,7 +54,7 @@ struct Options {
   bool check = false;
   bool wheel = false;
   bool build = false;
-  bool no_ctest = false;
+  bool plain_folders = false;
 
   Config config;
 };
@@ -133,7 +134,7 @@ inline std::vector<OptionSpec> option_table(Options& o) {
        "Find libraries under this root folder, which may be for another CPU"},
       {"--trace", "", "trace", boolean, &o.trace,
        "Run the tests once, in place, and pack what they open"},
-      {"--no-ctest", "", "no_ctest", boolean, &o.no_ctest,
+      {"--no-ctest", "", "no_ctest", boolean, &o.plain_folders,
        "Treat every folder as a plain folder of built tests"},
 
       heading("Python"),
@@ -159,7 +160,7 @@ inline std::vector<OptionSpec> option_table(Options& o) {
       {"--arch", "LIST", "arch", architectures, &o.architectures,
        "Build for these GPUs (such as sm_90,gfx90a), fail unless the tests can run on them, and "
        "leave out side files for other GPUs"},
-      {"--backend", join(backends(), "|"), "backend", choice, &o.backend,
+      {"--backend", join(backend_names(), "|"), "backend", choice, &o.backend,
        "The backend to build, for kernels that have several"},
       {"--kernel", "NAME", "", text, &o.only_kernel,
        "Build only this kernel of kpack.toml, and its tests"},

@@ -8,8 +8,9 @@
 #include "base/path.hpp"
 #include "base/user_input.hpp"
 #include "gpu/architecture.hpp"
-#include "gpu/architectures.hpp"
+#include "gpu/vendor.hpp"
 #include "model/elf_file.hpp"
+#include "model/vendor_packing.hpp"
 #include "options/table_reader.hpp"
 
 namespace kpack {
@@ -59,7 +60,7 @@ Kernel read_kernel(const TableReader& table, PathReader& paths,
     throw table.error("name", "cannot name a target", "use letters, digits, _ and -");
   }
   if (kernel.sources.empty()) throw table.error("sources", "is missing", "add sources = [\"…\"]");
-  kernel.backend = table.choice("backend", backends()).value_or(backend_of_sources(kernel.sources));
+  kernel.backend = table.choice("backend", backend_names()).value_or(backend_for(kernel.sources));
   if (std::ranges::any_of(earlier, [&](const Kernel& other) {
         return other.name == kernel.name && other.backend == kernel.backend;
       })) {
@@ -174,19 +175,6 @@ Strings PathReader::read(const TableReader& table, std::string_view key, ValueKi
   return paths;
 }
 
-Strings backends() {
-  return {"cuda", "rocm", "cpu"};
-}
-
-std::string backend_of_sources(const Strings& sources) {
-  const auto has = [&](const char* extension) {
-    return std::ranges::any_of(sources,
-                               [&](const auto& path) { return path.ends_with(extension); });
-  };
-  if (has(".hip")) return "rocm";
-  return has(".cu") ? "cuda" : "cpu";
-}
-
 Strings read_architectures(const TableReader& table, std::string_view key) {
   const Strings texts = table.texts(key);
   try {
@@ -218,7 +206,7 @@ std::vector<TableArray> table_arrays() {
       {.name = "kernel",
        .keys = {{"name", text},
                 {"sources", input_paths},
-                {"backend", choice, join(backends(), "|")},
+                {"backend", choice, join(backend_names(), "|")},
                 {"architectures", architectures}},
        .required = {"name", "sources"}},
       {.name = "stage",
@@ -239,7 +227,8 @@ std::vector<TableArray> table_arrays() {
 
 void read_table_arrays(const TableReader& top, const std::string& folder, Config& config) {
   PathReader paths(folder, config.named_paths);
-  Strings platforms{platform::nvidia, platform::amd, platform::opencl};
+  Strings platforms = vendor_platforms();
+  platforms.emplace_back(platform::opencl);
   for (const auto& table : tables_of(top, "accelerator"))
     platforms.push_back(config.accelerators.emplace_back(read_accelerator(table, platforms)).name);
   for (const auto& table : tables_of(top, "kernel"))

@@ -2,10 +2,12 @@
 
 #include <algorithm>
 #include <set>
+#include <span>
 
 #include "base/atomic_file.hpp"
 #include "base/files.hpp"
 #include "base/path.hpp"
+#include "sources/cmake/build_tree.hpp"
 
 namespace kpack {
 namespace {
@@ -18,9 +20,9 @@ std::string escaped(std::string path) {
 
 }  // namespace
 
-void write_depfile(const PackOptions& options, const Plan& plan) {
+void write_depfile(const Options& options, const Sources& sources, const Plan& plan) {
   const std::string output = normal_path(absolute_path(options.output));
-  // A folder changes when a file comes or goes. Those of a build change with every build.
+  // A folder changes when a file comes or goes. The folders of a build change with every build.
   const auto tree = BuildTree::around(parent_of(output));
   std::set<std::string> inputs;
   if (!options.config_path.empty()) inputs.insert(real_path(options.config_path));
@@ -30,7 +32,10 @@ void write_depfile(const PackOptions& options, const Plan& plan) {
     if (item.entry.is_file() ||
         !(is_within(output, source) || (tree && is_within(source, tree->folder))))
       inputs.insert(source);
-    if (is_file(join_path(source, ctest_file))) inputs.insert(join_path(source, ctest_file));
+    for (const Root& root : item.entry.is_file() ? std::span<const Root>() : sources.roots) {
+      const std::string declarations = join_path(source, root.declarations);
+      if (is_file(declarations)) inputs.insert(declarations);
+    }
   }
   std::string rule = escaped(output) + ":";
   for (const auto& path : inputs) rule += " \\\n  " + escaped(path);

@@ -1,11 +1,12 @@
 #pragma once
 
 #include "bundle/writer.hpp"
-#include "sources/pack_options.hpp"
+#include "model/sources.hpp"
+#include "options/options.hpp"
 
 namespace kpack {
 
 // For --depfile: a Make rule that names all that the bundle was made from.
-void write_depfile(const PackOptions& options, const Plan& plan);
+void write_depfile(const Options& options, const Sources& sources, const Plan& plan);
 
 }  // namespace kpack

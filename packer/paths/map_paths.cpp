@@ -1,80 +1,82 @@
 #include "paths/map_paths.hpp"
 
 #include <algorithm>
+#include <map>
 #include <set>
 
 #include "base/files.hpp"
 #include "base/format.hpp"
-#include "base/path.hpp"
 #include "base/relocator.hpp"
 #include "bundle/layout.hpp"
-#include "files/tree_files.hpp"
-#include "gpu/architecture.hpp"
-#include "gpu/known_libraries.hpp"
+#include "model/vendor_packing.hpp"
 
 namespace kpack {
 namespace {
 
-constexpr std::uint64_t longest_text = 4'000'000;
+constexpr std::uint64_t longest_script = 4'000'000;
 constexpr std::size_t word_size = 8;
 
-using Paths = std::map<std::string, std::string>;  // To entries.
+using Paths = std::map<std::string, std::string>;  // From a path of the build machine to its entry.
 
-class Finder {
+// Looks for known paths in texts and programs, and adds those that it finds to `used`.
+class PathScanner {
  public:
-  Finder(Paths candidates, Manifest& manifest)
-      : candidates_(std::move(candidates)), manifest_(manifest) {}
+  PathScanner(const Sources& sources, const FileSet& files) {
+    const bool has_plugins = std::ranges::any_of(
+        files.info, [](const auto& file) { return file.second.kind == EntryKind::library; });
+    for (const auto& path : sources.known_paths().entries) {
+      if (files.find(path.second) == nullptr) continue;
+      signs_.emplace(path.first, path);
+      if (sources.aliases.entries.contains(path.first)) used.insert(path);
+      // A program may join the folder above the tests with a plugin's path from there.
+      std::string top = path.first;
+      for (auto depth = split(path.second, "/").size(); depth > 1; --depth) top = parent_of(top);
+      if (has_plugins && top != path.first && top.size() > 1 &&
+          try_real_path(top) == try_real_path(sources.top))
+        signs_.emplace(top, path);
+    }
+    for (const Root& root : sources.roots) {
+      for (const auto& spelling : root.declarations.empty() ? Strings{} : root.spellings)
+        used.emplace(spelling, sources.place_of(root));
+    }
+  }
 
-  // Says whether it holds any.
-  bool read(std::string_view text) {
+  // Each returns whether it found a path.
+  bool scan(std::string_view text) {
     bool found = false;
-    for (const auto& [path, entry] : candidates_) {
-      if (paths_below(path, text).empty()) continue;
-      manifest_.paths.entries.emplace(path, entry);
+    for (const auto& [sign, path] : signs_) {
+      if (paths_below(sign, text).empty()) continue;
+      used.insert(path);
       found = true;
     }
     return found;
   }
 
-  bool read(const ElfFile& elf) {
+  bool scan(const ElfFile& elf) {
     bool found = false;
-    elf.for_each_constant([&](std::string_view text) { found |= read(text); });
+    elf.for_each_constant([&](std::string_view text) { found |= scan(text); });
     return found;
   }
 
-  // A compiler may copy a short text by instructions that each hold a word of it.
-  [[nodiscard]] bool may_hold_pieces(const ElfFile& elf) const {
+  // A compiler may copy a short text by instructions that each hold eight bytes of it.
+  [[nodiscard]] bool may_contain_pieces(const ElfFile& elf) const {
     std::vector<std::string_view> starts;
-    for (const auto& relocation : manifest_.paths.entries) {
-      if (!is_within(relocation.second, layout::tools) &&
-          !is_within(relocation.second, layout::python))
-        starts.push_back(std::string_view(relocation.first).substr(0, word_size));
+    for (const auto& [path, entry] : used) {
+      if (!is_within(entry, layout::tools) && !is_within(entry, layout::python))
+        starts.push_back(std::string_view(path).substr(0, word_size));
     }
     return elf.first_held(elf.code, starts) || elf.first_held(elf.constants, starts);
   }
 
+  Paths used;
+
  private:
-  Paths candidates_;
-  Manifest& manifest_;
+  std::multimap<std::string, Paths::value_type> signs_;  // Texts that show a path to be in use.
 };
 
-Paths candidates_among(const Inputs& inputs, const FileSet& contents, Paths candidates) {
-  for (const auto* list : {&inputs.tests, &inputs.others}) {
-    for (const Input& input : *list) {
-      if (contents.find(input.destination) == nullptr ||
-          (list == &inputs.tests && !input.is_folder))
-        continue;
-      for (const auto& spelling : spellings_of(input.typed))
-        candidates.emplace(spelling, input.destination);
-    }
-  }
-  candidates.erase("/");
-  return candidates;
-}
-
-void drop_what_follows_from_others(Paths& relocations) {
-  const Paths all = relocations;
-  std::erase_if(relocations, [&](const auto& inner) {
+void drop_what_follows_from_others(Paths& entries) {
+  const Paths all = entries;
+  std::erase_if(entries, [&](const auto& inner) {
     return std::ranges::any_of(all, [&](const auto& outer) {
       return outer != inner && is_within(inner.first, outer.first) &&
              join_path(outer.second, relative_path(inner.first, outer.first)) == inner.second;
@@ -83,79 +85,80 @@ void drop_what_follows_from_others(Paths& relocations) {
 }
 
 bool is_the_users(const std::string& path, const FileInfo& file) {
-  const ToolkitLibrary* library = file.elf != nullptr ? toolkit_library(file.elf->soname) : nullptr;
-  return file.elf != nullptr && !is_within(path, layout::tools) &&
-         !is_within(path, layout::python) &&
-         (library == nullptr || library->platform != platform::nvidia);
+  return file.elf != nullptr &&
+         (is_within(path, layout::root) || is_within(path, layout::kernels)) &&
+         !is_closed_source_library(file.elf->soname);
 }
 
-bool loads_one_of(const std::string& program, const std::set<std::string>& holders,
-                  const FileSet& contents, const Manifest& manifest) {
-  const auto set = manifest.programs.find(program);
-  return set != manifest.programs.end() &&
-         std::ranges::any_of(manifest.library_sets[set->second].bindings,
-                             [&](const Binding& binding) {
-                               const Item* file = contents.follow(binding.path);
-                               return file != nullptr && holders.contains(file->entry.path);
-                             });
-}
-
-// Says whether any text but a script holds a path, which any program may then read from it.
-bool read_texts(const FileSet& contents, const std::map<std::string, FileInfo>& facts,
-                Finder& finder, Manifest& manifest) {
+// Lists the scripts that contain a path. Returns whether any other text does, since any program
+// may then read the path from it.
+bool scan_texts(const FileSet& files, const Suites& suites, PathScanner& scanner,
+                Strings& scripts) {
   std::set<std::string> interpreted;  // As by "sh runner".
-  for (const Suite& suite : manifest.suites) {
-    const Strings& arguments = suite.setup.arguments;
-    if (suite.path.empty() && !arguments.empty()) interpreted.insert(name_of(arguments.front()));
+  for (const TestSpec& test : suites.tests) {
+    const Strings& arguments = test.suite.setup.arguments;
+    if (test.suite.path.empty() && !arguments.empty())
+      interpreted.insert(name_of(arguments.front()));
   }
   bool in_data = false;
-  for (const auto& [path, item] : contents.items()) {
+  for (const auto& [path, item] : files.items()) {
     if (!layout::is_per_run(path) || item.entry.kind != EntryKind::data ||
-        item.entry.reason == Reason::python || item.entry.size > longest_text)
+        item.entry.reason == Reason::python || item.entry.size > longest_script)
       continue;
-    const bool runs = is_script(path) || interpreted.contains(name_of(path)) ||
-                      (facts.contains(path) && facts.at(path).can_run());
+    const FileInfo* info = files.info_of(path);
+    const bool runs = has_script_name(path) || interpreted.contains(name_of(path)) ||
+                      (info != nullptr && info->can_run());
     // Only a build is likely to have put a path of this machine into data.
     const bool may_be_generated =
-        item.entry.reason == Reason::project && !is_code(path) && item.entry.size < large_file;
-    if ((!runs && !may_be_generated) || !finder.read(read_file(item.source.path))) continue;
-    if (runs) manifest.paths.rewritten.push_back(path);
+        item.entry.reason == Reason::project && item.entry.size < large_file;
+    if ((!runs && !may_be_generated) || !scanner.scan(read_file(item.source.path))) continue;
+    if (runs) scripts.push_back(path);
     in_data |= !runs;
   }
   return in_data;
 }
 
+// The programs and libraries that contain a path, or may.
+std::set<std::string> scan_binaries(const FileSet& files, PathScanner& scanner) {
+  std::set<std::string> found;
+  for (const auto& [path, file] : files.info) {
+    if (is_the_users(path, file) && scanner.scan(*file.elf)) found.insert(path);
+  }
+  for (const auto& [path, file] : files.info) {
+    if (is_the_users(path, file) && !found.contains(path) && scanner.may_contain_pieces(*file.elf))
+      found.insert(path);
+  }
+  return found;
+}
+
 }  // namespace
 
-void find_baked_paths(const Inputs& inputs, const FileSet& contents,
-                      const std::map<std::string, FileInfo>& facts, Manifest& manifest,
-                      Notes& notes) {
-  Finder finder(candidates_among(inputs, contents, manifest.paths.entries), manifest);
-  for (const Suite& suite : manifest.suites) {
-    finder.read(join(suite.setup.texts(), "\n"));
-  }
-  for (const auto& variable : manifest.environment) finder.read(variable.second);
-  const bool in_data = read_texts(contents, facts, finder, manifest);
-  std::set<std::string> holders;
-  for (const auto& [path, file] : facts) {
-    if (is_the_users(path, file) && finder.read(*file.elf)) holders.insert(path);
-  }
-  for (const auto& [path, file] : facts) {
-    if (is_the_users(path, file) && !holders.contains(path) && finder.may_hold_pieces(*file.elf))
-      holders.insert(path);
-  }
-  drop_what_follows_from_others(manifest.paths.entries);
-  for (const auto& [path, file] : facts) {
-    if (file.kind != EntryKind::program ||
-        !(in_data || holders.contains(path) || loads_one_of(path, holders, contents, manifest)))
-      continue;
-    manifest.paths.redirected.push_back(path);
-    if (manifest.programs.contains(path) || !finder.read(*file.elf)) continue;
-    notes.warnings.push_back(sformat(
+PathMap map_paths(const Options& options, const Sources& sources, const FileSet& files,
+                  const Suites& suites, const Diagnostics& diagnostics) {
+  PathMap paths;
+  PathScanner scanner(sources, files);
+  scanner.scan(join(options.environment, "\n"));
+  for (const TestSpec& test : suites.tests) scanner.scan(join(test.suite.setup.texts(), "\n"));
+  const bool in_data = scan_texts(files, suites, scanner, paths.rewritten);
+  const std::set<std::string> binaries = scan_binaries(files, scanner);
+  // Any dynamic program may open any of the libraries.
+  const bool in_library = std::ranges::any_of(
+      binaries, [&](const auto& path) { return files.info.at(path).kind == EntryKind::library; });
+
+  for (const auto& [path, file] : files.info) {
+    if (file.kind != EntryKind::program) continue;
+    const bool is_static = file.elf->interpreter.empty();
+    if (in_data || binaries.contains(path) || (in_library && !is_static))
+      paths.redirected.push_back(path);
+    if (!is_static || !binaries.contains(path) || !scanner.scan(*file.elf)) continue;
+    diagnostics.warn(sformat(
         "cannot relocate {} where no mount namespace is allowed, as in most containers: it holds a "
         "path of this machine, and is linked statically",
         shown_path(file.elf->path)));
   }
+  paths.entries = std::move(scanner.used);
+  drop_what_follows_from_others(paths.entries);
+  return paths;
 }
 
 }  // namespace kpack

@@ -1,19 +1,16 @@
 #pragma once
 
-#include <map>
-#include <string>
-
-#include "bundle/manifest.hpp"
-#include "model/file_info.hpp"
-#include "model/file_set.hpp"
-#include "sources/inputs.hpp"
+#include "bundle/path_map.hpp"
+#include "model/diagnostics.hpp"
+#include "model/sources.hpp"
+#include "options/options.hpp"
 
 namespace kpack {
 
-// Finds the scripts and programs that hold a path of something that is packed. The path of an input
-// is recorded only where one does, so that the same tests give the same bundle wherever they lie.
-void find_baked_paths(const Inputs& inputs, const FileSet& contents,
-                      const std::map<std::string, FileInfo>& facts, Manifest& manifest,
-                      Notes& notes);
+// The stage that makes the bundle's PathMap, and finds the scripts and programs that contain a path
+// of the build machine. A project's trees are always mapped. Any other root is mapped only if some
+// text or program contains its path, so that the same tests give the same bundle wherever they lie.
+PathMap map_paths(const Options& options, const Sources& sources, const FileSet& files,
+                  const Suites& suites, const Diagnostics& diagnostics);
 
 }  // namespace kpack

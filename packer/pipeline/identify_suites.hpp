@@ -1,21 +1,13 @@
 #pragma once
 
-#include <map>
-#include <string>
-#include <vector>
-
-#include "bundle/manifest.hpp"
-#include "model/file_info.hpp"
-#include "model/file_set.hpp"
-#include "sources/inputs.hpp"
+#include "libraries/libraries.hpp"
 
 namespace kpack {
 
-// Decides which executables are tests and which are helpers, and notes the interpreters that their
-// scripts need. Throws for an input that gives no test.
-void choose_suites(const std::vector<Input>& tests, const FileSet& contents,
-                   const std::map<std::string, FileInfo>& facts, Manifest& manifest, Notes& notes);
-
-bool has_test_name(const std::string& path);
+// The stage that decides which executables are tests and which are helpers, finds each test's
+// framework, and notes the interpreters that scripts need. Throws for a --tests path that gives no
+// test, and for a declared test whose program cannot run.
+Suites identify_suites(const Options& options, const Sources& sources, const Libraries& libraries,
+                       const Diagnostics& diagnostics);
 
 }  // namespace kpack

@@ -1,21 +1,21 @@
 #pragma once
 
-#include <string>
-
 #include "bundle/writer.hpp"
+#include "model/diagnostics.hpp"
 #include "model/own_files.hpp"
-#include "sources/pack_options.hpp"
+#include "model/sources.hpp"
+#include "options/options.hpp"
 
 namespace kpack {
 
-struct PlanAndNotes {
+struct PlannedBundle {
+  Sources sources;
   Plan plan;
-  Notes notes;
-  std::string root;  // The folder that KPACK_ROOT stands for.
-  const Cpu* cpu = nullptr;
 };
 
-// Decides all that a bundle will hold. It writes no file, and runs no test.
-PlanAndNotes make_plan(const PackOptions& typed, const OwnFiles& own);
+// Decides all that a bundle will hold. It may build the project, and under --trace run the tests,
+// but it does not write the bundle.
+PlannedBundle make_plan(const Options& options, const OwnFiles& own,
+                        const Diagnostics& diagnostics);
 
 }  // namespace kpack

@@ -1,21 +1,20 @@
-// Decides what each --tests path is, and builds what must be built first.
 #pragma once
 
 #include <functional>
-#include <string>
 
-#include "sources/loose/project_writer.hpp"
-#include "sources/pack_options.hpp"
+#include "model/diagnostics.hpp"
+#include "model/own_files.hpp"
+#include "model/sources.hpp"
+#include "options/options.hpp"
 
 namespace kpack {
 
-using Say = std::function<void(const std::string& line)>;
+// Lists the files of the --tests and --data roots, as the next stage will select them.
+using Preview = std::function<FileSet(const Options& options, const Sources& sources)>;
 
-// Afterwards the options' tests are built ones, and their trees are imported. It says what it took
-// each path for.
-void resolve_tests(PackOptions& options, const Say& say, Strings& warnings);
-
-// Writes the project for the kernels and tests that kpack.toml declares, and gives its folder.
-std::string generate_declared(const Options& options, const Say& say);
+// The stage that decides what each --tests path is, builds what must be built first, and finds the
+// tests. It says what it took each path for.
+Sources discover(const Options& options, const OwnFiles& own, const Preview& preview,
+                 const Diagnostics& diagnostics);
 
 }  // namespace kpack

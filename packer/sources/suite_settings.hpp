@@ -2,17 +2,15 @@
 
 #include <vector>
 
-#include "bundle/manifest.hpp"
-#include "sources/inputs.hpp"
-#include "sources/pack_options.hpp"
+#include "model/sources.hpp"
+#include "options/config.hpp"
 
 namespace kpack {
 
-// What a suite says of itself wins over what its files show.
-void apply_suite_settings(const std::vector<SuiteSettings>& settings, const Inputs& inputs,
-                          Manifest& manifest, Notes& notes);
-
-// GPU runtimes open their drivers themselves, so these are in no DT_NEEDED.
-void add_driver_needs(Manifest& manifest);
+// Applies the [[suite]] tables of kpack.toml, in order. A test with sets of arguments becomes one
+// test for each set: "gemm/small" and "gemm/large".
+std::vector<TestSpec> with_settings(std::vector<TestSpec> tests,
+                                    const std::vector<SuiteSettings>& settings,
+                                    const Sources& sources);
 
 }  // namespace kpack

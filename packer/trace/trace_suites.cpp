@@ -9,11 +9,12 @@
 #include "base/path.hpp"
 #include "bundle/layout.hpp"
 #include "elf/library_search.hpp"
-#include "gpu/driver.hpp"
+#include "gpu/known_libraries.hpp"
 #include "host/discovery.hpp"
 #include "host/test_command.hpp"
 #include "libraries/glibc.hpp"
 #include "model/file_info.hpp"
+#include "options/values.hpp"
 #include "trace/tracer.hpp"
 
 namespace kpack {
@@ -39,13 +40,14 @@ Strings opencl_stems() {
   return names;
 }
 
-class Sorter {
+// Sorts what the tests opened into libraries to pack, their data, and files of the host.
+class OpenedFileSorter {
  public:
-  Sorter(const Plan& plan, const PackOptions& options) : options_(options) {
-    for (const Item& item : plan.items) {
+  OpenedFileSorter(const FileSet& files, const Options& options) : options_(options) {
+    for (const Item* file : files.all()) {
+      const Item& item = *file;
       if (item.source.path.empty()) continue;
       packed_.emplace(item.source.path, &item.entry);
-      traced_.there_before.insert(item.source.path);
       if (item.entry.kind == EntryKind::library && is_within(item.entry.path, layout::system)) {
         library_folders_.insert(parent_of(item.source.path));
       }
@@ -69,7 +71,7 @@ class Sorter {
     add_libraries(packed->second->path, libraries);
   }
 
-  Traced finish(Notes& notes) && {
+  TracedOpens finish(const Logger& warn) && {
     Strings elsewhere;
     for (const auto& [path, program] : data_) {
       if (is_found_from_a_library(real_path(path))) {
@@ -79,7 +81,7 @@ class Sorter {
       }
     }
     if (!elsewhere.empty()) {
-      notes.warnings.push_back(
+      warn(
           sformat("the tests read files that are not packed, and that the target may lack: {}; "
                   "add those that they need with --data",
                   some_of(elsewhere)));
@@ -119,79 +121,61 @@ class Sorter {
     });
   }
 
-  const PackOptions& options_;
+  const Options& options_;
   const Strings opencl_drivers_ = opencl_stems();
   std::unordered_map<std::string, const Entry*> packed_;  // By source.
   std::set<std::string> library_folders_;
-  std::map<std::string, std::string> data_;  // And the program that read each.
+  std::map<std::string, std::string> data_;  // Each file, and the program that read it.
   ElfFiles elf_files_;
-  Traced traced_;
+  TracedOpens traced_;
 };
 
-Environment environment_in_place(const Manifest& manifest, const std::string& root,
-                                 const PackOptions& options, const std::string& output) {
-  std::string kernels = options.kernels.empty() ? output : real_path(options.kernels.front());
-  if (!is_folder(kernels)) kernels = parent_of(kernels);
-  return environment_for_tests(manifest, {root, kernels, output});
-}
-
-// "" if this machine lacks it, or if it is the target's Python, whose files are not ours to pack.
-std::string program_in_place(const Suite& suite, const std::string& root, const PythonFacts& python,
-                             const Environment& environment) {
-  if (suite.uses_host_python()) return {};
-  if (suite.path.empty()) return find_program(suite.interpreter.at(0), environment).value_or("");
-  if (is_within(suite.path, layout::python)) {
-    return join_path(parent_of(python.executable),
-                     name_of(suite.path == layout::interpreter ? python.executable : suite.path));
-  }
-  return join_path(is_within(suite.path, layout::tools) ? "/" : root,
-                   layout::inner_path(suite.path));
-}
-
-Command command_in_place(const Suite& suite, const std::string& root, const PythonFacts& python,
-                         Environment environment) {
-  const SuiteSetup& setup = suite.setup;
-  const auto expand = [&](const std::string& text) {
-    return replace_all(
-        replace_all(text, join_path("${KPACK_ROOT}/..", layout::interpreter), python.executable),
-        "${KPACK_ROOT}", root);
+// The tests as they are on the build machine: each entry is at its old path, and nothing is mapped.
+TestSite site_in_place(const Options& options, const Sources& sources, const std::string& output) {
+  const auto kernels = std::ranges::find(sources.roots, Root::Kind::kernels, &Root::kind);
+  std::string kernel_folder = kernels == sources.roots.end() ? output : real_path(kernels->path);
+  if (!is_folder(kernel_folder)) kernel_folder = parent_of(kernel_folder);
+  const auto path_of = [&sources](const std::string& entry) {
+    const auto known = sources.in_place.find(entry);
+    if (known != sources.in_place.end()) return known->second;
+    return is_within(entry, layout::root)
+               ? normal_path(join_path(sources.top, relative_path(entry, layout::root)))
+               : "/" + layout::inner_path(entry);
   };
-  const std::string program = program_in_place(suite, root, python, environment);
-  Command command{{program},
-                  std::move(environment),
-                  setup.folder.empty() ? parent_of(program) : expand(setup.folder)};
-  for (const auto& argument : setup.arguments) command.arguments.push_back(expand(argument));
-  if (suite.framework == pytest_framework().name) command.arguments.at(1) = "-mpytest";
-  for (const auto& text : setup.environment) {
-    command.environment.set(text.substr(0, text.find('=')),
-                            expand(text.substr(text.find('=') + 1)));
-  }
-  command.environment.set("PWD", command.folder);
-  return command;
+  const Manifest settings{.environment = variables_of(options),
+                          .gpu = {.accelerators = options.config.accelerators}};
+  return {path_of, environment_for_tests(settings, {sources.top, kernel_folder, output})};
 }
 
 }  // namespace
 
-Traced trace_suites(const Plan& plan, const std::string& root, const PackOptions& options,
-                    Notes& notes) {
+TracedOpens trace_suites(const Options& options, const Sources& sources, const Libraries& libraries,
+                         const Suites& suites, const Diagnostics& diagnostics) {
   const ScratchFolder output;
-  const Environment environment = environment_in_place(plan.manifest, root, options, output.path());
-  Sorter sorter(plan, options);
-  for (const Suite& suite : plan.manifest.suites) {
-    if (suite.setup.disabled) continue;
-    Command command = command_in_place(suite, root, plan.manifest.python, environment);
-    if (command.arguments.front().empty()) continue;
+  const TestSite site = site_in_place(options, sources, output.path());
+  OpenedFileSorter sorter(libraries.files, options);
+  for (const TestSpec& test : suites.tests) {
+    const Suite& suite = test.suite;
+    // The files that the target's Python opens are not for packing.
+    if (suite.setup.disabled || suite.uses_host_python()) continue;
+    Command command;
+    try {
+      command = test_command(suite, site);
+    } catch (const Error& error) {
+      diagnostics.warn(sformat("--trace cannot start {}, so what it opens is not packed: {}",
+                               suite.id, error.what()));
+      continue;
+    }
     // LeakSanitizer stops threads by ptrace, and aborts if it cannot.
     command.environment.set("LSAN_OPTIONS", "detect_leaks=0");
     const Trace trace = trace_opens(command, seconds_for_a_suite);
     if (!trace.ending.exited_with(0) && !suite.setup.judging.will_fail) {
-      notes.warnings.push_back(
-          sformat("under --trace, {} {}, so it may not have opened all that it needs", suite.id,
-                  trace.ending.describe()));
+      diagnostics.warn(sformat("under --trace, {} {}, so it may not have opened all that it needs",
+                               suite.id, trace.ending.describe()));
     }
     for (const auto& [opener, paths] : trace.opened) sorter.add(opener, paths);
   }
-  return std::move(sorter).finish(notes);
+  return std::move(sorter).finish(diagnostics.warn);
 }
 
 }  // namespace kpack

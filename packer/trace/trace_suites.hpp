@@ -1,12 +1,11 @@
 #pragma once
 
-#include "bundle/writer.hpp"
-#include "sources/pack_options.hpp"
+#include "libraries/libraries.hpp"
 
 namespace kpack {
 
-// Runs each suite of a plan once, in place, and gives what the plan lacks of what they opened.
-Traced trace_suites(const Plan& plan, const std::string& root, const PackOptions& options,
-                    Notes& notes);
+// Runs each suite once, in place, and tells what the packed programs opened beyond `libraries`.
+TracedOpens trace_suites(const Options& options, const Sources& sources, const Libraries& libraries,
+                         const Suites& suites, const Diagnostics& diagnostics);
 
 }  // namespace kpack

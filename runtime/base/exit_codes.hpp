@@ -1,4 +1,4 @@
-// Every exit code of kpack and of a bundle. The numbers are the same as pytest's.
+// Every exit code of kpack and of a bundle. docs/running.md explains them.
 #pragma once
 
 namespace kpack::exit_code {

@@ -141,6 +141,7 @@ json write_python(const PythonFacts& facts) {
   object["host_modules"] = escape_all(facts.host_modules);
   object["oldest_for_carried"] = facts.oldest_for_carried;
   object["root_name"] = escape(facts.root_name);
+  object["variables"] = escape_all(facts.variables);
   object["scripts"] = escape_all(facts.scripts);
   return object;
 }
@@ -149,7 +150,8 @@ PythonFacts read_python(const json& object) {
   return {text_at(object, "version"),       object.at("is_hosts"),
           object.at("scripts_on_path"),     texts_at(object, "distributions"),
           texts_at(object, "host_modules"), text_at(object, "oldest_for_carried"),
-          texts_at(object, "scripts"),      text_at(object, "root_name")};
+          texts_at(object, "scripts"),      text_at(object, "root_name"),
+          texts_at(object, "variables")};
 }
 
 // Before any of it is parsed, as each value then takes many times its bytes.
@@ -175,6 +177,7 @@ void check_limits(std::string_view text) {
 // Format 1 recorded no omissions, and had one flag for how a test was declared and judged.
 void migrate_from_format_1(json& top) {
   top["omissions"] = json::object();
+  top.at("python")["variables"] = json::array();
   for (json& suite : top.at("suites")) {
     json& setup = suite.at("setup");
     const bool declared = setup.value("as_ctest", false);

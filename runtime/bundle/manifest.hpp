@@ -87,16 +87,14 @@ struct PythonFacts {
   bool scripts_on_path = false;    // The tests name a console script.
   Strings distributions;           // The packed distributions, each with its version.
   Strings host_modules;            // The modules that the target must supply.
-  std::string oldest_for_carried;  // The oldest Python on which the packed pytest runs.
+  std::string oldest_for_carried;  // The oldest Python on which the packed test runner works.
   // The scripts whose "#!" line is rewritten to name the packed interpreter. Sorted.
   Strings scripts;
   std::string root_name;  // The name of the root directory on the build machine.
-
-  // Only the packer uses the next two fields, which are not stored in the bundle.
-  std::string executable;
-  Strings also_scripts;  // pytest test files that are also run as programs.
+  Strings variables;      // Globs for the caller's variables that the packed interpreter ignores.
 
   [[nodiscard]] bool is_embedded() const { return !version.empty() && !is_hosts; }
+  // Whether the packed interpreter runs that script.
   [[nodiscard]] bool drives(const std::string& entry) const {
     return std::ranges::binary_search(scripts, entry);
   }

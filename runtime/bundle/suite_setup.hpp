@@ -48,11 +48,11 @@ struct SuiteSetup {
   Strings arguments;
   std::string folder;     // The working directory. By default, the program's folder.
   Strings environment;    // NAME=VALUE.
-  Strings modifications;  // NAME=OPERATION:VALUE, as in CTest's ENVIRONMENT_MODIFICATION.
+  Strings modifications;  // NAME=OPERATION:VALUE, such as PATH=path_list_append:/opt/bin.
   Strings wrapper;
   Strings required_files;
   Strings labels;
-  Strings test_files;  // The files of a pytest suite, relative to KPACK_ROOT.
+  Strings test_files;  // The files of an interpreted suite, relative to KPACK_ROOT.
   double timeout = 0;
   bool disabled = false;
   Judging judging;

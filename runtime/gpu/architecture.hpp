@@ -14,8 +14,6 @@
 namespace kpack {
 
 namespace platform {
-constexpr const char* nvidia = "nvidia";
-constexpr const char* amd = "amd";
 constexpr const char* opencl = "opencl";
 }  // namespace platform
 

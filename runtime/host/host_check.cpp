@@ -126,9 +126,9 @@ Diagnostic too_few(std::size_t required, std::size_t found) {
 
 }  // namespace
 
-Strings schedulable_platforms(const Manifest& manifest) {
+Strings schedulable_platforms(const GpuFacts& facts) {
   Strings names = vendor_platforms();
-  for (const Accelerator& kind : manifest.gpu.accelerators) names.push_back(kind.name);
+  for (const Accelerator& kind : facts.accelerators) names.push_back(kind.name);
   return names;
 }
 
@@ -138,7 +138,7 @@ HostCheck HostChecker::check(const Suite& suite) const {
   const bool is_demanded = required > 0 && need.asked != 0;
   const bool uses_opencl = need.platforms == Strings{platform::opencl};
   if (is_demanded && (need.platforms.empty() || uses_opencl))
-    result.platforms = schedulable_platforms(manifest);
+    result.platforms = schedulable_platforms(manifest.gpu);
   if (!result.platforms.empty()) result.amount = need.asked.value_or(1);
   if (is_demanded && required > 1 && !each)
     result.amount = std::max(result.amount, static_cast<double>(required));
@@ -160,7 +160,7 @@ HostCheck HostChecker::check(const Suite& suite) const {
 }
 
 std::optional<Diagnostic> HostChecker::shortage() const {
-  const Strings platforms = schedulable_platforms(manifest);
+  const Strings platforms = schedulable_platforms(manifest.gpu);
   std::size_t most = 0;
   for (const auto& platform : platforms) {
     const auto count =

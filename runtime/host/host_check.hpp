@@ -45,6 +45,6 @@ struct HostChecker {
 };
 
 // Returns the platforms that a suite may use if it asks for a GPU without naming a platform.
-Strings schedulable_platforms(const Manifest& manifest);
+Strings schedulable_platforms(const GpuFacts& facts);
 
 }  // namespace kpack

@@ -64,11 +64,6 @@ void check_host_modules(Strings modules, const Environment& environment, HostPyt
 
 }  // namespace
 
-HostPython examine_python(const PythonFacts& facts, const Environment& environment) {
-  return examine_python(Manifest{.suites = {{.framework = "pytest"}}, .python = facts},
-                        environment);
-}
-
 HostPython examine_python(const Manifest& manifest, const Environment& environment) {
   const PythonFacts& facts = manifest.python;
   if (!facts.is_hosts && facts.host_modules.empty()) return {};
@@ -89,13 +84,13 @@ HostPython examine_python(const Manifest& manifest, const Environment& environme
   if (suite != manifest.suites.end()) modules.push_back(python.runner = suite->framework);
   Strings missing = find_missing(python, modules, environment);
   if (python.obstacle) return python;
-  python.has_pytest = std::erase(missing, python.runner) == 0;
+  python.has_runner = std::erase(missing, python.runner) == 0;
   const std::string description = sformat("{} is Python {}", python.path, python.version);
   if (is_older_version(python.version, oldest_python)) {
     python.obstacle = {
         sformat("{}, which is too old: {} or later is needed", description, oldest_python),
         choose_another};
-  } else if (!python.has_pytest && is_older_version(python.version, facts.oldest_for_carried)) {
+  } else if (!python.has_runner && is_older_version(python.version, facts.oldest_for_carried)) {
     python.obstacle = {sformat("{} and has no {}, and the packed one needs {} or later",
                                description, python.runner, facts.oldest_for_carried),
                        sformat("install {} there, or {}", python.runner, choose_another)};

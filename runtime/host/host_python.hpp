@@ -14,14 +14,12 @@ struct HostPython {
   std::string path;
   std::string version;
   std::string runner;       // The module that runs the Python suites. The bundle has a spare copy.
-  bool has_pytest = false;  // The host has its own copy of `runner`.
+  bool has_runner = false;  // The host has its own copy of `runner`.
   std::optional<Diagnostic> obstacle;  // Why this Python cannot be used.
   std::optional<Diagnostic> lack;      // Names the missing modules that the tests import.
 };
 
 // Starts the host's Python at most once, and imports none of its packages.
 HostPython examine_python(const Manifest& manifest, const Environment& environment);
-// The same, for a bundle whose runner is pytest.
-HostPython examine_python(const PythonFacts& facts, const Environment& environment);
 
 }  // namespace kpack

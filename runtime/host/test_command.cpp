@@ -28,7 +28,7 @@ std::string fill_in_folders(std::string text, const Environment& environment) {
 void note_python_variables(const Manifest& manifest, Environment& environment) {
   for (const auto& entry : Strings(environment.entries())) {
     const std::string name = entry.substr(0, entry.find('='));
-    if (matches_any({"PYTHON*", "PYTEST_*"}, name) && !manifest.environment.contains(name))
+    if (matches_any(manifest.python.variables, name) && !manifest.environment.contains(name))
       environment.set(host_variable_prefix + name, environment.find(name).value_or(""));
   }
 }
@@ -119,7 +119,7 @@ Environment environment_for_tests(const Manifest& manifest, const TestFolders& f
   for (const Accelerator& kind : manifest.gpu.accelerators) {
     if (is_set(kind.variable)) ruled_out.push_back(kind.variable);
   }
-  if (manifest.python.is_embedded()) note_python_variables(manifest, environment);
+  note_python_variables(manifest, environment);
   environment.set(folder_variables[0], folders.root);
   environment.set(folder_variables[1], folders.kernels);
   environment.set(folder_variables[2], folders.output);

@@ -34,18 +34,8 @@ for ((round = 0; round < rounds; round++)); do
 done
 
 say "First runs"
-mkdir -p two/small
-cp -r L two/large
-cp -r S/* two/small
-kpack bundle --tests two -o two.bundle >/dev/null
 first_runs unused 0 # So that there is something to free.
-for ((round = 0; round < rounds; round++)); do
-  first_runs L 0
-  sync && rm -rf cache
-  measure two-all ./two.bundle
-  sync && rm -rf cache
-  measure two-small ./two.bundle small
-done
+for ((round = 0; round < rounds; round++)); do first_runs L 0; done
 for ((round = 0; round < few_rounds; round++)); do first_runs idle 4; done
 
 say "New bundles"
@@ -86,7 +76,6 @@ row 'L, repack after one test changed' L-repack "\`dd conv=fsync\` of the bundle
 row 'L, first run' L-first "\`cp -r\`, and a run of the copy" L-copy
 row 'L, first run after four idle seconds' idle-first "\`cp -r\`, and a run of the copy" idle-copy
 row 'L, first run after one test changed' L-new 'a warm run' L-again
-row 'L and S, first run of S alone' two-small 'a first run of both' two-all
 row 'L, warm run' L-warm 'the program, in place' L-plain
 row 'L, warm run' L-warm 'the program, on the copied libraries' L-plain-copy
 row 'S, warm run' S-warm 'the program, in place' S-plain
@@ -94,4 +83,4 @@ row "S, warm run with a stand-in driver's probe" S-probe 'the same with no probe
 remark "Packing L peaks at $(peak L-pack) MiB. L is $(megabytes files) MB, its bundle $(megabytes L.bundle) MB," \
   "and its .tar.zst $(megabytes files.tar.zst) MB. The launcher is $(stat -c %s "$KPACK_BUILD/launcher/kpack_launcher") bytes."
 remark "After one test changed, rsync sends $sent bytes of L's bundle."
-rm -rf two two.bundle copy written sent.bundle files.tar.zst
+rm -rf copy written sent.bundle files.tar.zst

@@ -24,7 +24,8 @@ void try_input(std::string_view input) {
   require(LdCache(input).find("libc.so.6").size() <= input.size(), "too long a path");
   FoundCode found;
   may_refuse([&] { read_device_code(path, found); });
-  may_refuse([&] { rocm_archive_patterns(path); });
+  for (const VendorPacking& vendor : vendor_packings())
+    may_refuse([&] { code_archives_of(path, vendor); });
   append_interpreter(Fd::open(path, O_RDWR), {"/shim\0", 6});
 }
 

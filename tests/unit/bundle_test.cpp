@@ -91,7 +91,8 @@ TEST_F(Format, AChangeToOneSmallFileLeavesMostFramesToBeCopied) {
 
 TEST_F(Format, AFileThatChangesWhileItIsPackedIsNoticed) {
   FileSet contents;
-  const Plan plan{{}, {contents.add_file("a", put("a", "before"), EntryKind::data, {})}};
+  contents.add_file(BundlePath("a"), put("a", "before"), EntryKind::data, {});
+  const Plan plan{{}, {*contents.find("a")}};
   Fd::open(at("a"), O_WRONLY | O_APPEND).write(" and after");
   EXPECT_TRUE(
       contains(error_of([&] { write_bundle(Fd::open(put("out", ""), O_WRONLY), "", plan); }),

@@ -7,6 +7,7 @@
 #include "base/format.hpp"
 #include "base/path.hpp"
 #include "gpu/inventory.hpp"
+#include "gpu/needs.hpp"
 #include "gpu/vendors/amd.hpp"
 #include "gpu/vendors/cuda_formats.hpp"
 #include "gpu/vendors/hip_formats.hpp"

@@ -29,7 +29,8 @@ std::string InFolder::put(std::string_view name, std::string_view bytes) const {
 std::string InFolder::pack(std::string_view name,
                            const std::map<std::string, std::string>& files) const {
   FileSet contents;
-  for (const auto& [path, bytes] : files) contents.add_bytes(path, bytes, EntryKind::data);
+  for (const auto& [path, bytes] : files)
+    contents.add_bytes(BundlePath(path), bytes, EntryKind::data);
   Plan plan;
   for (const auto& named : contents.items()) plan.items.push_back(named.second);
   write_bundle(Fd::open(put(name, ""), O_WRONLY), "launcher", plan);

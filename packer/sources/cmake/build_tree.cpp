@@ -55,11 +55,6 @@ std::string BuildTree::value(const std::string& name) const {
   return found != cache_.end() ? found->second : "";
 }
 
-std::string BuildTree::tool(const std::string& name) const {
-  const std::string own = value(name == "ctest" ? "CMAKE_CTEST_COMMAND" : "CMAKE_COMMAND");
-  return is_file(own) ? own : find_cmake_tool(name);
-}
-
 // Make's last step removes a folder from CMakeFiles, and each of Ninja's is logged.
 std::int64_t BuildTree::last_built() const {
   std::int64_t latest = 0;
@@ -111,27 +106,6 @@ std::vector<BuildTree> build_trees_of(const std::string& project) {
     return left.last_built() > right.last_built();
   });
   return trees;
-}
-
-Strings ctest_folders(const std::string& folder,
-                      const std::function<bool(const std::string&)>& wanted) {
-  if (is_file(join_path(folder, ctest_file)) && (!wanted || wanted(folder))) return {folder};
-  Strings found;
-  for (const auto& path : paths_matching(folder, "*")) {
-    if (!is_folder(path) || read_link(path) || is_build_tree(path) ||
-        matches_any({".*", "CMakeFiles", "_deps"}, name_of(path)))
-      continue;
-    for (auto& below : ctest_folders(path, wanted)) found.push_back(std::move(below));
-  }
-  return found;
-}
-
-std::string source_of_ctest_folder(const std::string& folder) {
-  constexpr std::string_view mark = "# Source directory: ";
-  for (const auto& line : lines_of(try_read_file(join_path(folder, ctest_file)).value_or(""))) {
-    if (line.starts_with(mark)) return try_real_path(line.substr(mark.size())).value_or("");
-  }
-  return {};
 }
 
 }  // namespace kpack

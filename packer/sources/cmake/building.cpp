@@ -6,6 +6,7 @@
 #include "base/parallel.hpp"
 #include "base/path.hpp"
 #include "base/user_input.hpp"
+#include "model/file_info.hpp"
 #include "process/capture.hpp"
 #include "sources/cmake/build_tree.hpp"
 #include "sources/cmake/generated.hpp"
@@ -56,8 +57,6 @@ void run_step(const Stage& stage, const char* step, Strings words,
               "its own words are above");
 }
 
-}  // namespace
-
 std::string run_stage(const Stage& stage, const std::string& usual_folder,
                       const std::string& configuration, const Strings& installed) {
   std::string folder = stage.build_folder;
@@ -77,6 +76,70 @@ std::string run_stage(const Stage& stage, const std::string& usual_folder,
              configuration);
   }
   return real_path(folder);
+}
+
+}  // namespace
+
+std::string generated_place(const Options& options, const std::string& name) {
+  return normal_path(
+      absolute_path(join_path(join_path(parent_of(options.config_path), generated_folder), name)));
+}
+
+std::string ProjectBuilder::build_declared_stages() {
+  std::string folder;
+  for (const Stage& declared : options_.config.stages) {
+    Stage stage = declared;
+    add(stage.definitions, options_.stage.definitions);
+    if (&declared == &options_.config.stages.back()) {
+      if (!options_.presets.empty()) stage.preset = options_.presets.back();
+      if (!options_.stage.targets.empty()) stage.targets = options_.stage.targets;
+      if (!options_.stage.build_folder.empty()) stage.build_folder = options_.stage.build_folder;
+    }
+    folder = build(stage, unused_place(name_of(real_path(stage.source)) + ".build"));
+  }
+  return folder;
+}
+
+std::string ProjectBuilder::build_by_flags(const std::string& source,
+                                           const std::string& usual_folder) {
+  Stage stage = options_.stage;
+  stage.source = source;
+  std::string folder;
+  for (const auto& preset : options_.presets.empty() ? Strings{""} : options_.presets) {
+    stage.preset = preset;
+    folder = build(stage, usual_folder);
+  }
+  return folder;
+}
+
+std::string ProjectBuilder::build(const Stage& stage, const std::string& usual_folder) {
+  const std::string shown = shown_path(normal_path(absolute_path(stage.source)));
+  if (options_.dry_run) {
+    throw usage_error(sformat("{} must be built first, and --dry-run writes nothing", shown),
+                      "leave out --dry-run");
+  }
+  diagnostics_.say("building " + shown);
+  std::string folder = run_stage(stage, usual_folder, options_.configuration, installed_);
+  built_.insert(folder);
+  if (!stage.install.empty()) installed_.push_back(absolute_path(stage.install));
+  return folder;
+}
+
+std::string ProjectBuilder::unused_place(const std::string& name) {
+  const bool is_taken = contains(names_, name);
+  names_.push_back(name);
+  return generated_place(options_, is_taken ? sformat("{}-{}", names_.size(), name) : name);
+}
+
+bool ProjectBuilder::is_asked_to_build() const {
+  return options_.build || !options_.presets.empty() || !options_.stage.targets.empty() ||
+         !options_.stage.definitions.empty();
+}
+
+void ProjectBuilder::refuse_unused_flags() const {
+  if (!built_.empty() || !is_asked_to_build()) return;
+  throw usage_error("there is nothing to build: no --tests path is a source folder or a build tree",
+                    "leave out --build, --preset, --target and -D, or build = true in kpack.toml");
 }
 
 }  // namespace kpack

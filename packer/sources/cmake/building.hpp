@@ -1,16 +1,44 @@
-// Configures and builds CMake projects.
+// Configures and builds CMake projects, as kpack.toml and the flags say.
 #pragma once
 
+#include <set>
 #include <string>
-#include <vector>
 
-#include "options/config.hpp"
+#include "model/diagnostics.hpp"
+#include "options/options.hpp"
 
 namespace kpack {
 
-// Gives its build folder, which is the stage's own or the preset's if it has one. `installed` has
-// the prefixes of the stages before it. What the tools print goes to the user.
-std::string run_stage(const Stage& stage, const std::string& usual_folder,
-                      const std::string& configuration, const Strings& installed);
+// The folder for `name` in the project's kpack-build/.
+std::string generated_place(const Options& options, const std::string& name);
+
+// Runs builds, and remembers them: a later build finds the earlier ones' installed packages, and no
+// tree is built twice. What the tools print goes to the user. Each method returns a build folder.
+class ProjectBuilder {
+ public:
+  ProjectBuilder(const Options& options, const Diagnostics& diagnostics)
+      : options_(options), diagnostics_(diagnostics) {}
+
+  // Builds the [[stage]] tables. Returns the folder of the last, or "" if there is none.
+  std::string build_declared_stages();
+  // Builds `source` with each --preset in turn.
+  std::string build_by_flags(const std::string& source, const std::string& usual_folder);
+  // `usual_folder` is used unless the stage or its preset names another.
+  std::string build(const Stage& stage, const std::string& usual_folder);
+
+  // A folder in kpack-build/ that no other build of this pack has.
+  std::string unused_place(const std::string& name);
+  [[nodiscard]] bool is_asked_to_build() const;
+  [[nodiscard]] const std::set<std::string>& built() const { return built_; }
+  // Throws if a flag asked for a build, and there was nothing to build.
+  void refuse_unused_flags() const;
+
+ private:
+  const Options& options_;
+  const Diagnostics& diagnostics_;
+  Strings names_;      // Of the folders that have been given out.
+  Strings installed_;  // The prefixes of the stages so far.
+  std::set<std::string> built_;
+};
 
 }  // namespace kpack

@@ -1,4 +1,5 @@
-// What kpack makes in a project, and how it knows that for its own. All of it lies in kpack-build/.
+// The files and folders that kpack makes in kpack-build/, marked so that only they are ever
+// removed.
 #pragma once
 
 #include <string>
@@ -7,15 +8,13 @@
 
 namespace kpack {
 
-constexpr const char* generated_folder = "kpack-build";
-
-// Makes a folder that is kpack's with all that comes to lie in it. Throws if another is there.
+// Makes a folder whose whole contents count as kpack's. Throws if someone else's folder is there.
 void make_own_folder(const std::string& path);
 
 bool is_own_folder(const std::string& path);
 
-// Writes a CMake file, whose first line vouches for the rest. Without `force`, one that someone has
-// written or changed is not replaced.
+// Writes a CMake file, whose first line has a digest of the rest. Without `force`, a file that
+// someone has written or changed is not replaced.
 void write_generated(const std::string& path, const std::string& text, bool force);
 
 struct Cleaning {

@@ -14,7 +14,6 @@
 #include "process/capture.hpp"
 #include "sources/cmake/cmake_text.hpp"
 #include "sources/ctest/ctest_order.hpp"
-#include "sources/ctest/unbuilt.hpp"
 
 namespace kpack {
 namespace {
@@ -43,8 +42,8 @@ void drop_emulator(SuiteSetup& setup) {
 
 using nlohmann::json;
 
-constexpr double seconds_to_list = 1500;  // It may start each program, to discover its cases.
-constexpr const char* custom_file = "CTestCustom.cmake";  // It may name tests to ignore.
+constexpr double seconds_to_list = 1500;  // ctest may start each program, to discover its cases.
+constexpr const char* custom_file = "CTestCustom.cmake";  // This may name tests to ignore.
 constexpr std::size_t longest_list = std::size_t{1} << 30U;
 
 // Asked in the tree itself, ctest would write to it, and wipe the log of the last run.
@@ -73,13 +72,13 @@ json ask_ctest(const std::string& ctest, const Strings& folders, const std::stri
 }
 
 // The process is confined to its GPUs, so they count from 0.
-void take_resource_groups(const json& groups, CtestTest& test, std::set<std::string>& unheeded) {
+void take_resource_groups(const json& groups, CtestTest& test, std::set<std::string>& ignored) {
   Strings& environment = test.setup.environment;
   for (std::size_t number = 0; number < groups.size(); ++number) {
     std::map<std::string, Strings> by_type;
     for (const json& need : groups[number].at("requirements")) {
       const std::string type = need.at(".type");
-      if (!contains(type, "gpu")) unheeded.insert("RESOURCE_GROUPS for " + type);
+      if (!contains(type, "gpu")) ignored.insert("RESOURCE_GROUPS for " + type);
       by_type[type].push_back(sformat("id:{},slots:{}", contains(type, "gpu") ? test.gpus++ : 0,
                                       need.at("slots").get<int>()));
     }
@@ -96,9 +95,9 @@ void take_resource_groups(const json& groups, CtestTest& test, std::set<std::str
   environment.push_back(sformat("CTEST_RESOURCE_GROUP_COUNT={}", groups.size()));
 }
 
-class Reader {
+class TestReader {
  public:
-  Reader(const json& object, std::set<std::string>& unheeded) {
+  TestReader(const json& object, std::set<std::string>& ignored) {
     for (const json& property : object.value("properties", json::array()))
       properties_[property.at("name")] = property.at("value");
     test.name = object.at("name");
@@ -107,12 +106,12 @@ class Reader {
     setup.judging.exit_77_fails = true;
     take_all(setup);
     if (const auto groups = properties_.extract("RESOURCE_GROUPS"))
-      take_resource_groups(groups.mapped(), test, unheeded);
+      take_resource_groups(groups.mapped(), test, ignored);
     setup.environment.insert(setup.environment.begin(), "CTEST_INTERACTIVE_DEBUG_MODE=1");
     for (const auto& property : properties_) {
       // These only inform, or order tests by their length, which we measure.
       if (!matches_any({"COST", "DEF_SOURCE_LINE", "_*"}, property.first))
-        unheeded.insert(property.first);
+        ignored.insert(property.first);
     }
     if (setup.arguments.empty()) return;
     drop_emulator(setup);
@@ -191,7 +190,7 @@ std::string choose_configuration(const std::string& ctest, const Strings& folder
   return names.front();
 }
 
-void take_settings_of_tree(CtestTree& tree, Strings& warnings) {
+void take_settings_of_tree(CtestTree& tree, const Logger& warn) {
   const auto text_of = [&](const char* name) {
     return try_read_file(join_path(tree.build, name)).value_or("");
   };
@@ -207,7 +206,7 @@ void take_settings_of_tree(CtestTree& tree, Strings& warnings) {
   }
   for (const char* step : {"CTEST_CUSTOM_PRE_TEST", "CTEST_CUSTOM_POST_TEST"}) {
     if (contains(text_of(custom_file), step))
-      warnings.push_back(sformat("{} is not honoured; make it a fixture", step));
+      warn(sformat("{} is not honoured; make it a fixture", step));
   }
 }
 
@@ -232,7 +231,7 @@ CtestTree locate(const std::string& folder) {
 }  // namespace
 
 CtestTree import_ctest(const Strings& folders, const std::string& configuration,
-                       Strings& warnings) {
+                       const Logger& warn) {
   CtestTree tree = locate(folders.front());
   if (tree.cmake && !configuration.empty() &&
       tree.cmake->value("CMAKE_CONFIGURATION_TYPES").empty() &&
@@ -240,7 +239,8 @@ CtestTree import_ctest(const Strings& folders, const std::string& configuration,
     throw Error(sformat("{} is not built as {}", shown_path(tree.build), configuration),
                 "add --build, or choose another tree with --build-dir");
   }
-  const std::string ctest = tree.cmake ? tree.cmake->tool("ctest") : find_cmake_tool("ctest");
+  const std::string own = tree.cmake ? tree.cmake->value("CMAKE_CTEST_COMMAND") : "";
+  const std::string ctest = is_file(own) ? own : find_cmake_tool("ctest");
   const std::string chosen =
       configuration.empty() ? choose_configuration(ctest, folders, tree) : configuration;
   json wanted = ask_ctest(ctest, folders, chosen);
@@ -261,9 +261,9 @@ CtestTree import_ctest(const Strings& folders, const std::string& configuration,
       });
 
   std::vector<Relations> relations;
-  std::vector<std::set<std::string>> unheeded;
+  std::vector<std::set<std::string>> ignored;
   for (const json& object : is_part ? ask_ctest(ctest, tops, chosen) : std::move(wanted)) {
-    Reader reader(object, unheeded.emplace_back());
+    TestReader reader(object, ignored.emplace_back());
     reader.relations.is_wanted = names.contains(reader.test.name);
     tree.tests.push_back(std::move(reader.test));
     relations.push_back(std::move(reader.relations));
@@ -273,17 +273,37 @@ CtestTree import_ctest(const Strings& folders, const std::string& configuration,
   std::map<std::string, Strings> users;  // By property.
   for (std::size_t i = 0; i < needed.size(); ++i) {
     if (!needed[i]) continue;
-    for (const auto& property : unheeded[i]) users[property].push_back(tree.tests[i].name);
+    for (const auto& property : ignored[i]) users[property].push_back(tree.tests[i].name);
     check_settings(kept.emplace_back(std::move(tree.tests[i])));
   }
   tree.tests = std::move(kept);
   for (const auto& [property, tests] : users) {
-    warnings.push_back(
-        sformat("CTest's {} is not honoured, and is set for {}", property, some_of(tests, 4)));
+    warn(sformat("CTest's {} is not honoured, and is set for {}", property, some_of(tests, 4)));
   }
-  take_settings_of_tree(tree, warnings);
+  take_settings_of_tree(tree, warn);
   refuse_unbuilt(tree);
   return tree;
+}
+
+Strings ctest_folders(const std::string& folder,
+                      const std::function<bool(const std::string&)>& wanted) {
+  if (is_file(join_path(folder, ctest_file)) && (!wanted || wanted(folder))) return {folder};
+  Strings found;
+  for (const auto& path : paths_matching(folder, "*")) {
+    if (!is_folder(path) || read_link(path) || is_build_tree(path) ||
+        matches_any({".*", "CMakeFiles", "_deps"}, name_of(path)))
+      continue;
+    for (auto& below : ctest_folders(path, wanted)) found.push_back(std::move(below));
+  }
+  return found;
+}
+
+std::string source_of_ctest_folder(const std::string& folder) {
+  constexpr std::string_view mark = "# Source directory: ";
+  for (const auto& line : lines_of(try_read_file(join_path(folder, ctest_file)).value_or(""))) {
+    if (line.starts_with(mark)) return try_real_path(line.substr(mark.size())).value_or("");
+  }
+  return {};
 }
 
 }  // namespace kpack

@@ -1,23 +1,24 @@
+#include "sources/ctest/tools.hpp"
+
 #include <algorithm>
-#include <utility>
+#include <map>
 
 #include "base/files.hpp"
 #include "base/format.hpp"
 #include "base/path.hpp"
 #include "base/relocator.hpp"
 #include "bundle/layout.hpp"
-#include "files/tree_files.hpp"
-#include "sources/ctest/ctest_suites.hpp"
+#include "model/vendor_packing.hpp"
 
 namespace kpack {
 namespace {
 
 // These need more than their own file, or belong to the site. The target's are used.
 bool is_the_hosts(const std::string& program) {
-  return matches_any(
-      {"sh", "bash", "dash", "zsh", "env", "python*", "pytest*", "perl", "ruby", "mpiexec*",
-       "mpirun*", "srun", "nvidia-smi", "compute-sanitizer", "rocm*", "valgrind*", "gdb"},
-      name_of(program));
+  return is_vendor_tool(name_of(program)) ||
+         matches_any({"sh", "bash", "dash", "zsh", "env", "python*", "pytest*", "perl", "ruby",
+                      "mpiexec*", "mpirun*", "srun", "valgrind*", "gdb"},
+                     name_of(program));
 }
 
 bool needs_the_toolchain(const CtestTest& test) {
@@ -29,53 +30,42 @@ bool needs_the_toolchain(const CtestTest& test) {
           !contains(arguments, "-P"));
 }
 
-class ToolPacker {
+class ToolFinder {
  public:
-  ToolPacker(const CtestTree& tree, Walker& walker, const ElfFiles& elf_files, FileSet& contents,
-             Manifest& manifest)
+  ToolFinder(const CtestTree& tree, Sources& sources)
       : tree_(tree),
-        walker_(walker),
-        elf_files_(elf_files),
-        contents_(contents),
-        manifest_(manifest) {}
+        sources_(sources),
+        cmake_(tree.cmake ? tree.cmake->value("CMAKE_COMMAND") : "") {}
 
   void add_for(const CtestTest& test) {
-    if (needs_the_toolchain(test))
-      problems_["it builds something, and the compiler stays behind"].push_back(test.name);
+    if (needs_the_toolchain(test)) note(test, "it builds something, and the compiler stays behind");
     if (!is_in_tree(test.setup.folder) &&
-        !matches_any({"/", "/tmp", "/var/tmp"}, test.setup.folder)) {
-      problems_[sformat("it starts in {}, which lies outside the project", test.setup.folder)]
-          .push_back(test.name);
-    }
-    for (const auto& text : texts_of(test)) {
+        !matches_any({"/", "/tmp", "/var/tmp"}, test.setup.folder))
+      note(test, sformat("it starts in {}, which lies outside the project", test.setup.folder));
+    Strings texts = test.setup.texts();
+    texts.front() = test.program;  // In place of the working folder.
+    for (const auto& text : texts) {
       add_named(test, text.substr(text.starts_with('/') ? 0 : text.find('=') + 1));
-      // As within a shell's command.
+      // A path that leaves the tree may also stand within a shell's command.
       for (const auto& top : contains(text, "/../") ? tree_.spellings : Strings{}) {
-        for (const auto& path : paths_below(top, text)) {
-          if (!text.ends_with(path)) add_named(test, path);
-        }
+        for (const auto& path : paths_below(top, text)) add_named(test, path);
       }
     }
   }
 
-  // A script that CMake has configured may name CMake.
-  void add_for_scripts() {
-    const std::string cmake = tree_.cmake ? tree_.cmake->value("CMAKE_COMMAND") : "";
-    const auto names_it = [&](const auto& named) {
-      const std::string& source = named.second.source.path;
-      return named.second.entry.kind == EntryKind::data && is_within(source, tree_.build) &&
-             is_script(source) && !paths_below(cmake, read_file(source)).empty();
-    };
-    if (is_file(cmake) && std::ranges::any_of(contents_.items(), names_it)) add_tool(cmake, true);
-  }
-
-  void report(Notes& notes) const {
-    for (const auto& [problem, tests] : problems_) {
-      notes.warnings.push_back(sformat("cannot relocate {}: {}", some_of(tests, 4), problem));
-    }
+  void finish(const Logger& warn) {
+    // A script that CMake has configured may name CMake.
+    if (is_file(cmake_)) add_tool(cmake_, true, cmake_);
+    for (const auto& [problem, tests] : problems_)
+      warn(sformat("cannot relocate {}: {}", some_of(tests, 4), problem));
   }
 
  private:
+  void note(const CtestTest& test, const std::string& problem) {
+    Strings& tests = problems_[problem];
+    if (tests.empty() || tests.back() != test.name) tests.push_back(test.name);
+  }
+
   [[nodiscard]] bool is_in_tree(const std::string& path) const {
     return std::ranges::any_of(tree_.spellings,
                                [&](const auto& top) { return is_within(normal_path(path), top); });
@@ -85,105 +75,56 @@ class ToolPacker {
     if (!path.starts_with('/') || is_in_tree(path) || !status_of(path) || is_the_hosts(path))
       return;
     const Strings& arguments = test.setup.arguments;
+    const auto holds_it = [&](const Root& root) {
+      return is_within(real_path(path), real_path(root.path));
+    };
     if (is_file(path) && (status_of(path)->st_mode & 0111U) != 0 && !has_library_name(path)) {
       add_tool(path,
                path != test.program || !contains(arguments, "-E") || contains(arguments, "-P"));
     } else if (!matches_any({"/dev/*", "/proc/*", "/sys/*", "/etc/*", "/", "/tmp", "/var/tmp"},
                             path) &&
-               !contents_.place_of(real_path(path))) {
-      Strings& tests = problems_[sformat(
-          "it names {}, which lies outside the project; add that with --data", path)];
-      if (!contains(tests, test.name)) tests.push_back(test.name);
+               std::ranges::none_of(sources_.roots, holds_it)) {
+      note(test,
+           sformat("it names {}, which lies outside the project; add that with --data", path));
     }
   }
 
-  void add_tool(const std::string& path, bool with_modules) {
-    // This machine's would not fit, so the target's is used.
-    if (!elf_files_.is_for_here() && !elf_files_.sysroot().holds(real_path(path)) &&
+  // `runs_scripts` is false for `cmake -E`, which needs none of CMake's modules.
+  void add_tool(const std::string& path, bool runs_scripts, const std::string& only_if_named = {}) {
+    const ElfFiles& elf_files = *sources_.elf_files;
+    if (!seen_.emplace(path, runs_scripts).second) return;
+    // This machine's program would not fit another CPU or root, so the target's is used.
+    if (!elf_files.is_for_here() && !elf_files.sysroot().holds(real_path(path)) &&
         cpu_of_program(path) == &own_cpu)
       return;
-    // A program such as busybox goes by the name that it is started with.
-    const std::string place = join_path(real_path(parent_of(path)), name_of(path));
     const bool is_cmake = name_of(path) == "cmake";
-    const std::string real = is_cmake && tree_.cmake && is_file(tree_.cmake->value("CMAKE_COMMAND"))
-                                 ? real_path(tree_.cmake->value("CMAKE_COMMAND"))
-                                 : real_path(path);
-    const std::string entry = layout::tools + (is_cmake ? real : place);
-    if (contents_.find(entry) == nullptr) walker_.add(real, entry, Reason::tool);
-    manifest_.paths.entries[path] = entry;
-    if (is_cmake && with_modules && !std::exchange(has_modules_, true)) add_modules(real, entry);
-  }
-
-  // They are many, so they lie among the libraries, which are not unpacked anew for each run.
-  void add_modules(const std::string& cmake, const std::string& entry) {
-    for (const auto& modules : paths_matching(parent_of(cmake), "../share/cmake*/Modules")) {
-      const std::string place = layout::tools + modules;
-      const std::string shared = layout::system + real_path(modules);
-      if (contents_.find(place) != nullptr) continue;
-      contents_.add_link(place, relative_path(shared, parent_of(place)), {Reason::tool, entry});
-      add_folder(real_path(modules), entry);
-    }
-  }
-
-  void add_folder(const std::string& folder, const std::string& cause) {
-    for (const auto& path : paths_matching(folder, "*")) {
-      if (is_file(path)) contents_.add_system_file(path, EntryKind::data, {Reason::tool, cause});
-      if (is_folder(path) && !read_link(path)) add_folder(path, cause);
-    }
+    const std::string real = real_path(is_cmake && is_file(cmake_) ? cmake_ : path);
+    // A program such as busybox goes by the name that it is started with.
+    const BundlePath entry(
+        layout::tools + (is_cmake ? real : join_path(real_path(parent_of(path)), name_of(path))));
+    sources_.tools.push_back({real, entry,
+                              is_cmake && runs_scripts
+                                  ? paths_matching(parent_of(real), "../share/cmake*/Modules")
+                                  : Strings{},
+                              only_if_named});
+    sources_.aliases.entries[path] = entry;
   }
 
   const CtestTree& tree_;
-  Walker& walker_;
-  const ElfFiles& elf_files_;
-  FileSet& contents_;
-  Manifest& manifest_;
-  bool has_modules_ = false;
+  Sources& sources_;
+  const std::string cmake_;
+  std::set<std::pair<std::string, bool>> seen_;
   std::map<std::string, Strings> problems_;  // Each with the tests that have it.
 };
 
-void report(const TreeFiles& files, Notes& notes) {
-  const auto some = [](Strings paths) {
-    for (auto& path : paths) path = shown_path(path);
-    return some_of(paths, 3);
-  };
-  if (!files.stale.empty())
-    notes.left_out.push_back(sformat("the output of earlier runs ({})", some(files.stale)));
-  if (!files.unnamed.empty())
-    notes.left_out.push_back(sformat("what no test names ({})", some(files.unnamed)));
-  if (!files.unbuilt.empty()) {
-    notes.warnings.push_back(
-        sformat("the programs may be out of date, as {} changed after the last build; add --build",
-                some(files.unbuilt)));
-  }
-}
-
 }  // namespace
 
-void add_ctest_files(const CtestTree& tree, const std::string& root, Walker& walker,
-                     ElfFiles& elf_files, FileSet& contents, Manifest& manifest, Notes& notes) {
-  const auto entry_of = [&](const std::string& real) {
-    return normal_path(join_path(layout::root, relative_path(real, root)));
-  };
-  TreeFiles files = choose_tree_files(tree, elf_files);
-  walker.pass_over(std::move(files.passed_over));
-  for (const auto& top : {tree.source, tree.build}) {
-    if (!top.empty()) walker.add(top, entry_of(top), Reason::project);
-  }
-  walker.finish();
-  report(files, notes);
-  for (const auto& spelling : tree.spellings)
-    manifest.paths.entries[spelling] = entry_of(real_path(spelling));
-
-  ToolPacker tools(tree, walker, elf_files, contents, manifest);
+void add_ctest_tools(const CtestTree& tree, Sources& sources, const Logger& warn) {
+  ToolFinder finder(tree, sources);
   for (const CtestTest& test : tree.tests) {
-    if (test.setup.disabled) continue;
-    tools.add_for(test);
-    // CTest makes a working folder that is not there.
-    const std::string folder = manifest.paths.entry_for(test.setup.folder);
-    if (!folder.empty() && contents.find(folder) == nullptr) contents.add_folder(folder);
+    if (!test.setup.disabled) finder.add_for(test);
   }
-  tools.add_for_scripts();
-  tools.report(notes);
+  finder.finish(warn);
 }
 
 }  // namespace kpack

@@ -1,10 +1,10 @@
-#include "sources/ctest/unbuilt.hpp"
-
+// Explains a test whose program has not been built.
 #include "base/error.hpp"
 #include "base/files.hpp"
 #include "base/format.hpp"
 #include "base/path.hpp"
 #include "base/user_input.hpp"
+#include "sources/ctest/ctest_import.hpp"
 
 namespace kpack {
 namespace {
@@ -49,9 +49,9 @@ std::map<std::string, std::string> targets_by_file(const BuildTree& tree) {
   return targets;
 }
 
-class Finder {
+class MissingPrograms {
  public:
-  explicit Finder(const CtestTree& tree) : tree_(tree) {}
+  explicit MissingPrograms(const CtestTree& tree) : tree_(tree) {}
 
   // The path of what the test lacks, which is "" if that is not known.
   std::optional<std::string> missing_program(const CtestTest& test) {
@@ -91,7 +91,7 @@ class Finder {
 }  // namespace
 
 void refuse_unbuilt(const CtestTree& tree) {
-  Finder finder(tree);
+  MissingPrograms finder(tree);
   Strings names;
   std::string program;
   for (const CtestTest& test : tree.tests) {

@@ -5,9 +5,8 @@
 #include "base/cmake_regex.hpp"
 #include "base/files.hpp"
 #include "base/path.hpp"
-#include "sources/cmake/build_tree.hpp"
-#include "sources/cmake/generated.hpp"
-#include "sources/pytest/python_uses.hpp"
+#include "model/file_info.hpp"
+#include "model/vendor_packing.hpp"
 
 namespace kpack {
 namespace {
@@ -19,27 +18,17 @@ bool has_cases(const std::string& text) {
       text);
 }
 
-void find_sources(const std::string& path, Strings& sources) {
-  if (is_file(path) && is_compilable(path)) sources.push_back(path);
-  if (!is_folder(path)) return;
-  for (const auto& below : paths_matching(path, "[!.]*")) {
-    if (name_of(below) != generated_folder && !is_build_tree(below) && !is_python_clutter(below) &&
-        !(is_folder(below) && read_link(below)))
-      find_sources(below, sources);
-  }
-}
-
-struct Source {
+struct SourceFile {
   std::string path;
   std::string text;
 };
 
 // The main() for those tests that have none.
-std::string choose_runner(const std::vector<Source>& sources) {
-  const auto needs_one = [](const Source& source) {
+std::string choose_runner(const std::vector<SourceFile>& sources) {
+  const auto needs_one = [](const SourceFile& source) {
     return has_cases(source.text) && !has_main(source.text);
   };
-  const auto runner = std::ranges::find_if(sources, [](const Source& source) {
+  const auto runner = std::ranges::find_if(sources, [](const SourceFile& source) {
     return has_main(source.text) && !has_cases(source.text) &&
            matches_cmake_regex(
                "RUN_ALL_TESTS|CATCH_CONFIG_|DOCTEST_CONFIG_IMPLEMENT|Catch::Session", source.text);
@@ -47,8 +36,8 @@ std::string choose_runner(const std::vector<Source>& sources) {
   return runner != sources.end() && std::ranges::any_of(sources, needs_one) ? runner->path : "";
 }
 
-bool is_included(const std::string& path, const std::vector<Source>& sources) {
-  return std::ranges::any_of(sources, [&](const Source& other) {
+bool is_included(const std::string& path, const std::vector<SourceFile>& sources) {
+  return std::ranges::any_of(sources, [&](const SourceFile& other) {
     return contains(other.text, "include \"" + relative_path(path, parent_of(other.path)) + "\"");
   });
 }
@@ -63,13 +52,13 @@ bool has_main(const std::string& text) {
 }
 
 bool is_compilable(const std::string& path) {
-  return matches_any({"*.cu", "*.hip", "*.cpp", "*.cc", "*.cxx", "*.c"}, path);
+  return is_gpu_source(path) || matches_any({"*.cpp", "*.cc", "*.cxx", "*.c"}, path);
 }
 
 std::vector<TestSources> find_loose_tests(const std::string& path) {
-  Strings paths;
-  find_sources(path, paths);
-  std::vector<Source> sources;
+  Strings paths = is_folder(path) ? plain_files_below(path) : Strings{path};
+  std::erase_if(paths, [](const auto& each) { return !is_compilable(each); });
+  std::vector<SourceFile> sources;
   for (const auto& each : paths)
     sources.push_back({each, replace_all(read_file(each), "\uFEFF", "")});
   const std::string runner = choose_runner(sources);

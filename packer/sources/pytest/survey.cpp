@@ -7,17 +7,13 @@
 #include "base/format.hpp"
 #include "base/path.hpp"
 #include "bundle/layout.hpp"
-#include "files/tree_files.hpp"
 #include "host/requirements.hpp"
-#include "pipeline/identify_suites.hpp"
 #include "process/capture.hpp"
-#include "sources/pytest/python_uses.hpp"
 
 namespace kpack {
 namespace {
 
 using nlohmann::json;
-using Facts = std::map<std::string, FileInfo>;
 
 // Whether pytest's settings may give its files other names than the usual.
 bool has_own_file_names(const std::string& path) {
@@ -32,29 +28,28 @@ bool has_own_file_names(const std::string& path) {
 }
 
 // What the survey is to look at.
-class Job {
+class SurveyJob {
  public:
-  Job(const PackOptions& options, const Inputs& inputs, const FileSet& contents, const Facts& facts)
-      : inputs_(inputs), contents_(contents) {
+  explicit SurveyJob(const Discovery& discovery)
+      : discovery_(discovery), files_(discovery.preview) {
+    const Options& options = discovery.options;
     fields_ = {{"embed", options.python != "host"},
-               {"root", inputs.root},
+               {"root", discovery.found.top},
                {"inputs", json::array()},
                {"commands", json::array()},
                {"data_files", json::array()},
                {"packages", options.python_packages},
                {"requirement_files", options.requirements},
                {"host_modules", options.host_modules}};
-    add_files(facts);
+    add_files();
     if (options.python == "host") return;
-    for (const CtestTree& tree : options.trees) {
-      for (const CtestTest& test : tree.tests) add_test(test, facts);
-    }
-    for (const auto& [entry, file] : facts) {
-      const Reason reason = contents.find(entry)->entry.reason;
-      if (!is_python_script(file) || (reason != Reason::tests && reason != Reason::data)) continue;
-      const std::string path =
-          reason == Reason::tests ? location_of(entry) : contents.find(entry)->source.path;
-      add_command({path}, parent_of(path), {}, reason == Reason::tests && has_test_name(entry));
+    for (const TestSpec& test : discovery.found.tests) add_test(test);
+    for (const auto& [entry, file] : files_.info) {
+      if (!file.is_python_script()) continue;
+      const Item& item = *files_.find(entry);
+      const bool among_tests = item.entry.reason == Reason::tests;
+      const std::string path = among_tests ? discovery.location_of(entry) : item.source.path;
+      add_command({path}, parent_of(path), {}, among_tests && has_test_name(entry));
       if (!may_have_pytest) offer(interpreter_name(file.interpreter));
     }
   }
@@ -65,57 +60,65 @@ class Job {
   }
 
   bool may_have_pytest = false;
-  std::string own_python;  // That which the tests name.
+  std::string own_python;  // The interpreter that the tests name, if any.
 
  private:
-  [[nodiscard]] std::string location_of(const std::string& entry) const {
-    return normal_path(join_path(inputs_.root, relative_path(entry, layout::root)));
-  }
-
-  void add_files(const Facts& facts) {
+  void add_files() {
     std::string last;
-    for (const Input& input : inputs_.tests) {
-      if (!last.empty() && is_within(input.destination, last)) continue;
-      last = input.destination;
+    for (const Root& root : discovery_.found.roots) {
+      const BundlePath place = discovery_.found.place_of(root);
+      if (root.kind != Root::Kind::tests || (!last.empty() && is_within(place, last))) continue;
+      last = place;
       Strings files;
       bool has_runnable = false;
-      const auto& items = contents_.items();
+      const auto& items = files_.items();
       for (auto at = items.lower_bound(last); at != items.end() && at->first.starts_with(last);
            ++at) {
         if (!is_within(at->first, last)) continue;
         may_have_pytest |= has_pytest_name(at->first);
-        has_runnable |= facts.contains(at->first) && facts.at(at->first).can_run();
-        if (at->first.ends_with(".py") && is_file(location_of(at->first)))
-          files.push_back(location_of(at->first));
+        has_runnable |= files_.info.contains(at->first) && files_.info.at(at->first).can_run();
+        if (at->first.ends_with(".py") && is_file(discovery_.location_of(at->first)))
+          files.push_back(discovery_.location_of(at->first));
       }
-      may_have_pytest |= !files.empty() && (!has_runnable || has_own_file_names(location_of(last)));
-      fields_["inputs"].push_back({{"path", location_of(last)}, {"files", files}});
+      may_have_pytest |=
+          !files.empty() && (!has_runnable || has_own_file_names(discovery_.location_of(last)));
+      fields_["inputs"].push_back({{"path", discovery_.location_of(last)}, {"files", files}});
     }
-    for (const auto& [entry, item] : contents_.items()) {
+    for (const auto& [entry, item] : files_.items()) {
       if (item.entry.reason == Reason::data && item.entry.is_file() && entry.ends_with(".py"))
         fields_["data_files"].push_back(item.source.path);
     }
   }
 
-  void add_test(const CtestTest& test, const Facts& facts) {
+  bool is_python_script(const std::string& program) {
+    const auto [known, is_new] = is_script_.try_emplace(program);
+    if (is_new)
+      known->second =
+          examine_file(real_path(program), false, *discovery_.found.elf_files).is_python_script();
+    return known->second;
+  }
+
+  void add_test(const TestSpec& test) {
+    const SuiteSetup& setup = test.suite.setup;
     Strings words{test.program};
-    words.insert(words.end(), test.setup.arguments.begin(), test.setup.arguments.end());
-    const auto place = contents_.place_of(try_real_path(test.program).value_or(""));
-    const auto python = std::ranges::find_if(words, is_python);
-    const bool is_script = place && facts.contains(*place) && is_python_script(facts.at(*place));
-    if (test.setup.disabled ||
+    words.insert(words.end(), setup.arguments.begin(), setup.arguments.end());
+    const auto python = std::ranges::find_if(words, has_python_name);
+    const bool is_script = is_file(test.program) &&
+                           !discovery_.found.aliases.entries.contains(test.program) &&
+                           is_python_script(test.program);
+    if (setup.disabled ||
         (python == words.end() && !is_script && name_of(test.program) != "pytest"))
       return;
     if (python != words.end()) offer(*python);
     if (name_of(test.program) == "pytest") offer(join_path(parent_of(test.program), "python3"));
     Strings search;
-    for (const auto& text : texts_of(test)) {
+    for (const auto& text : setup.texts()) {
       if (!text.starts_with("PYTHONPATH=")) continue;
       for (const auto& folder : split(text.substr(text.find('=') + 1), ":")) {
         if (folder.starts_with('/')) search.push_back(normal_path(folder));
       }
     }
-    add_command(words, test.setup.folder, search, false);
+    add_command(words, setup.folder, search, false);
   }
 
   void add_command(const Strings& words, const std::string& folder, const Strings& search,
@@ -128,16 +131,17 @@ class Job {
     if (own_python.empty() && python.starts_with('/') && is_file(python)) own_python = python;
   }
 
-  const Inputs& inputs_;
-  const FileSet& contents_;
+  const Discovery& discovery_;
+  const FileSet& files_;
+  std::map<std::string, bool> is_script_;
   json fields_;
 };
 
-bool names_an_interpreter(const PackOptions& options) {
+bool names_an_interpreter(const Options& options) {
   return !contains(Strings{"", "embed", "host"}, options.python);
 }
 
-std::optional<std::string> choose_python(const PackOptions& options, const Job& job) {
+std::optional<std::string> choose_python(const Options& options, const SurveyJob& job) {
   const Environment environment = Environment::inherited();
   if (names_an_interpreter(options)) {
     const std::string& typed = options.python;
@@ -153,7 +157,7 @@ std::optional<std::string> choose_python(const PackOptions& options, const Job& 
   return python ? python : find_program("python", environment);
 }
 
-json ask(const std::optional<std::string>& python, const Job& job, std::string_view archive,
+json ask(const std::optional<std::string>& python, const SurveyJob& job, std::string_view archive,
          const std::string& folder) {
   if (!python)
     throw Error("the tests need Python, and no python3 is on PATH", "name one with --python PATH");
@@ -175,12 +179,12 @@ PythonSurvey read_answer(const json& answer, const std::string& folder) {
   PythonSurvey survey;
   for (const auto& [key, into] : {std::pair{"version", &survey.facts.version},
                                   {"oldest_for_carried", &survey.facts.oldest_for_carried},
-                                  {"executable", &survey.facts.executable},
+                                  {"executable", &survey.executable},
                                   {"root", &survey.root}})
     answer.at(key).get_to(*into);
   for (const auto& [key, into] : {std::pair{"distributions", &survey.facts.distributions},
                                   {"host_modules", &survey.facts.host_modules},
-                                  {"also_scripts", &survey.facts.also_scripts},
+                                  {"also_scripts", &survey.also_scripts},
                                   {"local", &survey.local},
                                   {"platforms", &survey.platforms},
                                   {"warnings", &survey.warnings}})
@@ -203,35 +207,38 @@ PythonSurvey read_answer(const json& answer, const std::string& folder) {
   return survey;
 }
 
-void warn_of_unused_flags(const PackOptions& options, Notes& notes) {
+void warn_of_unused_flags(const Options& options, const Logger& warn) {
   if (names_an_interpreter(options) || !options.python_packages.empty() ||
       !options.requirements.empty() || !options.host_modules.empty()) {
-    notes.warnings.emplace_back(
-        "the flags for Python have no effect, as no test is known to use it");
+    warn("the flags for Python have no effect, as no test is known to use it");
   }
 }
 
 }  // namespace
 
-std::optional<PythonSurvey> survey_python(const PackOptions& options, const Inputs& inputs,
-                                          const FileSet& contents, const Facts& facts,
-                                          std::string_view archive, Notes& notes) {
-  const Job job(options, inputs, contents, facts);
+bool has_pytest_name(const std::string& path) {
+  static const Strings names{"test_*.py", "*_test.py", "conftest.py", "pytest.ini"};
+  return matches_any(names, name_of(path));
+}
+
+std::optional<PythonSurvey> survey_python(const Discovery& discovery) {
+  const Options& options = discovery.options;
+  const Logger& warn = discovery.diagnostics.warn;
+  const SurveyJob job(discovery);
   std::optional<ScratchFolder> scratch;
   json answer = json::object();
   try {
     if (!job.is_empty())
-      answer = ask(choose_python(options, job), job, archive, scratch.emplace().path());
+      answer =
+          ask(choose_python(options, job), job, discovery.own.python, scratch.emplace().path());
   } catch (const Error& error) {
     if (job.may_have_pytest || !options.python.empty()) throw;
-    notes.warnings.push_back(
-        sformat("{}; so scripts are left to the target's Python", error.what()));
+    warn(sformat("{}; so scripts are left to the target's Python", error.what()));
   }
   if (!answer.value("problem", "").empty()) throw Error(answer.at("problem"), answer.at("remedy"));
   if (answer.value("version", "").empty()) {
-    for (auto& warning : answer.value("warnings", Strings{}))
-      notes.warnings.push_back(std::move(warning));
-    warn_of_unused_flags(options, notes);
+    for (const auto& warning : answer.value("warnings", Strings{})) warn(warning);
+    warn_of_unused_flags(options, warn);
     return std::nullopt;
   }
   PythonSurvey survey = read_answer(answer, scratch->path());

@@ -9,9 +9,7 @@
 #include <vector>
 
 #include "base/fd.hpp"
-#include "model/file_info.hpp"
-#include "model/file_set.hpp"
-#include "sources/inputs.hpp"
+#include "sources/test_source.hpp"
 
 namespace kpack {
 
@@ -22,24 +20,26 @@ struct PythonSurvey {
   };
 
   PythonFacts facts;
+  std::string executable;
+  Strings also_scripts;               // The entries of test files that run as programs too.
   std::string root;                   // KPACK_ROOT must hold this folder.
-  Strings local;                      // More to lie among the tests.
-  std::set<std::string> passed_over;  // Within that.
+  Strings local;                      // The project's own modules and packages that are imported.
+  std::set<std::string> passed_over;  // What lies within those, and is no part of them.
   std::vector<Pytest> suites;
-  Strings platforms;  // Of the GPUs that the host's modules use.
+  Strings platforms;  // The kinds of GPU that the target's modules use.
   Strings warnings;
 
   // By entry.
-  std::map<std::string, std::string> files;  // Their sources.
-  std::map<std::string, std::string> links;  // The entries that they lead to.
+  std::map<std::string, std::string> files;  // Each file's path on the build machine.
+  std::map<std::string, std::string> links;  // The entry that each link leads to.
   std::map<std::string, std::string_view> generated;
   std::shared_ptr<const MappedFile> generated_bytes;
 };
 
-// Empty if nothing needs Python. `archive` is the zip of our Python code.
-std::optional<PythonSurvey> survey_python(const PackOptions& options, const Inputs& inputs,
-                                          const FileSet& contents,
-                                          const std::map<std::string, FileInfo>& facts,
-                                          std::string_view archive, Notes& notes);
+// Whether pytest takes a file of that name for its own, unless it is told otherwise.
+bool has_pytest_name(const std::string& path);
+
+// Empty if neither the preview's files nor the tests found so far need Python.
+std::optional<PythonSurvey> survey_python(const Discovery& discovery);
 
 }  // namespace kpack

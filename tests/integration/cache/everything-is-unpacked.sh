@@ -22,7 +22,7 @@ pack tests
 rm -r lib
 
 exits 0 ./gpu-tests --doctor
-! has libcore.so || fail '--doctor unpacked a library'
+silent find "$KPACK_CACHE_DIR" -name libcore.so
 passes 1 a/plugin_test
 rm -r "$KPACK_CACHE_DIR"
 DO='grep -q golden ../?/in*t && ../?/oth*' passes 1 a/reader_test
@@ -37,4 +37,4 @@ amd_topology 90402
 exits 0 on_amd ./gpu-tests
 has common.dat
 has gfx942.dat
-! has gfx90a.dat || fail "it unpacked another GPU's kernels"
+silent find "$KPACK_CACHE_DIR" -name gfx90a.dat

@@ -72,7 +72,7 @@ class Distribution:
     @cached_property
     def recorded(self) -> list[str]:
         """The paths in RECORD. Debian's packages and some of conda's have no such file."""
-        return [row[0] for row in csv.scanner(self._lines("RECORD")) if row]
+        return [row[0] for row in csv.reader(self._lines("RECORD")) if row]
 
     @cached_property
     def modules(self) -> set[str]:

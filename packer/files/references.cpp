@@ -1,0 +1,247 @@
+#include "files/references.hpp"
+
+#include <algorithm>
+#include <map>
+#include <optional>
+
+#include "base/files.hpp"
+#include "base/path.hpp"
+#include "base/path_in_text.hpp"
+#include "base/relocator.hpp"
+
+namespace kpack {
+namespace {
+
+using namespace std::string_view_literals;
+
+constexpr off_t longest_text = 1'000'000;
+
+// What a command, a script or a program names, and what it is able to do.
+struct Mentions {
+  std::set<std::string> files;
+  std::set<std::string> folders;
+  bool can_list = false;
+  bool can_load = false;
+};
+
+Relocator to_real_paths(const Sources& sources) {
+  Relocator relocator;
+  for (const Root& root : sources.roots) {
+    for (const auto& spelling : root.spellings) relocator.add(spelling, real_path(spelling));
+  }
+  return relocator;
+}
+
+std::string working_folder_of(const TestSpec& test, const Sources& sources,
+                              const Relocator& to_real) {
+  const std::string& folder = test.suite.setup.folder;
+  return normal_path(
+      to_real.apply(folder.empty() ? parent_of(test.program) : sources.with_top(folder)));
+}
+
+// Reads texts and files for the names of what lies under the roots.
+class MentionReader {
+ public:
+  MentionReader(const Strings& paths, const ElfFiles& elf_files) : elf_files_(elf_files) {
+    for (const auto& path : paths) {
+      const std::string name = name_of(path);
+      (is_folder(path) ? folders_ : files_).emplace(name, path);
+      if (has_script_name(name)) modules_.emplace(name.substr(0, name.rfind('.')), path);
+    }
+  }
+
+  void read_text(std::string_view text, Mentions& mentions, bool is_script = true) const {
+    for (const auto* at = text.begin(); at != text.end();) {
+      const auto* start = std::find_if(at, text.end(), is_name_character);
+      at = std::find_if_not(start, text.end(), is_name_character);
+      if (at != start) read_word({start, at}, {at, text.end()}, is_script, mentions);
+    }
+  }
+
+  // `path` is real. Each file is read once.
+  const Mentions& read_file_at(const std::string& path) {
+    const auto [known, is_new] = by_file_.try_emplace(path);
+    Mentions& mentions = known->second;
+    if (!is_new || !is_file(path)) return mentions;
+    const FileInfo info = examine_file(path, false, elf_files_);
+    if (info.elf != nullptr) {
+      read_binary(*info.elf, mentions);
+    } else if (!info.is_object && status_of(path)->st_size < longest_text) {
+      read_text(read_file(path), mentions);
+      mentions.can_list = mentions.can_load = info.can_run() || has_script_name(path);
+      mentions.folders.insert(parent_of(path));
+    }
+    return mentions;
+  }
+
+ private:
+  using ByName = std::multimap<std::string, std::string, std::less<>>;
+
+  static void add_named(const ByName& all, std::string_view name, std::set<std::string>& paths) {
+    for (auto [each, last] = all.equal_range(name); each != last; ++each)
+      paths.insert(each->second);
+  }
+
+  // `rest` is the text that follows the word.
+  void read_word(std::string_view word, std::string_view rest, bool is_script,
+                 Mentions& mentions) const {
+    add_named(files_, word, mentions.files);
+    if (is_script) add_named(modules_, word, mentions.files);  // As in "import helpers".
+    // In "build/bin/tool", only the last part is named.
+    if (!rest.starts_with('/') || rest.size() == 1 || !is_name_character(rest[1]))
+      add_named(folders_, word, mentions.folders);
+    // The word may start a name, as in "t_*" or "worker_%d". Binary data has many short words.
+    const bool goes_on = word.ends_with('_') || word.ends_with('-') ||
+                         (!rest.empty() && contains("*?[$%{", rest.substr(0, 1)));
+    if (!goes_on || (!is_script && word.size() < 4)) return;
+    for (auto each = files_.lower_bound(word);
+         each != files_.end() && each->first.starts_with(word); ++each)
+      mentions.files.insert(each->second);
+  }
+
+  void read_binary(const ElfFile& elf, Mentions& mentions) const {
+    elf.for_each_constant([&](std::string_view text) { read_text(text, mentions, false); });
+    // A static program does not show which functions it calls.
+    const bool is_static = elf.type == ElfFile::Type::program && elf.interpreter.empty();
+    mentions.can_list =
+        is_static || elf.first_text_held({"opendir", "scandir", "directory_iterator", "glob\0"sv,
+                                          "glob64", "ftw\0"sv, "ftw64", "fts_open", "wordexp",
+                                          "system\0"sv, "popen", "/sh\0"sv});
+    mentions.can_load = mentions.can_list || elf.first_text_held({"dlopen", "dlmopen"});
+    for (const auto& needed : elf.needed) {
+      add_named(files_, name_of(needed), mentions.files);
+      // A library from elsewhere may open plugins for the program.
+      mentions.can_load |= !files_.contains(name_of(needed)) &&
+                           !matches_any({"lib[cm].so*", "libstdc++.so*", "libgcc_s.so*",
+                                         "libpthread.so*", "ld-linux*"},
+                                        needed);
+    }
+  }
+
+  const ElfFiles& elf_files_;
+  ByName files_;
+  ByName folders_;
+  ByName modules_;
+  std::map<std::string, Mentions> by_file_;
+};
+
+// The files that matter if a test finds them: the doubtful ones, and those that may name others.
+struct Findable {
+  std::set<std::string> by_listing;
+  Strings libraries;
+};
+
+// Follows the references of the tests that share one working folder.
+class ReferenceSearch {
+ public:
+  ReferenceSearch(MentionReader& reader, const Findable& findable, References& found)
+      : reader_(reader), findable_(findable), found_(found) {}
+
+  void follow(const Mentions& of_commands) {
+    add(of_commands);
+    while (!unread_.empty() || reach_further()) {
+      add(reader_.read_file_at(unread_.extract(unread_.begin()).value()));
+    }
+  }
+
+ private:
+  void add(const Mentions& mentions) {
+    can_list_ |= mentions.can_list;
+    can_load_ |= mentions.can_load;
+    for (const auto& folder : mentions.folders) {
+      if (seen_.insert(folder).second) unlisted_.push_back(folder);
+    }
+    for (const auto& path : mentions.files) reach(path, found_.by_name);
+  }
+
+  void reach(const std::string& path, std::set<std::string>& references) {
+    const std::string real = try_real_path(path).value_or(path);
+    references.insert(real);
+    if (seen_.insert(real).second) unread_.insert(real);
+  }
+
+  // Adds what the tests can find without a name. Returns whether any of that is still to be read.
+  bool reach_further() {
+    for (const auto& named : can_list_ ? std::exchange(unlisted_, {}) : Strings{}) {
+      const std::string folder = try_real_path(named).value_or(named);
+      for (auto path = findable_.by_listing.lower_bound(folder + "/");
+           path != findable_.by_listing.end() && is_within(*path, folder); ++path)
+        reach(*path, found_.by_ability);
+    }
+    if (can_load_ && !std::exchange(has_loaded_, true)) {
+      for (const auto& path : findable_.libraries) reach(path, found_.by_ability);
+    }
+    return !unread_.empty();
+  }
+
+  MentionReader& reader_;
+  const Findable& findable_;
+  References& found_;
+  std::set<std::string> seen_;
+  std::set<std::string> unread_;
+  Strings unlisted_;
+  bool can_list_ = false;
+  bool can_load_ = false;
+  bool has_loaded_ = false;
+};
+
+}  // namespace
+
+std::set<std::string> paths_named_by_tests(const Sources& sources) {
+  const Relocator to_real = to_real_paths(sources);
+  std::set<std::string> named;
+  for (const TestSpec& test : sources.tests) {
+    if (test.is_candidate) continue;
+    Strings texts = test.suite.setup.texts();
+    texts.front() = test.program;  // In place of the working folder, which every test has.
+    const std::string folder = working_folder_of(test, sources, to_real);
+    named.insert(join_path(folder, "."));  // So the folder comes, but is not itself named.
+    for (const auto& text : texts) {
+      const std::string real = to_real.apply(sources.with_top(text));
+      const std::string value = real.substr(real.find('=') + 1);
+      if (!value.empty())
+        named.insert(normal_path(value.starts_with('/') ? value : join_path(folder, value)));
+      for (const Root& root : sources.roots) {
+        for (const auto& path : root.is_tree() ? paths_below(root.location, real) : Strings{})
+          named.insert(normal_path(path));
+      }
+    }
+  }
+  return named;
+}
+
+References find_references(const Sources& sources, const Strings& variables, const Strings& paths,
+                           const std::set<std::string>& doubtful) {
+  Findable findable{doubtful};
+  for (const auto& path : paths) {
+    const bool may_run =
+        is_file(path) && (read_link(path) || (status_of(path)->st_mode & 0111U) != 0);
+    if (may_run || has_script_name(path)) findable.by_listing.insert(path);
+    if (doubtful.contains(path) &&
+        examine_file(path, false, *sources.elf_files).kind == EntryKind::library)
+      findable.libraries.push_back(path);
+  }
+
+  MentionReader reader(paths, *sources.elf_files);
+  const Relocator to_real = to_real_paths(sources);
+  const std::set<std::string_view> under_roots(paths.begin(), paths.end());
+  std::map<std::string, Mentions> by_working_folder;
+  for (const TestSpec& test : sources.tests) {
+    if (test.program.empty()) continue;
+    const std::string folder = working_folder_of(test, sources, to_real);
+    const std::string program = try_real_path(test.program).value_or("");
+    Mentions& mentions = by_working_folder[folder];
+    mentions.folders.insert(folder);
+    reader.read_text(join(test.suite.setup.texts(), "\n") + "\n" + join(variables, "\n"), mentions);
+    // A shell, an interpreter or a tool may do anything with its arguments.
+    if (under_roots.contains(program)) mentions.files.insert(program);
+    if (!under_roots.contains(program) || !test.suite.setup.wrapper.empty())
+      mentions.can_list = mentions.can_load = true;
+  }
+  References found;
+  for (const auto& group : by_working_folder)
+    ReferenceSearch(reader, findable, found).follow(group.second);
+  return found;
+}
+
+}  // namespace kpack

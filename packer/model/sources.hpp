@@ -1,0 +1,79 @@
+// What discovery found: the tests, and where their files are. Every later stage starts from this.
+#pragma once
+
+#include <functional>
+#include <map>
+#include <memory>
+#include <set>
+#include <string>
+#include <vector>
+
+#include "bundle/path_map.hpp"
+#include "model/file_set.hpp"
+#include "model/test_spec.hpp"
+
+namespace kpack {
+
+// A file or a folder whose contents come into the bundle, except for what a rule leaves out.
+struct Root {
+  enum class Kind {
+    tests,
+    data,
+    kernels,
+    source_tree,
+    build_tree,
+    imported,  // A module or a package of the project's own, which the tests import.
+  };
+
+  Kind kind = Kind::tests;
+  std::string path;        // As the user typed it, if the user did.
+  std::string location;    // An absolute path, whose way from Sources::top is the root's place.
+  BundlePath fixed_place;  // If this is set, the location does not count.
+  Strings spellings;       // The absolute paths by which programs and scripts may know the root.
+  bool has_only_tests = false;  // kpack built the folder, and every program in it is a test.
+
+  // For a build tree: tells the build system's own files, and names the file that declares tests.
+  std::function<bool(const std::string& path)> is_state;
+  std::string declarations;
+
+  [[nodiscard]] bool is_tree() const {
+    return kind == Kind::source_tree || kind == Kind::build_tree;
+  }
+};
+
+// A program outside the roots that a test's command names.
+struct Tool {
+  std::string path;  // Real.
+  BundlePath entry;
+  Strings folders;  // Read-only data that the tool finds from its own path, such as its modules.
+  std::string only_if_named;  // If set, the tool comes only if a generated script contains this.
+};
+
+struct Sources {
+  std::string top;  // The folder that becomes KPACK_ROOT.
+  std::vector<Root> roots;
+  std::vector<TestSpec> tests;
+  std::vector<Tool> tools;
+  PathMap aliases;  // For the programs outside the roots: the tools, and the packed Python.
+  std::shared_ptr<const ElfFiles> elf_files;  // Also tells the bundle's CPU and sysroot.
+  std::string name;
+  std::string version;
+  Strings source_folders;  // Of the loose sources that were built, for --check to hide.
+
+  // For tests that an interpreter runs.
+  PythonFacts python;
+  FileSet python_files;
+  std::set<std::string> claimed;                // The entries of their folders and files.
+  std::set<std::string> not_imported;           // Real paths within the imported roots.
+  std::map<std::string, std::string> in_place;  // What stands for an entry under --trace.
+
+  // The entry of an absolute path: below KPACK_ROOT by its way from the top, or else by its name.
+  [[nodiscard]] BundlePath entry_of(const std::string& location) const;
+  [[nodiscard]] BundlePath place_of(const Root& root) const;
+  // Every root and every alias. The bundle's own PathMap is the part of this that a test may use.
+  [[nodiscard]] PathMap known_paths() const;
+  // Fills in ${KPACK_ROOT} as it is on the build machine.
+  [[nodiscard]] std::string with_top(const std::string& text) const;
+};
+
+}  // namespace kpack

@@ -1,0 +1,29 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "bundle/manifest.hpp"
+
+namespace kpack {
+
+// A test as its source describes it, before any library is known.
+struct TestSpec {
+  Suite suite;          // The framework is "" where the program's contents must tell.
+  std::string program;  // On the build machine. A disabled test may have none.
+  // The test is only an executable in a --tests folder, and may yet prove to be a helper.
+  bool is_candidate = false;
+  std::string platform;        // From kpack.toml. It replaces those that the files show.
+  std::string scripts_folder;  // An entry. Python files below it may start packed programs.
+  Strings settings;            // The places in kpack.toml of the [[suite]] tables that apply.
+};
+
+// The tests that a bundle will run, and what they need from the target.
+struct Suites {
+  std::vector<TestSpec> tests;
+  Strings helpers;  // The ids of the executables that are not tests.
+  std::vector<HostNeed> interpreters;
+  PythonFacts python;
+};
+
+}  // namespace kpack

@@ -1,0 +1,74 @@
+#include "pipeline/assemble.hpp"
+
+#include <algorithm>
+
+#include "bundle/layout.hpp"
+#include "libraries/licences.hpp"
+#include "options/values.hpp"
+
+namespace kpack {
+namespace {
+
+void add_own_files(const OwnFiles& own, const Cpu& cpu, const Manifest& manifest, FileSet& files) {
+  const OwnPrograms& programs = own.programs.at(&cpu);
+  files.add_bytes(BundlePath(layout::notices), own.notices, EntryKind::data);
+  files.add_bytes(BundlePath(layout::probe), programs.probe, EntryKind::program);
+  if (manifest.programs.empty()) return;
+  files.add_bytes(BundlePath(layout::shim), programs.shim, EntryKind::program);
+  files.add_bytes(BundlePath(layout::audit_module), programs.audit_module, EntryKind::library);
+  files.add_bytes(BundlePath(layout::preload), programs.preload, EntryKind::library);
+  if (!manifest.paths.redirected.empty())
+    files.add_bytes(BundlePath(layout::redirector), programs.redirector, EntryKind::library);
+}
+
+// A GPU runtime opens its driver by itself, so the driver may be among the libraries' needs or not.
+std::vector<HostNeed> host_needs_of(const Libraries& libraries, const Suites& suites,
+                                    const GpuInfo& gpu) {
+  std::vector<HostNeed> needs = libraries.host_needs;
+  needs.insert(needs.end(), suites.interpreters.begin(), suites.interpreters.end());
+  for (const HostNeed& driver : gpu.drivers) {
+    if (std::ranges::find(needs, driver.name, &HostNeed::name) == needs.end())
+      needs.push_back(driver);
+  }
+  return needs;
+}
+
+}  // namespace
+
+Plan assemble(const Options& options, const OwnFiles& own, const Sources& sources,
+              const FileSet& selected, const Libraries& libraries, const Suites& suites,
+              const GpuInfo& gpu, const PathMap& paths) {
+  const Cpu& cpu = sources.elf_files->cpu();
+  Plan plan{{.kpack_version = KPACK_VERSION,
+             .machine = cpu.name,
+             .helpers = suites.helpers,
+             .library_sets = libraries.sets,
+             .programs = libraries.programs,
+             .host_needs = host_needs_of(libraries, suites, gpu),
+             .environment = variables_of(options),
+             .gpu = gpu.facts,
+             .name = sources.name,
+             .version = sources.version,
+             .paths = paths,
+             .profiles = options.config.profiles,
+             .default_profile = options.profile,
+             .python = suites.python}};
+  Manifest& manifest = plan.manifest;
+  for (std::size_t place = 0; place < suites.tests.size(); ++place) {
+    Suite& suite = manifest.suites.emplace_back(suites.tests[place].suite);
+    suite.gpu = gpu.needs.at(place);
+    const Item* program = libraries.files.follow(suite.path);
+    const auto loads =
+        program != nullptr ? libraries.loads.find(program->entry.path) : libraries.loads.end();
+    if (loads != libraries.loads.end()) suite.host_libraries = loads->second.from_host;
+  }
+  for (const auto& [path, rule] : selected.omissions) manifest.omissions.push_back({path, rule});
+
+  FileSet files = FileSet::on_top_of(gpu.files);
+  add_licences(*sources.elf_files, files);
+  add_own_files(own, cpu, manifest, files);
+  for (const Item* item : files.all()) plan.items.push_back(*item);
+  return plan;
+}
+
+}  // namespace kpack

@@ -1,0 +1,79 @@
+// The seam for build systems, and for frameworks that bring their own kind of test. To add one,
+// write a TestSource and name it in discover.cpp.
+#pragma once
+
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "model/diagnostics.hpp"
+#include "model/own_files.hpp"
+#include "model/sources.hpp"
+#include "options/options.hpp"
+#include "sources/cmake/building.hpp"
+
+namespace kpack {
+
+class Discovery;
+
+class TestSource {
+ public:
+  explicit TestSource(Discovery& discovery) : discovery_(discovery) {}
+  TestSource(const TestSource&) = delete;
+  TestSource& operator=(const TestSource&) = delete;
+  virtual ~TestSource() = default;
+
+  // Offers a --tests path, as it was typed. If the path is of this source's kind, builds what must
+  // be built, adds the roots and returns true. Otherwise the next source is asked.
+  virtual bool take(const std::string& /*typed*/) { return false; }
+  // Takes what kpack.toml declares for this source, after the paths.
+  virtual void take_declared() {}
+  // The name of this source, if `folder` has tests that it can run with nothing built. Otherwise
+  // "".
+  [[nodiscard]] virtual std::string runs_unbuilt(const std::string& /*folder*/) const { return {}; }
+  // Adds the tests. By now the bundle's CPU is known, and so is Discovery::preview.
+  virtual void add_tests() {}
+
+ protected:
+  Discovery& discovery_;
+};
+
+// What the sources share while discover() runs.
+class Discovery {
+ public:
+  Discovery(const Options& its_options, const OwnFiles& its_own, const Diagnostics& its_diagnostics)
+      : options(its_options),
+        own(its_own),
+        diagnostics(its_diagnostics),
+        builder(options, diagnostics) {}
+
+  // Adds a folder of built tests, or a single test, as a root.
+  void add_tests_root(const std::string& typed, bool has_only_tests = false);
+  // Adds a root, and moves KPACK_ROOT up until it holds the root's location.
+  void add_root(Root root);
+  void cover(const std::string& folder);
+  void add_data_root(const std::string& argument);
+  void add_kernels_root(const std::string& typed);
+  // The first answer of any source's runs_unbuilt().
+  [[nodiscard]] std::string runs_unbuilt(const std::string& folder) const;
+  // The path on the build machine of an entry of the preview that lies among the tests.
+  [[nodiscard]] std::string location_of(const std::string& entry) const;
+
+  const Options& options;
+  const OwnFiles& own;
+  const Diagnostics& diagnostics;
+  ProjectBuilder builder;
+  std::vector<std::unique_ptr<TestSource>> sources;
+
+  Sources found;
+  Strings declared_programs;   // What declared tests run from their build trees. It tells the CPU.
+  std::string project_folder;  // Whose commit is the bundle's, if a source knows.
+  FileSet preview;             // The files of --tests and --data, laid out below `preview_top`.
+  std::string preview_top;
+};
+
+// Whether the folder has programs or test scripts of its own. A build tree within it does not
+// count.
+bool has_built_tests(const std::string& folder);
+
+}  // namespace kpack

@@ -1,0 +1,118 @@
+#include <gtest/gtest.h>
+
+#include "files/rules.hpp"
+
+namespace kpack {
+namespace {
+
+using Content = FileFacts::Content;
+using Kind = Root::Kind;
+using Rule = OmissionRule;
+
+constexpr std::array every_root{Kind::tests,       Kind::data,       Kind::kernels,
+                                Kind::source_tree, Kind::build_tree, Kind::imported};
+
+// For each kind of root in the order above, "x" if `rule` leaves the file out, and "." if it comes.
+std::string by_root(FileFacts file, Rule rule) {
+  std::string marks;
+  for (const Kind root : every_root) {
+    file.root = root;
+    const auto found = rule_for(file);
+    EXPECT_EQ(found.value_or(rule), rule);
+    marks += found ? 'x' : '.';
+  }
+  return marks;
+}
+
+FileFacts folder_of(Rule kind) {
+  return {.content = Content::folder, .tool_kind = kind};
+}
+
+TEST(Rules, AnOrdinaryFileOrFolderAlwaysComes) {
+  EXPECT_EQ(by_root({}, Rule::excluded), "......");
+  EXPECT_EQ(by_root({.is_hidden = true}, Rule::excluded), "......");
+  EXPECT_EQ(by_root({.content = Content::folder, .is_hidden = true}, Rule::excluded), "......");
+}
+
+TEST(Rules, ExcludeWinsOverAnyReference) {
+  EXPECT_EQ(by_root({.is_excluded = true, .is_named = true, .is_referenced = true}, Rule::excluded),
+            "xxxxxx");
+}
+
+TEST(Rules, VersionControlNeverComes) {
+  FileFacts folder = folder_of(Rule::version_control);
+  folder.is_named = folder.in_named_folder = true;
+  EXPECT_EQ(by_root(folder, Rule::version_control), "xxxxxx");
+}
+
+TEST(Rules, BuildStateComesOnlyIfACommandNamesIt) {
+  FileFacts folder = folder_of(Rule::build_state);
+  folder.in_named_folder = true;
+  EXPECT_EQ(by_root(folder, Rule::build_state), "xxxxxx");
+  folder.is_named = true;
+  EXPECT_EQ(by_root(folder, Rule::build_state), "......");
+}
+
+TEST(Rules, AnotherBuildTreeIsLeftOutOfAProjectUnlessNamed) {
+  FileFacts folder = folder_of(Rule::other_build_tree);
+  EXPECT_EQ(by_root(folder, Rule::other_build_tree), "...xx.");
+  folder.is_named = true;
+  EXPECT_EQ(by_root(folder, Rule::other_build_tree), "......");
+  folder.is_named = false;
+  folder.in_named_folder = true;
+  EXPECT_EQ(by_root(folder, Rule::other_build_tree), "......");
+}
+
+TEST(Rules, AVirtualEnvironmentComesOnlyAsData) {
+  EXPECT_EQ(by_root(folder_of(Rule::virtual_environment), Rule::virtual_environment), "x.xxxx");
+}
+
+TEST(Rules, ACacheInAPlainFolderMayHoldTestsUnlessItIsHidden) {
+  FileFacts folder = folder_of(Rule::cache);
+  EXPECT_EQ(by_root(folder, Rule::cache), "...xx.");
+  folder.is_hidden = true;
+  EXPECT_EQ(by_root(folder, Rule::cache), "x.xxxx");
+}
+
+TEST(Rules, BytecodeIsLeftOutEvenInANamedFolder) {
+  FileFacts folder = folder_of(Rule::cache);
+  folder.is_bytecode = folder.in_named_folder = true;
+  EXPECT_EQ(by_root(folder, Rule::cache), "x.xxxx");
+}
+
+TEST(Rules, OnlyABuildsOwnProductsNeedAReference) {
+  for (const auto& [content, rule] :
+       {std::pair{Content::object, Rule::object}, {Content::binary, Rule::unreferenced}}) {
+    EXPECT_EQ(by_root({.content = content}, rule), "....x.");
+    EXPECT_EQ(by_root({.content = content, .is_referenced = true}, rule), "......");
+  }
+}
+
+TEST(Rules, AHiddenCredentialInAProjectNeedsAReference) {
+  EXPECT_EQ(by_root({.content = Content::credential, .is_hidden = true}, Rule::credential),
+            "...xx.");
+  EXPECT_EQ(by_root({.content = Content::credential}, Rule::credential), "......");
+  EXPECT_EQ(by_root({.content = Content::credential, .is_hidden = true, .is_referenced = true},
+                    Rule::credential),
+            "......");
+}
+
+TEST(Rules, OnlyAnImportedRootIsNarrowedToItsPackage) {
+  EXPECT_EQ(by_root({.is_imported = false}, Rule::not_imported), ".....x");
+}
+
+TEST(Rules, ABundleComesOnlyWhereItWasAskedFor) {
+  EXPECT_EQ(by_root({.content = Content::bundle}, Rule::bundle), "x..xx.");
+}
+
+TEST(Rules, TheHostsLibrariesAndSpecialFilesNeverCome) {
+  for (const auto& [content, rule] : {std::pair{Content::driver, Rule::driver},
+                                      {Content::host_library, Rule::host_library},
+                                      {Content::special, Rule::special_file}}) {
+    EXPECT_EQ(by_root({.content = content, .is_named = true, .is_referenced = true}, rule),
+              "xxxxxx");
+  }
+}
+
+}  // namespace
+}  // namespace kpack
