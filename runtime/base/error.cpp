@@ -9,20 +9,13 @@ namespace kpack {
 namespace {
 
 const char* remedy(int error_number) {
-  switch (error_number) {
-    case ENOSPC:
-    case EDQUOT:
-      return "free some space there, or choose another place";
-    case EACCES:
-    case EPERM:
-    case EROFS:
-      return "check its permissions, and those of the folders above it";
-    case ENOENT:
-    case ENOTDIR:
-      return "check the path; a relative one starts at the current folder";
-    default:
-      return "";
-  }
+  if (error_number == ENOSPC || error_number == EDQUOT)
+    return "free some space there, or choose another place";
+  if (error_number == EACCES || error_number == EPERM || error_number == EROFS)
+    return "check its permissions, and those of the folders above it";
+  if (error_number == ENOENT || error_number == ENOTDIR)
+    return "check the path; a relative one starts at the current folder";
+  return "";
 }
 
 }  // namespace

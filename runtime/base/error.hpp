@@ -35,4 +35,12 @@ Error os_error(std::string_view action, std::string_view path, int error_number 
 
 Error usage_error(const std::string& message, std::string hint = {});
 
+// A problem that stands in the way of a run, and what the user can do about it.
+struct Diagnostic {
+  std::string problem;
+  std::string remedy;
+
+  bool operator==(const Diagnostic&) const = default;
+};
+
 }  // namespace kpack

@@ -2,9 +2,10 @@
 
 #include <dirent.h>
 #include <sys/auxv.h>
+#include <sys/file.h>
+#include <sys/statvfs.h>
 #include <unistd.h>
 
-#include <sys/statvfs.h>
 #include <algorithm>
 #include <array>
 #include <atomic>
@@ -18,15 +19,13 @@
 #include "base/digest.hpp"
 #include "base/environment.hpp"
 #include "base/error.hpp"
+#include "base/format.hpp"
 #include "base/path.hpp"
 
 namespace kpack {
 namespace {
 
-struct CloseFolder {
-  void operator()(DIR* folder) const { closedir(folder); }
-};
-using Folder = std::unique_ptr<DIR, CloseFolder>;
+using Folder = std::unique_ptr<DIR, int (*)(DIR*)>;
 
 // Returns the names in `folder`. Afterwards errno is 0 unless the listing failed.
 Strings names_in(DIR* folder) {
@@ -48,10 +47,25 @@ void remove_at(int parent, const char* name) {
   if (fstatat(parent, name, &status, AT_SYMLINK_NOFOLLOW) != 0 || !S_ISDIR(status.st_mode)) return;
   if ((status.st_mode & S_IRWXU) != S_IRWXU && fchmodat(parent, name, S_IRWXU, 0) != 0) return;
   const int descriptor = openat(parent, name, O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC);
-  if (const Folder folder{descriptor < 0 ? nullptr : fdopendir(descriptor)}) {
+  if (const Folder folder{descriptor < 0 ? nullptr : fdopendir(descriptor), closedir}) {
     for (const auto& child : names_in(folder.get())) remove_at(descriptor, child.c_str());
   }
   unlinkat(parent, name, AT_REMOVEDIR);
+}
+
+// Returns the name prefix of the temporary files for `path`. The prefix depends on the boot id,
+// because another machine's lock on such a file may not be visible here.
+std::string partial_prefix(const std::string& path) {
+  return sformat(".kpack-partial-{}-", digest_of(boot_id() + name_of(path)).hex().substr(0, 8));
+}
+
+// Removes the files in `folder` that start with `prefix` and were left by a killed writer. A live
+// writer holds a lock on its file.
+void remove_partial_files(const std::string& folder, const std::string& prefix) {
+  for (const auto& path : paths_matching(folder, prefix + "*")) {
+    const Fd file(open(path.c_str(), O_RDWR | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC), path);
+    if (file && flock(file.get(), LOCK_EX | LOCK_NB) == 0) unlink(path.c_str());
+  }
 }
 
 }  // namespace
@@ -101,7 +115,7 @@ std::optional<std::string> read_link(const std::string& path) {
 }
 
 Strings list_folder(const std::string& path) {
-  const Folder folder(opendir(path.c_str()));
+  const Folder folder(opendir(path.c_str()), closedir);
   if (!folder) throw os_error("list", path);
   Strings names = names_in(folder.get());
   if (errno != 0) throw os_error("list", path);
@@ -110,7 +124,7 @@ Strings list_folder(const std::string& path) {
 }
 
 Strings try_list_folder(const std::string& path) {
-  const Folder folder(opendir(path.c_str()));
+  const Folder folder(opendir(path.c_str()), closedir);
   return folder ? names_in(folder.get()) : Strings{};
 }
 
@@ -218,6 +232,54 @@ ScratchFolder::ScratchFolder(const std::string& parent)
           !parent.empty() ? parent : Environment::inherited().get("TMPDIR").value_or("/tmp"),
           "kpack-XXXXXX"))) {
   if (mkdtemp(path_.data()) == nullptr) throw os_error("make a folder in", parent_of(path_));
+}
+
+AtomicFile::AtomicFile(const std::string& path, mode_t mode)
+    : path_(try_real_path(path).value_or(absolute_path(path))) {
+  const std::string prefix = partial_prefix(path_);
+  remove_partial_files(parent_of(path_), prefix);
+  temporary_ = join_path(parent_of(path_), prefix + unique_name());
+  int descriptor = -1;
+  if (is_folder("/proc/self/fd")) {  // linkat() needs /proc to name an O_TMPFILE file.
+    descriptor = open(parent_of(path_).c_str(), O_TMPFILE | O_RDWR | O_CLOEXEC, mode);
+  }
+  if (descriptor < 0) {
+    descriptor = open(temporary_.c_str(), O_CREAT | O_EXCL | O_RDWR | O_CLOEXEC, mode);
+    if (descriptor < 0) throw os_error("write", path);
+    named_ = true;
+  }
+  file_ = Fd(descriptor, path);
+  // The lock uses a second, read-only descriptor, so that the writable descriptor can be closed
+  // before the rename. A program cannot be started while it is open for writing.
+  const std::string name = named_ ? temporary_ : sformat("/proc/self/fd/{}", descriptor);
+  lock_ = Fd(open(name.c_str(), O_RDONLY | O_CLOEXEC), path);
+  flock(lock_.get(), LOCK_SH | LOCK_NB);
+}
+
+AtomicFile::~AtomicFile() {
+  if (named_) unlink(temporary_.c_str());
+}
+
+void AtomicFile::commit(Sync sync) {
+  if (sync == Sync::yes) file_.sync();
+  if (!named_) {
+    const std::string handle = sformat("/proc/self/fd/{}", file_.get());
+    if (linkat(AT_FDCWD, handle.c_str(), AT_FDCWD, temporary_.c_str(), AT_SYMLINK_FOLLOW) != 0) {
+      throw os_error("write", file_.name());
+    }
+    named_ = true;
+  }
+  file_.close();
+  // Renaming over another file makes ext4 flush the new file first. An exchange avoids that wait.
+  const bool is_exchanged =
+      sync == Sync::no && is_file(path_) &&
+      renameat2(AT_FDCWD, temporary_.c_str(), AT_FDCWD, path_.c_str(), RENAME_EXCHANGE) == 0;
+  if (is_exchanged) {
+    unlink(temporary_.c_str());
+  } else {
+    rename_file(temporary_, path_);
+  }
+  named_ = false;
 }
 
 }  // namespace kpack

@@ -7,9 +7,8 @@
 namespace kpack {
 
 void Relocator::add(std::string from, std::string to) {
-  const auto shorter = std::find_if(pairs_.begin(), pairs_.end(), [&](const auto& pair) {
-    return pair.first.size() < from.size();
-  });
+  const auto shorter = std::ranges::find_if(
+      pairs_, [&](const auto& pair) { return pair.first.size() < from.size(); });
   pairs_.emplace(shorter, std::move(from), std::move(to));
 }
 
@@ -18,9 +17,8 @@ std::string Relocator::apply(std::string_view text) const {
   std::size_t copied = 0;
   for (auto at = text.find('/'); at != std::string_view::npos;
        at = text.find('/', std::max(at + 1, copied))) {
-    const auto pair = std::find_if(pairs_.begin(), pairs_.end(), [&](const auto& each) {
-      return has_path_at(text, at, each.first);
-    });
+    const auto is_here = [&](const auto& each) { return has_path_at(text, at, each.first); };
+    const auto pair = std::ranges::find_if(pairs_, is_here);
     if (pair == pairs_.end()) continue;
     result.append(text.substr(copied, at - copied)).append(pair->second);
     copied = at + pair->first.size();

@@ -2,7 +2,6 @@
 
 #include <fnmatch.h>
 
-#include <algorithm>
 #include <array>
 #include <charconv>
 #include <cstring>
@@ -69,8 +68,7 @@ bool matches_glob(const std::string& pattern, const std::string& text) {
 }
 
 bool matches_any(const Strings& patterns, const std::string& text) {
-  return std::any_of(patterns.begin(), patterns.end(),
-                     [&](const std::string& pattern) { return matches_glob(pattern, text); });
+  return std::ranges::any_of(patterns, [&](const auto& glob) { return matches_glob(glob, text); });
 }
 
 bool is_older_version(std::string_view left, std::string_view right) {

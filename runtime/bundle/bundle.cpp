@@ -11,6 +11,13 @@
 namespace kpack {
 namespace {
 
+// In every format version, a bundle ends with its version, the magic, and a line of text that gives
+// the payload's position for `tail -c`.
+constexpr std::string_view magic = "kpackbdl";
+constexpr std::size_t line_size = 12;
+constexpr std::size_t magic_from_end = magic.size() + line_size;
+constexpr std::size_t version_from_end = sizeof format_version + magic_from_end;
+
 std::string_view unwrap_table(Decompressor& decompressor, std::string_view frame) {
   return decompressor.decompress(
       ByteView(frame).slice(skippable_header_size, frame.size() - skippable_header_size),
@@ -29,11 +36,71 @@ void check_named_files(const Manifest& manifest, const Index& index) {
   if (!missing.empty()) throw Error(sformat("it lacks the file {}", *missing.begin()));
 }
 
+// Returns the trailer of `file`. Throws Fault::damaged if it is missing, corrupted or too new.
+Trailer read_trailer(const Fd& file) {
+  if (!has_trailer(file)) {
+    throw Error(sformat("{} is damaged, or is not a bundle: it does not end as one", file.name()),
+                "a bundle that was cut short or stripped loses its end; copy it again",
+                Fault::damaged);
+  }
+  const std::uint64_t start = file.size() - trailer_size;
+  const std::string bytes = file.read_at(start, trailer_size);
+  const auto version = ByteView(bytes).read<std::uint32_t>(trailer_size - version_from_end);
+  if (version == 0 || version > format_version) {
+    throw Error(sformat("{} is damaged, or is from a newer kpack: its format is {}, and this kpack "
+                        "reads up to {}",
+                        file.name(), version, format_version),
+                "copy it again, or open it with the kpack that made it", Fault::damaged);
+  }
+
+  ByteReader reader(std::string_view(bytes).substr(skippable_header_size));
+  const Trailer trailer{reader.next<std::uint64_t>(), reader.next<std::uint64_t>(),
+                        reader.next<std::uint64_t>(), reader.next<Digest>(),
+                        reader.next<Digest>(),        version};
+  if (encode_trailer(trailer) != bytes) throw damaged(file, "its trailer fails its check");
+  if (trailer.payload_offset > trailer.index_offset ||
+      trailer.index_offset > trailer.manifest_offset || trailer.manifest_offset > start ||
+      start - trailer.index_offset > 2 * largest_table) {
+    throw damaged(file, "its length is not the one that its trailer gives");
+  }
+  return trailer;
+}
+
 }  // namespace
+
+std::string encode_trailer(const Trailer& trailer) {
+  std::string out;
+  append(out, trailer.payload_offset);
+  append(out, trailer.index_offset);
+  append(out, trailer.manifest_offset);
+  append(out, trailer.launcher_digest);
+  append(out, trailer.tables_digest);
+  append(out, digest_of(out));
+  append(out, trailer.version);
+  out += magic;
+  out += sformat("{:011}\n", trailer.payload_offset + 1);
+  return skippable_frame(out);
+}
+
+bool has_trailer(const Fd& file) {
+  const std::uint64_t size = file.size();
+  return size >= trailer_size && file.read_at(size - magic_from_end, magic.size()) == magic;
+}
+
+bool is_bundle(const std::string& path) {
+  return is_file(path) && has_trailer(Fd::open(path));
+}
+
+Error damaged(const Fd& file, std::string_view what) {
+  return Error(sformat("{} is damaged: {}", file.name(), what),
+               "copy it again from where it was built, or pack it again", Fault::damaged);
+}
 
 Bundle::Bundle(Fd file) : file_(std::move(file)), trailer_(read_trailer(file_)) {
   read_tables();
-  check_launcher();
+  const MappedFile mapped(file_);
+  if (digest_of(mapped.bytes().substr(0, trailer_.payload_offset)) != trailer_.launcher_digest)
+    throw damaged(file_, "its launcher fails its check");
 }
 
 Bundle Bundle::open(const std::string& path) {
@@ -41,13 +108,6 @@ Bundle Bundle::open(const std::string& path) {
     throw Error(sformat("{} is not a file", path), "name a bundle that `kpack bundle` wrote");
   }
   return Bundle(Fd::open(path));
-}
-
-void Bundle::check_launcher() const {
-  const MappedFile mapped(file_);
-  if (digest_of(mapped.bytes().substr(0, trailer_.payload_offset)) != trailer_.launcher_digest) {
-    throw damaged(file_, "its launcher fails its check");
-  }
 }
 
 void Bundle::read_tables() {

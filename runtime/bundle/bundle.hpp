@@ -1,15 +1,39 @@
+// Opening a bundle. The trailer ends the file, and says where the payload, the index and the
+// manifest are.
 #pragma once
 
+#include <cstdint>
 #include <string>
 #include <string_view>
 
+#include "base/digest.hpp"
+#include "base/error.hpp"
 #include "base/fd.hpp"
 #include "bundle/codec.hpp"
 #include "bundle/index.hpp"
 #include "bundle/manifest.hpp"
-#include "bundle/trailer.hpp"
 
 namespace kpack {
+
+constexpr std::size_t trailer_size = 104;
+
+struct Trailer {
+  std::uint64_t payload_offset = 0;
+  std::uint64_t index_offset = 0;
+  std::uint64_t manifest_offset = 0;
+  Digest launcher_digest;
+  Digest tables_digest;  // The digest of the index and the manifest, as they are stored.
+  std::uint32_t version = format_version;
+};
+
+std::string encode_trailer(const Trailer& trailer);
+
+// Returns whether `file` ends with a bundle's magic, in any format version.
+bool has_trailer(const Fd& file);
+bool is_bundle(const std::string& path);
+
+// Returns the Fault::damaged error for the bundle `file`. `what` describes the damage.
+Error damaged(const Fd& file, std::string_view what);
 
 // An open bundle. Opening verifies everything except the payload, whose frames are verified as they
 // are read. Damage throws an Error with Fault::damaged.
@@ -29,7 +53,6 @@ class Bundle {
   [[nodiscard]] std::string fingerprint() const { return id() + trailer_.launcher_digest.hex(); }
 
  private:
-  void check_launcher() const;
   void read_tables();
 
   Fd file_;

@@ -6,7 +6,6 @@
 #include "base/parallel.hpp"
 
 namespace kpack {
-
 namespace {
 
 // Returns the number of compression threads. Each thread takes about 10 MiB, and more than 16 would
@@ -17,23 +16,39 @@ std::size_t thread_count() {
 
 }  // namespace
 
+EarlierFrames::EarlierFrames(const std::string& path, const std::string& compression) {
+  try {
+    if (is_bundle(path)) bundle_.emplace(Bundle::open(path));
+  } catch (const Error&) {
+    return;  // The earlier bundle is damaged, or has a newer format.
+  }
+  if (!bundle_ || bundle_->manifest().compression != compression) return;
+  for (const Frame& frame : bundle_->index().frames) by_digest_.emplace(frame.digest.hex(), &frame);
+}
+
+std::optional<Frame> EarlierFrames::read(const Digest& digest, std::string& buffer) const {
+  const auto found = by_digest_.find(digest.hex());
+  if (found == by_digest_.end()) return std::nullopt;
+  const Frame& frame = *found->second;
+  if (buffer.size() < frame.packed_size) buffer.resize(frame.packed_size);
+  const std::span packed(buffer.data(), frame.packed_size);
+  try {
+    bundle_->file().read_at(bundle_->trailer().payload_offset + frame.packed_offset, packed);
+  } catch (const Error&) {
+    return std::nullopt;
+  }
+  if (digest_of({packed.data(), packed.size()}) != frame.packed_digest) return std::nullopt;
+  return frame;
+}
+
 FrameWriter::FrameWriter(const Fd& output, int level, const EarlierFrames& earlier)
     : output_(output), level_(level), earlier_(earlier), slots_(thread_count() + 4) {
-  workers_.reserve(thread_count());
   try {
-    while (workers_.size() < thread_count()) workers_.emplace_back([this] { work(); });
+    while (workers_.size() < thread_count())
+      workers_.emplace_back([this](const std::stop_token& stop) { work(stop); });
   } catch (const std::system_error&) {
     return;  // Continue with fewer threads. If there are none, cut() does the compressing.
   }
-}
-
-FrameWriter::~FrameWriter() {
-  {
-    const std::lock_guard lock(mutex_);
-    closing_ = true;
-  }
-  changed_.notify_all();
-  for (auto& worker : workers_) worker.join();
 }
 
 std::size_t FrameWriter::room() const {
@@ -85,12 +100,12 @@ std::vector<Frame> FrameWriter::finish() {
   return frames_;
 }
 
-void FrameWriter::work() {
+void FrameWriter::work(const std::stop_token& stop) {
   Compressor compressor(level_);
   for (;;) {
     std::unique_lock lock(mutex_);
-    changed_.wait(lock, [&] { return closing_ || taken_ < submitted_; });
-    if (closing_) return;
+    changed_.wait(lock, stop, [&] { return taken_ < submitted_; });
+    if (stop.stop_requested()) return;
     Slot& slot = slots_[taken_++ % slots_.size()];
     lock.unlock();
     compress(slot, compressor);

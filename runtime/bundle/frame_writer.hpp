@@ -5,19 +5,36 @@
 #include <cstdint>
 #include <exception>
 #include <functional>
+#include <map>
 #include <memory>
 #include <mutex>
+#include <optional>
 #include <span>
 #include <string>
 #include <thread>
 #include <vector>
 
 #include "base/fd.hpp"
+#include "bundle/bundle.hpp"
 #include "bundle/codec.hpp"
-#include "bundle/earlier_frames.hpp"
 #include "bundle/index.hpp"
 
 namespace kpack {
+
+// The frames of an earlier bundle, which a repack copies rather than compress the same bytes again.
+class EarlierFrames {
+ public:
+  // Offers no frames unless `path` is a bundle whose manifest records the same `compression`.
+  EarlierFrames(const std::string& path, const std::string& compression);
+
+  // Reads into `buffer` the compressed bytes of the frame whose content has `digest`, and returns
+  // that frame. Returns nullopt if there is no such frame or it is damaged.
+  std::optional<Frame> read(const Digest& digest, std::string& buffer) const;
+
+ private:
+  std::optional<Bundle> bundle_;
+  std::map<std::string, const Frame*> by_digest_;
+};
 
 // Cuts a stream into frames, compresses them on every core and writes them in order.
 //
@@ -28,9 +45,6 @@ class FrameWriter {
   using Fill = std::function<void(std::span<char>)>;
 
   FrameWriter(const Fd& output, int level, const EarlierFrames& earlier);
-  FrameWriter(const FrameWriter&) = delete;
-  FrameWriter& operator=(const FrameWriter&) = delete;
-  ~FrameWriter();
 
   // Appends `bytes` to the stream, and starts a new frame whenever the current frame is full.
   void write(std::string_view bytes);
@@ -55,7 +69,7 @@ class FrameWriter {
   };
 
   Slot& current();
-  void work();
+  void work(const std::stop_token& stop);
   void compress(Slot& slot, Compressor& compressor);
   void write_oldest();
 
@@ -67,11 +81,10 @@ class FrameWriter {
   std::uint64_t position_ = 0;
 
   std::mutex mutex_;
-  std::condition_variable changed_;
+  std::condition_variable_any changed_;
   std::size_t submitted_ = 0;
   std::size_t taken_ = 0;
-  bool closing_ = false;
-  std::vector<std::thread> workers_;
+  std::vector<std::jthread> workers_;  // Declared last, so that the threads end first.
 };
 
 }  // namespace kpack

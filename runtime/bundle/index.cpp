@@ -6,7 +6,6 @@
 #include "base/bytes.hpp"
 #include "base/format.hpp"
 #include "base/path.hpp"
-#include "base/text.hpp"
 #include "bundle/limits.hpp"
 
 namespace kpack {

@@ -1,18 +1,186 @@
+// The manifest is stored as JSON. A for_each_field() overload lists the fields of each struct once,
+// and JsonWriter and JsonReader both follow that list. To add a field, add one line to its list.
 #include "bundle/manifest.hpp"
 
 #include <algorithm>
 #include <array>
 #include <charconv>
+#include <nlohmann/json.hpp>
+#include <type_traits>
+#include <utility>
 
 #include "base/error.hpp"
 #include "base/format.hpp"
-#include "base/path.hpp"
 #include "bundle/limits.hpp"
-#include "bundle/manifest_json.hpp"
+#include "gpu/vendor.hpp"
 
 namespace kpack {
-namespace manifest_json {
+namespace {
 
+using nlohmann::json;
+
+template <typename T, typename Struct>
+concept MaybeConst = std::is_same_v<const T, const Struct>;
+
+void for_each_field(MaybeConst<NamedCase> auto& test, const auto& field) {
+  field("id", test.id);
+  field("name", test.name);
+  field("labels", test.labels);
+  field("disabled", test.disabled);
+}
+
+// A bundle may have many thousands of suites, so the fields that are empty are left out.
+void for_each_field(MaybeConst<SuiteSetup> auto& setup, const auto& field) {
+  field.optional("arguments", setup.arguments);
+  field.optional("folder", setup.folder);
+  field.optional("environment", setup.environment);
+  field.optional("modifications", setup.modifications);
+  field.optional("wrapper", setup.wrapper);
+  field.optional("required_files", setup.required_files);
+  field.optional("labels", setup.labels);
+  field.optional("test_files", setup.test_files);
+  field.optional("timeout", setup.timeout);
+  field.optional("disabled", setup.disabled);
+  field.optional("exit_77_fails", setup.judging.exit_77_fails);
+  field.optional("will_fail", setup.judging.will_fail);
+  field.optional("pass_expressions", setup.judging.pass_expressions);
+  field.optional("fail_expressions", setup.judging.fail_expressions);
+  field.optional("skip_expressions", setup.judging.skip_expressions);
+  field.optional("skip_codes", setup.judging.skip_codes);
+  field.optional("after", setup.ordering.after);
+  field.optional("setups", setup.ordering.setups);
+  field.optional("brings", setup.ordering.brings);
+  field.optional("group", setup.ordering.group);
+  field.optional("locks", setup.ordering.locks);
+  field.optional("serial", setup.ordering.serial);
+  field.optional("processors", setup.ordering.processors);
+  field.optional("cases", setup.cases);
+}
+
+void for_each_field(MaybeConst<GpuNeed> auto& need, const auto& field) {
+  field("platforms", need.platforms);
+  field("asked", need.asked);
+  field("code", need.code);
+  field("only_for", need.only_for);
+  field("toolkit_libraries", need.toolkit_libraries);
+  field.per_vendor(&VersionFields::toolkit, need.toolkits);
+}
+
+void for_each_field(MaybeConst<Suite> auto& suite, const auto& field) {
+  field("id", suite.id);
+  field("path", suite.path);
+  field("framework", suite.framework);
+  field("interpreter", suite.interpreter);
+  field("gpu", suite.gpu);
+  field("host_libraries", suite.host_libraries);
+  field("setup", suite.setup);
+  field("declared_by", suite.declared_by);
+}
+
+void for_each_field(MaybeConst<Binding> auto& binding, const auto& field) {
+  field("name", binding.name);
+  field("path", binding.path);
+  field("group", binding.group);
+  field("version", binding.version);
+  field("match", binding.match);
+  field("requester", binding.requester);
+  field.optional("families", binding.families);
+}
+
+void for_each_field(MaybeConst<LibrarySet> auto& set, const auto& field) {
+  field("loader", set.loader);
+  field("glibc_version", set.glibc_version);
+  field("bindings", set.bindings);
+  field("sanitizer", set.sanitizer);
+  field("uses_locales", set.uses_locales);
+  field("gconv", set.gconv);
+  field("tls_bytes", set.tls_bytes);
+}
+
+void for_each_field(MaybeConst<HostNeed> auto& need, const auto& field) {
+  field("kind", need.kind);
+  field("name", need.name);
+  field("needed_by", need.needed_by);
+  field("oldest_version", need.oldest_version);
+}
+
+void for_each_field(MaybeConst<Component> auto& component, const auto& field) {
+  field("name", component.name);
+  field("version", component.version);
+  field("files", component.files);
+  field("packed", component.packed);
+}
+
+void for_each_field(MaybeConst<DeviceCode> auto& code, const auto& field) {
+  field("images", code.images);
+  field("parts", code.parts);
+  field("of_vendor", code.of_vendor);
+  field.per_vendor(&VersionFields::ir, code.ir_versions);
+}
+
+void for_each_field(MaybeConst<Accelerator> auto& accelerator, const auto& field) {
+  field("name", accelerator.name);
+  field("device_nodes", accelerator.device_nodes);
+  field("variable", accelerator.variable);
+  field("host_libraries", accelerator.host_libraries);
+}
+
+void for_each_field(MaybeConst<GpuFacts> auto& gpu, const auto& field) {
+  field("lean", gpu.lean);
+  field("architectures", gpu.architectures);
+  field("components", gpu.components);
+  field("code", gpu.code);
+  field("accelerators", gpu.accelerators);
+  field.per_vendor(&VersionFields::toolkit, gpu.toolkits);
+}
+
+void for_each_field(MaybeConst<PythonFacts> auto& python, const auto& field) {
+  field("version", python.version);
+  field("is_hosts", python.is_hosts);
+  field("scripts_on_path", python.scripts_on_path);
+  field("distributions", python.distributions);
+  field("host_modules", python.host_modules);
+  field("oldest_for_carried", python.oldest_for_carried);
+  field("scripts", python.scripts);
+  field("root_name", python.root_name);
+  field("variables", python.variables);
+}
+
+void for_each_field(MaybeConst<Manifest> auto& manifest, const auto& field) {
+  field("kpack_version", manifest.kpack_version);
+  field("machine", manifest.machine);
+  field("suites", manifest.suites);
+  field("helpers", manifest.helpers);
+  field("library_sets", manifest.library_sets);
+  field("programs", manifest.programs);
+  field("host_needs", manifest.host_needs);
+  field("environment", manifest.environment);
+  field("gpu", manifest.gpu);
+  field("name", manifest.name);
+  field("version", manifest.version);
+  field("relocations", manifest.paths.entries);
+  field("rewritten", manifest.paths.rewritten);
+  field("redirected", manifest.paths.redirected);
+  field("profiles", manifest.profiles);
+  field("default_profile", manifest.default_profile);
+  field("python", manifest.python);
+  field("omissions", manifest.omissions);
+  field("compression", manifest.compression);
+}
+
+// The stored names of each enum's values, in the enum's order.
+constexpr auto names_of(Binding::Group /*type*/) {
+  return std::array{"ordinary", "glibc", "glibc-spare", "site", "site-part"};
+}
+constexpr auto names_of(Binding::Match /*type*/) {
+  return std::array{"always", "by-search", "ending"};
+}
+constexpr auto names_of(HostNeed::Kind /*type*/) {
+  return std::array{"driver", "library", "interpreter", "toolkit"};
+}
+
+// A file name may hold any bytes, but JSON holds only UTF-8. So escape() writes invalid bytes, and
+// "%", as %XX, and unescape() reverses that.
 std::string escape(std::string_view bytes) {
   std::string out;
   while (!bytes.empty()) {
@@ -37,124 +205,135 @@ std::string unescape(std::string_view text) {
   return out;
 }
 
-json escape_all(const Strings& texts) {
-  json out = json::array();
-  for (const auto& text : texts) out.push_back(escape(text));
-  return out;
-}
+// Adds fields to `object`.
+struct JsonWriter {
+  json& object;
 
-std::string text_at(const json& object, const char* key) {
-  return unescape(object.at(key).get_ref<const std::string&>());
-}
-
-Strings texts_at(const json& object, const char* key) {
-  auto texts = object.at(key).get<Strings>();
-  for (auto& text : texts) text = unescape(text);
-  return texts;
-}
-
-}  // namespace manifest_json
-
-namespace {
-
-using namespace manifest_json;
-
-constexpr std::array<std::string_view, 5> group_names{"ordinary", "glibc", "glibc-spare", "site",
-                                                      "site-part"};
-constexpr std::array<std::string_view, 3> match_names{"always", "by-search", "ending"};
-constexpr std::array<std::string_view, 4> need_names{"driver", "library", "interpreter", "toolkit"};
-
-template <typename Enum, std::size_t count>
-Enum choice_at(const json& object, const char* key,
-               const std::array<std::string_view, count>& names) {
-  const auto* found = std::find(names.begin(), names.end(), text_at(object, key));
-  if (found == names.end()) throw Error(sformat("the manifest has an unknown {}", key));
-  return static_cast<Enum>(found - names.begin());
-}
-
-json write_set(const LibrarySet& set) {
-  json bindings = json::array();
-  for (const Binding& binding : set.bindings) {
-    bindings.push_back({{"name", escape(binding.name)},
-                        {"path", escape(binding.path)},
-                        {"group", group_names.at(static_cast<std::size_t>(binding.group))},
-                        {"version", binding.version},
-                        {"match", match_names.at(static_cast<std::size_t>(binding.match))},
-                        {"requester", escape(binding.requester)}});
-    if (!binding.families.empty()) bindings.back()["families"] = binding.families;
+  void operator()(const char* key, const auto& value) const { object[key] = write(value); }
+  template <typename T>
+  void optional(const char* key, const T& value) const {
+    if (value != T{}) (*this)(key, value);
   }
-  return {{"loader", escape(set.loader)},     {"glibc_version", set.glibc_version},
-          {"bindings", std::move(bindings)},  {"sanitizer", escape(set.sanitizer)},
-          {"uses_locales", set.uses_locales}, {"gconv", escape(set.gconv)},
-          {"tls_bytes", set.tls_bytes}};
-}
-
-LibrarySet read_set(const json& object) {
-  LibrarySet set{.loader = text_at(object, "loader"),
-                 .glibc_version = text_at(object, "glibc_version"),
-                 .sanitizer = text_at(object, "sanitizer"),
-                 .uses_locales = object.at("uses_locales").get<bool>(),
-                 .gconv = text_at(object, "gconv"),
-                 .tls_bytes = whole_number<std::uint64_t>(object.at("tls_bytes"))};
-  for (const json& binding : object.at("bindings")) {
-    set.bindings.push_back({text_at(binding, "name"), text_at(binding, "path"),
-                            choice_at<Binding::Group>(binding, "group", group_names),
-                            text_at(binding, "version"),
-                            choice_at<Binding::Match>(binding, "match", match_names),
-                            text_at(binding, "requester"), binding.value("families", Strings{})});
+  void per_vendor(std::string VersionFields::*key, const VendorVersions& versions) const {
+    for (const auto& [name, version] : version_fields(versions, key)) object[name] = write(version);
   }
-  return set;
-}
 
-json write_map(const std::map<std::string, std::string>& texts) {
-  json object = json::object();
-  for (const auto& [key, value] : texts) object[escape(key)] = escape(value);
-  return object;
-}
+  template <typename T>
+  static json write(const T& value) {
+    if constexpr (std::is_arithmetic_v<T>) {
+      return value;
+    } else if constexpr (std::is_enum_v<T>) {
+      return names_of(value).at(static_cast<std::size_t>(value));
+    } else if constexpr (requires { value.begin(); }) {
+      json array = json::array();
+      for (const auto& item : value) array.push_back(write(item));
+      return array;
+    } else {
+      json fields = json::object();
+      for_each_field(value, JsonWriter{fields});
+      return fields;
+    }
+  }
+  static json write(const std::string& text) { return escape(text); }
+  static json write(const std::optional<double>& gpus) {
+    return gpus ? gpu_amount_to_string(*gpus) : "";
+  }
+  template <typename T>
+  static json write(const std::map<std::string, T>& map) {
+    json items = json::object();
+    for (const auto& [key, value] : map) items[escape(key)] = write(value);
+    return items;
+  }
+  static json write(const std::map<std::string, DeviceCode>& files) {
+    json array = json::array();
+    for (const auto& [path, code] : files) array.emplace_back(write(code))["path"] = escape(path);
+    return array;
+  }
+  static json write(const std::vector<Omission>& omissions) {
+    json rules = json::object();
+    for (const auto& [path, rule] : omissions) rules[escape(path)] = text_of(rule).name;
+    return rules;
+  }
+};
 
-std::map<std::string, std::string> read_map(const json& object) {
-  std::map<std::string, std::string> texts;
-  for (const auto& item : object.items())
-    texts[unescape(item.key())] = unescape(item.value().get<std::string>());
-  return texts;
-}
+// Reads fields from `object`, and throws if a field is missing or does not fit its type.
+struct JsonReader {
+  const json& object;
 
-json write_lists(const std::map<std::string, Strings>& lists) {
-  json object = json::object();
-  for (const auto& [key, list] : lists) object[escape(key)] = escape_all(list);
-  return object;
-}
+  template <typename T>
+  void operator()(const char* key, T& value) const {
+    if constexpr (std::is_enum_v<T>) {
+      const auto names = names_of(value);
+      const auto* found = std::find(names.begin(), names.end(), text_in(object.at(key)));
+      if (found == names.end()) throw Error(sformat("the manifest has an unknown {}", key));
+      value = static_cast<T>(found - names.begin());
+    } else {
+      read(object.at(key), value);
+    }
+  }
+  void optional(const char* key, auto& value) const {
+    if (object.contains(key)) (*this)(key, value);
+  }
+  // Each vendor's row names its own field, so a bundle that predates a vendor lacks that field.
+  void per_vendor(std::string VersionFields::*key, VendorVersions& versions) const {
+    for (const Vendor& vendor : vendors()) {
+      const auto found = object.find(vendor.fields.*key);
+      if (found != object.end()) versions.keep_newer(vendor.platform, text_in(*found));
+    }
+  }
 
-std::map<std::string, Strings> read_lists(const json& object) {
-  std::map<std::string, Strings> lists;
-  for (const auto& item : object.items())
-    lists[unescape(item.key())] = texts_at(object, item.key().c_str());
-  return lists;
-}
+  static std::string text_in(const json& in) { return unescape(in.get_ref<const std::string&>()); }
+  static const json::array_t& items_in(const json& in) {
+    return in.get_ref<const json::array_t&>();
+  }
 
-json write_python(const PythonFacts& facts) {
-  json object;
-  object["version"] = facts.version;
-  object["is_hosts"] = facts.is_hosts;
-  object["scripts_on_path"] = facts.scripts_on_path;
-  object["distributions"] = escape_all(facts.distributions);
-  object["host_modules"] = escape_all(facts.host_modules);
-  object["oldest_for_carried"] = facts.oldest_for_carried;
-  object["root_name"] = escape(facts.root_name);
-  object["variables"] = escape_all(facts.variables);
-  object["scripts"] = escape_all(facts.scripts);
-  return object;
-}
+  template <typename T>
+  static void read(const json& in, T& value) {
+    if constexpr (std::is_same_v<T, bool> || std::is_same_v<T, double>) {
+      in.get_to(value);
+    } else if constexpr (std::is_integral_v<T>) {
+      // json::get would cast any number to the type, which is undefined behaviour for a large
+      // float.
+      const bool fits = in.is_number_unsigned()
+                            ? std::in_range<T>(in.get<std::uint64_t>())
+                            : in.is_number_integer() && std::in_range<T>(in.get<std::int64_t>());
+      if (!fits) throw Error("the manifest has a number that is out of range");
+      in.get_to(value);
+    } else if constexpr (requires { value.begin(); }) {
+      for (const json& item : items_in(in)) {
+        typename T::value_type element{};
+        read(item, element);
+        value.insert(value.end(), std::move(element));
+      }
+    } else {
+      for_each_field(value, JsonReader{in});
+    }
+  }
+  static void read(const json& in, std::string& text) { text = text_in(in); }
+  static void read(const json& in, std::optional<double>& gpus) {
+    gpus = parse_gpu_amount(text_in(in));
+  }
+  template <typename T>
+  static void read(const json& in, std::map<std::string, T>& map) {
+    for (const auto& [key, item] : in.get_ref<const json::object_t&>())
+      read(item, map[unescape(key)]);
+  }
+  static void read(const json& in, std::map<std::string, DeviceCode>& files) {
+    for (const json& item : items_in(in)) read(item, files[text_in(item.at("path"))]);
+  }
+  static void read(const json& in, std::vector<Omission>& omissions) {
+    std::map<std::string, std::string> rules;
+    read(in, rules);
+    for (const auto& [path, name] : rules) {
+      const auto* rule = std::ranges::find(rule_texts, name, &RuleText::name);
+      if (rule == rule_texts.end()) throw Error("the manifest names an unknown rule");
+      omissions.push_back({path, static_cast<OmissionRule>(rule - rule_texts.begin())});
+    }
+  }
+};
 
-PythonFacts read_python(const json& object) {
-  return {text_at(object, "version"),       object.at("is_hosts"),
-          object.at("scripts_on_path"),     texts_at(object, "distributions"),
-          texts_at(object, "host_modules"), text_at(object, "oldest_for_carried"),
-          texts_at(object, "scripts"),      text_at(object, "root_name"),
-          texts_at(object, "variables")};
-}
-
-// Before any of it is parsed, as each value then takes many times its bytes.
+// Throws if `text` exceeds the limits. This is checked before parsing, after which each value takes
+// many times its bytes.
 void check_limits(std::string_view text) {
   std::size_t depth = 0;
   std::size_t values = 0;
@@ -186,93 +365,29 @@ void migrate_from_format_1(json& top) {
   }
 }
 
-Manifest read_manifest(const json& top) {
-  Manifest manifest{.kpack_version = text_at(top, "kpack_version"),
-                    .machine = text_at(top, "machine"),
-                    .helpers = texts_at(top, "helpers"),
-                    .gpu = read_gpu_facts(top.at("gpu")),
-                    .name = text_at(top, "name"),
-                    .version = text_at(top, "version"),
-                    .paths = {read_map(top.at("relocations")), texts_at(top, "rewritten"),
-                              texts_at(top, "redirected")},
-                    .profiles = read_lists(top.at("profiles")),
-                    .default_profile = text_at(top, "default_profile"),
-                    .python = read_python(top.at("python")),
-                    .compression = text_at(top, "compression")};
-  manifest.environment = read_map(top.at("environment"));
-  for (const json& suite : top.at("suites")) {
-    manifest.suites.push_back({text_at(suite, "id"), text_at(suite, "path"),
-                               text_at(suite, "framework"), texts_at(suite, "interpreter"),
-                               read_gpu_need(suite.at("gpu"), manifest.gpu),
-                               texts_at(suite, "host_libraries"), read_setup(suite.at("setup")),
-                               text_at(suite, "declared_by")});
+// Throws if one part of `manifest` refers to another part that is missing.
+void check_references(const Manifest& manifest) {
+  for (const auto& [path, code] : manifest.gpu.code) {
+    if (code.images.empty()) throw Error("a file's device code has no target");
   }
-  for (const auto& [path, name] : read_map(top.at("omissions"))) {
-    const auto* rule = std::ranges::find(rule_texts, name, &RuleText::name);
-    if (rule == rule_texts.end()) throw Error("the manifest names an unknown rule");
-    manifest.omissions.push_back({path, static_cast<OmissionRule>(rule - rule_texts.begin())});
+  const auto is_listed = [&](const std::string& path) { return manifest.gpu.code.contains(path); };
+  for (const Suite& suite : manifest.suites) {
+    if (!std::ranges::all_of(suite.gpu.code, is_listed))
+      throw Error("a suite has device code that is not listed");
   }
-  for (const json& set : top.at("library_sets")) manifest.library_sets.push_back(read_set(set));
-  for (const auto& program : top.at("programs").items()) {
-    const auto set = whole_number<std::size_t>(program.value());
+  for (const auto& [path, set] : manifest.programs) {
     if (set >= manifest.library_sets.size()) throw Error("a program has no library set");
-    manifest.programs[unescape(program.key())] = set;
   }
-  for (const json& need : top.at("host_needs")) {
-    manifest.host_needs.push_back({choice_at<HostNeed::Kind>(need, "kind", need_names),
-                                   text_at(need, "name"), text_at(need, "needed_by"),
-                                   text_at(need, "oldest_version")});
-  }
-  return manifest;
 }
 
 }  // namespace
 
 std::string_view to_string(HostNeed::Kind kind) {
-  return need_names.at(static_cast<std::size_t>(kind));
+  return names_of(kind).at(static_cast<std::size_t>(kind));
 }
 
 std::string encode_manifest(const Manifest& manifest) {
-  json top{{"kpack_version", manifest.kpack_version},
-           {"machine", manifest.machine},
-           {"suites", json::array()},
-           {"helpers", escape_all(manifest.helpers)},
-           {"library_sets", json::array()},
-           {"programs", json::object()},
-           {"host_needs", json::array()},
-           {"environment", write_map(manifest.environment)},
-           {"gpu", write_gpu_facts(manifest.gpu)},
-           {"name", escape(manifest.name)},
-           {"version", escape(manifest.version)},
-           {"relocations", write_map(manifest.paths.entries)},
-           {"redirected", escape_all(manifest.paths.redirected)},
-           {"rewritten", escape_all(manifest.paths.rewritten)},
-           {"profiles", write_lists(manifest.profiles)},
-           {"omissions", json::object()},
-           {"compression", manifest.compression},
-           {"default_profile", escape(manifest.default_profile)},
-           {"python", write_python(manifest.python)}};
-  for (const Suite& suite : manifest.suites) {
-    top["suites"].push_back({{"id", escape(suite.id)},
-                             {"path", escape(suite.path)},
-                             {"framework", suite.framework},
-                             {"interpreter", escape_all(suite.interpreter)},
-                             {"gpu", write_gpu_need(suite.gpu)},
-                             {"host_libraries", escape_all(suite.host_libraries)},
-                             {"setup", write_setup(suite.setup)},
-                             {"declared_by", escape(suite.declared_by)}});
-  }
-  for (const auto& [path, rule] : manifest.omissions)
-    top["omissions"][escape(path)] = text_of(rule).name;
-  for (const LibrarySet& set : manifest.library_sets) top["library_sets"].push_back(write_set(set));
-  for (const auto& [path, set] : manifest.programs) top["programs"][escape(path)] = set;
-  for (const HostNeed& need : manifest.host_needs) {
-    top["host_needs"].push_back({{"kind", to_string(need.kind)},
-                                 {"name", escape(need.name)},
-                                 {"needed_by", escape(need.needed_by)},
-                                 {"oldest_version", escape(need.oldest_version)}});
-  }
-  std::string text = top.dump();
+  std::string text = JsonWriter::write(manifest).dump();
   check_limits(text);
   return text;
 }
@@ -282,7 +397,10 @@ Manifest decode_manifest(std::string_view text, std::uint32_t version) {
   try {
     json top = json::parse(text);
     if (version == 1) migrate_from_format_1(top);
-    return read_manifest(top);
+    Manifest manifest;
+    JsonReader::read(top, manifest);
+    check_references(manifest);
+    return manifest;
   } catch (const json::exception& error) {
     throw Error(sformat("the manifest cannot be read ({})", error.what()));
   }

@@ -11,10 +11,11 @@
 #include "bundle/omission.hpp"
 #include "bundle/path_map.hpp"
 #include "bundle/suite_setup.hpp"
-#include "bundle/trailer.hpp"
 #include "gpu/needs.hpp"
 
 namespace kpack {
+
+constexpr std::uint32_t format_version = 2;  // The version written. Earlier versions are read too.
 
 struct Suite {
   std::string id;

@@ -3,6 +3,7 @@
 #include <map>
 #include <string>
 
+#include "base/path.hpp"
 #include "base/text.hpp"
 
 namespace kpack {
@@ -18,7 +19,14 @@ struct PathMap {
   Strings redirected;  // The programs that may contain such a path. Sorted.
 
   // The entry that `path` has become, by the longest match, or "" if the path is not mapped.
-  [[nodiscard]] std::string entry_for(const std::string& path) const;
+  [[nodiscard]] std::string entry_for(const std::string& path) const {
+    const std::string normal = normal_path(path);
+    for (std::string start = normal; start.size() > 1; start = parent_of(start)) {
+      const auto found = entries.find(start);
+      if (found != entries.end()) return found->second + normal.substr(start.size());
+    }
+    return {};
+  }
 };
 
 }  // namespace kpack

@@ -4,14 +4,14 @@
 #include <archive_entry.h>
 
 #include <algorithm>
-#include <memory>
 #include <tuple>
 
+#include "base/files.hpp"
 #include "base/format.hpp"
+#include "bundle/bundle.hpp"
 #include "bundle/frame_writer.hpp"
 #include "bundle/layout.hpp"
 #include "bundle/limits.hpp"
-#include "bundle/trailer.hpp"
 
 namespace kpack {
 namespace {
@@ -27,15 +27,13 @@ FrameGroup group_of(const Entry& entry) {
   return entry.kind == EntryKind::data ? FrameGroup::per_run_data : FrameGroup::programs;
 }
 
-std::vector<const Item*> in_tar_order(const std::vector<Item>& items) {
+// Returns `items` in the order of the tar, which is by group and then by path.
+auto in_tar_order(const std::vector<Item>& items) {
   std::vector<std::tuple<FrameGroup, std::string_view, const Item*>> keyed;
   keyed.reserve(items.size());
   for (const Item& item : items) keyed.emplace_back(group_of(item.entry), item.entry.path, &item);
   std::sort(keyed.begin(), keyed.end());
-  std::vector<const Item*> sorted;
-  sorted.reserve(items.size());
-  for (const auto& key : keyed) sorted.push_back(std::get<const Item*>(key));
-  return sorted;
+  return keyed;
 }
 
 // libarchive's pax writer, feeding a FrameWriter.
@@ -112,8 +110,7 @@ class TarWriter {
 
 void check_unchanged(const Fd& file, const FileStatus& before) {
   const FileStatus now = file.status();
-  if (now.st_size != before.st_size || now.st_mtim.tv_sec != before.st_mtim.tv_sec ||
-      now.st_mtim.tv_nsec != before.st_mtim.tv_nsec) {
+  if (now.st_size != before.st_size || modified_at(now) != modified_at(before)) {
     throw Error(sformat("{} changed while it was being packed", file.name()),
                 "let the build finish and pack again, or leave it out with --exclude");
   }
@@ -142,11 +139,9 @@ class PayloadWriter {
   Index write(const std::vector<Item>& items) {
     for (const Item& item : items) total_ += item.entry.size;
     Index index;
-    for (const Item* item : in_tar_order(items)) {
-      if (!index.entries.empty() && (group_of(index.entries.back()) != group_of(item->entry) ||
-                                     starts_a_frame(item->entry))) {
-        frames_.cut();
-      }
+    for (const auto& [group, path, item] : in_tar_order(items)) {
+      const bool starts_group = !index.entries.empty() && group_of(index.entries.back()) != group;
+      if (starts_group || starts_a_frame(item->entry)) frames_.cut();
       Entry& entry = index.entries.emplace_back(item->entry);
       tar_.begin(entry);
       if (entry.is_file()) write_content(entry, item->source);
@@ -199,28 +194,27 @@ class PayloadWriter {
   std::uint64_t total_ = 0;
 };
 
+Error over_the_limit(const std::string& message) {
+  return Error(message, "leave some out with --exclude, or make several bundles");
+}
+
 void check_limits(const std::vector<Item>& items) {
-  const char* remedy = "leave some out with --exclude, or make several bundles";
   if (items.size() > most_entries) {
-    throw Error(
-        sformat("there are {} files and folders, and the limit is {}", items.size(), most_entries),
-        remedy);
+    throw over_the_limit(
+        sformat("there are {} files and folders, and the limit is {}", items.size(), most_entries));
   }
-  for (const Item& item : items) {
-    const Entry& entry = item.entry;
-    if (std::max({entry.path.size(), entry.cause.size(), entry.target.size()}) <= longest_path)
-      continue;
-    throw Error(
-        sformat("the path of {} would have over {} bytes", name_of(entry.path), longest_path),
-        remedy);
+  for (const auto& [entry, source] : items) {
+    if (std::max({entry.path.size(), entry.cause.size(), entry.target.size()}) > longest_path) {
+      throw over_the_limit(
+          sformat("the path of {} would have over {} bytes", name_of(entry.path), longest_path));
+    }
   }
 }
 
 std::string wrap_table(const std::string& table) {
   if (table.size() > largest_table) {
-    throw Error(sformat("the list of files takes {}, and the limit is {}", human_size(table.size()),
-                        human_size(largest_table)),
-                "leave some out with --exclude, or make several bundles");
+    throw over_the_limit(sformat("the list of files takes {}, and the limit is {}",
+                                 human_size(table.size()), human_size(largest_table)));
   }
   std::string buffer;
   return skippable_frame(Compressor(default_level).compress(table, buffer));

@@ -7,10 +7,10 @@
 #include <vector>
 
 #include "base/fd.hpp"
+#include "base/parallel.hpp"
 #include "bundle/codec.hpp"
 #include "bundle/index.hpp"
 #include "bundle/manifest.hpp"
-#include "bundle/progress.hpp"
 
 namespace kpack {
 

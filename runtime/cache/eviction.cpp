@@ -6,91 +6,38 @@
 #include <unistd.h>
 
 #include <algorithm>
-#include <tuple>
 
 #include "base/files.hpp"
 #include "base/format.hpp"
 #include "base/user_input.hpp"
-#include "cache/library_tree.hpp"
-#include "cache/lock.hpp"
 #include "cache/run_folder.hpp"
+#include "cache/store.hpp"
 
 namespace kpack {
 namespace {
 
-struct Candidate {
-  timespec used;
-  std::string path;
-  bool is_tree;
-};
+// The time of the last use, in nanoseconds, and the path of an object or a tree.
+using Candidates = std::vector<std::pair<std::int64_t, std::string>>;
 
-class Evictor {
- public:
-  explicit Evictor(const Cache& cache) : cache_(cache) {
-    for (const auto& name : list_folder(cache.objects())) {
-      std::string path = join_path(cache.objects(), name);
-      const auto status = link_status_of(path);
-      if (!status || !is_named_by_digest(name)) continue;
-      size_ += static_cast<std::uint64_t>(status->st_size);
-      if (status->st_nlink == 1) {
-        candidates_.push_back({status->st_ctim, std::move(path), false});
-      } else {
-        linked_.push_back(std::move(path));
-      }
-    }
+// Adds the library trees to `candidates`. A lease file without a tree, which a run leaves if it is
+// killed early, counts as a tree too.
+void add_trees(const Cache& cache, const std::string& boot_id, Candidates& candidates) {
+  std::set<std::string> skipped = trees_used_without_lease(cache, boot_id);
+  for (const auto& file : list_folder(cache.trees())) {
+    const std::string name = file.substr(0, file.find('.'));
+    if (!is_named_by_digest(name) || !skipped.insert(name).second) continue;
+    const std::string tree = join_path(cache.trees(), name);
+    const auto lease = link_status_of(tree + lease_suffix);
+    candidates.emplace_back(lease ? modified_at(*lease) : 0, tree);
   }
+}
 
-  void shrink_to(std::uint64_t limit, const std::string& boot_id) {
-    const auto fits = [&] { return limit > 0 && size_ <= limit; };
-    if (fits()) return;
-    add_trees(boot_id);
-    std::sort(candidates_.begin(), candidates_.end(), [](const auto& left, const auto& right) {
-      return std::tie(left.used.tv_sec, left.used.tv_nsec) <
-             std::tie(right.used.tv_sec, right.used.tv_nsec);
-    });
-    for (const Candidate& candidate : candidates_) {
-      if (fits()) return;
-      if (candidate.is_tree) {
-        remove_if_free(candidate.path);
-      } else {
-        remove_if_unlinked(candidate.path);
-      }
-    }
-  }
-
- private:
-  // Adds the library trees to the candidates. A lease file without a tree, which a run leaves if it
-  // is killed early, counts as a tree too.
-  void add_trees(const std::string& boot_id) {
-    std::set<std::string> skipped = trees_used_without_lease(cache_, boot_id);
-    for (const auto& file : list_folder(cache_.trees())) {
-      const std::string name = file.substr(0, file.find('.'));
-      if (!is_named_by_digest(name) || !skipped.insert(name).second) continue;
-      const std::string tree = join_path(cache_.trees(), name);
-      const auto lease = link_status_of(tree + lease_suffix);
-      candidates_.push_back({lease ? lease->st_mtim : timespec{}, tree, true});
-    }
-  }
-
-  void remove_if_free(const std::string& tree) {
-    const auto lease = FileLock::try_exclusive(tree + lease_suffix);
-    if (!lease) return;
-    for (const char* suffix : {"", unpack_lock_suffix, lease_suffix}) remove_tree(tree + suffix);
-    for (const auto& object : linked_) remove_if_unlinked(object);
-  }
-
-  void remove_if_unlinked(const std::string& object) {
-    const auto status = link_status_of(object);
-    if (status && status->st_nlink == 1 && unlink(object.c_str()) == 0) {
-      size_ -= std::min(size_, static_cast<std::uint64_t>(status->st_size));
-    }
-  }
-
-  const Cache& cache_;
-  std::uint64_t size_ = 0;
-  std::vector<Candidate> candidates_;
-  Strings linked_;
-};
+// Removes the store's file `object` unless it has another link, and returns the bytes freed.
+std::uint64_t remove_if_unlinked(const std::string& object) {
+  const auto status = link_status_of(object);
+  const bool removed = status && status->st_nlink == 1 && unlink(object.c_str()) == 0;
+  return removed ? static_cast<std::uint64_t>(status->st_size) : 0;
+}
 
 }  // namespace
 
@@ -103,7 +50,33 @@ std::uint64_t cache_size_limit(const Environment& environment) {
 }
 
 void evict(const Cache& cache, const std::string& boot_id, std::uint64_t limit) {
-  Evictor(cache).shrink_to(limit, boot_id);
+  std::uint64_t size = 0;
+  Candidates candidates;
+  Strings linked;
+  for (const auto& name : list_folder(cache.objects())) {
+    const std::string path = join_path(cache.objects(), name);
+    const auto status = link_status_of(path);
+    if (!status || !is_named_by_digest(name)) continue;
+    size += static_cast<std::uint64_t>(status->st_size);
+    if (status->st_nlink == 1) {
+      candidates.emplace_back(status->st_ctime * 1'000'000'000 + status->st_ctim.tv_nsec, path);
+    } else {
+      linked.push_back(path);
+    }
+  }
+  const auto fits = [&] { return limit > 0 && size <= limit; };
+  if (fits()) return;
+  add_trees(cache, boot_id, candidates);
+  std::ranges::sort(candidates);
+  for (const auto& [last_use, path] : candidates) {
+    if (fits()) return;
+    if (is_within(path, cache.objects())) {
+      size -= std::min(size, remove_if_unlinked(path));
+    } else if (const auto lease = FileLock::try_exclusive(path + lease_suffix)) {
+      for (const char* suffix : {"", unpack_lock_suffix, lease_suffix}) remove_tree(path + suffix);
+      for (const auto& object : linked) size -= std::min(size, remove_if_unlinked(object));
+    }
+  }
 }
 
 }  // namespace kpack

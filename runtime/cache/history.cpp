@@ -6,7 +6,6 @@
 #include "base/bytes.hpp"
 #include "base/digest.hpp"
 #include "base/files.hpp"
-#include "cache/lock.hpp"
 
 namespace kpack {
 namespace {
@@ -47,13 +46,19 @@ History decode(std::string_view bytes) {
   return history;
 }
 
+void remove_old_files(const std::string& folder) {
+  for (const auto& path : paths_matching(folder, "*")) {
+    const auto status = link_status_of(path);
+    if (status && std::time(nullptr) - status->st_mtime > max_age) remove_tree(path);
+  }
+}
+
 }  // namespace
 
 HistoryFile::HistoryFile(const Cache& cache, const std::string& bundle_path,
                          const std::string& host_name)
     : cache_(cache),
-      folder_(cache.histories()),
-      path_(join_path(folder_, digest_of(host_name + '\0' + bundle_path).hex() + ".1")) {}
+      path_(join_path(cache.histories(), digest_of(host_name + '\0' + bundle_path).hex() + ".1")) {}
 
 History HistoryFile::read() const {
   try {
@@ -64,24 +69,16 @@ History HistoryFile::read() const {
 }
 
 void HistoryFile::update(const std::function<void(History&)>& change) const {
-  make_folder(folder_, S_IRWXU);
-  const FileLock lock = cache_.lock(folder_ + ".lock", FileLock::Mode::exclusive);
+  make_folder(cache_.histories(), S_IRWXU);
+  const FileLock lock = cache_.lock(cache_.histories() + ".lock", FileLock::Mode::exclusive);
   History history = read();
-  if (history.empty()) remove_old_files();
+  if (history.empty()) remove_old_files(cache_.histories());
   change(history);
   const std::string partial = path_ + ".partial";
   Fd file = Fd::open(partial, O_WRONLY | O_CREAT | O_TRUNC);
   file.write(encode(history));
   file.close();
   rename_file(partial, path_);
-}
-
-void HistoryFile::remove_old_files() const {
-  for (const auto& name : list_folder(folder_)) {
-    const std::string path = join_path(folder_, name);
-    const auto status = link_status_of(path);
-    if (status && std::time(nullptr) - status->st_mtime > max_age) remove_tree(path);
-  }
 }
 
 }  // namespace kpack

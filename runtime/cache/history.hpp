@@ -30,10 +30,7 @@ class HistoryFile {
   void update(const std::function<void(History&)>& change) const;
 
  private:
-  void remove_old_files() const;
-
   Cache cache_;
-  std::string folder_;
   std::string path_;
 };
 

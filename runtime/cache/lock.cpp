@@ -67,7 +67,7 @@ void FileLock::touch() const {
 }
 
 // These errors come from NFS without its lock daemon, Lustre, and some FUSE file systems.
-bool is_for_want_of_locks(const Error& error) {
+bool means_no_lock_support(const Error& error) {
   const int number = error.error_number();
   return number == ENOLCK || number == ENOSYS || number == EOPNOTSUPP;
 }

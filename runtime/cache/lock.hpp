@@ -35,6 +35,6 @@ class FileLock {
 };
 
 // Returns whether `error` means that the file system does not support locks.
-bool is_for_want_of_locks(const Error& error);
+bool means_no_lock_support(const Error& error);
 
 }  // namespace kpack

@@ -46,9 +46,8 @@ bool is_named_by_digest(std::string_view name, std::size_t digits) {
 
 std::vector<Place> cache_places(const Environment& environment) {
   std::vector<Place> places;
-  const auto add = [&](Place place) {
-    const auto same = [&](const Place& other) { return other.path == place.path; };
-    if (std::none_of(places.begin(), places.end(), same)) places.push_back(std::move(place));
+  const auto add = [&](const Place& place) {
+    if (std::ranges::count(places, place.path, &Place::path) == 0) places.push_back(place);
   };
   const auto add_below = [&](const char* variable, std::string_view name, bool shared) {
     const auto folder = environment.get(variable);
@@ -89,7 +88,7 @@ FileLock Cache::lock(const std::string& file, FileLock::Mode mode) const {
     return FileLock::acquire(file, mode);
   } catch (const Error& error) {
     // Without locks, no later sweep could remove this lock file.
-    if (is_for_want_of_locks(error) && is_within(file, runs())) unlink(file.c_str());
+    if (means_no_lock_support(error) && is_within(file, runs())) unlink(file.c_str());
     throw;
   }
 }

@@ -1,4 +1,7 @@
+// The folders that last for one run, and how a later run removes those of runs that were killed.
 #pragma once
+
+#include <sys/types.h>
 
 #include <set>
 #include <string>
@@ -13,8 +16,6 @@ namespace kpack {
 class RunFolder {
  public:
   RunFolder(const Cache& cache, const std::string& boot_id);
-  RunFolder(const RunFolder&) = delete;
-  RunFolder& operator=(const RunFolder&) = delete;
   ~RunFolder();
 
   [[nodiscard]] const std::string& path() const { return path_; }
@@ -30,18 +31,38 @@ class RunFolder {
   FileLock lock_;
 };
 
-// Returns a unique name for a run's folder, which starts with a digest of `boot_id`.
-std::string new_run_name(const std::string& boot_id);
-// Returns whether the run called `name`, whose file has `status`, may be alive on another machine.
-// Some shared file systems keep locks local to each machine, so such a run looks dead. A run from a
-// boot other than `boot_id` therefore counts as alive until its file is a week old.
-bool may_run_elsewhere(std::string_view name, const FileStatus& status, const std::string& boot_id);
-
 // Removes from `cache` the folders of runs that were killed, except the folder `but`.
 void sweep_runs(const Cache& cache, const std::string& boot_id, std::string_view but = {});
 // Returns the names of the library trees used by kept runs and by runs that may be alive elsewhere.
 std::set<std::string> trees_used_without_lease(const Cache& cache, const std::string& boot_id);
 // Returns whether `folder`, which is in the cache's runs folder, was left by --keep.
 bool is_kept_run(const std::string& folder);
+
+// A private cache for a single run, which is removed when the run ends and works without locks. If
+// the run is killed, a waiting child process (the janitor) removes the folder. If the janitor is
+// killed too, the next OneRunCache in the same parent folder removes it.
+class OneRunCache {
+ public:
+  OneRunCache(const std::string& parent, const std::string& boot_id);
+  ~OneRunCache();
+
+  // Removes the caches in the folder `parent` whose runs were killed.
+  static void sweep(const std::string& parent, const std::string& boot_id);
+
+  [[nodiscard]] Cache open() const;
+  // Leaves the cache for the user to remove, and returns its path.
+  std::string keep();
+
+ private:
+  bool claim(const std::string& path);
+  void start_janitor();
+  void dismiss_janitor();
+
+  std::string path_;
+  FileLock lock_;
+  pid_t janitor_ = 0;
+  Fd to_janitor_;
+  bool kept_ = false;
+};
 
 }  // namespace kpack

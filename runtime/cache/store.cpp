@@ -6,12 +6,14 @@
 
 #include <algorithm>
 #include <array>
-#include <map>
+#include <set>
+#include <unordered_map>
 
+#include "base/bytes.hpp"
 #include "base/files.hpp"
 #include "base/format.hpp"
-#include "base/parallel.hpp"
 #include "bundle/layout.hpp"
+#include "cache/run_folder.hpp"
 #include "elf/interpreter.hpp"
 
 namespace kpack {
@@ -58,12 +60,51 @@ bool is_in_memory(const std::string& folder) {
          (volume.f_type == TMPFS_MAGIC || volume.f_type == RAMFS_MAGIC);
 }
 
-void check_room(const std::string& folder, std::uint64_t needed) {
-  const auto free = free_space(folder);
-  if (free && *free < needed) {
-    throw Error(sformat("it has {} free, and {} more must be unpacked", human_size(*free),
-                        human_size(needed)));
+std::string name_by_content(const Index& index) {
+  std::string facts;
+  for (const Entry& entry : index.entries) {
+    if (layout::is_per_run(entry.path)) continue;
+    append_text(facts, entry.path);
+    append_text(facts, entry.target);
+    append(facts, entry.mode);
+    append(facts, entry.digest);
+    append(facts, entry.duplicate_index);
   }
+  return digest_of(facts).hex();
+}
+
+using KindsByPath = std::unordered_map<std::string_view, EntryKind>;
+
+// Adds to `strays` the paths below `folder` of `tree` that are not among the `packed` entries. A
+// test has left those files there, and the next run must not see them.
+void find_strays(const std::string& tree, const std::string& folder, const KindsByPath& packed,
+                 Strings& strays) {
+  for (const auto& name : try_list_folder(join_path(tree, folder))) {
+    const std::string path = join_path(folder, name);
+    const auto entry = packed.find(path);
+    if (entry != packed.end() && entry->second != EntryKind::folder) continue;
+    const auto status = link_status_of(join_path(tree, path));
+    if (entry != packed.end() && status && S_ISDIR(status->st_mode)) {
+      find_strays(tree, path, packed, strays);
+    } else {
+      strays.push_back(join_path(tree, path));
+    }
+  }
+}
+
+// Removes from `tree` the files that are not in `index`, unless another run is using the tree and
+// may have created them.
+void remove_strays(const Cache& cache, const std::string& tree, const Index& index) {
+  KindsByPath packed;
+  for (const Entry& entry : index.entries) {
+    if (!layout::is_per_run(entry.path)) packed.emplace(entry.path, entry.kind);
+  }
+  Strings strays;
+  find_strays(tree, "", packed, strays);
+  if (strays.empty()) return;
+  const auto lease = FileLock::try_exclusive(tree + lease_suffix);
+  if (!lease || trees_used_without_lease(cache, boot_id()).contains(name_of(tree))) return;
+  for (const auto& path : strays) remove_tree(path);
 }
 
 }  // namespace
@@ -121,13 +162,11 @@ bool Store::check_again(const Object& object) const {
 
 void Store::fill(const Bundle& bundle, const std::vector<Object>& objects,
                  const Progress& progress) const {
-  std::map<std::string, const Object*> distinct;
-  for (const Object& object : objects) {
-    if (!has(object)) distinct.emplace(object.key(), &object);
-  }
+  std::set<std::string> keys;
   std::vector<const Object*> unverified;
-  unverified.reserve(distinct.size());
-  for (const auto& named : distinct) unverified.push_back(named.second);
+  for (const Object& object : objects) {
+    if (!has(object) && keys.insert(object.key()).second) unverified.push_back(&object);
+  }
   parallel_for(unverified.size(), [&](std::size_t item, std::size_t /*worker*/) {
     if (check_again(*unverified[item])) unverified[item] = nullptr;
   });
@@ -139,7 +178,10 @@ void Store::fill(const Bundle& bundle, const std::vector<Object>& objects,
     jobs.push_back(copy_job(*object, path_of(*object)));
     needed += object->entry->size;
   }
-  check_room(folder_, needed);
+  if (const auto free = free_space(folder_); free && *free < needed) {
+    throw Error(sformat("it has {} free, and {} more must be unpacked", human_size(*free),
+                        human_size(needed)));
+  }
   try {
     unpack(bundle, jobs, progress);
   } catch (const Error& error) {
@@ -179,6 +221,59 @@ UnpackJob Store::copy_job(const Object& object, const std::string& path) const {
 
 std::string Store::staging_path() const {
   return join_path(staging_, unique_name());
+}
+
+LibraryTree::LibraryTree(const Cache& cache, const Bundle& bundle,
+                         std::vector<const Entry*> entries)
+    : cache_(cache),
+      bundle_(bundle),
+      entries_(std::move(entries)),
+      path_(join_path(cache.trees(), name_by_content(bundle.index()))) {
+  std::erase_if(entries_, [](const Entry* entry) { return layout::is_per_run(entry->path); });
+  remove_strays(cache, path_, bundle.index());
+  lease_ = cache.lock(path_ + lease_suffix, FileLock::Mode::shared);
+}
+
+Object LibraryTree::object_for(const Entry& entry) {
+  return {&entry, entry.mode & 0555U};
+}
+
+std::vector<const Entry*> LibraryTree::faults(const Store& store) const {
+  std::vector<const Entry*> faults;
+  for (const Entry* entry : entries_) {
+    if (entry->kind == EntryKind::folder) continue;
+    const std::string path = join_path(path_, entry->path);
+    const bool right = entry->is_file() ? store.is_intact(object_for(*entry), path)
+                                        : read_link(path) == entry->target;
+    if (!right) faults.push_back(entry);
+  }
+  return faults;
+}
+
+FileLock LibraryTree::lock_for_unpacking() const {
+  return cache_.lock(path_ + unpack_lock_suffix, FileLock::Mode::exclusive);
+}
+
+void LibraryTree::repair(const std::vector<const Entry*>& faults, const Store& store) const {
+  std::vector<UnpackJob> copies;
+  for (const Entry* entry : faults) {
+    const std::string path = join_path(path_, entry->path);
+    // If this path is a hard link into the store, verifying the store's file has repaired it too.
+    if (entry->is_file() && store.is_intact(object_for(*entry), path)) continue;
+    make_folders(parent_of(path), S_IRWXU);
+    if (const auto status = link_status_of(path); status && S_ISDIR(status->st_mode))
+      remove_tree(path);
+    // Replace by renaming, since another run may be using the tree and must never miss a file.
+    const std::string staged = store.staging_path();
+    if (!entry->is_file()) {
+      make_link(entry->target, staged);
+    } else if (!store.link(object_for(*entry), staged)) {
+      copies.push_back(store.copy_job(object_for(*entry), path));
+      continue;
+    }
+    rename_file(staged, path);
+  }
+  unpack(bundle_, copies);
 }
 
 }  // namespace kpack

@@ -1,4 +1,5 @@
-// The store holds unpacked files, named by their content.
+// The store holds unpacked files, named by their content. A library tree gives those files their
+// names, through hard links.
 //
 // A run must know that a file is still correct without reading it, and unpacking must not wait for
 // the disk. The file's modification time, called its stamp, solves both. A new file gets a stamp
@@ -12,8 +13,6 @@
 #include <string>
 #include <vector>
 
-#include "bundle/bundle.hpp"
-#include "bundle/progress.hpp"
 #include "bundle/unpack.hpp"
 #include "cache/places.hpp"
 
@@ -64,6 +63,38 @@ class Store {
   std::string staging_;
   std::uint64_t boot_;
   bool notices_writes_;
+};
+
+constexpr const char* lease_suffix = ".lease";
+constexpr const char* unpack_lock_suffix = ".unpack";
+
+// The read-only part of a bundle, laid out in its folders and made of hard links into the store.
+//
+// The tree is named by a digest of all its entries, so a new bundle in which only tests changed
+// finds the tree ready. Each run adds the entries that it needs. The tree cannot be evicted while
+// this object lives.
+class LibraryTree {
+ public:
+  // Takes the shared entries among `entries`, and ignores those that are created for each run.
+  LibraryTree(const Cache& cache, const Bundle& bundle, std::vector<const Entry*> entries);
+
+  [[nodiscard]] const std::string& path() const { return path_; }
+  // Returns the entries whose file or link is missing from the tree, or has changed.
+  [[nodiscard]] std::vector<const Entry*> faults(const Store& store) const;
+  // Returns the lock to hold while unpacking, so that only one of many concurrent runs does the
+  // work.
+  [[nodiscard]] FileLock lock_for_unpacking() const;
+  // Recreates the entries `faults` from `store`, which should have their files already.
+  void repair(const std::vector<const Entry*>& faults, const Store& store) const;
+
+  static Object object_for(const Entry& entry);
+
+ private:
+  Cache cache_;
+  const Bundle& bundle_;
+  std::vector<const Entry*> entries_;
+  std::string path_;
+  FileLock lease_;
 };
 
 }  // namespace kpack

@@ -5,7 +5,6 @@
 #include "base/files.hpp"
 #include "base/format.hpp"
 #include "bundle/layout.hpp"
-#include "cache/eviction.hpp"
 
 namespace kpack {
 namespace {
@@ -29,11 +28,10 @@ std::vector<const Entry*> wanted_entries(const Index& index, const WorkspaceOpti
 std::vector<Object> objects_to_link(const std::vector<const Entry*>& entries, const Store& store,
                                     const CachePaths& cache, const WorkspaceOptions& options) {
   std::vector<Object> objects;
-  for (const Entry* wanted : entries) {
-    const Entry& entry = *wanted;
-    if (!layout::is_per_run(entry.path) || !is_linked(entry, store)) continue;
-    objects.push_back({&entry, entry.kind == EntryKind::data ? entry.mode : entry.mode & 0555U,
-                       entry.kind == EntryKind::program ? options.tail_for(entry, cache) : ""});
+  for (const Entry* entry : entries) {
+    if (!layout::is_per_run(entry->path) || !is_linked(*entry, store)) continue;
+    objects.push_back({entry, entry->kind == EntryKind::data ? entry->mode : entry->mode & 0555U,
+                       entry->kind == EntryKind::program ? options.tail_for(*entry, cache) : ""});
   }
   return objects;
 }
@@ -75,7 +73,7 @@ std::unique_ptr<Workspace> Workspace::prepare(std::vector<Place> places, const B
       return prepare_in(place, bundle, options);
     } catch (const Error& error) {
       if (error.fault() == Fault::damaged) throw;
-      if (is_for_want_of_locks(error) && !place.is_for_one_run)
+      if (means_no_lock_support(error) && !place.is_for_one_run)
         places.push_back({.path = place.path, .is_for_one_run = true});
       refusals += sformat("\n  {}: {}", place.path, error.what());
       if (place.chosen_by_user && options.warn) {
@@ -114,9 +112,7 @@ std::string Workspace::keep() {
 // warm start takes no lock here.
 bool Workspace::update_cache(const std::vector<Object>& linked, const Progress& progress) const {
   const auto stored = [&](const Object& object) { return store_.has(object); };
-  if (std::all_of(linked.begin(), linked.end(), stored) && tree_.faults(store_).empty()) {
-    return false;
-  }
+  if (std::ranges::all_of(linked, stored) && tree_.faults(store_).empty()) return false;
   const FileLock lock = tree_.lock_for_unpacking();
   const auto faults = tree_.faults(store_);
   std::vector<Object> needed = linked;

@@ -5,12 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "bundle/bundle.hpp"
-#include "bundle/progress.hpp"
 #include "cache/eviction.hpp"
-#include "cache/library_tree.hpp"
-#include "cache/one_run_cache.hpp"
-#include "cache/places.hpp"
 #include "cache/run_folder.hpp"
 #include "cache/store.hpp"
 

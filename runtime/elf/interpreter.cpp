@@ -6,30 +6,24 @@
 #include "base/format.hpp"
 
 namespace kpack {
-namespace {
-
-template <typename T>
-T read_record(const Fd& file, std::uint64_t offset) {
-  return ByteView(file.read_at(offset, sizeof(T))).read<T>(0);
-}
-
-}  // namespace
 
 void append_interpreter(const Fd& program, std::string_view tail) {
   const std::uint64_t end = program.size();
   const std::uint64_t length = tail.find('\0') + 1;
-  const auto header = read_record<Elf64_Ehdr>(program, 0);
+  const MappedFile mapped(program);
+  const ByteView bytes(mapped.bytes());
+  const auto header = bytes.read<Elf64_Ehdr>(0);
 
   for (unsigned i = 0; i < header.e_phnum; ++i) {
     const std::uint64_t segment_at = header.e_phoff + i * sizeof(Elf64_Phdr);
-    auto segment = read_record<Elf64_Phdr>(program, segment_at);
+    auto segment = bytes.read<Elf64_Phdr>(segment_at);
     if (segment.p_type != PT_INTERP) continue;
 
     // gdb reads the .interp section, and misses breakpoints in libraries if the section and the
     // segment differ.
     for (unsigned j = 0; j < header.e_shnum; ++j) {
       const std::uint64_t section_at = header.e_shoff + j * sizeof(Elf64_Shdr);
-      auto section = read_record<Elf64_Shdr>(program, section_at);
+      auto section = bytes.read<Elf64_Shdr>(section_at);
       if (section.sh_type != SHT_PROGBITS || section.sh_offset != segment.p_offset) continue;
       section.sh_offset = end;
       section.sh_size = length;

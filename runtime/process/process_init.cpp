@@ -14,6 +14,7 @@
 #include <vector>
 
 #include "base/exit_codes.hpp"
+#include "base/fd.hpp"
 
 namespace kpack {
 namespace {
@@ -30,16 +31,8 @@ bool is_refused(long call) {
   return syscall(call, -1L, 0L, 0L, 0L, 0L) < 0 && errno == EPERM;
 }
 
-sock_filter bpf_load(std::size_t offset) {
-  return {BPF_LD | BPF_W | BPF_ABS, 0, 0, static_cast<std::uint32_t>(offset)};
-}
-
-sock_filter bpf_return(std::uint32_t action) {
-  return {BPF_RET | BPF_K, 0, 0, action};
-}
-
-}  // namespace
-
+// Installs handlers that exit on SIGTERM and similar signals, if this process has PID 1. Linux does
+// not deliver a signal to PID 1 unless the process handles it.
 void obey_signals_as_init() {
   if (getpid() != 1) return;
   for (const int signal : {SIGINT, SIGTERM, SIGHUP, SIGQUIT, SIGPIPE}) {
@@ -49,27 +42,43 @@ void obey_signals_as_init() {
   }
 }
 
+// Makes a write past `ulimit -f` fail with an error, rather than kill the process with SIGXFSZ.
+// Child programs still get the signal's original disposition.
 void outlive_the_file_size_limit() {
   if (std::signal(SIGXFSZ, [](int /*number*/) {}) == SIG_IGN) std::signal(SIGXFSZ, SIG_IGN);
 }
 
+// Docker before 20.10.10 returns EPERM for system calls that it does not know. glibc falls back to
+// older calls only on ENOSYS, so from glibc 2.34 on, threads and posix_spawn fail there. This
+// function makes such calls return ENOSYS, in this process and its children. No call that was
+// refused becomes allowed.
+//
 // When two filters both return an errno, the filter that was added later wins: see seccomp(2).
 void make_refused_calls_unknown() {
   if (prctl(PR_GET_SECCOMP) != SECCOMP_MODE_FILTER || !is_refused(SYS_clone3)) return;
-  std::vector<sock_filter> steps{bpf_load(offsetof(seccomp_data, arch)),
+  std::vector<sock_filter> steps{BPF_STMT(BPF_LD | BPF_W | BPF_ABS, offsetof(seccomp_data, arch)),
                                  {BPF_JMP | BPF_JEQ | BPF_K, 1, 0, native_audit_arch},
-                                 bpf_return(SECCOMP_RET_ALLOW),
-                                 bpf_load(offsetof(seccomp_data, nr))};
+                                 BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_ALLOW),
+                                 BPF_STMT(BPF_LD | BPF_W | BPF_ABS, offsetof(seccomp_data, nr))};
   for (const int call : {SYS_clone3, SYS_faccessat2, SYS_statx, SYS_close_range}) {
     if (!is_refused(call)) continue;
     steps.push_back({BPF_JMP | BPF_JEQ | BPF_K, 0, 1, static_cast<std::uint32_t>(call)});
-    steps.push_back(bpf_return(SECCOMP_RET_ERRNO | ENOSYS));
+    steps.push_back(BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_ERRNO | ENOSYS));
   }
-  steps.push_back(bpf_return(SECCOMP_RET_ALLOW));
+  steps.push_back(BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_ALLOW));
   const sock_fprog filter{static_cast<unsigned short>(steps.size()), steps.data()};
   if (prctl(PR_SET_SECCOMP, SECCOMP_MODE_FILTER, &filter) == 0) return;
   prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0);  // Adding a filter needs this, or CAP_SYS_ADMIN.
   prctl(PR_SET_SECCOMP, SECCOMP_MODE_FILTER, &filter);
+}
+
+}  // namespace
+
+void init_process() {
+  fill_standard_streams();
+  obey_signals_as_init();
+  outlive_the_file_size_limit();
+  make_refused_calls_unknown();
 }
 
 }  // namespace kpack

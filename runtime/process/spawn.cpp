@@ -2,21 +2,24 @@
 // tries clone3 first.
 #include "process/spawn.hpp"
 
+#include <poll.h>
+#include <sched.h>
 #include <sys/prctl.h>
+#include <sys/ptrace.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include <sched.h>
-#include <sys/ptrace.h>
 #include <array>
+#include <chrono>
 #include <csignal>
+#include <cstring>
 #include <utility>
 
 #include "base/error.hpp"
 #include "base/exit_codes.hpp"
 #include "base/files.hpp"
+#include "base/format.hpp"
 #include "base/path.hpp"
-#include "process/subreaper.hpp"
 
 namespace kpack {
 namespace {
@@ -86,12 +89,38 @@ std::vector<char*> pointers_to(const Strings& strings) {
   const pid_t self = getpid();
   const pid_t test = fork();
   if (test < 0) exit_not_started(news);
-  if (test > 0) subreaper::keep(test, news);
+  if (test > 0) subreaper::supervise(test, news);
   setsid();  // A test that signals its whole group must not reach the subreaper.
   exec_command(command, self, news);
 }
 
 }  // namespace
+
+Ending Ending::from_wait_status(int status) {
+  if (WIFSIGNALED(status)) return {Kind::signalled, WTERMSIG(status)};
+  return {Kind::exited, WEXITSTATUS(status)};
+}
+
+std::string Ending::describe() const {
+  switch (kind) {
+    case Kind::exited:
+      return sformat("exited with code {}", number);
+    case Kind::signalled:
+      return sformat("was killed by {} ({})", signal_name(number), strsignal(number));
+    case Kind::not_started:
+      return sformat("did not start ({})", reason);
+    case Kind::timed_out:
+      return sformat("ran past {}", reason);
+    case Kind::stopped:
+      break;
+  }
+  return sformat("was stopped by {}", reason);
+}
+
+std::string signal_name(int signal) {
+  const char* name = sigabbrev_np(signal);
+  return name != nullptr ? sformat("SIG{}", name) : sformat("signal {}", signal);
+}
 
 Child::Child(const Command& command) : program_(command.arguments.front()) {
   Pipe output = make_pipe();
@@ -215,6 +244,29 @@ std::optional<std::string> find_program(const std::string& name, const Environme
     if (is_file(path) && access(path.c_str(), X_OK) == 0) return absolute_path(path);
   }
   return std::nullopt;
+}
+
+Captured run_captured(const Command& command, double seconds, std::size_t most_output) {
+  constexpr int poll_interval_ms = 50;
+  std::signal(SIGCHLD, SIG_DFL);  // With SIGCHLD ignored, the child would leave no exit status.
+  const auto began = std::chrono::steady_clock::now();
+  Child child(command);
+  Captured captured;
+  for (;;) {
+    std::array<pollfd, 2> watched{{{child.output(), POLLIN, 0}, {child.news(), POLLIN, 0}}};
+    poll(watched.data(), watched.size(), child.ending() ? 0 : poll_interval_ms);
+    const bool had_ended = child.ending().has_value();
+    const std::string_view bytes = child.read_output();
+    const bool full = captured.output.size() > most_output;
+    if (!full) captured.output += bytes;
+    if (had_ended && (bytes.empty() || full)) break;
+    if (watched[1].revents != 0) child.read_news();
+    const std::chrono::duration<double> elapsed = std::chrono::steady_clock::now() - began;
+    if (seconds > 0 && elapsed.count() > seconds) break;
+  }
+  captured.ending = child.ending().value_or(
+      Ending{Ending::Kind::timed_out, 0, sformat("the timeout of {} s", seconds)});
+  return captured;
 }
 
 }  // namespace kpack

@@ -10,10 +10,30 @@
 #include "base/environment.hpp"
 #include "base/fd.hpp"
 #include "base/text.hpp"
-#include "process/ending.hpp"
-#include "process/process_tree.hpp"
+#include "process/subreaper.hpp"
 
 namespace kpack {
+
+// How a process ended.
+struct Ending {
+  enum class Kind {
+    exited,
+    signalled,
+    not_started,
+    timed_out,  // kpack killed the process for taking too long.
+    stopped,    // kpack killed the process because the run was stopping.
+  };
+  Kind kind = Kind::exited;
+  int number = 0;      // The exit code, or the signal.
+  std::string reason;  // The cause, for not_started, timed_out and stopped.
+
+  static Ending from_wait_status(int status);
+  [[nodiscard]] bool exited_with(int code) const { return kind == Kind::exited && number == code; }
+  // Returns a phrase such as "exited with code 2" or "was killed by SIGSEGV (Segmentation fault)".
+  [[nodiscard]] std::string describe() const;
+};
+
+std::string signal_name(int signal);
 
 struct Command {
   Strings arguments;  // The first argument is the program's path.
@@ -29,8 +49,6 @@ struct Command {
 class Child {
  public:
   explicit Child(const Command& command);
-  Child(const Child&) = delete;
-  Child& operator=(const Child&) = delete;
   ~Child();
 
   // Descriptors to poll. output() carries stdout and stderr, and news() reports the program's end.
@@ -72,5 +90,16 @@ pid_t start_traced(const Command& command, Streams streams);
 
 // Returns the absolute path at which a shell with `environment` would find the program `name`.
 std::optional<std::string> find_program(const std::string& name, const Environment& environment);
+
+struct Captured {
+  Ending ending;
+  std::string output;  // The program's stdout and stderr together.
+};
+
+// Runs `command`, and returns how it ended and about the first `most_output` bytes of its output.
+// Unless `seconds` is 0, the program is killed after that long. The call returns even if the
+// program cannot be killed.
+Captured run_captured(const Command& command, double seconds,
+                      std::size_t most_output = std::size_t{1} << 20U);
 
 }  // namespace kpack

@@ -3,13 +3,33 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include <string>
+#include <cstdio>
+#include <map>
 
 #include "base/files.hpp"
-#include "process/process_tree.hpp"
+#include "base/format.hpp"
 
-namespace kpack::subreaper {
+namespace kpack {
 namespace {
+
+// /proc/PID/task/TID/children would be quicker, but many kernels are built without it.
+std::multimap<pid_t, ProcessInfo> processes_by_parent() {
+  std::multimap<pid_t, ProcessInfo> processes;
+  for (const auto& entry : list_folder("/proc")) {
+    if (entry.find_first_not_of("0123456789") != std::string::npos) continue;
+    // The line is empty if the process has just ended, or belongs to another user.
+    const std::string line = try_read_file(sformat("/proc/{}/stat", entry)).value_or("");
+    const auto open = line.find('(');
+    const auto close = line.rfind(')');
+    if (close == std::string::npos) continue;
+    ProcessInfo process{.pid = std::stoi(entry), .name = line.substr(open + 1, close - open - 1)};
+    pid_t parent = 0;
+    if (std::sscanf(&line[close], ") %c %d %d", &process.state, &parent, &process.group) == 3) {
+      processes.emplace(parent, std::move(process));
+    }
+  }
+  return processes;
+}
 
 // Sends `signal` to the process group `group` and to every other descendant. `group` is 0 once the
 // test has been reaped, since its number may then be reused.
@@ -31,13 +51,21 @@ bool reap(pid_t& test, bool spare_group, int pipe) {
     if (info.si_pid == test && !spare_group) kill(-test, SIGKILL);
     int status = 0;
     if (waitpid(info.si_pid, &status, 0) == test) {
-      send(pipe, {Note::Kind::ended, status});
+      subreaper::send(pipe, {subreaper::Note::Kind::ended, status});
       test = 0;
     }
   }
 }
 
-void watch(pid_t test, int pipe) {
+}  // namespace
+
+void subreaper::send(int pipe, Note note) {
+  [[maybe_unused]] const ssize_t sent = write(pipe, &note, sizeof note);
+}
+
+void subreaper::supervise(pid_t test, int pipe) noexcept {
+  // The inherited descriptors include the launcher's locks and the pipes of other tests.
+  close_files_but(pipe);
   constexpr timespec between_sweeps{.tv_nsec = 100'000'000};
   sigset_t wanted;
   sigemptyset(&wanted);
@@ -56,19 +84,19 @@ void watch(pid_t test, int pipe) {
       signal_all(test, SIGCONT);  // A stopped process would not handle SIGTERM.
     }
   }
-}
-
-}  // namespace
-
-void send(int pipe, Note note) {
-  [[maybe_unused]] const ssize_t sent = write(pipe, &note, sizeof note);
-}
-
-void keep(pid_t test, int pipe) noexcept {
-  // The inherited descriptors include the launcher's locks and the pipes of other tests.
-  close_files_but(pipe);
-  watch(test, pipe);
   _exit(0);
 }
 
-}  // namespace kpack::subreaper
+std::vector<ProcessInfo> descendants_of(pid_t ancestor) {
+  if (read_link("/proc/self") != std::to_string(getpid())) return {};
+  auto processes = processes_by_parent();
+  std::vector<ProcessInfo> found;
+  const auto take_children = [&](pid_t parent) {
+    while (auto child = processes.extract(parent)) found.push_back(std::move(child.mapped()));
+  };
+  take_children(ancestor);
+  for (std::size_t done = 0; done < found.size();) take_children(found[done++].pid);
+  return found;
+}
+
+}  // namespace kpack

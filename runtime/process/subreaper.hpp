@@ -7,8 +7,22 @@
 #include <sys/types.h>
 
 #include <csignal>
+#include <string>
+#include <vector>
 
-namespace kpack::subreaper {
+namespace kpack {
+struct ProcessInfo {
+  pid_t pid = 0;
+  pid_t group = 0;
+  char state = '?';  // The state letter that ps shows.
+  std::string name;
+};
+
+// Returns the children of `ancestor`, their children, and so on. Returns no processes if /proc
+// belongs to another PID namespace, where the numbers mean other processes.
+std::vector<ProcessInfo> descendants_of(pid_t ancestor);
+
+namespace subreaper {
 
 constexpr int terminate_order = SIGTERM;  // Asks the subreaper to forward SIGTERM to all, and wait.
 constexpr int kill_order = SIGUSR1;
@@ -24,6 +38,7 @@ void send(int pipe, Note note);
 
 // Runs the subreaper of the process `test`, reports on `pipe`, and exits when no descendant is
 // left. The caller must have blocked all signals.
-[[noreturn]] void keep(pid_t test, int pipe) noexcept;
+[[noreturn]] void supervise(pid_t test, int pipe) noexcept;
 
-}  // namespace kpack::subreaper
+}  // namespace subreaper
+}  // namespace kpack

@@ -1,11 +1,13 @@
 #include "report/cache_command.hpp"
 
+#include <algorithm>
+#include <map>
+
 #include "base/files.hpp"
 #include "base/format.hpp"
 #include "cache/eviction.hpp"
-#include "cache/one_run_cache.hpp"
 #include "cache/run_folder.hpp"
-#include "cache/usage.hpp"
+#include "cache/store.hpp"
 #include "report/terminal.hpp"
 
 namespace kpack {
@@ -19,32 +21,67 @@ std::string describe_age(time_t when) {
   return (hours > 0 ? count_of(hours, "hour") : count_of(minutes, "minute")) + " ago";
 }
 
-void print_kept_runs(const CacheUsage& usage) {
-  for (const auto& path : usage.kept_runs)
-    print_line("  left by --keep, for you to remove: " + path);
-}
+// The regular files at or below a path. Files that vanish during the walk are ignored.
+struct FileSizes {
+  std::multimap<std::uint64_t, std::string, std::greater<>> names;  // From the largest file down.
+  std::uint64_t bytes = 0;
 
-void list(const Cache& cache, const std::string& boot, std::uint64_t limit) {
-  const CacheUsage usage = measure_cache(cache, boot);
-  print_line(sformat("{}: {} in {}, of at most {}", parent_of(cache.path), human_size(usage.bytes),
-                     count_of(usage.files, "file"), human_size(limit)));
-  for (const TreeUsage& tree : usage.trees) {
-    print_line(sformat("  {:>9}  {:<14}  {}", human_size(tree.bytes),
-                       tree.in_use ? "in use" : describe_age(tree.last_used),
-                       some_of(tree.largest, 3)));
+  explicit FileSizes(const std::string& path) { add(path); }
+  void add(const std::string& path) {
+    const auto status = link_status_of(path);
+    if (status && S_ISREG(status->st_mode))
+      bytes += names.emplace(status->st_size, name_of(path))->first;
+    if (!status || !S_ISDIR(status->st_mode)) return;
+    for (const auto& child : paths_matching(path, "*")) add(child);
   }
-  print_kept_runs(usage);
+};
+
+// Prints the size of the store, and then each library tree, the most recently used first. A tree's
+// size includes the files that it shares with other trees.
+void list(const Cache& cache, std::uint64_t limit) {
+  const FileSizes store(cache.objects());
+  print_line(sformat("{}: {} in {}, of at most {}", parent_of(cache.path), human_size(store.bytes),
+                     count_of(store.names.size(), "file"), human_size(limit)));
+  const auto used_without_lease = trees_used_without_lease(cache, boot_id());
+  std::multimap<time_t, std::string, std::greater<>> lines;
+  for (const auto& path : paths_matching(cache.trees(), "*")) {
+    if (!is_folder(path)) continue;
+    const auto lease = link_status_of(path + lease_suffix);
+    const time_t last_use = lease ? lease->st_mtime : 0;
+    const bool in_use = used_without_lease.contains(name_of(path)) ||
+                        (lease && !FileLock::try_exclusive(path + lease_suffix));
+    const FileSizes tree(path);
+    Strings largest;
+    for (const auto& [size, name] : tree.names) largest.push_back(name);
+    lines.emplace(last_use,
+                  sformat("  {:>9}  {:<14}  {}", human_size(tree.bytes),
+                          in_use ? "in use" : describe_age(last_use), some_of(largest, 3)));
+  }
+  for (const auto& [last_use, line] : lines) print_line(line);
 }
 
-void shrink(const Cache& cache, const std::string& boot, std::uint64_t limit) {
-  const std::uint64_t before = measure_cache(cache, boot).bytes;
-  sweep_runs(cache, boot);
-  evict(cache, boot, limit);
-  const CacheUsage after = measure_cache(cache, boot);
+void shrink(const Cache& cache, std::uint64_t limit) {
+  const std::uint64_t before = FileSizes(cache.objects()).bytes;
+  sweep_runs(cache, boot_id());
+  evict(cache, boot_id(), limit);
+  const std::uint64_t after = FileSizes(cache.objects()).bytes;
   print_line(sformat("{}: removed {}; {} {}", parent_of(cache.path),
-                     human_size(before - std::min(before, after.bytes)), human_size(after.bytes),
-                     after.bytes > limit ? "is in use, and stays" : "is left"));
-  print_kept_runs(after);
+                     human_size(before - std::min(before, after)), human_size(after),
+                     after > limit ? "is in use, and stays" : "is left"));
+}
+
+void apply_action(const std::string& action, const Cache& cache, std::uint64_t limit) {
+  if (action == "list") list(cache, limit);
+  if (action == "prune") shrink(cache, limit);
+  if (action == "clear") {
+    for (const auto& path : paths_matching(cache.histories(), "*")) {
+      if (is_named_by_digest(name_of(path))) remove_tree(path);
+    }
+    shrink(cache, 0);
+  }
+  for (const auto& path : paths_matching(cache.runs(), "*")) {
+    if (is_kept_run(path)) print_line("  left by --keep, for you to remove: " + path);
+  }
 }
 
 }  // namespace
@@ -78,16 +115,7 @@ void run_cache_command(const std::string& action) {
       print_warning(refusal);
       continue;
     }
-    if (action == "list") {
-      list(cache, boot_id(), limit);
-      continue;
-    }
-    if (action == "clear") {
-      for (const auto& path : paths_matching(cache.histories(), "*")) {
-        if (is_named_by_digest(name_of(path))) remove_tree(path);
-      }
-    }
-    shrink(cache, boot_id(), action == "clear" ? 0 : limit);
+    apply_action(action, cache, limit);
   }
 }
 

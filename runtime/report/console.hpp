@@ -1,3 +1,4 @@
+// The reporters that print to the console: one for a run, and one for --list.
 #pragma once
 
 #include <chrono>
@@ -25,11 +26,17 @@ class ConsoleReporter {
   void operator()(const Event& event);
   // Prints which GPUs the run uses. `gpu` must outlive the run.
   void announce(const GpuUse& gpu);
+  // Prints the summary: failures, flaky and slow tests, reasons for skips, and totals.
   void finish(const Record& record);
 
  private:
   void show_progress(const Underway& underway);
   void finish_case(const CaseFinished& test);
+  void say_details(const Record& record, const CaseFinished& test, const Strings& alike);
+  void say_failures(const Record& record);
+  void say_slowest(const Record& record, std::size_t most);  // A `most` of 0 lists every test.
+  void say_skips(const Record& record);
+  void say_ending(const Record& record);
   void say(const std::string& text, Colour colour = Colour::none);
   void try_to_write(const std::function<void()>& write);
 
@@ -40,6 +47,24 @@ class ConsoleReporter {
   bool in_mid_line_ = false;
   Tally tally_;
   std::chrono::steady_clock::time_point last_written_ = std::chrono::steady_clock::now();
+};
+
+// The reporter for --list. It prints only tests on standard output, and reports suites that cannot
+// be listed on standard error.
+class ListReporter {
+ public:
+  enum class Form { ids, gtest };
+  explicit ListReporter(Form form) : form_(form) {}
+
+  void operator()(const Event& event);
+  [[nodiscard]] bool listed_any() const { return listed_any_; }
+
+ private:
+  void print(const CaseListed& test);
+
+  Form form_;
+  bool listed_any_ = false;
+  std::string group_;
 };
 
 }  // namespace kpack

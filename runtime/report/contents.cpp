@@ -6,12 +6,11 @@
 #include <set>
 
 #include "base/format.hpp"
-#include "bundle/extract.hpp"
 #include "bundle/layout.hpp"
-#include "bundle/verify.hpp"
+#include "bundle/unpack.hpp"
 #include "frameworks/framework.hpp"
-#include "report/gpu_text.hpp"
-#include "report/progress_bar.hpp"
+#include "gpu/architecture.hpp"
+#include "gpu/vendor.hpp"
 #include "report/terminal.hpp"
 
 namespace kpack {
@@ -27,7 +26,7 @@ struct FileGroup {
 };
 
 FileGroup files_where(const std::vector<Entry>& entries,
-                      const std::function<bool(const Entry&)>& wanted) {
+                      const std::function<bool(const Entry&)>& wanted = &Entry::is_file) {
   FileGroup files;
   for (const Entry& entry : entries) {
     if (!entry.is_file() || !wanted(entry)) continue;
@@ -40,6 +39,100 @@ FileGroup files_where(const std::vector<Entry>& entries,
 bool is_glibc_part(const Entry& entry) {
   return entry.reason == Reason::glibc || entry.reason == Reason::interpreter ||
          entry.reason == Reason::locale;
+}
+
+// Returns the rules of a vendor whose table shows kinds of code as letters, and otherwise null.
+const ArchitectureRules* lettered_rules(const std::string& platform) {
+  const Vendor* vendor = find_vendor(platform);
+  return vendor != nullptr && vendor->architectures.kind_letter != nullptr ? &vendor->architectures
+                                                                           : nullptr;
+}
+
+std::string column_for(const std::string& target) {
+  return lettered_rules(platform_of(target)) != nullptr ? plain_name(target) : target;
+}
+
+std::string cell_for(const DeviceCode& code, const std::string& column) {
+  std::string cell;
+  for (const auto& target : code.targets()) {
+    if (column_for(target) != column) continue;
+    const ArchitectureRules* rules = lettered_rules(platform_of(target));
+    cell += rules != nullptr ? rules->kind_letter(target) : 'x';
+  }
+  std::sort(cell.begin(), cell.end());
+  return cell.empty() ? "-" : cell;
+}
+
+Strings table_for(const std::string& platform, const GpuFacts& facts) {
+  std::set<std::string, decltype(&comes_before)> columns(comes_before);
+  std::vector<std::pair<std::string, const DeviceCode*>> rows;
+  std::size_t width = 0;
+  for (const auto& [path, code] : facts.code) {
+    if (!code.is_for(platform)) continue;
+    width = std::max(width, rows.emplace_back(layout::short_name(path), &code).first.size());
+    for (const auto& target : code.targets()) {
+      if (platform_of(target) == platform) columns.insert(column_for(target));
+    }
+  }
+  if (rows.empty()) return {};
+  Strings lines{std::string(width, ' ')};
+  for (const auto& column : columns) lines[0] += "  " + column;
+  for (const auto& [name, code] : rows) {
+    std::string line = sformat("{:<{}}", name, width);
+    for (const auto& column : columns)
+      line += sformat("  {:<{}}", cell_for(*code, column), column.size());
+    lines.push_back(line.substr(0, line.find_last_not_of(' ') + 1));
+  }
+  if (const ArchitectureRules* rules = lettered_rules(platform)) lines.push_back(rules->legend);
+  return lines;
+}
+
+// Returns a line for each toolkit, with the versions of its packed libraries.
+Strings describe_toolkits(const GpuFacts& facts) {
+  Strings lines;
+  for (const Vendor& vendor : vendors()) {
+    const std::string version = facts.toolkits.of(vendor.platform);
+    Strings parts;
+    for (const Component& component : facts.components) {
+      const ToolkitLibrary* library =
+          component.files.empty() ? nullptr : toolkit_library(component.files.front());
+      if (library == nullptr || library->platform != vendor.platform || !component.packed) continue;
+      parts.emplace_back(trim(component.name + " " + component.version));
+    }
+    if (version.empty() && parts.empty()) continue;
+    std::string line(trim(sformat("{} {}", vendor.toolkit.title, version)));
+    const std::string driver =
+        vendor.driver.oldest_for != nullptr ? vendor.driver.oldest_for(version) : "";
+    if (!driver.empty()) line += sformat(", for driver {} or later", driver);
+    lines.push_back(parts.empty() ? line : sformat("{}: {}", line, join(parts, ", ")));
+  }
+  return lines;
+}
+
+// Returns a line with the targets of the user's own device code, if there is any.
+Strings describe_own_code(const GpuFacts& facts) {
+  std::set<std::string, decltype(&comes_before)> targets(comes_before);
+  std::size_t files = 0;
+  for (const auto& [path, code] : facts.code) {
+    if (code.of_vendor) continue;
+    ++files;
+    for (const Strings& part : code.parts) targets.insert(part.begin(), part.end());
+  }
+  if (targets.empty()) return {};
+  return {
+      sformat("{}, for {}", count_of(files, "file"), join({targets.begin(), targets.end()}, ", "))};
+}
+
+// Returns a table for each platform, with a row for each file and a column for each architecture.
+Strings tabulate_code(const GpuFacts& facts) {
+  Strings lines;
+  Strings platforms = vendor_platforms();
+  platforms.emplace_back(platform::opencl);
+  for (const auto& platform : platforms) {
+    const Strings table = table_for(platform, facts);
+    lines.insert(lines.end(), table.begin(), table.end());
+  }
+  return lines;
 }
 
 std::string describe_need(const GpuNeed& need) {
@@ -97,15 +190,13 @@ Strings describe_glibc(const Manifest& manifest, const std::vector<Entry>& entri
 Strings describe_python(const PythonFacts& python, const std::vector<Entry>& entries,
                         Detail detail) {
   if (python.version.empty()) return {};
-  const std::string size = files_where(entries, [](const Entry& entry) {
-                             return entry.reason == Reason::python;
-                           }).describe();
-  Strings lines{
+  const auto is_python = [](const Entry& entry) { return entry.reason == Reason::python; };
+  const std::string version =
       python.is_hosts
-          ? sformat(
-                "the target's; if that has no pytest, it must be {} or later, for this one ({})",
-                python.oldest_for_carried, size)
-          : sformat("{} ({})", python.version, size)};
+          ? sformat("the target's; if that has no pytest, it must be {} or later, for this one",
+                    python.oldest_for_carried)
+          : python.version;
+  Strings lines{sformat("{} ({})", version, files_where(entries, is_python).describe())};
   const Strings& names = python.distributions;
   if (!names.empty()) lines.push_back(some_of(names, detail == Detail::full ? names.size() : 8));
   return lines;
@@ -194,9 +285,8 @@ void print_contents(const Manifest& manifest, const std::vector<Entry>& entries,
 
 void print_bundle(const Bundle& bundle) {
   const auto& entries = bundle.index().entries;
-  const FileGroup all = files_where(entries, [](const Entry& /*entry*/) { return true; });
   print_line(sformat("{}: {}, holding {}", bundle.file().name(), human_size(bundle.file().size()),
-                     all.describe()));
+                     files_where(entries).describe()));
   print_topic("id", {bundle.id()});
   print_topic("made by", {sformat("kpack {}, format {}", bundle.manifest().kpack_version,
                                   bundle.trailer().version)});
@@ -211,9 +301,8 @@ void verify_and_report(const Bundle& bundle) {
 
 void extract_and_report(const Bundle& bundle, const std::string& folder) {
   extract(bundle, folder, progress_bar("extracting", true));
-  const FileGroup all =
-      files_where(bundle.index().entries, [](const Entry& /*entry*/) { return true; });
-  print_line(sformat("extracted {}, into {}", all.describe(), folder));
+  print_line(
+      sformat("extracted {}, into {}", files_where(bundle.index().entries).describe(), folder));
 }
 
 }  // namespace kpack

@@ -80,19 +80,15 @@ Strings describe_suites(const Diagnosis& diagnosis) {
 
 json diagnostics_as_json(const std::vector<Diagnostic>& diagnostics) {
   json array = json::array();
-  for (const Diagnostic& diagnostic : diagnostics) {
-    json& object = array.emplace_back();
-    object["problem"] = printable(diagnostic.problem);
-    object["remedy"] = printable(diagnostic.remedy);
-  }
+  for (const auto& [problem, remedy] : diagnostics)
+    array.push_back({{"problem", printable(problem)}, {"remedy", printable(remedy)}});
   return array;
 }
 
 }  // namespace
 
 bool Diagnosis::can_run() const {
-  return obstacles.empty() &&
-         std::none_of(suites.begin(), suites.end(), [&](const SuiteCheck& suite) {
+  return obstacles.empty() && std::ranges::none_of(suites, [&](const SuiteCheck& suite) {
            return verdict_on(suite.check, allow_no_gpu).word == "cannot_run";
          });
 }
@@ -125,10 +121,7 @@ void print_diagnosis_as_json(const Diagnosis& diagnosis) {
   top["format"] = "kpack-doctor";
   top["version"] = 1;
   top["can_run"] = diagnosis.can_run();
-  top["host"]["name"] = printable(diagnosis.host.name);
-  top["host"]["kernel"] = printable(diagnosis.host.kernel);
-  top["host"]["machine"] = printable(diagnosis.host.machine);
-  top["host"]["glibc"] = text_or_null(diagnosis.host.glibc_version);
+  top["host"] = host_as_json(diagnosis.host);
   top["gpus"] = devices_as_json(diagnosis.gpus);
   top["libc"] = text_or_null(join(diagnosis.libc, "; "));
   top["cache"] = text_or_null(diagnosis.cache);
@@ -142,19 +135,17 @@ void print_diagnosis_as_json(const Diagnosis& diagnosis) {
     object["trouble"] = platform.failure ? diagnostics_as_json({*platform.failure})[0] : json();
   }
   for (const LibrarySource& library : diagnosis.libraries) {
-    json& object = top["libraries"].emplace_back();
-    object["name"] = printable(library.name);
-    object["path"] = text_or_null(library.path);
-    object["version"] = text_or_null(library.version);
-    object["has_fallback"] = library.has_fallback;
+    top["libraries"].push_back({{"name", printable(library.name)},
+                                {"path", text_or_null(library.path)},
+                                {"version", text_or_null(library.version)},
+                                {"has_fallback", library.has_fallback}});
   }
   for (const auto& [id, check] : diagnosis.suites) {
     const DoctorVerdict verdict = verdict_on(check, diagnosis.allow_no_gpu);
-    json& object = top["suites"].emplace_back();
-    object["id"] = printable(id);
-    object["verdict"] = verdict.word;
-    object["troubles"] = diagnostics_as_json(verdict.diagnostics);
-    object["gpus"] = check.usable;
+    top["suites"].push_back({{"id", printable(id)},
+                             {"verdict", verdict.word},
+                             {"troubles", diagnostics_as_json(verdict.diagnostics)},
+                             {"gpus", check.usable}});
   }
   print_line(top.dump(2));
 }

@@ -1,7 +1,6 @@
 // The output of --doctor.
 #pragma once
 
-#include <optional>
 #include <string>
 #include <vector>
 

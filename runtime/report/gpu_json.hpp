@@ -1,14 +1,22 @@
-// The GPUs, as the JSON report and --doctor --json both give them.
+// The host and its GPUs, as the JSON report and --doctor --json both give them.
 #pragma once
 
 #include <nlohmann/json.hpp>
 
 #include "gpu/vendor.hpp"
+#include "host/host.hpp"
 
 namespace kpack {
 
 inline nlohmann::json text_or_null(std::string_view text) {
   return text.empty() ? nlohmann::json() : nlohmann::json(printable(text));
+}
+
+inline nlohmann::json host_as_json(const Host& host) {
+  return {{"name", printable(host.name)},
+          {"kernel", printable(host.kernel)},
+          {"machine", printable(host.machine)},
+          {"glibc", text_or_null(host.glibc_version)}};
 }
 
 // Adds the versions of a platform's driver to `object`. Every vendor's field is always present.

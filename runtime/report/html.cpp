@@ -2,7 +2,9 @@
 // browser reads a million results quickly. page.js declares the types.
 #include "report/html.hpp"
 
+#include <array>
 #include <cmath>
+#include <functional>
 
 #include "base/format.hpp"
 #include "page_text.hpp"
@@ -12,6 +14,11 @@ namespace {
 
 constexpr std::size_t output_budget = std::size_t{32} << 20U;
 constexpr std::size_t truncated_size = 500;
+
+constexpr std::array text_columns{std::pair{"id", &Result::id}, std::pair{"copy", &Result::copy},
+                                  std::pair{"message", &Result::message},
+                                  std::pair{"output", &Result::output},
+                                  std::pair{"repeat", &Result::repeat}};
 
 // Returns `text` as a JSON string. `<` is escaped, so the text cannot close its script element.
 std::string json_string(std::string_view text) {
@@ -62,8 +69,6 @@ class PageWriter {
   }
 
  private:
-  using Field = std::uint64_t (*)(const Result&, PageWriter&);
-
   std::uint64_t place_of(Texts::Id id) {
     if (id != 0 && places_[id] == 0) {
       places_[id] = used_.size();
@@ -82,10 +87,11 @@ class PageWriter {
   }
 
   // A column of only zeros is left out.
-  void write_column(const RunResults& run, const char* name, Field field) {
+  void write_column(const RunResults& run, const char* name,
+                    const std::function<std::uint64_t(const Result&)>& field) {
     bool any = false;
     const std::string column = list_of(run.results, [&](const Result& result) {
-      const std::uint64_t value = field(result, *this);
+      const std::uint64_t value = field(result);
       any |= value != 0;
       return std::to_string(value);
     });
@@ -102,28 +108,20 @@ class PageWriter {
         json_string(run.kernel), json_string(run.glibc), json_string(run.started),
         json_string(run.trouble), milliseconds(run.seconds), list_of(run.warnings, json_string),
         list_of(run.devices, device), run.results.size()));
-    using Number = std::uint64_t;
-    write_column(run, "id", [](auto& result, auto& page) { return page.place_of(result.id); });
-    write_column(run, "copy", [](auto& result, auto& page) { return page.place_of(result.copy); });
-    write_column(run, "message",
-                 [](auto& result, auto& page) { return page.place_of(result.message); });
-    write_column(run, "output",
-                 [](auto& result, auto& page) { return page.place_of(result.output); });
-    write_column(run, "repeat",
-                 [](auto& result, auto& page) { return page.place_of(result.repeat); });
+    for (const auto& column : text_columns)
+      write_column(run, column.first,
+                   [&](auto& result) { return place_of(result.*column.second); });
     write_column(run, "outcome",
-                 [](auto& result, auto&) { return static_cast<Number>(result.outcome); });
-    write_column(run, "flaky",
-                 [](auto& result, auto&) { return static_cast<Number>(result.flaky); });
-    write_column(run, "change",
-                 [](auto& result, auto&) { return static_cast<Number>(result.change); });
-    write_column(run, "worker", [](auto& result, auto&) { return Number{result.worker}; });
-    write_column(run, "start", [](auto& result, auto&) { return milliseconds(result.start); });
-    write_column(run, "time", [](auto& result, auto&) { return milliseconds(result.seconds); });
+                 [](auto& result) { return static_cast<unsigned>(result.outcome); });
+    write_column(run, "flaky", &Result::flaky);
+    write_column(run, "change", [](auto& result) { return static_cast<unsigned>(result.change); });
+    write_column(run, "worker", &Result::worker);
+    write_column(run, "start", [](auto& result) { return milliseconds(result.start); });
+    write_column(run, "time", [](auto& result) { return milliseconds(result.seconds); });
     write_column(run, "timeBefore",
-                 [](auto& result, auto&) { return milliseconds(result.seconds_before); });
-    write_column(run, "device", [](auto& result, auto&) {
-      return Number{result.devices.size() == 1 ? result.devices[0] + 1 : 0};
+                 [](auto& result) { return milliseconds(result.seconds_before); });
+    write_column(run, "device", [](auto& result) {
+      return result.devices.size() == 1 ? result.devices[0] + 1 : 0;
     });
     file_.write("}");
   }
@@ -138,7 +136,7 @@ class PageWriter {
 // Returns the page's result for `test`. A flaky test shows the output of its failed attempt, which
 // is the part worth reading.
 Result result_of(const CaseFinished& test, const Record& record, Texts& texts) {
-  const Attempt* attempt = telling_attempt(test);
+  const Attempt* attempt = attempt_to_show(test);
   const CaseResult& shown = test.flaky && attempt != nullptr ? attempt->result : test.result;
   const std::string id = printable(test.id());
   Result result{.id = texts.add(id),

@@ -1,7 +1,7 @@
 #include "report/json.hpp"
 
 #include <cmath>
-#include <nlohmann/json.hpp>
+#include <utility>
 
 #include "base/format.hpp"
 #include "base/path.hpp"
@@ -66,10 +66,7 @@ json describe_run(const Record& record) {
   top["bundle"]["project"] = printable(facts.project);
   top["bundle"]["version"] = printable(facts.version);
   top["bundle"]["kpack_version"] = printable(facts.kpack_version);
-  top["host"]["name"] = printable(facts.host.name);
-  top["host"]["kernel"] = printable(facts.host.kernel);
-  top["host"]["machine"] = printable(facts.host.machine);
-  top["host"]["glibc"] = text_or_null(facts.host.glibc_version);
+  top["host"] = host_as_json(facts.host);
   top["host"]["gpus"] = devices_as_json(record.gpu.gpus);
   top["without_gpu"] = texts(record.gpu.suites_without);
   top["shard"]["index"] = facts.shard.index;

@@ -6,7 +6,6 @@
 #include "base/format.hpp"
 #include "base/path.hpp"
 #include "report/gpu_text.hpp"
-#include "report/summary.hpp"
 
 namespace kpack {
 namespace {

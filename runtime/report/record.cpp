@@ -4,6 +4,8 @@
 #include <array>
 #include <ctime>
 
+#include "base/format.hpp"
+
 namespace kpack {
 namespace {
 
@@ -16,7 +18,7 @@ std::string time_now() {
 
 }  // namespace
 
-const Attempt* telling_attempt(const CaseFinished& test) {
+const Attempt* attempt_to_show(const CaseFinished& test) {
   for (const Attempt& attempt : test.attempts) {
     if (attempt.counts && is_failure(attempt.result.outcome)) return &attempt;
   }
@@ -24,8 +26,12 @@ const Attempt* telling_attempt(const CaseFinished& test) {
 }
 
 DeviceList devices_of(const CaseFinished& test) {
-  const Attempt* attempt = telling_attempt(test);
+  const Attempt* attempt = attempt_to_show(test);
   return attempt != nullptr ? attempt->origin.devices : DeviceList{};
+}
+
+std::string with_copy(const std::string& id, const std::string& copy) {
+  return copy.empty() ? id : sformat("{} [{}]", id, copy);
 }
 
 Record::Record(RunFacts run_facts) : facts(std::move(run_facts)), started(time_now()) {}

@@ -38,8 +38,11 @@ struct GpuUse {
 
 // Returns the attempt of `test` that reports should show: the first failure that counted, or else
 // the last attempt. Returns null if there was no attempt.
-const Attempt* telling_attempt(const CaseFinished& test);
+const Attempt* attempt_to_show(const CaseFinished& test);
 DeviceList devices_of(const CaseFinished& test);
+
+// Returns `id` followed by any `copy`, as in "suite::Case [GPU 1]" under --each-gpu.
+std::string with_copy(const std::string& id, const std::string& copy);
 
 struct SuiteRecord {
   SuiteFinished summary;

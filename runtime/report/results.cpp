@@ -3,7 +3,7 @@
 #include <array>
 #include <set>
 
-#include "report/summary.hpp"
+#include "report/record.hpp"
 
 namespace kpack {
 namespace {

@@ -5,6 +5,7 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <chrono>
 #include <climits>
 #include <csignal>
 #include <cstdlib>
@@ -14,7 +15,6 @@
 #include "base/exit_codes.hpp"
 #include "base/fd.hpp"
 #include "base/format.hpp"
-#include "base/text.hpp"
 #include "process/process_init.hpp"
 
 namespace kpack {
@@ -130,10 +130,7 @@ void clear_status() {
 }
 
 int run_and_report_errors(const std::function<int()>& body, int otherwise) {
-  fill_standard_streams();
-  obey_signals_as_init();
-  outlive_the_file_size_limit();
-  make_refused_calls_unknown();
+  init_process();
   try {
     return body();
   } catch (const Error& error) {
@@ -146,6 +143,22 @@ int run_and_report_errors(const std::function<int()>& body, int otherwise) {
     print_note(sformat("error: {}", error.what()));
     return otherwise;
   }
+}
+
+Progress progress_bar(std::string label, bool only_if_slow) {
+  using namespace std::chrono_literals;
+  using Clock = std::chrono::steady_clock;
+  constexpr std::uint64_t width = 30;
+
+  return [label = std::move(label), due = Clock::now() + (only_if_slow ? 500ms : 0ms)](
+             std::uint64_t done, std::uint64_t total) mutable {
+    if (Clock::now() < due || total == 0) return;
+    due = Clock::now() + 100ms;
+    const std::uint64_t filled = width * done / total;
+    show_status(sformat("{} [{}{}] {:3}%  {} of {}", label, std::string(filled, '#'),
+                        std::string(width - filled, '.'), 100 * done / total, human_size(done),
+                        human_size(total)));
+  };
 }
 
 }  // namespace kpack

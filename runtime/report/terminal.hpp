@@ -3,7 +3,10 @@
 #pragma once
 
 #include <functional>
+#include <string>
 #include <string_view>
+
+#include "base/parallel.hpp"
 #include "base/text.hpp"
 
 namespace kpack {
@@ -31,5 +34,9 @@ void clear_status();
 // Runs `body`, the work of a main(), and returns its exit code. If `body` throws, prints the error
 // and returns the code for bad usage or for damage, or `otherwise` for any other error.
 int run_and_report_errors(const std::function<int()>& body, int otherwise);
+
+// Returns a callback that draws `label` and a bar on the status line, a few times a second. With
+// `only_if_slow`, work that takes less than half a second shows nothing.
+Progress progress_bar(std::string label, bool only_if_slow);
 
 }  // namespace kpack

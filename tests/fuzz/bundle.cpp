@@ -5,8 +5,7 @@
 
 #include "base/files.hpp"
 #include "base/path.hpp"
-#include "bundle/extract.hpp"
-#include "bundle/verify.hpp"
+#include "bundle/unpack.hpp"
 #include "cli/commands.hpp"
 #include "report/contents.hpp"
 #include "support.hpp"

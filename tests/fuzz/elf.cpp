@@ -2,7 +2,7 @@
 #include "base/files.hpp"
 #include "elf/interpreter.hpp"
 #include "elf/ld_cache.hpp"
-#include "elf/versions.hpp"
+#include "elf/system_libraries.hpp"
 #include "gpu/inventory.hpp"
 #include "model/elf_file.hpp"
 #include "support.hpp"

@@ -1,6 +1,5 @@
 #include <atomic>
 
-#include "base/atomic_file.hpp"
 #include "base/bytes.hpp"
 #include "base/files.hpp"
 #include "base/parallel.hpp"

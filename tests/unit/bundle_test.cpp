@@ -3,10 +3,9 @@
 #include "base/bytes.hpp"
 #include "base/files.hpp"
 #include "base/format.hpp"
-#include "bundle/earlier_frames.hpp"
-#include "bundle/extract.hpp"
+#include "bundle/frame_writer.hpp"
 #include "bundle/limits.hpp"
-#include "bundle/verify.hpp"
+#include "bundle/unpack.hpp"
 #include "model/file_set.hpp"
 #include "support.hpp"
 
@@ -169,6 +168,46 @@ TEST(Manifest, RefusesANumberThatItsFieldCannotHold) {
       EXPECT_TRUE(contains(error_of([&] { decode_manifest(changed); }), "out of range")) << changed;
     }
   }
+}
+
+// A manifest of format 2 in which no field has its default value.
+constexpr const char* every_field = R"(
+{"compression":"co","default_profile":"de","environment":{"A%25":"%FF"},
+"gpu":{"accelerators":[{"device_nodes":"de","host_libraries":["ho"],"name":"na","variable":"va"}],
+"architectures":["ar"],"code":[{"images":{"sm_90":2},"of_vendor":true,"parts":[["sm_90"]],
+"path":"k","ptx_version":"8.4"}],"components":[{"files":["fi"],"name":"na","packed":false,
+"version":"ve"}],"cuda_version":"12.4","lean":true,"rocm_version":"6.1"},"helpers":["he"],
+"host_needs":[{"kind":"toolkit","name":"na","needed_by":"ne","oldest_version":"ol"}],
+"kpack_version":"kp","library_sets":[{"bindings":[{"families":["fa"],"group":"site-part",
+"match":"by-search","name":"na","path":"pa","requester":"re","version":"ve"}],"gconv":"gc",
+"glibc_version":"gl","loader":"lo","sanitizer":"sa","tls_bytes":8,"uses_locales":true}],
+"machine":"ma","name":"na","omissions":{"o":"cache"},"profiles":{"p":["-x"]},"programs":{"p":0},
+"python":{"distributions":["di"],"host_modules":["ho"],"is_hosts":true,"oldest_for_carried":"ol",
+"root_name":"ro","scripts":["sc"],"scripts_on_path":true,"variables":["va"],"version":"ve"},
+"redirected":["re"],"relocations":{"/a":"b"},"rewritten":["re"],"suites":[{"declared_by":"de",
+"framework":"fr","gpu":{"asked":"0.25","code":["k"],"cuda_version":"12.4","only_for":["on"],
+"platforms":["pl"],"rocm_version":"6.1","toolkit_libraries":["to"]},"host_libraries":["ho"],
+"id":"id","interpreter":["in"],"path":"pa","setup":{"after":["af"],"arguments":["ar"],
+"brings":["br"],"cases":[{"disabled":true,"id":"id","labels":["la"],"name":"na"}],"disabled":true,
+"environment":["en"],"exit_77_fails":true,"fail_expressions":["fa"],"folder":"fo","group":"gr",
+"labels":["la"],"locks":["lo"],"modifications":["mo"],"pass_expressions":["pa"],"processors":2,
+"required_files":["re"],"serial":true,"setups":["se"],"skip_codes":[3],"skip_expressions":["sk"],
+"test_files":["te"],"timeout":1.5,"will_fail":true,"wrapper":["wr"]}}],"version":"ve"}
+)";
+
+TEST(Manifest, KeepsEveryFieldUnderItsStoredName) {
+  EXPECT_EQ(encode_manifest(decode_manifest(every_field)), replace_all(every_field, "\n", ""));
+}
+
+TEST(Manifest, RefusesWhatItDoesNotKnowOrList) {
+  const auto error_with = [](const char* good, const char* bad) {
+    return error_of([&] { decode_manifest(replace_all(every_field, good, bad)); });
+  };
+  EXPECT_TRUE(contains(error_with("site-part", "other"), "unknown group"));
+  EXPECT_TRUE(contains(error_with("cache", "other"), "unknown rule"));
+  EXPECT_TRUE(contains(error_with(R"("p":0)", R"("p":1)"), "no library set"));
+  EXPECT_TRUE(contains(error_with(R"(["k"])", R"(["other"])"), "not listed"));
+  EXPECT_TRUE(contains(error_with(R"("sm_90":2)", ""), "no target"));
 }
 
 TEST(Manifest, RefusesNonsense) {

@@ -3,8 +3,7 @@
 #include "base/files.hpp"
 #include "base/path.hpp"
 #include "elf/ld_cache.hpp"
-#include "elf/library_search.hpp"
-#include "elf/versions.hpp"
+#include "elf/system_libraries.hpp"
 #include "model/elf_file.hpp"
 #include "support.hpp"
 

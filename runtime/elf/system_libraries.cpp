@@ -1,13 +1,18 @@
-#include "elf/versions.hpp"
+#include "elf/system_libraries.hpp"
+
+#include <unistd.h>
 
 #include <functional>
 
-#include "base/fd.hpp"
-#include "base/text.hpp"
+#include "base/files.hpp"
 #include "elf/elf_view.hpp"
 
 namespace kpack {
 namespace {
+
+bool is_readable_file(const std::string& path) {
+  return is_file(path) && access(path.c_str(), R_OK) == 0;
+}
 
 std::string leading_number(std::string_view text) {
   text = text.substr(0, text.find_first_not_of("0123456789."));
@@ -86,6 +91,26 @@ std::string read_version(const std::string& path, const Cpu& cpu,
 }
 
 }  // namespace
+
+Strings system_library_folders(const Cpu& cpu) {
+  const std::string triplet = cpu.triplet;
+  return {"/lib/" + triplet, "/usr/lib/" + triplet, "/lib64", "/usr/lib64", "/lib", "/usr/lib"};
+}
+
+std::string read_ld_cache(const std::string& path) {
+  return is_readable_file(path) ? read_file(path) : "";
+}
+
+bool is_loadable(const std::string& path, const Cpu& cpu) {
+  if (!is_readable_file(path)) return false;
+  // A file that is not ELF at all stops ld.so with an error, so it counts as found.
+  const Fd file = Fd::open(path);
+  if (file.size() < sizeof(Elf64_Ehdr)) return true;
+  const std::string start = file.read_at(0, sizeof(Elf64_Ehdr));
+  const auto header = ByteView(start).read<Elf64_Ehdr>(0);
+  return !start.starts_with(ELFMAG) ||
+         (header.e_ident[EI_CLASS] == ELFCLASS64 && header.e_machine == cpu.elf_machine);
+}
 
 std::string glibc_version(const std::string& path, const Cpu& cpu) {
   return read_version(path, cpu, [](const ElfView& file) {
