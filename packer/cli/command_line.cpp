@@ -1,16 +1,150 @@
 #include "cli/command_line.hpp"
 
 #include <CLI/CLI.hpp>
-
 #include <algorithm>
 
 #include "base/error.hpp"
 #include "base/format.hpp"
-#include "cli/manual.hpp"
+#include "base/text.hpp"
 #include "options/load.hpp"
 
 namespace kpack {
 namespace {
+
+// The man page and the shells' completions come from the command line's own definition, and so
+// cannot differ from --help. This function returns the commands that --help shows.
+std::vector<const CLI::App*> commands_of(const CLI::App& app) {
+  return app.get_subcommands([](const CLI::App* command) { return !command->get_group().empty(); });
+}
+
+Strings flags_of(const CLI::Option& option) {
+  Strings flags;
+  for (const auto& name : option.get_snames()) flags.push_back("-" + name);
+  for (const auto& name : option.get_lnames()) flags.push_back("--" + name);
+  return flags;
+}
+
+Strings flags_of(const CLI::App& command) {
+  Strings flags;
+  for (const CLI::Option* option : command.get_options()) {
+    for (auto& flag : flags_of(*option)) flags.push_back(std::move(flag));
+  }
+  return flags;
+}
+
+// CLI11 shows a choice as "{a,b}", after the name of the value.
+Strings choices_of(const CLI::Option& option) {
+  const Strings parts = split(option.get_type_name(), "{}");
+  return parts.size() == 3 ? split(parts[1], ",") : Strings{};
+}
+
+std::string value_of(const CLI::Option& option) {
+  if (option.get_items_expected_max() == 0) return {};
+  if (!option.get_option_text().empty()) return option.get_option_text();
+  const std::string type = option.get_type_name();
+  return type.ends_with(':') ? type.substr(0, type.size() - 1) : type;
+}
+
+// Escapes text for the man page, and ends the line.
+std::string roff(const std::string& text) {
+  const std::string escaped =
+      replace_all(replace_all(replace_all(text, "\\", "\\e"), "-", "\\-"), "'", "\\(aq");
+  return "\\&" + replace_all(escaped, "\n", "\n\\&") + "\n";
+}
+
+std::string roff_options(const CLI::App& command) {
+  std::string text;
+  for (const CLI::Option* option : command.get_options()) {
+    if (option == command.get_help_ptr()) continue;
+    const std::string head =
+        option->get_positional() ? option->get_name() : join(flags_of(*option), ", ");
+    text += ".TP\n\\fB" + roff(std::string(trim(head + " " + value_of(*option)))) + "\\fR" +
+            roff(option->get_description());
+  }
+  if (!command.get_footer().empty()) text += ".PP\n.nf\n" + roff(command.get_footer()) + ".fi\n";
+  return text;
+}
+
+std::string zsh_specs(const CLI::App& command) {
+  std::string text;
+  for (const CLI::Option* option : command.get_options()) {
+    const Strings choices = choices_of(*option);
+    const std::string action = choices.empty() ? "_files" : "(" + join(choices, " ") + ")";
+    const std::string help =
+        replace_all(replace_all(option->get_description(), "[", "\\["), "]", "\\]");
+    const std::string value = option->get_items_expected_max() == 0 ? "" : ":value:" + action;
+    for (const auto& flag : flags_of(*option))
+      text += " \\\n      " + shell_quote(sformat("*{}[{}]{}", flag, help, value));
+  }
+  return text;
+}
+
+std::string man_page(const CLI::App& app) {
+  std::string text = ".TH KPACK 1 \"\" \"kpack " KPACK_VERSION
+                     "\"\n.SH NAME\n"
+                     "kpack \\- pack GPU tests into one executable\n.SH SYNOPSIS\n"
+                     ".B kpack\n.I COMMAND\n.RI [ OPTION ...]\n.SH DESCRIPTION\n";
+  text += roff(app.get_description()) + roff("A bundle explains its own flags with --help.") +
+          roff_options(app);
+  text += ".SH COMMANDS\n";
+  for (const CLI::App* command : commands_of(app)) {
+    text += sformat(".SS kpack {}\n{}{}", command->get_name(),
+                    roff(command->get_description() + "."), roff_options(*command));
+  }
+  return text +
+         ".SH EXIT STATUS\n"
+         "0 on success, 1 for input that is refused, 3 for a damaged bundle, and 4 for a bad "
+         "command line.\n"
+         "For run and merge, 1 also means that a test failed or did not run, and 5 that none "
+         "passed.\n"
+         ".SH SEE ALSO\nThe manual, in share/doc/kpack.";
+}
+
+std::string bash_completion(const CLI::App& app) {
+  Strings first = flags_of(app);
+  std::string cases;
+  for (const CLI::App* command : commands_of(app)) {
+    const std::string& name = first.emplace_back(command->get_name());
+    for (const CLI::Option* option : command->get_options()) {
+      const Strings choices = choices_of(*option);
+      for (const auto& flag : choices.empty() ? Strings{} : flags_of(*option))
+        cases += sformat("    *:{}:{}:*) words='{}' ;;\n", name, flag, join(choices, " "));
+    }
+    cases += sformat("    *:{}:*:-*) words='{}' ;;\n", name, join(flags_of(*command), " "));
+  }
+  return sformat(R"bash(# shellcheck shell=bash
+_kpack() {{
+  local words=''
+  case $COMP_CWORD:${{COMP_WORDS[1]}}:$3:$2 in
+    1:*) words='{}' ;;
+{}  esac
+  mapfile -t COMPREPLY < <(compgen -W "$words" -- "$2")
+}}
+complete -o default -F _kpack kpack)bash",
+                 join(first, " "), cases);
+}
+
+std::string zsh_completion(const CLI::App& app) {
+  std::string commands;
+  std::string cases;
+  for (const CLI::App* command : commands_of(app)) {
+    commands += "  " + shell_quote(command->get_name() + ":" + command->get_description()) + "\n";
+    cases += sformat("  {})\n    _arguments{} \\\n      '*:file:_files' ;;\n", command->get_name(),
+                     zsh_specs(*command));
+  }
+  return sformat(R"zsh(#compdef kpack
+local -a commands=(
+{})
+if ((CURRENT == 2)); then
+  _describe command commands
+  return
+fi
+shift words
+((CURRENT--))
+case $words[1] in
+{}esac)zsh",
+                 commands, cases);
+}
 
 constexpr const char* examples = R"(Examples:
   kpack bundle --tests build                writes ./gpu-tests, from CTest's tests
@@ -172,13 +306,14 @@ class CommandLineParser {
     CLI::App& run =
         add_command("run", Action::run, "Run a bundle on other machines, through ssh or Slurm");
     add_positional(run, "FILE", fleet.bundle, "The bundle");
-    run.add_option("--hosts", fleet.hosts, "The hosts, as ssh knows them: a,b,user@c")
-        ->type_name("LIST")
+    const auto add = [&](const char* flag, const char* value_name, auto& value,
+                         const std::string& help) {
+      return run.add_option(flag, value, help)->type_name(value_name);
+    };
+    add("--hosts", "LIST", fleet.hosts, "The hosts, as ssh knows them: a,b,user@c")
         ->allow_extra_args(false);
-    run.add_option("--hosts-file", fleet.hosts_file, "A file with a host on each line")
-        ->type_name("FILE");
-    run.add_option("--ssh", fleet.ssh, "The ssh command and its options: 'ssh -F lab.conf'")
-        ->type_name("COMMAND");
+    add("--hosts-file", "FILE", fleet.hosts_file, "A file with a host on each line");
+    add("--ssh", "COMMAND", fleet.ssh, "The ssh command and its options: 'ssh -F lab.conf'");
     run.add_option("--at-once", fleet.at_once,
                    sformat("How many hosts are connected at a time (default: {})", fleet.at_once))
         ->option_text("N")
@@ -188,18 +323,14 @@ class CommandLineParser {
            "Use srun, with these options")
         ->type_name("[OPTIONS]")
         ->excludes("--hosts", "--hosts-file", "--ssh", "--at-once");
-    run.add_option("--mode", fleet.mode,
-                   "each runs all tests everywhere (the default), and split shares them out")
-        ->type_name("")
+    add("--mode", "", fleet.mode,
+        "each runs all tests everywhere (the default), and split shares them out")
         ->check(CLI::IsMember({"each", "split"}))
         ->option_text("each|split");
-    run.add_option("--remote-dir", fleet.remote_folder,
-                   "A host keeps bundles in DIR/kpack-shipped (default: ~/.cache)")
-        ->type_name("DIR");
-    run.add_option(
-           "--output-dir", fleet.output_folder,
-           sformat("For the reports and each host's files (default: {})", fleet.output_folder))
-        ->type_name("DIR");
+    add("--remote-dir", "DIR", fleet.remote_folder,
+        "A host keeps bundles in DIR/kpack-shipped (default: ~/.cache)");
+    add("--output-dir", "DIR", fleet.output_folder,
+        sformat("For the reports and each host's files (default: {})", fleet.output_folder));
     add_report_flags(run);
     run.footer(run_examples);
   }

@@ -4,11 +4,12 @@
 #include <string>
 
 #include "bundle/bundle.hpp"
+#include "model/own_files.hpp"
 #include "options/options.hpp"
 
 namespace kpack {
 
-void bundle_command(const Options& flags);
+void bundle_command(const Options& flags, const OwnFiles& own);
 void init_command(const Options& flags);
 void validate_command(const Options& flags);
 void migrate_command(const Options& flags);

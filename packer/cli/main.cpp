@@ -1,67 +1,92 @@
 #include <algorithm>
 
 #include "base/exit_codes.hpp"
+#include "base/format.hpp"
 #include "cli/command_line.hpp"
 #include "cli/commands.hpp"
-#include "cli/embedded.hpp"
 #include "report/cache_command.hpp"
 #include "report/contents.hpp"
 #include "report/terminal.hpp"
 
+// Each line defines a function that returns one of the files that embedded.S compiles into kpack.
+#define KPACK_BYTES(name)                                         \
+  extern "C" const char kpack_##name##_start, kpack_##name##_end; \
+  static std::string_view name() {                                \
+    return {&kpack_##name##_start, &kpack_##name##_end};          \
+  }
+#define KPACK_PROGRAM(name) KPACK_BYTES(own_##name) KPACK_BYTES(other_##name)
+
+KPACK_PROGRAM(launcher)
+KPACK_PROGRAM(shim)
+KPACK_PROGRAM(audit)
+KPACK_PROGRAM(preload)
+KPACK_PROGRAM(probe)
+KPACK_PROGRAM(redirector)
+KPACK_BYTES(python)
+KPACK_BYTES(launcher_notices)
+KPACK_BYTES(packer_notices)
+KPACK_BYTES(commit)
+
 namespace kpack {
 namespace {
 
-// Carries out a parsed command line, and returns the exit code.
-int run_command(const Invocation& given) {
+OwnFiles own_files() {
+  OwnFiles files{.python = python(), .notices = launcher_notices()};
+  files.programs[&own_cpu] = {own_launcher(), own_shim(),  own_audit(),
+                              own_preload(),  own_probe(), own_redirector()};
+  // The compiler assumes that two symbols never share an address, and would drop the test below.
+  const volatile std::size_t size = other_launcher().size();
+  if (size > 0) {
+    files.programs[&other_cpu] = {other_launcher(), other_shim(),  other_audit(),
+                                  other_preload(),  other_probe(), other_redirector()};
+  }
+  return files;
+}
+
+std::string version() {
+  const bool has_both = own_files().programs.contains(&other_cpu);
+  return sformat("kpack {} (commit {}), packs for {}{}{}", KPACK_VERSION, commit(), own_cpu.name,
+                 has_both ? " and " : "", has_both ? other_cpu.name : "");
+}
+
+// Carries out a parsed command line. Only run and merge have an exit code of their own.
+void run_command(const Invocation& given, int& code) {
   switch (given.action) {
     case Action::print_text:
-      print_line(given.text);
-      break;
+      return print_line(given.text);
     case Action::print_version:
-      print_line(embedded::version());
-      break;
+      return print_line(version());
     case Action::print_notices:
-      print_line(embedded::notices());
-      break;
+      return print_line(sformat("{}{}", launcher_notices(), packer_notices()));
     case Action::bundle:
-      bundle_command(given.flags);
-      break;
+      return bundle_command(given.flags, own_files());
     case Action::init:
-      init_command(given.flags);
-      break;
+      return init_command(given.flags);
     case Action::validate:
-      validate_command(given.flags);
-      break;
+      return validate_command(given.flags);
     case Action::migrate:
-      migrate_command(given.flags);
-      break;
+      return migrate_command(given.flags);
     case Action::generate:
-      generate_command(given.flags);
-      break;
+      return generate_command(given.flags);
     case Action::clean:
-      clean_command(given.flags);
-      break;
+      return clean_command(given.flags);
     case Action::run:
-      return run_fleet(given.fleet);
+      code = run_fleet(given.fleet);
+      return;
     case Action::merge:
-      return merge_command(given.reports, given.fleet.reports);
+      code = merge_command(given.reports, given.fleet.reports);
+      return;
     case Action::cache:
-      run_cache_command(given.text);
-      break;
+      return run_cache_command(given.text);
     case Action::inspect:
-      (given.json ? print_bundle_as_json : print_bundle)(Bundle::open(given.bundle));
-      break;
+      return (given.json ? print_bundle_as_json : print_bundle)(Bundle::open(given.bundle));
     case Action::verify:
-      verify_and_report(Bundle::open(given.bundle));
-      break;
+      return verify_and_report(Bundle::open(given.bundle));
     case Action::extract:
-      extract_and_report(Bundle::open(given.bundle), given.text);
-      break;
+      return extract_and_report(Bundle::open(given.bundle), given.text);
     case Action::why:
-      why_command(Bundle::open(given.bundle), given.text);
-      break;
+      return why_command(Bundle::open(given.bundle), given.text);
   }
-  return exit_code::success;
 }
 
 }  // namespace
@@ -69,7 +94,9 @@ int run_command(const Invocation& given) {
 
 int main(int argc, char** argv) {
   const auto body = [&] {
-    return kpack::run_command(kpack::parse_command_line({argv + std::min(argc, 1), argv + argc}));
+    int code = kpack::exit_code::success;
+    kpack::run_command(kpack::parse_command_line({argv + std::min(argc, 1), argv + argc}), code);
+    return code;
   };
   return kpack::run_and_report_errors(body, kpack::exit_code::failure);
 }

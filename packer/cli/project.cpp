@@ -17,8 +17,7 @@
 #include "options/load.hpp"
 #include "report/terminal.hpp"
 #include "sources/cmake/build_tree.hpp"
-#include "sources/cmake/generated.hpp"
-#include "sources/loose/loose_source.hpp"
+#include "sources/cmake/building.hpp"
 #include "sources/loose/loose_sources.hpp"
 
 namespace kpack {
@@ -54,18 +53,15 @@ std::string kernels_found_here() {
     const std::string backend = backend_for({name});
     if (backend == cpu_backend || is_file("CMakeLists.txt")) continue;
     std::string stem = name.substr(0, name.rfind('.'));
-    std::replace_if(
-        stem.begin(), stem.end(), [](unsigned char c) { return std::isalnum(c) == 0 && c != '-'; },
-        '_');
+    for (char& c : stem) c = std::isalnum(static_cast<unsigned char>(c)) != 0 || c == '-' ? c : '_';
     text += sformat("\n[[kernel]]\nname = \"{}\"\nsources = [{}]\nbackend = \"{}\"\n", stem,
                     toml_quote("kernels/" + name), backend);
   }
   const auto is_built = [](const auto& name) {
     return has_device_code_name(name) || name.ends_with(".cl");
   };
-  return (std::ranges::any_of(list_folder("kernels"), is_built) ? "kernels = [\"kernels\"]\n"
-                                                                : "") +
-         text;
+  const bool has_built = std::ranges::any_of(list_folder("kernels"), is_built);
+  return (has_built ? "kernels = [\"kernels\"]\n" : "") + text;
 }
 
 // Like load_options(), for a command that is pointless without a kpack.toml.

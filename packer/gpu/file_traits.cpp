@@ -1,17 +1,92 @@
-#include "gpu/file_traits.hpp"
-
+// The first half of inspect_gpu(): reads each packed file by itself, and adds its side files.
 #include <algorithm>
 
+#include "base/files.hpp"
 #include "base/format.hpp"
+#include "base/path.hpp"
 #include "bundle/layout.hpp"
 #include "gpu/architecture.hpp"
+#include "gpu/inspect_gpu.hpp"
 #include "gpu/inventory.hpp"
 #include "gpu/known_libraries.hpp"
-#include "gpu/side_files.hpp"
+#include "gpu/vendor.hpp"
 #include "host/installed_library.hpp"
 
 namespace kpack {
 namespace {
+
+// Adds the folders of kernels and tuning data that one binary reads from beside itself.
+struct SideFileCollector {
+  const std::string& entry;
+  const std::string folder;  // The binary's folder on the build machine.
+  const ArchitectureRules& names;
+  const Strings& architectures;
+  const Sysroot& sysroot;
+  FileSet& files;
+  bool left_some_out = false;  // Some file is for another architecture than those of --arch.
+  bool kept_any = false;       // Some file that is named for an architecture was kept.
+
+  // Adds the archives that the binary's own device code was moved to, and returns their targets.
+  Strings add_archives(const std::vector<CodeArchive>& archives) {
+    Strings targets;
+    Strings named;
+    bool found = false;
+    for (const CodeArchive& archive : archives) {
+      named.push_back(archive.named);
+      for (const auto& path : add(archive.to_pack)) {
+        found = true;
+        for (auto& name : names.named_in(name_of(path))) targets.push_back(std::move(name));
+      }
+    }
+    if (!found && !named.empty())
+      throw Error(sformat("its device code is in {}, which was not found", join(named, " or ")));
+    return targets;
+  }
+
+  void add_folders(const SideFileRule& rule) {
+    bool found = false;
+    for (const auto& pattern : words(rule.folders)) found |= !add(pattern).empty();
+    if (found || rule.variable == nullptr) return;
+    throw Error(
+        sformat("there is no {} beside it; pack its kernels with --data, and name them "
+                "with --env '{}=${{KPACK_ROOT}}/DEST'",
+                words(rule.folders).front(), rule.variable));
+  }
+
+  // Returns the paths that matched. Throws for a path that would lie outside the run's tree.
+  Strings add(const std::string& pattern) {
+    Strings paths = sysroot.matching(folder, pattern);
+    for (const auto& path : paths) {
+      const std::string place =
+          normal_path(join_path(parent_of(entry), relative_path(path, folder)));
+      if (!is_within(place, entry.substr(0, entry.find('/')))) {
+        throw Error(
+            sformat("{} lies outside the tests' folder; name a folder above both in --tests",
+                    shown_path(path)));
+      }
+      add_tree(path, place, name_of(path), 0);
+    }
+    return paths;
+  }
+
+  void add_tree(const std::string& named, const std::string& place, const std::string& inner,
+                int depth) {
+    constexpr int deepest = 8;  // The limit ends a loop of links.
+    const std::string path = sysroot.resolve(named);
+    const bool is_wanted = is_side_file_wanted(inner, architectures);
+    kept_any |= is_wanted && contains(inner, names.prefixes.front());
+    if (!is_wanted) {
+      left_some_out = true;
+    } else if (is_file(path) && files.find(place) == nullptr) {
+      files.add_file(BundlePath(place), real_path(path), EntryKind::data,
+                     {Reason::companion, entry});
+    } else if (is_folder(path) && depth < deepest) {
+      for (const auto& name : list_folder(path)) {
+        add_tree(join_path(path, name), join_path(place, name), join_path(inner, name), depth + 1);
+      }
+    }
+  }
+};
 
 // Where the code does not state its compiler's version, the version of its IR implies one.
 VendorVersions toolkits_of_code(const FoundCode& found) {
@@ -70,8 +145,7 @@ void relax_parts(DeviceCode& code, const ElfFile* elf) {
   }
   auto general = code.parts;
   std::erase_if(general, [](const Strings& part) {
-    return std::all_of(part.begin(), part.end(),
-                       [](const auto& name) { return is_specific(name); });
+    return std::ranges::all_of(part, [](const auto& name) { return is_specific(name); });
   });
   code.parts = general.empty() ? std::set{code.targets()} : general;
 }
@@ -101,16 +175,42 @@ struct TraitReader {
     return file->second;
   }
 
+  // Adds the side files of `entry`, with a warning if they are missing. Returns the targets of the
+  // archives that the binary's device code was moved to.
+  Strings add_side_files(const std::string& entry, const std::string& soname, FileTraits& traits) {
+    const std::string source = files.find(entry)->source.path;
+    Strings targets;
+    for (const VendorPacking& vendor : vendor_packings()) {
+      SideFileCollector collector{entry,
+                                  parent_of(source),
+                                  find_vendor(vendor.platform)->architectures,
+                                  facts.architectures,
+                                  elf_files.sysroot(),
+                                  files};
+      try {
+        for (auto& target : collector.add_archives(code_archives_of(source, vendor)))
+          targets.push_back(std::move(target));
+        for (const SideFileRule& rule : vendor.side_files) {
+          if (matches_glob(rule.owner, soname)) collector.add_folders(rule);
+        }
+        if (collector.left_some_out && !collector.kept_any)
+          throw Error("it has none for the architectures of --arch");
+      } catch (const Error& error) {
+        warn(sformat("{} may lack its kernels: {}", shown_path(source), error.what()));
+      }
+      traits.lacks_side_files |= collector.left_some_out;
+    }
+    return targets;
+  }
+
   void examine(const std::string& entry) {
     const Item& item = *files.find(entry);
     FileTraits& traits = by_entry[entry];
     if (item.entry.kind == EntryKind::data) return read_code(entry, nullptr, {}, traits);
 
     const ElfFile& elf = elf_files.read(item.source.path);
-    const SideFiles side =
-        add_side_files(entry, elf.soname, facts.architectures, elf_files.sysroot(), files, warn);
-    traits.lacks_side_files = side.left_some_out || libraries.narrowed.contains(&elf);
-    read_code(entry, &elf, side.targets, traits);
+    traits.lacks_side_files = libraries.narrowed.contains(&elf);
+    read_code(entry, &elf, add_side_files(entry, elf.soname, traits), traits);
     if (toolkit_library(elf.soname) != nullptr) {  // The library's row says whether it needs a GPU.
       traits.platforms.clear();
       traits.toolkits = toolkit_of_library(elf.soname, examine_installed(elf.path).version);
@@ -168,7 +268,6 @@ struct TraitReader {
 
 }  // namespace
 
-// Returns the version of the toolkit that the library `name` of `version` belongs to, if known.
 VendorVersions toolkit_of_library(const std::string& name, const std::string& version) {
   VendorVersions toolkits;
   for (const VendorPacking& vendor : vendor_packings()) {

@@ -1,6 +1,5 @@
 #include "gpu/inspect_gpu.hpp"
 
-#include <algorithm>
 #include <map>
 #include <set>
 
@@ -9,7 +8,6 @@
 #include "base/format.hpp"
 #include "bundle/layout.hpp"
 #include "gpu/architecture.hpp"
-#include "gpu/file_traits.hpp"
 #include "gpu/known_libraries.hpp"
 #include "gpu/vendor.hpp"
 #include "host/host_check.hpp"
@@ -28,13 +26,9 @@ void add_once(Strings& list, const std::string& text) {
 // Adds up the traits of the programs that a suite starts, and of the libraries that those load.
 class NeedFinder {
  public:
-  NeedFinder(const Libraries& libraries, const ElfFiles& elf_files, const GpuFacts& facts,
+  NeedFinder(const ElfFiles& elf_files, const Libraries& libraries, const GpuFacts& facts,
              const std::map<std::string, FileTraits>& traits)
-      : libraries_(libraries),
-        files_(libraries.files),
-        elf_files_(elf_files),
-        facts_(facts),
-        traits_(traits) {
+      : libraries_(libraries), elf_files_(elf_files), facts_(facts), traits_(traits) {
     for (const Item* item : files_.all()) {
       const Entry& entry = item->entry;
       if (entry.is_file() && layout::is_per_run(entry.path) &&
@@ -157,7 +151,7 @@ class NeedFinder {
   }
 
   const Libraries& libraries_;
-  const FileSet& files_;
+  const FileSet& files_ = libraries_.files;
   const ElfFiles& elf_files_;
   const GpuFacts& facts_;
   const std::map<std::string, FileTraits>& traits_;
@@ -214,7 +208,7 @@ GpuInfo inspect_gpu(const Options& options, const Sources& sources, const Librar
               .files = FileSet::on_top_of(libraries.files)};
   const auto traits =
       read_file_traits(libraries, *sources.elf_files, diagnostics.warn, gpu.facts, gpu.files);
-  NeedFinder finder(libraries, *sources.elf_files, gpu.facts, traits);
+  NeedFinder finder(*sources.elf_files, libraries, gpu.facts, traits);
   for (const TestSpec& test : suites.tests) {
     GpuNeed& need = gpu.needs.emplace_back(finder.need_of(test, suites.python));
     gpu.facts.toolkits.keep_newer(need.toolkits);

@@ -1,13 +1,45 @@
 #include "gpu/inventory.hpp"
 
+#include <zlib.h>
+#include <zstd.h>
+
+#include <algorithm>
+#include <cstring>
+#include <new>
+#include <set>
 #include <utility>
 
-#include "base/format.hpp"
 #include "base/path.hpp"
 #include "elf/elf_view.hpp"
 
 namespace kpack {
 namespace {
+
+// zstd outputs nothing until it has a whole block, of up to 128 KiB.
+constexpr std::size_t spare_input = std::size_t{256} * 1024;
+
+std::size_t inflate_zlib(std::string& packed, std::string& plain) {
+  z_stream stream{.next_in = reinterpret_cast<Bytef*>(packed.data()),
+                  .avail_in = static_cast<uInt>(packed.size()),
+                  .next_out = reinterpret_cast<Bytef*>(plain.data()),
+                  .avail_out = static_cast<uInt>(plain.size())};
+  if (inflateInit(&stream) != Z_OK) throw std::bad_alloc();
+  const int result = inflate(&stream, Z_SYNC_FLUSH);
+  inflateEnd(&stream);
+  if (result != Z_OK && result != Z_STREAM_END) throw Error("its zlib stream is damaged");
+  return stream.total_out;
+}
+
+std::size_t inflate_zstd(const std::string& packed, std::string& plain) {
+  ZSTD_DCtx* context = ZSTD_createDCtx();
+  if (context == nullptr) throw std::bad_alloc();
+  ZSTD_inBuffer input{packed.data(), packed.size(), 0};
+  ZSTD_outBuffer output{plain.data(), plain.size(), 0};
+  const std::size_t result = ZSTD_decompressStream(context, &output, &input);
+  ZSTD_freeDCtx(context);
+  if (ZSTD_isError(result) != 0) throw Error("its zstd stream is damaged");
+  return output.pos;
+}
 
 constexpr std::size_t start_size = std::size_t{64} * 1024;
 
@@ -37,6 +69,45 @@ void read_elf(const Fd& file, FoundCode& found) {
 }
 
 }  // namespace
+
+FilePart FilePart::part(std::uint64_t offset, std::uint64_t size) const {
+  if (offset > size_ || size > size_ - offset) throw ByteView::past_the_end();
+  FilePart inner = *this;
+  inner.offset_ += offset;
+  inner.size_ = size;
+  return inner;
+}
+
+std::string FilePart::start(std::uint64_t most) const {
+  return file_->read_at(offset_, std::min(most, size_));
+}
+
+// The text is usually near `offset`, so the window starts small.
+std::optional<std::uint64_t> FilePart::find(std::string_view text, std::uint64_t offset) const {
+  constexpr std::uint64_t widest = std::uint64_t{256} * 1024;
+  for (std::uint64_t window = 256; offset < size_; window = std::min(2 * window, widest)) {
+    const std::string bytes = from(offset).start(window + text.size());
+    if (const void* found = memmem(bytes.data(), bytes.size(), text.data(), text.size())) {
+      return offset + static_cast<std::uint64_t>(static_cast<const char*>(found) - bytes.data());
+    }
+    offset += window;
+  }
+  return std::nullopt;
+}
+
+void FoundCode::add_part(const Strings& targets, bool is_empty) {
+  for (const auto& target : targets) ++code.images[target];
+  const std::set<std::string> distinct(targets.begin(), targets.end());
+  if (!is_empty && !distinct.empty()) code.parts.emplace(distinct.begin(), distinct.end());
+}
+
+std::string decompress_start(const FilePart& stream, Compression method, std::size_t most) {
+  std::string packed = stream.start(most + spare_input);
+  std::string plain(most, '\0');
+  plain.resize(method == Compression::zlib ? inflate_zlib(packed, plain)
+                                           : inflate_zstd(packed, plain));
+  return plain;
+}
 
 void read_device_code(const std::string& path, FoundCode& found) {
   const Fd file = Fd::open(path);

@@ -8,9 +8,50 @@
 #include "base/files.hpp"
 #include "base/path.hpp"
 #include "bundle/layout.hpp"
+#include "gpu/known_libraries.hpp"
 #include "model/elf_file.hpp"
 
 namespace kpack {
+namespace {
+
+class FamilyGraph {
+ public:
+  FamilyGraph(const std::deque<Loaded>& process, const std::set<std::string>& ours) : ours_(ours) {
+    for (const Loaded& object : process) {
+      by_name_.emplace(object.elf->soname, &object);
+      by_name_.emplace(name_of(object.entry), &object);
+      if (object.is_opened && object.parent != nullptr) opened_by_.emplace(object.parent, &object);
+    }
+    walk(process.front(), "");
+  }
+
+  // The families on whose behalf each entry is loaded. "" stands for the tests themselves.
+  std::map<std::string, std::set<std::string>> users;
+  std::set<std::string> entry_points;  // The entries by which a family is reached from outside it.
+
+ private:
+  void walk(const Loaded& object, std::string family) {
+    const std::string own(ours_.contains(object.entry) ? "" : site_family(object.elf->soname));
+    if (!own.empty() && own != family) {
+      entry_points.insert(object.entry);
+      family = own;
+    }
+    if (!users[object.entry].insert(family).second) return;
+    for (const auto& name : object.elf->needed) {
+      const auto needed = by_name_.find(name_of(name));
+      if (needed != by_name_.end()) walk(*needed->second, family);
+    }
+    for (auto [next, last] = opened_by_.equal_range(&object); next != last; ++next) {
+      walk(*next->second, family);
+    }
+  }
+
+  const std::set<std::string>& ours_;
+  std::map<std::string, const Loaded*> by_name_;
+  std::multimap<const Loaded*, const Loaded*> opened_by_;
+};
+
+}  // namespace
 
 void Bindings::add(Binding binding) {
   // ld.so has put in $ORIGIN by the time it asks, so such a name cannot be matched whole.
@@ -22,7 +63,7 @@ void Bindings::add(Binding binding) {
   const auto settles = [&](const Binding& known) {
     return known.requester.empty() || known.requester == binding.requester;
   };
-  if (std::none_of(answers.begin(), answers.end(), settles)) answers.push_back(std::move(binding));
+  if (std::ranges::none_of(answers, settles)) answers.push_back(std::move(binding));
 }
 
 void Bindings::add_spellings(const std::string& source, const std::string& path) {
@@ -34,7 +75,7 @@ void Bindings::add_spellings(const std::string& source, const std::string& path)
     add_one(name_of(source), Binding::Match::by_search);
   }
   // As in "../lib/libplugin.so". The folder's name keeps a path that is meant to fail from
-  // matching. That of the tests' own folder is not to be recorded.
+  // matching. The name of the tests' top folder is not recorded in a bundle.
   if (parent_of(path) != layout::root) {
     add_one("/" + join_path(name_of(parent_of(source)), name_of(source)), Binding::Match::ending);
   }
@@ -46,7 +87,7 @@ std::optional<std::string> Bindings::path_of(const std::string& name) const {
 }
 
 bool Bindings::agree(const std::vector<Binding>& answers) const {
-  return std::all_of(answers.begin(), answers.end(), [&](const Binding& answer) {
+  return std::ranges::all_of(answers, [&](const Binding& answer) {
     return files_.follow(answer.path) == files_.follow(answers.front().path);
   });
 }
@@ -82,6 +123,22 @@ const Strings& LibraryNames::of(const std::string& path) {
     paths.insert({join_path(folder, name), normal_path(join_path(parent_of(path), name))});
   }
   return known->second = {paths.begin(), paths.end()};
+}
+
+void mark_site_libraries(const std::deque<Loaded>& process, const std::set<std::string>& ours,
+                         std::vector<Binding>& bindings) {
+  FamilyGraph graph(process, ours);
+  if (graph.entry_points.empty()) return;
+  for (Binding& binding : bindings) {
+    const auto& users = graph.users[binding.path];
+    if (binding.group != Binding::Group::ordinary || !binding.version.empty() || users.empty() ||
+        users.contains("") || ours.contains(binding.path)) {
+      continue;
+    }
+    binding.group = graph.entry_points.contains(binding.path) ? Binding::Group::site
+                                                              : Binding::Group::site_part;
+    binding.families = {users.begin(), users.end()};
+  }
 }
 
 }  // namespace kpack

@@ -6,12 +6,61 @@
 #include "base/error.hpp"
 #include "base/files.hpp"
 #include "base/format.hpp"
+#include "base/path.hpp"
 #include "bundle/layout.hpp"
+#include "gpu/known_libraries.hpp"
+#include "libraries/glibc.hpp"
 #include "libraries/resolver.hpp"
-#include "options/values.hpp"
+#include "options/options.hpp"
 
 namespace kpack {
 namespace {
+
+void refuse_driver(const std::string& name, const std::string& path) {
+  if (!is_driver_library(name)) return;
+  throw Error(sformat("--lib {} is part of the GPU driver, which is never packed", path),
+              "leave it out: the target's own copy is used, since it must match the kernel there");
+}
+
+void add_lib_file(const std::string& path, const ElfFiles& elf_files, LibFlags& flags) {
+  const ElfFile* elf = is_file(path) ? &elf_files.read(path) : nullptr;
+  if (elf == nullptr || elf->type != ElfFile::Type::library || elf->is_foreign) {
+    throw Error(sformat("--lib {} is not a shared library for {}", path, elf_files.cpu().name),
+                "other files go with --data");
+  }
+  refuse_driver(elf->soname, path);
+  const std::string absolute = absolute_path(path);
+  for (const auto& name : {name_of(path), elf->soname, normal_path(absolute)}) {
+    if (name.empty()) continue;
+    const std::string& first = flags.files.emplace(name, absolute).first->second;
+    if (&elf_files.read(first) == elf) continue;
+    throw Error(
+        sformat("two --lib files are both named {}: {} and {}", name, shown_path(first), path),
+        "keep one, or pack them with --data and open them by their paths");
+  }
+}
+
+LibFlags read_lib_flags(const Strings& values, const ElfFiles& elf_files) {
+  LibFlags flags;
+  for (const auto& typed : values) {
+    const std::string whole = absolute_path(typed);
+    const std::string value =
+        elf_files.sysroot().holds(whole) ? elf_files.sysroot().resolve(whole) : typed;
+    if (is_folder(value)) {
+      flags.folders.push_back(real_path(value));
+      continue;
+    }
+    refuse_driver(name_of(value), value);
+    if (status_of(value)) {
+      add_lib_file(value, elf_files, flags);
+    } else if (!contains(value, "/") && has_library_name(value)) {
+      flags.names.push_back(value);
+    } else {
+      throw os_error("find --lib", value, ENOENT);
+    }
+  }
+  return flags;
+}
 
 void check_one_cpu(const FileSet& files) {
   std::map<std::string, std::string> examples;
@@ -65,37 +114,33 @@ Strings library_paths_of(const SuiteSetup& setup) {
   return lists;
 }
 
-// LD_LIBRARY_PATH as each program will have it. That of the tests which run the program comes
-// first. Then come the other tests', since any test may start it, then --env's, and the caller's.
-class LibraryPaths {
- public:
-  LibraryPaths(const Options& options, const Sources& sources, const FileSet& files)
-      : sources_(sources) {
+// The LD_LIBRARY_PATH of each program. The folders of the tests that run the program come first.
+// Then come the other tests', since any test may start it, then --env's, and the caller's.
+struct LibraryPaths {
+  std::map<std::string, Strings> own;  // By program.
+  Strings shared;
+
+  LibraryPaths(const Options& options, const Sources& sources, const FileSet& files) {
     for (const TestSpec& test : sources.tests) {
       const Item* program = files.follow(test.suite.path);
       for (const auto& list : library_paths_of(test.suite.setup)) {
-        add(list, shared_);
-        if (program != nullptr) add(list, own_[program->entry.path]);
+        add(list, shared);
+        if (program != nullptr) add(list, own[program->entry.path]);
       }
     }
-    add(variables_of(options)["LD_LIBRARY_PATH"], shared_);
-    add(Environment::inherited().get("LD_LIBRARY_PATH").value_or(""), shared_);
+    add(variables_of(options)["LD_LIBRARY_PATH"], shared);
+    add(Environment::inherited().get("LD_LIBRARY_PATH").value_or(""), shared);
   }
 
   std::string of(const std::string& program) {
-    Strings lists = own_[program];
-    for (const auto& list : shared_) add(list, lists);
-    return sources_.with_top(join(lists, ":"));
+    Strings lists = own[program];
+    for (const auto& list : shared) add(list, lists);
+    return join(lists, ":");
   }
 
- private:
   static void add(const std::string& list, Strings& lists) {
     if (!list.empty() && !contains(lists, list)) lists.push_back(list);
   }
-
-  const Sources& sources_;
-  std::map<std::string, Strings> own_;
-  Strings shared_;
 };
 
 // The packed Python's own libraries are plugins of the interpreter alone.
@@ -119,6 +164,40 @@ bool is_bystander(const std::string& entry, const Sources& sources, const FileSe
          });
 }
 
+// Warns about a bundle of only scripts and static programs, in which nothing was resolved.
+void warn_of_unused_libraries(const Resolution& resolution, const Logger& warn) {
+  for (const Loaded& plugin : resolution.plugins) {
+    Strings needs = plugin.elf->needed;
+    std::erase_if(needs, [](const auto& name) {
+      return is_glibc_library(name) || name.starts_with("ld-linux");
+    });
+    if (needs.empty()) continue;
+    warn(
+        sformat("no packed program can open {}, and a program of the target's gets no packed "
+                "library, so the target must supply {}",
+                shown_path(plugin.elf->path), join(needs, ", ")));
+  }
+  if (!resolution.options.libraries.empty())
+    warn("--lib has no effect, since no packed program is linked dynamically");
+}
+
+void warn_of_missing_libraries(const Resolution& resolution, const Logger& warn) {
+  if (resolution.result.loads.empty()) return warn_of_unused_libraries(resolution, warn);
+  for (const auto& [name, plugin] : resolution.unmet) {
+    if (resolution.met.contains(name)) continue;
+    warn(
+        sformat("{} needs {}, which was not found; if a test opens it, add that library with --lib",
+                plugin, name));
+  }
+  for (const auto& folder : resolution.named.folders) {
+    if (resolution.folders_used.contains(folder)) continue;
+    warn(
+        sformat("no library that a program needs came from --lib {}; to pack what a test opens "
+                "with dlopen, name the files",
+                shown_path(folder)));
+  }
+}
+
 void apply_host_library_flags(const Options& options, Strings names, Libraries& libraries,
                               const Logger& warn) {
   for (const HostNeed& need : libraries.host_needs) names.push_back(need.name);
@@ -138,7 +217,8 @@ void apply_host_library_flags(const Options& options, Strings names, Libraries& 
   }
 }
 
-// A library finds such a file from its own path, so the links on the way come too.
+// Adds the data files that --trace saw. A library finds such a file relative to its own path, so
+// the links on the way come too.
 void add_traced_files(const TracedOpens& traced, FileSet& files) {
   for (const auto& [path, program] : traced.files) {
     if (files.find(layout::system + real_path(path)) != nullptr) continue;
@@ -172,13 +252,18 @@ Libraries resolve_libraries(const Options& options, const Sources& sources, cons
 
   Libraries libraries{FileSet::on_top_of(files)};
   LibraryPaths library_paths(options, sources, files);
-  LibraryResolver resolver(options, traced, *sources.elf_files, plugins_among(files, false),
-                           libraries);
+  Resolution resolution{options,
+                        traced,
+                        *sources.elf_files,
+                        read_lib_flags(options.libraries, *sources.elf_files),
+                        plugins_among(files, false),
+                        libraries};
   for (const auto& [path, file] : files.info) {
     if (file.kind != EntryKind::program || file.elf->interpreter.empty()) continue;
+    resolution.search.library_path = sources.with_top(library_paths.of(path));
     try {
-      LibrarySet set = resolver.resolve(
-          path, *file.elf, library_paths.of(path),
+      LibrarySet set = resolve_program(
+          resolution, path, *file.elf,
           layout::is_interpreter(path) ? plugins_among(files, true) : std::vector<Loaded>{});
       const auto same = std::ranges::find(libraries.sets, set);
       libraries.programs[path] = static_cast<std::size_t>(same - libraries.sets.begin());
@@ -189,8 +274,8 @@ Libraries resolve_libraries(const Options& options, const Sources& sources, cons
                                split(error.what(), "\n").front(), error.hint()));
     }
   }
-  libraries.host_needs = resolver.host_needs();
-  std::ranges::for_each(resolver.warnings(), diagnostics.warn);
+  for (const auto& named : resolution.host_needs) libraries.host_needs.push_back(named.second);
+  warn_of_missing_libraries(resolution, diagnostics.warn);
   apply_host_library_flags(options, files.left_to_host, libraries, diagnostics.warn);
   add_traced_files(traced, libraries.files);
   if (sources.python.is_embedded()) {

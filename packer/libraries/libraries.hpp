@@ -7,6 +7,8 @@
 
 #include "bundle/manifest.hpp"
 #include "model/diagnostics.hpp"
+#include "model/elf_file.hpp"
+#include "model/file_set.hpp"
 #include "model/sources.hpp"
 #include "options/options.hpp"
 
@@ -16,13 +18,13 @@ namespace kpack {
 struct TracedOpens {
   std::map<std::string, std::set<std::string>> libraries;  // By program.
   std::map<std::string, std::string> files;                // Each with a program that read it.
-  std::map<std::string, std::string>
-      dependencies;  // The paths of what those libraries need, by name.
+  // The paths of the libraries that the opened libraries need, by name.
+  std::map<std::string, std::string> dependencies;
 };
 
 // The libraries that one program loads, as entries.
 struct ProgramLoads {
-  Strings at_start;    // With these are the libraries that the program is known to open.
+  Strings at_start;    // Includes the libraries that --trace saw the program open.
   Strings on_request;  // The --lib files and the plugins.
   Strings from_host;   // The names of the host's libraries without which it cannot start.
 };
@@ -33,11 +35,14 @@ struct Libraries {
   std::map<std::string, std::size_t> programs;  // Each dynamic program, and the place of its set.
   std::map<std::string, ProgramLoads> loads;    // By program.
   std::vector<HostNeed> host_needs;
-  std::set<const ElfFile*> narrowed;  // The libraries of whose companions --arch left some out.
+  std::set<const ElfFile*> narrowed;  // The libraries with companions that --arch left out.
 };
 
 // The stage that finds, as ld.so would, every library that a program among `files` can load.
 Libraries resolve_libraries(const Options& options, const Sources& sources, const FileSet& files,
                             const TracedOpens& traced, const Diagnostics& diagnostics);
+
+// Adds the licence texts that were installed with the packed libraries.
+void add_licences(const ElfFiles& elf_files, FileSet& files);
 
 }  // namespace kpack

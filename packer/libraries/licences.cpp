@@ -1,6 +1,5 @@
-#include "libraries/licences.hpp"
-
 #include <unistd.h>
+
 #include <algorithm>
 #include <cctype>
 #include <map>
@@ -11,6 +10,7 @@
 #include "bundle/layout.hpp"
 #include "gpu/known_libraries.hpp"
 #include "host/installed_library.hpp"
+#include "libraries/libraries.hpp"
 #include "model/vendor_packing.hpp"
 
 namespace kpack {
@@ -30,10 +30,8 @@ std::string debian_package(const std::string& soname) {
   const std::string stem = replace_all(lower_case(library_stem(soname)), "_", "-");
   const std::string version = soname.substr(std::min(stem.size() + 4, soname.size()));
   if (stem == "libz") return "zlib1g";
-  return stem +
-         (std::isdigit(static_cast<unsigned char>(stem.back())) != 0 && !version.empty() ? "-"
-                                                                                         : "") +
-         version;
+  const bool ends_in_digit = std::isdigit(static_cast<unsigned char>(stem.back())) != 0;
+  return stem + (ends_in_digit && !version.empty() ? "-" : "") + version;
 }
 
 // A toolkit may have a prefix for each CPU below its installation, and its licence at the top.
@@ -82,14 +80,13 @@ Strings texts_for(const ElfFile& library, const Sysroot& sysroot) {
 
 void add_licences(const ElfFiles& elf_files, FileSet& files) {
   std::map<std::string, std::string> owners;  // From each licence file to its library's entry.
-  for (const Item* file : files.all()) {
-    const Item& item = *file;
-    const std::string& path = item.entry.path;
-    if (item.entry.kind != EntryKind::library || !is_within(path, layout::system) ||
-        item.entry.reason == Reason::locale) {
+  for (const Item* item : files.all()) {
+    const std::string& path = item->entry.path;
+    if (item->entry.kind != EntryKind::library || !is_within(path, layout::system) ||
+        item->entry.reason == Reason::locale) {
       continue;
     }
-    const ElfFile& library = elf_files.read(item.source.path);
+    const ElfFile& library = elf_files.read(item->source.path);
     if (!library.soname.starts_with("lib")) continue;
     for (const auto& found : texts_for(library, elf_files.sysroot())) {
       const std::string text = elf_files.sysroot().resolve(found);

@@ -4,16 +4,22 @@
 #include <cctype>
 #include <utility>
 
+#include "base/error.hpp"
 #include "base/files.hpp"
+#include "base/format.hpp"
 #include "base/path.hpp"
 #include "elf/ld_cache.hpp"
 #include "elf/library_search.hpp"
+#include "elf/versions.hpp"
+#include "host/installed_library.hpp"
+#include "libraries/glibc.hpp"
+#include "model/vendor_packing.hpp"
 
 namespace kpack {
 namespace {
 
-// $NAME or ${NAME}. "$ORIGINAL" holds no token.
-std::string put_token(std::string text, const std::string& name, const std::string& value) {
+// Replaces $NAME and ${NAME} in `text` with `value`. A longer word, such as $ORIGINAL, stays.
+std::string expand_token(std::string text, const std::string& name, const std::string& value) {
   text = replace_all(std::move(text), "${" + name + "}", value);
   const std::string token = "$" + name;
   for (auto at = text.find(token); at != std::string::npos; at = text.find(token, at)) {
@@ -25,6 +31,53 @@ std::string put_token(std::string text, const std::string& name, const std::stri
   return text;
 }
 
+// Where two toolkits are installed, the copy beside the owner is the right one.
+std::optional<std::string> find_near(const std::string& folder, const std::string& name) {
+  Strings folders = sibling_wheel_folders(folder);
+  folders.insert(folders.begin(), folder);
+  for (const auto& each : folders) {
+    if (const Strings paths = paths_matching(each, name); !paths.empty()) return paths.front();
+  }
+  return std::nullopt;
+}
+
+// Returns at most one of `names`. If several are installed, a name that `owner` contains wins.
+std::vector<Companion> companions_by_name(const Strings& names, const Loaded& owner,
+                                          LibrarySearch& search, const Sysroot& sysroot) {
+  std::vector<Companion> near;
+  std::vector<Companion> far;
+  for (const auto& name : names) {
+    if (const auto path = find_near(parent_of(owner.elf->path), name)) {
+      near.push_back({name, sysroot.resolve(*path)});
+    } else if (const auto other = search.find(name, owner)) {
+      far.push_back({name, *other});
+    }
+  }
+  near.insert(near.end(), far.begin(), far.end());
+  if (near.size() < 2) return near;
+  for (const Companion& companion : near) {
+    if (owner.elf->first_text_held({companion.name})) return {companion};
+  }
+  return {near.front()};
+}
+
+std::vector<Companion> companions_by_glob(const CompanionRule& rule, const std::string& pattern,
+                                          const ElfFile& owner, const Sysroot& sysroot) {
+  std::vector<Companion> found;
+  for (const auto& match : paths_matching(parent_of(owner.path), pattern)) {
+    const std::string name = name_of(match);
+    const std::string path = sysroot.resolve(match);
+    if (!is_file(path) || matches_glob(rule.except, name)) continue;
+    Companion& companion = found.emplace_back(Companion{name, path});
+    if (!rule.tries_full_version) continue;
+    const Strings version = split(examine_installed(owner.path).version, ".");
+    std::string alias = name;
+    for (std::size_t part = 1; part < std::min<std::size_t>(version.size(), 3); ++part)
+      companion.aliases.push_back(alias += "." + version[part]);
+  }
+  return found;
+}
+
 }  // namespace
 
 LibrarySearch::LibrarySearch(Strings folders, const ElfFiles& files)
@@ -34,14 +87,15 @@ LibrarySearch::LibrarySearch(Strings folders, const ElfFiles& files)
       folders_(std::move(folders)),
       cache_(read_ld_cache(sysroot_.locate(ld_cache_path))) {}
 
-// A relative path starts at the current folder. That is the program's own when it runs as a suite,
-// and ours for whoever typed LD_LIBRARY_PATH=build/lib.
+// A relative path starts at the current folder, so both candidates are added: the program's folder,
+// in which a suite runs, and kpack's, for a user who typed LD_LIBRARY_PATH=build/lib.
 void LibrarySearch::expand(const std::string& text, const Loaded& owner, Strings& paths) const {
-  const std::string debians = join_path("lib", cpu_.triplet);
-  const std::string lib =
-      contains(text, "LIB") && is_folder(sysroot_.locate("/usr/" + debians)) ? debians : "lib64";
-  const std::string path = put_token(put_token(put_token(text, "LIB", lib), "PLATFORM", cpu_.uname),
-                                     "ORIGIN", owner.origin);
+  const std::string multiarch = join_path("lib", cpu_.triplet);
+  const std::string lib = contains(text, "LIB") && is_folder(sysroot_.locate("/usr/" + multiarch))
+                              ? multiarch
+                              : "lib64";
+  const std::string path = expand_token(
+      expand_token(expand_token(text, "LIB", lib), "PLATFORM", cpu_.uname), "ORIGIN", owner.origin);
   if (path.starts_with('/'))
     return paths.push_back(text.starts_with('/') ? sysroot_.locate(path) : path);
   paths.push_back(join_path(owner.program().origin, path));
@@ -80,7 +134,7 @@ Strings LibrarySearch::candidates(const std::string& name, const Loaded& request
   }
   for (const auto& folder : own_folders(requester)) paths.push_back(join_path(folder, name));
 
-  // A glibc that is not the system's knows neither the system's cache nor its folders first.
+  // A glibc that is not the system's searches its own folder before the system's cache and folders.
   const std::string& loader = requester.program().elf->interpreter;
   const std::string loader_folder =
       parent_of(try_real_path(sysroot_.locate(loader)).value_or(loader));
@@ -88,8 +142,7 @@ Strings LibrarySearch::candidates(const std::string& name, const Loaded& request
 
   const std::string cached(LdCache(cache_).find(name, cpu_));
   const bool in_system =
-      std::any_of(system_.begin(), system_.end(),
-                  [&](const std::string& folder) { return is_within(cached, folder); });
+      std::ranges::any_of(system_, [&](const auto& folder) { return is_within(cached, folder); });
   const bool skips_system = requester.elf->skips_system_folders;
   if (!cached.empty() && !(skips_system && in_system)) paths.push_back(sysroot_.folder() + cached);
   if (skips_system) return paths;
@@ -112,10 +165,57 @@ Strings LibrarySearch::places_searched(const std::string& name, const Loaded& re
   Strings places;
   for (const auto& path : candidates(name, requester)) {
     const std::string folder = normal_path(parent_of(path));
-    if (std::find(places.begin(), places.end(), folder) == places.end()) places.push_back(folder);
+    if (!contains(places, folder)) places.push_back(folder);
   }
   if (!contains(name, "/")) places.push_back(sysroot_.folder() + ld_cache_path);
   return places;
+}
+
+void check_fits_root(const std::deque<Loaded>& process, const Sysroot& sysroot) {
+  std::map<std::string, SymbolVersions> versions;  // By path.
+  std::map<std::string, std::string> paths;        // By SONAME.
+  for (const Loaded& object : process) {
+    const ElfFile& elf = *object.elf;
+    if (is_glibc_library(elf.soname) && !sysroot.holds(elf.path)) {
+      throw Error(sformat("{} is not of the glibc in {}", shown_path(elf.path), sysroot.folder()),
+                  "take it, or its folder, out of --lib, LD_LIBRARY_PATH and the RPATH");
+    }
+    versions[elf.path] = symbol_versions(elf.path);
+    paths.emplace(elf.soname, elf.path);
+  }
+  for (const auto& [path, own] : versions) {
+    for (const auto& [library, version] : own.needed) {
+      if (!paths.contains(library)) continue;
+      const Strings& defined = versions.at(paths[library]).defined;
+      if (defined.empty() || contains(defined, version)) continue;
+      throw Error(
+          sformat("{} needs {}, and {} is too old to have it", shown_path(path), version,
+                  shown_path(paths[library])),
+          "build against that root, with the compiler's own --sysroot; or name a newer one");
+    }
+  }
+}
+
+std::vector<Companion> find_companions(const Loaded& owner, LibrarySearch& search,
+                                       const Sysroot& sysroot) {
+  const std::string& soname = owner.elf->soname;
+  const std::string stem = library_stem(soname);
+  const std::string major =
+      split(soname.substr(std::min(stem.size() + 4, soname.size())), ".").front();
+  std::vector<Companion> companions;
+  for (const VendorPacking& vendor : vendor_packings()) {
+    for (const CompanionRule& rule : vendor.companions) {
+      if (!contains(words(rule.owners), stem)) continue;
+      const std::string wanted = replace_all(rule.wanted, "@", major);
+      const auto found = contains(wanted, "*")
+                             ? companions_by_glob(rule, wanted, *owner.elf, sysroot)
+                             : companions_by_name(words(wanted), owner, search, sysroot);
+      companions.insert(companions.end(), found.begin(), found.end());
+      if (found.empty() && rule.is_required)
+        companions.push_back({replace_all(wanted, " ", " or ")});
+    }
+  }
+  return companions;
 }
 
 }  // namespace kpack

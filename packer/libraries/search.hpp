@@ -1,9 +1,11 @@
 // Finds a library as ld.so would. The order is that of _dl_map_object in glibc's elf/dl-load.c.
 #pragma once
 
+#include <deque>
 #include <map>
 #include <optional>
 #include <string>
+#include <vector>
 
 #include "base/text.hpp"
 #include "model/elf_file.hpp"
@@ -52,5 +54,21 @@ class LibrarySearch {
   std::string cache_;
   std::map<std::string, bool> loadable_;
 };
+
+// A program that runs in place shows that its libraries fit. With --sysroot it has not run.
+// Throws if part of glibc comes from outside the root, or a library lacks a symbol version that
+// another object of the process needs.
+void check_fits_root(const std::deque<Loaded>& process, const Sysroot& sysroot);
+
+struct Companion {
+  std::string name;
+  std::string path;  // Empty if the owner requires this library and it was not found.
+  Strings aliases;   // Other names by which the owner asks for this library.
+};
+
+// Returns the libraries that the GPU library `owner` opens, by the vendors' companion rules. No
+// DT_NEEDED names them, and most are opened only once there is a GPU, so a trace would miss them.
+std::vector<Companion> find_companions(const Loaded& owner, LibrarySearch& search,
+                                       const Sysroot& sysroot);
 
 }  // namespace kpack

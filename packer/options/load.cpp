@@ -1,17 +1,39 @@
 #include "options/load.hpp"
 
+#include <algorithm>
 #include <type_traits>
 
+#include "base/error.hpp"
 #include "base/files.hpp"
 #include "base/format.hpp"
 #include "base/path.hpp"
 #include "base/user_input.hpp"
 #include "gpu/architecture.hpp"
+#include "options/options.hpp"
 #include "options/table_reader.hpp"
 #include "options/tables.hpp"
 
 namespace kpack {
 namespace {
+
+constexpr std::size_t largest_file = 16'000'000;
+
+// A syntax error throws, with its line and column.
+toml::table parse_toml(const std::string& path) {
+  if (Fd::open(path).size() > largest_file) {
+    throw Error(sformat("{} is larger than {}", path, human_size(largest_file)), "use globs in it");
+  }
+  const std::string text = read_file(path);
+  if (text.find('\0') != std::string::npos) {
+    throw Error(path + " is not plain text", "if it is in UTF-16, save it as UTF-8");
+  }
+  try {
+    return toml::parse(join(lines_of(text), "\n"), path);
+  } catch (const toml::parse_error& error) {
+    throw Error(sformat("{}: {}", place_of(error.source()), error.description()),
+                "the file must be TOML, which puts text in straight quotes");
+  }
+}
 
 // The keys of the option table, followed by `others`.
 Strings option_keys_and(const Strings& others) {
@@ -36,21 +58,9 @@ void check_format(const TableReader& top) {
   }
 }
 
-// The four read_key() functions read the option's key, which `table` has, into its member.
-void read_key(const TableReader& table, const OptionSpec& option, PathReader& /*paths*/,
-              bool& value) {
-  value = table.boolean(option.key);
-}
-
-void read_key(const TableReader& table, const OptionSpec& option, PathReader& /*paths*/,
-              int& value) {
-  const auto levels = table.numbers(option.key, 1, highest_level);
-  if (levels.size() != 1) throw table.error(option.key, "must be one number", "choose one");
-  value = levels.front();
-}
-
-void read_key(const TableReader& table, const OptionSpec& option, PathReader& paths,
-              std::string& value) {
+// Reads the option's key, which `table` has, into an option that takes one string.
+void read_text(const TableReader& table, const OptionSpec& option, const PathReader& paths,
+               std::string& value) {
   value = option.kind == ValueKind::choice
               ? table.choice(option.key, split(option.value_name, "|")).value()
               : table.text(option.key).value();
@@ -59,22 +69,17 @@ void read_key(const TableReader& table, const OptionSpec& option, PathReader& pa
   if (option.kind == ValueKind::path || names_a_path) value = paths.locate(value);
 }
 
-void read_key(const TableReader& table, const OptionSpec& option, PathReader& paths,
-              Strings& values) {
-  using enum ValueKind;
-  if (option.kind == variables) {
-    for (const auto& assignment : table.assignments(option.key)) values.push_back(assignment);
-  } else if (option.kind == architectures) {
-    values = read_architectures(table, option.key);
-  } else if (option.kind == library_versions && table.is_table(option.key)) {
-    values.clear();
-    for (const auto& [glob, oldest] : table.pairs(option.key))
-      values.push_back(oldest.empty() ? glob : sformat("{}>={}", glob, oldest));
-  } else if (takes_paths(option.kind)) {
-    values = paths.read(table, option.key, option.kind);
-  } else {
-    values = table.texts(option.key);
-  }
+// Returns the values of the option's key, for an option that takes a list.
+Strings read_list(const TableReader& table, const OptionSpec& option, PathReader& paths) {
+  if (option.kind == ValueKind::variables) return table.assignments(option.key);
+  if (option.kind == ValueKind::architectures) return read_architectures(table, option.key);
+  if (takes_paths(option.kind)) return paths.read(table, option.key, option.kind);
+  if (option.kind != ValueKind::library_versions || !table.is_table(option.key))
+    return table.texts(option.key);
+  Strings values;
+  for (const auto& [glob, oldest] : table.pairs(option.key))
+    values.push_back(oldest.empty() ? glob : sformat("{}>={}", glob, oldest));
+  return values;
 }
 
 // Reads the keys of the top level or of a profile, over what `options` has already.
@@ -82,7 +87,18 @@ void read_option_keys(const TableReader& table, const std::string& folder, Optio
   PathReader paths(folder, options.config.named_paths);
   for (const OptionSpec& option : option_table(options)) {
     if (option.key.empty() || !table.has(option.key)) continue;
-    std::visit([&](auto* member) { read_key(table, option, paths, *member); }, option.member);
+    if (option.kind == ValueKind::boolean) {
+      *std::get<bool*>(option.member) = table.boolean(option.key);
+    } else if (option.kind == ValueKind::compression_level) {
+      const auto levels = table.numbers(option.key, 1, highest_level);
+      if (levels.size() != 1) throw table.error(option.key, "must be one number", "choose one");
+      *std::get<int*>(option.member) = levels.front();
+    } else if (const auto* values = std::get_if<Strings*>(&option.member)) {
+      if (option.kind != ValueKind::variables) (*values)->clear();
+      for (auto& value : read_list(table, option, paths)) (*values)->push_back(std::move(value));
+    } else {
+      read_text(table, option, paths, *std::get<std::string*>(option.member));
+    }
   }
 }
 
@@ -174,6 +190,34 @@ void check_paths(const Options& options) {
                   "a path is relative to the folder of this file");
     }
   }
+}
+
+std::map<std::string, std::string> variables_of(const Options& options) {
+  std::map<std::string, std::string> environment;
+  for (const auto& assignment : options.environment) {
+    const auto equals = assignment.find('=');
+    const std::string name = assignment.substr(0, equals);
+    if (equals == std::string::npos || name.empty() || words(name) != Strings{name}) {
+      throw usage_error(sformat("--env {} is not an assignment", shell_quote(assignment)),
+                        "write it as --env NAME=VALUE");
+    }
+    environment[name] = assignment.substr(equals + 1);
+  }
+  return environment;
+}
+
+std::pair<std::string, std::string> split_host_library(std::string_view value) {
+  const auto at = std::min(value.find(">="), value.size());
+  return {std::string(trim(value.substr(0, at))),
+          std::string(trim(value.substr(std::min(at + 2, value.size()))))};
+}
+
+Strings host_library_globs(const Options& options) {
+  Strings globs;
+  for (const auto& value : options.host_libraries) globs.push_back(split_host_library(value).first);
+  for (const Accelerator& kind : options.config.accelerators)
+    globs.insert(globs.end(), kind.host_libraries.begin(), kind.host_libraries.end());
+  return globs;
 }
 
 }  // namespace kpack

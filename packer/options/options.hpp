@@ -5,16 +5,70 @@
 // Options and a row to the table.
 #pragma once
 
+#include <map>
+#include <optional>
 #include <string>
+#include <utility>
 #include <variant>
 #include <vector>
 
 #include "base/text.hpp"
 #include "bundle/codec.hpp"
+#include "gpu/needs.hpp"
 #include "model/vendor_packing.hpp"
-#include "options/config.hpp"
 
 namespace kpack {
+
+constexpr const char* config_name = "kpack.toml";
+constexpr int config_format = 1;
+
+// A [[suite]] table.
+struct SuiteSettings {
+  std::string match;    // A glob for suite ids, or the name of the program that `sources` make.
+  std::string program;  // The path of a program to pack. It is set only if `match` is empty.
+  std::string place;    // "FILE:LINE:COLUMN" of the table's match, program or sources.
+  Strings sources;
+  Strings kernels;
+  Strings arguments;
+  std::vector<std::pair<std::string, Strings>> argument_sets;
+  Strings environment;
+  Strings labels;
+  Strings wrapper;
+  std::optional<double> timeout;
+  std::vector<int> skip_codes;
+  std::optional<double> gpus;
+  std::string platform;
+};
+
+// A [[kernel]] table.
+struct Kernel {
+  std::string name;
+  Strings sources;
+  std::string backend;
+  Strings architectures;
+};
+
+// A [[stage]] table: a CMake project to build before packing.
+struct Stage {
+  std::string source;
+  std::string build_folder;
+  std::string preset;
+  Strings targets;
+  Strings definitions;
+  std::string install;
+};
+
+// The parts of kpack.toml that have no flag. docs/config.md describes each key.
+struct Config {
+  std::vector<SuiteSettings> suites;  // If two tables match a suite, the later table wins.
+  std::vector<Kernel> kernels;
+  std::vector<Stage> stages;
+  std::vector<Accelerator> accelerators;
+  // The launcher flags that each profile's `run` key gives, by the profile's name.
+  std::map<std::string, Strings> profiles;
+  // The input paths that the file names, each with its "FILE:LINE:COLUMN", for check_paths().
+  std::map<std::string, std::string> named_paths;
+};
 
 // The parser of the command line fills in the flags that were given, and leaves every other member
 // empty. load_options() then adds kpack.toml and the defaults. A member's row says what it means.
@@ -181,5 +235,14 @@ inline std::vector<OptionSpec> option_table(Options& o) {
        "Write a Make rule that names the bundle's inputs"},
   };
 }
+
+// The variables of --env. Throws Fault::usage for a value that is no assignment.
+std::map<std::string, std::string> variables_of(const Options& options);
+
+// Splits a value of --host-lib, such as "libz.so*>=1.2", into its glob and its oldest version.
+std::pair<std::string, std::string> split_host_library(std::string_view value);
+
+// The globs of the libraries that are left to the target: those of --host-lib and of accelerators.
+Strings host_library_globs(const Options& options);
 
 }  // namespace kpack

@@ -3,14 +3,13 @@
 
 #include <map>
 #include <string>
-#include <string_view>
 #include <vector>
 
+#include "base/path.hpp"
 #include "options/options.hpp"
+#include "options/table_reader.hpp"
 
 namespace kpack {
-
-class TableReader;
 
 struct TableArray {
   struct Key {
@@ -39,7 +38,10 @@ class PathReader {
   PathReader(std::string folder, std::map<std::string, std::string>& named_paths)
       : folder_(std::move(folder)), named_paths_(named_paths) {}
 
-  [[nodiscard]] std::string locate(const std::string& path) const;
+  [[nodiscard]] std::string locate(const std::string& path) const {
+    return path.starts_with('/') || folder_.empty() ? path : join_path(folder_, path);
+  }
+
   // Reads a key that lists inputs. A glob gives every path that it matches. Any other path is
   // added to `named_paths`, so that check_paths() can report a missing file with its line.
   Strings read(const TableReader& table, std::string_view key,

@@ -1,6 +1,5 @@
 #include "output/depfile.hpp"
 
-#include <algorithm>
 #include <set>
 #include <span>
 

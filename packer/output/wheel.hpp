@@ -17,7 +17,7 @@ struct WheelName {
   [[nodiscard]] std::string file_name() const;
 };
 
-// In the normal form of PEP 440, if it has one.
+// Returns the version `text` in PEP 440's normal form, or nullopt if pip would refuse it.
 std::optional<std::string> python_version(const std::string& text);
 
 // Throws for a name or a version that pip would refuse.

@@ -1,19 +1,138 @@
 #include "sources/discover.hpp"
 
 #include <algorithm>
-#include <tuple>
+#include <set>
+#include <utility>
 
 #include "base/error.hpp"
 #include "base/files.hpp"
+#include "base/format.hpp"
 #include "base/path.hpp"
 #include "bundle/layout.hpp"
 #include "process/capture.hpp"
-#include "sources/cpu_choice.hpp"
-#include "sources/suite_settings.hpp"
 #include "sources/test_source.hpp"
 
 namespace kpack {
 namespace {
+
+const Cpu& cpu_of_tests(const Discovery& discovery) {
+  // A cross build may have programs for this machine too, such as its code generators. So the
+  // programs that declared tests run come first.
+  std::set<std::string> names;
+  for (const auto& path : discovery.declared_programs) {
+    if (const Cpu* cpu = cpu_of_program(path)) names.insert(cpu->name);
+    if (names.contains(own_cpu.name)) break;
+  }
+  const bool is_declared = !names.empty();
+  for (const auto& [path, file] : discovery.preview.info) {
+    if (!is_declared && file.kind == EntryKind::program) names.insert(file.elf->cpu);
+  }
+  const Sysroot& sysroot = discovery.found.elf_files->sysroot();
+  for (const Cpu* cpu : known_cpus) {
+    if (names.contains(cpu->name) ||
+        (names.empty() && !sysroot.folder().empty() && sysroot.has_loader_for(*cpu)))
+      return *cpu;
+  }
+  return own_cpu;
+}
+
+void check_can_pack_for(const Cpu& cpu, const OwnFiles& own, const Options& options) {
+  if (!own.programs.contains(&cpu)) {
+    throw Error(sformat("the tests are for {}, and this kpack has no launcher for that: no cross "
+                        "compiler was found when it was built",
+                        cpu.name),
+                "use a released kpack, or build it again after scripts/add-cross");
+  }
+  const Cpu& opposite = &cpu == &own_cpu ? other_cpu : own_cpu;
+  if (!options.sysroot.empty() && !Sysroot(options.sysroot).has_loader_for(cpu) &&
+      Sysroot(options.sysroot).has_loader_for(opposite)) {
+    throw Error(sformat("--sysroot {} is for {}, and the tests are for {}", options.sysroot,
+                        opposite.name, cpu.name),
+                "build them with that root's compiler, or name another root");
+  }
+  if (&cpu != &own_cpu && (options.trace || options.check)) {
+    throw Error(sformat("{} runs the tests here, and they are for {}",
+                        options.trace ? "--trace" : "--check", cpu.name),
+                "leave it out, or pack on a machine of that kind");
+  }
+  if (options.trace && !options.sysroot.empty()) {
+    throw Error("--trace would run the tests with this machine's libraries, and not --sysroot's",
+                "name what they open with --lib, or run kpack inside that root");
+  }
+}
+
+// Decides which CPU the bundle is for, and in which root its libraries are sought. The tests'
+// programs tell the CPU, and where there are only scripts, --sysroot does. Throws if this kpack has
+// no launcher for that CPU, or if a flag would have to run the tests here and cannot.
+std::shared_ptr<const ElfFiles> choose_cpu(const Discovery& discovery) {
+  const Options& options = discovery.options;
+  const Cpu& cpu = cpu_of_tests(discovery);
+  check_can_pack_for(cpu, discovery.own, options);
+  if (&cpu == &own_cpu) return discovery.found.elf_files;
+  return std::make_shared<ElfFiles>(
+      cpu, options.sysroot.empty() ? Sysroot::usual_for(cpu) : Sysroot(options.sysroot));
+}
+
+bool applies_to(const SuiteSettings& setting, const Suite& suite, const Sources& sources) {
+  if (!setting.sources.empty())
+    return suite.id == setting.match || suite.id.ends_with("/tests/" + setting.match);
+  if (setting.program.empty())
+    return matches_glob(setting.match, suite.id) || is_within(suite.id, normal_path(setting.match));
+  const auto folder = try_real_path(parent_of(absolute_path(setting.program)));
+  return folder && is_within(*folder, sources.top) &&
+         suite.path == sources.entry_of(join_path(*folder, name_of(setting.program)));
+}
+
+template <typename T>
+void append(std::vector<T>& list, const std::vector<T>& more) {
+  list.insert(list.end(), more.begin(), more.end());
+}
+
+void apply_setting(const SuiteSettings& setting, TestSpec& test) {
+  SuiteSetup& setup = test.suite.setup;
+  test.settings.push_back(setting.place);
+  if (setting.gpus) test.suite.gpu.asked = setting.gpus;
+  if (!setting.platform.empty()) test.platform = setting.platform;
+  if (setting.timeout) setup.timeout = *setting.timeout;
+  if (!setting.wrapper.empty()) setup.wrapper = setting.wrapper;
+  append(setup.arguments, setting.arguments);
+  append(setup.environment, setting.environment);
+  append(setup.labels, setting.labels);
+  append(setup.judging.skip_codes, setting.skip_codes);
+}
+
+void add_with_sets(const SuiteSettings& setting, const TestSpec& test,
+                   std::vector<TestSpec>& tests) {
+  if (!test.suite.declared_by.empty()) {
+    throw Error(sformat("{}: argument_sets cannot be given to {}, which is {}'s", setting.place,
+                        test.suite.id, test.suite.declared_by),
+                "declare more tests in the project itself");
+  }
+  for (const auto& [name, arguments] : setting.argument_sets) {
+    Suite& copy = tests.emplace_back(test).suite;
+    copy.id = join_path(test.suite.id, name);
+    append(copy.setup.arguments, arguments);
+  }
+}
+
+// Applies the [[suite]] tables of kpack.toml, in order. A test with sets of arguments becomes one
+// test for each set: "gemm/small" and "gemm/large".
+std::vector<TestSpec> with_settings(std::vector<TestSpec> tests,
+                                    const std::vector<SuiteSettings>& settings,
+                                    const Sources& sources) {
+  for (const SuiteSettings& setting : settings) {
+    for (TestSpec& test : std::exchange(tests, {})) {
+      const bool applies = applies_to(setting, test.suite, sources);
+      if (applies) apply_setting(setting, test);
+      if (applies && !setting.argument_sets.empty()) {
+        add_with_sets(setting, test, tests);
+      } else {
+        tests.push_back(std::move(test));
+      }
+    }
+  }
+  return tests;
+}
 
 constexpr double seconds_for_git = 60;
 
@@ -34,12 +153,11 @@ std::string revision_of(const std::string& folder) {
   return "git" + commit->substr(commit->rfind('\n') + 1, 7) + (is_clean ? "" : ".dirty");
 }
 
-// Offers a path to the first `count` sources. Returns whether one took it.
-bool offer(const std::string& typed, std::size_t count, Discovery& discovery) {
+// Offers a path to the first `count` sources, until a source takes it.
+void offer(const std::string& typed, std::size_t count, Discovery& discovery) {
   for (std::size_t place = 0; place < count; ++place) {
-    if (discovery.sources[place]->take(typed)) return true;
+    if (discovery.sources[place]->take(typed)) return;
   }
-  return false;
 }
 
 void take_paths(Discovery& discovery) {
@@ -52,8 +170,7 @@ void take_paths(Discovery& discovery) {
   // If only single programs are named, the last stage's declared tests come too. Its other
   // programs are taken for tests only if there is nothing else.
   const bool names_only_programs = std::ranges::all_of(options.tests, [&](const auto& typed) {
-    return std::ranges::any_of(options.config.suites,
-                               [&](const auto& suite) { return suite.program == typed; });
+    return std::ranges::count(options.config.suites, typed, &SuiteSettings::program) > 0;
   });
   if (names_only_programs && !last_stage.empty())
     offer(shown_path(last_stage), discovery.found.top.empty() ? all : all - 1, discovery);
@@ -64,7 +181,8 @@ void take_paths(Discovery& discovery) {
 
   for (const auto& argument : options.data) discovery.add_data_root(argument);
   for (const auto& typed : options.kernels) discovery.add_kernels_root(typed);
-  // So the order of the flags does not matter, and a folder of tests comes before what it holds.
+  // Sorting makes the order of the flags irrelevant, and puts a folder of tests before its
+  // contents.
   std::ranges::stable_sort(discovery.found.roots, [](const Root& left, const Root& right) {
     return left.kind != right.kind
                ? left.kind < right.kind
@@ -116,7 +234,7 @@ KPACK_SOURCES(KPACK_DECLARE)
 
 Sources discover(const Options& options, const OwnFiles& own, const Preview& preview,
                  const Diagnostics& diagnostics) {
-  Discovery discovery(options, own, diagnostics);
+  Discovery discovery{options, own, diagnostics};
 #define KPACK_ADD(name) discovery.sources.push_back(name##_source(discovery));
   KPACK_SOURCES(KPACK_ADD)
   take_paths(discovery);

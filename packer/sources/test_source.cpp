@@ -12,7 +12,7 @@
 namespace kpack {
 namespace {
 
-// Real, but for its last part: a link keeps the name by which the user knows it.
+// Returns `typed` with its folder made real. A link keeps the name by which the user knows it.
 std::string locate(const std::string& typed, std::string_view flag) {
   if (!status_of(typed)) throw os_error(sformat("find {}", flag), typed.empty() ? "''" : typed);
   const std::string path = absolute_path(typed.substr(0, typed.find_last_not_of('/') + 1));

@@ -14,7 +14,7 @@
 
 namespace kpack {
 
-class Discovery;
+struct Discovery;
 
 class TestSource {
  public:
@@ -28,8 +28,7 @@ class TestSource {
   virtual bool take(const std::string& /*typed*/) { return false; }
   // Takes what kpack.toml declares for this source, after the paths.
   virtual void take_declared() {}
-  // The name of this source, if `folder` has tests that it can run with nothing built. Otherwise
-  // "".
+  // Returns this source's name if it can run tests in `folder` with nothing built, or else "".
   [[nodiscard]] virtual std::string runs_unbuilt(const std::string& /*folder*/) const { return {}; }
   // Adds the tests. By now the bundle's CPU is known, and so is Discovery::preview.
   virtual void add_tests() {}
@@ -39,14 +38,7 @@ class TestSource {
 };
 
 // What the sources share while discover() runs.
-class Discovery {
- public:
-  Discovery(const Options& its_options, const OwnFiles& its_own, const Diagnostics& its_diagnostics)
-      : options(its_options),
-        own(its_own),
-        diagnostics(its_diagnostics),
-        builder(options, diagnostics) {}
-
+struct Discovery {
   // Adds a folder of built tests, or a single test, as a root.
   void add_tests_root(const std::string& typed, bool has_only_tests = false);
   // Adds a root, and moves KPACK_ROOT up until it holds the root's location.
@@ -62,18 +54,17 @@ class Discovery {
   const Options& options;
   const OwnFiles& own;
   const Diagnostics& diagnostics;
-  ProjectBuilder builder;
+  ProjectBuilder builder{options, diagnostics};
   std::vector<std::unique_ptr<TestSource>> sources;
 
   Sources found;
   Strings declared_programs;   // What declared tests run from their build trees. It tells the CPU.
-  std::string project_folder;  // Whose commit is the bundle's, if a source knows.
+  std::string project_folder;  // The folder whose git commit goes into the version, if known.
   FileSet preview;             // The files of --tests and --data, laid out below `preview_top`.
   std::string preview_top;
 };
 
-// Whether the folder has programs or test scripts of its own. A build tree within it does not
-// count.
+// Says whether `folder` has programs or test scripts, outside any build tree within it.
 bool has_built_tests(const std::string& folder);
 
 }  // namespace kpack

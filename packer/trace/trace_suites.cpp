@@ -1,8 +1,22 @@
 #include "trace/trace_suites.hpp"
 
-#include <algorithm>
-#include <unordered_map>
+#include <elf.h>
+#include <sys/ptrace.h>
+#include <sys/syscall.h>
+#include <sys/uio.h>
+#include <sys/user.h>
+#include <sys/wait.h>
+#include <unistd.h>
 
+#include <algorithm>
+#include <climits>
+#include <csignal>
+#include <ctime>
+#include <tuple>
+#include <unordered_map>
+#include <utility>
+
+#include "base/bytes.hpp"
 #include "base/error.hpp"
 #include "base/files.hpp"
 #include "base/format.hpp"
@@ -14,15 +28,125 @@
 #include "host/test_command.hpp"
 #include "libraries/glibc.hpp"
 #include "model/file_info.hpp"
-#include "options/values.hpp"
-#include "trace/tracer.hpp"
+#include "options/options.hpp"
 
 namespace kpack {
 namespace {
 
+constexpr long ptrace_options = PTRACE_O_TRACESYSGOOD | PTRACE_O_TRACEFORK | PTRACE_O_TRACEVFORK |
+                                PTRACE_O_TRACECLONE | PTRACE_O_TRACEEXEC | PTRACE_O_EXITKILL;
+constexpr int system_call_stop = SIGTRAP | 0x80;
+
+volatile std::sig_atomic_t out_of_time;
+
+std::string read_text(pid_t thread, unsigned long address) {
+  std::string text;
+  for (; text.size() < PATH_MAX && text.find('\0') == std::string::npos; address += sizeof(long)) {
+    errno = 0;
+    append(text, ptrace(PTRACE_PEEKDATA, thread, address, nullptr));
+    if (errno != 0) return {};
+  }
+  return text.substr(0, text.find('\0'));
+}
+
+struct Opened {
+  long descriptor = -1;
+  unsigned long path = 0;  // The address of the path in the thread's memory.
+};
+
+// Returns the file that `thread` has opened, if the thread is returning from open or openat.
+Opened opened_by(pid_t thread) {
+  user_regs_struct all{};
+  iovec place{&all, sizeof all};
+  if (ptrace(PTRACE_GETREGSET, thread, NT_PRSTATUS, &place) != 0) return {};
+#if defined(__x86_64__)
+  // On the way into a call, its result is -ENOSYS.
+  if (all.orig_rax == SYS_open) return {static_cast<long>(all.rax), all.rdi};
+  if (all.orig_rax == SYS_openat) return {static_cast<long>(all.rax), all.rsi};
+#else
+  // The kernel puts 1 in x7 on the way out.
+  if (all.regs[8] == SYS_openat && all.regs[7] == 1)
+    return {static_cast<long>(all.regs[0]), all.regs[1]};
+#endif
+  return {};
+}
+
+class Tracer {
+ public:
+  explicit Tracer(pid_t first) : first_(first), threads_{first} {
+    clock_gettime(CLOCK_REALTIME, &start_);
+  }
+
+  Trace follow(unsigned seconds) {
+    while (!threads_.empty()) {
+      if (out_of_time != 0 || ended_) {
+        for (const pid_t thread : threads_) kill(thread, SIGKILL);
+      }
+      int status = 0;
+      const pid_t thread = waitpid(-1, &status, __WALL);
+      if (thread < 0 && errno != EINTR) break;
+      if (thread > 0) handle(thread, status);
+    }
+    if (out_of_time != 0) {
+      trace_.ending = {Ending::Kind::timed_out, 0, sformat("the timeout of {} s", seconds)};
+    }
+    for (auto& [program, paths] : trace_.opened) {
+      std::erase_if(paths, [&](const auto& path) { return is_gone_or_changed(path); });
+    }
+    return std::move(trace_);
+  }
+
+ private:
+  [[nodiscard]] bool is_gone_or_changed(const std::string& path) const {
+    const auto status = status_of(path);
+    return !status || std::tie(status->st_mtim.tv_sec, status->st_mtim.tv_nsec) >
+                          std::tie(start_.tv_sec, start_.tv_nsec);
+  }
+
+  void handle(pid_t thread, int status) {
+    if (!WIFSTOPPED(status)) {
+      threads_.erase(thread);
+      if (thread == first_) trace_.ending = Ending::from_wait_status(status);
+      ended_ |= thread == first_;
+      return;
+    }
+    const bool is_new = threads_.insert(thread).second;
+    const int signal = WSTOPSIG(status);
+    if (!std::exchange(began_, true)) {
+      ptrace(PTRACE_SETOPTIONS, thread, nullptr, ptrace_options);
+    } else if (signal == system_call_stop) {
+      note_call(thread);
+    } else if (status >> 16 == 0 && !(is_new && signal == SIGSTOP)) {  // Pass the signal on.
+      ptrace(PTRACE_SYSCALL, thread, nullptr, static_cast<long>(signal));
+      return;
+    }
+    ptrace(PTRACE_SYSCALL, thread, nullptr, nullptr);
+  }
+
+  void note_call(pid_t thread) {
+    const auto [descriptor, path] = opened_by(thread);
+    if (descriptor < 0) return;
+    const auto real = read_link(sformat("/proc/{}/fd/{}", thread, descriptor));
+    const auto program = read_link(sformat("/proc/{}/exe", thread));
+    if (!real || !program || !is_file(*real)) return;
+    // The program may have asked for a link, and will ask for the same name on the target.
+    const std::string asked = normal_path(read_text(thread, path));
+    const bool is_same_file =
+        asked.starts_with('/') && !is_within(asked, "/proc") && try_real_path(asked) == real;
+    trace_.opened[*program].insert(is_same_file ? asked : *real);
+  }
+
+  pid_t first_;
+  std::set<pid_t> threads_;
+  timespec start_{};
+  bool began_ = false;
+  bool ended_ = false;
+  Trace trace_;
+};
+
 constexpr unsigned seconds_for_a_suite = 1500;
 
-// Every machine has its own of these.
+// Says whether `path` is a setting, a cache or a plugin of which every machine has its own copy.
 bool belongs_to_the_host(const std::string& path) {
   return matches_any(
       {"/etc/*", "/run/*", "/var/lib/*", "/var/cache/*", "*/gconv/*", "/usr/*/locale/*",
@@ -44,17 +168,16 @@ Strings opencl_stems() {
 class OpenedFileSorter {
  public:
   OpenedFileSorter(const FileSet& files, const Options& options) : options_(options) {
-    for (const Item* file : files.all()) {
-      const Item& item = *file;
-      if (item.source.path.empty()) continue;
-      packed_.emplace(item.source.path, &item.entry);
-      if (item.entry.kind == EntryKind::library && is_within(item.entry.path, layout::system)) {
-        library_folders_.insert(parent_of(item.source.path));
+    for (const Item* item : files.all()) {
+      if (item->source.path.empty()) continue;
+      packed_.emplace(item->source.path, &item->entry);
+      if (item->entry.kind == EntryKind::library && is_within(item->entry.path, layout::system)) {
+        library_folders_.insert(parent_of(item->source.path));
       }
     }
   }
 
-  // What a program of the host opens is the host's affair.
+  // Records the `paths` that `program` opened. A program that is not packed is ignored.
   void add(const std::string& program, const std::set<std::string>& paths) {
     const auto packed = packed_.find(program);
     if (packed == packed_.end()) return;
@@ -90,7 +213,7 @@ class OpenedFileSorter {
   }
 
  private:
-  // What another library needs comes with that one, or stays behind with it.
+  // A library that another library needs is packed or left out with that library.
   void add_libraries(const std::string& program, const std::map<std::string, const ElfFile*>& all) {
     std::set<std::string> needed;
     for (const auto& [path, elf] : all) {
@@ -109,11 +232,11 @@ class OpenedFileSorter {
     }
   }
 
-  // Only a path that a library makes from its own can lead to a packed file on the target.
+  // On the target, a library reaches a packed file only by a path relative to its own.
   [[nodiscard]] bool is_found_from_a_library(const std::string& path) const {
     if (matches_any(options_.excludes, name_of(path)) || matches_any(options_.excludes, path))
       return false;
-    return std::any_of(library_folders_.begin(), library_folders_.end(), [&](const auto& folder) {
+    return std::ranges::any_of(library_folders_, [&](const auto& folder) {
       const bool of_system = contains(system_library_folders(), folder);
       const bool is_near = is_within(path, folder) ||
                            (!of_system && is_within(path, join_path(parent_of(folder), "share")));
@@ -148,6 +271,18 @@ TestSite site_in_place(const Options& options, const Sources& sources, const std
 }
 
 }  // namespace
+
+Trace trace_opens(const Command& command, unsigned seconds, Streams streams) {
+  struct sigaction action {};
+  action.sa_handler = [](int /*signal*/) { out_of_time = 1; };
+  sigaction(SIGALRM, &action, nullptr);
+  out_of_time = 0;
+  const pid_t first = start_traced(command, streams);
+  alarm(seconds);
+  Trace trace = Tracer(first).follow(seconds);
+  alarm(0);
+  return trace;
+}
 
 TracedOpens trace_suites(const Options& options, const Sources& sources, const Libraries& libraries,
                          const Suites& suites, const Diagnostics& diagnostics) {

@@ -4,7 +4,7 @@
 #include <random>
 
 #include "bundle/codec.hpp"
-#include "lab/merge/reading.hpp"
+#include "lab/merge/merge.hpp"
 #include "support.hpp"
 
 namespace kpack {

@@ -1,6 +1,5 @@
 #include "lab/fleet/fleet.hpp"
 
-#include <list>
 #include <set>
 
 #include "base/exit_codes.hpp"
@@ -8,13 +7,97 @@
 #include "base/format.hpp"
 #include "base/path.hpp"
 #include "base/user_input.hpp"
+#include "base/wire.hpp"
 #include "lab/fleet/connection.hpp"
+#include "process/spawn.hpp"
 #include "report/terminal.hpp"
+#include "run/flags.hpp"
 
 namespace kpack {
 namespace {
 
-using Clock = Executor::Clock;
+constexpr std::size_t most_hosts = 10'000;
+
+bool is_made_of(std::string_view text, std::string_view punctuation) {
+  return std::ranges::all_of(text, [&](char c) {
+    return std::isalnum(static_cast<unsigned char>(c)) != 0 || contains(punctuation, {&c, 1});
+  });
+}
+
+std::string checked_folder(std::string folder) {
+  if (folder.starts_with("~/")) folder.erase(0, 2);
+  if (folder.empty() || !is_made_of(folder, "._-/+")) {
+    throw usage_error(sformat("--remote-dir cannot be {}", shell_quote(folder)),
+                      "give a path of letters, digits and ._-+/");
+  }
+  // A file of the bundle's name there is run and replaced, so the folder must be ours alone.
+  return join_path(folder.starts_with('/') ? folder : "./" + folder, "kpack-shipped");
+}
+
+// Refuses a flag of the bundle that cannot work on a remote host.
+void check_remote_flag(const std::string& name, bool splits) {
+  const Flag* flag = find_flag(name);
+  if (flag == nullptr) return;
+  if (flag == find_flag("--host-name"))
+    throw usage_error("--host-name would give all hosts one name", "leave it out");
+  if (flag == find_flag("--shard") && splits)
+    throw usage_error("--shard cannot go with --mode split", "give one of them");
+  if (flag->group == Flag::Group::reports) {
+    throw usage_error(name + " after -- would write on each host, and be lost",
+                      "give --json, --junit, --html or --output-dir before the --");
+  }
+  if (flag->group == Flag::Group::instead_of_run) {
+    throw usage_error(name + " runs no test, so no report would come back",
+                      "give it to the bundle itself, here or through ssh");
+  }
+}
+
+// Encodes the bundle's arguments for the wire, with the contents of each skip file.
+std::string encode_request(const Strings& arguments, bool splits) {
+  std::string request;
+  bool is_for_tests = false;
+  for (std::size_t at = 0; at < arguments.size(); ++at) {
+    std::string word = arguments[at];
+    const std::string flag = is_for_tests ? "" : word.substr(0, word.find('='));
+    is_for_tests |= word == "--";
+    check_remote_flag(flag, splits);
+    if (flag == "--skip-file" && (word != flag || at + 1 < arguments.size())) {
+      const std::string path = word == flag ? arguments[++at] : word.substr(flag.size() + 1);
+      const std::string name = sformat("skip-{}-{}", at, safe_name(name_of(path)));
+      request +=
+          wire::encode(wire::Kind::file, name) + wire::encode(wire::Kind::data, read_file(path));
+      word = sformat("{}={}", flag, name);
+    }
+    request += wire::encode(wire::Kind::argument, word);
+  }
+  return request;
+}
+
+// Returns the hosts of --hosts and --hosts-file. Throws Fault::usage.
+Strings host_names(const FleetOptions& options) {
+  Strings lists = options.hosts;
+  if (!options.hosts_file.empty()) {
+    for (const auto& line : lines_of(read_file(options.hosts_file)))
+      lists.push_back(line.substr(0, line.find('#')));
+  }
+  Strings names = words(replace_all(join(lists, " "), ",", " "));
+  std::set<std::string> seen;
+  for (const auto& name : names) {
+    if (name.starts_with('-') || !is_made_of(name, "._-@:/+%")) {
+      throw usage_error(sformat("{} is no host name", shell_quote(name)),
+                        "give NAME, USER@NAME or ssh://USER@NAME:PORT, each in full");
+    }
+    if (!seen.insert(safe_name(name)).second)
+      throw usage_error(name + " is named twice", "name each host once");
+  }
+  if (names.empty() || names.size() > most_hosts) {
+    throw usage_error(
+        sformat("{} were named", count_of(names.size(), "host")),
+        sformat("give from 1 to {} with --hosts a,b,c or --hosts-file FILE, or give --slurm",
+                most_hosts));
+  }
+  return names;
+}
 
 // The ssh or srun command, with the user's options and the program's full path.
 Strings find_transport(const FleetOptions& options) {
@@ -31,61 +114,49 @@ Strings find_transport(const FleetOptions& options) {
   return *command;
 }
 
-// A terminal gets a live line for each host, and a log gets those lines once a minute.
-class ProgressDisplay {
- public:
-  void update(const std::list<Connection>& connections) {
-    Strings live;
-    for (const Connection& connection : connections) {
-      const bool has_just_ended =
-          connection.has_ended() && reported_as_ended_.insert(&connection).second;
-      for (auto& line :
-           has_just_ended || connection.is_under_way() ? connection.describe() : Strings{}) {
-        has_just_ended ? print_if_possible(line) : live.push_back(std::move(line));
-      }
-    }
-    if (Clock::now() < next_update_) return;
-    next_update_ = Clock::now() + interval_;
-    if (has_status_line()) return show_status_lines(live);
-    for (const auto& line : live) print_if_possible(line);
-  }
+}  // namespace
 
- private:
-  // Errors are ignored, so that the reports are still written if the output is a closed pipe.
-  static void print_if_possible(const std::string& line) {
-    try {
-      print_line(line);
-    } catch (const Error&) {
-      return;
-    }
-  }
-
-  std::set<const Connection*> reported_as_ended_;
-  std::chrono::milliseconds interval_{has_status_line() ? 200 : 60'000};
-  Clock::time_point next_update_ = Clock::now() + interval_;
-};
-
-// Advances the connections, at most --at-once at a time, until all have ended.
-void run_connections(Fleet& fleet, std::list<Connection>& connections) {
-  ProgressDisplay display;
-  auto next = connections.begin();
-  for (;;) {
-    const bool is_stopping = fleet.executor.stop_signal() != 0;
-    std::size_t under_way = 0;
-    for (Connection& connection : connections) {
-      is_stopping ? connection.stop() : connection.advance();
-      under_way += connection.is_under_way() ? 1 : 0;
-    }
-    for (; !is_stopping && next != connections.end() && under_way < fleet.options.at_once;
-         ++under_way)
-      next++->start();
-    display.update(connections);
-    if (under_way == 0) return clear_status();
-    fleet.executor.wait(Clock::now() + std::chrono::milliseconds(100));
-  }
+std::string safe_name(std::string_view name) {
+  std::string plain(name.substr(0, 100));
+  for (char& c : plain) c = is_made_of({&c, 1}, "._-@") ? c : '_';
+  return plain.empty() || plain[0] == '.' ? "_" + plain : plain;
 }
 
-}  // namespace
+Shipment::Shipment(const FleetOptions& options)
+    : bundle(Bundle::open(options.bundle)),
+      folder(checked_folder(options.remote_folder)),
+      path(join_path(folder, safe_name(name_of(options.bundle)))),
+      request(encode_request(options.arguments, options.mode == "split")),
+      splits(options.mode == "split") {}
+
+std::string Shipment::own_path(const std::string& token, const std::string& task) const {
+  return sformat("{}.{}-{}", path, token, task);
+}
+
+// The hard link keeps the host's current copy from being replaced, and gives rsync a file to start
+// from. `head` cannot read too much, since nothing more is sent until the script says that it is
+// ready. A Slurm task that already has the bundle must still read the bytes sent for other tasks.
+std::string Shipment::script(const std::string& token, const std::string& task) const {
+  const Strings steps{
+      "cd",
+      sformat("f={} p={}", path, own_path(token, task)),
+      sformat("(umask 077; mkdir -p {}) || exit", folder),
+      sformat(R"(test -O {0} || {{ echo "{0} belongs to another user"; exit; }})", folder),
+      R"(trap "rm -f $p" EXIT; trap exit HUP INT TERM PIPE)",
+      "s=lacks",
+      R"(ln $f $p 2>/dev/null && command -v rsync >/dev/null && s=older)",
+      sformat(R"sh(test "$($p {} 2>/dev/null </dev/null)" = {} && s=has)sh", wire::identify_flag,
+              bundle.fingerprint()),
+      sformat(R"(echo; echo {} $(uname -m) $s ${{SLURM_STEP_NUM_TASKS:-1}} $SLURMD_NODENAME)",
+              greeting),
+      "read -r n || exit",
+      R"(if test $s = has; then head -c $n >/dev/null; elif test $n -gt 0; then rm -f $p; head -c $n >$p || exit; fi)",
+      "chmod u+x $p || exit",
+      sformat("echo {}", ready_line),
+      sformat("$p {} $f $(({} + 1))", wire::serve_flag, task),
+      "true"};
+  return join(steps, "; ");
+}
 
 int run_fleet(FleetOptions options) {
   MergeOptions& reports = options.reports;
@@ -102,25 +173,16 @@ int run_fleet(FleetOptions options) {
   discard_report(default_html);
 
   Strings paths;
-  int signal = 0;
   bool is_bad_usage = true;
-  {
-    Fleet fleet{options, shipment, transport, hosts.size()};
-    std::list<Connection> connections;
-    for (const auto& host : hosts) connections.emplace_back(fleet, host, connections.size());
-    run_connections(fleet, connections);
-    signal = fleet.executor.stop_signal();
-    for (const Connection& connection : connections) {
-      for (const auto& [task, remote] : connection.remotes()) {
-        paths.push_back(remote.report_path());
-        is_bad_usage &= remote.exit_code() == exit_code::usage;
-      }
-    }
+  const FleetOutcome outcome = run_connections(options, shipment, transport, hosts);
+  for (const Remote& remote : outcome.remotes) {
+    paths.push_back(remote.report_path());
+    is_bad_usage &= remote.exit_code() == exit_code::usage;
   }
   print_note(sformat("see {}; each host's files are in {}", reports.html,
                      join_path(options.output_folder, "hosts")));
   const int code = merger.merge(paths);
-  if (signal != 0) return exit_code::signal_base + signal;
+  if (outcome.stop_signal != 0) return exit_code::signal_base + outcome.stop_signal;
   return is_bad_usage ? exit_code::usage : code;
 }
 

@@ -5,7 +5,7 @@
 #include "base/files.hpp"
 #include "base/format.hpp"
 #include "base/path.hpp"
-#include "lab/fleet/shipment.hpp"
+#include "lab/fleet/fleet.hpp"
 
 namespace kpack {
 namespace {
@@ -46,7 +46,7 @@ void Remote::read(std::string_view line) {
       state = parts[2];
       tasks = whole_number(parts[3]).value_or(1);
       node = parts.back();
-    } else if (stage_ == Stage::greeted && line == ready) {
+    } else if (stage_ == Stage::greeted && line == ready_line) {
       stage_ = Stage::ready;
       last_stray_line_.clear();
     } else if (!trim(line).empty()) {

@@ -5,7 +5,7 @@
 
 #include "base/fd.hpp"
 #include "base/wire.hpp"
-#include "lab/merge/reading.hpp"
+#include "lab/merge/merge.hpp"
 
 namespace kpack {
 

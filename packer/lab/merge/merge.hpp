@@ -1,14 +1,45 @@
 // `kpack merge`: joins the reports of several runs, and decides whether they pass together.
 #pragma once
 
+#include <deque>
 #include <optional>
 #include <string>
+#include <string_view>
 #include <vector>
 
-#include "lab/merge/reading.hpp"
 #include "report/report_file.hpp"
+#include "report/results.hpp"
 
 namespace kpack {
+
+// What a merge knows of a run beside its results, chiefly to tell whether a shard is missing.
+struct RunMetadata {
+  std::string bundle_id;
+  std::size_t shard = 1;
+  std::size_t shards = 1;
+  std::string selection;                 // Identifies the flags that selected the tests.
+  std::vector<std::size_t> shard_sizes;  // How many tests this run assigned to each shard.
+  bool is_lost = false;                  // The run is incomplete, and has no results at all.
+  int exit_code = 0;
+  std::string listing;          // A hash of the tests that the run's host listed.
+  std::string compressed_json;  // The run's report, compressed. Empty without `keep_json`.
+};
+
+struct ParsedRun {
+  RunResults results;
+  RunMetadata metadata;
+};
+
+// Reads the runs in `paths`, and adds their strings to `texts`. A file that cannot be read gives a
+// lost run, which fails the merge. The same run in two files counts once.
+std::vector<ParsedRun> read_reports(const Strings& paths, Texts& texts, bool keep_json);
+
+// The text of a report that marks `host` as incomplete because of `why`. If the host's own report
+// did arrive, pass it as `received`, and its results are kept.
+std::string lost_report(const std::string& host, const RunMetadata& metadata,
+                        const std::string& why, std::string_view received = {});
+
+constexpr std::string_view merged_format = "kpack-merged-report";
 
 struct Merged : Results {
   std::vector<RunMetadata> metadata;  // Parallel to `runs`.
@@ -38,19 +69,11 @@ class Merger {
 
   Merged all_;
   std::vector<ParsedRun> baseline_;
-  std::optional<ReportFile> json_;
-  std::optional<ReportFile> junit_;
-  std::optional<ReportFile> markdown_;
-  std::optional<ReportFile> html_;
+  std::deque<std::optional<ReportFile>> files_;  // JSON, JUnit, Markdown and HTML, in that order.
 };
 
 // `kpack merge`. Returns the exit code.
 int merge_command(const Strings& reports, const MergeOptions& options);
-
-// Finds missing shards and incomplete runs, and sets the tally, the problems and the exit code.
-void judge(Merged& all);
-// Sets each result's `change`.
-void compare_with_baseline(Merged& all, const std::vector<ParsedRun>& baseline);
 
 void print_summary(const Merged& all);
 void write_markdown(const Merged& all, ReportFile& file);

@@ -1,7 +1,5 @@
 // A report that could be read in two ways must never merge green. So a NUL byte, a repeated member
 // and a value of the wrong type each make the whole file count as a lost run.
-#include "lab/merge/reading.hpp"
-
 #include <algorithm>
 #include <array>
 #include <cmath>
@@ -20,6 +18,7 @@
 #include "base/parallel.hpp"
 #include "bundle/codec.hpp"
 #include "gpu/devices.hpp"
+#include "lab/merge/merge.hpp"
 #include "run/selection.hpp"
 
 namespace kpack {
@@ -345,11 +344,11 @@ std::vector<ParsedRun> read_reports(const Strings& paths, Texts& texts, bool kee
   for (auto& runs_of_file : runs_by_file) {
     for (ParsedRun& run : runs_of_file) {
       const RunResults& results = run.results;
-      if (seen.insert(sformat("{} {} {} {} {} {} {} {}", results.host, results.started,
-                              results.seconds, results.tally.describe(), results.trouble,
-                              run.metadata.bundle_id, run.metadata.shard, run.metadata.selection))
-              .second)
-        runs.push_back(std::move(run));
+      const std::string key =
+          sformat("{} {} {} {} {} {} {} {}", results.host, results.started, results.seconds,
+                  results.tally.describe(), results.trouble, run.metadata.bundle_id,
+                  run.metadata.shard, run.metadata.selection);
+      if (seen.insert(key).second) runs.push_back(std::move(run));
     }
   }
   return runs;

@@ -1,6 +1,7 @@
 #include "sources/cmake/build_tree.hpp"
 
 #include <algorithm>
+#include <functional>
 
 #include "base/error.hpp"
 #include "base/files.hpp"
@@ -55,7 +56,7 @@ std::string BuildTree::value(const std::string& name) const {
   return found != cache_.end() ? found->second : "";
 }
 
-// Make's last step removes a folder from CMakeFiles, and each of Ninja's is logged.
+// Make's last step removes a folder from CMakeFiles, and Ninja logs each step.
 std::int64_t BuildTree::last_built() const {
   std::int64_t latest = 0;
   for (const char* name : {"CMakeFiles", "CMakeFiles/cmake.check_cache", ".ninja_log"}) {
@@ -98,13 +99,10 @@ std::vector<BuildTree> build_trees_of(const std::string& project) {
   std::vector<BuildTree> trees;
   for (const auto& cache : caches) {
     const auto tree = try_read_file(cache) ? BuildTree::around(parent_of(cache)) : std::nullopt;
-    const auto is_it = [&](const BuildTree& other) { return other.folder == tree->folder; };
-    if (tree && try_real_path(tree->source()) == project && std::ranges::none_of(trees, is_it))
-      trees.push_back(*tree);
+    if (!tree || try_real_path(tree->source()) != project) continue;
+    if (std::ranges::count(trees, tree->folder, &BuildTree::folder) == 0) trees.push_back(*tree);
   }
-  std::stable_sort(trees.begin(), trees.end(), [](const auto& left, const auto& right) {
-    return left.last_built() > right.last_built();
-  });
+  std::ranges::stable_sort(trees, std::greater(), &BuildTree::last_built);
   return trees;
 }
 

@@ -1,4 +1,4 @@
-// What a CMake build tree says of itself, and where a project's trees are.
+// Reads a CMake build tree's cache, and finds a project's build trees.
 #pragma once
 
 #include <cstdint>
@@ -36,5 +36,12 @@ std::string find_cmake_tool(const std::string& name);
 std::optional<std::string> project_around(const std::string& folder);
 // The project's build trees in it, beside it and in the current folder. The last built comes first.
 std::vector<BuildTree> build_trees_of(const std::string& project);
+
+// Quotes `text` as one argument of a CMake command, in which nothing is expanded.
+inline std::string cmake_quote(const std::string& text) {
+  std::string level = "=";
+  while (contains(text + "]", std::string("]").append(level).append("]"))) level += '=';
+  return join({"[", "[" + text + "]", "]"}, level);
+}
 
 }  // namespace kpack

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <nlohmann/json.hpp>
 #include <set>
+#include <utility>
 
 #include "base/cmake_regex.hpp"
 #include "base/error.hpp"
@@ -12,14 +13,103 @@
 #include "base/user_input.hpp"
 #include "model/file_info.hpp"
 #include "process/capture.hpp"
-#include "sources/cmake/cmake_text.hpp"
-#include "sources/ctest/ctest_order.hpp"
+#include "sources/cmake/build_tree.hpp"
 
 namespace kpack {
 namespace {
 
-// CMAKE_CROSSCOMPILING_EMULATOR comes before a program that the target can run by itself. The
-// variables of `env` and of qemu's -E stay.
+Strings lines_in(const std::string& path) {
+  return lines_of(try_read_file(path).value_or(""));
+}
+
+// ctest omits a command whose program is missing, so the program is read from the CTest files.
+std::string program_in_ctest_files(const std::string& name, const std::string& folder) {
+  for (const auto& line : lines_in(join_path(folder, ctest_file))) {
+    const std::string plain =
+        replace_all(replace_all(std::string(trim(line)), "[=[", ""), "]=]", "");
+    const std::string start = sformat("add_test({} \"", name);
+    if (plain.starts_with(start))
+      return plain.substr(start.size(), plain.find('"', start.size()) - start.size());
+  }
+  for (const auto& below :
+       ctest_folders(folder, [&](const auto& each) { return each != folder; })) {
+    if (std::string program = program_in_ctest_files(name, below); !program.empty()) return program;
+  }
+  return {};
+}
+
+// Returns the target that builds each file, since a file may have another name than its target.
+std::map<std::string, std::string> targets_by_file(const BuildTree& tree) {
+  std::map<std::string, std::string> targets;
+  const auto add = [&](const std::string& line, std::string_view mark, const std::string& name) {
+    const auto at = line.find(mark);
+    if (at == std::string::npos || contains(name, "/") || name == "all") return;
+    const std::string file = line.substr(at + mark.size());
+    if (!contains(file, "CMakeFiles/"))
+      targets[join_path(tree.value("CMAKE_CACHEFILE_DIR"), file)] = name;
+  };
+  for (const auto& line : lines_in(tree.folder + "/build.ninja")) {
+    if (line.starts_with("build ")) add(line, ": phony ", line.substr(6, line.find(':') - 6));
+  }
+  for (const auto& folder : lines_in(tree.folder + "/CMakeFiles/TargetDirectories.txt")) {
+    const std::string name = name_of(folder).substr(0, name_of(folder).rfind('.'));
+    for (const auto& line : lines_in(folder + "/build.make")) add(line, "/build: ", name);
+  }
+  return targets;
+}
+
+// Tells which CMake target builds a missing file.
+struct TargetFinder {
+  const CtestTree& tree;
+  std::optional<std::map<std::string, std::string>> by_file;  // Read only if a file is missing.
+
+  [[nodiscard]] bool is_in_build(const std::string& path) const {
+    return tree.cmake && is_within(path, tree.cmake->value("CMAKE_CACHEFILE_DIR"));
+  }
+
+  bool is_unbuilt(const std::string& path) {
+    if (!is_in_build(path) || status_of(path)) return false;
+    if (!by_file) by_file = targets_by_file(*tree.cmake);
+    return by_file->contains(path);
+  }
+
+  std::string hint_for(const std::string& test, const std::string& program) {
+    const auto unbuilt = test.find("_NOT_BUILT");
+    if (!tree.cmake || (unbuilt == std::string::npos && !is_in_build(program)))
+      return "build or install it";
+    std::string target = is_unbuilt(program) ? by_file->at(program) : name_of(program);
+    if (unbuilt != std::string::npos) target = test.substr(0, unbuilt);
+    return sformat("build it: cmake --build {} --target {}, or add --build",
+                   shell_quote(shown_path(tree.build)), shell_quote(target));
+  }
+};
+
+// Throws, with the target to build, if a test's program or a program in its arguments is missing.
+void refuse_unbuilt(const CtestTree& tree) {
+  TargetFinder targets{tree};
+  Strings names;
+  std::string program;  // What the first of those tests lacks.
+  for (const CtestTest& test : tree.tests) {
+    const Strings& arguments = test.setup.arguments;
+    if (test.setup.disabled || contains(arguments, "--build")) continue;
+    const auto missing =
+        std::ranges::find_if(arguments, [&](const auto& word) { return targets.is_unbuilt(word); });
+    if (!test.program.empty() && missing == arguments.end()) continue;
+    if (names.empty())
+      program = test.program.empty() ? program_in_ctest_files(test.name, tree.build) : *missing;
+    names.push_back(test.name);
+  }
+  if (names.empty()) return;
+  const std::string& name = names.front();
+  const Strings others(names.begin() + 1, names.end());
+  throw Error(sformat("the program of the test {} is not there{}{}", name,
+                      program.empty() ? "" : ": " + shown_path(program),
+                      others.empty() ? "" : "\n  nor are those of " + some_of(others, 4)),
+              targets.hint_for(name, program));
+}
+
+// Removes CMAKE_CROSSCOMPILING_EMULATOR from a command, since the target runs the program natively.
+// The variables that `env` and qemu's -E set are kept.
 void drop_emulator(SuiteSetup& setup) {
   Strings& command = setup.arguments;
   const auto is_variable = [](const std::string& word) { return matches_glob("[!-/]*=*", word); };
@@ -46,7 +136,8 @@ constexpr double seconds_to_list = 1500;  // ctest may start each program, to di
 constexpr const char* custom_file = "CTestCustom.cmake";  // This may name tests to ignore.
 constexpr std::size_t longest_list = std::size_t{1} << 30U;
 
-// Asked in the tree itself, ctest would write to it, and wipe the log of the last run.
+// Returns ctest's list of the tests in `folders`. ctest runs in a scratch folder, because in the
+// tree itself it would wipe the log of the last run.
 json ask_ctest(const std::string& ctest, const Strings& folders, const std::string& configuration) {
   const ScratchFolder scratch;
   const Fd file = Fd::open(join_path(scratch.path(), ctest_file), O_WRONLY | O_CREAT);
@@ -71,14 +162,14 @@ json ask_ctest(const std::string& ctest, const Strings& folders, const std::stri
               "build the project, and see that ctest -N works there; it takes CMake 3.14 or later");
 }
 
-// The process is confined to its GPUs, so they count from 0.
-void take_resource_groups(const json& groups, CtestTest& test, std::set<std::string>& ignored) {
+// Sets CTest's variables for RESOURCE_GROUPS. A test sees only its own GPUs, so ids count from 0.
+void take_resource_groups(const json& groups, CtestTest& test) {
   Strings& environment = test.setup.environment;
   for (std::size_t number = 0; number < groups.size(); ++number) {
     std::map<std::string, Strings> by_type;
     for (const json& need : groups[number].at("requirements")) {
       const std::string type = need.at(".type");
-      if (!contains(type, "gpu")) ignored.insert("RESOURCE_GROUPS for " + type);
+      if (!contains(type, "gpu")) test.ignored.insert("RESOURCE_GROUPS for " + type);
       by_type[type].push_back(sformat("id:{},slots:{}", contains(type, "gpu") ? test.gpus++ : 0,
                                       need.at("slots").get<int>()));
     }
@@ -95,65 +186,51 @@ void take_resource_groups(const json& groups, CtestTest& test, std::set<std::str
   environment.push_back(sformat("CTEST_RESOURCE_GROUP_COUNT={}", groups.size()));
 }
 
-class TestReader {
- public:
-  TestReader(const json& object, std::set<std::string>& ignored) {
-    for (const json& property : object.value("properties", json::array()))
-      properties_[property.at("name")] = property.at("value");
-    test.name = object.at("name");
-    SuiteSetup& setup = test.setup;
-    setup.arguments = object.value("command", Strings{});
-    setup.judging.exit_77_fails = true;
-    take_all(setup);
-    if (const auto groups = properties_.extract("RESOURCE_GROUPS"))
-      take_resource_groups(groups.mapped(), test, ignored);
-    setup.environment.insert(setup.environment.begin(), "CTEST_INTERACTIVE_DEBUG_MODE=1");
-    for (const auto& property : properties_) {
-      // These only inform, or order tests by their length, which we measure.
-      if (!matches_any({"COST", "DEF_SOURCE_LINE", "_*"}, property.first))
-        ignored.insert(property.first);
-    }
-    if (setup.arguments.empty()) return;
-    drop_emulator(setup);
-    test.program = normal_path(
-        join_path(setup.arguments[0].starts_with('/') ? "" : setup.folder, setup.arguments[0]));
-    setup.arguments.erase(setup.arguments.begin());
+CtestTest read_test(const json& object) {
+  std::map<std::string, json> properties;
+  for (const json& property : object.value("properties", json::array()))
+    properties[property.at("name")] = property.at("value");
+  const auto take = [&](const char* name, auto& into) {
+    if (const auto property = properties.extract(name)) property.mapped().get_to(into);
+  };
+  CtestTest test{.name = object.at("name")};
+  SuiteSetup& setup = test.setup;
+  setup.arguments = object.value("command", Strings{});
+  setup.judging.exit_77_fails = true;
+  take("WORKING_DIRECTORY", setup.folder);
+  take("ENVIRONMENT", setup.environment);
+  take("ENVIRONMENT_MODIFICATION", setup.modifications);
+  take("REQUIRED_FILES", setup.required_files);
+  take("LABELS", setup.labels);
+  take("TIMEOUT", setup.timeout);
+  take("DISABLED", setup.disabled);
+  take("WILL_FAIL", setup.judging.will_fail);
+  take("PASS_REGULAR_EXPRESSION", setup.judging.pass_expressions);
+  take("FAIL_REGULAR_EXPRESSION", setup.judging.fail_expressions);
+  take("SKIP_REGULAR_EXPRESSION", setup.judging.skip_expressions);
+  if (properties.contains("SKIP_RETURN_CODE"))
+    take("SKIP_RETURN_CODE", setup.judging.skip_codes.emplace_back());
+  take("RUN_SERIAL", setup.ordering.serial);
+  take("RESOURCE_LOCK", setup.ordering.locks);
+  take("PROCESSORS", setup.ordering.processors);
+  take("DEPENDS", test.depends);
+  take("FIXTURES_SETUP", test.sets_up);
+  take("FIXTURES_CLEANUP", test.cleans_up);
+  take("FIXTURES_REQUIRED", test.requires_fixtures);
+  if (const auto groups = properties.extract("RESOURCE_GROUPS"))
+    take_resource_groups(groups.mapped(), test);
+  setup.environment.insert(setup.environment.begin(), "CTEST_INTERACTIVE_DEBUG_MODE=1");
+  for (const auto& [name, value] : properties) {
+    // These properties only inform, or order tests by their duration, which kpack measures itself.
+    if (!matches_any({"COST", "DEF_SOURCE_LINE", "_*"}, name)) test.ignored.insert(name);
   }
-
-  CtestTest test;
-  Relations relations;
-
- private:
-  template <typename T>
-  void take(const char* name, T& into) {
-    if (const auto property = properties_.extract(name)) property.mapped().get_to(into);
-  }
-
-  void take_all(SuiteSetup& setup) {
-    take("WORKING_DIRECTORY", setup.folder);
-    take("ENVIRONMENT", setup.environment);
-    take("ENVIRONMENT_MODIFICATION", setup.modifications);
-    take("REQUIRED_FILES", setup.required_files);
-    take("LABELS", setup.labels);
-    take("TIMEOUT", setup.timeout);
-    take("DISABLED", setup.disabled);
-    take("WILL_FAIL", setup.judging.will_fail);
-    take("PASS_REGULAR_EXPRESSION", setup.judging.pass_expressions);
-    take("FAIL_REGULAR_EXPRESSION", setup.judging.fail_expressions);
-    take("SKIP_REGULAR_EXPRESSION", setup.judging.skip_expressions);
-    if (properties_.contains("SKIP_RETURN_CODE"))
-      take("SKIP_RETURN_CODE", setup.judging.skip_codes.emplace_back());
-    take("RUN_SERIAL", setup.ordering.serial);
-    take("RESOURCE_LOCK", setup.ordering.locks);
-    take("PROCESSORS", setup.ordering.processors);
-    take("DEPENDS", relations.depends);
-    take("FIXTURES_SETUP", relations.sets_up);
-    take("FIXTURES_CLEANUP", relations.cleans_up);
-    take("FIXTURES_REQUIRED", relations.requires_fixtures);
-  }
-
-  std::map<std::string, json> properties_;
-};
+  if (setup.arguments.empty()) return test;
+  drop_emulator(setup);
+  const std::string& program = setup.arguments.front();
+  test.program = normal_path(join_path(program.starts_with('/') ? "" : setup.folder, program));
+  setup.arguments.erase(setup.arguments.begin());
+  return test;
+}
 
 void check_settings(const CtestTest& test) {
   const Judging& rules = test.setup.judging;
@@ -183,20 +260,16 @@ std::string choose_configuration(const std::string& ctest, const Strings& folder
   const Strings names = split(all, ";");
   for (const auto& name : names) {
     const json tests = ask_ctest(ctest, folders, name);
-    if (std::all_of(tests.begin(), tests.end(),
-                    [](const json& test) { return test.contains("command"); }))
-      return name;
+    const auto is_built = [](const json& test) { return test.contains("command"); };
+    if (std::all_of(tests.begin(), tests.end(), is_built)) return name;
   }
   return names.front();
 }
 
 void take_settings_of_tree(CtestTree& tree, const Logger& warn) {
-  const auto text_of = [&](const char* name) {
-    return try_read_file(join_path(tree.build, name)).value_or("");
-  };
   constexpr std::string_view key = "TimeOut:";
-  for (const auto& line : lines_of(text_of("DartConfiguration.tcl"))) {
-    constexpr std::uint64_t usual = 1500;  // CTest's and ours, which --timeout may replace.
+  for (const auto& line : lines_in(join_path(tree.build, "DartConfiguration.tcl"))) {
+    constexpr std::uint64_t usual = 1500;  // The default, which --timeout may replace.
     const std::uint64_t seconds =
         line.starts_with(key) ? whole_number(trim(line.substr(key.size()))).value_or(usual) : usual;
     if (seconds == usual) continue;
@@ -205,7 +278,7 @@ void take_settings_of_tree(CtestTree& tree, const Logger& warn) {
     }
   }
   for (const char* step : {"CTEST_CUSTOM_PRE_TEST", "CTEST_CUSTOM_POST_TEST"}) {
-    if (contains(text_of(custom_file), step))
+    if (contains(try_read_file(join_path(tree.build, custom_file)).value_or(""), step))
       warn(sformat("{} is not honoured; make it a fixture", step));
   }
 }
@@ -243,40 +316,30 @@ CtestTree import_ctest(const Strings& folders, const std::string& configuration,
   const std::string ctest = is_file(own) ? own : find_cmake_tool("ctest");
   const std::string chosen =
       configuration.empty() ? choose_configuration(ctest, folders, tree) : configuration;
-  json wanted = ask_ctest(ctest, folders, chosen);
-  std::set<std::string> names;
-  bool has_relations = false;
-  for (const json& test : wanted) {
-    names.insert(test.at("name").get<std::string>());
-    for (const json& property : test.value("properties", json::array())) {
-      has_relations |=
-          property.at("name") == "DEPENDS" || property.at("name") == "FIXTURES_REQUIRED";
+  for (const json& object : ask_ctest(ctest, folders, chosen))
+    tree.tests.push_back(read_test(object));
+  // A prerequisite may be defined in another folder, so then the whole tree is read.
+  const bool has_prerequisites = std::ranges::any_of(tree.tests, [](const CtestTest& test) {
+    return !test.depends.empty() || !test.requires_fixtures.empty();
+  });
+  const Strings tops = has_prerequisites ? ctest_folders(tree.build) : folders;
+  const auto is_below_tops = [&](const auto& folder) {
+    return std::ranges::any_of(tops, [&](const auto& top) { return is_within(folder, top); });
+  };
+  if (tops != folders && std::ranges::all_of(folders, is_below_tops)) {
+    std::set<std::string> wanted;
+    for (const CtestTest& test : std::exchange(tree.tests, {})) wanted.insert(test.name);
+    for (const json& object : ask_ctest(ctest, tops, chosen)) {
+      CtestTest& test = tree.tests.emplace_back(read_test(object));
+      test.is_wanted = wanted.contains(test.name);
     }
   }
-  // A prerequisite may be defined in another folder.
-  const Strings tops = has_relations ? ctest_folders(tree.build) : folders;
-  const bool is_part =
-      tops != folders && std::ranges::all_of(folders, [&](const auto& folder) {
-        return std::ranges::any_of(tops, [&](const auto& top) { return is_within(folder, top); });
-      });
-
-  std::vector<Relations> relations;
-  std::vector<std::set<std::string>> ignored;
-  for (const json& object : is_part ? ask_ctest(ctest, tops, chosen) : std::move(wanted)) {
-    TestReader reader(object, ignored.emplace_back());
-    reader.relations.is_wanted = names.contains(reader.test.name);
-    tree.tests.push_back(std::move(reader.test));
-    relations.push_back(std::move(reader.relations));
+  order_tests(tree.tests);
+  std::map<std::string, Strings> users;  // The tests that set each ignored property.
+  for (const CtestTest& test : tree.tests) {
+    for (const auto& property : test.ignored) users[property].push_back(test.name);
+    check_settings(test);
   }
-  const std::vector<bool> needed = order_tests(tree.tests, relations);
-  std::vector<CtestTest> kept;
-  std::map<std::string, Strings> users;  // By property.
-  for (std::size_t i = 0; i < needed.size(); ++i) {
-    if (!needed[i]) continue;
-    for (const auto& property : ignored[i]) users[property].push_back(tree.tests[i].name);
-    check_settings(kept.emplace_back(std::move(tree.tests[i])));
-  }
-  tree.tests = std::move(kept);
   for (const auto& [property, tests] : users) {
     warn(sformat("CTest's {} is not honoured, and is set for {}", property, some_of(tests, 4)));
   }
@@ -300,7 +363,7 @@ Strings ctest_folders(const std::string& folder,
 
 std::string source_of_ctest_folder(const std::string& folder) {
   constexpr std::string_view mark = "# Source directory: ";
-  for (const auto& line : lines_of(try_read_file(join_path(folder, ctest_file)).value_or(""))) {
+  for (const auto& line : lines_in(join_path(folder, ctest_file))) {
     if (line.starts_with(mark)) return try_real_path(line.substr(mark.size())).value_or("");
   }
   return {};

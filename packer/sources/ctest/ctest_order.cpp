@@ -1,62 +1,59 @@
-#include "sources/ctest/ctest_order.hpp"
-
 #include <algorithm>
 #include <map>
 #include <numeric>
 #include <set>
+#include <utility>
 
 #include "base/error.hpp"
 #include "base/format.hpp"
+#include "sources/ctest/ctest_import.hpp"
 
 namespace kpack {
 namespace {
 
-using Places = std::set<std::size_t>;
+using Indices = std::set<std::size_t>;
 
 struct Node {
-  Places after;
-  Places setups;
-  Places brings;
+  Indices after;   // The tests that must end first.
+  Indices setups;  // The tests that must pass first.
+  Indices brings;  // The tests that are selected along with this test.
 };
 
-void add_all(Places& into, const Places& more) {
+void add_all(Indices& into, const Indices& more) {
   into.insert(more.begin(), more.end());
 }
 
-std::vector<Node> link(const std::vector<CtestTest>& tests,
-                       const std::vector<Relations>& relations) {
-  std::map<std::string, Places> named;
-  std::map<std::string, Places> setups;
-  std::map<std::string, Places> cleanups;
-  std::map<std::string, Places> users;
+std::vector<Node> link_tests(const std::vector<CtestTest>& tests) {
+  std::map<std::string, Indices> named;
+  std::map<std::string, Indices> setups;
+  std::map<std::string, Indices> cleanups;
+  std::map<std::string, Indices> users;
   for (std::size_t i = 0; i < tests.size(); ++i) {
     named[tests[i].name].insert(i);
-    for (const auto& fixture : relations[i].sets_up) setups[fixture].insert(i);
-    for (const auto& fixture : relations[i].cleans_up) cleanups[fixture].insert(i);
-    for (const auto& fixture : relations[i].requires_fixtures) users[fixture].insert(i);
+    for (const auto& fixture : tests[i].sets_up) setups[fixture].insert(i);
+    for (const auto& fixture : tests[i].cleans_up) cleanups[fixture].insert(i);
+    for (const auto& fixture : tests[i].requires_fixtures) users[fixture].insert(i);
   }
   std::vector<Node> nodes(tests.size());
   for (std::size_t i = 0; i < tests.size(); ++i) {
     Node& node = nodes[i];
-    for (const auto& fixture : relations[i].requires_fixtures)
-      add_all(node.setups, setups[fixture]);
+    for (const auto& fixture : tests[i].requires_fixtures) add_all(node.setups, setups[fixture]);
     node.after = node.setups;
-    for (const auto& name : relations[i].depends) add_all(node.after, named[name]);
+    for (const auto& name : tests[i].depends) add_all(node.after, named[name]);
     node.brings = node.after;
-    for (const auto& fixture : relations[i].requires_fixtures)
-      add_all(node.brings, cleanups[fixture]);
-    for (const auto& fixture : relations[i].cleans_up) {
+    for (const auto& fixture : tests[i].requires_fixtures) add_all(node.brings, cleanups[fixture]);
+    for (const auto& fixture : tests[i].cleans_up) {
       add_all(node.after, users[fixture]);
       add_all(node.after, setups[fixture]);
     }
-    for (Places* places : {&node.after, &node.setups, &node.brings}) places->erase(i);
+    for (Indices* indices : {&node.after, &node.setups, &node.brings}) indices->erase(i);
   }
   return nodes;
 }
 
 void refuse_circles(const std::vector<CtestTest>& tests, const std::vector<Node>& nodes) {
   std::vector<std::size_t> waits_for(nodes.size());
-  std::vector<Places> awaited_by(nodes.size());
+  std::vector<Indices> awaited_by(nodes.size());
   std::vector<std::size_t> ready;
   for (std::size_t i = 0; i < nodes.size(); ++i) {
     waits_for[i] = nodes[i].after.size();
@@ -77,12 +74,11 @@ void refuse_circles(const std::vector<CtestTest>& tests, const std::vector<Node>
               "correct their DEPENDS and fixtures");
 }
 
-std::vector<bool> find_needed(const std::vector<Node>& nodes,
-                              const std::vector<Relations>& relations) {
+std::vector<bool> find_needed(const std::vector<CtestTest>& tests, const std::vector<Node>& nodes) {
   std::vector<bool> needed(nodes.size());
   std::vector<std::size_t> left;
   for (std::size_t i = 0; i < nodes.size(); ++i) {
-    if (relations[i].is_wanted) left.push_back(i);
+    if (tests[i].is_wanted) left.push_back(i);
   }
   while (!left.empty()) {
     const std::size_t test = left.back();
@@ -94,7 +90,7 @@ std::vector<bool> find_needed(const std::vector<Node>& nodes,
   return needed;
 }
 
-// For each test, the first of those that it is tied to in any way.
+// Returns, for each test, the index of the first test that is tied to it by any chain of relations.
 std::vector<std::size_t> find_groups(const std::vector<Node>& nodes,
                                      const std::vector<bool>& needed) {
   std::vector<std::size_t> first(nodes.size());
@@ -104,7 +100,7 @@ std::vector<std::size_t> find_groups(const std::vector<Node>& nodes,
     return test;
   };
   for (std::size_t i = 0; i < nodes.size(); ++i) {
-    for (const std::size_t other : needed[i] ? nodes[i].brings : Places{}) {
+    for (const std::size_t other : needed[i] ? nodes[i].brings : Indices{}) {
       const auto [low, high] = std::minmax({first_of(i), first_of(other)});
       first[high] = low;
     }
@@ -126,17 +122,16 @@ void make_names_unique(std::vector<CtestTest>& tests, const std::vector<bool>& n
 
 }  // namespace
 
-std::vector<bool> order_tests(std::vector<CtestTest>& tests,
-                              const std::vector<Relations>& relations) {
-  const std::vector<Node> nodes = link(tests, relations);
+void order_tests(std::vector<CtestTest>& tests) {
+  const std::vector<Node> nodes = link_tests(tests);
   refuse_circles(tests, nodes);
-  std::vector<bool> needed = find_needed(nodes, relations);
+  const std::vector<bool> needed = find_needed(tests, nodes);
   make_names_unique(tests, needed);
   const std::vector<std::size_t> groups = find_groups(nodes, needed);
-  const auto names_of = [&](const Places& places) {
+  const auto names_of = [&](const Indices& indices) {
     Strings names;
-    for (const std::size_t place : places) {
-      if (needed[place]) names.push_back(tests[place].name);
+    for (const std::size_t other : indices) {
+      if (needed[other]) names.push_back(tests[other].name);
     }
     return names;
   };
@@ -148,7 +143,10 @@ std::vector<bool> order_tests(std::vector<CtestTest>& tests,
     if (groups[i] != i)
       ordering.group = tests[groups[i]].setup.ordering.group = tests[groups[i]].name;
   }
-  return needed;
+  std::size_t index = 0;
+  for (CtestTest& test : std::exchange(tests, {})) {
+    if (needed[index++]) tests.push_back(std::move(test));
+  }
 }
 
 }  // namespace kpack

@@ -1,10 +1,12 @@
-// Tells which programs a folder of sources is meant to give.
+// The source for tests that are only source files, either loose or declared in kpack.toml.
 #pragma once
 
 #include <string>
 #include <vector>
 
 #include "base/text.hpp"
+#include "model/diagnostics.hpp"
+#include "options/options.hpp"
 
 namespace kpack {
 
@@ -18,5 +20,8 @@ struct TestSources {
 std::vector<TestSources> find_loose_tests(const std::string& path);
 bool is_compilable(const std::string& path);
 bool has_main(const std::string& text);
+
+// Writes the CMake project for the kernels and tests that kpack.toml declares. Returns its folder.
+std::string generate_declared(const Options& options, const Logger& say);
 
 }  // namespace kpack

@@ -5,13 +5,12 @@
 #include <set>
 
 #include "base/cmake_regex.hpp"
-#include "base/error.hpp"
 #include "base/files.hpp"
 #include "base/format.hpp"
 #include "base/path.hpp"
 #include "gpu/architecture.hpp"
 #include "model/vendor_packing.hpp"
-#include "sources/cmake/cmake_text.hpp"
+#include "sources/cmake/build_tree.hpp"
 
 namespace kpack {
 namespace {

@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "options/config.hpp"
+#include "options/options.hpp"
 #include "sources/loose/loose_sources.hpp"
 
 namespace kpack {

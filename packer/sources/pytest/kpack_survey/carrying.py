@@ -6,9 +6,8 @@ import os
 from importlib.machinery import EXTENSION_SUFFIXES
 from typing import Iterable
 
-from .answer import AnswerBuilder
 from .distributions import Distribution, DistributionSet, Environment
-from .job import RefusalError, files_below, is_within
+from .protocol import AnswerBuilder, RefusalError, files_below, is_within
 
 MINORS = range(8, 40)
 

@@ -1,8 +1,10 @@
-"""Lists the distributions installed in this environment, and selects the needed ones."""
+"""Parses requirements, lists the installed distributions, and selects those that are needed."""
 
 from __future__ import annotations
 
+import contextlib
 import csv
+import importlib
 import json
 import os
 import re
@@ -10,11 +12,82 @@ import sys
 from functools import cached_property
 from importlib.metadata import PathDistribution
 from pathlib import Path
-from typing import Iterator
+from typing import Any, Iterator
 from urllib.parse import unquote, urlparse
 
-from .job import RefusalError, files_below, is_within
-from .requirements import Requirement, normal_name
+from .protocol import RefusalError, files_below, is_within, read_text, shown
+
+
+def normal_name(name: str) -> str:
+    return re.sub(r"[-_.]+", "-", name).lower()
+
+
+class Requirement:
+    """A PEP 508 requirement. Without the `packaging` module, only its name and extras count."""
+
+    def __init__(self, text: str) -> None:
+        match = re.match(r"\s*([A-Za-z0-9][\w.-]*)\s*(?:\[([^\]]*)\])?", text)
+        if match is None:
+            raise ValueError(text)
+        self.text = text.strip()
+        self.name = normal_name(match[1])
+        self.extras = set(map(normal_name, re.findall(r"[\w.-]+", match[2] or "")))
+        self.for_extras = set(map(normal_name, re.findall(r"extra *== *['\"]([^'\"]+)", text)))
+
+    @cached_property
+    def _parsed(self) -> Any:
+        for package in ("packaging", "pip._vendor.packaging"):
+            with contextlib.suppress(ImportError):
+                return importlib.import_module(package + ".requirements").Requirement(self.text)
+        return None
+
+    def applies(self, **environment: str) -> bool:
+        if ";" not in self.text or self._parsed is None:
+            return True
+        extras = self.for_extras or {""}
+        return any(self._parsed.marker.evaluate({**environment, "extra": each}) for each in extras)
+
+    def allows(self, version: str) -> bool:
+        return self._parsed is None or self._parsed.specifier.contains(version, prereleases=True)
+
+
+def parse_requirement(text: str, place: str) -> Requirement:
+    try:
+        requirement = Requirement(text)
+        requirement.allows("0")
+        requirement.applies()
+    except ValueError:
+        raise RefusalError(
+            f'{place}: "{text}" does not name a distribution', "write it as numpy, or numpy>=2"
+        ) from None
+    return requirement
+
+
+def read_requirements(path: str, above: tuple[str, ...] = ()) -> Iterator[tuple[Requirement, str]]:
+    """Yields each requirement in the file `path`, with its "file:line".
+
+    Options and folders name no distribution, and are skipped. `above` holds the files that include
+    this file, to stop a cycle.
+    """
+    if not os.path.isfile(path):
+        raise RefusalError(f"--requirements {shown(path)} is not a file", "correct its path")
+    if os.path.realpath(path) in above:
+        return
+    start = ""
+    for number, line in enumerate([*read_text(path).split("\n"), ""], 1):
+        if line.rstrip().endswith("\\"):
+            start += line.rstrip()[:-1]
+            continue
+        text, start = re.sub(r"(^|\s)(#(?!egg=).*|--hash.*)", "", start + line).strip(), ""
+        place = f"{shown(path)}:{number}"
+        included = re.fullmatch(r"(?:-r|--requirement)[\s=]*(.+)", text)
+        egg = re.search(r"#egg=([\w.-]+)", text) or re.search(r"(\w+)-\d[^/]*\.whl$", text)
+        if included:
+            other = os.path.join(os.path.dirname(path), included[1])
+            yield from read_requirements(other, (*above, os.path.realpath(path)))
+        elif egg or (text and not text.startswith(("-", ".", "/"))):
+            yield parse_requirement(egg[1] if egg else text, place), place
+
 
 # Extras with these names are for developing a distribution, not for using it.
 DEVELOPER_EXTRAS = re.compile(
@@ -44,23 +117,19 @@ class Distribution:
 
     @property
     def python_requirement(self) -> Requirement:
-        return Requirement(
-            "python" + (self._metadata.metadata.get_all("Requires-Python") or [""])[0]
-        )
+        versions = self._metadata.metadata.get_all("Requires-Python") or [""]
+        return Requirement("python" + versions[0])
 
     @cached_property
     def entry_points(self) -> list[tuple[str, str]]:
         """The group and the top-level module of each entry point."""
-        return [
-            (each.group, re.split(r"[.:\s\[]", each.value)[0])
-            for each in self._metadata.entry_points
-        ]
+        points = self._metadata.entry_points
+        return [(each.group, re.split(r"[.:\s\[]", each.value)[0]) for each in points]
 
     @property
     def programs(self) -> set[str]:
-        return {
-            each.name for each in self._metadata.entry_points if each.group == "console_scripts"
-        }
+        points = self._metadata.entry_points
+        return {each.name for each in points if each.group == "console_scripts"}
 
     @cached_property
     def source_folder(self) -> str:
@@ -109,15 +178,12 @@ class Environment:
 
     def owners(self, module: str, path: str) -> list[Distribution]:
         """Returns the distributions that provide `module` at `path`. A namespace may have many."""
+        may_be_editable = not is_within(path, sys.prefix)
         return [
             each
             for each in self.by_name.values()
             if (each.folder == os.path.dirname(path) and module in each.modules)
-            or (
-                each.source_folder
-                and is_within(path, each.source_folder)
-                and not is_within(path, sys.prefix)
-            )
+            or (may_be_editable and each.source_folder and is_within(path, each.source_folder))
         ]
 
     def pytest_plugins(self) -> list[Distribution]:
@@ -168,10 +234,5 @@ class DistributionSet:
         """
         if self._for_any_python:
             return not requirement.for_extras or bool(requirement.for_extras & extras)
-        return requirement.applies() and (
-            not requirement.for_extras
-            or any(
-                each in extras or not DEVELOPER_EXTRAS.search(each)
-                for each in requirement.for_extras
-            )
-        )
+        unwanted = set(filter(DEVELOPER_EXTRAS.search, requirement.for_extras)) - extras
+        return requirement.applies() and (not unwanted or unwanted != requirement.for_extras)

@@ -8,22 +8,81 @@ everything without an environment variable, which child processes would inherit.
 
 from __future__ import annotations
 
+import marshal
+import multiprocessing
 import os
 import re
+import struct
 import sys
 import sysconfig
+import warnings
 from importlib.machinery import ModuleSpec
+from importlib.util import MAGIC_NUMBER, source_hash
 from typing import Iterable
 
-from .answer import AnswerBuilder
-from .bytecode import CHECKED, UNCHECKED, cache_of, code_of_files, compiled, pyc_of
 from .distributions import Distribution
-from .job import files_below, is_within, read_bytes, walk_package
 from .modules import STANDARD_LIBRARY, ModuleTracker, paths_of, resolve_parent, site_folders
+from .protocol import AnswerBuilder, files_below, is_within, read_bytes, walk_package
+
+# Bytecode is hash-based (PEP 552), so it stays valid whatever times the unpacked files get.
+UNCHECKED = 0b01  # The .pyc flags for the read-only tree, where a source cannot change.
+CHECKED = 0b11
+FILES_PER_TASK = 40
+
+
+def cache_of(source: str) -> str:
+    folder, name = os.path.split(source)
+    return f"{folder}/__pycache__/{name[: -len('.py')]}.{sys.implementation.cache_tag}.pyc"
+
+
+def compiled(source: bytes, path: str) -> bytes:
+    """Returns the marshalled code of `source`, or no bytes if this Python cannot compile it."""
+    with warnings.catch_warnings():
+        warnings.simplefilter("ignore")
+        try:
+            return marshal.dumps(compile(source, path, "exec", dont_inherit=True, optimize=0))
+        except (SyntaxError, ValueError, RecursionError):
+            return b""
+
+
+def compile_file(path: str) -> bytes:
+    return compiled(read_bytes(path), path)
+
+
+def installed_code(path: str) -> bytes:
+    """Returns the code in the existing .pyc of `path`, or no bytes if that is missing or stale."""
+    try:
+        cached = read_bytes(cache_of(path))
+    except OSError:
+        return b""
+    status = os.stat(path)
+    by_time = struct.pack("<III", 0, int(status.st_mtime) & 0xFFFFFFFF, status.st_size & 0xFFFFFFFF)
+    fits = cached[4:16] == by_time or cached[8:16] == source_hash(read_bytes(path))
+    return cached[16:] if fits and cached.startswith(MAGIC_NUMBER) else b""
+
+
+def pyc_of(code: bytes, source: bytes, flags: int) -> bytes:
+    return MAGIC_NUMBER + struct.pack("<I", flags) + source_hash(source) + code
+
+
+def code_of_files(paths: list[str]) -> dict[str, bytes]:
+    codes = {path: installed_code(path) for path in paths}
+    rest = [path for path, code in codes.items() if not code]
+    if len(rest) < FILES_PER_TASK:
+        codes.update(zip(rest, map(compile_file, rest)))
+    else:
+        # Each process gets a fixed share of the files, so that the output is reproducible.
+        cores = len(os.sched_getaffinity(0))
+        with multiprocessing.get_context("fork").Pool(cores, maxtasksperchild=1) as pool:
+            codes.update(zip(rest, pool.map(compile_file, rest, FILES_PER_TASK)))
+    return codes
+
 
 PREFIX = os.path.realpath(sys.prefix)
 BASE_PREFIX = os.path.realpath(sys.base_prefix)
 OWN_SITE = f"{PREFIX}/lib/{os.path.basename(STANDARD_LIBRARY)}/site-packages"
+
+NOT_STANDARD = {"site-packages", "dist-packages", "__pycache__"}
 
 # Large parts of the standard library, each packed only if the tests import one of the listed
 # modules.
@@ -67,12 +126,8 @@ class EmbeddedPython:
 
     def add_distribution(self, distribution: Distribution) -> None:
         files = list(distribution.files())
-        programs = {
-            file
-            for file in files
-            if not is_within(file, distribution.folder)
-            and os.path.basename(os.path.dirname(file)) == "bin"
-        }
+        outside = (file for file in files if not is_within(file, distribution.folder))
+        programs = {file for file in outside if os.path.dirname(file).endswith("/bin")}
         for file in programs:
             self._add_program(file)
         self._add_files(file for file in files if file not in programs)
@@ -88,14 +143,10 @@ class EmbeddedPython:
             for path in paths:
                 self._add_to_path(path)
         else:
-            origin = (
-                self._packed_path(resolve_parent(spec.origin))
-                if spec.origin and spec.has_location
-                else ""
-            )
-            self._builder.set(
-                "module", name, origin, *map(self._packed_path, filter(os.path.isdir, paths))
-            )
+            file = spec.origin if spec.has_location else None
+            origin = self._packed_path(resolve_parent(file)) if file else ""
+            folders = map(self._packed_path, filter(os.path.isdir, paths))
+            self._builder.set("module", name, origin, *folders)
 
     def finish(self, test_files: set[str]) -> None:
         self._add_standard_library()
@@ -130,9 +181,8 @@ class EmbeddedPython:
         # pip starts a script through sh where the interpreter's path is long or has a space.
         line = re.match(rb"#!/bin/sh\n'''exec'.*\n' '''\n|#!.*python.*\n", start)
         if line:
-            self._builder.generate(
-                f"python/bin/{name}", b"#!python\n" + read_bytes(path)[line.end() :]
-            )
+            script = b"#!python\n" + read_bytes(path)[line.end() :]
+            self._builder.generate(f"python/bin/{name}", script)
         else:
             self._builder.answer.files[f"python/bin/{name}"] = path
         self._builder.answer.scripts_on_path |= name in self._modules.programs or (
@@ -140,20 +190,14 @@ class EmbeddedPython:
         )
 
     def _add_standard_library(self) -> None:
-        unwanted = [
-            part for part, names in ON_REQUEST.items() if not names & self._modules.standard
-        ]
+        imported = self._modules.standard
+        unwanted = [part for part, names in ON_REQUEST.items() if not names & imported]
         is_unwanted = re.compile("|".join(unwanted)).match
-        for name in set(os.listdir(STANDARD_LIBRARY)) - {
-            "site-packages",
-            "dist-packages",
-            "__pycache__",
-        }:
-            if not is_unwanted(name + "/"):
+        start = len(STANDARD_LIBRARY) + 1
+        for name in os.listdir(STANDARD_LIBRARY):
+            if name not in NOT_STANDARD and not is_unwanted(name + "/"):
                 files = files_below(os.path.join(STANDARD_LIBRARY, name))
-                self._shared.update(
-                    file for file in files if not is_unwanted(file[len(STANDARD_LIBRARY) + 1 :])
-                )
+                self._shared.update(file for file in files if not is_unwanted(file[start:]))
 
     def _generate_module(self, entry: str, source: bytes) -> None:
         self._builder.generate(entry, source)
@@ -161,13 +205,11 @@ class EmbeddedPython:
 
     def _compile_shared(self) -> None:
         uses_time_zones = "zoneinfo" in self._modules.standard
-        for path, code in code_of_files(
-            sorted(each for each in self._shared if each.endswith(".py"))
-        ).items():
+        sources = sorted(each for each in self._shared if each.endswith(".py"))
+        for path, code in code_of_files(sources).items():
             if code:
-                self._builder.generate(
-                    "system" + cache_of(path), pyc_of(code, read_bytes(path), UNCHECKED)
-                )
+                entry = "system" + cache_of(path)
+                self._builder.generate(entry, pyc_of(code, read_bytes(path), UNCHECKED))
             is_standard = is_within(path, STANDARD_LIBRARY) and "-packages/" not in path
             uses_time_zones |= b"\x08zoneinfo" in code and not is_standard and "/tests/" not in path
         if uses_time_zones:
@@ -176,19 +218,15 @@ class EmbeddedPython:
         for name, addition in ADDITIONS.items():
             path = os.path.join(STANDARD_LIBRARY, name)
             if path in self._shared:
-                self._generate_module(
-                    "system" + path, read_bytes(path) + (IF_KPACK_SITE + addition).encode()
-                )
+                source = read_bytes(path) + (IF_KPACK_SITE + addition).encode()
+                self._generate_module("system" + path, source)
 
     def _add_time_zones(self) -> None:
         folders = (sysconfig.get_config_var("TZPATH") or "").split(os.pathsep)
         for folder in [os.path.realpath(each) for each in folders if os.path.isdir(each)][:1]:
-            left_out = tuple(
-                os.path.join(folder, name) for name in ("right/", "posix/", "localtime")
-            )
-            self._shared.update(
-                file for file in files_below(folder) if not file.startswith(left_out)
-            )
+            left_out = tuple(f"{folder}/{name}" for name in ("right/", "posix/", "localtime"))
+            files = files_below(folder)
+            self._shared.update(file for file in files if not file.startswith(left_out))
             self._builder.set("zoneinfo", self._packed_path(folder))
 
     def _compile_local(self, test_files: set[str]) -> None:
@@ -214,9 +252,6 @@ class EmbeddedPython:
         for place, prefix in (("python", PREFIX), ("python/base", BASE_PREFIX)):
             start = len(prefix.rstrip("/")) + 1
             paths = (path for path in [*self._shared, OWN_SITE] if is_within(path, prefix))
-            for name in {path[start:].partition("/")[0] for path in paths} - {
-                "bin",
-                "base",
-                "system",
-            }:
+            names = {path[start:].partition("/")[0] for path in paths}
+            for name in names - {"bin", "base", "system"}:
                 answer.links[f"{place}/{name}"] = "system" + os.path.join(prefix, name)

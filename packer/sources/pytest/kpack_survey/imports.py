@@ -9,7 +9,7 @@ import warnings
 from dataclasses import dataclass
 from enum import IntEnum
 
-from .job import read_bytes
+from .protocol import read_bytes
 
 DOTTED_NAME = re.compile(r"[A-Za-z_]\w*(\.\w+)*")
 STARTS_A_PROGRAM = {"run", "call", "check_call", "check_output", "Popen", "system", "which"}
@@ -63,17 +63,14 @@ class SourceScanner(ast.NodeVisitor):
         self.generic_visit(node)
         self._need = before
 
-    def _visit_function(self, node: ast.AST) -> None:
-        self._depth += 1
-        self._visit_guarded(node)
-        self._depth -= 1
-
     def visit(self, node: ast.AST) -> None:
         if isinstance(node, ast.If) and last_name(node.test) == "TYPE_CHECKING":
             for each in node.orelse:
                 self.visit(each)
         elif isinstance(node, (ast.FunctionDef, ast.AsyncFunctionDef, ast.Lambda)):
-            self._visit_function(node)
+            self._depth += 1
+            self._visit_guarded(node)
+            self._depth -= 1
         elif isinstance(node, (ast.If, ast.Try, ast.With)):
             self._visit_guarded(node)
         else:

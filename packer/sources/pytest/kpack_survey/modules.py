@@ -12,7 +12,7 @@ from dataclasses import dataclass
 from importlib.machinery import ModuleSpec, PathFinder
 
 from .imports import Import, Need, read_source
-from .job import Job, folder_and_parents, is_within, read_bytes, shown, walk_package
+from .protocol import Job, folder_and_parents, is_within, read_bytes, shown, walk_package
 
 STANDARD_LIBRARY = os.path.realpath(sysconfig.get_path("stdlib"))
 
@@ -24,9 +24,7 @@ def site_folders() -> list[str]:
 
 def paths_of(spec: ModuleSpec) -> list[str]:
     """Returns the folders of the package that `spec` describes, or the file of a module."""
-    paths = list(
-        spec.submodule_search_locations or ([str(spec.origin)] if spec.has_location else [])
-    )
+    paths = spec.submodule_search_locations or ([str(spec.origin)] if spec.has_location else [])
     return [os.path.abspath(path) for path in paths if path and os.path.exists(path)]
 
 
@@ -40,9 +38,8 @@ def folders_for_sys_path(source: str, texts: set[str]) -> set[str]:
     These are its nearest three ancestors, and their subfolders that its strings `texts` name.
     """
     names = {name for text in texts for name in text.split("/") if re.fullmatch(r"\w[\w.-]*", name)}
-    waiting = [each for each in folder_and_parents(os.path.dirname(source)) if each.count("/") > 1][
-        :3
-    ]
+    ancestors = folder_and_parents(os.path.dirname(source))
+    waiting = [each for each in ancestors if each.count("/") > 1][:3]
     folders: set[str] = set()
     while waiting:
         folder = waiting.pop()
@@ -60,10 +57,8 @@ def contains_module(folder: str, found: Import) -> bool:
     """
     path = os.path.join(folder, *found.module.split("."))
     ends = [path, *(os.path.join(path, name) for name in found.names)]
-    return any(
-        spec and spec.has_location
-        for spec in (PathFinder.find_spec(name, [top]) for top, name in map(os.path.split, ends))
-    )
+    specs = (PathFinder.find_spec(name, [top]) for top, name in map(os.path.split, ends))
+    return any(spec and spec.has_location for spec in specs)
 
 
 @dataclass
@@ -196,10 +191,8 @@ class ModuleTracker:
         if spec is None:
             return False
         paths = paths_of(spec)
-        if all(
-            is_within(resolve_parent(path), STANDARD_LIBRARY) and not self.is_in_site(path)
-            for path in paths
-        ):
+        is_standard = all(is_within(resolve_parent(path), STANDARD_LIBRARY) for path in paths)
+        if is_standard and not any(map(self.is_in_site, paths)):
             self.standard.add(top)
             return True
         self.installed[top] = spec

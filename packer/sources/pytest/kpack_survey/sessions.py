@@ -12,7 +12,7 @@ from dataclasses import dataclass, field
 from fnmatch import fnmatch
 from typing import Any
 
-from .job import Input, folder_and_parents, is_within, read_text, shown
+from .protocol import Input, folder_and_parents, is_within, read_text, shown
 
 # The settings files in pytest's order of precedence, each with its section.
 SETTINGS_FILES = {
@@ -113,11 +113,10 @@ class Session:
         )
 
     def is_test_file(self, file: str) -> bool:
+        patterns = self.words("python_files")
+        name = os.path.basename(file)
         return file == self.path or any(
-            fnmatch(file, "*/" + pattern)
-            if "/" in pattern
-            else fnmatch(os.path.basename(file), pattern)
-            for pattern in self.words("python_files")
+            fnmatch(file, "*/" + each) if "/" in each else fnmatch(name, each) for each in patterns
         )
 
     @property
@@ -136,22 +135,21 @@ def locate(path: str) -> Session:
             settings = read_section(file)
             if settings is not None:
                 return Session(path, folder, file, settings)
-    tops = (
-        folder
-        for name in ("pyproject.toml", "setup.py")
-        for folder in above
-        if os.path.isfile(os.path.join(folder, name))
-    )
+    files = (os.path.join(each, name) for name in ("pyproject.toml", "setup.py") for each in above)
+    tops = map(os.path.dirname, filter(os.path.isfile, files))
     session.rootdir = next(tops, os.getcwd() if os.getcwd() in above else session.folder)
     return session
+
+
+def is_program(file: str) -> bool:
+    return os.access(file, os.X_OK) and read_text(file).startswith("#!")
 
 
 def is_script(file: str) -> bool:
     """Returns whether `file` is a program that does something that pytest would not do."""
     text = read_text(file)
-    is_program = os.access(file, os.X_OK) and text.startswith("#!")
     has_own_main = "__main__" in text or not (HAS_TESTS.search(text) or USES_PYTEST.search(text))
-    return is_program and has_own_main and not re.search(r"pytest\.main|unittest\.main", text)
+    return is_program(file) and has_own_main and not re.search(r"(pytest|unittest)\.main", text)
 
 
 def has_tests(file: str, session: Session) -> bool:
@@ -165,27 +163,20 @@ def has_tests(file: str, session: Session) -> bool:
 def find_session(given: Input, warnings: list[str], has_pytest: bool) -> Session | None:
     session = locate(given.path)
     files = session.python_files = [file for file in given.files if session.reaches(file)]
-    above = [
-        each for each in folder_and_parents(session.folder) if is_within(each, session.rootdir)
-    ]
+    parents = folder_and_parents(session.folder)
+    above = [each for each in parents if is_within(each, session.rootdir)]
     conftests = {file for file in files if os.path.basename(file) == "conftest.py"}
     outer = set(filter(os.path.isfile, (os.path.join(each, "conftest.py") for each in above)))
-    session.conftests = sorted(
-        conftests
-        | {file for file in outer if file in given.files or not is_within(file, given.path)}
-    )
+    outer = {file for file in outer if file in given.files or not is_within(file, given.path)}
+    session.conftests = sorted(conftests | outer)
     named = [file for file in files if session.is_test_file(file)]
     session.scripts = list(filter(is_script, named))
     with_tests = [file for file in named if has_tests(file, session)]
-    session.test_files = [
-        file for file in named if file in with_tests or file not in session.scripts
-    ]
+    only_scripts = set(session.scripts) - set(with_tests)
+    session.test_files = [file for file in named if file not in only_scripts]
     # If pytest is not installed, an executable test file with a #! line is taken to be a program.
     needs_pytest = any(
-        has_pytest
-        or USES_PYTEST.search(read_text(file))
-        or not os.access(file, os.X_OK)
-        or not read_text(file).startswith("#!")
+        has_pytest or USES_PYTEST.search(read_text(file)) or not is_program(file)
         for file in with_tests
     )
     has_own_settings = (

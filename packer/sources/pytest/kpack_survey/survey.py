@@ -4,19 +4,100 @@ from __future__ import annotations
 
 import os
 import platform
+import re
 import sys
 import zipfile
 
-from .answer import Answer, AnswerBuilder, Suite
 from .carrying import carry_packages, carry_pytest
-from .distributions import Distribution, DistributionSet, Environment
+from .distributions import (
+    Distribution,
+    DistributionSet,
+    Environment,
+    parse_requirement,
+    read_requirements,
+)
 from .embedding import EmbeddedPython
-from .imports import Import, Need, quick_scan_imports
-from .job import Job, RefusalError, files_below, is_within, read_job, walk_package
+from .imports import Import, Need, imports_of_command, quick_scan_imports
 from .modules import ModuleTracker, SearchPath, paths_of, resolve_parent
-from .reading import read_command, read_session
-from .requirements import parse_requirement, read_requirements
+from .protocol import (
+    Answer,
+    AnswerBuilder,
+    Command,
+    Job,
+    RefusalError,
+    Suite,
+    files_below,
+    is_within,
+    read_bytes,
+    read_job,
+    walk_package,
+)
 from .sessions import Session, find_session, package_base
+
+NOT_FOR_TESTS = ("/setup.py", "/conf.py", "/noxfile.py")
+
+
+def named_by_settings(session: Session) -> list[Import]:
+    categories = [line.split(":")[2:3] for line in session.lines("filterwarnings")]
+    names = [each.strip() for category in categories for each in category if "." in each]
+    imports = [Import(name.rpartition(".")[0], 1, Need.NOTHING) for name in ["pytest.", *names]]
+    return imports + imports_of_command(session.words("addopts"))
+
+
+def named_by_doctests(session: Session) -> list[Import]:
+    if not any("doctest" in word for word in session.words("addopts")):
+        return []
+    kinds = (".py", ".rst", ".txt", ".md")
+    files = (each for each in files_below(session.path) if each.endswith(kinds))
+    text = b"\n".join(read_bytes(file) for file in files if session.reaches(file))
+    names = set(re.findall(rb">>> +(?:import|from) +([A-Za-z_]\w*)", text))
+    return [Import(name.decode(), 1, Need.NOTHING) for name in sorted(names)]
+
+
+def read_session(session: Session, modules: ModuleTracker) -> None:
+    files = session.conftests + session.test_files
+    bases = [*session.paths("pythonpath"), *map(package_base, files)]
+    search = SearchPath(list(dict.fromkeys(bases)), [session.rootdir, os.getcwd()])
+    # Pack each file's whole top-level package, so that the file keeps its dotted module name.
+    for file in filter(None, [session.settings_file, *files]):
+        base = package_base(file) if file.endswith(".py") else os.path.dirname(file)
+        modules.add_local(os.path.join(base, os.path.relpath(file, base).split("/")[0]), search)
+    need = Need.WARNING if session.may_skip_imports else Need.ERROR
+    for file in files:
+        modules.add_file(file, need, search)
+    for found in named_by_settings(session) + named_by_doctests(session):
+        modules.add_import(found, session.path, search)
+    # A test may run any other file as a script.
+    for file in session.python_files:
+        if not file.endswith(NOT_FOR_TESTS):
+            modules.add_file(file, Need.NOTHING, search)
+
+
+def is_python(path: str) -> bool:
+    with open(path, "rb") as file:
+        line = file.readline(256)
+    return path.endswith(".py") or (line.startswith(b"#!") and b"python" in line)
+
+
+def read_command(command: Command, modules: ModuleTracker) -> None:
+    search = SearchPath([*command.search, command.folder], [])
+    for found in imports_of_command(command.words):
+        found.need = Need.WARNING
+        modules.add_import(found, command.words[0], search)
+    words = [word.partition("::")[0] for word in command.words if word]
+    paths = [os.path.normpath(os.path.join(command.folder, word)) for word in words]
+    files = [path for path in paths if os.path.isfile(path) and is_python(path)]
+    # A console script comes with its distribution.
+    own = [file for file in files if not is_within(file, os.path.dirname(sys.executable))]
+    if any(os.path.basename(word) in ("pytest", "unittest") for word in command.words):
+        named = [*filter(os.path.isdir, paths), *map(os.path.dirname, own)]
+        for folder in named or [command.folder]:
+            own += (each for each in files_below(folder) if re.search(r"test[^/]*\.py$", each))
+    for file in files + own:
+        folders = [os.path.dirname(file), package_base(file)] if file in own else []
+        need = Need.ERROR if command.is_suite else Need.WARNING
+        modules.add_file(file, need, SearchPath(folders + search.first, []))
+
 
 # Modules that need a GPU. When they are left to the target, no packed library shows that need.
 GPU_MODULES = {
@@ -121,17 +202,15 @@ class Survey:
         paths_seen: set[str] = set()
         names_seen: set[str] = set()
         while True:
-            paths = {
-                path: name for name, spec in modules.installed.items() for path in paths_of(spec)
-            }
+            installed = modules.installed.items()
+            paths = {path: name for name, spec in installed for path in paths_of(spec)}
             paths.update((path, os.path.basename(path).partition(".")[0]) for path in modules.local)
             names: set[str] = set()
             for path in sorted(paths.keys() - paths_seen):
                 names |= self._choose_owners(paths[path], resolve_parent(path))
-            for plugin in (
-                self._environment.pytest_plugins() if "pytest" in self._choice.chosen else []
-            ):
-                self._choice.add(plugin)
+            if "pytest" in self._choice.chosen:
+                for plugin in self._environment.pytest_plugins():
+                    self._choice.add(plugin)
             for each in self._choice.chosen.values():
                 names |= each.unlisted_modules
             if names <= names_seen:
@@ -152,17 +231,15 @@ class Survey:
             self._choice.add(owner)
         if any(owner.recorded for owner in owners) or not self._modules.is_in_site(path):
             return set()
-        files = (
-            file for file in files_below(path) if file.endswith(".py") and "/tests/" not in file
-        )
+        sources = (file for file in files_below(path) if file.endswith(".py"))
+        files = (file for file in sources if "/tests/" not in file)
         return {name for file in files for name in quick_scan_imports(file)}
 
     def _embed(self) -> None:
         self._choose_distributions()
         left = set(self._job.host_modules)
-        chosen = [
-            each for _, each in sorted(self._choice.chosen.items()) if not each.modules & left
-        ]
+        by_name = sorted(self._choice.chosen.items())
+        chosen = [each for _, each in by_name if not each.modules & left]
         for each in chosen:
             self._keep_with_tests(each)
         self._place_local()
@@ -174,9 +251,10 @@ class Survey:
         for name, spec in sorted(self._modules.installed.items()):
             if name not in listed or not all(map(self._modules.is_in_site, paths_of(spec))):
                 embedding.add_module(name, spec)
-        embedding.finish(
-            {file for each in self._sessions for file in each.test_files + each.conftests}
-        )
+        embedding.finish(self._files_of_pytest())
+
+    def _files_of_pytest(self) -> set[str]:
+        return {file for each in self._sessions for file in each.test_files + each.conftests}
 
     def _keep_with_tests(self, distribution: Distribution) -> None:
         """Packs all of `distribution` beside the tests, if the tests lie inside its packages."""
@@ -192,21 +270,13 @@ class Survey:
         for path in (each for each in answer.local if not self._modules.is_in_site(each)):
             answer.passed_over += walk_package(path)[1]
         # A package must keep its name, so the root must be above the package's folder.
-        bases = [
-            package_base(file)
-            for each in self._sessions
-            for file in each.test_files + each.conftests
-        ]
-        named = [path for path in self._modules.used_fallbacks if path]
-        answer.root = os.path.commonpath(
-            [self._job.root, *map(os.path.dirname, answer.local), *bases, *named]
-        )
-        for folder in sorted(
-            self._modules.used_fallbacks & {os.getcwd(), *(each.rootdir for each in self._sessions)}
-        ):
-            self.builder.set(
-                "for-pytest", self.builder.path_from_prefix(self.builder.local_entry(folder))
-            )
+        bases = map(package_base, self._files_of_pytest())
+        fallbacks = self._modules.used_fallbacks - {""}
+        parents = map(os.path.dirname, answer.local)
+        answer.root = os.path.commonpath([self._job.root, *parents, *bases, *fallbacks])
+        for folder in sorted(fallbacks & {os.getcwd(), *(each.rootdir for each in self._sessions)}):
+            entry = self.builder.local_entry(folder)
+            self.builder.set("for-pytest", self.builder.path_from_prefix(entry))
 
     def _suite_for(self, session: Session) -> Suite:
         """Returns the suite that runs `session`.
@@ -238,9 +308,9 @@ class Survey:
         outside = self._modules.from_outside
         carried = {name for each in self._choice.chosen.values() for name in each.modules}
         needed = {name for name, need in outside.items() if need == Need.ERROR} - carried
-        left = set(self._job.host_modules) | (
-            set() if self._job.embed else needed - {"pytest", "_pytest"}
-        )
+        left = set(self._job.host_modules)
+        if not self._job.embed:
+            left |= needed - {"pytest", "_pytest"}
         answer.host_modules = sorted(left)
         if self._job.embed and left:
             self.builder.set("host-module", *answer.host_modules)
@@ -249,9 +319,7 @@ class Survey:
 
 def main(archive: str, folder: str) -> None:
     with zipfile.ZipFile(archive) as files:
-        names = [
-            name for name in files.namelist() if name.startswith("target/") and name.endswith(".py")
-        ]
+        names = [name for name in files.namelist() if re.fullmatch(r"target/.*\.py", name)]
         launcher_sources = {os.path.basename(name): files.read(name) for name in sorted(names)}
     builder = AnswerBuilder()
     try:
@@ -261,7 +329,6 @@ def main(archive: str, folder: str) -> None:
     except RefusalError as error:
         builder.answer = Answer(problem=str(error), remedy=error.remedy)
     except OSError as error:
-        builder.answer = Answer(
-            problem=str(error), remedy="make it readable, or mend the environment"
-        )
+        remedy = "make it readable, or mend the environment"
+        builder.answer = Answer(problem=str(error), remedy=remedy)
     builder.write(folder)
