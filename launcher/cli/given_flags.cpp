@@ -1,5 +1,3 @@
-#include "cli/given_flags.hpp"
-
 #include <CLI/CLI.hpp>
 #include <array>
 #include <utility>
@@ -7,6 +5,7 @@
 #include "base/error.hpp"
 #include "base/format.hpp"
 #include "base/user_input.hpp"
+#include "cli/launcher_arguments.hpp"
 #include "frameworks/framework.hpp"
 
 namespace kpack {

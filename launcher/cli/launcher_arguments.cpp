@@ -7,9 +7,7 @@
 #include "base/error.hpp"
 #include "base/format.hpp"
 #include "base/user_input.hpp"
-#include "cli/shard_option.hpp"
 #include "gpu/needs.hpp"
-#include "prepare/option_values.hpp"
 
 namespace kpack {
 namespace {
@@ -141,10 +139,8 @@ void read_workers(const GivenFlags& given, LauncherOptions& options) {
     options.workers_are_auto = text == "auto" || text == "logical";
     const bool is_one = options.workers_are_auto || (flag == "-n" && text == "0");
     const auto number = is_one ? 1 : number_in(*text, 1, most_workers);
-    if (!number) {
-      throw bad_value(flag, *text,
-                      sformat("give auto, or a whole number from 1 to {}", most_workers));
-    }
+    const std::string hint = sformat("give auto, or a whole number from 1 to {}", most_workers);
+    if (!number) throw bad_value(flag, *text, hint);
     options.policy.workers = *number;
   }
 }

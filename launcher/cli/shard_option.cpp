@@ -1,10 +1,9 @@
-#include "cli/shard_option.hpp"
-
 #include <array>
 
 #include "base/error.hpp"
 #include "base/format.hpp"
-#include "prepare/option_values.hpp"
+#include "cli/launcher_arguments.hpp"
+#include "prepare/launcher_options.hpp"
 
 namespace kpack {
 namespace {
@@ -52,19 +51,16 @@ Shard place_in_array(const Environment& environment) {
 }
 
 // Each job of an array may have several tasks.
-std::optional<Shard> place_in_slurm(const Environment& environment) {
-  const bool is_array = environment.get("SLURM_ARRAY_TASK_ID").has_value();
-  const bool is_step = environment.get(slurm_step.count).has_value();
-  if (!is_array && !is_step) return std::nullopt;
-  const Shard job = is_array ? place_in_array(environment) : Shard{};
-  const Shard task = is_step ? place_in(slurm_step, environment) : Shard{};
-  return Shard{(job.index - 1) * task.count + task.index, job.count * task.count};
+Shard place_in_slurm(const Environment& environment) {
+  const Shard job = environment.get("SLURM_ARRAY_TASK_ID") ? place_in_array(environment) : Shard{};
+  const Shard task =
+      environment.get(slurm_step.count) ? place_in(slurm_step, environment) : Shard{};
+  return {(job.index - 1) * task.count + task.index, job.count * task.count};
 }
 
 // A CI job may run as a single Slurm task. The CI service's variables then give the shard.
 std::optional<Shard> find_place(const Environment& environment, std::optional<std::size_t> count) {
-  std::optional<Shard> place = place_in_slurm(environment);
-  if (place && place->count > 1) return place;
+  if (const Shard place = place_in_slurm(environment); place.count > 1) return place;
   if (environment.get("JOB_COMPLETION_INDEX")) {
     if (!count) {
       throw usage_error("Kubernetes does not tell a pod how many its job has",
@@ -75,10 +71,11 @@ std::optional<Shard> find_place(const Environment& environment, std::optional<st
   for (const ShardVariables& service : services) {
     if (environment.get(service.index)) return place_in(service, environment);
   }
-  for (const char* sign_of_single_job : {"SLURM_JOB_ID", "GITLAB_CI", "BUILDKITE"}) {
-    if (environment.get(sign_of_single_job)) place = Shard{};
+  for (const char* sign_of_single_job :
+       {"SLURM_JOB_ID", "SLURM_ARRAY_TASK_ID", slurm_step.count, "GITLAB_CI", "BUILDKITE"}) {
+    if (environment.get(sign_of_single_job)) return Shard{};
   }
-  return place;
+  return std::nullopt;
 }
 
 Shard auto_shard(const Environment& environment, std::optional<std::size_t> count) {

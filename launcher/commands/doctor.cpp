@@ -1,10 +1,12 @@
-#include "commands/doctor.hpp"
+#include <algorithm>
+#include <iterator>
 
 #include "base/error.hpp"
 #include "base/exit_codes.hpp"
 #include "base/files.hpp"
 #include "base/format.hpp"
-#include "host/library_choice.hpp"
+#include "commands/commands.hpp"
+#include "host/requirements.hpp"
 #include "prepare/target.hpp"
 #include "prepare/unpacked.hpp"
 #include "report/doctor.hpp"
@@ -58,18 +60,13 @@ int run_doctor(const Bundle& bundle, const LauncherOptions& options) {
   target.find_devices(target.every_platform());
   const HostChecker checker = target.checker();
   for (const Suite& suite : manifest.suites) {
-    const HostCheck& check =
-        diagnosis.suites.emplace_back(Diagnosis::SuiteCheck{suite.id, checker.check(suite)}).check;
-    diagnosis.platforms.insert(diagnosis.platforms.end(), check.platforms.begin(),
-                               check.platforms.end());
+    const HostCheck check = checker.check(suite);
+    diagnosis.suites.push_back({suite.id, check});
+    std::ranges::copy(check.platforms, std::back_inserter(diagnosis.platforms));
   }
   if (const auto shortage = checker.shortage()) diagnosis.obstacles.push_back(*shortage);
   for (auto& doubt : checker.doubts_of_kernels()) diagnosis.doubts.push_back(std::move(doubt));
-  if (options.doctor_as_json) {
-    print_diagnosis_as_json(diagnosis);
-  } else {
-    print_diagnosis(diagnosis);
-  }
+  options.doctor_as_json ? print_diagnosis_as_json(diagnosis) : print_diagnosis(diagnosis);
   return diagnosis.can_run() ? exit_code::success : exit_code::cannot_run;
 }
 

@@ -1,5 +1,3 @@
-#include "commands/exec_program.hpp"
-
 #include <algorithm>
 #include <set>
 
@@ -10,6 +8,7 @@
 #include "base/path.hpp"
 #include "base/user_input.hpp"
 #include "bundle/layout.hpp"
+#include "commands/commands.hpp"
 #include "prepare/target.hpp"
 #include "prepare/unpacked.hpp"
 #include "process/spawn.hpp"
@@ -63,7 +62,7 @@ int exec_program(const Bundle& bundle, const LauncherOptions& options) {
   if (options.output_folder) make_folders(*options.output_folder);
   const Unpacked unpacked(bundle, Target(bundle, options).host(), options);
   Command command{options.wrapper, unpacked.site.environment,
-                  unpacked.workspace->path_of(layout::root), unpacked.relocation.namespaces()};
+                  unpacked.workspace->path_of(layout::root), unpacked.namespaces()};
   if (program != words.end()) {
     *program = unpacked.workspace->path_of(entry_of(*program)->second);
     if (!program->ends_with(layout::interpreter)) command.folder = parent_of(*program);

@@ -1,6 +1,7 @@
-#include "commands/run_bundle.hpp"
-
+// Runs or lists a bundle's tests, and hands the events of a run to the reports.
 #include <algorithm>
+#include <functional>
+#include <utility>
 
 #include "base/error.hpp"
 #include "base/exit_codes.hpp"
@@ -8,8 +9,12 @@
 #include "base/format.hpp"
 #include "bundle/layout.hpp"
 #include "cache/history.hpp"
+#include "commands/commands.hpp"
 #include "commands/run_plan.hpp"
 #include "prepare/unpacked.hpp"
+#include "report/html.hpp"
+#include "report/json.hpp"
+#include "report/junit.hpp"
 #include "report/listing.hpp"
 #include "report/terminal.hpp"
 #include "run/runner.hpp"
@@ -30,9 +35,10 @@ SelectionOptions read_selection(const LauncherOptions& options) {
   return selection;
 }
 
-bool has_failed(const History& history, const std::string& suite, const std::string& name) {
+// Returns what is remembered of a case, or null.
+const auto* last_result(const History& history, const std::string& suite, const std::string& name) {
   const auto cases = history.find(suite);
-  return cases != history.end() && cases->second.contains(name) && cases->second.at(name).failed;
+  return cases != history.end() && cases->second.contains(name) ? &cases->second.at(name) : nullptr;
 }
 
 // Adds the results in `record` to `history`, which --last-failed and the scheduler use.
@@ -49,8 +55,9 @@ void remember(const Record& record, History& history) {
       auto& entry = now[id][result.name];  // There is a result for each device of --each-gpu.
       entry.seconds = result.seconds;
       // A skip does not show that a failure has been mended.
-      entry.failed |= result.outcome == Outcome::skipped ? has_failed(earlier, id, result.name)
-                                                         : is_failure(result.outcome);
+      const auto* last = last_result(earlier, id, result.name);
+      const bool had_failed = last != nullptr && last->failed;
+      entry.failed |= result.outcome == Outcome::skipped ? had_failed : is_failure(result.outcome);
     }
   }
   for (auto& [id, cases] : now) {
@@ -77,9 +84,8 @@ class PreparedRun {
   }
 
   int list() {
-    ListReporter reporter(options_.action == LauncherOptions::Action::list
-                              ? ListReporter::Form::ids
-                              : ListReporter::Form::gtest);
+    const bool by_id = options_.action == LauncherOptions::Action::list;
+    ListReporter reporter(by_id ? ListReporter::Form::ids : ListReporter::Form::gtest);
     const int code = run_all(std::ref(reporter)).exit_code();
     return code == exit_code::nothing_ran && reporter.listed_any() ? exit_code::success : code;
   }
@@ -92,7 +98,7 @@ class PreparedRun {
     } catch (const Error& error) {
       print_warning(sformat("{}; --last-failed will not know of this run", error.what()));
     }
-    reports.check();
+    if (reports.failure()) std::rethrow_exception(reports.failure());
     return code;
   }
 
@@ -100,8 +106,7 @@ class PreparedRun {
   // If no failure is remembered, every test runs.
   void narrow_to_last_failed() {
     for (const auto& [suite, cases] : history_) {
-      if (std::ranges::find(manifest_.suites, suite, &Suite::id) == manifest_.suites.end())
-        continue;
+      if (std::ranges::count(manifest_.suites, suite, &Suite::id) == 0) continue;
       for (const auto& [name, result] : cases) {
         if (result.failed) selection_.last_failed.push_back(test_id(suite, name));
       }
@@ -117,10 +122,7 @@ class PreparedRun {
     if (Environment::inherited().get("KPACK_UNPACK_ALL").value_or("0") != "0" || options_.keep ||
         !options_.policy.arguments.empty() || !options_.wrapper.empty())
       return {};
-    Strings architectures;
-    for (const Device& device : gpus_.devices)
-      architectures.push_back(device.abilities.architecture);
-    return architectures;
+    return gpus_.architectures_of(gpus_.all());
   }
 
   // Refuses an unfit host before unpacking. With --last-failed that must wait, because the history
@@ -131,16 +133,10 @@ class PreparedRun {
     return plan;
   }
 
-  [[nodiscard]] std::optional<double> estimate(std::size_t suite, const std::string& name) const {
-    const auto cases = history_.find(plan_.outlines()[suite].id);
-    if (cases == history_.end()) return std::nullopt;
-    const auto past = cases->second.find(name);
-    return past != cases->second.end() ? std::optional(past->second.seconds) : std::nullopt;
-  }
-
-  [[nodiscard]] Command command_for(const Suite& suite, bool only_to_list) const {
+  [[nodiscard]] Command command_for(std::size_t place, bool only_to_list) const {
+    const Suite& suite = plan_.suite_at(place);
     Command command = test_command(suite, unpacked_.site, options_.wrapper, only_to_list);
-    command.namespaces = unpacked_.relocation.namespaces();
+    command.namespaces = unpacked_.namespaces();
     if (const CommandLineHooks* hooks = framework_named(suite.framework).hooks) {
       hooks->forward(
           {selection_.ids, selection_.keywords, selection_.labels, options_.console.verbosity,
@@ -151,17 +147,18 @@ class PreparedRun {
   }
 
   [[nodiscard]] RunFinished run_all(const EventSink& sink, const Approve& approve = {}) const {
-    const RunSetting setting{
-        [this](std::size_t suite, bool only_to_list) {
-          return command_for(plan_.suite_at(suite), only_to_list);
-        },
-        unpacked_.workspace->scratch_folder(),
-        !options_.wrapper.empty(),
-        &unpacked_.relocation.back(),
-        options_.limits,
-        [this](std::size_t suite, const std::string& name) { return estimate(suite, name); },
-        approve,
-        plan_.confines_devices() ? &gpus_ : nullptr};
+    const auto estimate = [this](std::size_t suite, const std::string& name) {
+      const auto* last = last_result(history_, plan_.outlines()[suite].id, name);
+      return last != nullptr ? std::optional(last->seconds) : std::nullopt;
+    };
+    const RunSetting setting{std::bind_front(&PreparedRun::command_for, this),
+                             unpacked_.workspace->scratch_folder(),
+                             !options_.wrapper.empty(),
+                             &unpacked_.paths_back,
+                             options_.limits,
+                             estimate,
+                             approve,
+                             plan_.confines_devices() ? &gpus_ : nullptr};
     return run_suites(plan_.outlines(), setting, Selection(selection_), plan_.policy(), sink);
   }
 
@@ -175,25 +172,70 @@ class PreparedRun {
   History history_;
 };
 
-// Bazel takes this file as the sign that a program knows of sharding.
-void acknowledge_sharding() {
-  if (const auto path = Environment::inherited().get("GTEST_SHARD_STATUS_FILE")) {
-    Fd::open(*path, O_WRONLY | O_CREAT, 0666);
-  }
-}
-
 }  // namespace
 
 int run_tests(const Bundle& bundle, const LauncherOptions& options, Reports& reports) {
   Target target(bundle, options);
-  reports.set_host(target.host());
-  acknowledge_sharding();
+  reports.set_host(target.host(), options.host_name);
+  // Bazel takes this file as the sign that a program knows of sharding.
+  if (const auto path = Environment::inherited().get("GTEST_SHARD_STATUS_FILE"))
+    Fd::open(*path, O_WRONLY | O_CREAT, 0666);
   return PreparedRun(bundle, target, options).run(reports);
 }
 
 int list_tests(const Bundle& bundle, const LauncherOptions& options) {
   Target target(bundle, options);
   return PreparedRun(bundle, target, options).list();
+}
+
+Reports::Reports(const LauncherOptions& options, const Bundle& bundle)
+    : record_({options.command, options.arguments, options.repeat_flags, bundle.id(),
+               bundle.manifest().kpack_version, bundle.manifest().name, bundle.manifest().version,
+               Host{}, options.selection.shard, options.policy.shuffle_seed,
+               options.selection.digest()}),
+      console_(options.console) {
+  refuse_shared_files({{"--junit", options.junit_path.value_or("")},
+                       {"--json", options.json_path.value_or("")},
+                       {"--html", options.html_path.value_or("")},
+                       {"--output-dir", options.output_folder.value_or("")}});
+  if (options.junit_path) junit_.emplace(*options.junit_path, "--junit");
+  if (options.json_path) json_.emplace(*options.json_path, "--json");
+  if (options.html_path) html_.emplace(*options.html_path, "--html");
+  if (options.output_folder) logs_.emplace(*options.output_folder, record_.logs);
+}
+
+void Reports::announce(GpuUse gpu) {
+  record_.gpu = std::move(gpu);
+  console_.announce(record_.gpu);
+  for (const auto& text : record_.gpu.warnings) (*this)(Warning{text});
+}
+
+void Reports::operator()(Event event) {
+  try {
+    if (const auto* output = std::get_if<OutputCame>(&event); output != nullptr && logs_)
+      logs_->write(*output);
+  } catch (const Error& error) {
+    (*this)(Warning{sformat("{}; no more logs are kept", error.what())});
+  }
+  console_(event);
+  const bool is_last = std::holds_alternative<RunFinished>(event);
+  record_.add(std::move(event));
+  if (is_last) finish();
+}
+
+// The files come first, since a console can be slow. If one fails, the rest are still written.
+void Reports::finish() {
+  for (const auto& [file, write] :
+       {std::pair{&junit_, &write_junit}, {&json_, &write_json}, {&html_, &write_html}}) {
+    if (!*file) continue;
+    try {
+      write(record_, **file);
+      (*file)->commit();
+    } catch (const Error&) {
+      failure_ = std::current_exception();
+    }
+  }
+  console_.finish(record_);
 }
 
 }  // namespace kpack

@@ -5,7 +5,6 @@
 
 #include "base/error.hpp"
 #include "base/format.hpp"
-#include "gpu/architecture.hpp"
 #include "report/gpu_text.hpp"
 #include "run/constraints.hpp"
 
@@ -20,8 +19,14 @@ SuiteOutline outline_of(const Suite& suite) {
           .own_setup = &suite.setup};
 }
 
-// Returns the suites that may be started, to run or to list, as far as their ids tell.
-std::vector<const Suite*> suites_for(const Manifest& manifest, const SelectionOptions& wanted) {
+// Returns the platforms of the suites that may be started, as far as their ids tell. An option that
+// concerns devices of any kind calls for every platform.
+Strings platforms_to_find(const Manifest& manifest, const Target& target, const GpuOptions& options,
+                          const SelectionOptions& wanted) {
+  const bool skips_by_architecture = std::ranges::any_of(
+      wanted.skips, [](const SkipEntry& entry) { return !entry.architectures.empty(); });
+  if (options.required > 0 || !options.chosen.empty() || skips_by_architecture)
+    return target.every_platform();
   Selection selection(wanted);
   std::vector<SuiteOutline> outlines;
   std::vector<bool> may_run;
@@ -33,30 +38,12 @@ std::vector<const Suite*> suites_for(const Manifest& manifest, const SelectionOp
   Constraints(outlines, 1).add_prerequisites(may_run, [](std::size_t /*suite*/) { return true; });
   // If an id names no suite, every suite is listed, to find what the user meant.
   const bool has_stray_id = selection.has_stray_id(outlines);
-  std::vector<const Suite*> suites;
-  for (std::size_t place = 0; place < may_run.size(); ++place) {
-    if (may_run[place] || has_stray_id) suites.push_back(&manifest.suites[place]);
-  }
-  return suites;
-}
-
-Strings platforms_to_find(const std::vector<const Suite*>& suites, const Target& target,
-                          const GpuOptions& options, const SelectionOptions& wanted) {
-  const bool skips_by_architecture = std::ranges::any_of(
-      wanted.skips, [](const SkipEntry& entry) { return !entry.architectures.empty(); });
-  if (options.required > 0 || !options.chosen.empty() || skips_by_architecture)
-    return target.every_platform();
   Strings platforms;
-  for (const Suite* suite : suites)
-    platforms.insert(platforms.end(), suite->gpu.platforms.begin(), suite->gpu.platforms.end());
+  for (std::size_t place = 0; place < may_run.size(); ++place) {
+    const Strings& own = manifest.suites[place].gpu.platforms;
+    if (may_run[place] || has_stray_id) platforms.insert(platforms.end(), own.begin(), own.end());
+  }
   return platforms;
-}
-
-Strings architectures_of(const DeviceList& places, const Gpus& gpus) {
-  Strings names;
-  for (const std::size_t place : places)
-    names.push_back(gpus.devices[place].abilities.architecture);
-  return names;
 }
 
 Error no_gpu_error(const Strings& suites, const Diagnostic& cause, bool is_demanded) {
@@ -73,10 +60,8 @@ Error no_gpu_error(const Strings& suites, const Diagnostic& cause, bool is_deman
 RunPlan::RunPlan(const Manifest& manifest, Target& target, const LauncherOptions& options,
                  const SelectionOptions& selection)
     : target_(target), options_(options), policy_(options.policy) {
-  if (!policy_.list_only) {
-    target.find_devices(
-        platforms_to_find(suites_for(manifest, selection), target, options.gpu, selection));
-  }
+  if (!policy_.list_only)
+    target.find_devices(platforms_to_find(manifest, target, options.gpu, selection));
   const HostChecker checker = target.checker();
   for (const Suite& suite : manifest.suites)
     add(suite, policy_.list_only ? HostCheck{suite.gpu.platforms} : checker.check(suite));
@@ -88,7 +73,7 @@ RunPlan::RunPlan(const Manifest& manifest, Target& target, const LauncherOptions
     PlannedSuite& planned = suites_[place];
     const Selection::Share share = wanted.share_of(outline);
     planned.may_run = share != Selection::Share::none && !wanted.reason_to_skip(outline);
-    planned.will_run = planned.may_run && share == Selection::Share::all;
+    if (planned.may_run && share == Selection::Share::all) wanted_whole_.push_back(place);
     takes_forwarded_flags |= planned.may_run && outline.selects_own_cases();
   }
   if (!policy_.forwarded_flags.empty() && !takes_forwarded_flags) {
@@ -103,13 +88,10 @@ void RunPlan::add(const Suite& suite, const HostCheck& check) {
   const Gpus& gpus = target_.gpus();
   SuiteOutline outline = outline_of(suite);
   outline.claim = {check.usable, check.amount};
-  outline.architectures = architectures_of(
-      confines_devices() && !check.usable.empty() ? check.usable : check.visible, gpus);
+  const DeviceList& own =
+      confines_devices() && !check.usable.empty() ? check.usable : check.visible;
+  outline.architectures = gpus.architectures_of(own.empty() ? gpus.all() : own);
   if (!check.platforms.empty()) outline.labels.emplace_back("gpu");
-  if (check.visible.empty()) {
-    for (const Device& device : gpus.devices)
-      outline.architectures.push_back(device.abilities.architecture);
-  }
   if (outline.reason_to_skip.empty() && (!check.no_gpu || options_.gpu.allow_none))
     outline.reason_to_skip = check.reason_to_skip;
   if (!options_.gpu.each || check.usable.empty() || !outline.reason_to_skip.empty()) {
@@ -119,7 +101,7 @@ void RunPlan::add(const Suite& suite, const HostCheck& check) {
   }
   const auto add_copy = [&](const DeviceList& places, const std::string& reason_to_skip) {
     outline.claim.devices = places;
-    outline.architectures = architectures_of(places, gpus);
+    outline.architectures = gpus.architectures_of(places);
     outline.copy = gpus.labels_of(places);
     outline.reason_to_skip = reason_to_skip;
     outlines_.push_back(outline);
@@ -142,12 +124,11 @@ void RunPlan::share_out_devices() {
   for (std::size_t place = 0; place < suites_.size(); ++place) {
     Claim& claim = outlines_[place].claim;
     const auto is_exclusive = [&](std::size_t device) { return devices[device].exclusive; };
-    if (std::any_of(claim.devices.begin(), claim.devices.end(), is_exclusive))
-      claim.amount = std::ceil(claim.amount);
+    if (std::ranges::any_of(claim.devices, is_exclusive)) claim.amount = std::ceil(claim.amount);
     if (!suites_[place].may_run) continue;
     all_need_devices &= !claim.devices.empty();
-    most_at_once =
-        std::max(most_at_once, Claim{suites_[place].check.usable, claim.amount}.most_at_once());
+    const Claim on_any_device{suites_[place].check.usable, claim.amount};
+    most_at_once = std::max(most_at_once, on_any_device.most_at_once());
   }
   if (options_.workers_are_auto && most_at_once > 0) {
     policy_.workers = all_need_devices ? most_at_once : std::max(most_at_once, policy_.workers);
@@ -196,14 +177,6 @@ GpuUse RunPlan::check_host(const std::vector<std::size_t>& selected) const {
         "--each-gpu has no effect, as no selected suite is known to need a GPU; add --require-gpu");
   }
   return use;
-}
-
-void RunPlan::check_host_early() const {
-  std::vector<std::size_t> certain;
-  for (std::size_t place = 0; place < suites_.size(); ++place) {
-    if (suites_[place].will_run) certain.push_back(place);
-  }
-  static_cast<void>(check_host(certain));
 }
 
 }  // namespace kpack

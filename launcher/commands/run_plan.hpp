@@ -30,14 +30,13 @@ class RunPlan {
   // Throws if this host cannot run one of the `selected` outlines. Returns the GPUs that they use.
   [[nodiscard]] GpuUse check_host(const std::vector<std::size_t>& selected) const;
   // The same check before unpacking, for the suites that are known to be selected without a list.
-  void check_host_early() const;
+  void check_host_early() const { static_cast<void>(check_host(wanted_whole_)); }
 
  private:
   struct PlannedSuite {
     const Suite* suite = nullptr;
     HostCheck check;
     bool may_run = false;
-    bool will_run = false;
   };
 
   void add(const Suite& suite, const HostCheck& check);
@@ -48,6 +47,7 @@ class RunPlan {
   RunPolicy policy_;
   std::vector<SuiteOutline> outlines_;
   std::vector<PlannedSuite> suites_;
+  std::vector<std::size_t> wanted_whole_;  // Indexes of the suites that are certain to run.
 };
 
 }  // namespace kpack

@@ -1,5 +1,3 @@
-#include "commands/serve.hpp"
-
 #include <poll.h>
 #include <unistd.h>
 
@@ -11,6 +9,7 @@
 #include "base/path.hpp"
 #include "base/wire.hpp"
 #include "bundle/verify.hpp"
+#include "commands/commands.hpp"
 #include "run/executor.hpp"
 
 namespace kpack {

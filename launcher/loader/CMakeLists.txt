@@ -15,7 +15,7 @@ endif()
 add_library(kpack_loader_support OBJECT plan.cpp string_functions.cpp)
 target_link_libraries(kpack_loader_support PUBLIC kpack_freestanding)
 
-add_executable(kpack_shim shim.cpp map_loader.cpp)
+add_executable(kpack_shim shim.cpp)
 target_link_options(kpack_shim PRIVATE -static-pie)
 
 add_library(kpack_audit MODULE audit.cpp)

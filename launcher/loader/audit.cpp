@@ -15,7 +15,7 @@
 #include <array>
 
 #include "elf/ld_cache.hpp"
-#include "loader/handoff.hpp"
+#include "loader/plan.hpp"
 #include "loader/system_calls.hpp"
 #include "loader/text_buffer.hpp"
 

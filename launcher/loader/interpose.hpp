@@ -55,3 +55,10 @@ class NextFunction {
 #define KPACK_EXPORT(result, name, parameters)                                   \
   [[gnu::visibility("default")]] result interposed_##name parameters asm(#name); \
   result interposed_##name parameters
+
+// Exports `name`, whose body is `call`. The body can reach the real function as `next`.
+#define KPACK_WRAP(result, name, version, parameters, call) \
+  KPACK_EXPORT(result, name, parameters) {                  \
+    static constinit NextFunction next(#name, version);     \
+    return call;                                            \
+  }

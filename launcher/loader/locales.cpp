@@ -4,7 +4,6 @@
 // set. If those variables stayed set, they would break any program of the host's that a test
 // starts. So this library wraps the calls that read them, and sets them only while such a call
 // runs.
-#include <dlfcn.h>
 #include <iconv.h>
 #include <linux/limits.h>
 #include <unistd.h>
@@ -15,6 +14,7 @@
 #include <clocale>
 #include <cstdlib>
 
+#include "loader/interpose.hpp"
 #include "loader/plan.hpp"
 #include "loader/system_calls.hpp"
 #include "loader/text_buffer.hpp"
@@ -85,15 +85,9 @@ class FolderVariable {
   std::size_t capacity_ = 0;
 };
 
-template <typename Function>
-Function* next_definition(std::atomic<void*>& known, const char* name) {
-  if (known == nullptr) known = dlsym(RTLD_NEXT, name);
-  return reinterpret_cast<Function*>(known.load());
-}
-
-std::atomic<void*> next_iconv_open;
-std::atomic<void*> next_setlocale;
-std::atomic<void*> next_newlocale;
+constinit NextFunction next_iconv_open("iconv_open");
+constinit NextFunction next_setlocale("setlocale");
+constinit NextFunction next_newlocale("newlocale");
 
 constinit FolderVariable gconv_path;
 constinit FolderVariable locale_path;
@@ -104,7 +98,7 @@ std::atomic<bool> prepared;
 // named locale, so this function also opens a converter while the variable is set.
 void prepare() {
   if (prepared) return;
-  auto* open = next_definition<decltype(iconv_open)>(next_iconv_open, "iconv_open");
+  auto* open = reinterpret_cast<decltype(&iconv_open)>(next_iconv_open.find());
   const Lock lock;
   if (prepared) return;
   const Plan plan = Plan::read();
@@ -180,16 +174,16 @@ extern "C" {
 
 iconv_t iconv_open(const char* to, const char* from) {
   prepare();
-  return next_definition<decltype(iconv_open)>(next_iconv_open, "iconv_open")(to, from);
+  return reinterpret_cast<decltype(&iconv_open)>(next_iconv_open.find())(to, from);
 }
 
 char* setlocale(int category, const char* name) noexcept {
-  auto* next = next_definition<decltype(setlocale)>(next_setlocale, "setlocale");
+  auto* next = reinterpret_cast<decltype(&setlocale)>(next_setlocale.find());
   return load_locale(name, [&](const char* wanted) { return next(category, wanted); });
 }
 
 locale_t newlocale(int mask, const char* name, locale_t base) noexcept {
-  auto* next = next_definition<decltype(newlocale)>(next_newlocale, "newlocale");
+  auto* next = reinterpret_cast<decltype(&newlocale)>(next_newlocale.find());
   return load_locale(name, [&](const char* wanted) { return next(mask, wanted, base); });
 }
 

@@ -5,6 +5,7 @@
 
 #include <array>
 #include <atomic>
+#include <string_view>
 
 #include "base/path_in_text.hpp"
 #include "loader/plan.hpp"
@@ -21,8 +22,8 @@ struct PathMapping {
 };
 
 struct MappingTable {
-  std::span<PathMapping>
-      mappings;  // A folder comes before its parents, so the first match is the longest.
+  // A folder comes before its parents, so the first match is the longest.
+  std::span<PathMapping> mappings;
   // The cache and the output folder. They are never redirected, even if they lie under an old path.
   std::array<std::string_view, 2> exempt;
 };

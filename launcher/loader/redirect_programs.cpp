@@ -6,7 +6,7 @@
 #include <cstdarg>
 
 #include "loader/interpose.hpp"
-#include "loader/plan_format.hpp"
+#include "loader/plan.hpp"
 #include "loader/system_calls.hpp"
 
 namespace kpack::loader {
@@ -141,29 +141,21 @@ EXEC_VARIADIC(execl, next_execve, EnvironmentSource::inherited)
 EXEC_VARIADIC(execle, next_execve, EnvironmentSource::last_argument)
 EXEC_VARIADIC(execlp, next_execvpe, EnvironmentSource::inherited)
 
-#define SPAWN(name, version)                                                       \
-  KPACK_EXPORT(int, name,                                                          \
-               (void* child, const char* program, void* actions, void* attributes, \
-                StringList arguments, StringList variables)) {                     \
-    static constinit NextFunction next(#name, version);                            \
-    return spawn(next, child, program, actions, attributes, arguments, variables); \
-  }
+#define SPAWN(name, version)                                                     \
+  KPACK_WRAP(int, name, version,                                                 \
+             (void* child, const char* program, void* actions, void* attributes, \
+              StringList arguments, StringList variables),                       \
+             spawn(next, child, program, actions, attributes, arguments, variables))
 SPAWN(posix_spawn, "GLIBC_2.15")
 SPAWN(posix_spawnp, "GLIBC_2.15")
 SPAWN(pidfd_spawn, nullptr)
 SPAWN(pidfd_spawnp, nullptr)
 
-KPACK_EXPORT(int, system, (const char* command)) {
-  static constinit NextFunction next("system");
-  return next.call<int>(KPACK_MAPPED(map_text, command));
-}
-KPACK_EXPORT(void*, popen, (const char* command, const char* mode)) {
-  static constinit NextFunction next("popen");
-  return next.call<void*>(KPACK_MAPPED(map_text, command), mode);
-}
-KPACK_EXPORT(int, wordexp, (const char* words, void* result, int flags)) {
-  static constinit NextFunction next("wordexp");
-  return next.call<int>(KPACK_MAPPED(map_text, words), result, flags);
-}
+KPACK_WRAP(int, system, nullptr, (const char* command),
+           next.call<int>(KPACK_MAPPED(map_text, command)))
+KPACK_WRAP(void*, popen, nullptr, (const char* command, const char* mode),
+           next.call<void*>(KPACK_MAPPED(map_text, command), mode))
+KPACK_WRAP(int, wordexp, nullptr, (const char* words, void* result, int flags),
+           next.call<int>(KPACK_MAPPED(map_text, words), result, flags))
 
 }  // namespace kpack::loader

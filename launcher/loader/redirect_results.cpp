@@ -141,27 +141,23 @@ long with_mapped_address(const sockaddr_un* address, socklen_t size, const Use& 
 
 }  // namespace
 
-// Exports `name`, whose body is `call`. The body can reach the real function as `next`.
-#define WRAP(result, name, version, parameters, call)   \
-  KPACK_EXPORT(result, name, parameters) {              \
-    static constinit NextFunction next(#name, version); \
-    return call;                                        \
-  }
-#define TEMPORARY(name) \
-  WRAP(long, name, nullptr, (char* pattern, long b, long c), make_temporary(next, pattern, b, c))
-#define GLOB(name)                                                                               \
-  WRAP(int, name, "GLIBC_2.27", (const char* pattern, int flags, void* on_error, glob_t* found), \
-       find_matches(next, pattern, flags, on_error, found))
-#define WALK(name, version, is_nftw)                                                 \
-  WRAP(int, name, version, (const char* path, Visitor visitor, int most, int flags), \
-       walk_tree(next, path, {visitor, is_nftw}, most, flags))
-#define TREES(name)                                                            \
-  WRAP(void*, name, nullptr, (char* const* paths, int options, void* compare), \
-       open_trees(next, paths, options, compare))
-#define ADDRESS(name)                                                           \
-  WRAP(int, name, nullptr, (int socket, const sockaddr_un* to, socklen_t size), \
-       static_cast<int>(with_mapped_address(                                    \
-           to, size, [&](auto... address) { return next.call<int>(socket, address...); })))
+#define TEMPORARY(name)                                            \
+  KPACK_WRAP(long, name, nullptr, (char* pattern, long b, long c), \
+             make_temporary(next, pattern, b, c))
+#define GLOB(name)                                                            \
+  KPACK_WRAP(int, name, "GLIBC_2.27",                                         \
+             (const char* pattern, int flags, void* on_error, glob_t* found), \
+             find_matches(next, pattern, flags, on_error, found))
+#define WALK(name, version, is_nftw)                                                       \
+  KPACK_WRAP(int, name, version, (const char* path, Visitor visitor, int most, int flags), \
+             walk_tree(next, path, {visitor, is_nftw}, most, flags))
+#define TREES(name)                                                                  \
+  KPACK_WRAP(void*, name, nullptr, (char* const* paths, int options, void* compare), \
+             open_trees(next, paths, options, compare))
+#define ADDRESS(name)                                                                 \
+  KPACK_WRAP(int, name, nullptr, (int socket, const sockaddr_un* to, socklen_t size), \
+             static_cast<int>(with_mapped_address(                                    \
+                 to, size, [&](auto... address) { return next.call<int>(socket, address...); })))
 // Exports `name` without calling the real function of that name.
 #define REPLACE(result, name, parameters, call) \
   KPACK_EXPORT(result, name, parameters) {      \
@@ -190,7 +186,7 @@ WALK(ftw, nullptr, false) WALK(ftw64, nullptr, false)
 WALK(nftw, "GLIBC_2.3.3", true) WALK(nftw64, "GLIBC_2.3.3", true)
 TREES(fts_open) TREES(fts64_open)
 ADDRESS(bind) ADDRESS(connect)
-WRAP(long, sendto, nullptr, (int socket, const void* data, std::size_t length, int flags, const sockaddr_un* to, socklen_t size),
+KPACK_WRAP(long, sendto, nullptr, (int socket, const void* data, std::size_t length, int flags, const sockaddr_un* to, socklen_t size),
         with_mapped_address(to, size, [&](auto... address) { return next.call(socket, data, length, flags, address...); }))
 // clang-format on
 // NOLINTEND(bugprone-reserved-identifier)

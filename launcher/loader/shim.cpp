@@ -22,7 +22,7 @@
 //
 //  1. When the launcher unpacks a program, it points PT_INTERP at the shim and appends a "plan" to
 //     the file. The plan says which ld.so to use, and which file provides each library. See
-//     plan_format.hpp.
+//     plan.hpp.
 //  2. The kernel maps the program and the shim, and starts the shim.
 //  3. The shim reads the plan from /proc/self/exe, and maps that ld.so as the kernel would have.
 //  4. The shim copies the start-up stack, adds LD_AUDIT and a few other variables to the copy, and
@@ -37,19 +37,78 @@
 // The shim runs before any libc exists, so it makes system calls directly. Nothing relocates the
 // shim either, so it must have no pointer in its initialised data, and no constructor.
 #include <elf.h>
-
 #include <linux/limits.h>
+
 #include <array>
+#include <span>
 
 #include "base/exit_codes.hpp"
-#include "loader/handoff.hpp"
-#include "loader/map_loader.hpp"
 #include "loader/plan.hpp"
 #include "loader/system_calls.hpp"
 #include "loader/text_buffer.hpp"
 
 namespace kpack::loader {
 namespace {
+
+// Rounds `size` up to whole pages. Linux does so itself in mmap, but qemu does not when it emulates
+// pages that are larger than its host's.
+std::size_t whole_pages(std::size_t size, std::size_t page_size) {
+  return (size + page_size - 1) / page_size * page_size;
+}
+
+bool map_segment(long file, char* base, const Elf64_Phdr& segment, std::size_t page_size) {
+  const int protection = ((segment.p_flags & PF_R) != 0 ? PROT_READ : 0) |
+                         ((segment.p_flags & PF_W) != 0 ? PROT_WRITE : 0) |
+                         ((segment.p_flags & PF_X) != 0 ? PROT_EXEC : 0);
+  const std::size_t lead = segment.p_vaddr % page_size;
+  if (segment.p_filesz > 0 &&
+      map(base + segment.p_vaddr - lead, whole_pages(lead + segment.p_filesz, page_size),
+          protection, MAP_FIXED, file, segment.p_offset - lead) == nullptr) {
+    return false;
+  }
+  if (segment.p_memsz == segment.p_filesz) return true;
+
+  // The segment ends with zero-filled data (.bss). ld.so's early allocator also relies on the rest
+  // of the last page being zero.
+  std::size_t at =
+      segment.p_filesz > 0 ? segment.p_vaddr + segment.p_filesz : segment.p_vaddr - lead;
+  for (; at % page_size != 0; ++at) base[at] = 0;
+  const std::size_t end = whole_pages(segment.p_vaddr + segment.p_memsz, page_size);
+  return at >= end || map(base + at, end - at, protection, MAP_FIXED | MAP_ANONYMOUS) != nullptr;
+}
+
+struct MappedLoader {
+  char* base = nullptr;  // Null on failure.
+  const char* entry = nullptr;
+};
+
+// Maps the ld.so in `file` into memory, as the kernel maps a program's interpreter.
+MappedLoader map_loader(long file, std::size_t page_size) {
+  Elf64_Ehdr header{};
+  std::array<Elf64_Phdr, 32> table{};
+  if (!read_at(file, &header, sizeof header, 0) || header.e_type != ET_DYN ||
+      header.e_phnum > table.size() ||
+      !read_at(file, table.data(), header.e_phnum * sizeof(Elf64_Phdr), header.e_phoff)) {
+    return {};
+  }
+  const std::span segments(table.data(), header.e_phnum);
+
+  // A prelinked ld.so, as on CentOS 6, does not start at address 0.
+  std::size_t low = ~std::size_t{0};
+  std::size_t high = 0;
+  for (const auto& segment : segments) {
+    if (segment.p_type != PT_LOAD) continue;
+    if (segment.p_vaddr < low) low = segment.p_vaddr / page_size * page_size;
+    high = segment.p_vaddr + segment.p_memsz;
+  }
+  char* reserved = map(nullptr, high - low, PROT_NONE, MAP_ANONYMOUS);
+  if (reserved == nullptr) return {};
+  char* base = reserved - low;
+  for (const auto& segment : segments) {
+    if (segment.p_type == PT_LOAD && !map_segment(file, base, segment, page_size)) return {};
+  }
+  return {base, base + header.e_entry};
+}
 
 [[noreturn]] void fail(std::string_view what, std::string_view subject) {
   write_error("kpack: cannot start a packed program: ");
@@ -176,8 +235,10 @@ extern "C" [[noreturn]] [[gnu::used]] void shim_main(char** words) {
 
   const char* path = handoff.plan.find(Tag::loader);
   if (path == nullptr) fail("found no plan at the end of /proc/self/exe", "; was it stripped?");
-  const MappedLoader loader = map_loader(path, stack.auxiliary_entry(AT_PAGESZ).a_un.a_val);
+  const long file = open_file(path);
+  const MappedLoader loader = map_loader(file, stack.auxiliary_entry(AT_PAGESZ).a_un.a_val);
   if (loader.base == nullptr) fail("cannot map ", path);
+  close_file(file);
   stack.auxiliary_entry(AT_BASE).a_un.a_val = static_cast<unsigned long>(address_of(loader.base));
 
   // The kernel's stack has no room for more variables, so ld.so gets a copy with a gap after the

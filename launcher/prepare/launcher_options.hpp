@@ -2,9 +2,12 @@
 
 #include <optional>
 #include <string>
+#include <string_view>
 
+#include "base/error.hpp"
+#include "base/format.hpp"
 #include "base/text.hpp"
-#include "bundle/manifest.hpp"
+#include "base/user_input.hpp"
 #include "report/console.hpp"
 #include "run/runner.hpp"
 
@@ -44,12 +47,37 @@ struct LauncherOptions {
 
   ConsoleOptions console;
   std::optional<std::string> junit_path;
-  std::optional<std::string>
-      junit_folder;  // From --gtest_output=xml:DIR/, to choose junit_path in.
+  // From --gtest_output=xml:DIR/. The launcher chooses junit_path in this folder.
+  std::optional<std::string> junit_folder;
   std::optional<std::string> json_path;
   std::optional<std::string> html_path;
   std::string host_name;
   std::optional<std::string> output_folder;
 };
+
+// These read the values of flags and variables. `name` is the flag or variable, for the message.
+
+// The usage error "NAME cannot be TEXT".
+inline Error bad_value(std::string_view name, const std::string& text, const std::string& hint) {
+  return usage_error(sformat("{} cannot be {}", name, shell_quote(text)), hint);
+}
+
+// Returns nothing unless `text` is a whole number from `least` to `most`.
+inline std::optional<std::size_t> number_in(std::string_view text, std::size_t least,
+                                            std::size_t most) {
+  const auto number = whole_number(trim(text));
+  return number && *number >= least && *number <= most ? number : std::nullopt;
+}
+// The same, but throws Fault::usage.
+inline std::size_t parse_count(std::string_view name, const std::string& text, std::size_t least,
+                               std::size_t most) {
+  if (const auto number = number_in(text, least, most)) return *number;
+  throw bad_value(name, text, sformat("give a whole number from {} to {}", least, most));
+}
+// Reads "90", "0.5", "30m" or "2h". Throws Fault::usage.
+inline double parse_seconds(std::string_view name, const std::string& text) {
+  if (const auto seconds = parse_duration(text)) return *seconds;
+  throw bad_value(name, text, "give seconds, as in 90 or 0.5, or 30m or 2h; 0 is no limit");
+}
 
 }  // namespace kpack

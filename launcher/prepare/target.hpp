@@ -27,8 +27,7 @@ class Target {
   [[nodiscard]] Captured run_probe(const std::string& name, const std::string& path) const;
 
   const Bundle& bundle_;
-  const GpuOptions& options_;
-  bool no_cache_;
+  const LauncherOptions& options_;
   Environment environment_;
   Host host_;
   Gpus gpus_;

@@ -28,9 +28,8 @@ std::optional<std::vector<Case>> parse_catch2_v2_list(std::string_view text) {
     return line.ends_with("All available test cases:") || line.ends_with("Matching test cases:");
   });
   if (heading == lines.end()) return std::nullopt;
-  const auto total = std::find_if(heading + 1, lines.end(), [](const std::string& line) {
-    return matches_glob("[0-9]* test case*", line);
-  });
+  const auto is_total = [](const auto& line) { return matches_glob("[0-9]* test case*", line); };
+  const auto total = std::find_if(heading + 1, lines.end(), is_total);
   if (total == lines.end()) return std::nullopt;
   const std::ptrdiff_t count = std::strtol(total->c_str(), nullptr, 10);
   if (lines.end() - total - 2 <= count) return std::nullopt;
@@ -85,18 +84,15 @@ class Catch2Session : public StreamedSession {
       : StreamedSession(request, scratch, {"*All tests passed (*", "*test cases: *assertions: *"},
                         {SIZE_MAX, false}),
         specs_path_(scratch + ".specs") {
-    Strings& arguments = command.arguments;
+    const auto add = [&](const Strings& arguments) { add_arguments(command, arguments); };
     for (const auto& argument : request.arguments) {
       // The user's tags were applied when listing. Here they would select cases beyond the filter.
       const bool is_spec = argument.starts_with('[') || argument.starts_with('~');
-      if (filter().empty() || !is_spec) arguments.push_back(argument);
+      if (filter().empty() || !is_spec) add({argument});
     }
-    const auto add = [&](const Strings& more) {
-      arguments.insert(arguments.end(), more.begin(), more.end());
-    };
     const auto user_gave = [&](std::string_view flag) {
-      return std::any_of(request.arguments.begin(), request.arguments.end(),
-                         [&](const std::string& argument) { return argument.starts_with(flag); });
+      return std::ranges::any_of(request.arguments,
+                                 [&](auto& word) { return word.starts_with(flag); });
     };
     add({"--reporter", "xml", "--out", report_path()});
     if (listing()) add({"--list-tests"});
@@ -118,13 +114,10 @@ class Catch2Session : public StreamedSession {
   void finish(ProcessReport& report) override {
     remove_tree(specs_path_);
     StreamedSession::finish(report);
-    const auto is_skip = [](const CaseResult& result) {
-      return result.outcome == Outcome::skipped;
-    };
+    const auto skips = std::ranges::count(report.results, Outcome::skipped, &CaseResult::outcome);
     if (report.finished() && report.ending.exited_with(all_skipped_code) &&
-        std::ranges::all_of(report.results, is_skip)) {
+        skips == std::ssize(report.results))
       report.framework_end = Finished{.exit_code_explained = true};
-    }
   }
 
  private:
@@ -191,33 +184,28 @@ class Catch2Session : public StreamedSession {
 class Catch2v2Listing : public Session {
  public:
   Catch2v2Listing(const Request& request, const std::string& /*scratch*/, Command& command) {
-    Strings& arguments = command.arguments;
-    arguments.insert(arguments.end(), request.arguments.begin(), request.arguments.end());
-    arguments.insert(arguments.end(), {"--list-tests", "--list-test-names-only"});
+    add_arguments(command, request.arguments);
+    add_arguments(command, {"--list-tests", "--list-test-names-only"});
   }
 
   void read(std::string_view output) override {
-    output_.add(output);
     if (text_.size() <= longest_console_list) text_ += output;
   }
 
   // The exit code is the number of cases, so any code is fine.
   void finish(ProcessReport& report) override {
-    report.output = output_.text();
     if (report.ending.kind == Ending::Kind::exited) report.listed = parse_catch2_v2_list(text_);
     if (report.listed) report.framework_end = Finished{};
   }
 
  private:
-  Excerpt output_;
   std::string text_;
 };
 
 std::unique_ptr<Session> start_v2(const Request& request, const std::string& scratch,
                                   Command& command) {
-  return request.action == Request::Action::list
-             ? start_session<Catch2v2Listing>(request, scratch, command)
-             : start_session<Catch2Session>(request, scratch, command);
+  return request.lists() ? start_session<Catch2v2Listing>(request, scratch, command)
+                         : start_session<Catch2Session>(request, scratch, command);
 }
 
 }  // namespace
@@ -225,20 +213,14 @@ std::unique_ptr<Session> start_v2(const Request& request, const std::string& scr
 // The first mark is from the console's heading. The second is the symbol that TEST_CASE uses, for a
 // program that links Catch2 as a shared library.
 const Framework& catch2_v2_framework() {
-  static const Framework framework{"catch2-v2",
-                                   "Catch2 2",
-                                   {" is a Catch v", "_ZN5Catch7AutoRegC1EPNS_12ITestInvoker"},
-                                   true,
-                                   start_v2};
+  static const Marks marks{" is a Catch v", "_ZN5Catch7AutoRegC1EPNS_12ITestInvoker"};
+  static const Framework framework{"catch2-v2", "Catch2 2", start_v2, marks};
   return framework;
 }
 
 const Framework& catch2_v3_framework() {
-  static const Framework framework{"catch2-v3",
-                                   "Catch2 3",
-                                   {" is a Catch2 v", "_ZN5Catch7AutoRegC1ENS_6Detail10unique_ptr"},
-                                   true,
-                                   start_session<Catch2Session>};
+  static const Marks marks{" is a Catch2 v", "_ZN5Catch7AutoRegC1ENS_6Detail10unique_ptr"};
+  static const Framework framework{"catch2-v3", "Catch2 3", start_session<Catch2Session>, marks};
   return framework;
 }
 

@@ -1,11 +1,110 @@
 #include "frameworks/framework.hpp"
 
+#include <algorithm>
+#include <map>
+#include <unordered_set>
+#include <utility>
+
 #include "base/error.hpp"
 #include "base/exit_codes.hpp"
 #include "base/format.hpp"
-#include "frameworks/excerpt.hpp"
+#include "frameworks/process_output.hpp"
 
 namespace kpack {
+namespace {
+
+constexpr std::size_t fewest_for_prefixes = 1000;
+// A pattern is tried on every case, so it must save many names to be worth it.
+constexpr std::ptrdiff_t fewest_for_a_prefix = 50;
+
+using Keys = std::unordered_set<std::string_view>;
+
+const std::string& key_of(const Case& test) {
+  return test.key.empty() ? test.name : test.key;
+}
+
+// Returns the length of the shortest prefix of `key` that `other` lacks. The result exceeds the
+// key's size if `other` starts with the whole key.
+std::size_t length_to_differ(std::string_view key, std::string_view other) {
+  const auto* differs = std::mismatch(key.begin(), key.end(), other.begin(), other.end()).first;
+  return static_cast<std::size_t>(differs - key.begin()) + 1;
+}
+
+// Adds prefixes to `filter`, and removes the keys that they cover from `wanted`. `all` is sorted,
+// so a run of wanted keys need only be told apart from the unwanted key at either end of the run.
+void take_prefixes(const std::vector<std::string_view>& all, bool of_one_length, Keys& wanted,
+                   CaseFilter& filter) {
+  const auto is_wanted = [&](std::string_view key) { return wanted.contains(key); };
+  for (auto end = all.begin(); end != all.end();) {
+    const auto start = std::find_if(end, all.end(), is_wanted);
+    end = std::find_if_not(start, all.end(), is_wanted);
+    for (auto key = start; key != end;) {
+      const std::size_t length =
+          std::max(start == all.begin() ? 1 : length_to_differ(*key, start[-1]),
+                   end == all.end() ? 1 : length_to_differ(*key, *end));
+      const std::string_view prefix = key->substr(0, length);
+      const auto last = std::find_if(key + 1, end, [&](std::string_view next) {
+        return length > prefix.size() || !next.starts_with(prefix);
+      });
+      if (last - key >= fewest_for_a_prefix) {
+        filter.prefixes.push_back(
+            {std::string(prefix), of_one_length ? std::string(key->size() - length, '?') : "*"});
+        std::for_each(key, last, [&](std::string_view covered) { wanted.erase(covered); });
+      }
+      key = last;
+    }
+  }
+}
+
+// Parameters are numbered without padding, so cases 5000 to 5999 need "5???": "5*" would also match
+// case 500. Hence the second pass, over keys of equal length.
+void take_prefixes(const Strings& all, FilterLimits limits, Keys& wanted, CaseFilter& filter) {
+  take_prefixes({all.begin(), all.end()}, false, wanted, filter);
+  if (!limits.has_question_mark) return;
+  std::map<std::size_t, std::vector<std::string_view>> by_length;
+  for (const auto& key : all) by_length[key.size()].push_back(key);
+  for (const auto& [length, keys] : by_length) take_prefixes(keys, true, wanted, filter);
+}
+
+}  // namespace
+
+CaseFilter plan_filter(const Request& request, FilterLimits limits) {
+  const Cases& cases = request.cases;
+  if (cases.empty()) return {};
+  if (cases.front()->duplicate_index != 0) return {{}, {cases.front()}, cases.size() > 1};
+
+  CaseFilter filter;
+  Keys wanted;
+  for (const Case* test : cases) {
+    if (test->duplicate_index == 0) wanted.insert(key_of(*test));
+    filter.leaves_cases_out |= test->duplicate_index != 0;
+  }
+  if (request.listed_keys != nullptr && cases.size() >= fewest_for_prefixes) {
+    take_prefixes(*request.listed_keys, limits, wanted, filter);
+  }
+  std::size_t bytes = 0;
+  const auto fits = [&](std::size_t size) {
+    const bool has_room = std::exchange(bytes, bytes + size + 1) == 0 || bytes <= limits.most_bytes;
+    filter.leaves_cases_out |= !has_room;
+    return has_room;
+  };
+  std::erase_if(filter.prefixes, [&](const Prefix& prefix) {
+    return !fits(prefix.text.size() + prefix.rest.size());
+  });
+  for (const Case* test : cases) {
+    if (wanted.contains(key_of(*test)) && fits(key_of(*test).size())) filter.cases.push_back(test);
+  }
+  return filter;
+}
+
+Strings sorted_keys(const std::vector<Case>& cases) {
+  Strings keys;
+  if (cases.size() < fewest_for_prefixes) return keys;
+  keys.reserve(cases.size());
+  for (const Case& test : cases) keys.push_back(key_of(test));
+  std::sort(keys.begin(), keys.end());
+  return keys;
+}
 
 Outcome outcome_of_early_end(const Ending& ending) {
   switch (ending.kind) {

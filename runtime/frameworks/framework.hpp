@@ -52,9 +52,43 @@ struct Request {
   Strings arguments;  // The user's arguments after `--`.
   const Judging* judging = nullptr;
   const Relocator* paths_back = nullptr;  // Maps the run's paths to the build machine's.
+
+  [[nodiscard]] bool lists() const { return action == Action::list; }
 };
 
 constexpr unsigned largest_seed = 99'999;  // GoogleTest's limit.
+
+struct Prefix {
+  std::string text;
+  std::string rest;  // "*", or a "?" for each further byte.
+};
+
+// What the filter of one process names.
+struct CaseFilter {
+  std::vector<Prefix> prefixes;
+  Cases cases;
+  bool leaves_cases_out = false;  // Some requested cases must wait for another process.
+
+  [[nodiscard]] bool empty() const { return prefixes.empty() && cases.empty(); }
+  [[nodiscard]] bool is_one_case() const { return prefixes.empty() && cases.size() == 1; }
+};
+
+struct FilterLimits {
+  std::size_t most_bytes;
+  bool has_question_mark;  // The filter's syntax has `?` for any one byte.
+};
+
+// Plans the filter that tells a test program which cases to run.
+//
+// Naming each case costs the square of their number: GoogleTest copies its whole filter for every
+// case that it runs, and Catch2 and doctest try every name on every case. So a large selection is
+// expressed, where possible, as prefixes that no unselected case has.
+//
+// A case whose name is a duplicate runs alone, so that its result can be told from the others'.
+CaseFilter plan_filter(const Request& request, FilterLimits limits);
+
+// Returns the value for Request::listed_keys, which is empty if the cases are too few for prefixes.
+Strings sorted_keys(const std::vector<Case>& cases);
 
 // The framework came to its proper end: it wrote its list, or finished its run.
 struct Finished {
@@ -134,12 +168,12 @@ class Session {
  public:
   virtual ~Session() = default;
   // Takes the next piece of the process's standard output and error.
-  virtual void read(std::string_view output) = 0;
+  virtual void read(std::string_view /*output*/) {}
   // Reads what the process has added to its report files. Returns any output of the tests that the
   // framework diverted there.
   virtual std::string poll_files() { return {}; }
   [[nodiscard]] virtual Position position() const { return {}; }
-  // Completes `report`, in which the runner has already set the ending and the time.
+  // Completes `report`, in which the runner has already set the ending, the output and the time.
   virtual void finish(ProcessReport& report) = 0;
 };
 
@@ -169,23 +203,29 @@ struct CommandLineHooks {
                   const std::string& root, Command& command);
 };
 
+using Marks = std::vector<std::string_view>;
+
 struct Framework {
   std::string_view name;   // As the manifest spells it.
   std::string_view title;  // For messages.
-  // A program uses this framework if its constants or dynamic symbols contain one of these texts.
-  std::vector<std::string_view> marks;
-  bool has_cases;
   // Adds to `command` what `request` calls for, and returns the session that follows the process.
   // The session may make files at paths that begin with `scratch`. The request must outlive it.
   std::unique_ptr<Session> (*start)(const Request& request, const std::string& scratch,
                                     Command& command);
+  // A program uses this framework if its constants or dynamic symbols contain one of these texts.
+  Marks marks;
   const CommandLineHooks* hooks = nullptr;
+  bool has_cases = true;
 };
 
 template <typename SessionType>
 std::unique_ptr<Session> start_session(const Request& request, const std::string& scratch,
                                        Command& command) {
   return std::make_unique<SessionType>(request, scratch, command);
+}
+
+inline void add_arguments(Command& command, const Strings& arguments) {
+  command.arguments.insert(command.arguments.end(), arguments.begin(), arguments.end());
 }
 
 constexpr std::size_t longest_argument = 100'000;  // Linux allows 128 KiB.

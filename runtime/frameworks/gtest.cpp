@@ -4,11 +4,8 @@
 
 #include "base/files.hpp"
 #include "base/format.hpp"
-#include "frameworks/case_filter.hpp"
-#include "frameworks/excerpt.hpp"
 #include "frameworks/framework.hpp"
-#include "frameworks/gtest_console.hpp"
-#include "frameworks/gtest_report.hpp"
+#include "frameworks/gtest_output.hpp"
 
 namespace kpack {
 namespace {
@@ -35,8 +32,6 @@ class GtestSession : public Session {
  public:
   GtestSession(const Request& request, const std::string& scratch, Command& command)
       : request_(request),
-        filter_(plan_filter(request, {longest_filter, true})),
-        listing_(request.action == Request::Action::list),
         filtered_(command.environment.get("GTEST_FILTER")),
         report_path_(scratch + ".xml"),
         flags_path_(scratch + ".flags"),
@@ -44,13 +39,11 @@ class GtestSession : public Session {
     Strings& arguments = command.arguments;
     arguments.insert(arguments.end(), request.arguments.begin(), request.arguments.end());
     arguments.push_back("--gtest_output=xml:" + report_path_);
-    arguments.emplace_back(listing_ ? "--gtest_list_tests" : "--gtest_color=no");
+    arguments.emplace_back(request_.lists() ? "--gtest_list_tests" : "--gtest_color=no");
     if (request.stop_at_failure) arguments.emplace_back("--gtest_fail_fast");
     if (request.run_disabled) arguments.emplace_back("--gtest_also_run_disabled_tests");
-    if (request.shuffle_seed != 0) {
-      arguments.emplace_back("--gtest_shuffle");
-      arguments.push_back(sformat("--gtest_random_seed={}", request.shuffle_seed));
-    }
+    const std::string seed = sformat("--gtest_random_seed={}", request.shuffle_seed);
+    if (request.shuffle_seed != 0) add_arguments(command, {"--gtest_shuffle", seed});
     if (!request.cases.empty()) select(command);
     command.environment.unset("GTEST_BRIEF");  // That would silence the console's markers.
     // GoogleTest keeps this file for as long as it is running tests.
@@ -58,8 +51,7 @@ class GtestSession : public Session {
   }
 
   void read(std::string_view output) override {
-    output_.add(output);
-    if (!listing_) {
+    if (!request_.lists()) {
       console_.read(output);
     } else if (console_list_.size() <= longest_console_list) {
       console_list_ += output;
@@ -71,7 +63,6 @@ class GtestSession : public Session {
   }
 
   void finish(ProcessReport& report) override {
-    report.output = output_.text();
     report.list_was_filtered = filtered_;
     report.filter_had_prefixes = !filter_.prefixes.empty();
     if (filter_.leaves_cases_out) report.early_stop = EarlyStop::between_cases;
@@ -81,7 +72,7 @@ class GtestSession : public Session {
                                                       report.ending.kind != Ending::Kind::exited);
     for (const auto* path : {&report_path_, &flags_path_, &running_path_}) remove_tree(*path);
 
-    if (listing_) return finish_list(cases, report);
+    if (request_.lists()) return finish_list(cases, report);
     if (!cut_short && (cases || console_.stage() == GtestConsole::Stage::finished)) {
       finish_run(std::move(cases), report);
     } else if (request_.stop_at_failure && console_.cases_begun() == 0 && !cut_short &&
@@ -154,11 +145,7 @@ class GtestSession : public Session {
       const CaseResult* seen = console_.result_of(result.name);
       return seen != nullptr ? seen - console_.ended().data() : std::ssize(console_.ended());
     };
-    const auto earlier = [&](const auto& left, const auto& right) {
-      return place_of(left) < place_of(right);
-    };
-    if (request_.shuffle_seed != 0)
-      std::stable_sort(report.results.begin(), report.results.end(), earlier);
+    if (request_.shuffle_seed != 0) std::ranges::stable_sort(report.results, {}, place_of);
   }
 
   void finish_early(bool had_begun, ProcessReport& report) const {
@@ -176,13 +163,11 @@ class GtestSession : public Session {
   }
 
   const Request& request_;
-  CaseFilter filter_;
-  bool listing_;
+  CaseFilter filter_ = plan_filter(request_, {longest_filter, true});
   bool filtered_;
   std::string report_path_;
   std::string flags_path_;
   std::string running_path_;
-  Excerpt output_;
   GtestConsole console_;
   std::string console_list_;
 };
@@ -190,16 +175,12 @@ class GtestSession : public Session {
 }  // namespace
 
 const Framework& gtest_framework() {
-  static const Framework framework{
-      "gtest",
-      "GoogleTest",
-      {
-          help_mark,                                        // In a static GoogleTest.
-          "_ZN7testing8internal23MakeAndRegisterTestInfo",  // TEST(), with a shared GoogleTest.
-          "_ZN7testing8UnitTest3RunEv",                     // RUN_ALL_TESTS(), likewise.
-      },
-      true,
-      start_session<GtestSession>};
+  static const Marks marks{
+      help_mark,                                        // In a static GoogleTest.
+      "_ZN7testing8internal23MakeAndRegisterTestInfo",  // TEST(), with a shared GoogleTest.
+      "_ZN7testing8UnitTest3RunEv",                     // RUN_ALL_TESTS(), likewise.
+  };
+  static const Framework framework{"gtest", "GoogleTest", start_session<GtestSession>, marks};
   return framework;
 }
 

@@ -4,7 +4,6 @@
 
 #include "base/cmake_regex.hpp"
 #include "base/format.hpp"
-#include "frameworks/excerpt.hpp"
 #include "frameworks/framework.hpp"
 
 namespace kpack {
@@ -13,9 +12,8 @@ namespace {
 constexpr std::size_t longest_matched = std::size_t{256} * 1024 * 1024;
 
 const std::string* first_match(const Strings& expressions, const std::string& output) {
-  const auto found = std::find_if(expressions.begin(), expressions.end(), [&](const auto& each) {
-    return matches_cmake_regex(each, output);
-  });
+  const auto matches = [&](const auto& each) { return matches_cmake_regex(each, output); };
+  const auto found = std::ranges::find_if(expressions, matches);
   return found != expressions.end() ? &*found : nullptr;
 }
 
@@ -46,18 +44,15 @@ class PlainSession : public Session {
  public:
   PlainSession(const Request& request, const std::string& /*scratch*/, Command& command)
       : request_(request) {
-    command.arguments.insert(command.arguments.end(), request.arguments.begin(),
-                             request.arguments.end());
+    add_arguments(command, request.arguments);
   }
 
   void read(std::string_view output) override {
-    output_.add(output);
     if (is_matched() && whole_.size() <= longest_matched) whole_ += output;
   }
 
   void finish(ProcessReport& report) override {
     report.framework_end = Finished{.exit_code_explained = true};
-    report.output = output_.text();
     CaseResult& result = report.results.emplace_back(result_of_program(report));
     const Judging* rules = request_.judging;
     if (rules == nullptr || report.ending.kind != Ending::Kind::exited ||
@@ -96,14 +91,14 @@ class PlainSession : public Session {
   }
 
   const Request& request_;
-  Excerpt output_;
   std::string whole_;
 };
 
 }  // namespace
 
 const Framework& plain_framework() {
-  static const Framework framework{"plain", "plain", {}, false, start_session<PlainSession>};
+  static const Framework framework{
+      .name = "plain", .title = "plain", .start = start_session<PlainSession>, .has_cases = false};
   return framework;
 }
 

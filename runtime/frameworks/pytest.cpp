@@ -11,9 +11,8 @@
 #include "base/format.hpp"
 #include "base/path.hpp"
 #include "bundle/manifest.hpp"
-#include "frameworks/excerpt.hpp"
 #include "frameworks/framework.hpp"
-#include "frameworks/growing_file.hpp"
+#include "frameworks/process_output.hpp"
 
 namespace kpack {
 namespace {
@@ -27,9 +26,9 @@ constexpr int usage_error_code = 4;
 std::string usage_error_in(const std::string& output) {
   constexpr std::string_view mark = ": error: ";
   const auto at = output.find(mark, output.find("ERROR: usage: "));
-  const bool has_usage = contains(output, "ERROR: usage: ") && at != std::string::npos;
+  if (at == std::string::npos) return {};
   const auto start = at + mark.size();
-  return has_usage ? output.substr(start, output.find('\n', start) - start) : "";
+  return output.substr(start, output.find('\n', start) - start);
 }
 
 // Cases that are parametrised from a set would otherwise have different ids in each process.
@@ -49,13 +48,10 @@ class PytestSession : public Session {
       : request_path_(scratch + ".request"),
         answers_(scratch + ".answers"),
         captured_{scratch + ".stdout", scratch + ".stderr"},
-        lists_(request.action == Request::Action::list) {
-    json fields;
-    fields["answers"] = answers_.path();
-    fields["captured"] = captured_;
-    fix_hash_seed(command.environment, fields);
-    fields["list"] = lists_;
+        lists_(request.lists()) {
+    json fields{{"answers", answers_.path()}, {"captured", captured_}, {"list", lists_}};
     fields["cases"] = json::array();
+    fix_hash_seed(command.environment, fields);
     for (const Case* test : request.cases) fields["cases"].push_back(test->name);
     fields["in_given_order"] = request.shuffle_seed != 0;
     fields["stop_at_failure"] = request.stop_at_failure;
@@ -65,11 +61,9 @@ class PytestSession : public Session {
     Fd::open(request_path_, O_WRONLY | O_CREAT | O_EXCL)
         .write(fields.dump(-1, ' ', false, json::error_handler_t::replace));
     command.environment.set("KPACK_PYTEST_REQUEST", request_path_);
-    command.arguments.insert(command.arguments.end(), request.arguments.begin(),
-                             request.arguments.end());
+    add_arguments(command, request.arguments);
   }
 
-  void read(std::string_view output) override { output_.add(output); }
   [[nodiscard]] Position position() const override { return position_; }
 
   std::string poll_files() override {
@@ -96,7 +90,7 @@ class PytestSession : public Session {
     seen_.ending = report.ending;
     seen_.seconds = report.seconds;
     seen_.exit_code_is_foreign |= report.exit_code_is_foreign;
-    seen_.output = output_.text();
+    seen_.output = std::move(report.output);
     if (!seen_.finished()) note_early_end(printed.text());
     report = std::move(seen_);
   }
@@ -105,10 +99,9 @@ class PytestSession : public Session {
   void note_early_end(const std::string& captured_output) {
     if (lists_) seen_.listed.reset();
     if (!position_.current_case.empty()) {
-      const std::chrono::duration<double> elapsed = std::chrono::steady_clock::now() - began_;
-      seen_.framework_end = EndedInCase{{.name = position_.current_case,
-                                         .output = captured_output + seen_.output,
-                                         .seconds = elapsed.count()}};
+      const std::string output = captured_output + seen_.output;
+      seen_.framework_end = EndedInCase{
+          {.name = position_.current_case, .output = output, .seconds = seconds_since(began_)}};
     } else if (seen_.results.empty() && seen_.ending.kind == Ending::Kind::exited) {
       seen_.framework_end = EndedInSetUp{
           seen_.ending.exited_with(usage_error_code) ? usage_error_in(seen_.output) : ""};
@@ -174,7 +167,6 @@ class PytestSession : public Session {
   Strings captured_;  // The files that collect the output of the running case.
   bool lists_;
   std::string line_;  // The unfinished last line of the answers.
-  Excerpt output_;
   ProcessReport seen_{.may_have_used_gpu = false};
   std::size_t kept_bytes_ = 0;
   Position position_;
@@ -197,9 +189,8 @@ bool leads_to_test_file(const std::string& id, const Manifest& manifest) {
 
 bool leads_to_tests(const std::string& id, const Manifest& manifest) {
   const std::string path = file_of(id);
-  return leads_to_test_file(id, manifest) ||
-         std::ranges::any_of(manifest.suites,
-                             [&](const Suite& suite) { return is_within(suite.id, path); });
+  const auto is_below = [&](const Suite& suite) { return is_within(suite.id, path); };
+  return leads_to_test_file(id, manifest) || std::ranges::any_of(manifest.suites, is_below);
 }
 
 // A node id may be typed relative to its suite's folder, or to the parent of KPACK_ROOT. Returns
@@ -271,22 +262,19 @@ std::string with_labels_true(const std::string& expression, const Suite& suite) 
 
 void forward_options(const ForwardedOptions& options, const Suite& suite, const Manifest& manifest,
                      const std::string& root, Command& command) {
-  Strings& words = command.arguments;
-  if (options.verbosity > 0) words.emplace_back("-v");
-  if (options.show_output) words.emplace_back("-s");
+  if (options.verbosity > 0) add_arguments(command, {"-v"});
+  if (options.show_output) add_arguments(command, {"-s"});
   // pytest must see -k and -m: they replace the values in addopts, and a conftest.py may read them.
-  if (!options.keywords.empty()) words.insert(words.end(), {"-k", options.keywords});
+  if (!options.keywords.empty()) add_arguments(command, {"-k", options.keywords});
   if (!options.labels.empty())
-    words.insert(words.end(), {"-m", with_labels_true(options.labels, suite)});
+    add_arguments(command, {"-m", with_labels_true(options.labels, suite)});
   constexpr std::string_view ignore = "--ignore=";
   for (auto next = options.flags.begin(); next != options.flags.end();) {
     std::string word = *next++;
     if (word == "--ignore" && next != options.flags.end()) word += "=" + *next++;
-    if (word.starts_with(ignore)) {
-      word =
-          std::string(ignore) + join_path(root, id_from_root(word.substr(ignore.size()), manifest));
-    }
-    words.push_back(std::move(word));
+    if (word.starts_with(ignore))
+      word = "--ignore=" + join_path(root, id_from_root(word.substr(ignore.size()), manifest));
+    add_arguments(command, {word});
   }
   // The plugin collects only the files that the ids name, or all files if this list is empty.
   // Importing the other files would take time, and might crash.
@@ -299,8 +287,7 @@ void forward_options(const ForwardedOptions& options, const Suite& suite, const 
 
 const Framework& pytest_framework() {
   static const CommandLineHooks hooks{".py", read_flag, resolve_ids, forward_options};
-  static const Framework framework{"pytest", "pytest", {}, true, start_session<PytestSession>,
-                                   &hooks};
+  static const Framework framework{"pytest", "pytest", start_session<PytestSession>, {}, &hooks};
   return framework;
 }
 

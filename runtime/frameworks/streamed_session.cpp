@@ -1,19 +1,165 @@
 #include "frameworks/streamed_session.hpp"
 
+#include <expat.h>
+
 #include <algorithm>
 #include <cstdlib>
+#include <memory>
 #include <utility>
 
 #include "base/files.hpp"
 #include "base/format.hpp"
+#include "base/text.hpp"
 
 namespace kpack {
 namespace {
+
+constexpr std::size_t longest_tag = std::size_t{4} * 1024 * 1024;
+constexpr std::size_t deepest_nesting = 10'000;
+// Encloses each piece, which may contain several elements. No disguised input has this name, "é".
+constexpr std::string_view outer_tag = "<\xC3\xA9>";
+constexpr unsigned first_lead_byte = 0xC4;  // Of U+0100 in UTF-8.
+
+// Spells each troublesome byte B as the character U+0100 + B. A "]" is troublesome because Catch2
+// does not escape "]]>" at the start of a text.
+std::string disguise(std::string_view bytes) {
+  std::string xml;
+  for (const char c : bytes) {
+    const unsigned byte = static_cast<unsigned char>(c);
+    if (byte >= 0x20 && byte < 0x7F && c != ']') {
+      xml += c;
+    } else {
+      xml += static_cast<char>(first_lead_byte + (byte >> 6U));
+      xml += static_cast<char>(0x80U | (byte & 0x3FU));
+    }
+  }
+  return xml;
+}
+
+std::string undisguise(std::string_view xml) {
+  std::string bytes;
+  for (std::size_t at = 0; at < xml.size(); ++at) {
+    unsigned byte = static_cast<unsigned char>(xml[at]);
+    if (byte >= first_lead_byte && ++at < xml.size()) {
+      byte = (byte - first_lead_byte) << 6U | (static_cast<unsigned char>(xml[at]) & 0x3FU);
+    }
+    bytes += static_cast<char>(byte);
+  }
+  return bytes;
+}
+
+std::string name_for(std::string_view key) {
+  const std::string name = replace_all(std::string(trim(key)), "\n", " ");
+  return name.empty() ? "(unnamed)" : name;
+}
 
 // The size of the XML declaration, with its newline. A longer file shows that the run began.
 constexpr std::uint64_t declaration_size = 39;
 
 }  // namespace
+
+std::string XmlElement::operator[](std::string_view attribute) const {
+  const auto found = attributes.find(attribute);
+  return found != attributes.end() ? found->second : "";
+}
+
+XmlStream::XmlStream(Handler on_start, Handler on_end)
+    : on_start_(std::move(on_start)), on_end_(std::move(on_end)) {}
+
+void XmlStream::read(std::string_view bytes) {
+  pending_ += disguise(bytes);
+  while (const std::size_t used = parse(pending_)) pending_.erase(0, used);
+  if (pending_.size() > longest_tag) pending_.clear();  // The rest of that tag will read as text.
+}
+
+// Parses `xml` up to its first error, and returns how many bytes are done with.
+std::size_t XmlStream::parse(std::string_view xml) {
+  if (xml.empty()) return 0;
+  const std::unique_ptr<XML_ParserStruct, void (*)(XML_Parser)> owner(XML_ParserCreate("UTF-8"),
+                                                                      XML_ParserFree);
+  XML_Parser parser = owner.get();
+  XML_SetHashSalt(parser, 1);  // Expat would ask for random bytes, which a bare host may not give.
+  XML_Parse(parser, outer_tag.data(), static_cast<int>(outer_tag.size()), XML_FALSE);
+  XML_SetUserData(parser, this);
+  XML_SetElementHandler(
+      parser,
+      [](void* self, const char* name, const char** attributes) {
+        static_cast<XmlStream*>(self)->start_element(name, attributes);
+      },
+      [](void* self, const char* name) { static_cast<XmlStream*>(self)->end_element(name); });
+  XML_SetCharacterDataHandler(parser, [](void* self, const char* text, int size) {
+    static_cast<XmlStream*>(self)->text_.add(undisguise({text, static_cast<std::size_t>(size)}));
+  });
+  // This always ends in an error, since the outer element is never closed.
+  XML_Parse(parser, xml.data(), static_cast<int>(xml.size()), XML_TRUE);
+
+  const XML_Error error = XML_GetErrorCode(parser);
+  const std::size_t at = std::min(
+      static_cast<std::size_t>(XML_GetCurrentByteIndex(parser)) - outer_tag.size(), xml.size());
+  if (error == XML_ERROR_NO_ELEMENTS || error == XML_ERROR_UNCLOSED_TOKEN) return at;
+  if (error != XML_ERROR_TAG_MISMATCH) {
+    return std::min(xml.find('<', std::max<std::size_t>(at, 1)), xml.size());
+  }
+  // The element began in an earlier piece, or is being closed twice. Expat points at its name.
+  const std::size_t end = xml.find('>', at);
+  end_element(xml.substr(at, end - at));
+  return end + 1;
+}
+
+void XmlStream::start_element(const char* name, const char** attributes) {
+  if (open_.size() == deepest_nesting) open_.pop_back();
+  XmlElement& element = open_.emplace_back(XmlElement{name});
+  for (; *attributes != nullptr; attributes += 2) {
+    element.attributes.emplace(attributes[0], undisguise(attributes[1]));
+  }
+  text_ = {};
+  on_start_(element);
+}
+
+void XmlStream::end_element(std::string_view name) {
+  if (open_.empty() || open_.back().name != name) open_.push_back({std::string(name)});
+  open_.back().text = trim(std::exchange(text_, {}).text());
+  on_end_(open_.back());
+  open_.pop_back();
+}
+
+Case& CaseList::add(std::string_view key, const Strings& labels) {
+  const std::string name = name_for(key);
+  const std::size_t duplicate_index = ++counts_[name];
+  Case& test = cases_.emplace_back(Case{name, labels, false, std::string(key), duplicate_index});
+  if (duplicate_index == 1) return test;
+  // Another case may really be called "name (2)".
+  for (std::size_t number = duplicate_index; !counts_.emplace(test.name, 1).second; ++number) {
+    test.name = sformat("{} ({})", name, number);
+  }
+  return test;
+}
+
+std::vector<Case> CaseList::take() {
+  for (Case& test : cases_) {
+    if (counts_[name_for(test.key)] == 1) test.duplicate_index = 0;
+  }
+  return std::move(cases_);
+}
+
+std::string as_in_xml(std::string_view name) {
+  std::string text;
+  while (!name.empty()) {
+    const auto byte = static_cast<unsigned char>(name[0]);
+    const bool is_control = (byte < ' ' && (byte < '\t' || byte > '\r')) || byte == 0x7f;
+    const std::size_t length = is_control ? 0 : utf8_length(name);
+    text += length == 0 ? sformat("\\x{:02X}", byte) : name.substr(0, length);
+    name.remove_prefix(std::max<std::size_t>(length, 1));
+  }
+  return text;
+}
+
+std::string with_wildcards_for_escapes(std::string key) {
+  for (auto at = key.find("\\x"); at != std::string::npos; at = key.find("\\x", at)) {
+    key.replace(at, 4, 1, '*');
+  }
+  return key;
+}
 
 StreamedSession::StreamedSession(const Request& request, const std::string& scratch,
                                  Strings summary_marks, FilterLimits limits)
@@ -66,9 +212,8 @@ void StreamedSession::end_case(Outcome outcome, const std::string& seconds,
                                const std::string& skip_reason) {
   if (position_.current_case.empty()) return;
   CaseResult& result =
-      results_.emplace_back(CaseResult{.name = std::exchange(position_.current_case, {}),
-                                       .outcome = outcome,
-                                       .seconds = std::strtod(seconds.c_str(), nullptr)});
+      results_.emplace_back(CaseResult{std::exchange(position_.current_case, {}), outcome});
+  result.seconds = std::strtod(seconds.c_str(), nullptr);
   if (outcome == Outcome::skipped) {
     result.message = skip_reason.empty() ? "no reason given" : skip_reason;
   } else if (outcome == Outcome::failed) {
@@ -91,25 +236,20 @@ void StreamedSession::skip_disabled_case(const std::string& name) {
 }
 
 void StreamedSession::finish(ProcessReport& report) {
-  report.output = output_.text();
   remove_tree(file_.path());
   if (listing()) return finish_list(report);
   if (!file_.has_appeared()) return finish_without_report(report);
 
   // Output that bypasses the framework cannot be told apart by case, so the first failure gets it.
-  const auto failure = std::find_if(results_.begin(), results_.end(), [](const CaseResult& result) {
-    return is_failure(result.outcome);
-  });
+  const auto failure = std::ranges::find_if(results_, is_failure, &CaseResult::outcome);
   if (failure != results_.end()) failure->output.insert(0, report.output);
 
   report.early_stop = early_stop_;
   report.filter_had_prefixes = !filter_.prefixes.empty();
   if (!position_.current_case.empty()) {
-    const std::chrono::duration<double> elapsed = std::chrono::steady_clock::now() - began_;
-    report.framework_end =
-        EndedInCase{{.name = position_.current_case,
-                     .output = report.output + case_output_.text() + message_.text(),
-                     .seconds = elapsed.count()}};
+    const std::string output = report.output + case_output_.text() + message_.text();
+    report.framework_end = EndedInCase{
+        {.name = position_.current_case, .output = output, .seconds = seconds_since(began_)}};
   } else if (ended_) {
     report.framework_end =
         Finished{early_stop_ == EarlyStop::inside_case && report.ending.exited_with(EXIT_FAILURE)};

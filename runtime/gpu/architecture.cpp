@@ -47,12 +47,10 @@ bool runs_on(std::string_view target, std::string_view architecture) {
 bool is_side_file_wanted(const std::string& path, const Strings& architectures) {
   bool is_named = false;
   for (const Vendor& vendor : vendors()) {
-    const auto is_vendors = [&](const auto& chosen) { return vendor_of(chosen) == &vendor; };
+    const bool is_narrowed = std::ranges::count(architectures, &vendor, vendor_of) > 0;
     for (const auto& name : vendor.architectures.named_in(path)) {
       const auto runs = [&](const auto& chosen) { return runs_on(name, chosen); };
-      if (std::ranges::none_of(architectures, is_vendors) ||
-          std::ranges::any_of(architectures, runs))
-        return true;
+      if (!is_narrowed || std::ranges::any_of(architectures, runs)) return true;
       is_named = true;
     }
   }

@@ -1,6 +1,7 @@
 #include "gpu/devices.hpp"
 
 #include <algorithm>
+#include <iterator>
 #include <numeric>
 
 #include "base/error.hpp"
@@ -16,12 +17,17 @@ bool starts_uuid(std::string_view item, const std::string& uuid) {
 }
 
 std::optional<std::size_t> index_of(std::string_view item, const Strings& uuids) {
-  if (const auto number = whole_number(item)) {
-    return *number < uuids.size() ? number : std::nullopt;
-  }
+  if (const auto number = whole_number(item)) return *number < uuids.size() ? number : std::nullopt;
   const auto matches = [&](const std::string& uuid) { return starts_uuid(item, uuid); };
   if (std::count_if(uuids.begin(), uuids.end(), matches) != 1) return std::nullopt;
   return std::find_if(uuids.begin(), uuids.end(), matches) - uuids.begin();
+}
+
+// Shares are counted in millionths, so that three thirds fit and no sum drifts.
+constexpr unsigned long whole = 1'000'000;
+
+unsigned long parts_of_each(const Claim& claim) {
+  return std::max(1UL, static_cast<unsigned long>(std::min(claim.amount, 1.0) * whole));
 }
 
 }  // namespace
@@ -31,8 +37,7 @@ std::string Device::label() const {
 }
 
 const Platform* Gpus::find(const std::string& platform) const {
-  const auto found = std::find_if(platforms.begin(), platforms.end(),
-                                  [&](const Platform& each) { return each.name == platform; });
+  const auto found = std::ranges::find(platforms, platform, &Platform::name);
   return found != platforms.end() ? &*found : nullptr;
 }
 
@@ -46,6 +51,12 @@ std::string Gpus::labels_of(const DeviceList& indexes) const {
   Strings labels;
   for (const std::size_t index : indexes) labels.push_back(devices[index].label());
   return join(labels, ", ");
+}
+
+Strings Gpus::architectures_of(const DeviceList& indexes) const {
+  Strings names;
+  for (const std::size_t index : indexes) names.push_back(devices[index].abilities.architecture);
+  return names;
 }
 
 void Gpus::show_only(const DeviceList& chosen, Environment& environment) const {
@@ -85,14 +96,9 @@ void Gpus::keep_only(const Strings& items) {
   for (const std::size_t index : chosen) kept.push_back(devices[index]);
   devices = std::move(kept);
   for (Platform& platform : platforms) {
-    const auto is_on_platform = [&](const Device& device) {
-      return device.platform == platform.name;
-    };
-    if (platform.variable.empty() || platform.failure ||
-        std::any_of(devices.begin(), devices.end(), is_on_platform)) {
-      continue;
-    }
-    platform.failure = {"--gpus names none of its devices", "add one"};
+    if (!platform.variable.empty() && !platform.failure &&
+        std::ranges::count(devices, platform.name, &Device::platform) == 0)
+      platform.failure = {"--gpus names none of its devices", "add one"};
   }
 }
 
@@ -114,12 +120,37 @@ Diagnostic all_hidden_by(const std::string& variable, const std::string& value) 
 const Strings& visibility_variables() {
   static const Strings names = [] {
     Strings all;
-    for (const Vendor& vendor : vendors()) {
-      for (const auto& name : vendor.driver.visibility_variables) all.push_back(name);
-    }
+    for (const Vendor& vendor : vendors())
+      std::ranges::copy(vendor.driver.visibility_variables, std::back_inserter(all));
     return all;
   }();
   return names;
+}
+
+std::size_t Claim::count() const {
+  return static_cast<std::size_t>(
+      std::min(std::max(amount, 1.0), static_cast<double>(devices.size())));
+}
+
+std::size_t Claim::most_at_once() const {
+  if (devices.empty()) return 0;
+  return devices.size() / count() * (whole / parts_of_each(*this));
+}
+
+std::optional<DeviceList> DevicePool::take(const Claim& claim) {
+  DeviceList free = claim.devices;
+  std::erase_if(free,
+                [&](std::size_t place) { return used_[place] + parts_of_each(claim) > whole; });
+  if (free.size() < claim.count()) return std::nullopt;
+  std::stable_sort(free.begin(), free.end(),
+                   [&](std::size_t left, std::size_t right) { return used_[left] < used_[right]; });
+  free.resize(claim.count());
+  for (const std::size_t place : free) used_[place] += parts_of_each(claim);
+  return free;
+}
+
+void DevicePool::give_back(const Claim& claim, const DeviceList& devices) {
+  for (const std::size_t place : devices) used_[place] -= parts_of_each(claim);
 }
 
 }  // namespace kpack

@@ -1,13 +1,15 @@
-// The devices that a run may use, and how a process is confined to some of them.
+// The devices that a run may use, how they are shared out, and how a process is confined to some.
 #pragma once
 
+#include <cstddef>
+#include <map>
 #include <optional>
 #include <string>
 #include <vector>
 
 #include "base/diagnostic.hpp"
 #include "base/environment.hpp"
-#include "gpu/device_code.hpp"
+#include "gpu/needs.hpp"
 
 namespace kpack {
 
@@ -47,6 +49,7 @@ struct Gpus {
   [[nodiscard]] DeviceList all() const;
   // Returns a list such as "GPU 4, GPU 5".
   [[nodiscard]] std::string labels_of(const DeviceList& indexes) const;
+  [[nodiscard]] Strings architectures_of(const DeviceList& indexes) const;
   // Sets the variables that hide every other device on the platforms of `chosen`.
   void show_only(const DeviceList& chosen, Environment& environment) const;
   // Drops the devices that the items of --gpus do not name. Throws Fault::usage.
@@ -62,5 +65,27 @@ Diagnostic all_hidden_by(const std::string& variable, const std::string& value);
 
 // Returns every variable by which a vendor's software hides devices.
 const Strings& visibility_variables();
+
+// The devices that each process of a suite needs.
+struct Claim {
+  DeviceList devices;  // The devices that the suite can run on.
+  double amount = 0;   // A share of one device, or a number of devices. Too many means all.
+
+  // How many devices a process gets.
+  [[nodiscard]] std::size_t count() const;
+  // How many such processes can run at once, or 0 if devices set no limit.
+  [[nodiscard]] std::size_t most_at_once() const;
+};
+
+// Lends devices, or shares of a device, to processes. A device is never oversubscribed.
+class DevicePool {
+ public:
+  // Lends the least used devices that satisfy `claim`. Returns nothing if too few are free.
+  std::optional<DeviceList> take(const Claim& claim);
+  void give_back(const Claim& claim, const DeviceList& devices);
+
+ private:
+  std::map<std::size_t, unsigned long> used_;  // Millionths of each device that are lent.
+};
 
 }  // namespace kpack

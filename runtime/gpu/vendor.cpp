@@ -1,17 +1,15 @@
 #include "gpu/vendor.hpp"
 
 #include <algorithm>
+#include <tuple>
 
 #include "gpu/vendor_list.hpp"
 
 namespace kpack {
 
 const std::vector<Vendor>& vendors() {
-  static const std::vector<Vendor> rows = [] {
-    std::vector<Vendor> all(vendor_rows.size());
-    std::ranges::transform(vendor_rows, all.begin(), [](auto make_row) { return make_row(); });
-    return all;
-  }();
+  static const auto rows =
+      std::apply([](auto... make) { return std::vector{make()...}; }, vendor_rows);
   return rows;
 }
 

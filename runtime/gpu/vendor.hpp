@@ -57,7 +57,7 @@ struct Toolkit {
   bool wheel_has_library_version = false;  // Otherwise a wheel has the whole release's version.
 };
 
-// What a vendor may use to find its devices. host/discovery.cpp fills this in.
+// What a vendor may use to find its devices. host/host.cpp fills this in.
 struct DeviceSearch {
   const Environment& environment;  // The tests' variables.
   std::string root;                // Goes before /dev and /sys. Only unit tests set it.

@@ -1,14 +1,30 @@
-// What the target has, learnt by reading files and running nothing.
+// What the target has: its glibc, its libraries, its devices, and the toolkit and Python that a
+// bundle may leave to it.
 #pragma once
 
 #include <map>
+#include <optional>
 #include <string>
+#include <vector>
 
+#include "base/diagnostic.hpp"
 #include "base/environment.hpp"
 #include "base/text.hpp"
-#include "host/host_python.hpp"
+#include "bundle/manifest.hpp"
+#include "gpu/needs.hpp"
+#include "gpu/vendor.hpp"
 
 namespace kpack {
+
+// The target's own Python, for a bundle that was packed with --python host or --host-module.
+struct HostPython {
+  std::string path;
+  std::string version;
+  std::string runner;       // The module that runs the Python suites. The bundle has a spare copy.
+  bool has_runner = false;  // The host has its own copy of `runner`.
+  std::optional<Diagnostic> obstacle;  // Why this Python cannot be used.
+  std::optional<Diagnostic> lack;      // Names the missing modules that the tests import.
+};
 
 struct HostLibrary {
   std::string path;
@@ -37,7 +53,23 @@ struct Host {
   HostPython python;  // Only for a bundle that uses the host's Python.
 };
 
-// `environment` is the one that the tests will get.
-Host examine_host(const Environment& environment);
+// `environment` is the one that the tests will get. This only reads files, except that it may start
+// the host's Python once, importing none of its packages.
+Host examine_host(const Manifest& manifest, const Environment& environment);
+
+// Searches for a library as ld.so would: in LD_LIBRARY_PATH, in ld.so's cache, and in the system's
+// and the drivers' folders. `known_path` is tried right after LD_LIBRARY_PATH.
+std::optional<std::string> find_host_library(const std::string& name, const Host& host,
+                                             const std::string& known_path = {});
+
+using ProbeRunner = decltype(DeviceSearch::run_probe);
+
+// Looks for each of `platforms`, and returns the visible devices or the reason why there are none.
+// `accelerators` are the platforms that the user declared.
+Gpus find_gpus(const Strings& platforms, const std::vector<Accelerator>& accelerators,
+               const Host& host, const Environment& environment, const ProbeRunner& run_probe);
+
+// Returns the names or paths of OpenCL's drivers, as the ICD loader finds them.
+Strings opencl_drivers(const Environment& environment);
 
 }  // namespace kpack

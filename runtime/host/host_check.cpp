@@ -7,11 +7,30 @@
 #include "bundle/layout.hpp"
 #include "gpu/architecture.hpp"
 #include "gpu/vendor.hpp"
-#include "host/kernel_families.hpp"
 #include "host/requirements.hpp"
 
 namespace kpack {
 namespace {
+
+// Returns a key that is the same for files whose paths differ only in architecture and extension.
+std::string family_of(const std::string& path, const DeviceCode& code) {
+  const auto dot = path.rfind('.');
+  std::string name = lower_case(dot > path.rfind('/') ? path.substr(0, dot) : path);
+  Strings targets = code.targets();
+  std::reverse(targets.begin(), targets.end());  // This puts sm_90a before its prefix sm_90.
+  for (const auto& target : targets) {
+    const Vendor* vendor = find_vendor(platform_of(target));
+    for (const auto& spelling :
+         vendor != nullptr ? vendor->architectures.spellings(target) : Strings{target})
+      name = replace_all(std::move(name), spelling, "");
+  }
+  for (const Vendor& vendor : vendors()) {
+    for (const auto& word : vendor.architectures.filler_words)
+      name = replace_all(std::move(name), word, "");
+  }
+  std::erase_if(name, [](char c) { return contains("_-+.:/", {&c, 1}); });
+  return name + platform_of(targets.front());
+}
 
 void add_once(std::vector<Diagnostic>& diagnostics, Diagnostic diagnostic) {
   if (!contains(diagnostics, diagnostic)) diagnostics.push_back(std::move(diagnostic));
@@ -23,20 +42,12 @@ Diagnostic on_device(const std::string& path, Diagnostic diagnostic, const Devic
   return diagnostic;
 }
 
-std::optional<Diagnostic> check_driver(const GpuNeed& need, const Device& device) {
-  const Vendor* vendor = find_vendor(device.platform);
-  if (vendor == nullptr || vendor->driver.check_toolkit == nullptr) return std::nullopt;
-  return vendor->driver.check_toolkit(need.toolkits.of(device.platform), device.abilities);
-}
-
 std::optional<Diagnostic> check_side_files(const GpuNeed& need, const std::string& architecture) {
   Strings kept = need.only_for;
   std::erase_if(kept,
                 [&](const auto& name) { return platform_of(name) != platform_of(architecture); });
-  const auto matches = [&](const auto& name) {
-    return plain_name(name) == plain_name(architecture);
-  };
-  if (kept.empty() || std::any_of(kept.begin(), kept.end(), matches)) return std::nullopt;
+  if (kept.empty() || std::ranges::count(kept, plain_name(architecture), plain_name) > 0)
+    return std::nullopt;
   return Diagnostic{sformat("its libraries' kernels were packed only for {}; this GPU is {}",
                             join(kept, ", "), architecture),
                     sformat("pack again with {} in --arch", plain_name(architecture))};
@@ -45,7 +56,10 @@ std::optional<Diagnostic> check_side_files(const GpuNeed& need, const std::strin
 // Returns the reason why the suite cannot use the device, if there is one.
 std::optional<Diagnostic> check_device(const GpuNeed& need, const Device& device,
                                        const GpuFacts& facts, std::vector<Diagnostic>& doubts) {
-  if (auto diagnostic = check_driver(need, device)) return diagnostic;
+  const Vendor* vendor = find_vendor(device.platform);
+  if (const auto check = vendor != nullptr ? vendor->driver.check_toolkit : nullptr) {
+    if (auto too_old = check(need.toolkits.of(device.platform), device.abilities)) return too_old;
+  }
   if (device.abilities.architecture.empty()) return std::nullopt;
   if (auto diagnostic = check_side_files(need, device.abilities.architecture)) return diagnostic;
   for (const auto& path : need.code) {
@@ -79,23 +93,17 @@ Diagnostic why_no_device(const Strings& platforms, const Gpus& gpus) {
 // devices.
 void choose_devices(const HostChecker& checker, const GpuNeed& need, HostCheck& result) {
   const auto& devices = checker.gpus.devices;
-  for (const auto& platform : result.platforms) {
-    HostCheck candidate;
+  for (const auto& platform : Strings(result.platforms)) {
+    HostCheck candidate{result.platforms, result.amount};
     for (std::size_t index = 0; index < devices.size(); ++index) {
       if (devices[index].platform != platform) continue;
       candidate.visible.push_back(index);
-      if (auto diagnostic =
-              check_device(need, devices[index], checker.manifest.gpu, candidate.doubts)) {
-        candidate.misfits.emplace(index, std::move(*diagnostic));
-      } else {
-        candidate.usable.push_back(index);
-      }
+      auto misfit = check_device(need, devices[index], checker.manifest.gpu, candidate.doubts);
+      if (misfit) candidate.misfits.emplace(index, *misfit);
+      if (!misfit) candidate.usable.push_back(index);
     }
-    if (!result.visible.empty() && candidate.usable.size() <= result.usable.size()) continue;
-    result.visible = std::move(candidate.visible);
-    result.usable = std::move(candidate.usable);
-    result.misfits = std::move(candidate.misfits);
-    result.doubts = std::move(candidate.doubts);
+    if (result.visible.empty() || candidate.usable.size() > result.usable.size())
+      result = std::move(candidate);
   }
 }
 
@@ -125,6 +133,31 @@ Diagnostic too_few(std::size_t required, std::size_t found) {
 }
 
 }  // namespace
+
+std::map<std::string, DeviceCode> kernel_families(const std::map<std::string, DeviceCode>& files) {
+  std::map<std::string, std::string> first_paths;
+  std::map<std::string, DeviceCode> families;
+  for (const auto& [path, code] : files) {
+    if (!is_within(path, layout::kernels) || code.parts.empty()) continue;
+    const auto [first, is_new] = first_paths.emplace(family_of(path, code), path);
+    DeviceCode& family = families[first->second];
+    if (is_new) {
+      family = code;
+      continue;
+    }
+    family.images.insert(code.images.begin(), code.images.end());
+    family.parts = {family.targets()};
+    family.ir_versions.keep_newer(code.ir_versions);
+  }
+  // A test that has both general kernels and kernels for one architecture chooses at run time, so
+  // only the general kernels must fit.
+  auto general = families;
+  std::erase_if(general, [](const auto& family) {
+    return std::ranges::all_of(family.second.targets(),
+                               [](const auto& name) { return is_specific(name); });
+  });
+  return general.empty() ? families : general;
+}
 
 Strings schedulable_platforms(const GpuFacts& facts) {
   Strings names = vendor_platforms();
@@ -163,9 +196,7 @@ std::optional<Diagnostic> HostChecker::shortage() const {
   const Strings platforms = schedulable_platforms(manifest.gpu);
   std::size_t most = 0;
   for (const auto& platform : platforms) {
-    const auto count =
-        std::count_if(gpus.devices.begin(), gpus.devices.end(),
-                      [&](const Device& device) { return device.platform == platform; });
+    const auto count = std::ranges::count(gpus.devices, platform, &Device::platform);
     most = std::max(most, static_cast<std::size_t>(count));
   }
   if (most >= required) return std::nullopt;

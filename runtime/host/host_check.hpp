@@ -9,6 +9,7 @@
 #include "base/environment.hpp"
 #include "bundle/manifest.hpp"
 #include "gpu/devices.hpp"
+#include "gpu/needs.hpp"
 #include "host/host.hpp"
 
 namespace kpack {
@@ -46,5 +47,10 @@ struct HostChecker {
 
 // Returns the platforms that a suite may use if it asks for a GPU without naming a platform.
 Strings schedulable_platforms(const GpuFacts& facts);
+
+// Returns the device code of the --kernels files among `files`. Files such as gemm.sm_80.cubin and
+// gemm.sm_90.cubin, whose paths differ only in an architecture and the extension, are alternatives.
+// They are merged into one entry, under the first file's path.
+std::map<std::string, DeviceCode> kernel_families(const std::map<std::string, DeviceCode>& files);
 
 }  // namespace kpack

@@ -1,27 +1,44 @@
 #include "host/requirements.hpp"
 
 #include <algorithm>
+#include <set>
 
+#include "base/files.hpp"
 #include "base/format.hpp"
 #include "base/path.hpp"
 #include "bundle/layout.hpp"
+#include "gpu/known_libraries.hpp"
 #include "gpu/vendor.hpp"
-#include "host/find_library.hpp"
-#include "host/installed_library.hpp"
-#include "host/library_choice.hpp"
 #include "process/spawn.hpp"
 
 namespace kpack {
 namespace {
+
+// A family's libraries must be of one build, so the host supplies all of them or none.
+void choose_site_libraries(const LibrarySet& set, const Host& host, LibraryChoice& choice) {
+  std::map<std::string, std::string> on_host;
+  std::set<std::string> lacking;
+  for (const Binding& binding : set.bindings) {
+    if (binding.group != Binding::Group::site || on_host.contains(binding.path)) continue;
+    const auto path =
+        find_host_library(name_of(binding.path), host, "/" + layout::inner_path(binding.path));
+    on_host[binding.path] = path.value_or("");
+    if (!path) lacking.insert(binding.families.begin(), binding.families.end());
+  }
+  for (const Binding& binding : set.bindings) {
+    const auto is_lacking = [&](const std::string& family) { return lacking.contains(family); };
+    if (!binding.families.empty() && std::ranges::none_of(binding.families, is_lacking))
+      choice.from_host[binding.path] = on_host[binding.path];
+  }
+}
 
 // A relative path starts at the suite's folder, which may not be unpacked yet. Such a program is
 // assumed to exist, and if it does not, the suite fails when it starts.
 bool can_start(const std::string& program, const Environment& environment) {
   const Strings folders = split(environment.get("PATH").value_or("/bin"), ":");
   const auto is_relative = [](const std::string& path) { return !path.starts_with('/'); };
-  const bool in_doubt = contains(program, "/")
-                            ? is_relative(program)
-                            : std::any_of(folders.begin(), folders.end(), is_relative);
+  const bool in_doubt =
+      contains(program, "/") ? is_relative(program) : std::ranges::any_of(folders, is_relative);
   return in_doubt || find_program(program, environment);
 }
 
@@ -29,14 +46,12 @@ Diagnostic lack_of_toolkit(const Suite& suite, const HostNeed& need, const Host&
   const ToolkitLibrary* library = toolkit_library(need.name);
   const Vendor& vendor = library != nullptr ? *find_vendor(library->platform) : vendors().front();
   const auto old = host.too_old.find(need.name);
+  const bool has_version = contains(need.oldest_version, ".");
+  const std::string wanted = has_version ? " of version " + need.oldest_version + " or later" : "";
+  std::string found = "it was not found";
+  if (old != host.too_old.end()) found = old->second.path + " is of " + old->second.version;
   return {sformat("{} needs {}{}, which this lean bundle leaves to the host, and {}", suite.id,
-                  need.name,
-                  contains(need.oldest_version, ".")
-                      ? sformat(" of version {} or later", need.oldest_version)
-                      : "",
-                  old != host.too_old.end()
-                      ? sformat("{} is of {}", old->second.path, old->second.version)
-                      : "it was not found"),
+                  need.name, wanted, found),
           sformat("set {} to such a toolkit, or pack with --flavor full",
                   vendor.toolkit.variables.front())};
 }
@@ -58,6 +73,39 @@ std::optional<Diagnostic> check_version(const Suite& suite, const HostNeed& need
 }
 
 }  // namespace
+
+LibraryChoice choose_libraries(const LibrarySet& set, const Host& host) {
+  const auto in_host_glibc = [&](const Binding& binding) {
+    const std::string path = join_path(host.glibc_folder, name_of(binding.name));
+    return is_file(path) ? path : "";
+  };
+  // The parts of glibc share private symbols and cannot be mixed. So the whole packed glibc stays
+  // if the host lacks a part that the program needs. For example, RHEL 8 leaves out libnsl.
+  const auto lacking = [&](const Binding& binding) {
+    return binding.group == Binding::Group::glibc && in_host_glibc(binding).empty();
+  };
+
+  LibraryChoice choice;
+  choice.host_glibc = is_older_version(set.glibc_version, host.glibc_version) &&
+                      std::none_of(set.bindings.begin(), set.bindings.end(), lacking);
+  // The host's libstdc++ may need all of the host's glibc.
+  const bool glibc_suits_host =
+      choice.host_glibc || !is_older_version(set.glibc_version, host.glibc_version);
+
+  for (const Binding& binding : set.bindings) {
+    if (binding.group == Binding::Group::glibc || binding.group == Binding::Group::glibc_spare) {
+      if (choice.host_glibc) choice.from_host[binding.path] = in_host_glibc(binding);
+      continue;
+    }
+    const auto on_host = host.compiler_runtimes.find(name_of(binding.name));
+    if (glibc_suits_host && !binding.version.empty() && on_host != host.compiler_runtimes.end() &&
+        is_older_version(binding.version, on_host->second.version)) {
+      choice.from_host[binding.path] = on_host->second.path;
+    }
+  }
+  if (glibc_suits_host && !host.glibc_version.empty()) choose_site_libraries(set, host, choice);
+  return choice;
+}
 
 std::string interpreter_name(const Strings& interpreter) {
   if (name_of(interpreter.front()) != "env") return interpreter.front();

@@ -1,6 +1,7 @@
-// What a suite needs from the host apart from devices: interpreters and libraries.
+// What a suite takes from the host apart from devices: interpreters and libraries.
 #pragma once
 
+#include <map>
 #include <optional>
 #include <string>
 #include <vector>
@@ -11,6 +12,20 @@
 #include "host/host.hpp"
 
 namespace kpack {
+
+struct LibraryChoice {
+  bool host_glibc = false;
+  // Maps the path of each packed library that is replaced to the host's file, or to "" where ld.so
+  // is left to search.
+  std::map<std::string, std::string> from_host;
+};
+
+// Chooses between the packed and the host's glibc, libstdc++ and libgcc_s.
+//
+// The tests need libraries at least as new as the packed ones, and the host's driver needs them at
+// least as new as the host's. So the newer wins, and a tie goes to the packed library, with which
+// the tests were built. Site libraries, such as MPI, come from the host wherever it has them.
+LibraryChoice choose_libraries(const LibrarySet& set, const Host& host);
 
 // Returns the program that a script's "#!" line asks for: python3 for "/usr/bin/env python3".
 std::string interpreter_name(const Strings& interpreter);

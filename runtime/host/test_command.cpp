@@ -18,8 +18,7 @@ constexpr std::string_view above_root = "${KPACK_ROOT}/../";
 
 std::string fill_in_folders(std::string text, const Environment& environment) {
   for (const char* name : folder_variables)
-    text =
-        replace_all(std::move(text), sformat("${{{}}}", name), environment.get(name).value_or(""));
+    text = replace_all(text, sformat("${{{}}}", name), environment.get(name).value_or(""));
   return text;
 }
 
@@ -41,59 +40,49 @@ std::string locate_program(const std::string& name, const TestSite& site) {
   throw Error(sformat("{} was not found on this host", name));
 }
 
+bool limits_devices(const Environment& environment) {
+  return std::ranges::any_of(visibility_variables(),
+                             [&](const auto& name) { return environment.find(name).has_value(); });
+}
+
+// Returns a variable's value after an `operation` such as "path_list_append" on its value `now`.
+std::optional<std::string> modified(const std::string& now, const std::string& operation,
+                                    const std::string& value) {
+  if (operation == "unset") return std::nullopt;
+  if (operation == "set" || now.empty()) return value;
+  std::string separator = operation.starts_with("path_list") ? ":" : "";
+  if (operation.starts_with("cmake_list")) separator = ";";
+  return join(operation.ends_with("append") ? Strings{now, value} : Strings{value, now}, separator);
+}
+
 // Applies a suite's own variables, and then its modifications of them.
-class SuiteVariables {
- public:
-  explicit SuiteVariables(const TestSite& site) : site_(site), environment_(site.environment) {}
-
-  Environment apply(const SuiteSetup& setup) && {
-    for (const auto& assignment : setup.environment) {
-      const auto equals = assignment.find('=');
-      environment_.unset(host_variable_prefix + assignment.substr(0, equals));
-      set(assignment.substr(0, equals),
-          equals != std::string::npos ? site_.expand(assignment.substr(equals + 1)) : "");
-    }
-    const Environment before = environment_;
-    for (const auto& change : setup.modifications) {
-      const auto equals = change.find('=');
-      const auto colon = change.find(':', equals);
-      modify(change.substr(0, equals), change.substr(equals + 1, colon - equals - 1),
-             site_.expand(change.substr(colon + 1)), before);
-    }
-    return std::move(environment_);
-  }
-
- private:
+Environment environment_of_suite(const SuiteSetup& setup, const TestSite& site) {
+  Environment environment = site.environment;
   // A test may hide devices from itself, but may not take any that the caller's list leaves out.
-  void set(const std::string& name, const std::optional<std::string>& value) {
-    const auto is_set = [&](const auto& variable) {
-      return site_.environment.find(variable).has_value();
-    };
-    if (contains(visibility_variables(), name) && value != "" && value != "-1" &&
-        std::ranges::any_of(visibility_variables(), is_set))
-      return;
-    if (value) {
-      environment_.set(name, *value);
-    } else {
-      environment_.unset(name);
-    }
+  const auto set = [&](const std::string& name, const std::optional<std::string>& value) {
+    const bool may_show_devices =
+        contains(visibility_variables(), name) && value != "" && value != "-1";
+    if (may_show_devices && limits_devices(site.environment)) return;
+    value ? environment.set(name, *value) : environment.unset(name);
+  };
+  for (const auto& assignment : setup.environment) {
+    const auto equals = assignment.find('=');
+    const std::string name = assignment.substr(0, equals);
+    environment.unset(host_variable_prefix + name);
+    set(name, equals != std::string::npos ? site.expand(assignment.substr(equals + 1)) : "");
   }
-
-  void modify(const std::string& name, const std::string& operation, const std::string& value,
-              const Environment& before) {
-    if (operation == "reset") return set(name, before.find(name));
-    if (operation == "unset") return set(name, std::nullopt);
-    const std::string now = environment_.get(name).value_or("");
-    if (operation == "set" || now.empty()) return set(name, value);
-    std::string separator = operation.starts_with("path_list") ? ":" : "";
-    if (operation.starts_with("cmake_list")) separator = ";";
-    set(name,
-        join(operation.ends_with("append") ? Strings{now, value} : Strings{value, now}, separator));
+  const Environment before = environment;
+  for (const auto& change : setup.modifications) {
+    const auto equals = change.find('=');
+    const auto colon = change.find(':', equals);
+    const std::string name = change.substr(0, equals);
+    const std::string operation = change.substr(equals + 1, colon - equals - 1);
+    const std::string value = site.expand(change.substr(colon + 1));
+    const std::string now = environment.get(name).value_or("");
+    set(name, operation == "reset" ? before.find(name) : modified(now, operation, value));
   }
-
-  const TestSite& site_;
-  Environment environment_;
-};
+  return environment;
+}
 
 void check_required_paths(const SuiteSetup& setup, const TestSite& site) {
   if (setup.folder.starts_with('/') && !is_folder(site.for_runner.apply(setup.folder)))
@@ -113,11 +102,9 @@ Environment environment_for_tests(const Manifest& manifest, const TestFolders& f
   Environment environment = Environment::inherited();
   // The devices that the caller was given may be the only ones that it may use. The vendors'
   // variables override one another, so any one of the caller's rules out all that were packed.
-  const auto is_set = [&](const std::string& name) { return environment.find(name).has_value(); };
-  Strings ruled_out =
-      std::ranges::any_of(visibility_variables(), is_set) ? visibility_variables() : Strings{};
+  Strings ruled_out = limits_devices(environment) ? visibility_variables() : Strings{};
   for (const Accelerator& kind : manifest.gpu.accelerators) {
-    if (is_set(kind.variable)) ruled_out.push_back(kind.variable);
+    if (environment.find(kind.variable)) ruled_out.push_back(kind.variable);
   }
   note_python_variables(manifest, environment);
   environment.set(folder_variables[0], folders.root);
@@ -142,7 +129,7 @@ Command test_command(const Suite& suite, const TestSite& site, const Strings& wr
                      bool only_to_list) {
   const SuiteSetup& setup = suite.setup;
   check_required_paths(setup, site);
-  Command command{.environment = SuiteVariables(site).apply(setup)};
+  Command command{.environment = environment_of_suite(setup, site)};
   Strings& words = command.arguments;
   if (!only_to_list) {
     words = wrapper;

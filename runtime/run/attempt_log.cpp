@@ -60,10 +60,6 @@ void AttemptLog::close() {
   }
 }
 
-AttemptLog::Entry& AttemptLog::entry_of(const Case& test) {
-  return entries_[static_cast<std::size_t>(&test - cases_.data())];
-}
-
 // A skip does not make up for a failure: the device may have gone since.
 AttemptLog::Effect AttemptLog::count_last(Entry& entry, bool may_retry) const {
   const std::size_t last = entry.attempts.size() - 1;
@@ -79,15 +75,13 @@ AttemptLog::Effect AttemptLog::count_last(Entry& entry, bool may_retry) const {
 }
 
 AttemptLog::Effect AttemptLog::end_round(Entry& entry, std::size_t attempt) {
-  const auto weight = [&](std::size_t index) {
-    return weight_of(entry.attempts[index].result.outcome);
-  };
-  if (!entry.decisive || weight(attempt) > weight(*entry.decisive)) entry.decisive = attempt;
+  const Outcome outcome = entry.attempts[attempt].result.outcome;
+  const Outcome worst = entry.attempts[entry.decisive.value_or(attempt)].result.outcome;
+  if (!entry.decisive || weight_of(outcome) > weight_of(worst)) entry.decisive = attempt;
   entry.failure.reset();
   entry.retries = 0;
   ++entry.rounds;
-  const bool failed = is_failure(entry.attempts[attempt].result.outcome);
-  return failed && ++entry.failed_rounds == 1 ? Effect::first_failure : Effect::none;
+  return is_failure(outcome) && ++entry.failed_rounds == 1 ? Effect::first_failure : Effect::none;
 }
 
 CaseResult AttemptLog::verdict_of(const Entry& entry) const {

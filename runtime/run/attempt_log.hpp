@@ -23,7 +23,6 @@ class AttemptLog {
              std::function<void(CaseFinished)> settled);
   AttemptLog(const AttemptLog&) = delete;
   AttemptLog& operator=(const AttemptLog&) = delete;
-  ~AttemptLog() = default;
 
   [[nodiscard]] bool has(std::string_view name) const { return names_.contains(name); }
   [[nodiscard]] Cases unsettled() const;
@@ -48,7 +47,9 @@ class AttemptLog {
     bool settled = false;
   };
 
-  Entry& entry_of(const Case& test);
+  Entry& entry_of(const Case& test) {
+    return entries_[static_cast<std::size_t>(&test - cases_.data())];
+  }
   Effect count_last(Entry& entry, bool may_retry) const;
   static Effect end_round(Entry& entry, std::size_t attempt);
   [[nodiscard]] CaseResult verdict_of(const Entry& entry) const;

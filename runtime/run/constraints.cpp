@@ -7,8 +7,7 @@ namespace kpack {
 Constraints::Constraints(const std::vector<SuiteOutline>& suites, std::size_t workers)
     : workers_(workers) {
   for (const SuiteOutline& suite : suites) {
-    places_.emplace(suite.id, ids_.size());
-    ids_.push_back(suite.id);
+    places_.emplace(suite.id, orderings_.size());
     orderings_.push_back(&suite.setup().ordering);
   }
 }
@@ -32,21 +31,14 @@ void Constraints::add_prerequisites(std::vector<bool>& marked,
   }
 }
 
-void Constraints::close(std::size_t suite, bool failed) {
-  open_.erase(suite);
-  if (failed) failed_.insert(ids_[suite]);
-}
-
 bool Constraints::can_start(std::size_t suite) const {
   const Ordering& ordering = *orderings_[suite];
   const auto is_open = [&](const std::string& id) {
     const auto [first, last] = places_.equal_range(id);
-    return std::any_of(first, last,
-                       [&](const auto& other) { return open_.contains(other.second); });
+    return std::any_of(first, last, [&](auto& other) { return open_.contains(other.second); });
   };
-  return busy_ + weight_of(suite) <= workers_ &&
-         std::ranges::none_of(ordering.locks,
-                              [&](const auto& name) { return locks_.contains(name); }) &&
+  const auto is_held = [&](const std::string& lock) { return locks_.contains(lock); };
+  return busy_ + weight_of(suite) <= workers_ && std::ranges::none_of(ordering.locks, is_held) &&
          std::ranges::none_of(ordering.after, is_open);
 }
 

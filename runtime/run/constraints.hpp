@@ -21,7 +21,8 @@ class Constraints {
 
   // A suite is open from when it is known to run until its last process has ended.
   void open(std::size_t suite) { open_.insert(suite); }
-  void close(std::size_t suite, bool failed);
+  void close(std::size_t suite) { open_.erase(suite); }
+  void note_failure(const std::string& id) { failed_.insert(id); }
 
   [[nodiscard]] bool can_start(std::size_t suite) const;
   // Returns the id of a failed suite that sets up a fixture for `suite`, or "".
@@ -33,12 +34,11 @@ class Constraints {
  private:
   [[nodiscard]] std::size_t weight_of(std::size_t suite) const;
 
-  std::vector<std::string> ids_;
   std::vector<const Ordering*> orderings_;
   std::multimap<std::string, std::size_t> places_;  // By id, which --each-gpu repeats.
   std::size_t workers_;
   std::set<std::size_t> open_;
-  std::set<std::string> failed_;
+  std::set<std::string> failed_;  // By id.
   std::set<std::string> locks_;
   std::size_t busy_ = 0;
 };

@@ -8,12 +8,16 @@
 #include <variant>
 #include <vector>
 
+#include "base/exit_codes.hpp"
+#include "base/format.hpp"
 #include "frameworks/outcome.hpp"
 
 namespace kpack {
 
 // "suite::Case", or "suite" for the program as a whole.
-std::string test_id(std::string_view suite, std::string_view name);
+inline std::string test_id(std::string_view suite, std::string_view name) {
+  return name.empty() ? std::string(suite) : sformat("{}::{}", suite, name);
+}
 
 struct Tally {
   std::size_t passed = 0;
@@ -21,10 +25,18 @@ struct Tally {
   std::size_t skipped = 0;
   std::size_t not_run = 0;
 
-  void add(Outcome outcome);
+  void add(Outcome outcome) {
+    if (outcome == Outcome::passed) ++passed;
+    if (outcome == Outcome::skipped) ++skipped;
+    if (outcome == Outcome::not_run) ++not_run;
+    if (is_failure(outcome)) ++failed;
+  }
   [[nodiscard]] std::size_t total() const { return passed + failed + skipped + not_run; }
   // "12 passed, 1 failed, 3 skipped", and ", 2 not run" where there are any.
-  [[nodiscard]] std::string describe() const;
+  [[nodiscard]] std::string describe() const {
+    const std::string text = sformat("{} passed, {} failed, {} skipped", passed, failed, skipped);
+    return not_run == 0 ? text : sformat("{}, {} not run", text, not_run);
+  }
 };
 
 // Where and when something ran. Processes and workers count from 1.
@@ -102,7 +114,11 @@ struct RunFinished {
   std::uint64_t listing = 0;  // See Selection::listing().
   double seconds = 0;
 
-  [[nodiscard]] int exit_code() const;
+  [[nodiscard]] int exit_code() const {
+    if (signal != 0) return exit_code::signal_base + signal;
+    if (tally.failed > 0 || tally.not_run > 0 || !stopped_by.empty()) return exit_code::failure;
+    return tally.passed > 0 || others_have_tests ? exit_code::success : exit_code::nothing_ran;
+  }
 };
 
 using Event = std::variant<CaseListed, Underway, OutputCame, Warning, CaseFinished, SuiteFinished,

@@ -9,6 +9,7 @@
 #include "base/error.hpp"
 #include "base/format.hpp"
 #include "base/path.hpp"
+#include "frameworks/process_output.hpp"
 #include "run/executor.hpp"
 
 namespace kpack {
@@ -19,10 +20,6 @@ using Clock = Executor::Clock;
 constexpr auto poll_interval = std::chrono::milliseconds(100);
 // After an interrupt: two seconds for the tests to end, and two to list what was not run.
 constexpr double seconds_to_wind_up = 4;
-
-double seconds_since(Clock::time_point time) {
-  return std::chrono::duration<double>(Clock::now() - time).count();
-}
 
 // The limit on open files bounds the workers. Each holds two pipes and a report file, and a few
 // more descriptors are needed for a moment at each start.
@@ -39,8 +36,7 @@ void disregard_after(const std::string& name, ProcessReport& report) {
   if (report.running() != nullptr && report.running()->name != name)
     report.framework_end = EndedElsewhere{};
   auto& results = report.results;
-  const auto overdue = std::find_if(results.begin(), results.end(),
-                                    [&](const CaseResult& result) { return result.name == name; });
+  const auto overdue = std::ranges::find(results, name, &CaseResult::name);
   if (name.empty() || overdue == results.end()) return;
   report.framework_end = EndedInCase{*overdue};
   results.erase(overdue, results.end());
@@ -78,9 +74,8 @@ class Runner {
     std::unique_ptr<Session> session;
     Position position;
     Clock::time_point since = Clock::now();  // When the process reached `position`.
-    std::optional<Ending> ending;            // Set once the runner has told the process to end.
-
-    [[nodiscard]] bool lists() const { return job.request.action == Request::Action::list; }
+    Excerpt output;
+    std::optional<Ending> ending;  // Set once the runner has told the process to end.
   };
 
   void check_for_stop() {
@@ -100,7 +95,7 @@ class Runner {
   void end_stopped_jobs() {
     if (scheduler_.stopped_by().empty()) return;
     for (auto& [number, worker] : workers_) {
-      if (worker.lists() && may_list_) continue;
+      if (worker.job.request.lists() && may_list_) continue;
       end(number, {Ending::Kind::stopped, 0, scheduler_.stopped_by()});
     }
   }
@@ -120,7 +115,7 @@ class Runner {
     Command command;
     std::string obstacle;
     try {
-      command = setting_.command_for(worker.job.suite, worker.lists());
+      command = setting_.command_for(worker.job.suite, worker.job.request.lists());
     } catch (const Error& error) {
       obstacle = error.what();
     }
@@ -133,16 +128,16 @@ class Runner {
         command);
     if (!obstacle.empty()) return finish(number, {{Ending::Kind::not_started, 0, obstacle}});
     const auto on_output = [this, &worker](std::string_view bytes) {
+      worker.output.add(bytes);
       worker.session->read(bytes);
       pass_on(worker, bytes);
     };
-    executor_.start(number, command, {on_output, [this, number](const Executor::Exit& exit) {
-                                        finish(number, exit);
-                                      }});
+    const auto on_end = [this, number](const Executor::Exit& exit) { finish(number, exit); };
+    executor_.start(number, command, {on_output, on_end});
   }
 
   void pass_on(const Worker& worker, std::string_view bytes) const {
-    if (bytes.empty() || worker.lists()) return;
+    if (bytes.empty() || worker.job.request.lists()) return;
     sink_(OutputCame{suites_[worker.job.suite].id, worker.job.origin.process, bytes});
   }
 
@@ -165,8 +160,8 @@ class Runner {
     for (auto& [number, worker] : workers_) {
       catch_up(worker);
       const double seconds = seconds_since(worker.since);
-      const double limit =
-          worker.lists() ? setting_.limits.listing : time_limit_of(suites_[worker.job.suite]);
+      const double limit = worker.job.request.lists() ? setting_.limits.listing
+                                                      : time_limit_of(suites_[worker.job.suite]);
       if (limit > 0 && seconds > limit) {
         end(number, {Ending::Kind::timed_out, 0, sformat("the timeout of {} s", limit)});
       }
@@ -194,18 +189,16 @@ class Runner {
       check_for_stop();
       worker.ending = {Ending::Kind::stopped, 0, scheduler_.stopped_by()};
     }
-    ProcessReport report{
-        .ending = worker.ending.value_or(exit.ending),
-        .seconds = exit.seconds,
-        .exit_code_is_foreign =
-            setting_.has_wrapper || !suites_[worker.job.suite].setup().wrapper.empty()};
+    const SuiteOutline& suite = suites_[worker.job.suite];
+    ProcessReport report{worker.ending.value_or(exit.ending), worker.output.text(), exit.seconds};
+    report.exit_code_is_foreign = setting_.has_wrapper || !suite.setup().wrapper.empty();
     worker.session->finish(report);
     if (worker.ending) disregard_after(worker.position.current_case, report);
     for (const ProcessInfo& process : exit.survivors) {
       sink_(
           Warning{sformat("process {} ({}) of {} would not die, and is left in state {}; if it "
                           "hangs in the GPU driver, the GPU may need a reset",
-                          process.pid, process.name, suites_[worker.job.suite].id, process.state)});
+                          process.pid, process.name, suite.id, process.state)});
     }
     Job job = std::move(worker.job);
     workers_.erase(number);

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 #include <iterator>
+#include <map>
+#include <random>
 #include <utility>
 
 #include "base/error.hpp"
@@ -9,6 +11,35 @@
 
 namespace kpack {
 namespace {
+
+constexpr double unknown_seconds = 1;
+constexpr double least_seconds = 0.001;
+// Several pieces for each worker make up for bad estimates. But each piece starts a process, which
+// takes a tenth of a second with a GPU's BLAS library, so a piece must be long enough to repay
+// that.
+constexpr double pieces_for_each_worker = 4;
+constexpr double seconds_worth_a_start = 1;
+
+struct Piece {
+  Batch batch;
+  double seconds = 0;
+
+  void add(const Case* test, double its_seconds) {
+    batch.cases.push_back(test);
+    seconds += its_seconds;
+  }
+};
+
+void put_in_order(std::vector<Piece>& pieces, const RunPolicy& policy, std::mt19937& random) {
+  if (policy.shuffle_seed != 0) {
+    std::shuffle(pieces.begin(), pieces.end(), random);
+  } else if (policy.workers > 1) {
+    // A suite that could not be listed goes first, since it may be long.
+    std::ranges::stable_sort(pieces, std::greater{}, [](const Piece& piece) {
+      return std::pair(piece.batch.cases.empty(), piece.seconds);
+    });
+  }
+}
 
 using Share = Selection::Share;
 
@@ -22,6 +53,47 @@ void check_forwarded_flags(const Framework& framework, const ProcessReport& list
 }
 
 }  // namespace
+
+std::vector<Batch> plan_batches(std::vector<Batch> suites, const RunPolicy& policy,
+                                const Estimate& estimate) {
+  const auto seconds_of = [&](const Batch& suite, const Case* test) {
+    const auto known =
+        policy.workers > 1 && estimate ? estimate(suite.suite, test->name) : std::nullopt;
+    return std::max(known.value_or(unknown_seconds), least_seconds);
+  };
+  std::mt19937 random(policy.shuffle_seed);
+  double total = 0;
+  for (Batch& suite : suites) {
+    if (policy.shuffle_seed != 0) std::shuffle(suite.cases.begin(), suite.cases.end(), random);
+    for (const Case* test : suite.cases) total += seconds_of(suite, test);
+  }
+  const double share = total / static_cast<double>(policy.workers);
+  const double least = std::min(share, seconds_worth_a_start);
+  const double piece_length =
+      policy.workers == 1 ? total : std::max(share / pieces_for_each_worker, least);
+
+  std::vector<Piece> pieces;
+  for (const Batch& suite : suites) {
+    pieces.push_back({{suite.suite}});
+    std::map<std::string_view, std::size_t> piece_of_group;
+    for (const Case* test : suite.cases) {
+      const double seconds = seconds_of(suite, test);
+      if (const auto piece = piece_of_group.find(test->group); piece != piece_of_group.end()) {
+        pieces[piece->second].add(test, seconds);
+        continue;
+      }
+      const bool full = policy.isolate || pieces.back().seconds + seconds / 2 > piece_length;
+      if (full && !pieces.back().batch.cases.empty()) pieces.push_back({{suite.suite}});
+      pieces.back().add(test, seconds);
+      if (!test->group.empty() && !policy.isolate) piece_of_group[test->group] = pieces.size() - 1;
+    }
+  }
+  put_in_order(pieces, policy, random);
+  std::vector<Batch> batches;
+  batches.reserve(pieces.size());
+  for (Piece& piece : pieces) batches.push_back(std::move(piece.batch));
+  return batches;
+}
 
 Scheduler::Scheduler(const std::vector<SuiteOutline>& suites, Selection selection, RunPolicy policy,
                      Estimate estimate, EventSink sink, Approve approve)
@@ -65,11 +137,10 @@ std::optional<Job> Scheduler::next() {
     if (!failed_setup.empty()) {
       finish(std::move(*job), {{Ending::Kind::not_started, 0,
                                 sformat("its fixture's set-up, {}, failed", failed_setup)}});
-    } else if (job->request.action == Request::Action::list ? may_list_ : stopped_by_.empty()) {
+    } else if (job->request.lists() ? may_list_ : stopped_by_.empty()) {
       suite.prepare(*job);
       return job;
     } else {
-      release(*job);
       drop(*job);
     }
   }
@@ -86,7 +157,7 @@ std::optional<Job> Scheduler::take_job() {
   std::vector<bool> must_wait(slots_.size());
   for (auto job = queue_.begin(); job != queue_.end(); ++job) {
     if (must_wait[job->suite]) continue;
-    job->is_constrained = job->request.action == Request::Action::run && stopped_by_.empty();
+    job->is_constrained = !job->request.lists() && stopped_by_.empty();
     const bool may_start = !job->is_constrained || constraints_.can_start(job->suite);
     auto devices = may_start ? pool_.take(slots_[job->suite].run.outline().claim) : std::nullopt;
     must_wait[job->suite] = !devices;
@@ -108,7 +179,7 @@ void Scheduler::finish(Job job, ProcessReport report) {
   if (!selected_) {
     slot.listing = std::move(report);
     --lists_awaited_;
-  } else if (job.request.action == Request::Action::list) {
+  } else if (job.request.lists()) {
     follow(suite, slot.run.finish_late_list(std::move(report)));
   } else {
     follow(suite, slot.run.finish_run(std::move(job), std::move(report)));
@@ -116,17 +187,14 @@ void Scheduler::finish(Job job, ProcessReport report) {
 }
 
 void Scheduler::drop(const Job& job) {
+  release(job);
   if (!selected_) {
     --lists_awaited_;
-  } else if (job.request.action == Request::Action::list) {
+  } else if (job.request.lists()) {
     follow(job.suite, slots_[job.suite].run.finish_late_list(std::nullopt));
   } else {
     follow(job.suite, {});
   }
-}
-
-void Scheduler::stop(const std::string& reason) {
-  if (stopped_by_.empty()) stopped_by_ = reason;
 }
 
 RunFinished Scheduler::summary() const {
@@ -220,7 +288,7 @@ bool Scheduler::open(Slot& slot, const std::vector<std::size_t>& chosen, bool is
   const RunPolicy& policy = state_.policy;
   if (!slot.listing) {
     const auto reason = selection_.reason_to_skip(outline);
-    if (reason && is_owned_by_shard) slot.run.add_program_result({{"", Outcome::skipped, *reason}});
+    if (reason && is_owned_by_shard) slot.run.add_program_result({"", Outcome::skipped, *reason});
     return !reason;
   }
   if (!slot.listing->listed || slot.listing->listed->empty()) {
@@ -241,7 +309,7 @@ bool Scheduler::open(Slot& slot, const std::vector<std::size_t>& chosen, bool is
     if (test.load_error.empty()) {
       state_.sink(CaseListed{outline.id_of(test), gtest_name(outline, test.name)});
     } else {
-      slot.run.add_program_result({{"", Outcome::failed, test.load_error}});
+      slot.run.add_program_result({"", Outcome::failed, test.load_error});
     }
   }
   return false;
@@ -270,7 +338,8 @@ void Scheduler::follow(std::size_t suite, std::vector<Job> jobs) {
                 std::make_move_iterator(jobs.end()));
   if (slot.jobs > 0) return;
   slot.run.close();
-  constraints_.close(suite, slot.run.has_failed());
+  constraints_.close(suite);
+  if (slot.run.has_failed()) constraints_.note_failure(slot.run.outline().id);
   check_failures();
 }
 

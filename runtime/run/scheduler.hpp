@@ -7,15 +7,31 @@
 #pragma once
 
 #include <deque>
+#include <functional>
 #include <optional>
 #include <vector>
 
-#include "run/batches.hpp"
+#include "frameworks/framework.hpp"
 #include "run/constraints.hpp"
+#include "run/policy.hpp"
 #include "run/selection.hpp"
 #include "run/suite_run.hpp"
 
 namespace kpack {
+
+// The cases that one process is to run.
+struct Batch {
+  std::size_t suite = 0;
+  Cases cases;  // Empty for a suite that has not been listed, and so runs whole.
+};
+
+// Returns the seconds that a case took when it last ran, if that is known.
+using Estimate = std::function<std::optional<double>(std::size_t suite, const std::string& name)>;
+
+// Takes one batch for each suite, and returns the batches to run, in order. A single worker runs
+// each suite whole. For several, suites are cut into pieces of similar length, longest first.
+std::vector<Batch> plan_batches(std::vector<Batch> suites, const RunPolicy& policy,
+                                const Estimate& estimate);
 
 // Called before any test runs, with the indexes of the suites that will run. It throws to refuse.
 using Approve = std::function<void(const std::vector<std::size_t>& suites)>;
@@ -31,7 +47,9 @@ class Scheduler {
   void finish(Job job, ProcessReport report);
 
   // No more tests start. Suites are still listed, to name the cases that were not run.
-  void stop(const std::string& reason);
+  void stop(const std::string& reason) {
+    if (stopped_by_.empty()) stopped_by_ = reason;
+  }
   void stop_listing() { may_list_ = false; }
   // Why the run was stopped, by stop() or by too many failures. Empty until then.
   [[nodiscard]] const std::string& stopped_by() const { return stopped_by_; }
@@ -55,7 +73,7 @@ class Scheduler {
   std::vector<std::size_t> add_prerequisites(std::vector<std::vector<std::size_t>>& chosen);
   std::optional<Job> take_job();
   void release(const Job& job);
-  bool open(Slot& slot, const std::vector<std::size_t>& chosen, bool answers_for_it);
+  bool open(Slot& slot, const std::vector<std::size_t>& chosen, bool is_owned_by_shard);
   void offer_ids(NearestMatch& nearest) const;
   void drop(const Job& job);
   void follow(std::size_t suite, std::vector<Job> jobs);

@@ -142,14 +142,10 @@ std::vector<std::size_t> Selection::select(const SuiteOutline& suite,
 std::size_t Selection::number_for(const SuiteOutline& suite, const Case& test,
                                   std::size_t cases_dealt) {
   const std::string& group = suite.setup().ordering.group;
-  if (!group.empty()) return turn_of(group);
-  if (!suite.framework->has_cases) return turn_of(suite.id);
+  if (!group.empty() || !suite.framework->has_cases)
+    return turns_.emplace(group.empty() ? suite.id : group, turns_.size()).first->second;
   if (!test.group.empty()) return digest_of(test.group).low;
   return options_.shard.as_gtest ? cases_dealt : digest_of(suite.id_of(test)).low;
-}
-
-std::size_t Selection::turn_of(const std::string& program) {
-  return programs_dealt_.emplace(program, programs_dealt_.size()).first->second;
 }
 
 bool Selection::pass_over(const SuiteOutline& suite) {
@@ -192,7 +188,7 @@ bool Selection::passes_gtest_filter(const SuiteOutline& suite, const Case& test)
   if (options_.gtest_filter.empty()) return true;
   const std::string dotted = gtest_name(suite, test.name);
   const auto matches = [&](const Strings& patterns) {
-    return std::any_of(patterns.begin(), patterns.end(), [&](const std::string& pattern) {
+    return std::ranges::any_of(patterns, [&](const std::string& pattern) {
       return matches_wildcards(pattern, dotted) ||
              matches_wildcards(pattern, test.name.empty() ? suite.id : test.name);
     });
@@ -205,11 +201,9 @@ std::string SelectionOptions::digest() const {
     std::sort(texts.begin(), texts.end());
     return join(texts, "\n");
   };
-  return digest_of(join({sorted(ids), sorted(deselected), keywords, labels, gtest_filter,
-                         shard.as_gtest ? "as gtest" : ""},
-                        {"\0", 1}))
-      .hex()
-      .substr(0, 16);
+  const char* sharding = shard.as_gtest ? "as gtest" : "";
+  const Strings parts{sorted(ids), sorted(deselected), keywords, labels, gtest_filter, sharding};
+  return digest_of(join(parts, {"\0", 1})).hex().substr(0, 16);
 }
 
 Strings Selection::check(const std::function<void(NearestMatch&)>& offer_ids) const {

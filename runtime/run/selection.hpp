@@ -10,10 +10,8 @@
 
 #include "base/user_input.hpp"
 #include "frameworks/framework.hpp"
-#include "run/device_pool.hpp"
-#include "run/expression.hpp"
-#include "run/id_set.hpp"
-#include "run/skip_file.hpp"
+#include "gpu/devices.hpp"
+#include "run/selectors.hpp"
 
 namespace kpack {
 
@@ -95,7 +93,6 @@ class Selection {
 
  private:
   std::size_t number_for(const SuiteOutline& suite, const Case& test, std::size_t cases_dealt);
-  std::size_t turn_of(const std::string& program);
   Strings labels_of(const SuiteOutline& suite, Strings labels);
   bool is_wanted(const SuiteOutline& suite, const Case& test);
   [[nodiscard]] bool passes_gtest_filter(const SuiteOutline& suite, const Case& test) const;
@@ -110,7 +107,7 @@ class Selection {
   Strings gtest_wanted_;
   Strings gtest_unwanted_;
   std::set<std::string> labels_seen_;
-  std::map<std::string, std::size_t> programs_dealt_;
+  std::map<std::string, std::size_t> turns_;  // The order in which programs and groups were dealt.
   std::set<std::string> suites_dealt_;
   std::vector<std::size_t> shard_sizes_;
   std::uint64_t listing_ = 0;

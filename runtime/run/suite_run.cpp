@@ -5,7 +5,7 @@
 #include <unordered_set>
 
 #include "base/format.hpp"
-#include "frameworks/case_filter.hpp"
+#include "frameworks/framework.hpp"
 
 namespace kpack {
 namespace {
@@ -31,30 +31,23 @@ std::vector<Case> cases_seen_in(const ProcessReport& report) {
   return cases;
 }
 
+bool is_failed(const Attempt& attempt) {
+  return is_failure(attempt.result.outcome);
+}
+
 // Several processes may each give a result for the program as a whole, which has only one id.
 CaseResult merge(const std::vector<Attempt>& attempts) {
-  const auto first_failure =
-      std::find_if(attempts.begin(), attempts.end(),
-                   [](const auto& attempt) { return is_failure(attempt.result.outcome); });
+  const auto first_failure = std::ranges::find_if(attempts, is_failed);
   if (first_failure == attempts.end()) return attempts.front().result;
   CaseResult merged = first_failure->result;
   for (const Attempt& attempt : attempts) {
-    const CaseResult& result = attempt.result;
-    if (is_failure(result.outcome) && !contains(merged.message, result.message)) {
-      merged.message += "\n" + result.message;
-    }
+    if (is_failed(attempt) && !contains(merged.message, attempt.result.message))
+      merged.message += "\n" + attempt.result.message;
   }
   return merged;
 }
 
 }  // namespace
-
-SuiteRun::SuiteRun(std::size_t index, SuiteOutline outline, RunState& run)
-    : index_(index), outline_(std::move(outline)), run_(run) {}
-
-Job SuiteRun::list_job() const {
-  return {index_, {Request::Action::list}};
-}
 
 Job SuiteRun::run_job(Cases cases) const {
   return {index_, {Request::Action::run, std::move(cases)}};
@@ -65,7 +58,7 @@ void SuiteRun::prepare(Job& job) const {
   request.run_disabled = run_.policy.run_disabled;
   request.arguments = run_.policy.arguments;
   request.judging = &outline_.setup().judging;
-  if (request.action == Request::Action::list) return;
+  if (request.lists()) return;
   request.listed_keys = listed_keys_.empty() || needs_full_names_ ? nullptr : &listed_keys_;
   request.shuffle_seed = run_.policy.in_round(round_).shuffle_seed;
   request.failures_left =
@@ -128,7 +121,7 @@ std::vector<Job> SuiteRun::finish_run(Job job, ProcessReport report) {
     return {list_job()};
   }
   if (report.listed->empty() && !report.list_was_filtered)
-    add_program_result({result_of_no_tests(report), job.origin});
+    add_program_result(result_of_no_tests(report), job.origin);
   open(report);
   job.request.cases = unsettled();
   return apply(job, std::move(report));
@@ -145,17 +138,14 @@ std::vector<Job> SuiteRun::finish_late_list(std::optional<ProcessReport> report)
   if (!listed) {
     can_select_cases_ = false;
     open(cases_seen_in(early));
-    const bool gave_none = attempts_->unsettled().empty();
-    if (gave_none && asks_to_skip(early) && report && asks_to_skip(*report)) {
-      add_program_result({result_of_program(early), job.origin});
-    } else if (gave_none) {
-      add_program_result(
-          {result_of_early_end(early, " before it gave any result, and it lists no tests"),
-           job.origin});
-    } else {
-      report ? fail_to_list(*report) : add_program_result({});
+    if (attempts_->unsettled().empty()) {
+      const bool skips = asks_to_skip(early) && report && asks_to_skip(*report);
+      const char* when = " before it gave any result, and it lists no tests";
+      add_program_result(skips ? result_of_program(early) : result_of_early_end(early, when),
+                         job.origin);
+      return {};
     }
-    if (gave_none) return {};
+    report ? fail_to_list(*report) : add_program_result({});
   }
   job.request.cases = attempts_->unsettled();
   return apply(job, std::move(early));
@@ -163,22 +153,21 @@ std::vector<Job> SuiteRun::finish_late_list(std::optional<ProcessReport> report)
 
 void SuiteRun::fail_to_list(const ProcessReport& report) {
   if (report.finished()) {
-    if (attempts_ || !may_be_partial(report)) add_program_result({result_of_no_tests(report)});
+    if (attempts_ || !may_be_partial(report)) add_program_result(result_of_no_tests(report));
   } else if (asks_to_skip(report) && !attempts_) {
-    add_program_result({result_of_program(report)});
+    add_program_result(result_of_program(report));
   } else {
     const auto* end = std::get_if<EndedElsewhere>(&report.framework_end);
     const std::string advice = end != nullptr ? end->advice : "";
-    add_program_result({result_of_early_end(report, " when asked to list its tests" + advice)});
+    add_program_result(result_of_early_end(report, " when asked to list its tests" + advice));
   }
 }
 
-void SuiteRun::add_program_result(Attempt attempt) {
-  const auto failed = [](const Attempt& other) { return is_failure(other.result.outcome); };
-  if (failed(attempt) && std::none_of(program_results_.begin(), program_results_.end(), failed))
+void SuiteRun::add_program_result(CaseResult result, Origin origin) {
+  if (is_failure(result.outcome) && std::ranges::none_of(program_results_, is_failed))
     ++run_.failures;
-  limit_size(attempt.result);
-  program_results_.push_back(std::move(attempt));
+  limit_size(result);
+  program_results_.push_back({std::move(result), std::move(origin)});
 }
 
 std::vector<Job> SuiteRun::apply(const Job& job, ProcessReport report) {
@@ -188,7 +177,7 @@ std::vector<Job> SuiteRun::apply(const Job& job, ProcessReport report) {
   can_stop_ &= !verdict.cannot_stop;
   needs_full_names_ |= verdict.needs_full_names;
   track_unattributed(job, verdict, seconds);
-  for (Attempt& attempt : verdict.program_results) add_program_result(std::move(attempt));
+  for (auto& attempt : verdict.program_results) add_program_result(attempt.result, attempt.origin);
 
   Cases retries;
   for (auto& [test, attempt] : verdict.attempts) {
@@ -238,13 +227,12 @@ void SuiteRun::limit_size(CaseResult& result) {
 void SuiteRun::close() {
   if (attempts_) attempts_->close();
   for (auto& [number, open] : std::exchange(unattributed_, {})) {
-    add_program_result({std::move(open.first.result), open.second});
+    add_program_result(std::move(open.first.result), open.second);
   }
   if (!program_results_.empty()) {
     CaseFinished event{.result = merge(program_results_),
                        .place = std::numeric_limits<std::size_t>::max()};
-    std::erase_if(program_results_,
-                  [](const Attempt& attempt) { return attempt.origin.process == 0; });
+    std::erase_if(program_results_, [](const auto& each) { return each.origin.process == 0; });
     event.attempts = std::exchange(program_results_, {});
     emit(std::move(event));
   }

@@ -4,6 +4,7 @@
 
 #include <map>
 #include <optional>
+#include <utility>
 #include <vector>
 
 #include "run/attempt_log.hpp"
@@ -31,13 +32,13 @@ struct RunState {
 
 class SuiteRun {
  public:
-  SuiteRun(std::size_t index, SuiteOutline outline, RunState& run);
+  SuiteRun(std::size_t index, SuiteOutline outline, RunState& run)
+      : index_(index), outline_(std::move(outline)), run_(run) {}
   SuiteRun(const SuiteRun&) = delete;
   SuiteRun& operator=(const SuiteRun&) = delete;
-  ~SuiteRun() = default;
 
   [[nodiscard]] const SuiteOutline& outline() const { return outline_; }
-  [[nodiscard]] Job list_job() const;
+  [[nodiscard]] Job list_job() const { return {index_, {Request::Action::list}}; }
   // A job with no cases runs the whole suite.
   [[nodiscard]] Job run_job(Cases cases = {}) const;
   // Fills in what may have changed since the job was made.
@@ -58,7 +59,7 @@ class SuiteRun {
   std::vector<Job> finish_late_list(std::optional<ProcessReport> report);
   // A suite that cannot be listed counts as one test.
   void fail_to_list(const ProcessReport& report);
-  void add_program_result(Attempt attempt);
+  void add_program_result(CaseResult result, Origin origin = {});
 
   // Gives every case that is left its outcome, and ends the suite.
   void close();

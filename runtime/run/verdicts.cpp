@@ -219,17 +219,15 @@ class BatchClassifier {
     } else if (!case_failed_ && lookalike != request_.cases.end()) {
       charge_lookalike(*lookalike, name);
     } else {
-      conclude_outside_cases(result_of_early_end(
-          report_, sformat(" during {}, which it was not asked to run; its main() must leave the "
-                           "filter as it is",
-                           name)));
+      const char* why =
+          ", which it was not asked to run; its main() must leave the filter as it is";
+      conclude_outside_cases(result_of_early_end(report_, " during " + name + why));
     }
   }
 
   void conclude_from(const EndedInSetUp& /*end*/) {
-    conclude_outside_cases(asks_to_skip(report_)
-                               ? result_of_program(report_)
-                               : result_of_early_end(report_, " before any test began"));
+    if (asks_to_skip(report_)) return conclude_outside_cases(result_of_program(report_));
+    conclude_outside_cases(result_of_early_end(report_, " before any test began"));
   }
 
   void conclude_from(const EndedInTearDown& /*end*/) {
@@ -267,10 +265,9 @@ class BatchClassifier {
         std::erase_if(unconfirmed_, [&](const auto& each) { return each.first == test; });
     queue_unsettled();
     if (removed == 0) return;  // The case has a confirmed verdict already.
-    add_verdict(test, result_of_early_end(
-                          report_, sformat(" during {}, which its framework's filter cannot tell "
-                                           "from this test; rename one of them",
-                                           running)));
+    const char* why =
+        ", which its framework's filter cannot tell from this test; rename one of them";
+    add_verdict(test, result_of_early_end(report_, " during " + running + why));
   }
 
   void split_batch() {

@@ -1,9 +1,7 @@
 // -k and -m, and the other small languages that users type.
-#include "run/expression.hpp"
-
 #include "base/cmake_regex.hpp"
 #include "base/user_input.hpp"
-#include "run/skip_file.hpp"
+#include "run/selectors.hpp"
 #include "support.hpp"
 
 namespace kpack::fuzz {

@@ -25,7 +25,8 @@ void try_input(std::string_view input) {
         session->read(console.substr(0, console.size() / 2));
         session->read(console.substr(console.size() / 2));
         session->poll_files();
-        ProcessReport process{.ending = {Ending::Kind::exited, static_cast<int>(input.size() % 2)}};
+        ProcessReport process{.ending = {Ending::Kind::exited, static_cast<int>(input.size() % 2)},
+                              .output = std::string(console)};
         session->finish(process);
       } catch (const Error& error) {
         require(false, error.what());

@@ -6,13 +6,13 @@
 #include "base/files.hpp"
 #include "base/format.hpp"
 #include "base/path.hpp"
+#include "gpu/devices.hpp"
 #include "gpu/inventory.hpp"
 #include "gpu/needs.hpp"
 #include "gpu/vendors/amd.hpp"
 #include "gpu/vendors/cuda_formats.hpp"
 #include "gpu/vendors/hip_formats.hpp"
 #include "gpu/vendors/nvidia.hpp"
-#include "run/device_pool.hpp"
 
 namespace kpack {
 namespace {

@@ -1,11 +1,9 @@
 #include <set>
 
-#include "frameworks/case_filter.hpp"
-#include "frameworks/case_list.hpp"
-#include "frameworks/excerpt.hpp"
-#include "frameworks/gtest_console.hpp"
-#include "frameworks/gtest_report.hpp"
-#include "frameworks/xml_stream.hpp"
+#include "frameworks/framework.hpp"
+#include "frameworks/gtest_output.hpp"
+#include "frameworks/process_output.hpp"
+#include "frameworks/streamed_session.hpp"
 #include "support.hpp"
 
 namespace kpack {

@@ -3,7 +3,6 @@
 
 #include "base/format.hpp"
 #include "gpu/architecture.hpp"
-#include "gpu/device_code.hpp"
 #include "gpu/devices.hpp"
 #include "gpu/known_libraries.hpp"
 #include "gpu/needs.hpp"

@@ -1,5 +1,4 @@
 #include "gpu/known_libraries.hpp"
-#include "host/library_choice.hpp"
 #include "host/requirements.hpp"
 #include "support.hpp"
 

@@ -1,3 +1,4 @@
+// The ways in which a user names tests: the expressions of -k and -m, ids, and skip files.
 #pragma once
 
 #include <functional>
@@ -11,6 +12,24 @@
 #include "base/text.hpp"
 
 namespace kpack {
+
+// An expression of -k or -m: words, joined by `and`, `or`, `not` and brackets.
+class Expression {
+ public:
+  using IsTrue = std::function<bool(const std::string& word)>;
+
+  // An empty text is always true. A malformed text throws Fault::usage.
+  explicit Expression(std::string_view text = {});
+
+  [[nodiscard]] bool empty() const { return words_.empty(); }
+  // Returns the expression's words in lower case, which is also how `is_true` gets them.
+  [[nodiscard]] const Strings& words() const { return words_; }
+  [[nodiscard]] bool evaluate(const IsTrue& is_true) const;
+
+ private:
+  std::string text_;
+  Strings words_;
+};
 
 // The source files of a suite whose ids start with a file's path: see CommandLineHooks.
 struct TestFiles {
@@ -61,5 +80,18 @@ class IdSet {
   std::unordered_multimap<std::string, std::size_t> by_text_;
   std::vector<std::size_t> patterns_;
 };
+
+struct SkipEntry {
+  std::string id;  // It may contain wildcards.
+  std::string reason;
+  std::string place;      // "FILE:LINE".
+  Strings architectures;  // Patterns. With none, the entry applies to every device.
+
+  // Whether the entry applies to a suite whose devices have the architectures in `present`.
+  [[nodiscard]] bool applies_to(const Strings& present) const;
+};
+
+// Each line is `[ARCHITECTURES] ID  # reason`, of which only the id is needed. Throws Fault::usage.
+std::vector<SkipEntry> read_skip_file(const std::string& path);
 
 }  // namespace kpack

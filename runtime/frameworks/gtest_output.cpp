@@ -1,15 +1,133 @@
-#include "frameworks/gtest_report.hpp"
+#include "frameworks/gtest_output.hpp"
 
 #include <algorithm>
+#include <array>
 #include <map>
+#include <memory>
 #include <pugixml.hpp>
-#include <set>
-#include <unordered_map>
+#include <utility>
 
 #include "base/format.hpp"
-#include "frameworks/excerpt.hpp"
 
 namespace kpack {
+
+namespace {
+
+constexpr std::size_t longest_line = std::size_t{64} * 1024;
+
+constexpr std::string_view run_marker = "[ RUN      ] ";
+constexpr std::string_view failed_marker = "[  FAILED  ] ";
+constexpr std::array<std::pair<std::string_view, Outcome>, 3> end_markers{{
+    {"[       OK ] ", Outcome::passed},
+    {failed_marker, Outcome::failed},
+    {"[  SKIPPED ] ", Outcome::skipped},
+}};
+
+// A marker need not start its line, since a test's own output may lack its last newline.
+// The name may be followed by the case's time, its parameter, or the name of a failed set-up.
+std::string name_after(std::string_view marker, std::string_view line) {
+  const auto at = line.rfind(marker);
+  if (at == std::string_view::npos) return {};
+  line = trim(line.substr(at + marker.size()));
+  if (line.ends_with(" ms)")) line = line.substr(0, line.rfind(" ("));
+  return std::string(
+      line.substr(0, std::min(line.find(", where "), line.find(": SetUpTestSuite"))));
+}
+
+}  // namespace
+
+void GtestConsole::read(std::string_view output) {
+  for (auto end = output.find('\n'); end != std::string_view::npos; end = output.find('\n')) {
+    partial_line_ += output.substr(0, end + 1);
+    read_line(partial_line_);
+    partial_line_.clear();
+    output.remove_prefix(end + 1);
+  }
+  partial_line_ += output;
+  if (partial_line_.size() > 2 * longest_line) {  // Keep the end, where a marker would be.
+    const std::size_t excess = partial_line_.size() - longest_line;
+    if (!current_.empty()) output_.add(std::string_view(partial_line_).substr(0, excess));
+    partial_line_.erase(0, excess);
+  }
+}
+
+void GtestConsole::read_line(std::string_view line) {
+  if (!current_.empty()) return read_line_of_case(line);
+
+  if (std::string name = name_after(run_marker, line); !name.empty()) {
+    stage_ = Stage::cases;
+    said_before_.emplace(name.substr(0, name.find('.')), last_said_);
+    current_ = std::move(name);
+    ++cases_begun_;
+    began_ = std::chrono::steady_clock::now();
+    output_ = {};
+  } else if (contains(line, "[----------] ")) {
+    if (stage_ == Stage::global_set_up) said_before_[""] = last_said_;
+    last_said_.clear();
+    stage_ = contains(line, "] Global test environment set-up")      ? Stage::global_set_up
+             : contains(line, "] Global test environment tear-down") ? Stage::global_tear_down
+                                                                     : Stage::cases;
+  } else if (contains(line, "[==========] ") && contains(line, " ran.")) {
+    stage_ = Stage::finished;
+  } else if (contains(line, failed_marker)) {
+    read_late_failure(line);
+  } else if (!trim(line).empty()) {
+    last_said_ = last_line_of(line);
+  }
+}
+
+void GtestConsole::read_line_of_case(std::string_view line) {
+  for (const auto& [marker, outcome] : end_markers) {
+    if (name_after(marker, line) != current_) continue;
+    CaseResult result{
+        .name = std::exchange(current_, ""), .outcome = outcome, .seconds = seconds_since(began_)};
+    if (outcome != Outcome::passed && kept_bytes_ < most_output_kept) {
+      output_.add(line.substr(0, line.rfind(marker)));
+      result.output = output_.text();
+      kept_bytes_ += result.output.size();
+    }
+    return record(std::move(result));
+  }
+  output_.add(line);
+}
+
+// Reads a failure marker outside any case. If a case forged its end marker, the true marker comes
+// later, and the summary names each failure again.
+void GtestConsole::read_late_failure(std::string_view line) {
+  const std::string name = name_after(failed_marker, line);
+  if (contains(line, ": SetUpTestSuite or TearDownTestSuite")) {
+    failed_fixtures_.insert(name);
+  } else if (places_.contains(name)) {
+    record({name, Outcome::failed});
+  }
+}
+
+// If a case is repeated, its first failure stands.
+void GtestConsole::record(CaseResult result) {
+  if (is_failure(result.outcome)) result.message = "GoogleTest's console says that it failed";
+  if (result.outcome == Outcome::skipped) result.message = last_line_of(result.output);
+  const auto [place, is_new] = places_.emplace(result.name, ended_.size());
+  if (is_new) ended_.emplace_back();
+  if (ended_[place->second].outcome != Outcome::failed) ended_[place->second] = std::move(result);
+}
+
+std::optional<CaseResult> GtestConsole::running() const {
+  if (current_.empty()) return std::nullopt;
+  Excerpt output = output_;
+  output.add(partial_line_);
+  return CaseResult{.name = current_, .output = output.text(), .seconds = seconds_since(began_)};
+}
+
+std::string GtestConsole::reason_for_skip(const std::string& fixture) const {
+  const auto said = said_before_.find(ended_.empty() ? "" : fixture);
+  return said != said_before_.end() ? said->second : "";
+}
+
+const CaseResult* GtestConsole::result_of(const std::string& name) const {
+  const auto place = places_.find(name);
+  return place != places_.end() ? &ended_[place->second] : nullptr;
+}
+
 namespace {
 
 // A case that never began has the Unix epoch as its start, written in the local time zone. In 1970
@@ -87,12 +205,6 @@ SetUps take_set_ups(std::vector<GtestCase>& cases, const GtestConsole& console) 
   return set_ups;
 }
 
-// Returns the set-up that kept the cases of `fixture` from beginning, or set_ups.end().
-SetUps::const_iterator cause_for(const std::string& fixture, const SetUps& set_ups) {
-  const auto own = set_ups.find(fixture);
-  return own != set_ups.end() ? own : set_ups.find(global_fixture);
-}
-
 CaseResult skipped_unbegun(const std::string& fixture, const GtestConsole& console) {
   const std::string reason = console.reason_for_skip(fixture);
   return {"", Outcome::skipped,
@@ -125,33 +237,19 @@ void add_from_console(std::vector<GtestCase>& cases, const GtestConsole& console
   }
 }
 
-// Tells whether a failure may have come before a case. The report is not in the order of a shuffled
-// run, so only the console can rule that out.
-class EarlierFailures {
- public:
-  EarlierFailures(const std::vector<GtestCase>& cases, const SetUps& set_ups,
-                  const GtestConsole& console)
-      : console_(console),
-        in_cases_(std::any_of(cases.begin(), cases.end(),
-                              [](const auto& test) { return is_failure(test.result.outcome); })),
-        in_set_ups_(std::any_of(set_ups.begin(), set_ups.end(),
-                                [](const auto& each) { return is_failure(each.second.outcome); })),
-        first_(std::find_if(console.ended().begin(), console.ended().end(),
-                            [](const auto& seen) { return is_failure(seen.outcome); }) -
-               console.ended().begin()) {}
-
-  [[nodiscard]] bool may_precede(const std::string& name) const {
-    const CaseResult* seen = console_.result_of(name);
-    return in_set_ups_ ||
-           (in_cases_ && (seen == nullptr || seen - console_.ended().data() > first_));
-  }
-
- private:
-  const GtestConsole& console_;
-  bool in_cases_;
-  bool in_set_ups_;
-  std::ptrdiff_t first_;  // The first failure's place on the console.
-};
+// Returns a function that tells whether a failure may have come before a named case. The report is
+// not in the order of a shuffled run, so only the console can rule that out.
+auto find_earlier_failures(const std::vector<GtestCase>& cases, const SetUps& set_ups,
+                           const GtestConsole& console) {
+  const auto failed = [](const CaseResult& result) { return is_failure(result.outcome); };
+  const bool in_cases = std::ranges::any_of(cases, failed, &GtestCase::result);
+  const bool in_set_ups = std::ranges::any_of(set_ups, failed, &SetUps::value_type::second);
+  const CaseResult* first = std::to_address(std::ranges::find_if(console.ended(), failed));
+  return [=, &console](const std::string& name) {
+    const CaseResult* seen = console.result_of(name);
+    return in_set_ups || (in_cases && (seen == nullptr || seen > first));
+  };
+}
 
 }  // namespace
 
@@ -196,13 +294,14 @@ std::vector<CaseResult> gtest_verdicts(std::vector<GtestCase> cases, const Gtest
   bool case_failed = false;
   std::set<std::string> failed_before;  // Earlier fixtures whose set-up or tear-down failed.
 
-  const EarlierFailures failures(cases, set_ups, console);
+  const auto may_follow_failure = find_earlier_failures(cases, set_ups, console);
   for (auto& [fixture, result] : cases) {
-    const auto cause = cause_for(fixture, set_ups);
+    // The set-up that kept this fixture's cases from beginning, if any did.
+    const auto cause = set_ups.find(set_ups.contains(fixture) ? fixture : global_fixture);
     const bool set_up_failed = cause != set_ups.end() && is_failure(cause->second.outcome);
     const bool stopped = set_up_failed
                              ? case_failed || failed_before.size() > failed_before.count(fixture)
-                             : failures.may_precede(result.name);
+                             : may_follow_failure(result.name);
     if (result.outcome == Outcome::failed) {
       case_failed = true;
     } else if (result.outcome == Outcome::not_run && !stopped) {

@@ -1,3 +1,4 @@
+// Reads what GoogleTest writes: its console while it runs, and its XML report as it exits.
 #pragma once
 
 #include <chrono>
@@ -8,8 +9,9 @@
 #include <unordered_map>
 #include <vector>
 
-#include "frameworks/excerpt.hpp"
+#include "base/text.hpp"
 #include "frameworks/outcome.hpp"
+#include "frameworks/process_output.hpp"
 
 namespace kpack {
 
@@ -40,7 +42,6 @@ class GtestConsole {
   void read_line_of_case(std::string_view line);
   void read_late_failure(std::string_view line);
   void record(CaseResult result);
-  [[nodiscard]] double seconds_in_case() const;
 
   std::string partial_line_;
   Stage stage_ = Stage::unknown;
@@ -56,5 +57,29 @@ class GtestConsole {
   // The last line before each fixture's first case. The key "" is for the global set-up.
   std::unordered_map<std::string, std::string> said_before_;
 };
+
+struct GtestCase {
+  std::string fixture;  // What GoogleTest calls the test suite.
+  // The name is "" for a failure outside any case. The outcome is not_run for a case that was
+  // selected but never began, which GoogleTest calls skipped or even completed.
+  CaseResult result;
+};
+
+// Returns nothing unless `xml` is a whole report. A list has the same form, without outcomes.
+std::optional<std::vector<GtestCase>> parse_gtest_report(std::string xml);
+
+// Before 1.8.1, GoogleTest lists only on its console.
+Strings parse_gtest_console_list(std::string_view text);
+
+// Returns the results of a finished run, from the `cases` of its report and from its console.
+//
+// A case never begins if a set-up failed, if a set-up skipped, or if --gtest_fail_fast stopped the
+// run. The report shows all three alike. A failed set-up may have a nameless entry in the report.
+// Otherwise only the console shows the failure, or the reason for a skip. If a failure may have
+// come first, the case is returned as not run, and the next process decides it.
+//
+// Cases that share a name get one result, the worst.
+std::vector<CaseResult> gtest_verdicts(std::vector<GtestCase> cases, const GtestConsole& console,
+                                       const std::string& output);
 
 }  // namespace kpack
