@@ -33,7 +33,7 @@ endif()
 install(TARGETS kpack DESTINATION ${bin})
 install(DIRECTORY ${PROJECT_BINARY_DIR}/lib ${PROJECT_BINARY_DIR}/share DESTINATION ${top})
 install(DIRECTORY docs DESTINATION ${top}/share/doc/kpack)
-install(FILES README.md DESTINATION ${top}/share/doc/kpack)
+install(FILES README.md CHANGELOG.md DESTINATION ${top}/share/doc/kpack)
 
 set(CPACK_PACKAGE_DESCRIPTION_SUMMARY "Packs GPU tests and their libraries into one executable")
 set(CPACK_PACKAGE_CONTACT "The kpack project")
