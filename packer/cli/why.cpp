@@ -93,8 +93,9 @@ class Explainer {
     }
     for (std::string start = path; contains(start, "/"); start = parent_of(start)) {
       const auto omission = omissions_.find(start);
-      if (omission == omissions_.end()) continue;
-      const RuleText& rule = text_of(omission->second);
+      if (omission == omissions_.end() && name_of(start) != "__pycache__") continue;
+      const RuleText& rule =
+          text_of(omission != omissions_.end() ? omission->second : OmissionRule::cache);
       print_line(sformat("{} is not packed: {} {}", path,
                          start == path ? "it is" : "it lies in " + start + ", which is",
                          rule.what));
@@ -117,15 +118,19 @@ class Explainer {
     return found;
   }
 
-  // Most bundles do not record where their tests lay, so ever shorter ends of the path are tried.
-  [[nodiscard]] bool explain_end_of(const std::string& path) const {
-    for (std::string end = path; !end.empty();
-         end = contains(end, "/") ? layout::inner_path(end) : "") {
-      if (explain_entry(join_path(layout::root, end)) ||
-          explain_entry(join_path(layout::kernels, end)))
-        return true;
+  // Most bundles do not record where their tests lay. So each folder above the absolute `path` is
+  // tried as KPACK_ROOT, and fits if the packed tests are still there. Returns "" if none fits.
+  [[nodiscard]] std::string entry_by_layout(const std::string& path) const {
+    for (std::string top = path; top.size() > 1; top = parent_of(top)) {
+      bool fits = false;
+      for (const Entry& entry : bundle_.index().entries) {
+        if (entry.reason != Reason::tests || entry.path == layout::root) continue;
+        fits = link_status_of(join_path(top, layout::inner_path(entry.path))).has_value();
+        if (!fits) break;
+      }
+      if (fits) return normal_path(join_path(layout::root, relative_path(path, top)));
     }
-    return false;
+    return {};
   }
 
  private:
@@ -149,18 +154,22 @@ void why_command(const Bundle& bundle, const std::string& name) {
   const Explainer explainer(bundle);
   const std::string path = normal_path(name);
   const std::string whole = normal_path(absolute_path(name));
-  const std::string mapped = bundle.manifest().paths.entry_for(whole);
-  if (explainer.explain_entry(mapped) || explainer.explain_matches(is_named, path) ||
+  std::string entry = bundle.manifest().paths.entry_for(whole);
+  if (entry.empty()) entry = explainer.entry_by_layout(whole);
+  if (explainer.explain_entry(entry) || explainer.explain_matches(is_named, path) ||
       explainer.explain_entry(layout::system + try_real_path(name).value_or(whole)) ||
       explainer.explain_matches(resembles, name) || found)
     return;
-  // A path under a recorded root has just one place, and a namesake elsewhere says nothing of it.
-  if ((mapped.empty() || !status_of(name)) && explainer.explain_end_of(path)) return;
-  throw Error(
-      sformat("{} holds no file named {}, and no rule left one out: {}", bundle.file().name(), name,
-              mapped.empty() ? "it lies outside the folders that were packed, or was not there"
-                             : "it was not there when the bundle was packed"),
-      "pack it with --data or --lib; kpack inspect --json lists every file");
+  if (!name.starts_with('/') &&
+      (explainer.explain_entry(path) || explainer.explain_entry(join_path(layout::root, path))))
+    return;
+
+  const char* cause = entry.empty() ? "it lies outside the folders that were packed, unless a link "
+                                      "or --data gave it another path"
+                                    : "it was not there when the bundle was packed";
+  if (bundle.trailer().version == 1) cause = "its format does not record what was left out";
+  throw Error(sformat("{} holds no file named {}: {}", bundle.file().name(), name, cause),
+              "pack it with --data or --lib; kpack inspect --json lists every file");
 }
 
 }  // namespace kpack

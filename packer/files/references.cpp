@@ -1,8 +1,10 @@
 #include "files/references.hpp"
 
+#include <unistd.h>
+
 #include <algorithm>
 #include <map>
-#include <optional>
+#include <utility>
 
 #include "base/files.hpp"
 #include "base/path.hpp"
@@ -18,11 +20,29 @@ constexpr off_t longest_text = 1'000'000;
 
 // What a command, a script or a program names, and what it is able to do.
 struct Mentions {
-  std::set<std::string> files;
-  std::set<std::string> folders;
+  References paths;
+  std::set<std::string> folders;    // Those that it may list.
+  std::set<std::string> path_ends;  // Folders whose name ends a path, to which it may add a file's.
   bool can_list = false;
   bool can_load = false;
 };
+
+void note(const std::string& path, Reference reference, References& references) {
+  references[path] = std::max(references[path], reference);
+}
+
+// Calls `visit` with each run of the characters that file names usually have, and the text around
+// it.
+template <typename Visit>
+void for_each_word(std::string_view text, const Visit& visit) {
+  for (const auto* at = text.begin(); at != text.end();) {
+    const auto* start = std::find_if(at, text.end(), is_name_character);
+    at = std::find_if_not(start, text.end(), is_name_character);
+    if (at != start)
+      visit(std::string_view(start, at), std::string_view(text.begin(), start),
+            std::string_view(at, text.end()));
+  }
+}
 
 Relocator to_real_paths(const Sources& sources) {
   Relocator relocator;
@@ -45,30 +65,47 @@ class MentionReader {
   MentionReader(const Strings& paths, const ElfFiles& elf_files) : elf_files_(elf_files) {
     for (const auto& path : paths) {
       const std::string name = name_of(path);
-      (is_folder(path) ? folders_ : files_).emplace(name, path);
+      // A text is read word by word, so a name such as "gemm,f16" is known by each of its words.
+      for_each_word(name, [&](auto word, auto... /*around*/) {
+        (is_folder(path) ? folders_ : files_).emplace(word, path);
+      });
       if (has_script_name(name)) modules_.emplace(name.substr(0, name.rfind('.')), path);
     }
   }
 
-  void read_text(std::string_view text, Mentions& mentions, bool is_script = true) const {
-    for (const auto* at = text.begin(); at != text.end();) {
-      const auto* start = std::find_if(at, text.end(), is_name_character);
-      at = std::find_if_not(start, text.end(), is_name_character);
-      if (at != start) read_word({start, at}, {at, text.end()}, is_script, mentions);
-    }
+  // `exact` is what a whole name counts for. Binary data has many short words by chance.
+  void read_text(std::string_view text, Reference exact, Mentions& mentions,
+                 bool is_binary = false) const {
+    for_each_word(
+        text, [&](std::string_view word, std::string_view before, std::string_view after) {
+          for (const auto& path : named(files_, word)) note(path, exact, mentions.paths);
+          // In "build/bin/tool", only the last folder's contents may be meant.
+          const bool is_last =
+              !after.starts_with('/') || after.size() == 1 || !is_name_character(after[1]);
+          for (const auto& path : named(folders_, word)) {
+            note(path, exact, mentions.paths);
+            if (is_last) mentions.folders.insert(path);
+            if (is_last && before.ends_with('/')) mentions.path_ends.insert(path);
+          }
+          // As in "import helpers".
+          for (const auto& path : is_binary ? Strings{} : named(modules_, word))
+            note(path, Reference::likely, mentions.paths);
+          if (word.size() >= (is_binary ? 4 : 1)) read_start_of_name(word, after, mentions);
+        });
   }
 
   // `path` is real. Each file is read once.
   const Mentions& read_file_at(const std::string& path) {
     const auto [known, is_new] = by_file_.try_emplace(path);
     Mentions& mentions = known->second;
-    if (!is_new || !is_file(path)) return mentions;
+    if (!is_new || !is_file(path) || access(path.c_str(), R_OK) != 0) return mentions;
     const FileInfo info = examine_file(path, false, elf_files_);
     if (info.elf != nullptr) {
       read_binary(*info.elf, mentions);
     } else if (!info.is_object && status_of(path)->st_size < longest_text) {
-      read_text(read_file(path), mentions);
       mentions.can_list = mentions.can_load = info.can_run() || has_script_name(path);
+      read_text(read_file(path), mentions.can_list ? Reference::certain : Reference::likely,
+                mentions, !mentions.can_list);
       mentions.folders.insert(parent_of(path));
     }
     return mentions;
@@ -77,30 +114,26 @@ class MentionReader {
  private:
   using ByName = std::multimap<std::string, std::string, std::less<>>;
 
-  static void add_named(const ByName& all, std::string_view name, std::set<std::string>& paths) {
+  static Strings named(const ByName& all, std::string_view name) {
+    Strings paths;
     for (auto [each, last] = all.equal_range(name); each != last; ++each)
-      paths.insert(each->second);
+      paths.push_back(each->second);
+    return paths;
   }
 
-  // `rest` is the text that follows the word.
-  void read_word(std::string_view word, std::string_view rest, bool is_script,
-                 Mentions& mentions) const {
-    add_named(files_, word, mentions.files);
-    if (is_script) add_named(modules_, word, mentions.files);  // As in "import helpers".
-    // In "build/bin/tool", only the last part is named.
-    if (!rest.starts_with('/') || rest.size() == 1 || !is_name_character(rest[1]))
-      add_named(folders_, word, mentions.folders);
-    // The word may start a name, as in "t_*" or "worker_%d". Binary data has many short words.
-    const bool goes_on = word.ends_with('_') || word.ends_with('-') ||
-                         (!rest.empty() && contains("*?[$%{", rest.substr(0, 1)));
-    if (!goes_on || (!is_script && word.size() < 4)) return;
+  // The word may start a name, as in "t_*" or "worker_%d".
+  void read_start_of_name(std::string_view word, std::string_view after, Mentions& mentions) const {
+    if (!word.ends_with('_') && !word.ends_with('-') &&
+        after.substr(0, 1).find_first_of("*?[$%{") != 0)
+      return;
     for (auto each = files_.lower_bound(word);
          each != files_.end() && each->first.starts_with(word); ++each)
-      mentions.files.insert(each->second);
+      note(each->second, Reference::likely, mentions.paths);
   }
 
   void read_binary(const ElfFile& elf, Mentions& mentions) const {
-    elf.for_each_constant([&](std::string_view text) { read_text(text, mentions, false); });
+    elf.for_each_constant(
+        [&](std::string_view text) { read_text(text, Reference::certain, mentions, true); });
     // A static program does not show which functions it calls.
     const bool is_static = elf.type == ElfFile::Type::program && elf.interpreter.empty();
     mentions.can_list =
@@ -109,7 +142,7 @@ class MentionReader {
                                           "system\0"sv, "popen", "/sh\0"sv});
     mentions.can_load = mentions.can_list || elf.first_text_held({"dlopen", "dlmopen"});
     for (const auto& needed : elf.needed) {
-      add_named(files_, name_of(needed), mentions.files);
+      read_text(name_of(needed), Reference::certain, mentions);
       // A library from elsewhere may open plugins for the program.
       mentions.can_load |= !files_.contains(name_of(needed)) &&
                            !matches_any({"lib[cm].so*", "libstdc++.so*", "libgcc_s.so*",
@@ -149,27 +182,32 @@ class ReferenceSearch {
     can_list_ |= mentions.can_list;
     can_load_ |= mentions.can_load;
     for (const auto& folder : mentions.folders) {
-      if (seen_.insert(folder).second) unlisted_.push_back(folder);
+      if (listed_.insert(folder).second) unlisted_.push_back(folder);
     }
-    for (const auto& path : mentions.files) reach(path, found_.by_name);
+    for (const auto& [path, reference] : mentions.paths) reach(path, reference);
+    for (const auto& folder : mentions.path_ends) reach_within(folder, false);
   }
 
-  void reach(const std::string& path, std::set<std::string>& references) {
+  void reach(const std::string& path, Reference reference) {
     const std::string real = try_real_path(path).value_or(path);
-    references.insert(real);
+    note(real, reference, found_);
     if (seen_.insert(real).second) unread_.insert(real);
+  }
+
+  void reach_within(const std::string& named, bool at_any_depth) {
+    const std::string folder = try_real_path(named).value_or(named);
+    for (auto path = findable_.by_listing.lower_bound(folder + "/");
+         path != findable_.by_listing.end() && is_within(*path, folder); ++path) {
+      if (at_any_depth || parent_of(*path) == folder) reach(*path, Reference::possible);
+    }
   }
 
   // Adds what the tests can find without a name. Returns whether any of that is still to be read.
   bool reach_further() {
-    for (const auto& named : can_list_ ? std::exchange(unlisted_, {}) : Strings{}) {
-      const std::string folder = try_real_path(named).value_or(named);
-      for (auto path = findable_.by_listing.lower_bound(folder + "/");
-           path != findable_.by_listing.end() && is_within(*path, folder); ++path)
-        reach(*path, found_.by_ability);
-    }
+    for (const auto& folder : can_list_ ? std::exchange(unlisted_, {}) : Strings{})
+      reach_within(folder, true);
     if (can_load_ && !std::exchange(has_loaded_, true)) {
-      for (const auto& path : findable_.libraries) reach(path, found_.by_ability);
+      for (const auto& path : findable_.libraries) reach(path, Reference::possible);
     }
     return !unread_.empty();
   }
@@ -179,6 +217,7 @@ class ReferenceSearch {
   References& found_;
   std::set<std::string> seen_;
   std::set<std::string> unread_;
+  std::set<std::string> listed_;
   Strings unlisted_;
   bool can_list_ = false;
   bool can_load_ = false;
@@ -232,9 +271,11 @@ References find_references(const Sources& sources, const Strings& variables, con
     const std::string program = try_real_path(test.program).value_or("");
     Mentions& mentions = by_working_folder[folder];
     mentions.folders.insert(folder);
-    reader.read_text(join(test.suite.setup.texts(), "\n") + "\n" + join(variables, "\n"), mentions);
+    Strings texts = test.suite.setup.texts();
+    texts.front() = join(variables, "\n");  // In place of the working folder, which names no file.
+    reader.read_text(join(texts, "\n"), Reference::certain, mentions);
     // A shell, an interpreter or a tool may do anything with its arguments.
-    if (under_roots.contains(program)) mentions.files.insert(program);
+    if (under_roots.contains(program)) mentions.paths[program] = Reference::certain;
     if (!under_roots.contains(program) || !test.suite.setup.wrapper.empty())
       mentions.can_list = mentions.can_load = true;
   }

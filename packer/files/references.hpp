@@ -7,24 +7,22 @@
 // library. Each doubt thus makes the bundle larger, and none leaves a file out.
 #pragma once
 
+#include <map>
 #include <set>
 #include <string>
 
-#include "model/sources.hpp"
+#include "files/rules.hpp"
 
 namespace kpack {
 
 // The real paths that the tests' commands, variables and working folders spell out.
 std::set<std::string> paths_named_by_tests(const Sources& sources);
 
-struct References {
-  std::set<std::string> by_name;
-  std::set<std::string> by_ability;  // A test could find these without knowing their names.
-};
+using References = std::map<std::string, Reference>;  // By real path.
 
 // `paths` are all the files, links and folders under the roots, each real but for a link's own
-// name. `doubtful` are the files among them that come only if they are referred to. Every test
-// has `variables`.
+// name. `doubtful` are the programs, libraries and objects whose reference is in question. Every
+// test has `variables`.
 References find_references(const Sources& sources, const Strings& variables, const Strings& paths,
                            const std::set<std::string>& doubtful);
 

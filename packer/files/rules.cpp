@@ -10,10 +10,14 @@ bool is_in_tree(const FileFacts& file) {
   return file.root == Kind::source_tree || file.root == Kind::build_tree;
 }
 
+bool is_asked_for(const FileFacts& file) {
+  return file.is_named || file.reference == Reference::certain;
+}
+
 // Whether something that a tool keeps for itself stays behind.
 bool is_tool_state_left_out(const FileFacts& file, OmissionRule kind) {
   if (kind == OmissionRule::version_control) return true;
-  if (kind == OmissionRule::build_state) return !file.is_named;
+  if (kind == OmissionRule::build_state) return !is_asked_for(file);
   if (file.root == Kind::data) return false;
   if (file.is_bytecode) return true;
   if (is_in_tree(file)) return !file.is_named && !file.in_named_folder;
@@ -26,7 +30,9 @@ std::optional<OmissionRule> rule_for_content(const FileFacts& file) {
   const auto when = [](bool applies, OmissionRule rule) {
     return applies ? std::optional(rule) : std::nullopt;
   };
-  const bool is_spare_product = file.root == Kind::build_tree && !file.is_referenced;
+  const bool is_spare_product = file.root == Kind::build_tree &&
+                                file.reference == Reference::none && !file.is_named &&
+                                !file.in_named_folder;
   switch (file.content) {
     case Content::special:
       return OmissionRule::special_file;
@@ -41,7 +47,7 @@ std::optional<OmissionRule> rule_for_content(const FileFacts& file) {
     case Content::binary:
       return when(is_spare_product, OmissionRule::unreferenced);
     case Content::credential:
-      return when(is_in_tree(file) && file.is_hidden && !file.is_referenced,
+      return when(is_in_tree(file) && file.is_hidden && !is_asked_for(file),
                   OmissionRule::credential);
     case Content::folder:
     case Content::other:

@@ -12,6 +12,14 @@
 
 namespace kpack {
 
+// How surely a test refers to a file, from the weakest way up. references.hpp finds this out.
+enum class Reference {
+  none,
+  possible,  // A test could find the file without knowing its name, as by listing its folder.
+  likely,    // The start of the name, or the name in a data file, is known to a test.
+  certain,   // A test's command, script or program spells out the name.
+};
+
 // All that the rules may know of a file or a folder. The walker reads these facts from the disk.
 struct FileFacts {
   enum class Content {
@@ -37,7 +45,7 @@ struct FileFacts {
       true;               // False for the parts of a project's top that are not its Python package.
   bool is_named = false;  // A test's command names it, or something within it.
   bool in_named_folder = false;  // A test's command names a folder above it, other than a root.
-  bool is_referenced = false;    // See references.hpp.
+  Reference reference = Reference::none;
 };
 
 // The rule that leaves the file out, or nothing if the file comes.

@@ -1,5 +1,7 @@
 #include "files/secrets.hpp"
 
+#include <algorithm>
+
 #include "base/files.hpp"
 #include "base/format.hpp"
 #include "base/path.hpp"
@@ -39,10 +41,22 @@ bool holds_private_key(const std::string& path, std::uint64_t size) {
          text.starts_with("PuTTY-User-Key-File-");
 }
 
-}  // namespace
-
 bool looks_secret(const std::string& path, std::uint64_t size) {
   return size > 0 && (has_secret_name(path) || holds_private_key(path, size));
+}
+
+}  // namespace
+
+bool is_hidden_credential(const std::string& path) {
+  const FileStatus status = Fd::open(path).status();
+  const auto size = static_cast<std::uint64_t>(status.st_size);
+  if (size == 0) return false;
+  if ((status.st_mode & (S_IRGRP | S_IROTH)) == 0 || looks_secret(path, size)) return true;
+  const std::string text =
+      path.substr(path.rfind("/.") + 1) + (size <= largest_key_file ? read_file(path) : "");
+  return std::ranges::any_of(
+      words("token secret passw credential api_key apikey _history"),
+      [lower = lower_case(text)](const auto& word) { return contains(lower, word); });
 }
 
 void warn_of_secrets(const FileSet& files, const Diagnostics& diagnostics) {

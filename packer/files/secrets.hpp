@@ -1,6 +1,5 @@
 #pragma once
 
-#include <cstdint>
 #include <string>
 
 #include "model/diagnostics.hpp"
@@ -8,8 +7,9 @@
 
 namespace kpack {
 
-// Whether the file at `path`, of `size` bytes, has the name of a credential or holds a private key.
-bool looks_secret(const std::string& path, std::uint64_t size);
+// Whether a hidden file may be a credential: by its name, by words such as "token" in it, or
+// because only its owner may read it.
+bool is_hidden_credential(const std::string& path);
 
 // A bundle travels, so the user is told of packed files that look like secrets.
 void warn_of_secrets(const FileSet& files, const Diagnostics& diagnostics);

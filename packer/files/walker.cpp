@@ -1,5 +1,7 @@
 #include "files/walker.hpp"
 
+#include <unistd.h>
+
 #include <algorithm>
 #include <utility>
 
@@ -23,18 +25,29 @@ bool is_of_the_kernel(std::string_view path) {
          is_within(path, "/sys");
 }
 
-// A folder on the way to a root counts as named, as kpack-build/ does for a tree that kpack built.
-std::set<std::string> named_paths(const Sources& sources) {
-  std::set<std::string> named = paths_named_by_tests(sources);
-  for (const Root& root : sources.roots) {
-    if (root.is_tree()) named.insert(join_path(root.location, "."));
+// Whether a test names `path` or something within it. What lies in a root further down does not
+// count, since that root is walked by itself: build/debug may be packed without the tree build/.
+bool is_named(const std::string& path, const std::set<std::string>& named,
+              const std::vector<Root>& roots) {
+  for (auto below = named.lower_bound(path + "/"); below != named.end() && is_within(*below, path);
+       ++below) {
+    const auto holds_it = [&](const Root& root) {
+      return is_within(root.location, path) && is_within(*below, root.location);
+    };
+    if (std::ranges::none_of(roots, holds_it)) return true;
   }
-  return named;
+  return named.contains(path);
 }
 
-bool leads_to_any(const std::string& path, const std::set<std::string>& named) {
-  const auto below = named.lower_bound(path + "/");
-  return named.contains(path) || (below != named.end() && is_within(*below, path));
+// A name such as "config" means .kube/config only if a test names the hidden folder too.
+Reference reference_to(const std::string& path, bool is_credential, const References& references) {
+  const auto of = [&](const std::string& each) {
+    return references.contains(each) ? references.at(each) : Reference::none;
+  };
+  const auto hidden = is_credential ? path.rfind("/.") : std::string::npos;
+  return hidden == std::string::npos
+             ? of(path)
+             : std::min(of(path), of(path.substr(0, path.find('/', hidden + 1))));
 }
 
 }  // namespace
@@ -46,7 +59,7 @@ Walker::Walker(const Options& options, const Sources& sources, const Diagnostics
       diagnostics_(diagnostics),
       files_(files),
       host_libraries_(host_library_globs(options)),
-      named_(named_paths(sources)),
+      named_(paths_named_by_tests(sources)),
       output_(try_real_path(options.output).value_or("")) {}
 
 void Walker::add(const Root& root, const BundlePath& place, Reason reason) {
@@ -66,15 +79,16 @@ void Walker::add(const Root& root, const BundlePath& place, Reason reason) {
 void Walker::finish() {
   has_references_ = true;
   std::set<std::string> paths;
-  for (const Node& node : doubtful_) paths.insert(node.source);
+  for (const Node& node : doubtful_) {
+    if (!node.facts.tool_kind && node.facts.content != Content::credential)
+      paths.insert(node.source);
+  }
   const References references =
-      paths.empty() ? References{}
-                    : find_references(sources_, options_.environment, walked_, paths);
+      doubtful_.empty() ? References{}
+                        : find_references(sources_, options_.environment, walked_, paths);
   for (Node& node : std::exchange(doubtful_, {})) {
-    // A credential comes only if a test asks for it by name.
-    node.facts.is_referenced =
-        references.by_name.contains(node.source) ||
-        (node.facts.content != Content::credential && references.by_ability.contains(node.source));
+    node.facts.reference =
+        reference_to(node.source, node.facts.content == Content::credential, references);
     add_file(std::move(node));
   }
   for (; !links_.empty(); links_.pop_front()) add_link(links_.front());
@@ -83,15 +97,17 @@ void Walker::finish() {
 void Walker::add_folder(const Node& folder) {
   files_.add_folder(folder.place, {folder.reason}, folder.source);
   const bool is_top = folder.typed == normal_path(folder.root->path);
+  const bool is_loose = folder.root->is_tree() && folder.root->declarations.empty();
   for (const auto& name : list_folder(folder.source)) {
     const std::string source = join_path(folder.source, name);
-    const FileFacts facts{.root = folder.facts.root,
-                          .is_hidden = folder.facts.is_hidden ||
-                                       (name.starts_with('.') && (is_top || is_folder(source))),
-                          .is_imported = !sources_.not_imported.contains(source),
-                          .is_named = leads_to_any(source, named_),
-                          .in_named_folder = folder.facts.in_named_folder ||
-                                             (!is_top && named_.contains(folder.source))};
+    const FileFacts facts{
+        .root = folder.facts.root,
+        .is_hidden = folder.facts.is_hidden ||
+                     (name.starts_with('.') && (is_top || is_loose || is_folder(source))),
+        .is_imported = !sources_.not_imported.contains(source),
+        .is_named = is_named(source, named_, sources_.roots),
+        .in_named_folder =
+            folder.facts.in_named_folder || (!is_top && named_.contains(folder.source))};
     add_child({folder.root, folder.reason, source, BundlePath(join_path(folder.place, name)),
                normal_path(join_path(folder.typed, name)), folder.source, facts,
                folder.behind_link});
@@ -103,6 +119,14 @@ void Walker::add_child(Node node) {
   if (!status) throw os_error("read", node.typed);
   FileFacts& facts = node.facts;
   facts.is_excluded = is_excluded(node);
+  // A build tree within the source tree is walked as a root of its own.
+  const auto is_this_tree = [&](const Root& root) {
+    return root.is_tree() && root.path == node.source && root.location == node.source;
+  };
+  if (node.root->is_tree() && !facts.is_excluded && !node.behind_link &&
+      std::ranges::any_of(sources_.roots, is_this_tree))
+    return;
+
   if (S_ISDIR(status->st_mode)) {
     facts.content = Content::folder;
     facts.tool_kind = tool_folder_kind(node.source);
@@ -114,15 +138,13 @@ void Walker::add_child(Node node) {
     facts.tool_kind = OmissionRule::version_control;  // A submodule's is a file.
   if (node.root->is_state && node.root->is_state(node.source))
     facts.tool_kind = OmissionRule::build_state;
-  if (const auto rule = rule_for(facts)) return leave_out(node, *rule);
+  // What is hidden and kept even from this user is private.
+  const bool is_private =
+      facts.is_hidden && !S_ISLNK(status->st_mode) && access(node.source.c_str(), R_OK) != 0;
+  if (is_private) facts.content = Content::credential;
+  const bool may_wait = S_ISREG(status->st_mode) && !is_private && !facts.is_excluded;
+  if (const auto rule = rule_for(facts); rule && !may_wait) return leave_out(node, *rule);
 
-  // A build tree within the source tree is walked as a root of its own.
-  const auto is_this_tree = [&](const Root& root) {
-    return root.is_tree() && root.path == node.source && root.location == node.source;
-  };
-  if (node.root->is_tree() && !node.behind_link &&
-      std::ranges::any_of(sources_.roots, is_this_tree))
-    return;
   walked_.push_back(node.source);
   if (S_ISLNK(status->st_mode)) return links_.push_back(std::move(node));
   // A link to a folder above the tests leads back to them.
@@ -144,9 +166,8 @@ Content Walker::content_of(const Node& node, const FileInfo& info) {
     return Content::host_library;
   }
   if (info.elf != nullptr) return Content::binary;
-  const bool is_secret =
-      node.facts.is_hidden && looks_secret(node.source, Fd::open(node.source).size());
-  return is_secret ? Content::credential : Content::other;
+  return node.facts.is_hidden && is_hidden_credential(node.source) ? Content::credential
+                                                                   : Content::other;
 }
 
 void Walker::add_file(Node node) {
@@ -165,12 +186,16 @@ void Walker::add_file(Node node) {
                 "choose another name with -o, or leave that file out with --exclude");
   }
   node.facts.content = content_of(node, info);
-  if (const auto rule = rule_for(node.facts)) {
-    FileFacts if_referenced = node.facts;
-    if_referenced.is_referenced = true;
-    if (has_references_ || rule_for(if_referenced)) return leave_out(node, *rule);
+  FileFacts if_referenced = node.facts;
+  if_referenced.reference = Reference::certain;
+  const auto rule = rule_for(node.facts);
+  const bool is_projects_program = node.root->is_tree() && info.kind == EntryKind::program;
+  if (!has_references_ && !rule_for(if_referenced) && (rule || is_projects_program))
     return doubtful_.push_back(std::move(node));
-  }
+  if (rule) return leave_out(node, *rule);
+
+  info.is_bystander =
+      is_projects_program && node.facts.reference <= Reference::possible && !node.facts.is_named;
   files_.add_file(node.place, node.source, info.kind, {node.reason});
   if (info.elf != nullptr || info.can_run() || !info.obstacle.empty()) {
     info.folder = node.folder;

@@ -171,7 +171,8 @@ std::string driver_of(const std::string& platform, const GpuFacts& facts) {
 void check_architectures(const GpuInfo& gpu) {
   std::map<std::string, DeviceCode> own = kernel_families(gpu.facts.code);
   for (const auto& [path, code] : gpu.facts.code) {
-    if (!code.of_vendor && !is_within(path, layout::kernels)) own.emplace(path, code);
+    const FileInfo* info = gpu.files.info_of(path);
+    if (!code.of_vendor && !is_within(path, layout::kernels) && (info == nullptr || !info->is_bystander)) own.emplace(path, code);
   }
   std::set<std::string> platforms;
   for (const GpuNeed& need : gpu.needs)

@@ -153,17 +153,6 @@ std::vector<Loaded> plugins_among(const FileSet& files, bool of_python) {
   return plugins;
 }
 
-// A project's trees may hold programs that cannot start in place either, such as a download for
-// another system. Such a program must not stop the pack, unless a test's command names it.
-bool is_bystander(const std::string& entry, const Sources& sources, const FileSet& files) {
-  const Item* program = files.find(entry);
-  return program->entry.reason == Reason::project &&
-         std::ranges::none_of(sources.tests, [&](const TestSpec& test) {
-           return files.follow(test.suite.path) == program ||
-                  contains(join(test.suite.setup.arguments, " "), name_of(entry));
-         });
-}
-
 // Warns about a bundle of only scripts and static programs, in which nothing was resolved.
 void warn_of_unused_libraries(const Resolution& resolution, const Logger& warn) {
   for (const Loaded& plugin : resolution.plugins) {
@@ -269,7 +258,8 @@ Libraries resolve_libraries(const Options& options, const Sources& sources, cons
       libraries.programs[path] = static_cast<std::size_t>(same - libraries.sets.begin());
       if (same == libraries.sets.end()) libraries.sets.push_back(std::move(set));
     } catch (const Error& error) {
-      if (!is_bystander(path, sources, files)) throw;
+      // A project may hold a program that cannot start in place either, such as a download.
+      if (!file.is_bystander) throw;
       diagnostics.warn(sformat("{}; it is packed without its libraries, so if a test starts it, {}",
                                split(error.what(), "\n").front(), error.hint()));
     }

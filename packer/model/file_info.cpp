@@ -77,20 +77,26 @@ bool has_test_name(const std::string& path) {
 std::optional<OmissionRule> tool_folder_kind(const std::string& folder) {
   using enum OmissionRule;
   using Row = std::pair<const char*, OmissionRule>;
-  constexpr std::array names{Row{".git", version_control}, Row{".hg", version_control},
-                             Row{".svn", version_control}, Row{"CMakeFiles", build_state},
-                             Row{"__pycache__", cache},    Row{generated_folder, other_build_tree}};
-  // CACHEDIR.TAG is the convention of https://bford.info/cachedir/, which mypy, ruff and cargo
-  // keep.
-  constexpr std::array markers{Row{"CMakeCache.txt", other_build_tree},
-                               Row{"pyvenv.cfg", virtual_environment},
-                               Row{"conda-meta", virtual_environment}, Row{"CACHEDIR.TAG", cache}};
+  constexpr std::array names{
+      Row{".git", version_control},     Row{".hg", version_control},
+      Row{".svn", version_control},     Row{"CMakeFiles", build_state},
+      Row{"__pycache__", cache},        Row{".tox", virtual_environment},
+      Row{".nox", virtual_environment}, Row{generated_folder, other_build_tree}};
   for (const auto& [name, kind] : names) {
     if (name_of(folder) == name) return kind;
   }
-  for (const auto& [marker, kind] : markers) {
-    if (link_status_of(join_path(folder, marker))) return kind;
-  }
+  // A test's data may imitate a marker file, so the folder that goes with the marker must be there
+  // too.
+  const auto has = [&](const char* name) {
+    return link_status_of(join_path(folder, name)).has_value();
+  };
+  if (has("CMakeCache.txt") && has("CMakeFiles")) return other_build_tree;
+  if ((has("pyvenv.cfg") && has("bin")) || has("conda-meta")) return virtual_environment;
+  // The Cache Directory Tagging Specification, which mypy, ruff and cargo follow.
+  if (has("CACHEDIR.TAG") && try_read_file(join_path(folder, "CACHEDIR.TAG"))
+                                 .value_or("")
+                                 .starts_with("Signature: 8a477f597d28d172789f06886806bc55"))
+    return cache;
   return std::nullopt;
 }
 

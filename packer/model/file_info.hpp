@@ -20,7 +20,9 @@ struct FileInfo {
   std::string folder;  // The real folder in which the file's name, or a link to it, was found.
   bool is_bundle = false;
   bool is_object = false;  // An object file for a CPU, or a static archive.
-  std::string obstacle;    // Why a file that looks as if it should run cannot, and the remedy.
+  // A program of the project's that no test names. Its faults must not stop the pack.
+  bool is_bystander = false;
+  std::string obstacle;  // Why a file that looks as if it should run cannot, and the remedy.
   bool is_broken_script = false;  // Executable, with a #! line that Linux cannot use.
 
   [[nodiscard]] bool can_run() const { return kind == EntryKind::program || !interpreter.empty(); }

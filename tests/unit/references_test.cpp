@@ -53,6 +53,17 @@ TEST_F(BuildProducts, TheStartOfANameCounts) {
   EXPECT_EQ(packed_for(test_with(R"(puts("tool_%s"))")), "tool_far tool_other tool_own");
 }
 
+TEST_F(BuildProducts, ANameMayHaveAnyCharacters) {
+  program("build/far/gemm,f16");
+  EXPECT_EQ(packed_for(test_with("return 0"), {at("build/far/gemm,f16")}), "gemm,f16");
+  EXPECT_EQ(packed_for(test_with(R"(puts("gemm,f16"))")), "gemm,f16");
+}
+
+TEST_F(BuildProducts, AFolderAtThePathsEndBringsItsFiles) {
+  EXPECT_EQ(packed_for(test_with("return 0"), {at("build/far")}), "far.bin libfar.so tool_far");
+  EXPECT_EQ(packed_for(test_with(R"(puts("../far/%s"))")), "far.bin libfar.so tool_far");
+}
+
 TEST_F(BuildProducts, ALinkedLibraryComesThroughItsLink) {
   library("build/far/libx.so.1.2", "-Wl,-soname,libx.so.1");
   make_link("libx.so.1.2", at("build/far/libx.so.1"));

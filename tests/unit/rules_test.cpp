@@ -35,7 +35,8 @@ TEST(Rules, AnOrdinaryFileOrFolderAlwaysComes) {
 }
 
 TEST(Rules, ExcludeWinsOverAnyReference) {
-  EXPECT_EQ(by_root({.is_excluded = true, .is_named = true, .is_referenced = true}, Rule::excluded),
+  EXPECT_EQ(by_root({.is_excluded = true, .is_named = true, .reference = Reference::certain},
+                    Rule::excluded),
             "xxxxxx");
 }
 
@@ -45,12 +46,18 @@ TEST(Rules, VersionControlNeverComes) {
   EXPECT_EQ(by_root(folder, Rule::version_control), "xxxxxx");
 }
 
-TEST(Rules, BuildStateComesOnlyIfACommandNamesIt) {
+TEST(Rules, BuildStateComesOnlyIfATestNamesIt) {
   FileFacts folder = folder_of(Rule::build_state);
   folder.in_named_folder = true;
   EXPECT_EQ(by_root(folder, Rule::build_state), "xxxxxx");
   folder.is_named = true;
   EXPECT_EQ(by_root(folder, Rule::build_state), "......");
+  EXPECT_EQ(
+      by_root({.tool_kind = Rule::build_state, .reference = Reference::likely}, Rule::build_state),
+      "xxxxxx");
+  EXPECT_EQ(
+      by_root({.tool_kind = Rule::build_state, .reference = Reference::certain}, Rule::build_state),
+      "......");
 }
 
 TEST(Rules, AnotherBuildTreeIsLeftOutOfAProjectUnlessNamed) {
@@ -84,17 +91,24 @@ TEST(Rules, OnlyABuildsOwnProductsNeedAReference) {
   for (const auto& [content, rule] :
        {std::pair{Content::object, Rule::object}, {Content::binary, Rule::unreferenced}}) {
     EXPECT_EQ(by_root({.content = content}, rule), "....x.");
-    EXPECT_EQ(by_root({.content = content, .is_referenced = true}, rule), "......");
+    EXPECT_EQ(by_root({.content = content, .reference = Reference::possible}, rule), "......");
+    EXPECT_EQ(by_root({.content = content, .is_named = true}, rule), "......");
+    EXPECT_EQ(by_root({.content = content, .in_named_folder = true}, rule), "......");
   }
 }
 
 TEST(Rules, AHiddenCredentialInAProjectNeedsAReference) {
   EXPECT_EQ(by_root({.content = Content::credential, .is_hidden = true}, Rule::credential),
             "...xx.");
+  EXPECT_EQ(
+      by_root({.content = Content::credential, .is_hidden = true, .reference = Reference::likely},
+              Rule::credential),
+      "...xx.");
   EXPECT_EQ(by_root({.content = Content::credential}, Rule::credential), "......");
-  EXPECT_EQ(by_root({.content = Content::credential, .is_hidden = true, .is_referenced = true},
-                    Rule::credential),
-            "......");
+  EXPECT_EQ(
+      by_root({.content = Content::credential, .is_hidden = true, .reference = Reference::certain},
+              Rule::credential),
+      "......");
 }
 
 TEST(Rules, OnlyAnImportedRootIsNarrowedToItsPackage) {
@@ -109,8 +123,9 @@ TEST(Rules, TheHostsLibrariesAndSpecialFilesNeverCome) {
   for (const auto& [content, rule] : {std::pair{Content::driver, Rule::driver},
                                       {Content::host_library, Rule::host_library},
                                       {Content::special, Rule::special_file}}) {
-    EXPECT_EQ(by_root({.content = content, .is_named = true, .is_referenced = true}, rule),
-              "xxxxxx");
+    EXPECT_EQ(
+        by_root({.content = content, .is_named = true, .reference = Reference::certain}, rule),
+        "xxxxxx");
   }
 }
 

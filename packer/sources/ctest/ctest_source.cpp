@@ -197,7 +197,7 @@ class CtestSource : public TestSource {
       Root root{kind, folder, folder, {}, tree.spellings};
       std::erase_if(root.spellings,
                     [&](const auto& spelling) { return real_path(spelling) != folder; });
-      if (folder == tree.build) root.is_state = is_cmake_state;
+      root.is_state = is_cmake_state;
       root.declarations = ctest_file;
       discovery_.add_root(std::move(root));
     };
