@@ -1,12 +1,12 @@
 // The program at the start of every bundle.
 #include <sys/utsname.h>
 
-#include "base/cores.hpp"
 #include "base/digest.hpp"
 #include "base/error.hpp"
 #include "base/exit_codes.hpp"
 #include "base/files.hpp"
 #include "base/format.hpp"
+#include "base/parallel.hpp"
 #include "base/path.hpp"
 #include "base/wire.hpp"
 #include "bundle/bundle.hpp"

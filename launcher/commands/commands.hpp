@@ -9,7 +9,6 @@
 #include "bundle/bundle.hpp"
 #include "prepare/launcher_options.hpp"
 #include "report/console.hpp"
-#include "report/logs.hpp"
 #include "report/record.hpp"
 #include "report/report_file.hpp"
 

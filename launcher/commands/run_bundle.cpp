@@ -12,10 +12,10 @@
 #include "commands/commands.hpp"
 #include "commands/run_plan.hpp"
 #include "prepare/unpacked.hpp"
+#include "report/console.hpp"
 #include "report/html.hpp"
 #include "report/json.hpp"
 #include "report/junit.hpp"
-#include "report/listing.hpp"
 #include "report/terminal.hpp"
 #include "run/runner.hpp"
 

@@ -8,7 +8,7 @@
 #include "base/format.hpp"
 #include "base/path.hpp"
 #include "base/wire.hpp"
-#include "bundle/verify.hpp"
+#include "bundle/unpack.hpp"
 #include "commands/commands.hpp"
 #include "run/executor.hpp"
 

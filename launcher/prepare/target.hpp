@@ -6,7 +6,7 @@
 #include "host/host.hpp"
 #include "host/host_check.hpp"
 #include "prepare/launcher_options.hpp"
-#include "process/capture.hpp"
+#include "process/spawn.hpp"
 
 namespace kpack {
 

@@ -14,7 +14,6 @@
 #include "gpu/architecture.hpp"
 #include "host/requirements.hpp"
 #include "loader/plan.hpp"
-#include "report/progress_bar.hpp"
 #include "report/terminal.hpp"
 
 namespace kpack {

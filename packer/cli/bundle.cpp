@@ -6,7 +6,6 @@
 #include <map>
 #include <set>
 
-#include "base/atomic_file.hpp"
 #include "base/error.hpp"
 #include "base/exit_codes.hpp"
 #include "base/files.hpp"
@@ -21,7 +20,6 @@
 #include "pipeline/plan.hpp"
 #include "process/mount_namespace.hpp"
 #include "report/contents.hpp"
-#include "report/progress_bar.hpp"
 #include "report/terminal.hpp"
 #include "sources/cmake/build_tree.hpp"
 #include "trace/trace_suites.hpp"

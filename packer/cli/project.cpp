@@ -6,12 +6,11 @@
 #include <cctype>
 #include <utility>
 
-#include "base/atomic_file.hpp"
 #include "base/error.hpp"
 #include "base/files.hpp"
 #include "base/format.hpp"
 #include "base/path.hpp"
-#include "bundle/trailer.hpp"
+#include "bundle/bundle.hpp"
 #include "cli/commands.hpp"
 #include "model/file_info.hpp"
 #include "options/load.hpp"

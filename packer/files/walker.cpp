@@ -12,7 +12,7 @@
 #include "bundle/layout.hpp"
 #include "files/secrets.hpp"
 #include "gpu/known_libraries.hpp"
-#include "options/values.hpp"
+#include "options/options.hpp"
 
 namespace kpack {
 namespace {

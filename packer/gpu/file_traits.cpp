@@ -10,7 +10,6 @@
 #include "gpu/inventory.hpp"
 #include "gpu/known_libraries.hpp"
 #include "gpu/vendor.hpp"
-#include "host/installed_library.hpp"
 
 namespace kpack {
 namespace {

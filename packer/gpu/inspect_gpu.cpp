@@ -11,7 +11,6 @@
 #include "gpu/known_libraries.hpp"
 #include "gpu/vendor.hpp"
 #include "host/host_check.hpp"
-#include "host/kernel_families.hpp"
 #include "model/vendor_packing.hpp"
 
 namespace kpack {
@@ -46,7 +45,7 @@ class NeedFinder {
     // A command such as mpiexec or cmake -E env has the real program among its arguments.
     if (!is_within(suite.path, layout::root) || !suite.interpreter.empty())
       find_programs_in(join(suite.setup.arguments, " "), seen, programs);
-    if (python.drives(suite.path)) find_programs(layout::interpreter, seen, programs);
+    if (python.runs_script(suite.path)) find_programs(layout::interpreter, seen, programs);
     if (!test.scripts_folder.empty()) {
       for (const auto& [name, path] : runnable_) {
         if (name.ends_with(".py") && is_within(path, test.scripts_folder))
@@ -172,7 +171,9 @@ void check_architectures(const GpuInfo& gpu) {
   std::map<std::string, DeviceCode> own = kernel_families(gpu.facts.code);
   for (const auto& [path, code] : gpu.facts.code) {
     const FileInfo* info = gpu.files.info_of(path);
-    if (!code.of_vendor && !is_within(path, layout::kernels) && (info == nullptr || !info->is_bystander)) own.emplace(path, code);
+    if (!code.of_vendor && !is_within(path, layout::kernels) &&
+        (info == nullptr || !info->is_bystander))
+      own.emplace(path, code);
   }
   std::set<std::string> platforms;
   for (const GpuNeed& need : gpu.needs)

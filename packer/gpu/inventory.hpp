@@ -9,7 +9,7 @@
 
 #include "base/bytes.hpp"
 #include "base/fd.hpp"
-#include "gpu/device_code.hpp"
+#include "gpu/needs.hpp"
 #include "model/vendor_packing.hpp"
 
 namespace kpack {

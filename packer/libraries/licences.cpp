@@ -9,7 +9,6 @@
 #include "base/path.hpp"
 #include "bundle/layout.hpp"
 #include "gpu/known_libraries.hpp"
-#include "host/installed_library.hpp"
 #include "libraries/libraries.hpp"
 #include "model/vendor_packing.hpp"
 

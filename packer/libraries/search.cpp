@@ -9,9 +9,8 @@
 #include "base/format.hpp"
 #include "base/path.hpp"
 #include "elf/ld_cache.hpp"
-#include "elf/library_search.hpp"
-#include "elf/versions.hpp"
-#include "host/installed_library.hpp"
+#include "elf/system_libraries.hpp"
+#include "gpu/known_libraries.hpp"
 #include "libraries/glibc.hpp"
 #include "model/vendor_packing.hpp"
 

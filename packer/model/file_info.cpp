@@ -8,8 +8,8 @@
 #include "base/error.hpp"
 #include "base/files.hpp"
 #include "base/path.hpp"
-#include "bundle/trailer.hpp"
-#include "elf/library_search.hpp"
+#include "bundle/bundle.hpp"
+#include "elf/system_libraries.hpp"
 #include "host/requirements.hpp"
 
 namespace kpack {

@@ -3,7 +3,6 @@
 #include <set>
 #include <span>
 
-#include "base/atomic_file.hpp"
 #include "base/files.hpp"
 #include "base/path.hpp"
 #include "sources/cmake/build_tree.hpp"

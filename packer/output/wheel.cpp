@@ -9,8 +9,8 @@
 #include <functional>
 #include <memory>
 
-#include "base/atomic_file.hpp"
 #include "base/error.hpp"
+#include "base/files.hpp"
 #include "base/format.hpp"
 #include "base/path.hpp"
 #include "model/vendor_packing.hpp"

@@ -3,8 +3,8 @@
 #include <algorithm>
 
 #include "bundle/layout.hpp"
-#include "libraries/licences.hpp"
-#include "options/values.hpp"
+#include "libraries/libraries.hpp"
+#include "options/options.hpp"
 
 namespace kpack {
 namespace {

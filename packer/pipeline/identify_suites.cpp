@@ -225,7 +225,7 @@ void add_helpers_and_interpreters(const Sources& sources, const FileSet& files, 
   }
   for (const TestSpec& test : suites.tests) {
     const Suite& suite = test.suite;
-    if (!suite.interpreter.empty() && !suites.python.drives(suite.path))
+    if (!suite.interpreter.empty() && !suites.python.runs_script(suite.path))
       need(interpreter_name(suite.interpreter), suite.id, "");
   }
   for (const auto& [path, file] : files.info) {
@@ -236,7 +236,7 @@ void add_helpers_and_interpreters(const Sources& sources, const FileSet& files, 
       continue;
     if (!of_tests.contains(&file) && !sources.claimed.contains(path))
       suites.helpers.push_back(layout::inner_path(path));
-    if (!file.interpreter.empty() && !suites.python.drives(path))
+    if (!file.interpreter.empty() && !suites.python.runs_script(path))
       need(interpreter_name(file.interpreter), layout::inner_path(path), "");
   }
 }

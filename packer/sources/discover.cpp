@@ -9,7 +9,7 @@
 #include "base/format.hpp"
 #include "base/path.hpp"
 #include "bundle/layout.hpp"
-#include "process/capture.hpp"
+#include "process/spawn.hpp"
 #include "sources/test_source.hpp"
 
 namespace kpack {

@@ -96,7 +96,7 @@ struct PythonFacts {
 
   [[nodiscard]] bool is_embedded() const { return !version.empty() && !is_hosts; }
   // Whether the packed interpreter runs that script.
-  [[nodiscard]] bool drives(const std::string& entry) const {
+  [[nodiscard]] bool runs_script(const std::string& entry) const {
     return std::ranges::binary_search(scripts, entry);
   }
 };

@@ -2,8 +2,8 @@
 // and by any regular expressions that the build system gave for its output.
 #include <algorithm>
 
-#include "base/cmake_regex.hpp"
 #include "base/format.hpp"
+#include "base/user_input.hpp"
 #include "frameworks/framework.hpp"
 
 namespace kpack {

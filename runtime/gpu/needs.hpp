@@ -9,7 +9,7 @@
 #include <string>
 #include <vector>
 
-#include "base/diagnostic.hpp"
+#include "base/error.hpp"
 #include "base/text.hpp"
 
 namespace kpack {

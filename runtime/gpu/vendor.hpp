@@ -13,7 +13,7 @@
 
 #include "gpu/devices.hpp"
 #include "gpu/known_libraries.hpp"
-#include "process/capture.hpp"
+#include "process/spawn.hpp"
 
 namespace kpack {
 

@@ -11,11 +11,10 @@
 #include "base/path.hpp"
 #include "base/user_input.hpp"
 #include "elf/ld_cache.hpp"
-#include "elf/library_search.hpp"
-#include "elf/versions.hpp"
+#include "elf/system_libraries.hpp"
 #include "gpu/architecture.hpp"
 #include "gpu/known_libraries.hpp"
-#include "process/capture.hpp"
+#include "process/spawn.hpp"
 
 namespace kpack {
 namespace {

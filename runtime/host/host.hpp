@@ -7,8 +7,8 @@
 #include <string>
 #include <vector>
 
-#include "base/diagnostic.hpp"
 #include "base/environment.hpp"
+#include "base/error.hpp"
 #include "base/text.hpp"
 #include "bundle/manifest.hpp"
 #include "gpu/needs.hpp"

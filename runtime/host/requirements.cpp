@@ -125,7 +125,7 @@ std::optional<Diagnostic> find_obstacle(const Suite& suite, const Manifest& mani
     if (auto diagnostic = check_version(suite, need, host)) return diagnostic;
   }
   if (suite.uses_host_python()) return host.python.obstacle;
-  if (suite.interpreter.empty() || manifest.python.drives(suite.path)) return std::nullopt;
+  if (suite.interpreter.empty() || manifest.python.runs_script(suite.path)) return std::nullopt;
   for (const auto& program : {suite.interpreter.front(), interpreter_name(suite.interpreter)}) {
     if (can_start(program, environment)) continue;
     return Diagnostic{sformat("the {} {} needs {}, which this host lacks",
@@ -139,7 +139,7 @@ std::vector<Diagnostic> missing_host_libraries(const Suite& suite, const Manifes
                                                const Host& host) {
   std::vector<Diagnostic> diagnostics;
   const bool uses_python = suite.uses_host_python() || suite.path == layout::interpreter ||
-                           manifest.python.drives(suite.path);
+                           manifest.python.runs_script(suite.path);
   if (uses_python && host.python.lack) diagnostics.push_back(*host.python.lack);
   for (const HostNeed& need : manifest.host_needs) {
     if (need.kind == HostNeed::Kind::toolkit || !contains(suite.host_libraries, need.name) ||

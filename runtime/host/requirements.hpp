@@ -6,8 +6,8 @@
 #include <string>
 #include <vector>
 
-#include "base/diagnostic.hpp"
 #include "base/environment.hpp"
+#include "base/error.hpp"
 #include "bundle/manifest.hpp"
 #include "host/host.hpp"
 

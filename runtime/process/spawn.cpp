@@ -57,12 +57,12 @@ std::vector<char*> pointers_to(const Strings& strings) {
   return pointers;
 }
 
-[[noreturn]] void exit_not_started(int news) {
-  subreaper::send(news, {Note::Kind::not_started, errno});
+[[noreturn]] void exit_not_started(int status_pipe) {
+  subreaper::send(status_pipe, {Note::Kind::not_started, errno});
   _exit(exit_code::test_not_loaded);
 }
 
-[[noreturn]] void exec_command(const Command& command, pid_t parent, int news) noexcept {
+[[noreturn]] void exec_command(const Command& command, pid_t parent, int status_pipe) noexcept {
   sigset_t none;
   sigemptyset(&none);
   sigprocmask(SIG_SETMASK, &none, nullptr);
@@ -73,10 +73,11 @@ std::vector<char*> pointers_to(const Strings& strings) {
     execve(command.arguments.front().c_str(), pointers_to(command.arguments).data(),
            pointers_to(command.environment.entries()).data());
   }
-  exit_not_started(news);
+  exit_not_started(status_pipe);
 }
 
-[[noreturn]] void become_subreaper(const Command& command, pid_t parent, int output, int news) {
+[[noreturn]] void become_subreaper(const Command& command, pid_t parent, int output,
+                                   int status_pipe) {
   setsid();  // A signal that kills the parent's process group must leave the subreaper to clean up.
   prctl(PR_SET_NAME, "kpack-subreaper");
   prctl(PR_SET_CHILD_SUBREAPER, 1);
@@ -84,14 +85,14 @@ std::vector<char*> pointers_to(const Strings& strings) {
   const int input = command.input >= 0 ? command.input : open("/dev/null", O_RDONLY | O_CLOEXEC);
   if (getppid() != parent || dup2(input, STDIN_FILENO) < 0 || dup2(output, STDOUT_FILENO) < 0 ||
       dup2(command.errors >= 0 ? command.errors : output, STDERR_FILENO) < 0) {
-    exit_not_started(news);
+    exit_not_started(status_pipe);
   }
   const pid_t self = getpid();
   const pid_t test = fork();
-  if (test < 0) exit_not_started(news);
-  if (test > 0) subreaper::supervise(test, news);
+  if (test < 0) exit_not_started(status_pipe);
+  if (test > 0) subreaper::supervise(test, status_pipe);
   setsid();  // A test that signals its whole group must not reach the subreaper.
-  exec_command(command, self, news);
+  exec_command(command, self, status_pipe);
 }
 
 }  // namespace
@@ -124,7 +125,7 @@ std::string signal_name(int signal) {
 
 Child::Child(const Command& command) : program_(command.arguments.front()) {
   Pipe output = make_pipe();
-  Pipe news = make_pipe();
+  Pipe status_pipe = make_pipe();
   sigset_t all;
   sigfillset(&all);
   const SignalsBlocked blocked(all);
@@ -132,9 +133,9 @@ Child::Child(const Command& command) : program_(command.arguments.front()) {
   subreaper_ = fork();
   if (subreaper_ < 0) throw os_error("start", program_);
   if (subreaper_ == 0)
-    become_subreaper(command, self, output.write_end.get(), news.write_end.get());
+    become_subreaper(command, self, output.write_end.get(), status_pipe.write_end.get());
   output_ = std::move(output.read_end);
-  news_ = std::move(news.read_end);
+  status_pipe_ = std::move(status_pipe.read_end);
 }
 
 Child::~Child() {
@@ -148,10 +149,10 @@ std::string_view Child::read_output() {
   return {buffer.data(), got > 0 ? static_cast<std::size_t>(got) : 0};
 }
 
-void Child::read_news() {
+void Child::read_status() {
   Note note{};
   ssize_t got = 0;
-  while ((got = read(news_.get(), &note, sizeof note)) == sizeof note) {
+  while ((got = read(status_pipe_.get(), &note, sizeof note)) == sizeof note) {
     if (note.kind == Note::Kind::not_started) {
       ending_ = {Ending::Kind::not_started, 0, os_error("start", program_, note.value).what()};
     } else if (!ending_) {
@@ -164,7 +165,7 @@ void Child::read_news() {
 // If the subreaper reported no ending, it was killed, and PR_SET_PDEATHSIG then killed the program.
 void Child::reap_subreaper() {
   waitpid(std::exchange(subreaper_, 0), nullptr, 0);
-  news_ = {};
+  status_pipe_ = {};
   if (!ending_) ending_ = {Ending::Kind::signalled, SIGKILL};
 }
 
@@ -191,11 +192,11 @@ Ending run_attached(const Command& command) {
     sigaddset(&wanted, signal);
   }
   const SignalsBlocked blocked(wanted);
-  const Pipe news = make_pipe();
+  const Pipe status_pipe = make_pipe();
   const pid_t self = getpid();
   const pid_t child = fork();
   if (child < 0) throw os_error("start", command.arguments.front());
-  if (child == 0) exec_command(command, self, news.write_end.get());
+  if (child == 0) exec_command(command, self, status_pipe.write_end.get());
 
   int status = 0;
   while (waitpid(child, &status, WNOHANG) == 0) {
@@ -204,7 +205,7 @@ Ending run_attached(const Command& command) {
     // A signal from the terminal goes to the whole process group, so the child has it already.
     if (signal > 0 && signal != SIGCHLD && info.si_code != SI_KERNEL) kill(child, signal);
   }
-  if (Note note{}; read(news.read_end.get(), &note, sizeof note) == sizeof note) {
+  if (Note note{}; read(status_pipe.read_end.get(), &note, sizeof note) == sizeof note) {
     throw os_error("start", command.arguments.front(), note.value);
   }
   return Ending::from_wait_status(status);
@@ -213,7 +214,7 @@ Ending run_attached(const Command& command) {
 pid_t start_traced(const Command& command, Streams streams) {
   std::signal(SIGCHLD, SIG_DFL);
   const Fd nothing = Fd::open("/dev/null", O_RDWR);
-  Pipe news = make_pipe();
+  Pipe status_pipe = make_pipe();
   const pid_t self = getpid();
   const pid_t child = fork();
   if (child < 0) throw os_error("start", command.arguments.front());
@@ -222,12 +223,13 @@ pid_t start_traced(const Command& command, Streams streams) {
     for (const int stream : {STDIN_FILENO, STDOUT_FILENO, STDERR_FILENO}) {
       if (streams == Streams::none) dup2(nothing.get(), stream);
     }
-    if (ptrace(PTRACE_TRACEME, 0, nullptr, nullptr) != 0) exit_not_started(news.write_end.get());
-    exec_command(command, self, news.write_end.get());
+    if (ptrace(PTRACE_TRACEME, 0, nullptr, nullptr) != 0)
+      exit_not_started(status_pipe.write_end.get());
+    exec_command(command, self, status_pipe.write_end.get());
   }
-  news.write_end = {};
-  fcntl(news.read_end.get(), F_SETFL, 0);
-  if (Note note{}; read(news.read_end.get(), &note, sizeof note) == sizeof note) {
+  status_pipe.write_end = {};
+  fcntl(status_pipe.read_end.get(), F_SETFL, 0);
+  if (Note note{}; read(status_pipe.read_end.get(), &note, sizeof note) == sizeof note) {
     waitpid(child, nullptr, 0);
     throw Error(
         os_error("trace", shown_path(command.arguments.front()), note.value).what(),
@@ -253,14 +255,14 @@ Captured run_captured(const Command& command, double seconds, std::size_t most_o
   Child child(command);
   Captured captured;
   for (;;) {
-    std::array<pollfd, 2> watched{{{child.output(), POLLIN, 0}, {child.news(), POLLIN, 0}}};
+    std::array<pollfd, 2> watched{{{child.output(), POLLIN, 0}, {child.status_pipe(), POLLIN, 0}}};
     poll(watched.data(), watched.size(), child.ending() ? 0 : poll_interval_ms);
     const bool had_ended = child.ending().has_value();
     const std::string_view bytes = child.read_output();
     const bool full = captured.output.size() > most_output;
     if (!full) captured.output += bytes;
     if (had_ended && (bytes.empty() || full)) break;
-    if (watched[1].revents != 0) child.read_news();
+    if (watched[1].revents != 0) child.read_status();
     const std::chrono::duration<double> elapsed = std::chrono::steady_clock::now() - began;
     if (seconds > 0 && elapsed.count() > seconds) break;
   }

@@ -51,15 +51,16 @@ class Child {
   explicit Child(const Command& command);
   ~Child();
 
-  // Descriptors to poll. output() carries stdout and stderr, and news() reports the program's end.
+  // Descriptors to poll. output() carries stdout and stderr, and status_pipe() reports the
+  // program's end.
   [[nodiscard]] int output() const { return output_.get(); }
-  [[nodiscard]] int news() const { return news_.get(); }
+  [[nodiscard]] int status_pipe() const { return status_pipe_.get(); }
   // Read from those two descriptors without blocking. read_output() returns the bytes available
   // now, possibly none, which stay valid until the next call on any Child.
   std::string_view read_output();
-  void read_news();
+  void read_status();
 
-  // Returns how the program itself ended, or nullopt until read_news() has seen it end.
+  // Returns how the program itself ended, or nullopt until read_status() has seen it end.
   [[nodiscard]] const std::optional<Ending>& ending() const { return ending_; }
   // Whether the program and all that it started have ended.
   [[nodiscard]] bool is_gone() const { return subreaper_ == 0; }
@@ -75,7 +76,7 @@ class Child {
   std::string program_;
   pid_t subreaper_ = 0;
   Fd output_;
-  Fd news_;
+  Fd status_pipe_;
   std::optional<Ending> ending_;
 };
 

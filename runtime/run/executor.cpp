@@ -62,7 +62,7 @@ void Executor::wait(Clock::time_point until) {
   std::vector<pollfd> watched{{signals_.get(), POLLIN, 0}};
   for (const auto& [number, process] : processes_) {
     watched.push_back({process.child.output(), POLLIN, 0});
-    watched.push_back({process.child.news(), POLLIN, 0});
+    watched.push_back({process.child.status_pipe(), POLLIN, 0});
   }
   const auto left = std::chrono::ceil<std::chrono::milliseconds>(until - Clock::now());
   if (poll(watched.data(), watched.size(), std::max(0, static_cast<int>(left.count()))) < 0 &&
@@ -75,7 +75,7 @@ void Executor::wait(Clock::time_point until) {
   for (auto entry = processes_.begin(); entry != processes_.end();) {
     Process& process = entry->second;
     if ((++event)->revents != 0) process.handlers.output(process.child.read_output());
-    if ((++event)->revents != 0) process.child.read_news();
+    if ((++event)->revents != 0) process.child.read_status();
     if (const auto exit = check_for_exit(process)) {
       const auto ended = std::move(process.handlers.ended);
       entry = processes_.erase(entry);

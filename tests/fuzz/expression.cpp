@@ -1,5 +1,4 @@
 // -k and -m, and the other small languages that users type.
-#include "base/cmake_regex.hpp"
 #include "base/user_input.hpp"
 #include "run/selectors.hpp"
 #include "support.hpp"

@@ -3,7 +3,7 @@
 #include "base/error.hpp"
 #include "base/files.hpp"
 #include "base/user_input.hpp"
-#include "lab/fleet/shipment.hpp"
+#include "lab/fleet/fleet.hpp"
 #include "support.hpp"
 
 namespace kpack {

@@ -3,7 +3,7 @@
 #include <sys/stat.h>
 
 #include "base/files.hpp"
-#include "process/capture.hpp"
+#include "process/spawn.hpp"
 
 namespace kpack {
 

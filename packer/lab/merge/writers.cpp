@@ -10,7 +10,7 @@
 #include "bundle/codec.hpp"
 #include "lab/merge/merge.hpp"
 #include "report/junit.hpp"
-#include "report/summary.hpp"
+#include "report/record.hpp"
 #include "report/terminal.hpp"
 
 namespace kpack {

@@ -1,15 +1,14 @@
 #include "sources/cmake/building.hpp"
 
-#include "base/atomic_file.hpp"
-#include "base/cores.hpp"
 #include "base/digest.hpp"
 #include "base/error.hpp"
 #include "base/files.hpp"
 #include "base/format.hpp"
+#include "base/parallel.hpp"
 #include "base/path.hpp"
 #include "base/user_input.hpp"
 #include "model/file_info.hpp"
-#include "process/capture.hpp"
+#include "process/spawn.hpp"
 #include "sources/cmake/build_tree.hpp"
 
 namespace kpack {

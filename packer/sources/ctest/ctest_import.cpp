@@ -5,14 +5,13 @@
 #include <set>
 #include <utility>
 
-#include "base/cmake_regex.hpp"
 #include "base/error.hpp"
 #include "base/files.hpp"
 #include "base/format.hpp"
 #include "base/path.hpp"
 #include "base/user_input.hpp"
 #include "model/file_info.hpp"
-#include "process/capture.hpp"
+#include "process/spawn.hpp"
 #include "sources/cmake/build_tree.hpp"
 
 namespace kpack {

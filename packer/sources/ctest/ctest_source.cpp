@@ -7,9 +7,8 @@
 #include "base/format.hpp"
 #include "base/path.hpp"
 #include "base/relocator.hpp"
-#include "sources/cmake/generated.hpp"
-#include "sources/ctest/batches.hpp"
-#include "sources/ctest/tools.hpp"
+#include "sources/cmake/building.hpp"
+#include "sources/ctest/ctest_import.hpp"
 #include "sources/loose/loose_sources.hpp"
 #include "sources/test_source.hpp"
 

@@ -1,7 +1,6 @@
 #include <algorithm>
 #include <set>
 
-#include "base/cmake_regex.hpp"
 #include "base/error.hpp"
 #include "base/files.hpp"
 #include "base/format.hpp"

@@ -4,10 +4,10 @@
 #include <iterator>
 #include <set>
 
-#include "base/cmake_regex.hpp"
 #include "base/files.hpp"
 #include "base/format.hpp"
 #include "base/path.hpp"
+#include "base/user_input.hpp"
 #include "gpu/architecture.hpp"
 #include "model/vendor_packing.hpp"
 #include "sources/cmake/build_tree.hpp"

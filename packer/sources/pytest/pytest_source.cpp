@@ -17,7 +17,7 @@
 #include "host/requirements.hpp"
 #include "host/test_command.hpp"
 #include "options/options.hpp"
-#include "process/capture.hpp"
+#include "process/spawn.hpp"
 #include "sources/test_source.hpp"
 
 namespace kpack {

@@ -1,1 +1,0 @@
-#include "lab/fleet/fleet.hpp"

@@ -1,1 +1,0 @@
-#include "libraries/libraries.hpp"

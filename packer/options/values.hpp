@@ -1,1 +1,0 @@
-#include "options/options.hpp"

@@ -1,1 +1,0 @@
-#include "sources/cmake/building.hpp"

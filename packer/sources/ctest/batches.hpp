@@ -1,1 +1,0 @@
-#include "sources/ctest/ctest_import.hpp"

@@ -1,1 +1,0 @@
-#include "base/user_input.hpp"

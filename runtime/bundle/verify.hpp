@@ -1,1 +1,0 @@
-#include "bundle/unpack.hpp"

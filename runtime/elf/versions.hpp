@@ -1,1 +1,0 @@
-#include "elf/system_libraries.hpp"

@@ -1,1 +1,0 @@
-#include "gpu/known_libraries.hpp"

@@ -1,1 +1,0 @@
-#include "process/spawn.hpp"
