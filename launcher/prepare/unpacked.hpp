@@ -21,7 +21,7 @@ class Unpacked {
   Unpacked(const Bundle& bundle, const Host& host, const LauncherOptions& options,
            const Strings& architectures = {});
 
-  // For Command::namespaces.
+  // The descriptors to put in Command::namespaces.
   [[nodiscard]] std::vector<int> namespaces() const {
     return namespace_ ? namespace_->descriptors() : std::vector<int>{};
   }

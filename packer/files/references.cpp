@@ -21,7 +21,7 @@ constexpr off_t longest_text = 1'000'000;
 // What a command, a script or a program names, and what it is able to do.
 struct Mentions {
   References paths;
-  std::set<std::string> folders;    // Those that it may list.
+  std::set<std::string> folders;    // The folders that it may list.
   std::set<std::string> path_ends;  // Folders whose name ends a path, to which it may add a file's.
   bool can_list = false;
   bool can_load = false;

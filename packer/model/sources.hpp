@@ -32,7 +32,7 @@ struct Root {
   Strings spellings;       // The absolute paths by which programs and scripts may know the root.
   bool has_only_tests = false;  // kpack built the folder, and every program in it is a test.
 
-  // For a build tree: tells the build system's own files, and names the file that declares tests.
+  // A build system sets these two: which files are its own, and which file declares tests.
   std::function<bool(const std::string& path)> is_state;
   std::string declarations;
 
@@ -60,7 +60,7 @@ struct Sources {
   std::string version;
   Strings source_folders;  // Of the loose sources that were built, for --check to hide.
 
-  // For tests that an interpreter runs.
+  // The remaining members describe the tests that Python runs.
   PythonFacts python;
   FileSet python_files;
   std::set<std::string> claimed;                // The entries of their folders and files.

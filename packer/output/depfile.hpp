@@ -6,7 +6,7 @@
 
 namespace kpack {
 
-// For --depfile: a Make rule that names all that the bundle was made from.
+// Writes the file of --depfile: a Make rule that names all that the bundle was made from.
 void write_depfile(const Options& options, const Sources& sources, const Plan& plan);
 
 }  // namespace kpack

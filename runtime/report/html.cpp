@@ -103,11 +103,11 @@ class PageWriter {
       return list_of(Strings{one.label, one.name, one.architecture, one.driver}, json_string);
     };
     file_.write(sformat(
-        R"({}{{"label":{},"bundle":{},"kernel":{},"glibc":{},"started":{},"trouble":{},"length":{},"warnings":{},"devices":{},"count":{})",
+        R"({}{{"label":{},"bundle":{},"kernel":{},"glibc":{},"started":{},"stopped":{},"length":{},"warnings":{},"devices":{},"count":{})",
         is_first ? "" : ",", json_string(run.label), json_string(run.bundle),
         json_string(run.kernel), json_string(run.glibc), json_string(run.started),
-        json_string(run.trouble), milliseconds(run.seconds), list_of(run.warnings, json_string),
-        list_of(run.devices, device), run.results.size()));
+        json_string(run.why_incomplete), milliseconds(run.seconds),
+        list_of(run.warnings, json_string), list_of(run.devices, device), run.results.size()));
     for (const auto& column : text_columns)
       write_column(run, column.first,
                    [&](auto& result) { return place_of(result.*column.second); });
@@ -174,7 +174,7 @@ void write_html(const Record& record, ReportFile& file) {
   run.glibc = facts.host.glibc_version;
   run.started = record.started + "Z";
   run.seconds = record.end.seconds;
-  if (!record.end.stopped_by.empty()) run.trouble = "stopped by " + record.end.stopped_by;
+  if (!record.end.stopped_by.empty()) run.why_incomplete = "stopped by " + record.end.stopped_by;
   for (const auto& warning : record.warnings) run.warnings.push_back(printable(warning));
   if (!record.gpu.suites_without.empty())
     run.warnings.push_back(printable("no GPU was used for " + some_of(record.gpu.suites_without)));

@@ -66,7 +66,7 @@ struct RunResults {
   std::vector<RunDevice> devices;
   std::string started;
   double seconds = 0;
-  std::string trouble;  // Why the run is incomplete, or was stopped.
+  std::string why_incomplete;  // Why the run is incomplete, or was stopped.
   Strings warnings;
   Tally tally;
   std::vector<Result> results;

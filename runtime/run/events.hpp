@@ -87,7 +87,7 @@ struct CaseFinished {
   std::string suite;
   CaseResult result;
   std::vector<Attempt> attempts;
-  bool flaky = false;     // It passed, but only on a retry.
+  bool flaky = false;     // The case passed, but only on a retry.
   std::size_t place = 0;  // The case's index within its suite.
   std::string copy;       // With --each-gpu, the label of its device.
   std::string own_id;     // See Case::id.

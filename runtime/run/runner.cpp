@@ -211,7 +211,7 @@ class Runner {
   const RunPolicy& policy_;
   const EventSink& sink_;
   Executor executor_;
-  std::map<std::size_t, Worker> workers_;  // Those that are busy, by number.
+  std::map<std::size_t, Worker> workers_;  // The busy workers, by number.
   std::size_t most_workers_ = std::min(policy_.workers, most_workers());
   std::size_t processes_ = 0;
   Clock::time_point began_ = Clock::now();

@@ -82,7 +82,7 @@ class IdSet {
 };
 
 struct SkipEntry {
-  std::string id;  // It may contain wildcards.
+  std::string id;  // The id may contain wildcards.
   std::string reason;
   std::string place;      // "FILE:LINE".
   Strings architectures;  // Patterns. With none, the entry applies to every device.

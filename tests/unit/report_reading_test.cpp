@@ -61,9 +61,9 @@ class ReportReading : public InFolder {
     const std::vector<ParsedRun> runs = read(text);
     const ParsedRun& run = runs.at(0);
     if (runs.size() == 1 && run.metadata.is_lost && run.metadata.exit_code != 0 &&
-        contains(run.results.trouble, reason))
+        contains(run.results.why_incomplete, reason))
       return testing::AssertionSuccess();
-    return testing::AssertionFailure() << text << " gave: " << run.results.trouble;
+    return testing::AssertionFailure() << text << " gave: " << run.results.why_incomplete;
   }
 
   Texts texts;

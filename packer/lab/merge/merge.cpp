@@ -135,7 +135,7 @@ void warn_of_other_listings(Merged& all) {
   std::map<ShardSetKey, std::size_t> first_runs;
   for (std::size_t i = 0; i < all.runs.size(); ++i) {
     const RunMetadata& metadata = all.metadata[i];
-    if (metadata.is_lost || metadata.shards > 1 || !all.runs[i].trouble.empty()) continue;
+    if (metadata.is_lost || metadata.shards > 1 || !all.runs[i].why_incomplete.empty()) continue;
     const std::size_t first = first_runs.emplace(key_of(metadata, all), i).first->second;
     if (!list_the_same(all.runs[i], all.runs[first]))
       all.runs[i].warnings.push_back("it lists other tests than " + all.runs[first].label);
@@ -153,8 +153,8 @@ void judge(Merged& all) {
     sets[key_of(metadata, all)].add(run, metadata);
     all.tally = {all.tally.passed + run.tally.passed, all.tally.failed + run.tally.failed,
                  all.tally.skipped + run.tally.skipped, all.tally.not_run + run.tally.not_run};
-    if (!run.trouble.empty())
-      all.problems.push_back(sformat("{} is incomplete: {}", run.label, run.trouble));
+    if (!run.why_incomplete.empty())
+      all.problems.push_back(sformat("{} is incomplete: {}", run.label, run.why_incomplete));
     if (metadata.exit_code == exit_code::nothing_ran) idle.push_back(run.label);
     any_failed |=
         metadata.exit_code != exit_code::success && metadata.exit_code != exit_code::nothing_ran;
@@ -280,7 +280,7 @@ Merger::Merger(const MergeOptions& options) {
     if (baseline_.front().metadata.is_lost && baseline_.front().metadata.bundle_id.empty() &&
         baseline_.size() == 1) {
       throw usage_error(sformat("{} cannot be the baseline: {}", options.baseline,
-                                baseline_.front().results.trouble),
+                                baseline_.front().results.why_incomplete),
                         "name an earlier JSON report, of a run or of a merge");
     }
   }

@@ -205,10 +205,10 @@ RunResults read_run_header(const Json& report) {
                  .glibc = text_at(host, "glibc"),
                  .started = text_at(report, "started"),
                  .seconds = seconds.is_null() ? 0 : seconds.get<double>(),
-                 .trouble = text_at(report, "incomplete"),
+                 .why_incomplete = text_at(report, "incomplete"),
                  .warnings = texts_at(report, "warnings")};
   if (const std::string why = text_at(report, "stopped_by"); !why.empty())
-    run.trouble = "stopped by " + why;
+    run.why_incomplete = "stopped by " + why;
   if (const Strings suites = texts_at(report, "without_gpu"); !suites.empty())
     run.warnings.push_back("no GPU was used for " + some_of(suites));
   for (const Json& device : optional_member(host, "gpus", "array")) {
@@ -346,7 +346,7 @@ std::vector<ParsedRun> read_reports(const Strings& paths, Texts& texts, bool kee
       const RunResults& results = run.results;
       const std::string key =
           sformat("{} {} {} {} {} {} {} {}", results.host, results.started, results.seconds,
-                  results.tally.describe(), results.trouble, run.metadata.bundle_id,
+                  results.tally.describe(), results.why_incomplete, run.metadata.bundle_id,
                   run.metadata.shard, run.metadata.selection);
       if (seen.insert(key).second) runs.push_back(std::move(run));
     }

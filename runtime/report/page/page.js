@@ -1,7 +1,7 @@
 // Every text from a test or a host goes in through textContent, and never as markup.
 /**
  * @typedef {"id"|"copy"|"message"|"output"|"repeat"|"outcome"|"flaky"|"change"|"worker"|"start"|"time"|"timeBefore"|"device"} Field
- * @typedef {{label: string, bundle: string, kernel: string, glibc: string, started: string, trouble: string,
+ * @typedef {{label: string, bundle: string, kernel: string, glibc: string, started: string, stopped: string,
  *   length: number, warnings: string[], devices: string[][], count: number} & {[field in Field]?: number[]}} Run
  * @typedef {{run: Run, devices: string[][], results: Map<number, number>|null, copy: number}} Column
  * @typedef {{id: number, kinds: number, failures: number, found: boolean}} Row
@@ -104,9 +104,9 @@ function drawHead() {
   add(head, "th", "Test");
   for (const { run, copy, devices } of columns) {
     const cell = add(head, "th");
-    add(cell, "b", run.label, run.trouble ? "failed" : "");
+    add(cell, "b", run.label, run.stopped ? "failed" : "");
     if (copy) add(cell, "small", texts[copy]);
-    add(cell, "small", distinct(devices.map((device) => device[2] || device[1])).join(", ") || (run.trouble && "incomplete"));
+    add(cell, "small", distinct(devices.map((device) => device[2] || device[1])).join(", ") || (run.stopped && "incomplete"));
   }
   grid.createTBody();
 }
@@ -225,7 +225,7 @@ function drawSummary() {
     counts.forEach((count, kind) => total[kind] += count);
     const names = run.devices.map(([, name, architecture]) => architecture ? `${name} (${architecture})` : name);
     add(line, "th", run.label);
-    const result = add(line, "td", distinct([run.trouble, run.count || !run.trouble ? tally(counts) : ""]).join("; "), run.trouble || counts[0] ? "failed" : "");
+    const result = add(line, "td", distinct([run.stopped, run.count || !run.stopped ? tally(counts) : ""]).join("; "), run.stopped || counts[0] ? "failed" : "");
     for (const warning of run.warnings) add(result, "div", warning, "flaky");
     add(line, "td", distinct(names).map((name) => `${names.filter((other) => other === name).length} × ${name}`).join(", "));
     for (const text of [distinct(run.devices.map((device) => device[3])).join(", "), run.glibc, run.kernel, run.count ? seconds(run.length) : ""]) add(line, "td", text);
