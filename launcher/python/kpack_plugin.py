@@ -24,17 +24,16 @@ if TYPE_CHECKING:
     from collections.abc import Iterator
 
 NOT_COLLECTED = "pytest did not collect it again; a case must have the same id in each process"
-GPU_MAPPINGS = (b"/libcuda.so", b"/libamdhip64.so", b"/libhsa-runtime", b"/dev/nvidia", b"/dev/kfd")
 
 
-def may_have_gpu_context(open_file: type[io.FileIO] = io.FileIO) -> bool:
-    """Returns whether this process has mapped a GPU driver.
+def may_have_gpu_context(marks: list[str], open_file: type[io.FileIO] = io.FileIO) -> bool:
+    """Returns whether this process has mapped a GPU driver, whose files contain `marks`.
 
     `open_file` is bound at import time, because a test may patch `open`, `io` and `os`.
     """
     with open_file("/proc/self/maps") as file:
         maps = file.readall()
-    return any(mark in maps for mark in GPU_MAPPINGS)
+    return any(mark.encode() in maps for mark in marks)
 
 
 def group_of(item: pytest.Item, distribution: str) -> str:
@@ -230,7 +229,7 @@ class Plugin:
         self._failures += 1
         # A failure can leave a GPU context broken ("poisoned") for later cases. Without a GPU, the
         # later cases continue with their fixtures, as under plain pytest.
-        may_poison = may_have_gpu_context()
+        may_poison = may_have_gpu_context(self._request["gpu_mappings"])
         if may_poison:
             self._send("may-poison")
         if self._is_at_limit() or (may_poison and self._request["stop_at_failure"]):

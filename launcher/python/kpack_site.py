@@ -97,7 +97,7 @@ def add_site_folders() -> None:
     for folder in folders:
         site.addsitedir(folder)
     sys.path.extend(settings.paths("path"))
-    # NVIDIA's wheels look for one another in the folders that site.getsitepackages() returns.
+    # GPU libraries' wheels look for one another in the folders that site.getsitepackages() returns.
     original = site.getsitepackages
 
     def getsitepackages(prefixes: list[str] | None = None) -> list[str]:

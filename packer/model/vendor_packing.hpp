@@ -107,6 +107,12 @@ struct VendorPacking {
   std::string wheel_suffix;  // Goes before the toolkit's major version in a wheel's name: "_cu".
   Strings tools;             // Globs for the programs that are left to the target.
   std::string install_glob;  // Matches the path of a toolkit's installation.
+  // The Python modules that need the vendor's GPU. One that is left to the target has no packed
+  // library to show that need.
+  Strings python_modules;
+  // Optional. The starts of the names of the Python distributions that load libraries from any
+  // installed wheel of Toolkit::wheel_package, without always requiring it.
+  Strings wheel_users;
   // Optional. The folder in which an installation has a prefix for each CPU.
   std::string cpu_prefixes;
   // The libraries come only as binaries, so a copy among the tests cannot be the user's own build.

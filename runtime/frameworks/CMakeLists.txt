@@ -1,1 +1,1 @@
-kpack_library(frameworks USES kpack_process dep::expat dep::json dep::pugixml)
+kpack_library(frameworks USES kpack_gpu dep::expat dep::json dep::pugixml)

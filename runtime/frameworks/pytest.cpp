@@ -13,6 +13,7 @@
 #include "bundle/manifest.hpp"
 #include "frameworks/framework.hpp"
 #include "frameworks/process_output.hpp"
+#include "gpu/vendor.hpp"
 
 namespace kpack {
 namespace {
@@ -51,6 +52,9 @@ class PytestSession : public Session {
         lists_(request.lists()) {
     json fields{{"answers", answers_.path()}, {"captured", captured_}, {"list", lists_}};
     fields["cases"] = json::array();
+    for (const Vendor& vendor : vendors()) {
+      for (const auto& mark : vendor.driver.mappings) fields["gpu_mappings"].push_back(mark);
+    }
     fix_hash_seed(command.environment, fields);
     for (const Case* test : request.cases) fields["cases"].push_back(test->name);
     fields["in_given_order"] = request.shuffle_seed != 0;

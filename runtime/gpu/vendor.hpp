@@ -70,6 +70,7 @@ struct DeviceSearch {
 // The part of the vendor's software that belongs to the host.
 struct Driver {
   std::string required_file;  // What `kpack inspect` says that the host needs: "/dev/kfd".
+  Strings mappings;           // A process that uses a GPU has one of these in /proc/self/maps.
   Strings libraries;          // Optional. Globs for the libraries that must never be packed.
   // Optional. Where some hosts keep those libraries without telling ld.so. An @ stands for the
   // CPU's triplet, such as x86_64-linux-gnu.

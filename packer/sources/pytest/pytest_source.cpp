@@ -14,6 +14,7 @@
 #include "base/path.hpp"
 #include "bundle/layout.hpp"
 #include "gpu/known_libraries.hpp"
+#include "gpu/vendor.hpp"
 #include "host/requirements.hpp"
 #include "host/test_command.hpp"
 #include "options/options.hpp"
@@ -58,6 +59,9 @@ class SurveyJob {
                {"packages", options.python_packages},
                {"requirement_files", options.requirements},
                {"host_modules", options.host_modules}};
+    for (const VendorPacking& vendor : vendor_packings())
+      fields_["wheel_users"][find_vendor(vendor.platform)->toolkit.wheel_package] =
+          vendor.wheel_users;
     add_files();
     if (options.python == "host") return;
     for (const TestSpec& test : discovery.found.tests) add_test(test);
@@ -328,7 +332,13 @@ class PytestSource : public TestSource {
     suite.id = path == found.top ? "pytest" : layout::inner_path(entry);
     suite.path = found.python.is_hosts ? "" : layout::interpreter;
     suite.framework = pytest_framework().name;
-    answer.at("platforms").get_to(suite.gpu.platforms);
+    for (const VendorPacking& vendor : vendor_packings()) {
+      const auto needs_gpu = [&](const auto& name) {
+        return contains(vendor.python_modules, name);
+      };
+      if (std::ranges::any_of(discovery_.found.python.host_modules, needs_gpu))
+        suite.gpu.platforms.push_back(vendor.platform);
+    }
     SuiteSetup& setup = suite.setup;
     setup = {.arguments = described.at("arguments"),
              .folder = described.at("folder"),

@@ -93,8 +93,6 @@ def read_requirements(path: str, above: tuple[str, ...] = ()) -> Iterator[tuple[
 DEVELOPER_EXTRAS = re.compile(
     "test|dev|doc|lint|typ|check|bench|build|cover|mypy|all|full|complete"
 )
-# These distributions load NVIDIA's libraries from any installed wheel, without always requiring it.
-OPENS_NVIDIA_WHEELS = re.compile("cupy|cuda-|numba-cuda|jax-cuda|nvmath|onnxruntime-gpu|tensorflow")
 
 
 class Distribution:
@@ -205,7 +203,14 @@ class Environment:
 class DistributionSet:
     """A set of distributions that also holds every installed distribution that they require."""
 
-    def __init__(self, environment: Environment, *, for_any_python: bool = False) -> None:
+    def __init__(
+        self,
+        environment: Environment,
+        *,
+        for_any_python: bool = False,
+        wheel_users: dict[str, list[str]] | None = None,
+    ) -> None:
+        self._wheel_users = wheel_users or {}
         self.chosen: dict[str, Distribution] = {}
         self._environment = environment
         self._for_any_python = for_any_python
@@ -221,10 +226,11 @@ class DistributionSet:
             other = self._environment.by_name.get(requirement.name)
             if other and self._wants(requirement, extras):
                 self.add(other, requirement.extras)
-        if OPENS_NVIDIA_WHEELS.match(name):
-            for other in self._environment.by_name.values():
-                if other.name.startswith("nvidia-"):
-                    self.add(other)
+        for family, users in self._wheel_users.items():
+            if name.startswith(tuple(users)):
+                for other in self._environment.by_name.values():
+                    if other.name.startswith(family + "-"):
+                        self.add(other)
 
     def _wants(self, requirement: Requirement, extras: set[str]) -> bool:
         """Returns whether to follow `requirement` of a distribution that is wanted with `extras`.

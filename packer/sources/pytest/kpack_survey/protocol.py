@@ -47,6 +47,8 @@ class Job:
     packages: list[str]
     requirement_files: list[str]
     host_modules: list[str]
+    # For the name of each family of GPU wheels, the distributions that may load any of them.
+    wheel_users: dict[str, list[str]]
 
 
 def read_job(path: str) -> Job:
@@ -144,7 +146,6 @@ class Answer:
     distributions: list[str] = field(default_factory=list)
     host_modules: list[str] = field(default_factory=list)
     oldest_for_carried: str = ""
-    platforms: list[str] = field(default_factory=list)
     scripts_on_path: bool = False
     warnings: list[str] = field(default_factory=list)
     problem: str = ""

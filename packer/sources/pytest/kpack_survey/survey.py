@@ -99,13 +99,6 @@ def read_command(command: Command, modules: ModuleTracker) -> None:
         modules.add_file(file, need, SearchPath(folders + search.first, []))
 
 
-# Modules that need a GPU. When they are left to the target, no packed library shows that need.
-GPU_MODULES = {
-    "nvidia": {"cupy", "cuda", "pycuda", "cudf", "cuml", "tensorrt", "nvmath", "pynvml"},
-    "amd": {"hip", "amdsmi"},
-}
-
-
 class Survey:
     def __init__(self, job: Job, launcher_sources: dict[str, bytes]) -> None:
         self._job = job
@@ -113,7 +106,9 @@ class Survey:
         self.builder = AnswerBuilder()
         self._modules = ModuleTracker(job)
         self._environment = Environment()
-        self._choice = DistributionSet(self._environment, for_any_python=not job.embed)
+        self._choice = DistributionSet(
+            self._environment, for_any_python=not job.embed, wheel_users=job.wheel_users
+        )
         self._sessions: list[Session] = []
 
     def run(self) -> None:
@@ -314,7 +309,6 @@ class Survey:
         answer.host_modules = sorted(left)
         if self._job.embed and left:
             self.builder.set("host-module", *answer.host_modules)
-        answer.platforms = [name for name, modules in GPU_MODULES.items() if modules & left]
 
 
 def main(archive: str, folder: str) -> None:
