@@ -1,5 +1,6 @@
 #!/usr/bin/env bash
 # A project's hidden credentials stay behind, unless a test spells out their names.
+# shellcheck disable=SC2016
 source "$(dirname "$0")/../../support/project.sh"
 
 need_sandbox

@@ -1,5 +1,6 @@
 #!/usr/bin/env bash
 # A path of the build machine works in every kind of variable, in a run and under --trace alike.
+# shellcheck disable=SC2016
 source "$(dirname "$0")/../../support/project.sh"
 
 for folder in tests/data src/data extra; do install -D <(echo 1) "$folder/in"; done
