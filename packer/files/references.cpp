@@ -255,7 +255,10 @@ References find_references(const Sources& sources, const Strings& variables, con
   for (const auto& path : paths) {
     const bool may_run =
         is_file(path) && (read_link(path) || (status_of(path)->st_mode & 0111U) != 0);
-    if (may_run || has_script_name(path)) findable.by_listing.insert(path);
+    // The build system's own scripts name everything that it builds, and no test runs them.
+    const auto owns_it = [&](const Root& root) { return root.is_state && root.is_state(path); };
+    if ((may_run || has_script_name(path)) && std::ranges::none_of(sources.roots, owns_it))
+      findable.by_listing.insert(path);
     if (doubtful.contains(path) &&
         examine_file(path, false, *sources.elf_files).kind == EntryKind::library)
       findable.libraries.push_back(path);

@@ -85,18 +85,16 @@ std::optional<OmissionRule> tool_folder_kind(const std::string& folder) {
   for (const auto& [name, kind] : names) {
     if (name_of(folder) == name) return kind;
   }
-  // A test's data may imitate a marker file, so the folder that goes with the marker must be there
-  // too.
-  const auto has = [&](const char* name) {
-    return link_status_of(join_path(folder, name)).has_value();
+  // A test's data may have a marker file's name, so the name alone is not enough.
+  const auto has = [&](const char* name, std::string_view text = {}) {
+    const std::string path = join_path(folder, name);
+    return link_status_of(path) &&
+           (text.empty() || contains(try_read_file(path).value_or(""), text));
   };
   if (has("CMakeCache.txt") && has("CMakeFiles")) return other_build_tree;
-  if ((has("pyvenv.cfg") && has("bin")) || has("conda-meta")) return virtual_environment;
+  if (has("pyvenv.cfg", "home") || has("conda-meta")) return virtual_environment;  // As in PEP 405.
   // The Cache Directory Tagging Specification, which mypy, ruff and cargo follow.
-  if (has("CACHEDIR.TAG") && try_read_file(join_path(folder, "CACHEDIR.TAG"))
-                                 .value_or("")
-                                 .starts_with("Signature: 8a477f597d28d172789f06886806bc55"))
-    return cache;
+  if (has("CACHEDIR.TAG", "Signature: 8a477f597d28d172789f06886806bc55")) return cache;
   return std::nullopt;
 }
 

@@ -60,8 +60,7 @@ TEST_F(MakePlan, EachOmissionIsRecordedWithItsRule) {
   file("tests/.git/HEAD");
   file("tests/.hg/store");
   file("tests/CMakeFiles/a.o");
-  file("tests/env/pyvenv.cfg");
-  file("tests/env/bin/activate");
+  file("tests/env/pyvenv.cfg", "home = /usr/bin\n");
   file("tests/.mypy_cache/CACHEDIR.TAG", "Signature: 8a477f597d28d172789f06886806bc55\n");
   file("tests/old.log");
   make_link("old.log", at("tests/link"));
@@ -76,8 +75,7 @@ TEST_F(MakePlan, EachOmissionIsRecordedWithItsRule) {
 
 TEST_F(MakePlan, DataBringsWhatARuleLeftOut) {
   script("tests/a_test");
-  file("tests/env/pyvenv.cfg");
-  file("tests/env/bin/activate");
+  file("tests/env/pyvenv.cfg", "home = /usr/bin\n");
   options.data = {at("tests/env")};
   EXPECT_EQ(omissions(), "");
   EXPECT_NE(entry_at(plan(), "root/env/pyvenv.cfg"), nullptr);

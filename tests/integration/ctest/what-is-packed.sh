@@ -16,8 +16,9 @@ echo 'const char* names[] = {"helper"}; int main(void) { return 0; }' >src/reade
 echo 'int main(void) { return 0; }' >src/unused.c
 echo 'int part;' >src/parts.c
 echo 'TOKEN=1' >src/.env
-mkdir -p src/{.git,old/CMakeFiles,venv/bin}
-touch src/{input.txt,bunny.obj,other.h,.clang-format,.git/HEAD,old/CMakeCache.txt,venv/pyvenv.cfg}
+mkdir -p src/{.git,old/CMakeFiles,venv}
+touch src/{input.txt,bunny.obj,other.h,.clang-format,.git/HEAD,old/CMakeCache.txt}
+echo 'home = /usr/bin' >src/venv/pyvenv.cfg
 for GENERATOR in Ninja 'Unix Makefiles'; do
   rm -rf build
   build
