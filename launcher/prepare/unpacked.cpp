@@ -250,9 +250,10 @@ void Unpacked::relocate(const Manifest& manifest, const std::string& output) {
     site.for_runner.add(path, workspace->path_of(entry));
     paths_back.add(workspace->path_of(entry), path);
   }
-  for (const auto& entry : manifest.paths.rewritten)
+  for (const auto& entry : manifest.paths.rewritten) {
     rewrite(workspace->path_of(entry),
             [&](const auto& text) { return site.for_tests.apply(text); });
+  }
   constexpr std::size_t longest_folder = 90;  // Before Linux 5.1, a #! line may have 127 bytes.
   const std::string python =
       join_path(needs_no_quotes && real_folder.size() <= longest_folder ? real_folder : alias,

@@ -38,9 +38,10 @@ void for_each_word(std::string_view text, const Visit& visit) {
   for (const auto* at = text.begin(); at != text.end();) {
     const auto* start = std::find_if(at, text.end(), is_name_character);
     at = std::find_if_not(start, text.end(), is_name_character);
-    if (at != start)
+    if (at != start) {
       visit(std::string_view(start, at), std::string_view(text.begin(), start),
             std::string_view(at, text.end()));
+    }
   }
 }
 

@@ -91,9 +91,10 @@ struct SideFileCollector {
 VendorVersions toolkits_of_code(const FoundCode& found) {
   VendorVersions toolkits = found.toolkits;
   for (const VendorPacking& vendor : vendor_packings()) {
-    if (vendor.marks.toolkit_of_ir != nullptr && toolkits.of(vendor.platform).empty())
+    if (vendor.marks.toolkit_of_ir != nullptr && toolkits.of(vendor.platform).empty()) {
       toolkits.keep_newer(vendor.platform,
                           vendor.marks.toolkit_of_ir(found.code.ir_versions.of(vendor.platform)));
+    }
   }
   return toolkits;
 }

@@ -221,9 +221,10 @@ GpuInfo inspect_gpu(const Options& options, const Sources& sources, const Librar
     } else if (need.asked && need.platforms.empty()) {
       need.platforms = schedulable_platforms(gpu.facts);
     }
-    if (need.platforms.size() == 1)
+    if (need.platforms.size() == 1) {
       gpu.drivers.push_back(
           {HostNeed::Kind::driver, driver_of(need.platforms.front(), gpu.facts), test.suite.id});
+    }
   }
   check_architectures(gpu);
   return gpu;

@@ -114,7 +114,7 @@ std::string add_gconv(const std::string& libc, const Sysroot& sysroot, const Pro
        {folder, "/usr" + folder, parent_of(folder) + "/usr/" + name_of(folder)}) {
     const auto source = try_real_path(sysroot.locate(normal_path(candidate + "/gconv")));
     if (!source) continue;
-    const BundlePath path(layout::system + *source);
+    BundlePath path(layout::system + *source);
     if (files.find(path) == nullptr) add_tree(*source, path, origin, files);
     return path;
   }

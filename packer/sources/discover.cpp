@@ -174,9 +174,10 @@ void take_paths(Discovery& discovery) {
   });
   if (names_only_programs && !last_stage.empty())
     offer(shown_path(last_stage), discovery.found.top.empty() ? all : all - 1, discovery);
-  if (discovery.found.top.empty())
+  if (discovery.found.top.empty()) {
     throw usage_error("no tests are named",
                       "give --tests a folder, or write a kpack.toml with kpack init");
+  }
   discovery.builder.refuse_unused_flags();
 
   for (const auto& argument : options.data) discovery.add_data_root(argument);

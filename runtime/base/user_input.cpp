@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cstdint>
 #include <cstdlib>
+#include <limits>
 #include <map>
 #include <numeric>
 #include <utility>
@@ -149,7 +150,8 @@ Strings lines_of(std::string text) {
 }
 
 NearestMatch::NearestMatch(std::string_view typed)
-    : typed_(lower_case(typed.substr(0, longest_compared))), best_score_(SIZE_MAX) {}
+    : typed_(lower_case(typed.substr(0, longest_compared))),
+      best_score_(std::numeric_limits<std::size_t>::max()) {}
 
 // The user may have typed only part of a name, such as a case without its suite. So candidates are
 // ranked by their closest part first, and by the whole name second.

@@ -173,9 +173,10 @@ std::vector<LibrarySource> library_sources(const Manifest& manifest, const Host&
   }
   if (const HostPython& python = host.python; manifest.python.is_hosts) {
     sources["python3"] = {"python3", python.path, python.version};
-    if (!python.obstacle && !python.runner.empty())
+    if (!python.obstacle && !python.runner.empty()) {
       sources[python.runner] = {python.runner, python.has_runner ? "that Python's own" : "", "",
                                 true};
+    }
   }
   std::vector<LibrarySource> list;
   list.reserve(sources.size());

@@ -133,9 +133,10 @@ Command test_command(const Suite& suite, const TestSite& site, const Strings& wr
   Strings& words = command.arguments;
   if (!only_to_list) {
     words = wrapper;
-    for (const auto& word : setup.wrapper)
+    for (const auto& word : setup.wrapper) {
       words.push_back(&word == setup.wrapper.data() ? locate_program(word, site)
                                                     : site.expand(word));
+    }
   }
   if (suite.uses_host_python()) {
     words.push_back(site.host_python);

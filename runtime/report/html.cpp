@@ -108,9 +108,10 @@ class PageWriter {
         json_string(run.kernel), json_string(run.glibc), json_string(run.started),
         json_string(run.why_incomplete), milliseconds(run.seconds),
         list_of(run.warnings, json_string), list_of(run.devices, device), run.results.size()));
-    for (const auto& column : text_columns)
+    for (const auto& column : text_columns) {
       write_column(run, column.first,
                    [&](auto& result) { return place_of(result.*column.second); });
+    }
     write_column(run, "outcome",
                  [](auto& result) { return static_cast<unsigned>(result.outcome); });
     write_column(run, "flaky", &Result::flaky);

@@ -20,6 +20,8 @@ std::string sealed(std::string_view manifest, std::string_view index, std::strin
   std::string buffer;
   std::string tables = skippable_frame(compressor.compress(index, buffer));
   Trailer trailer{0, payload.size(), payload.size() + tables.size(), digest_of("")};
+  if (!contains(manifest, "omissions"))
+    trailer.version = 1;  // So that the migration is fuzzed too.
   tables += skippable_frame(compressor.compress(manifest, buffer));
   trailer.tables_digest = digest_of(tables);
   return std::string(payload) + tables + encode_trailer(trailer);

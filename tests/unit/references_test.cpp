@@ -1,6 +1,7 @@
 #include <sys/stat.h>
 
 #include "base/files.hpp"
+#include "base/format.hpp"
 #include "files/select_files.hpp"
 #include "packing.hpp"
 
@@ -13,9 +14,9 @@ class BuildProducts : public Packing {
   BuildProducts() {
     const Strings built{program("p"), library("l"), compile("o", "int a;", "-c")};
     for (const std::string folder : {"own", "other", "far"}) {
-      chmod(file("build/" + folder + "/tool_" + folder, read_file(built[0])).c_str(), 0755);
-      file("build/" + folder + "/lib" + folder + ".so", read_file(built[1]));
-      file("build/" + folder + "/" + folder + ".bin", read_file(built[2]));
+      chmod(file(sformat("build/{0}/tool_{0}", folder), read_file(built[0])).c_str(), 0755);
+      file(sformat("build/{0}/lib{0}.so", folder), read_file(built[1]));
+      file(sformat("build/{0}/{0}.bin", folder), read_file(built[2]));
     }
   }
 

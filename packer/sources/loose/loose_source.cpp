@@ -108,15 +108,17 @@ class LooseSource : public TestSource {
                           find_loose_tests(path),
                           options.backend.empty() ? backend_names().front() : options.backend,
                           options.architectures};
-    if (project.tests.empty())
+    if (project.tests.empty()) {
       throw Error(sformat("{} has neither a main() nor test cases", typed),
                   "name a source that has");
+    }
     discovery_.diagnostics.say(sformat("{} is loose source code, with {}", typed,
                                        count_of(project.tests.size(), "test program")));
     const std::string folder = discovery_.builder.unused_place("loose-" + name_of(path));
-    if (!options.dry_run)
+    if (!options.dry_run) {
       write_generated(join_path(folder, "CMakeLists.txt"), cmake_project_for(project),
                       options.force);
+    }
     const std::string programs = build_generated(folder);
 
     // The folder's files lie beside the programs, as their data.
@@ -220,9 +222,10 @@ std::vector<TestSources> find_loose_tests(const std::string& path) {
 
 std::string generate_declared(const Options& options, const Logger& say) {
   Project project{choose_kernels(options), {}, options.backend, options.architectures};
-  if (project.backend.empty())
+  if (project.backend.empty()) {
     project.backend =
         project.kernels.empty() ? backend_names().front() : project.kernels.front().backend;
+  }
   for (const SuiteSettings& suite : options.config.suites) {
     if (suite.sources.empty()) continue;
     const auto is_chosen = [&](const std::string& name) {

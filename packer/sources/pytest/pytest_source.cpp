@@ -59,9 +59,10 @@ class SurveyJob {
                {"packages", options.python_packages},
                {"requirement_files", options.requirements},
                {"host_modules", options.host_modules}};
-    for (const VendorPacking& vendor : vendor_packings())
+    for (const VendorPacking& vendor : vendor_packings()) {
       fields_["wheel_users"][find_vendor(vendor.platform)->toolkit.wheel_package] =
           vendor.wheel_users;
+    }
     add_files();
     if (options.python == "host") return;
     for (const TestSpec& test : discovery.found.tests) add_test(test);
@@ -113,9 +114,10 @@ class SurveyJob {
 
   bool is_python_script(const std::string& program) {
     const auto [known, is_new] = is_script_.try_emplace(program);
-    if (is_new)
+    if (is_new) {
       known->second =
           examine_file(real_path(program), false, *discovery_.found.elf_files).is_python_script();
+    }
     return known->second;
   }
 
@@ -205,9 +207,10 @@ json survey_python(const Discovery& discovery, std::optional<ScratchFolder>& scr
   const SurveyJob job(discovery);
   json answer = json::object();
   try {
-    if (!job.is_empty())
+    if (!job.is_empty()) {
       answer = run_survey(choose_python(options, job), job, discovery.own.python,
                           scratch.emplace().path());
+    }
   } catch (const Error& error) {
     if (job.may_have_pytest || !options.python.empty()) throw;
     warn(sformat("{}; so scripts are left to the target's Python", error.what()));
