@@ -66,10 +66,9 @@ class MentionReader {
   MentionReader(const Strings& paths, const ElfFiles& elf_files) : elf_files_(elf_files) {
     for (const auto& path : paths) {
       const std::string name = name_of(path);
+      auto& index = is_folder(path) ? folders_ : files_;
       // A text is read word by word, so a name such as "gemm,f16" is known by each of its words.
-      for_each_word(name, [&](auto word, auto... /*around*/) {
-        (is_folder(path) ? folders_ : files_).emplace(word, path);
-      });
+      for_each_word(name, [&](auto word, auto... /*around*/) { index.emplace(word, path); });
       if (has_script_name(name)) modules_.emplace(name.substr(0, name.rfind('.')), path);
     }
   }
