@@ -1,8 +1,8 @@
 // Which files come. Every file under a root does, unless one of these rules leaves it out.
 //
 // A test that misses an input often passes or skips, so a wrong omission is a false green. That is
-// why no rule looks at a file's time or trusts its suffix: a restored build tree has new times, and
-// "bunny.obj" is a mesh. docs/packing.md has the rules as a table.
+// why no rule looks at a file's time, and only `credential` trusts a suffix: a restored build tree
+// has new times, and "bunny.obj" is a mesh. docs/packing.md has the rules as a table.
 #pragma once
 
 #include <optional>
