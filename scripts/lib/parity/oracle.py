@@ -1,0 +1,152 @@
+"""Runs a project's tests in place, with no help from kpack.
+
+A CTest tree is judged by ctest. In a folder, a GoogleTest program is judged case by case from its
+own report, and any other test by its exit code.
+"""
+
+from __future__ import annotations
+
+import json
+import os
+import re
+import subprocess
+from pathlib import Path
+from typing import Iterator, Sequence
+from xml.etree import ElementTree
+
+import opencl
+from project import TIMEOUT, ParityError, Project, Result, Results
+
+
+class InPlace:
+    def __init__(self, project: Project, scratch: Path, wrapper: Sequence[str] = ()) -> None:
+        """`wrapper` goes before each command. The reports are written in `scratch`."""
+        self.report = scratch / "in-place-report"
+        self.log = scratch / "in-place.log"
+        self.project = project
+        self.prefix = [*wrapper, *_sandbox(project, scratch)]
+
+    def run(self) -> Results:
+        is_ctest = (self.project.tests / "CTestTestfile.cmake").exists()
+        results = self._run_ctest() if is_ctest else self._run_folder()
+        if not results:
+            raise ParityError(f"no test ran in place in {self.project.tests}")
+        return results
+
+    def _start(self, folder: Path, *command: str, timeout: int | None = None) -> int:
+        """Runs the command in the folder, and returns its exit code."""
+        self.report.unlink(missing_ok=True)
+        inside = Path("/", folder.relative_to(root_of(self.project)))
+        words = [*self.prefix, "--chdir", str(inside), "--", *command]
+        with self.log.open("w") as log:
+            try:
+                return subprocess.call(
+                    words, stdin=subprocess.DEVNULL, stdout=log, stderr=log, timeout=timeout
+                )
+            except subprocess.TimeoutExpired:
+                return 124
+
+    def _run_ctest(self) -> Results:
+        flags = ["--timeout", str(TIMEOUT), "--output-junit", str(self.report)]
+        self._start(self.project.tests, "ctest", *flags)
+        if not self.report.exists():
+            raise ParityError(f"ctest wrote no report:\n{self.log.read_text(errors='replace')}")
+        cases = ElementTree.parse(self.report).iter("testcase")
+        return {case.attrib["name"]: _ctest_result(case) for case in cases}
+
+    def _run_folder(self) -> Results:
+        results: Results = {}
+        for program in _test_programs(self.project.tests):
+            suite = str(program.relative_to(self.project.tests))
+            if _is_googletest(program):
+                results.update(self._run_googletest(program, suite))
+            else:
+                code = self._run_program(program)
+                results[suite] = Result({0: "passed", 77: "skipped"}.get(code, "failed"))
+        return results
+
+    def _run_program(self, program: Path, *arguments: str) -> int:
+        return self._start(program.parent, f"./{program.name}", *arguments, timeout=TIMEOUT)
+
+    def _run_googletest(self, program: Path, suite: str) -> Results:
+        output = f"--gtest_output=json:{self.report}"
+        code = self._run_program(program, output)
+        if self.report.exists():
+            cases = dict(self._googletest_cases(suite))
+            if code != 0 and Result("failed") not in cases.values():
+                cases[suite] = Result("failed")
+            return cases
+
+        # It ended early or ran out of time, and left no report. Each case now runs alone.
+        self._run_program(program, output, "--gtest_list_tests")
+        if not self.report.exists():
+            return {suite: Result("failed")}
+        cases = dict(self._googletest_cases(suite))
+        for case in cases:
+            self._run_program(program, output, f"--gtest_filter={case[len(suite) + 2 :]}")
+            alone = dict(self._googletest_cases(suite)) if self.report.exists() else {}
+            cases[case] = alone.get(case, Result("failed"))
+        return cases
+
+    def _googletest_cases(self, suite: str) -> Iterator[tuple[str, Result]]:
+        for fixture in json.loads(self.report.read_text(errors="replace"))["testsuites"]:
+            for case in fixture["testsuite"]:
+                outcome = "passed" if case.get("result") == "COMPLETED" else "skipped"
+                outcome = "failed" if "failures" in case else outcome
+                yield f"{suite}::{fixture['name']}.{case['name']}", Result(outcome)
+
+
+def root_of(project: Project) -> Path:
+    """Returns the root in which the tests run: their sysroot if they lie in it, or else ours."""
+    if project.sysroot and project.sysroot in project.tests.parents:
+        return project.sysroot
+    return Path("/")
+
+
+def _sandbox(project: Project, scratch: Path) -> list[str]:
+    """Returns the start of a command that runs in the project's root, as an ordinary user."""
+    words = ["bwrap", "--unshare-user", "--unshare-pid", "--die-with-parent"]
+    if os.geteuid() == 0:
+        words += ["--uid", "1000", "--gid", "1000"]
+    root = root_of(project)
+    if root == Path("/"):
+        words += ["--dev-bind", "/", "/"]
+    else:
+        for entry in root.iterdir():
+            if entry.is_symlink():
+                words += ["--symlink", os.readlink(entry), f"/{entry.name}"]
+            elif entry.name not in ("dev", "proc", "tmp", "var"):
+                words += ["--bind", str(entry), f"/{entry.name}"]
+        words += ["--dev", "/dev", "--tmpfs", "/tmp", "--bind", str(scratch), str(scratch)]
+    for name, value in project.variables.items():
+        words += ["--setenv", name, value]
+    if project.gpu == "OpenCL":
+        words += opencl.in_place(scratch)
+    return [*words, "--proc", "/proc"]
+
+
+def _ctest_result(case: ElementTree.Element) -> Result:
+    """JUnit's `skipped` also holds tests that ctest counts as failed, as when a fixture fails."""
+    status = case.attrib["status"]
+    asked_to_skip = any(skip.attrib["message"].startswith("SKIP_") for skip in case.iter("skipped"))
+    if status == "disabled" or asked_to_skip:
+        return Result("skipped")
+    return Result("passed" if status == "run" else "failed")
+
+
+def _is_googletest(program: Path) -> bool:
+    contents = program.read_bytes()
+    return contents.startswith(b"\x7fELF") and (b"GTEST_" in contents or b"libgtest" in contents)
+
+
+def _test_programs(folder: Path) -> list[Path]:
+    """Returns the programs that count as tests by the rules of docs/packing.md."""
+    programs = [
+        path
+        for path in sorted(folder.rglob("*"))
+        if path.is_file() and os.access(path, os.X_OK) and ".so" not in path.suffixes
+    ]
+    named = re.compile(r"^test|_tests?(\.\w+)?$")
+    return [
+        path for path in programs if named.search(path.name) or _is_googletest(path)
+    ] or programs
