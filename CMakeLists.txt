@@ -22,7 +22,7 @@ set(CMAKE_CXX_EXTENSIONS OFF)
 # Every bundle carries the launcher, and its time goes to zstd and the kernel.
 set(CMAKE_CXX_FLAGS_RELEASE "-Os -DNDEBUG")
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
-set(KPACK_PARTS launcher shim audit preload probe redirector)
+set(KPACK_PARTS launcher shim audit preload probe redirector starter)
 
 include(cmake/Dependencies.cmake)
 include(cmake/Targets.cmake)

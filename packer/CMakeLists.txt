@@ -1,6 +1,6 @@
 kpack_library(packer
   FOLDERS model options sources files libraries gpu paths trace pipeline output
-  USES kpack_bundle kpack_elf kpack_frameworks kpack_gpu kpack_host dep::md dep::minizip dep::toml dep::zlib)
+  USES kpack_bundle kpack_elf kpack_frameworks kpack_gpu kpack_host kpack_run dep::md dep::minizip dep::toml dep::zlib)
 target_include_directories(kpack_packer PUBLIC .)
 
 add_subdirectory(lab)

@@ -21,8 +21,9 @@ class Reports {
   Reports(const LauncherOptions& options, const Bundle& bundle);
 
   // The reports call the host by `name`, which the options give.
-  void set_host(Host host, const std::string& name) {
+  void set_host(Host host, const std::string& name, Strings libc) {
     host.name = name;
+    record_.facts.libc = std::move(libc);
     record_.facts.host = std::move(host);
   }
   // Shows and records the GPUs that the run will use.

@@ -14,20 +14,6 @@
 namespace kpack {
 namespace {
 
-Strings describe_libc(const Manifest& manifest, const Host& host) {
-  Strings lines;
-  for (const LibrarySet& set : manifest.library_sets) {
-    const std::string line =
-        choose_libraries(set, host).host_glibc
-            ? sformat("the host's glibc {}, which is newer than the packed {}", host.glibc_version,
-                      set.glibc_version)
-            : sformat("the packed glibc {}; the host has {}", set.glibc_version,
-                      host.glibc_version.empty() ? "none" : host.glibc_version);
-    if (!contains(lines, line)) lines.push_back(line);
-  }
-  return lines;
-}
-
 void check_cache(const Bundle& bundle, const Host& host, bool no_cache, Diagnosis& diagnosis) {
   try {
     const auto workspace = unpack_probe(bundle, host, no_cache);

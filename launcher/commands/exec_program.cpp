@@ -61,16 +61,26 @@ int exec_program(const Bundle& bundle, const LauncherOptions& options) {
 
   if (options.output_folder) make_folders(*options.output_folder);
   const Unpacked unpacked(bundle, Target(bundle, options).host(), options);
-  Command command{options.wrapper, unpacked.site.environment,
-                  unpacked.workspace->path_of(layout::root), unpacked.namespaces()};
+  Command command{.arguments = options.wrapper,
+                  .environment = unpacked.site.environment,
+                  .folder = unpacked.workspace->path_of(layout::root),
+                  .starter = unpacked.site.starter};
   if (program != words.end()) {
     *program = unpacked.workspace->path_of(entry_of(*program)->second);
     if (!program->ends_with(layout::interpreter)) command.folder = parent_of(*program);
   }
   command.arguments.insert(command.arguments.end(), words.begin(), words.end());
-  command.environment.set("PWD", command.folder);
+  command.environment.set("PWD", unpacked.site.to_old.apply(command.folder));
 
   const Ending ending = run_attached(command);
+  const std::vector<Miss> misses = read_misses(unpacked.old_paths.misses_folder());
+  std::set<std::string> notes;
+  for (const Miss& miss : misses) {
+    const auto [problem, remedy] = unpacked.old_paths.explain(miss);
+    notes.insert(sformat("{} {}\n  hint: {}", options.exec_command.front(), problem, remedy));
+  }
+  for (const auto& note : notes) print_note(note);
+  if (ending.exited_with(0) && !misses.empty()) return exit_code::failure;
   if (ending.kind == Ending::Kind::exited) return ending.number;
   print_note(sformat("{} {}", options.exec_command.front(), ending.describe()));
   return exit_code::signal_base + ending.number;

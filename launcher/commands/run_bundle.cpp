@@ -11,6 +11,7 @@
 #include "cache/history.hpp"
 #include "commands/commands.hpp"
 #include "commands/run_plan.hpp"
+#include "host/requirements.hpp"
 #include "prepare/unpacked.hpp"
 #include "report/console.hpp"
 #include "report/html.hpp"
@@ -136,12 +137,12 @@ class PreparedRun {
   [[nodiscard]] Command command_for(std::size_t place, bool only_to_list) const {
     const Suite& suite = plan_.suite_at(place);
     Command command = test_command(suite, unpacked_.site, options_.wrapper, only_to_list);
-    command.namespaces = unpacked_.namespaces();
     if (const CommandLineHooks* hooks = framework_named(suite.framework).hooks) {
       hooks->forward(
           {selection_.ids, selection_.keywords, selection_.labels, options_.console.verbosity,
            options_.console.show_output, options_.policy.forwarded_flags},
-          suite, manifest_, unpacked_.workspace->path_of(layout::root), command);
+          suite, manifest_, unpacked_.site.to_old.apply(unpacked_.workspace->path_of(layout::root)),
+          command);
     }
     return command;
   }
@@ -154,11 +155,13 @@ class PreparedRun {
     const RunSetting setting{std::bind_front(&PreparedRun::command_for, this),
                              unpacked_.workspace->scratch_folder(),
                              !options_.wrapper.empty(),
-                             &unpacked_.paths_back,
+                             &unpacked_.site.to_old,
                              options_.limits,
                              estimate,
                              approve,
-                             plan_.confines_devices() ? &gpus_ : nullptr};
+                             plan_.confines_devices() ? &gpus_ : nullptr,
+                             unpacked_.old_paths.misses_folder(),
+                             std::bind_front(&OldPaths::explain, &unpacked_.old_paths)};
     return run_suites(plan_.outlines(), setting, Selection(selection_), plan_.policy(), sink);
   }
 
@@ -176,7 +179,8 @@ class PreparedRun {
 
 int run_tests(const Bundle& bundle, const LauncherOptions& options, Reports& reports) {
   Target target(bundle, options);
-  reports.set_host(target.host(), options.host_name);
+  reports.set_host(target.host(), options.host_name,
+                   describe_libc(bundle.manifest(), target.host()));
   // Bazel takes this file as the sign that a program knows of sharding.
   if (const auto path = Environment::inherited().get("GTEST_SHARD_STATUS_FILE"))
     Fd::open(*path, O_WRONLY | O_CREAT, 0666);
@@ -206,7 +210,7 @@ Reports::Reports(const LauncherOptions& options, const Bundle& bundle)
 
 void Reports::announce(GpuUse gpu) {
   record_.gpu = std::move(gpu);
-  console_.announce(record_.gpu);
+  console_.announce(record_.gpu, record_.facts.libc);
   for (const auto& text : record_.gpu.warnings) (*this)(Warning{text});
 }
 

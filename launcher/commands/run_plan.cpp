@@ -11,14 +11,6 @@
 namespace kpack {
 namespace {
 
-SuiteOutline outline_of(const Suite& suite) {
-  return {.id = suite.id,
-          .framework = &framework_named(suite.framework),
-          .labels = suite.setup.labels,
-          .reason_to_skip = suite.setup.disabled ? "disabled" : "",
-          .own_setup = &suite.setup};
-}
-
 // Returns the platforms of the suites that may be started, as far as their ids tell. An option that
 // concerns devices of any kind calls for every platform.
 Strings platforms_to_find(const Manifest& manifest, const Target& target, const GpuOptions& options,

@@ -1,4 +1,4 @@
-# The loader's four parts run inside the tests' processes, before or beside a libc of any version.
+# The loader's five parts run inside the tests' processes, before or beside a libc of any version.
 # So they link no libc, and the options below turn off each compiler feature that would need one.
 # shim.cpp explains how the parts fit together.
 add_library(kpack_freestanding INTERFACE)
@@ -15,11 +15,20 @@ endif()
 add_library(kpack_loader_support OBJECT plan.cpp string_functions.cpp)
 target_link_libraries(kpack_loader_support PUBLIC kpack_freestanding)
 
+add_library(kpack_paths OBJECT misses.cpp run_table.cpp translate.cpp)
+target_link_libraries(kpack_paths PUBLIC kpack_freestanding)
+
 add_executable(kpack_shim shim.cpp)
 target_link_options(kpack_shim PRIVATE -static-pie)
 
 add_library(kpack_audit MODULE audit.cpp)
 target_link_options(kpack_audit PRIVATE LINKER:-z,defs)
+target_link_libraries(kpack_audit PRIVATE kpack_paths)
+
+# Only a program that is not position-independent works without anything to relocate it.
+add_executable(kpack_starter starter.cpp launch.cpp watcher.cpp)
+target_link_options(kpack_starter PRIVATE -static -no-pie)
+target_link_libraries(kpack_starter PRIVATE kpack_paths)
 
 # The two preloaded libraries refer to libc's symbols without versions, so any glibc satisfies them.
 # dlsym was in libdl until glibc 2.34. Later versions keep an empty libdl, so it can always be linked.
@@ -27,10 +36,10 @@ add_library(kpack_preload MODULE locales.cpp)
 target_link_libraries(kpack_preload PRIVATE -Wl,--no-as-needed -l:libdl.so.2)
 
 add_library(kpack_redirector MODULE
-  path_map.cpp redirect_files.cpp redirect_programs.cpp redirect_results.cpp)
-target_link_libraries(kpack_redirector PRIVATE -Wl,--no-as-needed -l:libdl.so.2)
+  launch.cpp redirect_files.cpp redirect_programs.cpp redirect_results.cpp)
+target_link_libraries(kpack_redirector PRIVATE kpack_paths -Wl,--no-as-needed -l:libdl.so.2)
 
-foreach(target kpack_shim kpack_audit kpack_preload kpack_redirector)
+foreach(target kpack_shim kpack_audit kpack_preload kpack_redirector kpack_starter)
   target_link_libraries(${target} PRIVATE kpack_loader_support)
   set_target_properties(${target} PROPERTIES PREFIX "")
 endforeach()

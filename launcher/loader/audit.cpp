@@ -5,7 +5,8 @@
 // from the bundle and a library that must come from the host. But ld.so lets a module named in
 // LD_AUDIT replace the name of each library that it is about to search for: see rtld-audit(7). This
 // module replaces the name with the path in the program's plan. A name that is not in the plan,
-// such as the GPU driver's, is searched for on the host as usual.
+// such as the GPU driver's, is searched for on the host as usual. ld.so opens files past the
+// redirector, so the module translates the build machine's paths too.
 //
 // ld.so loads the module before any of the program's libraries. So the module also restores the
 // user's environment, before any constructor can see or pass on the variables that the shim added.
@@ -15,9 +16,12 @@
 #include <array>
 
 #include "elf/ld_cache.hpp"
+#include "loader/misses.hpp"
 #include "loader/plan.hpp"
+#include "loader/run_table.hpp"
 #include "loader/system_calls.hpp"
 #include "loader/text_buffer.hpp"
+#include "loader/translate.hpp"
 
 namespace kpack::loader {
 namespace {
@@ -45,10 +49,7 @@ const Handoff* find_handoff(char** environment) {
   char** end = environment;
   while (*end != nullptr) ++end;
   const char* digits = end == environment ? nullptr : value_of(end[-1], handoff_variable);
-  if (digits == nullptr) return nullptr;
-  unsigned long address = 0;
-  for (; *digits != '\0'; ++digits) address = address * 10 + static_cast<unsigned>(*digits - '0');
-  return pointer_at<const Handoff>(address);
+  return digits != nullptr ? pointer_at<const Handoff>(number_at(digits)) : nullptr;
 }
 
 // Hides the host's PYTHON* variables from the packed Python, which reads them before any Python
@@ -79,14 +80,26 @@ void hide_python_variables(std::span<char*> environment) {
     hide_python_variables({environment, handoff->variable_count});
   if (handoff->audit_file >= 0) close_file(handoff->audit_file);
   find_program_folder();
+  load_run_table(environment);
 }
 
-// Resolves a path from the plan. A relative path starts at the program's folder, and gets `rest`
-// appended. Returns null if that file is missing, as when a test has copied the program elsewhere.
-const char* resolve_plan_path(const char* path, std::string_view rest = {}) {
+// Resolves a path from the plan. A relative path starts at the program's folder. Returns null if
+// that file is missing, as when a test has copied the program elsewhere.
+const char* resolve_plan_path(const char* path) {
   if (path[0] == '/') return path;
-  const char* found = (TextBuffer(answer) << program_folder.data() << path << rest).c_str();
+  const char* found = (TextBuffer(answer) << program_folder.data() << path).c_str();
   return exists(found) ? found : nullptr;
+}
+
+// Returns the translation of `path`, or null if that is `path` itself.
+const char* new_path_of(const char* path, Use use) {
+  const char* found = KPACK_TRANSLATED(AT_FDCWD, path, use);
+  return found != path ? (TextBuffer(answer) << found).c_str() : nullptr;
+}
+
+bool is_in_run(std::string_view path) {
+  return path.starts_with(handoff->plan.find(Tag::runs)) ||
+         (run_table() != nullptr && path.starts_with(run_table()->alias));
 }
 
 // Removes the first folder from a colon-separated list, and returns it without trailing slashes.
@@ -112,19 +125,20 @@ const char* chosen_by_test(std::string_view name) {
   const char* list = handoff->user_library_path;
   for (std::string_view rest = list != nullptr ? list : ""; !rest.empty();) {
     const std::string_view folder = pop_folder(rest);
-    if (folder.starts_with('/') && !folder.starts_with(handoff->plan.find(Tag::runs))) continue;
+    if (folder.starts_with('/') && !is_in_run(folder)) continue;
     const char* path =
         (TextBuffer(answer) << (folder.empty() ? "." : folder) << "/" << name).c_str();
-    if (exists(path)) return path;
+    const char* moved = new_path_of(path, Use::name);
+    if (exists(moved != nullptr ? moved : path)) {
+      new_path_of(answer.data(), Use::read);
+      return answer.data();
+    }
   }
   return nullptr;
 }
 
 // Returns the path that `record` gives for the library `name`, or null if it does not apply.
 const char* path_from_record(const Record& record, std::string_view name) {
-  if (record.tag == Tag::folder && name.starts_with(record.key)) {
-    return resolve_plan_path(record.value, name.data() + record.key.size());
-  }
   if (record.key != name || (record.tag != Tag::name && record.tag != Tag::searched_name)) {
     return nullptr;
   }
@@ -146,8 +160,15 @@ const char* look_up(std::string_view name, const link_map& requester) {
     if (!applies) continue;
     if (const char* path = path_from_record(record, name)) return path;
     if (record.tag == Tag::ending && name.ends_with(record.key)) by_ending = record.value;
+    if (record.tag == Tag::left_out && record.key == name && run_table() != nullptr &&
+        (requester.l_name[0] == '\0' || is_in_run(requester.l_name)))
+      report_miss(MissKind::library, record.value);
   }
-  return by_ending != nullptr && !exists(name.data()) ? resolve_plan_path(by_ending) : nullptr;
+  if (name.find('/') == std::string_view::npos) return nullptr;
+  const char* moved = new_path_of(name.data(), Use::name);
+  if (by_ending != nullptr && !exists(moved != nullptr ? moved : name.data()))
+    return resolve_plan_path(by_ending);
+  return new_path_of(name.data(), Use::read);
 }
 
 // The contents of the host's ld.so.cache, which is mapped at the first call.
@@ -186,7 +207,11 @@ const char* search(std::string_view name, const link_map& requester, unsigned st
   // ld.so still knows itself by the name that was first requested.
   if (file_name(name).starts_with("ld-linux")) return handoff->plan.find(Tag::loader);
   // An empty path fails as a missing file does, so that the search goes on.
-  return stage == LA_SER_LIBPATH && is_overridden_by_cache(name) ? "" : nullptr;
+  if (stage == LA_SER_LIBPATH && is_overridden_by_cache(name)) return "";
+  // It is no miss to search a left-out folder, since ld.so does so for every library.
+  const char* moved = new_path_of(name.data(), Use::name);
+  return new_path_of(name.data(),
+                     exists(moved != nullptr ? moved : name.data()) ? Use::read : Use::name);
 }
 
 }  // namespace

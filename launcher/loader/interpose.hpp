@@ -9,8 +9,9 @@
 #include <cerrno>
 #include <type_traits>
 
-#include "loader/path_map.hpp"
+#include "loader/run_table.hpp"
 #include "loader/system_calls.hpp"
+#include "loader/translate.hpp"
 
 namespace kpack::loader {
 
@@ -48,6 +49,19 @@ class NextFunction {
   std::atomic<void*> function_ = nullptr;
 };
 
+// Returns whether the process is part of a run. The table is loaded here on first use, because
+// another library's constructor may open a file before the redirector's has run.
+inline bool is_in_run() {
+  return run_table() != nullptr || load_run_table(environ);
+}
+
+// Gives a system call's `result` as libc does.
+inline long with_errno(long result) {
+  if (result >= 0 || result < -4095) return result;
+  errno = static_cast<int>(-result);
+  return -1;
+}
+
 }  // namespace kpack::loader
 
 // Begins the definition of a function that is exported as `name`. Its C++ name is different, so
@@ -59,6 +73,7 @@ class NextFunction {
 // Exports `name`, whose body is `call`. The body can reach the real function as `next`.
 #define KPACK_WRAP(result, name, version, parameters, call) \
   KPACK_EXPORT(result, name, parameters) {                  \
+    is_in_run();                                            \
     static constinit NextFunction next(#name, version);     \
     return call;                                            \
   }

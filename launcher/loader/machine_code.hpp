@@ -1,14 +1,19 @@
-// The only code in the loader that depends on the CPU.
+// With registers.hpp, the only code in the loader that depends on the CPU.
 //
 //   system_call()           Returns the call's result, or minus the errno if it failed.
 //   jump()                  Starts ld.so as the kernel would have, with no function to run at exit.
 //   KPACK_START(function)   Defines _start, which passes the kernel's stack to the function.
+//   own_machine             The e_machine of programs for this CPU.
 //   KPACK_LOADER            The standard path of ld.so, as in Cpu::loader, as a string literal.
 #pragma once
+
+#include <elf.h>
 
 namespace kpack::loader {
 
 #if defined(__x86_64__)
+
+constexpr unsigned own_machine = EM_X86_64;
 
 inline long system_call(long number, long a = 0, long b = 0, long c = 0, long d = 0, long e = 0,
                         long f = 0) {
@@ -32,6 +37,8 @@ inline long system_call(long number, long a = 0, long b = 0, long c = 0, long d 
 #define KPACK_LOADER "/lib64/ld-linux-x86-64.so.2"
 
 #elif defined(__aarch64__)
+
+constexpr unsigned own_machine = EM_AARCH64;
 
 inline long system_call(long number, long a = 0, long b = 0, long c = 0, long d = 0, long e = 0,
                         long f = 0) {

@@ -21,8 +21,7 @@ enum class Tag : char {
   search_path = 'H',   // Folders to search for the host's libraries, after LD_LIBRARY_PATH.
   host_folders = 'F',  // The folders in search_path that must also come after ld.so.cache.
 
-  runs = 'W',   // The folder that contains the trees of all runs.
-  cache = 'K',  // The cache, which contains that folder.
+  runs = 'W',  // The folder that contains the trees of all runs.
 
   // These records find libraries. The value is a path, either absolute or relative to the program's
   // folder.
@@ -30,19 +29,18 @@ enum class Tag : char {
   name = 'N',           // The key is the name that ld.so is asked for.
   searched_name = 'D',  // Like `name`, but the test's own LD_LIBRARY_PATH comes first.
   ending = 'E',         // The key is the end of a requested path that does not exist.
-  folder = 'R',         // The key is a folder of the build machine, with a trailing slash.
+  left_out = 'O',       // The key is a name that led to the value in place, and to nothing now.
 
-  python = 'Y',         // The program is the packed Python.
-  moved = 'M',          // The redirector maps the key, a build machine's path, to the value.
-  gconv = 'G',          // The folder of iconv's modules, if the packed glibc is in use.
-  locales = 'C',        // The folder of the packed locales, to try before the host's.
-  spare_locales = 'S',  // The folder of the packed locales, to try after the host's.
+  python = 'Y',            // The program is the packed Python.
+  executable_stack = 'X',  // The launcher has marked the program as needing one.
+  gconv = 'G',             // The folder of iconv's modules, if the packed glibc is in use.
+  locales = 'C',           // The folder of the packed locales, to try before the host's.
+  spare_locales = 'S',     // The folder of the packed locales, to try after the host's.
 };
 
-// LD_PRELOAD cannot contain a path with a space or a colon. So it gets these bare names, and the
-// audit module resolves them from the plan.
+// LD_PRELOAD cannot contain a path with a space or a colon. So it gets this bare name, which the
+// audit module resolves from the plan.
 constexpr const char* preload_name = "kpack-preload.so";
-constexpr const char* redirector_name = "kpack-redirect.so";
 
 struct Record {
   Tag tag{};

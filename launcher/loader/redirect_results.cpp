@@ -1,5 +1,7 @@
 // The redirector's functions that return paths, or take them inside a structure. A returned path is
 // translated back to the old one, so that the program can compare it with its compiled-in paths.
+#include <dirent.h>
+#include <fts.h>
 #include <ftw.h>
 #include <glob.h>
 #include <linux/limits.h>
@@ -10,6 +12,7 @@
 #include <cstdlib>
 
 #include "loader/interpose.hpp"
+#include "loader/launch.hpp"
 #include "loader/text_buffer.hpp"
 
 namespace kpack::loader {
@@ -19,38 +22,44 @@ namespace {
 // 0 means that the buffer is from malloc and may be reallocated. If the old path does not fit, the
 // new path stays, which still leads to the file.
 char* restore_old_path(char* path, std::size_t size) {
-  const char* old_path = KPACK_MAPPED(map_path_back, path);
-  if (old_path == path) return path;
-  const std::size_t needed = std::string_view(old_path).size() + 1;
-  char* buffer = size == 0 ? static_cast<char*>(realloc(path, needed)) : path;
-  if (buffer == nullptr || (size != 0 && needed > size)) return path;
-  return (TextBuffer({buffer, needed}) << old_path).c_str();
+  const std::size_t needed = to_old_path(path, path, size);
+  if (needed == 0 || size != 0) return path;
+  char* larger = static_cast<char*>(realloc(path, needed + std::string_view(path).size()));
+  if (larger == nullptr) return path;
+  to_old_path(larger, larger, needed);
+  return larger;
 }
 
 constinit NextFunction next_getcwd("getcwd");
 char* current_folder(char* buffer, std::size_t size) {
   // The new path may be longer than the caller has room for.
-  char* whole = restore_old_path(next_getcwd.call<char*>(nullptr, 0UL), 0);
-  if (whole == nullptr || (buffer == nullptr && size == 0)) return whole;
-  const bool fits = std::string_view(whole).size() < size;
-  if (fits && buffer == nullptr) buffer = static_cast<char*>(malloc(size));
-  if (fits && buffer != nullptr) TextBuffer({buffer, size}) << whole;
-  free(whole);
-  if (!fits) errno = size == 0 ? EINVAL : ERANGE;
-  return fits ? buffer : nullptr;
+  std::array<char, PATH_MAX> whole;
+  if (system_call(SYS_getcwd, address_of(whole.data()), whole.size()) < 0 || whole[0] != '/')
+    return next_getcwd.call<char*>(buffer, size);
+  const std::size_t needed =
+      std::string_view(restore_old_path(whole.data(), whole.size())).size() + 1;
+  if (buffer == nullptr && size == 0) size = needed;
+  if (needed > size) {
+    errno = size == 0 ? EINVAL : ERANGE;
+    return nullptr;
+  }
+  if (buffer == nullptr) buffer = static_cast<char*>(malloc(size));
+  return buffer != nullptr ? (TextBuffer({buffer, size}) << whole.data()).c_str() : nullptr;
 }
 
 constinit NextFunction next_realpath("realpath", "GLIBC_2.3");
 char* resolve(const char* path, char* buffer) {
-  return restore_old_path(next_realpath.call<char*>(KPACK_MAPPED(map_path, path), buffer),
-                          buffer != nullptr ? PATH_MAX : 0);
+  return restore_old_path(
+      next_realpath.call<char*>(KPACK_TRANSLATED(AT_FDCWD, path, Use::look), buffer),
+      buffer != nullptr ? PATH_MAX : 0);
 }
 
-constinit NextFunction next_readlinkat("readlinkat");
+// Allocators call readlink while dlsym is at work, so this makes the system call itself.
 long read_link(int folder, const char* path, char* buffer, std::size_t size) {
   std::array<char, PATH_MAX> whole;
-  const long length =
-      next_readlinkat.call(folder, KPACK_MAPPED(map_path, path), whole.data(), whole.size() - 1);
+  const long length = with_errno(system_call(SYS_readlinkat, folder,
+                                             address_of(KPACK_TRANSLATED(folder, path, Use::look)),
+                                             address_of(whole.data()), whole.size() - 1));
   if (length < 0) return length;
   whole[static_cast<std::size_t>(length)] = '\0';
   const std::string_view target = restore_old_path(whole.data(), whole.size());
@@ -62,26 +71,48 @@ long read_link(int folder, const char* path, char* buffer, std::size_t size) {
 // Implements mkstemp and its relatives. They change only the last component of the pattern, which
 // is copied back to the caller's buffer.
 long make_temporary(NextFunction& next, char* pattern, long second, long third) {
-  const std::string_view mapped = KPACK_MAPPED(map_path, pattern);
+  const std::string_view mapped = KPACK_TRANSLATED(AT_FDCWD, pattern, Use::replace);
   const long result = next.call(mapped.data(), second, third);
   if (mapped.data() == pattern) return result;
   const std::string_view original = pattern;
-  for (std::size_t back = 1; original[original.size() - back] != '/'; ++back) {
+  if (!mapped.empty() && mapped.size() < original.size() - original.rfind('/')) return result;
+  for (std::size_t back = 1; back <= original.size() && original[original.size() - back] != '/';
+       ++back) {
     pattern[original.size() - back] = mapped[mapped.size() - back];
   }
-  pattern[0] = mapped[0];  // mktemp reports an error by emptying the pattern.
+  if (mapped[0] == '\0') pattern[0] = '\0';  // mktemp reports an error by emptying the pattern.
   return result == address_of(mapped.data()) ? address_of(pattern) : result;
 }
 
+constinit NextFunction next_opendir("opendir");
+
+template <int Flags>
+int examine_for_glob(const char* path, struct stat* status) {
+  return static_cast<int>(with_errno(
+      system_call(SYS_newfstatat, AT_FDCWD, address_of(KPACK_TRANSLATED(AT_FDCWD, path, Use::look)),
+                  address_of(status), Flags)));
+}
+
+// glob can be given the functions by which it reaches the disk, and so never sees a new path.
 int find_matches(NextFunction& next, const char* pattern, int flags, void* on_error,
                  glob_t* found) {
-  const char* mapped = KPACK_MAPPED(map_path, pattern);
-  const std::size_t earlier = (flags & GLOB_APPEND) != 0 ? found->gl_pathc : 0;
-  const int result = next.call<int>(mapped, flags, on_error, found);
-  if (result != 0 || mapped == pattern) return result;
-  char** paths = found->gl_pathv + ((flags & GLOB_DOOFFS) != 0 ? found->gl_offs : 0);
-  for (std::size_t i = earlier; i < found->gl_pathc; ++i) paths[i] = restore_old_path(paths[i], 0);
+  if (found == nullptr || (flags & GLOB_ALTDIRFUNC) != 0)
+    return next.call<int>(pattern, flags, on_error, found);
+  found->gl_opendir = [](const char* path) {
+    return next_opendir.call<void*>(KPACK_TRANSLATED(AT_FDCWD, path, Use::read));
+  };
+  found->gl_readdir = [](void* folder) { return readdir(static_cast<DIR*>(folder)); };
+  found->gl_closedir = [](void* folder) { closedir(static_cast<DIR*>(folder)); };
+  found->gl_stat = examine_for_glob<0>;
+  found->gl_lstat = examine_for_glob<AT_SYMLINK_NOFOLLOW>;
+  const int result = next.call<int>(pattern, flags | GLOB_ALTDIRFUNC, on_error, found);
+  found->gl_flags &= ~GLOB_ALTDIRFUNC;
   return result;
+}
+
+// libc lists the folders of a walk past the redirector, so each is checked when it is visited.
+void check_listing(const char* path) {
+  KPACK_TRANSLATED(AT_FDCWD, path, Use::read);
 }
 
 // The callback of nftw. The callback of ftw has no fourth parameter, but passing one is harmless.
@@ -89,19 +120,31 @@ using Visitor = int (*)(const char*, const void*, int, FTW*);
 struct Walk {
   Visitor visitor;
   bool is_nftw;
+  std::string_view old_top;
+  std::size_t new_top_size;
 };
 [[gnu::tls_model("initial-exec")]] thread_local Walk walk;
 
 int visit(const char* path, const void* status, int kind, FTW* place) {
-  const std::string_view old_path = KPACK_MAPPED(map_path_back, path);
+  if (kind == FTW_D || kind == FTW_DP) check_listing(path);
+  const std::string_view rest = path + walk.new_top_size;
+  const std::size_t size = walk.old_top.size() + rest.size() + 1;
+  TextBuffer text({static_cast<char*>(__builtin_alloca(size)), size});
+  const std::string_view old_path = (text << walk.old_top << rest).c_str();
   FTW old_place = walk.is_nftw ? *place : FTW{};
   old_place.base = static_cast<int>(old_path.rfind('/') + 1);
   return walk.visitor(old_path.data(), status, kind, &old_place);
 }
 
+std::string_view without_last_slashes(std::string_view path) {
+  while (path.size() > 1 && path.ends_with('/')) path.remove_suffix(1);
+  return path;
+}
+
 int walk_tree(NextFunction& next, const char* path, Walk wanted, int descriptors, int flags) {
-  const char* mapped = KPACK_MAPPED(map_path, path);
-  if (mapped == path) return next.call<int>(path, wanted.visitor, descriptors, flags);
+  const char* mapped = KPACK_TRANSLATED(AT_FDCWD, path, Use::read);
+  wanted.old_top = without_last_slashes(path);
+  wanted.new_top_size = without_last_slashes(mapped).size();
   const Walk outer = walk;
   walk = wanted;
   const int result = next.call<int>(mapped, visit, descriptors, flags);
@@ -111,32 +154,35 @@ int walk_tree(NextFunction& next, const char* path, Walk wanted, int descriptors
 
 // Implements fts_open. The paths that fts_read then returns are the new ones.
 void* open_trees(NextFunction& next, char* const* paths, int options, void* compare) {
-  std::size_t count = 0;
-  while (paths[count] != nullptr) ++count;
+  const std::size_t count = count_of(paths);
   auto** mapped = static_cast<const char**>(__builtin_alloca((count + 1) * sizeof(char*)));
-  for (std::size_t i = 0; i <= count; ++i) mapped[i] = KPACK_MAPPED(map_path, paths[i]);
+  for (std::size_t i = 0; i <= count; ++i)
+    mapped[i] = KPACK_TRANSLATED(AT_FDCWD, paths[i], Use::look);
   return next.call<void*>(mapped, options, compare);
 }
 
+FTSENT* checked(FTSENT* entry) {
+  if (entry != nullptr && entry->fts_info == FTS_D) check_listing(entry->fts_accpath);
+  return entry;
+}
+
 // Calls `use` with a socket address and its size, after translating the path of a Unix socket.
-template <typename Use>
-long with_mapped_address(const sockaddr_un* address, socklen_t size, const Use& use) {
-  constexpr std::size_t header = offsetof(sockaddr_un, sun_path);
-  if (address == nullptr || size <= header || size > sizeof *address ||
-      address->sun_family != AF_UNIX) {
-    return use(address, size);
-  }
-  std::array<char, sizeof address->sun_path + 1> path{};
-  for (std::size_t i = 0; i < size - header; ++i) path[i] = address->sun_path[i];
-  const std::size_t needed = map_path(path.data(), nullptr);
-  if (needed == 0) return use(address, size);
-  sockaddr_un mapped{AF_UNIX};
-  if (needed > sizeof mapped.sun_path) {
-    errno = ENAMETOOLONG;
-    return -1;
-  }
-  map_path(path.data(), mapped.sun_path);
-  return use(&mapped, socklen_t{sizeof mapped});
+template <typename Call>
+long with_mapped_address(const sockaddr_un* address, socklen_t size, const Call& use) {
+  sockaddr_un mapped{};
+  return translate_address(AT_FDCWD, address, size, mapped) ? use(&mapped, socklen_t{sizeof mapped})
+                                                            : use(address, size);
+}
+
+long send_message(NextFunction& next, int socket, const msghdr* message, int flags) {
+  if (message == nullptr) return next.call(socket, message, flags);
+  return with_mapped_address(static_cast<const sockaddr_un*>(message->msg_name),
+                             message->msg_namelen, [&](const sockaddr_un* address, socklen_t size) {
+                               msghdr mapped = *message;
+                               mapped.msg_name = const_cast<sockaddr_un*>(address);
+                               mapped.msg_namelen = size;
+                               return next.call(socket, &mapped, flags);
+                             });
 }
 
 }  // namespace
@@ -161,6 +207,7 @@ long with_mapped_address(const sockaddr_un* address, socklen_t size, const Use& 
 // Exports `name` without calling the real function of that name.
 #define REPLACE(result, name, parameters, call) \
   KPACK_EXPORT(result, name, parameters) {      \
+    is_in_run();                                \
     return call;                                \
   }
 
@@ -185,6 +232,9 @@ GLOB(glob) GLOB(glob64)
 WALK(ftw, nullptr, false) WALK(ftw64, nullptr, false)
 WALK(nftw, "GLIBC_2.3.3", true) WALK(nftw64, "GLIBC_2.3.3", true)
 TREES(fts_open) TREES(fts64_open)
+KPACK_WRAP(FTSENT*, fts_read, nullptr, (void* trees), checked(next.call<FTSENT*>(trees)))
+KPACK_WRAP(FTSENT*, fts64_read, nullptr, (void* trees), checked(next.call<FTSENT*>(trees)))
+KPACK_WRAP(long, sendmsg, nullptr, (int socket, const msghdr* message, int flags), send_message(next, socket, message, flags))
 ADDRESS(bind) ADDRESS(connect)
 KPACK_WRAP(long, sendto, nullptr, (int socket, const void* data, std::size_t length, int flags, const sockaddr_un* to, socklen_t size),
         with_mapped_address(to, size, [&](auto... address) { return next.call(socket, data, length, flags, address...); }))

@@ -31,8 +31,8 @@
 //     neither the test nor its children see the added variables, and then tells ld.so where each
 //     library is.
 //
-// A plan may also name two libraries to preload: locales.cpp makes the packed locales visible, and
-// the redirector (redirect_files.cpp) makes the build machine's paths work.
+// A plan may also name a library to preload, locales.cpp, which makes the packed locales visible.
+// The redirector (redirect_files.cpp) is no part of the plan, since the host's programs get it too.
 //
 // The shim runs before any libc exists, so it makes system calls directly. Nothing relocates the
 // shim either, so it must have no pointer in its initialised data, and no constructor.
@@ -115,8 +115,7 @@ MappedLoader map_loader(long file, std::size_t page_size) {
   write_error(what);
   write_error(subject);
   write_error("\n");
-  system_call(SYS_exit_group, exit_code::test_not_loaded);
-  __builtin_unreachable();
+  exit_with(exit_code::test_not_loaded);
 }
 
 std::string_view or_empty(const char* text) {

@@ -3,12 +3,23 @@
 // replace them.
 #include <cstddef>
 
+using Word [[gnu::may_alias, gnu::aligned(1)]] = unsigned long;
+
 extern "C" {
 
+// The redirector copies and compares each path that a test opens, so these go a word at a time.
 void* memcpy(void* to, const void* from, std::size_t size) {
-  for (std::size_t i = 0; i < size; ++i) {
-    static_cast<char*>(to)[i] = static_cast<const char*>(from)[i];
-  }
+  auto* out = static_cast<char*>(to);
+  const auto* in = static_cast<const char*>(from);
+  for (; size >= sizeof(Word); size -= sizeof(Word), out += sizeof(Word), in += sizeof(Word))
+    *reinterpret_cast<Word*>(out) = *reinterpret_cast<const Word*>(in);
+  while (size-- > 0) *out++ = *in++;
+  return to;
+}
+
+void* memmove(void* to, const void* from, std::size_t size) {
+  if (to < from) return memcpy(to, from, size);
+  while (size-- > 0) static_cast<char*>(to)[size] = static_cast<const char*>(from)[size];
   return to;
 }
 
@@ -18,7 +29,11 @@ void* memset(void* to, int value, std::size_t size) {
 }
 
 int memcmp(const void* left, const void* right, std::size_t size) {
-  for (std::size_t i = 0; i < size; ++i) {
+  std::size_t i = 0;
+  while (i + sizeof(Word) <= size && static_cast<const Word*>(left)[i / sizeof(Word)] ==
+                                         static_cast<const Word*>(right)[i / sizeof(Word)])
+    i += sizeof(Word);
+  for (; i < size; ++i) {
     const int difference =
         static_cast<const unsigned char*>(left)[i] - static_cast<const unsigned char*>(right)[i];
     if (difference != 0) return difference;
@@ -42,4 +57,4 @@ std::size_t strlen(const char* text) {
 
 }  // extern "C"
 
-asm(".hidden memcpy, memset, memcmp, memchr, strlen");
+asm(".hidden memcpy, memmove, memset, memcmp, memchr, strlen");

@@ -5,6 +5,7 @@
 #include <sys/mman.h>
 #include <sys/stat.h>
 #include <sys/syscall.h>
+#include <unistd.h>
 
 #include <cstddef>
 #include <string_view>
@@ -35,8 +36,9 @@ inline bool exists(const char* path) {
   return system_call(SYS_faccessat, AT_FDCWD, address_of(path), F_OK) == 0;
 }
 
-inline bool stat_path(const char* path, struct stat& status) {
-  return system_call(SYS_newfstatat, AT_FDCWD, address_of(path), address_of(&status)) == 0;
+inline bool stat_path(const char* path, struct stat& status, long folder = AT_FDCWD,
+                      int flags = 0) {
+  return system_call(SYS_newfstatat, folder, address_of(path), address_of(&status), flags) == 0;
 }
 
 inline bool is_same_file(const char* left, const char* right) {
@@ -66,6 +68,11 @@ inline char* map(const char* at, std::size_t size, int protection, int flags, lo
 // Returns zeroed memory that is never freed, or null on failure.
 inline char* allocate(std::size_t size) {
   return map(nullptr, size, PROT_READ | PROT_WRITE, MAP_ANONYMOUS);
+}
+
+[[noreturn]] inline void exit_with(int code) {
+  system_call(SYS_exit_group, code);
+  __builtin_unreachable();
 }
 
 inline void write_error(std::string_view text) {

@@ -40,6 +40,14 @@ inline const char* value_of(const char* entry, std::string_view name) {
   return matches ? entry + name.size() + 1 : nullptr;
 }
 
+// Returns the decimal number that starts `text`.
+inline unsigned long number_at(const char* text) {
+  unsigned long number = 0;
+  for (; *text >= '0' && *text <= '9'; ++text)
+    number = number * 10 + static_cast<unsigned>(*text - '0');
+  return number;
+}
+
 inline bool has_colon(std::string_view path) {
   return path.find(':') != std::string_view::npos;
 }

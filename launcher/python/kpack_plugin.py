@@ -70,6 +70,15 @@ class XdistWorker:
         return os.environ["PYTEST_XDIST_WORKER"]
 
 
+def canonical(folder: str) -> str:
+    """Returns one spelling for a folder that has both a build machine's path and a real one."""
+    descriptor = os.open(folder, os.O_RDONLY)
+    try:
+        return os.readlink(f"/proc/self/fd/{descriptor}")
+    finally:
+        os.close(descriptor)
+
+
 class Plugin:
     def __init__(self, request: dict[str, Any], hidden_variables: dict[str, str]) -> None:
         self._request = request
@@ -78,7 +87,7 @@ class Plugin:
         self._answers = os.open(request["answers"], os.O_WRONLY | os.O_CREAT | os.O_APPEND, 0o600)
         self._write = os.write  # A test may patch os.write.
         self._process = os.getpid()
-        self._root = os.path.realpath(os.environ["KPACK_ROOT"])
+        self._root = canonical(os.environ["KPACK_ROOT"])
         self._files = {name.partition("::")[0] for name in self._case_order}
         # A conftest.py may have given the cases other ids.
         if not all(os.path.exists(os.path.join(self._root, file)) for file in self._files):
@@ -116,7 +125,7 @@ class Plugin:
     @pytest.hookimpl(hookwrapper=True, tryfirst=True)
     def pytest_cmdline_main(self, config: pytest.Config) -> Iterator[None]:
         os.environ.update(self._hidden_variables)
-        folder = os.path.relpath(os.path.realpath(config.rootpath), self._root)
+        folder = os.path.relpath(canonical(str(config.rootpath)), self._root)
         self._prefix = "" if folder == "." else folder + "/"
         config.option.continue_on_collection_errors = True
         config.option.collectonly |= self._request["list"]

@@ -8,7 +8,7 @@ kpack_\name\()_start:
 kpack_\name\()_end:
 .endm
 
-.irp part, launcher, shim, audit, preload, probe, redirector
+.irp part, launcher, shim, audit, preload, probe, redirector, starter
   embed own_\part
   embed other_\part
 .endr

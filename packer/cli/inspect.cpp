@@ -15,9 +15,10 @@ using Json = nlohmann::ordered_json;
 
 Json describe(const Entry& entry) {
   constexpr std::array kinds{"folder", "link", "data", "program", "library"};
-  constexpr std::array reasons{"folder",      "tests",   "data",   "kernels", "lib",       "needed",
-                               "interpreter", "glibc",   "locale", "loader",  "companion", "traced",
-                               "licence",     "project", "tool",   "python"};
+  constexpr std::array reasons{"folder",    "tests",       "data",     "kernels", "lib",
+                               "needed",    "interpreter", "glibc",    "locale",  "loader",
+                               "companion", "traced",      "licence",  "project", "tool",
+                               "python",    "by_name",     "time_zone"};
   Json file{{"path", entry.path},
             {"kind", kinds.at(static_cast<std::size_t>(entry.kind))},
             {"mode", sformat("{:04o}", entry.mode)},
@@ -131,6 +132,8 @@ void print_bundle_as_json(const Bundle& bundle) {
     files.push_back(describe(entry));
     unpacked_size += entry.size;
   }
+  Json redirected = Json::array();
+  for (const auto& program : manifest.programs) redirected.push_back(program.first);
   Json left_out = Json::array();
   for (const Omission& omission : manifest.omissions)
     left_out.push_back({{"path", omission.path}, {"rule", text_of(omission.rule).name}});
@@ -151,7 +154,7 @@ void print_bundle_as_json(const Bundle& bundle) {
                  {"gpu", describe(manifest.gpu)},
                  {"python", describe(manifest.python)},
                  {"relocations", manifest.paths.entries},
-                 {"redirected", manifest.paths.redirected},
+                 {"redirected", std::move(redirected)},
                  {"profiles", manifest.profiles},
                  {"programs", describe_programs(manifest)},
                  {"files", std::move(files)},

@@ -22,6 +22,7 @@ KPACK_PROGRAM(audit)
 KPACK_PROGRAM(preload)
 KPACK_PROGRAM(probe)
 KPACK_PROGRAM(redirector)
+KPACK_PROGRAM(starter)
 KPACK_BYTES(python)
 KPACK_BYTES(launcher_notices)
 KPACK_BYTES(packer_notices)
@@ -32,13 +33,14 @@ namespace {
 
 OwnFiles own_files() {
   OwnFiles files{.python = python(), .notices = launcher_notices()};
-  files.programs[&own_cpu] = {own_launcher(), own_shim(),  own_audit(),
-                              own_preload(),  own_probe(), own_redirector()};
+  files.programs[&own_cpu] = {own_launcher(), own_shim(),       own_audit(),  own_preload(),
+                              own_probe(),    own_redirector(), own_starter()};
   // The compiler assumes that two symbols never share an address, and would drop the test below.
   const volatile std::size_t size = other_launcher().size();
   if (size > 0) {
     files.programs[&other_cpu] = {other_launcher(), other_shim(),  other_audit(),
-                                  other_preload(),  other_probe(), other_redirector()};
+                                  other_preload(),  other_probe(), other_redirector(),
+                                  other_starter()};
   }
   return files;
 }

@@ -42,10 +42,15 @@ std::string explain(const Entry& entry) {
     case Reason::project:
       return "which lies in the project's tree";
     case Reason::tool:
-      return entry.cause.empty() ? "which a test's command names"
-                                 : "which goes with " + entry.cause;
+      return entry.cause.empty()
+                 ? "which --tool, a test's command or a script names, or a sanitizer starts"
+                 : "which goes with " + entry.cause;
     case Reason::python:
       return "which is part of the tests' Python, or of a distribution that they need";
+    case Reason::by_name:
+      return "whose name is known to " + entry.cause;
+    case Reason::time_zone:
+      return "a time zone, since a test may name one";
     case Reason::folder:
       break;
   }
@@ -118,8 +123,9 @@ class Explainer {
     return found;
   }
 
-  // Most bundles do not record where their tests lay. So each folder above the absolute `path` is
-  // tried as KPACK_ROOT, and fits if the packed tests are still there. Returns "" if none fits.
+  // A bundle of format 1 may not record where their tests lay. So each folder above the absolute
+  // `path` is tried as KPACK_ROOT, and fits if the packed tests are still there. Returns "" if none
+  // fits.
   [[nodiscard]] std::string entry_by_layout(const std::string& path) const {
     for (std::string top = path; top.size() > 1; top = parent_of(top)) {
       bool fits = false;
@@ -156,7 +162,8 @@ void why_command(const Bundle& bundle, const std::string& name) {
   const std::string whole = normal_path(absolute_path(name));
   std::string entry = bundle.manifest().paths.entry_for(whole);
   if (entry.empty()) entry = explainer.entry_by_layout(whole);
-  if (explainer.explain_entry(entry) || explainer.explain_matches(is_named, path) ||
+  if (explainer.explain_entry(entry) || explainer.explain_entry(layout::above + whole) ||
+      explainer.explain_matches(is_named, path) ||
       explainer.explain_entry(layout::system + try_real_path(name).value_or(whole)) ||
       explainer.explain_matches(resembles, name) || found)
     return;

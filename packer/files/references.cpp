@@ -10,6 +10,7 @@
 #include "base/path.hpp"
 #include "base/path_in_text.hpp"
 #include "base/relocator.hpp"
+#include "files/held_names.hpp"
 
 namespace kpack {
 namespace {
@@ -29,20 +30,6 @@ struct Mentions {
 
 void note(const std::string& path, Reference reference, References& references) {
   references[path] = std::max(references[path], reference);
-}
-
-// Calls `visit` with each run of the characters that file names usually have, and the text around
-// it.
-template <typename Visit>
-void for_each_word(std::string_view text, const Visit& visit) {
-  for (const auto* at = text.begin(); at != text.end();) {
-    const auto* start = std::find_if(at, text.end(), is_name_character);
-    at = std::find_if_not(start, text.end(), is_name_character);
-    if (at != start) {
-      visit(std::string_view(start, at), std::string_view(text.begin(), start),
-            std::string_view(at, text.end()));
-    }
-  }
 }
 
 Relocator to_real_paths(const Sources& sources) {
@@ -83,7 +70,9 @@ class MentionReader {
           const bool is_last =
               !after.starts_with('/') || after.size() == 1 || !is_name_character(after[1]);
           for (const auto& path : named(folders_, word)) {
-            note(path, exact, mentions.paths);
+            // Among a program's constants, a word such as "out" is a folder only in a path.
+            const bool is_path = !is_binary || before.ends_with('/') || after.starts_with('/');
+            note(path, is_path ? exact : Reference::likely, mentions.paths);
             if (is_last) mentions.folders.insert(path);
             if (is_last && before.ends_with('/')) mentions.path_ends.insert(path);
           }

@@ -41,14 +41,14 @@ std::optional<OmissionRule> rule_for_content(const FileFacts& file) {
     case Content::host_library:
       return OmissionRule::host_library;
     case Content::bundle:
-      return when(file.root == Kind::tests || is_in_tree(file), OmissionRule::bundle);
+      // Two bundles of one project must not grow by each other.
+      return when(is_in_tree(file) && !is_asked_for(file), OmissionRule::unreferenced);
     case Content::object:
       return when(is_spare_product, OmissionRule::object);
     case Content::binary:
       return when(is_spare_product, OmissionRule::unreferenced);
     case Content::credential:
-      return when(is_in_tree(file) && file.is_hidden && !is_asked_for(file),
-                  OmissionRule::credential);
+      return when(file.root != Kind::data, OmissionRule::credential);
     case Content::folder:
     case Content::other:
       break;
@@ -62,7 +62,9 @@ std::optional<OmissionRule> rule_for(const FileFacts& file) {
   if (file.is_excluded) return OmissionRule::excluded;
   if (file.root == Kind::imported && !file.is_imported) return OmissionRule::not_imported;
   if (file.tool_kind && is_tool_state_left_out(file, *file.tool_kind)) return file.tool_kind;
-  return rule_for_content(file);
+  if (const auto rule = rule_for_content(file)) return rule;
+  if (file.is_ignored && !is_asked_for(file) && !file.in_named_folder) return OmissionRule::ignored;
+  return std::nullopt;
 }
 
 }  // namespace kpack

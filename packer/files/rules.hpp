@@ -1,7 +1,7 @@
 // Which files come. Every file under a root does, unless one of these rules leaves it out.
 //
-// A test that misses an input often passes or skips, so a wrong omission is a false green. That is
-// why no rule looks at a file's time, and only `credential` trusts a suffix: a restored build tree
+// A test that reaches for what was left out fails, so a wrong omission is a false alarm. That is
+// why no rule looks at a file's time, and only `credential` goes by a name: a restored build tree
 // has new times, and "bunny.obj" is a mesh. docs/packing.md has the rules as a table.
 #pragma once
 
@@ -31,13 +31,14 @@ struct FileFacts {
     bundle,
     driver,        // A library of the GPU driver.
     host_library,  // A library that --host-lib matches.
-    credential,
+    credential,    // One that git does not track.
   };
 
   Root::Kind root = Root::Kind::tests;
   Content content = Content::other;
   std::optional<OmissionRule> tool_kind;  // See tool_folder_kind(). Also for a build's own files.
   bool is_excluded = false;
+  bool is_ignored = false;  // By git, in a source tree, and outside the folders of --tests.
   bool is_hidden =
       false;  // A dot starts the name of a file at the root's top, or of a folder on the way.
   bool is_bytecode = false;  // The folder is Python's bytecode cache, which kpack makes anew.

@@ -10,9 +10,24 @@ namespace kpack {
 namespace {
 
 constexpr std::uint64_t largest_key_file = std::uint64_t{64} * 1024;
+// Any longer text, such as a source file, may well have a word like "token".
+constexpr std::uint64_t largest_settings_file = std::uint64_t{8} * 1024;
+
+const Strings examples{"*.example", "*.sample", "*.template", "*.in"};
 
 bool has_secret_name(const std::string& path) {
-  static const Strings secret{"*.env",
+  static const Strings secret{"*/.env",
+                              "*/credentials",
+                              "*/credentials.json",
+                              "*/secrets.y*ml",
+                              "*/secrets.json",
+                              "*/secrets.toml",
+                              "*/token.txt",
+                              "*.tfstate",
+                              "*.tfstate.backup",
+                              "*/id_rsa",
+                              "*/id_ecdsa",
+                              "*/id_ed25519",
                               "*/.ssh/*",
                               "*/.env.*",
                               "*/.envrc",
@@ -27,7 +42,6 @@ bool has_secret_name(const std::string& path) {
                               "*.p12",
                               "*.pfx",
                               "*.keytab"};
-  static const Strings examples{"*.example", "*.sample", "*.template", "*.in"};
   return matches_any(secret, path) && !matches_any(examples, path);
 }
 
@@ -47,13 +61,15 @@ bool looks_secret(const std::string& path, std::uint64_t size) {
 
 }  // namespace
 
-bool is_hidden_credential(const std::string& path) {
-  const FileStatus status = Fd::open(path).status();
+bool is_credential(const std::string& path, bool is_hidden) {
+  const FileStatus status = status_of(path).value_or(FileStatus{});
   const auto size = static_cast<std::uint64_t>(status.st_size);
-  if (size == 0) return false;
-  if ((status.st_mode & (S_IRGRP | S_IROTH)) == 0 || looks_secret(path, size)) return true;
-  const std::string text =
-      path.substr(path.rfind("/.") + 1) + (size <= largest_key_file ? read_file(path) : "");
+  if (looks_secret(path, size)) return true;
+  if (size == 0 || matches_any(examples, path) || (!is_hidden && !path.ends_with(".env")))
+    return false;
+  if (is_hidden && (status.st_mode & (S_IRGRP | S_IROTH)) == 0) return true;
+  const std::string text = path.substr(path.rfind(is_hidden ? "/." : "/") + 1) +
+                           (size <= largest_settings_file ? read_file(path) : "");
   return std::ranges::any_of(
       words("token secret passw credential api_key apikey _history"),
       [lower = lower_case(text)](const auto& word) { return contains(lower, word); });
@@ -65,8 +81,9 @@ void warn_of_secrets(const FileSet& files, const Diagnostics& diagnostics) {
     const bool is_the_users = item.entry.kind == EntryKind::data && !item.source.path.empty() &&
                               item.entry.reason != Reason::python &&
                               item.entry.reason != Reason::tool;
-    if (is_the_users && (looks_secret(item.source.path, item.entry.size) ||
-                         (item.entry.size > 0 && has_secret_name(path))))
+    if (is_the_users &&
+        (looks_secret(item.source.path, item.entry.size) ||
+         (item.entry.size > 0 && (has_secret_name(path) || path.ends_with(".env")))))
       found.push_back(shown_path(item.source.path));
   }
   if (found.empty()) return;

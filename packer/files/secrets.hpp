@@ -7,9 +7,9 @@
 
 namespace kpack {
 
-// Whether a hidden file may be a credential: by its name, by words such as "token" in it, or
-// because only its owner may read it.
-bool is_hidden_credential(const std::string& path);
+// Whether the file at `path` may be a credential, by its name or its content. For a hidden file,
+// words such as "token" in it suffice, and so does a mode that lets only its owner read it.
+bool is_credential(const std::string& path, bool is_hidden);
 
 // A bundle travels, so the user is told of packed files that look like secrets.
 void warn_of_secrets(const FileSet& files, const Diagnostics& diagnostics);

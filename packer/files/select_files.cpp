@@ -4,9 +4,9 @@
 
 #include "base/files.hpp"
 #include "base/format.hpp"
-#include "base/relocator.hpp"
 #include "bundle/layout.hpp"
 #include "files/secrets.hpp"
+#include "files/tools.hpp"
 #include "files/walker.hpp"
 
 namespace kpack {
@@ -41,35 +41,6 @@ void walk_roots(const Sources& sources, Root::Kind last_kind, Walker& walker,
   walker.finish();
 }
 
-bool any_script_names(const std::string& path, const FileSet& files) {
-  return std::ranges::any_of(files.items(), [&](const auto& named) {
-    const auto& [entry, source] = named.second;
-    return entry.kind == EntryKind::data && entry.reason == Reason::project &&
-           has_script_name(source.path) && !paths_below(path, read_file(source.path)).empty();
-  });
-}
-
-void add_shared_folder(const std::string& folder, const std::string& cause, FileSet& files) {
-  for (const auto& path : paths_matching(folder, "*")) {
-    if (is_file(path)) files.add_system_file(path, EntryKind::data, {Reason::tool, cause});
-    if (is_folder(path) && !read_link(path)) add_shared_folder(path, cause, files);
-  }
-}
-
-void add_tool(const Tool& tool, Walker& walker, FileSet& files) {
-  if (!tool.only_if_named.empty() && !any_script_names(tool.only_if_named, files)) return;
-  if (files.find(tool.entry) == nullptr)
-    walker.add({Root::Kind::data, tool.path}, tool.entry, Reason::tool);
-  // A tool's data has many files, so it lies among the libraries, which runs share.
-  for (const auto& folder : tool.folders) {
-    const BundlePath place(layout::tools + folder);
-    if (files.find(place) != nullptr) continue;
-    files.add_link(place, relative_path(layout::system + real_path(folder), parent_of(place)),
-                   {Reason::tool, tool.entry});
-    add_shared_folder(real_path(folder), tool.entry, files);
-  }
-}
-
 // A build system makes a test's working folder if it is not there.
 void add_working_folders(const Sources& sources, FileSet& files) {
   const PathMap paths = sources.known_paths();
@@ -98,7 +69,7 @@ FileSet select_files(const Options& options, const Sources& sources,
   files.add_folder(BundlePath(layout::kernels));
   Walker walker(options, sources, diagnostics, files);
   walk_roots(sources, Root::Kind::imported, walker, files);
-  for (const Tool& tool : sources.tools) add_tool(tool, walker, files);
+  add_tools(options, sources, files);
   add_working_folders(sources, files);
   add_python(sources.python_files, files);
 
@@ -110,7 +81,10 @@ FileSet select_files(const Options& options, const Sources& sources,
            name_of(omission.first) == "__pycache__";
   });
   for (const auto& pattern : options.excludes) {
-    if (walker.used_excludes().contains(pattern)) continue;
+    // A path outside the roots may be excluded so that it gets no placeholder.
+    if (walker.used_excludes().contains(pattern) ||
+        (pattern.starts_with('/') && status_of(pattern)))
+      continue;
     diagnostics.warn(
         sformat("--exclude {} matches no file among the tests, data and kernels; for a library, "
                 "use --host-lib",

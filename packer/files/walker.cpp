@@ -12,6 +12,7 @@
 #include "bundle/layout.hpp"
 #include "files/secrets.hpp"
 #include "gpu/known_libraries.hpp"
+#include "model/git.hpp"
 #include "options/options.hpp"
 
 namespace kpack {
@@ -39,18 +40,23 @@ bool is_named(const std::string& path, const std::set<std::string>& named,
   return named.contains(path);
 }
 
-// A name such as "config" means .kube/config only if a test names the hidden folder too.
-Reference reference_to(const std::string& path, bool is_credential, const References& references) {
-  const auto of = [&](const std::string& each) {
-    return references.contains(each) ? references.at(each) : Reference::none;
-  };
-  const auto hidden = is_credential ? path.rfind("/.") : std::string::npos;
-  return hidden == std::string::npos
-             ? of(path)
-             : std::min(of(path), of(path.substr(0, path.find('/', hidden + 1))));
+// Whether `path` lies in a --tests folder that is only a part of `root`.
+bool is_among_tests(const std::string& path, const Root& root, const Options& options) {
+  return std::ranges::any_of(options.tests, [&](const std::string& typed) {
+    const std::string folder = try_real_path(typed).value_or(root.location);
+    return !is_within(root.location, folder) && is_within(path, folder);
+  });
 }
 
 }  // namespace
+
+bool excludes(const std::string& pattern, const Strings& spellings) {
+  const std::string glob = normal_path(pattern);
+  return std::ranges::any_of(spellings, [&](const std::string& spelling) {
+    // "**/name" means a name at any depth, the top included.
+    return matches_glob(glob, glob.starts_with("**/") ? "/" + spelling : spelling);
+  });
+}
 
 Walker::Walker(const Options& options, const Sources& sources, const Diagnostics& diagnostics,
                FileSet& files)
@@ -80,16 +86,23 @@ void Walker::finish() {
   has_references_ = true;
   std::set<std::string> paths;
   for (const Node& node : doubtful_) {
-    if (!node.facts.tool_kind && node.facts.content != Content::credential)
+    if (!node.facts.tool_kind && node.facts.content != Content::folder && !read_link(node.source))
       paths.insert(node.source);
   }
   const References references =
       doubtful_.empty() ? References{}
                         : find_references(sources_, options_.environment, walked_, paths);
   for (Node& node : std::exchange(doubtful_, {})) {
-    node.facts.reference =
-        reference_to(node.source, node.facts.content == Content::credential, references);
-    add_file(std::move(node));
+    const auto found = references.find(try_real_path(node.source).value_or(node.source));
+    if (found != references.end()) node.facts.reference = found->second;
+    const bool is_link = read_link(node.source).has_value();
+    if (!is_link && node.facts.content != Content::folder) {
+      add_file(std::move(node));
+    } else if (const auto rule = rule_for(node.facts)) {
+      leave_out(node, *rule);
+    } else {
+      is_link ? links_.push_back(std::move(node)) : add_folder(node);
+    }
   }
   for (; !links_.empty(); links_.pop_front()) add_link(links_.front());
 }
@@ -98,20 +111,41 @@ void Walker::add_folder(const Node& folder) {
   files_.add_folder(folder.place, {folder.reason}, folder.source);
   const bool is_top = folder.typed == normal_path(folder.root->path);
   const bool is_loose = folder.root->is_tree() && folder.root->declarations.empty();
+  const bool has_sources = folder.root->has_sources && !folder.behind_link;
+  if (has_sources && (is_top || status_of(join_path(folder.source, ".git"))))
+    learn_what_git_ignores(folder.source);
   for (const auto& name : list_folder(folder.source)) {
     const std::string source = join_path(folder.source, name);
     const FileFacts facts{
         .root = folder.facts.root,
+        .is_ignored = (folder.facts.is_ignored || (has_sources && ignored_.contains(source))) &&
+                      !is_among_tests(source, *folder.root, options_),
         .is_hidden = folder.facts.is_hidden ||
                      (name.starts_with('.') && (is_top || is_loose || is_folder(source))),
         .is_imported = !sources_.not_imported.contains(source),
         .is_named = is_named(source, named_, sources_.roots),
         .in_named_folder =
-            folder.facts.in_named_folder || (!is_top && named_.contains(folder.source))};
+            folder.facts.in_named_folder || (!is_top && named_.contains(folder.source)),
+        .reference = folder.facts.reference};
     add_child({folder.root, folder.reason, source, BundlePath(join_path(folder.place, name)),
-               normal_path(join_path(folder.typed, name)), folder.source, facts,
-               folder.behind_link});
+               normal_path(join_path(folder.typed, name)), folder.source, facts, folder.behind_link,
+               folder.rule_above});
   }
+}
+
+void Walker::learn_what_git_ignores(const std::string& folder) {
+  auto ignored = ignored_by_git(folder);
+  if (ignored) return ignored_.merge(*ignored);
+  if (!is_file(join_path(folder, ".gitignore"))) return;
+  throw Error(sformat("git cannot tell which files of {} it ignores, and those may be private",
+                      shown_path(folder)),
+              "install git, or see what `git status` says there; or pack from a copy without .git");
+}
+
+bool Walker::is_untracked(const std::string& path) {
+  const auto [known, is_new] = tracked_.try_emplace(parent_of(path));
+  if (is_new) known->second = names_tracked_by_git(parent_of(path));
+  return !known->second.contains(name_of(path));
 }
 
 void Walker::add_child(Node node) {
@@ -142,10 +176,23 @@ void Walker::add_child(Node node) {
   const bool is_private =
       facts.is_hidden && !S_ISLNK(status->st_mode) && access(node.source.c_str(), R_OK) != 0;
   if (is_private) facts.content = Content::credential;
-  const bool may_wait = S_ISREG(status->st_mode) && !is_private && !facts.is_excluded;
-  if (const auto rule = rule_for(facts); rule && !may_wait) return leave_out(node, *rule);
+  const auto rule = node.rule_above && !facts.is_excluded ? node.rule_above : rule_for(facts);
+  // What lies beside a root within a left-out folder gets placeholders of its own.
+  const auto lies_within = [&](const Root& root) {
+    return root.location != node.source && is_within(root.location, node.source);
+  };
+  if (rule && !facts.is_excluded && facts.content == Content::folder &&
+      std::ranges::any_of(sources_.roots, lies_within)) {
+    if (rule != OmissionRule::ignored) node.rule_above = rule;
+    return add_folder(node);
+  }
+  const bool may_wait =
+      !is_private && !facts.is_excluded && !node.rule_above &&
+      (S_ISREG(status->st_mode) || (rule == OmissionRule::ignored && !has_references_));
+  if (rule && !may_wait) return leave_out(node, *rule);
 
   walked_.push_back(node.source);
+  if (rule && !S_ISREG(status->st_mode)) return doubtful_.push_back(std::move(node));
   if (S_ISLNK(status->st_mode)) return links_.push_back(std::move(node));
   // A link to a folder above the tests leads back to them.
   const auto place = node.behind_link ? files_.place_of(node.source) : std::nullopt;
@@ -166,8 +213,11 @@ Content Walker::content_of(const Node& node, const FileInfo& info) {
     return Content::host_library;
   }
   if (info.elf != nullptr) return Content::binary;
-  return node.facts.is_hidden && is_hidden_credential(node.source) ? Content::credential
-                                                                   : Content::other;
+  const bool is_secret =
+      node.facts.root != Root::Kind::data && !info.can_run() &&
+      (info.is_private_key || is_credential(node.source, node.facts.is_hidden)) &&
+      is_untracked(node.source);
+  return is_secret ? Content::credential : Content::other;
 }
 
 void Walker::add_file(Node node) {
@@ -197,7 +247,7 @@ void Walker::add_file(Node node) {
   info.is_bystander =
       is_projects_program && node.facts.reference <= Reference::possible && !node.facts.is_named;
   files_.add_file(node.place, node.source, info.kind, {node.reason});
-  if (info.elf != nullptr || info.can_run() || !info.obstacle.empty()) {
+  if (info.elf != nullptr || info.can_run() || info.is_bundle || !info.obstacle.empty()) {
     info.folder = node.folder;
     files_.info[node.place] = std::move(info);
   }
@@ -239,13 +289,9 @@ bool Walker::is_excluded(const Node& node) {
   const Strings spellings{name_of(node.place), layout::inner_path(node.place), node.typed};
   bool excluded = false;
   for (const auto& pattern : options_.excludes) {
-    const std::string glob = normal_path(pattern);
-    for (const auto& spelling : spellings) {
-      // "**/name" means a name at any depth, the top included.
-      if (!matches_glob(glob, glob.starts_with("**/") ? "/" + spelling : spelling)) continue;
-      used_excludes_.insert(pattern);
-      excluded = true;
-    }
+    if (!excludes(pattern, spellings)) continue;
+    used_excludes_.insert(pattern);
+    excluded = true;
   }
   return excluded;
 }
@@ -253,7 +299,8 @@ bool Walker::is_excluded(const Node& node) {
 void Walker::leave_out(const Node& node, OmissionRule rule) {
   const bool may_be_linked_into = node.reason == Reason::project && rule != OmissionRule::excluded;
   (may_be_linked_into ? left_in_trees_ : barred_).insert(node.source);
-  files_.omissions.emplace(node.place, rule);
+  files_.omissions.emplace(node.place,
+                           Omission{node.place, rule, placeholder_for(node.source, rule)});
 }
 
 }  // namespace kpack

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <deque>
+#include <map>
 #include <set>
 #include <string>
 #include <vector>
@@ -13,12 +14,15 @@
 
 namespace kpack {
 
+// Whether the --exclude `pattern` matches a file that has these `spellings`.
+bool excludes(const std::string& pattern, const Strings& spellings);
+
 // Reads the roots from the disk, asks rules.hpp about each file, and fills a FileSet.
 //
-// Two kinds of file must wait until every root has been walked. A build's program comes only if a
-// test refers to it, perhaps through a file that is walked later. And a link stays a link only if
-// what it leads to is packed. Any other link would dangle on the target, so what it leads to is
-// packed in its place.
+// Two kinds of file must wait until every root has been walked. A build's program, or what git
+// ignores, comes only if a test refers to it, perhaps through a file that is walked later. And a
+// link stays a link only if what it leads to is packed. Any other link would dangle on the target,
+// so what it leads to is packed in its place.
 class Walker {
  public:
   Walker(const Options& options, const Sources& sources, const Diagnostics& diagnostics,
@@ -40,6 +44,7 @@ class Walker {
     std::string folder;  // The real folder in which the name was found.
     FileFacts facts;
     bool behind_link = false;
+    std::optional<OmissionRule> rule_above;  // Of a left-out folder that holds another root.
   };
 
   void add_folder(const Node& folder);
@@ -50,6 +55,8 @@ class Walker {
   [[nodiscard]] bool is_left_out(const std::string& real, const Node& link) const;
   FileFacts::Content content_of(const Node& node, const FileInfo& info);
   bool is_excluded(const Node& node);
+  bool is_untracked(const std::string& path);
+  void learn_what_git_ignores(const std::string& folder);
   void leave_out(const Node& node, OmissionRule rule);
 
   const Options& options_;
@@ -67,6 +74,8 @@ class Walker {
   std::set<std::string> barred_;  // No link may bring these back, or anything below them.
   std::set<std::string> left_in_trees_;
   std::set<std::string> used_excludes_;
+  std::set<std::string> ignored_;
+  std::map<std::string, std::set<std::string>> tracked_;  // Names, by folder.
 };
 
 }  // namespace kpack

@@ -207,10 +207,21 @@ void apply_host_library_flags(const Options& options, Strings names, Libraries& 
 }
 
 // Adds the data files that --trace saw. A library finds such a file relative to its own path, so
-// the links on the way come too.
+// the links on the way come too. It may also know the file's whole path, or list its folder.
 void add_traced_files(const TracedOpens& traced, FileSet& files) {
+  for (const auto& [folder, program] : traced.folders) {
+    files.add_folder(BundlePath(layout::system + real_path(folder)));
+    files.old_paths[folder] = layout::system + real_path(folder);
+  }
+  for (const auto& [program, paths] : traced.libraries) {
+    for (const auto& path : paths) {
+      const std::string entry = layout::system + real_path(path);
+      if (!is_shared_folder(parent_of(path)) && files.find(entry) != nullptr)
+        files.old_paths[path] = entry;
+    }
+  }
   for (const auto& [path, program] : traced.files) {
-    if (files.find(layout::system + real_path(path)) != nullptr) continue;
+    files.old_paths[path] = layout::system + real_path(path);
     files.add_system_file(path, EntryKind::data, {Reason::traced, program});
     for (std::string folder = parent_of(path); folder.size() > 1; folder = parent_of(folder)) {
       const std::string above = real_path(parent_of(folder));
@@ -219,6 +230,22 @@ void add_traced_files(const TracedOpens& traced, FileSet& files) {
                      relative_path(real_path(folder), above), {Reason::traced, program});
     }
   }
+}
+
+// On a host without these files, libc silently takes every zone for UTC.
+void add_time_zones(const std::string& reader, const Sysroot& sysroot, FileSet& files) {
+  const auto folder = try_real_path(sysroot.locate(layout::time_zones));
+  if (!folder) return;
+  const Provenance origin{Reason::time_zone, reader};
+  const bool came_with_python = files.find(layout::system + *folder) != nullptr;
+  for (const auto& path : came_with_python ? Strings{} : paths_matching(*folder, "*")) {
+    // The first is this machine's own zone, and the others repeat all zones.
+    if (contains(Strings{"localtime", "posix", "right"}, name_of(path))) continue;
+    if (is_folder(path)) files.add_system_folder(real_path(path), origin);
+    if (is_file(path)) files.add_system_file(path, EntryKind::data, origin);
+  }
+  if (files.find(layout::system + *folder) != nullptr)
+    files.old_paths[layout::time_zones] = layout::system + *folder;
 }
 
 // The packed Python answers ctypes.util.find_library from this list.
@@ -235,13 +262,15 @@ void list_libraries_for_python(const LibrarySet& set, FileSet& files) {
 }  // namespace
 
 Libraries resolve_libraries(const Options& options, const Sources& sources, const FileSet& files,
-                            const TracedOpens& traced, const Diagnostics& diagnostics) {
+                            const HeldNames& held, const TracedOpens& traced,
+                            const Diagnostics& diagnostics) {
   check_one_cpu(files);
   warn_of_other_cpu(*sources.elf_files, files, diagnostics);
 
   Libraries libraries{FileSet::on_top_of(files)};
   LibraryPaths library_paths(options, sources, files);
   Resolution resolution{options,
+                        held,
                         traced,
                         *sources.elf_files,
                         read_lib_flags(options.libraries, *sources.elf_files),
@@ -268,6 +297,8 @@ Libraries resolve_libraries(const Options& options, const Sources& sources, cons
   warn_of_missing_libraries(resolution, diagnostics.warn);
   apply_host_library_flags(options, files.left_to_host, libraries, diagnostics.warn);
   add_traced_files(traced, libraries.files);
+  if (held.has_time_zone || !traced.reader_of_time_zones.empty())
+    add_time_zones(traced.reader_of_time_zones, sources.elf_files->sysroot(), libraries.files);
   if (sources.python.is_embedded()) {
     const auto set = libraries.programs.find(files.follow(layout::interpreter)->entry.path);
     list_libraries_for_python(

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "bundle/manifest.hpp"
+#include "files/held_names.hpp"
 #include "model/diagnostics.hpp"
 #include "model/elf_file.hpp"
 #include "model/file_set.hpp"
@@ -20,6 +21,10 @@ struct TracedOpens {
   std::map<std::string, std::string> files;                // Each with a program that read it.
   // The paths of the libraries that the opened libraries need, by name.
   std::map<std::string, std::string> dependencies;
+  std::map<std::string, std::string>
+      folders;                      // Of plugins or data, each with a program that listed it.
+  std::set<std::string> elsewhere;  // Files that were read, and are not to be packed.
+  std::string reader_of_time_zones;
 };
 
 // The libraries that one program loads, as entries.
@@ -40,7 +45,8 @@ struct Libraries {
 
 // The stage that finds, as ld.so would, every library that a program among `files` can load.
 Libraries resolve_libraries(const Options& options, const Sources& sources, const FileSet& files,
-                            const TracedOpens& traced, const Diagnostics& diagnostics);
+                            const HeldNames& held, const TracedOpens& traced,
+                            const Diagnostics& diagnostics);
 
 // Adds the licence texts that were installed with the packed libraries.
 void add_licences(const ElfFiles& elf_files, FileSet& files);

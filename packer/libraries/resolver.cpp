@@ -9,11 +9,14 @@
 #include "base/path.hpp"
 #include "bundle/layout.hpp"
 #include "elf/system_libraries.hpp"
+#include "files/tools.hpp"
+#include "files/walker.hpp"
 #include "gpu/architecture.hpp"
 #include "gpu/known_libraries.hpp"
 #include "libraries/bindings.hpp"
 #include "libraries/glibc.hpp"
 #include "libraries/search.hpp"
+#include "model/vendor_packing.hpp"
 #include "options/options.hpp"
 
 namespace kpack {
@@ -51,6 +54,7 @@ class ProcessSimulator {
 
     phase_ = Phase::spare;
     add_rest_of_glibc();
+    if (is_packed_shell(entry)) return finish();
     phase_ = Phase::named;
     add_named_libraries();
     phase_ = Phase::companion;
@@ -61,15 +65,25 @@ class ProcessSimulator {
     // Python code opens such a library by its path, before the libraries that need it.
     for (const Loaded& plugin : own_plugins) shared_.met.insert(plugin.elf->soname);
     bind_plugin_names();
-
-    add_locale_data();
-    set_.bindings = bindings_.list();
-    mark_site_libraries(objects_, ours_, set_.bindings);
+    add_libraries_by_name();
     shared_.result.loads[entry] = std::move(loads_);
-    return set_;
+    return finish();
   }
 
  private:
+  LibrarySet finish() {
+    add_locale_data();
+    set_.bindings = bindings_.list();
+    for (const Binding& binding : set_.bindings) set_.left_out.erase(binding.name);
+    mark_site_libraries(objects_, ours_, set_.bindings);
+    for (const Loaded& object : objects_) {
+      if (is_glibc_library(object.elf->soname)) continue;
+      set_.looks_up_users |= object.elf->looks_up_users;
+      set_.needs_executable_stack |= object.parent != nullptr && object.elf->needs_executable_stack;
+    }
+    return set_;
+  }
+
   void add_loader() {
     const Loaded& program = objects_.front();
     const std::string& loader = program.elf->interpreter;
@@ -195,6 +209,79 @@ class ProcessSimulator {
       names_.insert(plugin.elf->soname);
       load_needs(first);
       add_companions(first);
+    }
+    names_ = names;
+  }
+
+  // Whether a library that only dlopen may ask for must be the host's, or has a rule of its own.
+  [[nodiscard]] bool is_not_for_guessing(const std::string& name) const {
+    return is_glibc_library(name) || name.starts_with("ld-linux") || is_driver_library(name) ||
+           matches_any(host_globs_, name) || !site_family(name).empty() ||
+           (shared_.options.flavour == "lean" && toolkit_library(name) != nullptr);
+  }
+
+  // A test that does not find an optional library usually passes without it. So each library comes
+  // that dlopen would find in place under a name that a packed file holds.
+  void add_libraries_by_name() {
+    const auto can_open = [](const Loaded& object) {
+      return object.elf->opens_libraries && !is_glibc_library(object.elf->soname);
+    };
+    if (std::ranges::none_of(objects_, can_open)) return;
+    for (std::size_t i = 0; i < objects_.size();
+         ++i) {  // NOLINT(modernize-loop-convert): it grows.
+      const Loaded& holder = objects_[i];
+      const bool is_the_users = layout::is_the_users(holder.entry);
+      if ((!can_open(holder) && !is_the_users) || is_closed_source_library(holder.elf->soname) ||
+          is_not_for_guessing(holder.elf->soname))
+        continue;
+      for (const auto& name : names_held_by(*holder.elf)) open_by_name(name, holder);
+      if (!is_the_users && !layout::is_interpreter(holder.entry)) continue;
+      for (const auto& name : shared_.held.libraries_in_commands) open_by_name(name, holder);
+      add_from_own_folders(holder);
+    }
+  }
+
+  const std::set<std::string>& names_held_by(const ElfFile& elf) {
+    const auto known = shared_.names_held.try_emplace(&elf);
+    std::set<std::string>& names = known.first->second;
+    if (known.second)
+      elf.for_each_constant([&](std::string_view text) { add_library_names(text, names); });
+    return names;
+  }
+
+  void open_by_name(const std::string& name, const Loaded& holder) {
+    if (bindings_.has(name) || names_.contains(name) || is_not_for_guessing(name_of(name))) return;
+    const auto path = search_.find(name, holder);
+    if (!path || files_.place_of(real_path(*path))) return;  // That is a plugin, and has come.
+    const FileInfo file = examine_file(real_path(*path), false, elf_files_);
+    const auto is_excluded = [&](const auto& pattern) {
+      return excludes(pattern, {name_of(*path), *path});
+    };
+    if (file.kind != EntryKind::library || is_not_for_guessing(file.elf->soname) ||
+        std::ranges::any_of(shared_.options.excludes, is_excluded))
+      return;
+    const std::size_t first = objects_.size();
+    open(name, *path, holder, Reason::by_name);
+    add_companions(first);
+  }
+
+  // A name in a script or in data counts only in the folders of RPATH and LD_LIBRARY_PATH, since
+  // any README names libraries of the system. The rest of those folders is recorded as left out.
+  void add_from_own_folders(const Loaded& holder) {
+    for (const auto& folder : search_.own_folders(holder)) {
+      if (is_shared_folder(sysroot_.inner(normal_path(folder)))) continue;
+      for (const auto& path : paths_matching(folder, "*.so*")) {
+        const std::string name = name_of(path);
+        const auto is_excluded = [&](const auto& pattern) {
+          return excludes(pattern, {name, path});
+        };
+        if (toolkit_library(name) != nullptr || is_not_for_guessing(name) || !is_file(path) ||
+            files_.place_of(real_path(path)) ||
+            std::ranges::any_of(shared_.options.excludes, is_excluded))
+          continue;
+        if (shared_.held.libraries_in_files.contains(name)) open_by_name(name, holder);
+        set_.left_out.emplace(name, path);
+      }
     }
   }
 
@@ -323,6 +410,7 @@ class ProcessSimulator {
                                    : pack(path, origin)};
     if (of_glibc) binding.group = at_start ? Binding::Group::glibc : Binding::Group::glibc_spare;
     binding.version = compiler_runtime_version(name, path, elf_files_.cpu());
+    if (name == "libstdc++.so.6") binding.abi_version = cxx_abi_version(path, elf_files_.cpu());
 
     if (elf.soname == "libc.so.6") libc_ = path;
     if (at_start && !of_glibc) set_.tls_bytes += elf.tls_bytes;

@@ -2,7 +2,8 @@
 //
 // First comes what ld.so loads at the start, breadth first as it does. Then comes what may be
 // opened later: the rest of glibc, the --lib files, what GPU libraries open by themselves, what
-// --trace saw, and the shared objects that lie among the tests.
+// --trace saw, the shared objects that lie among the tests, and the libraries whose names a
+// packed file holds.
 #pragma once
 
 #include <map>
@@ -26,6 +27,7 @@ struct LibFlags {
 // What the programs of one bundle share while they are resolved.
 struct Resolution {
   const Options& options;
+  const HeldNames& held;
   const TracedOpens& traced;
   const ElfFiles& elf_files;
   const LibFlags named;
@@ -43,6 +45,7 @@ struct Resolution {
   std::map<std::string, Strings> plugins_by_folder;
   std::map<const ElfFile*, std::vector<Companion>> companions;
   LibraryNames library_names;
+  std::map<const ElfFile*, std::set<std::string>> names_held;
 };
 
 // Resolves the dynamic program at `entry`. Only this program can open `own_plugins`. Throws if a

@@ -87,6 +87,8 @@ class ElfParser {
     std::vector<Elf64_Dyn> dynamic;
     for (const Elf64_Phdr& segment : file_.segments()) {
       if (segment.p_type == PT_TLS) facts_.tls_bytes = segment.p_memsz + segment.p_align;
+      if (segment.p_type == PT_GNU_STACK)
+        facts_.needs_executable_stack = (segment.p_flags & PF_X) != 0;
       if (segment.p_filesz == 0) continue;
       const auto extent = checked_extent(segment.p_offset, segment.p_filesz);
       if (segment.p_type == PT_LOAD) {
@@ -137,6 +139,10 @@ class ElfParser {
     if (facts_.runpath) facts_.rpath.reset();  // ld.so ignores it then.
     facts_.uses_locales = contains(names, "setlocale") || contains(names, "newlocale") ||
                           contains(names, "iconv_open");
+    const auto has = [&](const char* name) { return contains(names, std::string(name) + '\0'); };
+    facts_.opens_libraries = has("dlopen") || has("dlmopen");
+    facts_.starts_shell = has("system") || has("popen");
+    facts_.looks_up_users = contains(names, "getpw") || contains(names, "getgr");
   }
 
   ElfView file_;

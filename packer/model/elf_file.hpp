@@ -35,6 +35,10 @@ struct ElfFile {
   bool skips_system_folders = false;  // DF_1_NODEFLIB.
   bool uses_locales = false;          // Imports setlocale, newlocale or iconv_open.
   bool imports_main = false;          // The main() is in a library.
+  bool opens_libraries = false;       // Imports dlopen or dlmopen.
+  bool starts_shell = false;          // Imports system or popen.
+  bool looks_up_users = false;
+  bool needs_executable_stack = true;  // As ld.so assumes of a file that does not say.
   std::uint64_t tls_bytes = 0;
   std::vector<Extent> texts;      // The constants, and the names for dynamic linking.
   std::vector<Extent> constants;  // The constants, and the variables' initial values.

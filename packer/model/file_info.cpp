@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <array>
 
+#include "base/environment.hpp"
 #include "base/error.hpp"
 #include "base/files.hpp"
 #include "base/path.hpp"
@@ -60,6 +61,18 @@ bool FileInfo::is_python_script() const {
 bool has_script_name(const std::string& path) {
   static const Strings patterns{"*.cmake", "*.sh", "*.bash", "*.env", "*.py", "*.pl"};
   return matches_any(patterns, path);
+}
+
+bool has_shell_name(const std::string& path) {
+  return contains(Strings{"sh", "bash", "dash", "ash", "ksh", "mksh"}, name_of(path));
+}
+
+bool is_shared_folder(const std::string& folder) {
+  return folder == Environment::inherited().get("HOME") ||
+         matches_any({"/", "/tmp", "/var", "/var/tmp", "/home", "/opt", "/usr", "/usr/local",
+                      "/etc", "/etc/*", "/bin", "/usr/bin", "/usr/share", "/lib", "/lib64",
+                      "/usr/lib", "/usr/lib64", "*/lib/*-linux-gnu"},
+                     folder);
 }
 
 bool has_python_name(const std::string& path) {
@@ -133,6 +146,8 @@ FileInfo examine_file(const std::string& path, bool strict, const ElfFiles& elf_
   const std::string start =
       file.read_at(0, std::min<std::uint64_t>(file.size(), longest_script_line));
   if (start.starts_with("!<arch>\n") || start.starts_with("!<thin>\n")) return {.is_object = true};
+  if (trim(start).starts_with("-----BEGIN ") && contains(start, " PRIVATE KEY"))
+    return {.is_private_key = true};
   if (!start.starts_with(ELFMAG)) return examine_text(start, executable);
   if (has_trailer(file)) return {.is_bundle = true};
   try {

@@ -19,6 +19,7 @@ struct FileInfo {
   Strings interpreter;                   // The words after "#!", for an executable script.
   std::string folder;  // The real folder in which the file's name, or a link to it, was found.
   bool is_bundle = false;
+  bool is_private_key = false;
   bool is_object = false;  // An object file for a CPU, or a static archive.
   // A program of the project's that no test names. Its faults must not stop the pack.
   bool is_bystander = false;
@@ -39,10 +40,14 @@ const Framework* framework_of(const ElfFile& elf);
 // Null unless the file is a program for a CPU that a bundle can be for.
 const Cpu* cpu_of_program(const std::string& path);
 
-// These three go by the name alone: "run.sh", "python3.12" and "smoke_test.sh" are examples.
+// These four go by the name alone: "run.sh", "bash", "python3.12" and "smoke_test.sh" are examples.
 bool has_script_name(const std::string& path);
+bool has_shell_name(const std::string& path);
 bool has_python_name(const std::string& path);
 bool has_test_name(const std::string& path);
+
+// Whether `folder` is the system's or the user's home, and so never a project's alone.
+bool is_shared_folder(const std::string& folder);
 
 // The folder in which kpack generates and builds projects.
 constexpr const char* generated_folder = "kpack-build";

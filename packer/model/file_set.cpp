@@ -28,10 +28,27 @@ FileStatus examine(const std::string& source) {
 
 }  // namespace
 
+std::optional<Placeholder> placeholder_for(const std::string& source, OmissionRule rule) {
+  using enum OmissionRule;
+  const auto status = status_of(source);
+  // The target's own library must be found past the first two, and a tool makes its cache anew.
+  if (!status || rule == driver || rule == host_library || rule == excluded ||
+      (rule == cache && name_of(source).starts_with('.')))
+    return std::nullopt;
+  const auto mode = static_cast<std::uint16_t>(status->st_mode & 0777U);
+  if (S_ISDIR(status->st_mode)) return Placeholder{true, mode};
+  // The size of a secret is secret too, and that of a build's log differs at every build.
+  const auto size = static_cast<std::uint64_t>(status->st_size);
+  if (rule != object && rule != unreferenced && rule != ignored && rule != not_imported)
+    return Placeholder{false, mode, std::min<std::uint64_t>(size, 1)};
+  return Placeholder{false, mode, size, modified_at(*status)};
+}
+
 FileSet FileSet::on_top_of(const FileSet& base) {
   FileSet files;
   files.base_ = &base;
   files.info = base.info;
+  files.old_paths = base.old_paths;
   return files;
 }
 
@@ -99,6 +116,15 @@ BundlePath FileSet::add_system_file(const std::string& source, EntryKind kind,
   add_file(BundlePath(layout::system + real), real, kind, origin);
   if (named != real) add_link(path, relative_path(real, parent_of(named)), origin);
   return path;
+}
+
+void FileSet::add_system_folder(const std::string& folder, const Provenance& origin) {
+  add_folder(BundlePath(layout::system + folder));
+  for (const auto& name : list_folder(folder)) {
+    const std::string path = join_path(folder, name);
+    if (is_file(path)) add_system_file(path, EntryKind::data, origin);
+    if (is_folder(path) && !read_link(path)) add_system_folder(path, origin);
+  }
 }
 
 const Item* FileSet::find(const std::string& entry) const {

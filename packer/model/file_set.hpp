@@ -31,6 +31,9 @@ struct Provenance {
   std::string cause;
 };
 
+// The placeholder for the file or folder `source`, which `rule` leaves out, if it is to have one.
+std::optional<Placeholder> placeholder_for(const std::string& source, OmissionRule rule);
+
 // Files for a bundle, each at its place, and what was left out. The folders above an item come by
 // themselves. Adding the same thing twice does nothing, and adding two things at one path throws.
 class FileSet {
@@ -52,6 +55,8 @@ class FileSet {
   // Puts a file of the build machine below system/, at its real path. Where `source` is a link, the
   // link comes too. Returns the path by which to load the file.
   BundlePath add_system_file(const std::string& source, EntryKind kind, const Provenance& origin);
+  // Puts all the files below `folder` there, as data.
+  void add_system_folder(const std::string& folder, const Provenance& origin);
   // Adds an item of another set.
   void add(Item item);
 
@@ -72,7 +77,9 @@ class FileSet {
   [[nodiscard]] FileSet refreshed() const;
 
   std::map<std::string, FileInfo> info;  // By entry, for each file that is more than plain data.
-  std::map<std::string, OmissionRule> omissions;  // By the entry that each would have been.
+  std::map<std::string, Omission> omissions;  // By the entry that each would have been.
+  // The entries outside the roots that must be at their old paths, by those paths.
+  std::map<std::string, std::string> old_paths;
   Strings left_to_host;  // The names of the libraries among the tests that --host-lib matched.
 
  private:

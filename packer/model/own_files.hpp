@@ -15,6 +15,7 @@ struct OwnPrograms {
   std::string_view preload;
   std::string_view probe;
   std::string_view redirector;
+  std::string_view starter;
 };
 
 struct OwnFiles {

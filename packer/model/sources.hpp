@@ -31,6 +31,7 @@ struct Root {
   BundlePath fixed_place;  // If this is set, the location does not count.
   Strings spellings;       // The absolute paths by which programs and scripts may know the root.
   bool has_only_tests = false;  // kpack built the folder, and every program in it is a test.
+  bool has_sources = false;     // The root is a source tree, or a build tree that is one too.
 
   // A build system sets these two: which files are its own, and which file declares tests.
   std::function<bool(const std::string& path)> is_state;
@@ -65,12 +66,12 @@ struct Sources {
   FileSet python_files;
   std::set<std::string> claimed;                // The entries of their folders and files.
   std::set<std::string> not_imported;           // Real paths within the imported roots.
-  std::map<std::string, std::string> in_place;  // What stands for an entry under --trace.
+  std::map<std::string, std::string> in_place;  // What stands for an entry in a run in place.
 
   // The entry of an absolute path: below KPACK_ROOT by its way from the top, or else by its name.
   [[nodiscard]] BundlePath entry_of(const std::string& location) const;
   [[nodiscard]] BundlePath place_of(const Root& root) const;
-  // Every root and every alias. The bundle's own PathMap is the part of this that a test may use.
+  // Every root and every alias.
   [[nodiscard]] PathMap known_paths() const;
   // Fills in ${KPACK_ROOT} as it is on the build machine.
   [[nodiscard]] std::string with_top(const std::string& text) const;

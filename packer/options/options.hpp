@@ -76,6 +76,7 @@ struct Options {
   Strings tests;
   Strings kernels;
   Strings data;
+  Strings tools;
   Strings libraries;
   Strings host_libraries;
   Strings excludes;
@@ -176,6 +177,8 @@ inline std::vector<OptionSpec> option_table(Options& o) {
       {"--kernels", "PATH", "kernels", input_paths, &o.kernels,
        "Files for the tests to find in $KPACK_KERNEL_DIR"},
       {"--data", "PATH[:DEST]", "data", data_paths, &o.data, "More files, at $KPACK_ROOT/DEST"},
+      {"--tool", "NAME", "tools", texts, &o.tools,
+       "A program of this machine to pack, and to put first on the tests' PATH"},
       {"--lib", "PATH", "libraries", library_paths, &o.libraries,
        "A library to pack, such as one opened by dlopen, or a folder to search"},
       {"--host-lib", "GLOB[>=VERSION]", "host_libraries", library_versions, &o.host_libraries,
@@ -228,7 +231,7 @@ inline std::vector<OptionSpec> option_table(Options& o) {
       {"--level", "1.." + std::to_string(highest_level), "level", compression_level, &o.level,
        "zstd's compression level", std::to_string(default_level)},
       {"--check", "", "check", boolean, &o.check,
-       "Run the new bundle, with the source, build and toolkit folders hidden"},
+       "Run the tests in place and from the new bundle, and compare the outcomes"},
       {"--wheel", "", "wheel", boolean, &o.wheel,
        "Also wrap the bundle as a wheel, for a package index"},
       {"--depfile", "FILE", "", path, &o.depfile,

@@ -1,164 +1,163 @@
 #include "paths/map_paths.hpp"
 
+#include <unistd.h>
+
 #include <algorithm>
 #include <map>
 #include <set>
 
 #include "base/files.hpp"
-#include "base/format.hpp"
-#include "base/relocator.hpp"
+#include "bundle/bundle.hpp"
 #include "bundle/layout.hpp"
+#include "files/walker.hpp"
+#include "gpu/known_libraries.hpp"
+#include "model/git.hpp"
 #include "model/vendor_packing.hpp"
 
 namespace kpack {
 namespace {
 
-constexpr std::uint64_t longest_script = 4'000'000;
-constexpr std::size_t word_size = 8;
+std::string repository_of(const Sources& sources) {
+  const std::string top = top_of_repository(sources.top);
+  return is_shared_folder(top) ? "" : top;
+}
 
-using Paths = std::map<std::string, std::string>;  // From a path of the build machine to its entry.
+// Nobody can tell which programs hold an old path, since a compiler may split a string and a
+// program may read a path from a file. So every root is mapped.
+PathMap map_of_all(const Sources& sources, const FileSet& files) {
+  PathMap map = sources.known_paths();
+  map.entries.insert(files.old_paths.begin(), files.old_paths.end());
+  for (const auto& [path, entry] : decltype(map.entries)(map.entries)) {
+    map.entries.emplace(sources.elf_files->sysroot().inner(path), entry);
+    // From another root, a test reaches --data by "..", at its place below KPACK_ROOT.
+    if (!is_within(entry, layout::root) || entry == layout::root) continue;
+    const std::string first = split(entry, "/").at(1);
+    const std::string beside = join_path(sources.top, first);
+    if (!link_status_of(beside) && map.entry_for(beside).empty())
+      map.entries.emplace(beside, join_path(layout::root, first));
+  }
+  std::erase_if(map.entries, [&](const auto& each) {
+    return each.first == "/" || files.find(each.second) == nullptr;
+  });
+  std::erase_if(map.entries, [all = map](const auto& each) {
+    const std::string above = all.entry_for(parent_of(each.first));
+    return !above.empty() && join_path(above, name_of(each.first)) == each.second;
+  });
+  if (map.entry_for(repository_of(sources)).empty()) map.project = repository_of(sources);
+  return map;
+}
 
-// Looks for known paths in texts and programs, and adds those that it finds to `used`.
-class PathScanner {
+// Whether every machine has its own `path`, or it is a leftover in a folder for temporary files.
+bool is_the_hosts(const std::string& path) {
+  if (is_shared_folder(path) || contains(Strings{"/tmp", "/var/tmp", "/dev/shm"}, parent_of(path)))
+    return true;
+  for (std::string folder = path; folder.size() > 1; folder = parent_of(folder)) {
+    if (is_toolkit_folder(folder)) return true;
+  }
+  const auto is_driver = [](const std::string& each) { return is_driver_library(name_of(each)); };
+  if (is_driver(path) || std::ranges::any_of(paths_matching(path, "lib*.so*"), is_driver))
+    return true;
+  if (matches_any({"/var/tmp/*", "/dev/shm/*", "/usr/src/*", "/usr/*share/*"}, path))
+    return matches_any(
+        {"/usr/*/locale*", "/usr/*/zoneinfo*", "/usr/*/terminfo*", "/usr/share/cmake*"}, path);
+  const std::string first = split(path, "/").at(1);
+  return matches_any(
+             {"bin", "sbin", "lib*", "usr", "etc", "var", "run", "dev", "proc", "sys", "boot"},
+             first) ||
+         path.starts_with(Environment::inherited().get("HOME").value_or("") + "/.");
+}
+
+// Finds what lies outside the roots and may be missed. Any other name there stays private.
+class Surroundings {
  public:
-  PathScanner(const Sources& sources, const FileSet& files) {
-    const bool has_plugins = std::ranges::any_of(
-        files.info, [](const auto& file) { return file.second.kind == EntryKind::library; });
-    for (const auto& path : sources.known_paths().entries) {
-      if (files.find(path.second) == nullptr) continue;
-      signs_.emplace(path.first, path);
-      if (sources.aliases.entries.contains(path.first)) used.insert(path);
-      // A program may join the folder above the tests with a plugin's path from there.
-      std::string top = path.first;
-      for (auto depth = split(path.second, "/").size(); depth > 1; --depth) top = parent_of(top);
-      if (has_plugins && top != path.first && top.size() > 1 &&
-          try_real_path(top) == try_real_path(sources.top))
-        signs_.emplace(top, path);
-    }
+  Surroundings(const Options& options, const Sources& sources, const FileSet& files,
+               const PathMap& map)
+      : options_(options), sources_(sources), files_(files), map_(map) {
     for (const Root& root : sources.roots) {
-      for (const auto& spelling : root.declarations.empty() ? Strings{} : root.spellings)
-        used.emplace(spelling, sources.place_of(root));
+      for (std::string folder = root.location; folder.size() > 1;)
+        above_.insert(folder = parent_of(folder));
     }
   }
 
-  // Each returns whether it found a path.
-  bool scan(std::string_view text) {
-    bool found = false;
-    for (const auto& [sign, path] : signs_) {
-      if (paths_below(sign, text).empty()) continue;
-      used.insert(path);
-      found = true;
+  // Beside the roots and above them, that is what a test names, and in a repository also every
+  // folder and every tracked file.
+  void add_neighbours(const HeldNames& held) {
+    for (const auto& folder : above_) {
+      if (folder == "/") continue;
+      const bool is_ours = !project_.empty() && is_within(folder, project_);
+      const bool is_top = map_.entry_for(folder) == layout::root;
+      const auto tracked = is_ours ? names_tracked_by_git(folder) : std::set<std::string>{};
+      for (const auto& name : try_list_folder(folder)) {
+        const std::string path = join_path(folder, name);
+        if (held.names.contains(name) || tracked.contains(name) ||
+            ((is_ours || is_top) && is_folder(path) && !tool_folder_kind(path)))
+          add(path);
+      }
     }
-    return found;
   }
 
-  bool scan(const ElfFile& elf) {
-    bool found = false;
-    elf.for_each_constant([&](std::string_view text) { found |= scan(text); });
-    return found;
+  void add(const std::string& path) {
+    const bool is_ours = !project_.empty() && is_within(path, project_);
+    if (above_.contains(path) || is_in_a_root(path) || !status_of(path) ||
+        (!is_ours && is_the_hosts(path)) || is_not_wanted(path))
+      return;
+    const std::string mapped = map_.entry_for(path);
+    const std::string entry = mapped.empty() ? layout::above + path : mapped;
+    if (files_.find(entry) != nullptr || !layout::is_per_run(entry)) return;
+    const OmissionRule rule =
+        is_ours || !mapped.empty() ? OmissionRule::not_named : OmissionRule::outside;
+    found_[entry] = {entry, rule, placeholder_for(path, rule)};
   }
 
-  // A compiler may copy a short text by instructions that each hold eight bytes of it.
-  [[nodiscard]] bool may_contain_pieces(const ElfFile& elf) const {
-    std::vector<std::string_view> starts;
-    for (const auto& [path, entry] : used) {
-      if (!is_within(entry, layout::tools) && !is_within(entry, layout::python))
-        starts.push_back(std::string_view(path).substr(0, word_size));
+  // A left-out folder answers for all that is in it.
+  [[nodiscard]] std::vector<Omission> list() const {
+    std::vector<Omission> outermost;
+    for (const auto& [entry, omission] : found_) {
+      std::string above = parent_of(entry);
+      while (!above.empty() && !found_.contains(above)) above = parent_of(above);
+      if (above.empty()) outermost.push_back(omission);
     }
-    return elf.first_held(elf.code, starts) || elf.first_held(elf.constants, starts);
+    return outermost;
   }
-
-  Paths used;
 
  private:
-  std::multimap<std::string, Paths::value_type> signs_;  // Texts that show a path to be in use.
-};
-
-void drop_what_follows_from_others(Paths& entries) {
-  const Paths all = entries;
-  std::erase_if(entries, [&](const auto& inner) {
-    return std::ranges::any_of(all, [&](const auto& outer) {
-      return outer != inner && is_within(inner.first, outer.first) &&
-             join_path(outer.second, relative_path(inner.first, outer.first)) == inner.second;
+  [[nodiscard]] bool is_in_a_root(const std::string& path) const {
+    return std::ranges::any_of(sources_.roots, [&](const Root& root) {
+      const auto holds_it = [&](const std::string& top) { return is_within(path, top); };
+      return holds_it(root.location) || std::ranges::any_of(root.spellings, holds_it);
     });
-  });
-}
+  }
 
-bool is_the_users(const std::string& path, const FileInfo& file) {
-  return file.elf != nullptr &&
-         (is_within(path, layout::root) || is_within(path, layout::kernels)) &&
-         !is_closed_source_library(file.elf->soname);
-}
+  // Packing again must give the same bytes, whatever bundles lie around.
+  [[nodiscard]] bool is_not_wanted(const std::string& path) const {
+    const Strings spellings{name_of(path), path, shown_path(path),
+                            relative_path(path, sources_.top)};
+    return (access(path.c_str(), R_OK) == 0 && is_bundle(path)) ||
+           !(is_file(path) || is_folder(path)) ||
+           std::ranges::any_of(options_.excludes,
+                               [&](const auto& pattern) { return excludes(pattern, spellings); });
+  }
 
-// Lists the scripts that contain a path. Returns whether any other text does, since any program
-// may then read the path from it.
-bool scan_texts(const FileSet& files, const Suites& suites, PathScanner& scanner,
-                Strings& scripts) {
-  std::set<std::string> interpreted;  // As by "sh runner".
-  for (const TestSpec& test : suites.tests) {
-    const Strings& arguments = test.suite.setup.arguments;
-    if (test.suite.path.empty() && !arguments.empty())
-      interpreted.insert(name_of(arguments.front()));
-  }
-  bool in_data = false;
-  for (const auto& [path, item] : files.items()) {
-    if (!layout::is_per_run(path) || item.entry.kind != EntryKind::data ||
-        item.entry.reason == Reason::python || item.entry.size > longest_script)
-      continue;
-    const FileInfo* info = files.info_of(path);
-    const bool runs = has_script_name(path) || interpreted.contains(name_of(path)) ||
-                      (info != nullptr && info->can_run());
-    // Only a build is likely to have put a path of this machine into data.
-    const bool may_be_generated =
-        item.entry.reason == Reason::project && item.entry.size < large_file;
-    if ((!runs && !may_be_generated) || !scanner.scan(read_file(item.source.path))) continue;
-    if (runs) scripts.push_back(path);
-    in_data |= !runs;
-  }
-  return in_data;
-}
-
-// The programs and libraries that contain a path, or may.
-std::set<std::string> scan_binaries(const FileSet& files, PathScanner& scanner) {
-  std::set<std::string> found;
-  for (const auto& [path, file] : files.info) {
-    if (is_the_users(path, file) && scanner.scan(*file.elf)) found.insert(path);
-  }
-  for (const auto& [path, file] : files.info) {
-    if (is_the_users(path, file) && !found.contains(path) && scanner.may_contain_pieces(*file.elf))
-      found.insert(path);
-  }
-  return found;
-}
+  const Options& options_;
+  const Sources& sources_;
+  const FileSet& files_;
+  const PathMap& map_;
+  const std::string project_ = repository_of(sources_);
+  std::set<std::string> above_;
+  std::map<std::string, Omission> found_;
+};
 
 }  // namespace
 
-PathMap map_paths(const Options& options, const Sources& sources, const FileSet& files,
-                  const Suites& suites, const Diagnostics& diagnostics) {
-  PathMap paths;
-  PathScanner scanner(sources, files);
-  scanner.scan(join(options.environment, "\n"));
-  for (const TestSpec& test : suites.tests) scanner.scan(join(test.suite.setup.texts(), "\n"));
-  const bool in_data = scan_texts(files, suites, scanner, paths.rewritten);
-  const std::set<std::string> binaries = scan_binaries(files, scanner);
-  // Any dynamic program may open any of the libraries.
-  const bool in_library = std::ranges::any_of(
-      binaries, [&](const auto& path) { return files.info.at(path).kind == EntryKind::library; });
-
-  for (const auto& [path, file] : files.info) {
-    if (file.kind != EntryKind::program) continue;
-    const bool is_static = file.elf->interpreter.empty();
-    if (in_data || binaries.contains(path) || (in_library && !is_static))
-      paths.redirected.push_back(path);
-    if (!is_static || !binaries.contains(path) || !scanner.scan(*file.elf)) continue;
-    diagnostics.warn(sformat(
-        "cannot relocate {} where no mount namespace is allowed, as in most containers: it holds a "
-        "path of this machine, and is linked statically",
-        shown_path(file.elf->path)));
+Paths map_paths(const Options& options, const Sources& sources, const FileSet& files,
+                const HeldNames& held, const TracedOpens& traced) {
+  const PathMap map = map_of_all(sources, files);
+  Surroundings surroundings(options, sources, files, map);
+  surroundings.add_neighbours(held);
+  for (const auto* paths : {&held.paths, &traced.elsewhere}) {
+    for (const auto& path : *paths) surroundings.add(normal_path(path));
   }
-  paths.entries = std::move(scanner.used);
-  drop_what_follows_from_others(paths.entries);
-  return paths;
+  return {map, surroundings.list()};
 }
 
 }  // namespace kpack

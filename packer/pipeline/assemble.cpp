@@ -1,7 +1,10 @@
 #include "pipeline/assemble.hpp"
 
 #include <algorithm>
+#include <limits>
 
+#include "base/files.hpp"
+#include "base/format.hpp"
 #include "bundle/layout.hpp"
 #include "libraries/libraries.hpp"
 #include "options/options.hpp"
@@ -13,12 +16,12 @@ void add_own_files(const OwnFiles& own, const Cpu& cpu, const Manifest& manifest
   const OwnPrograms& programs = own.programs.at(&cpu);
   files.add_bytes(BundlePath(layout::notices), own.notices, EntryKind::data);
   files.add_bytes(BundlePath(layout::probe), programs.probe, EntryKind::program);
+  files.add_bytes(BundlePath(layout::starter), programs.starter, EntryKind::program);
+  files.add_bytes(BundlePath(layout::redirector), programs.redirector, EntryKind::library);
   if (manifest.programs.empty()) return;
   files.add_bytes(BundlePath(layout::shim), programs.shim, EntryKind::program);
   files.add_bytes(BundlePath(layout::audit_module), programs.audit_module, EntryKind::library);
   files.add_bytes(BundlePath(layout::preload), programs.preload, EntryKind::library);
-  if (!manifest.paths.redirected.empty())
-    files.add_bytes(BundlePath(layout::redirector), programs.redirector, EntryKind::library);
 }
 
 // A GPU runtime opens its driver by itself, so the driver may be among the libraries' needs or not.
@@ -33,11 +36,23 @@ std::vector<HostNeed> host_needs_of(const Libraries& libraries, const Suites& su
   return needs;
 }
 
+// Returns the latest time that a file may have, in nanoseconds. See reproducible-builds.org.
+std::int64_t latest_time() {
+  constexpr std::int64_t second = 1'000'000'000;
+  constexpr std::int64_t never = std::numeric_limits<std::int64_t>::max();
+  const auto text = Environment::inherited().get("SOURCE_DATE_EPOCH");
+  if (!text) return never;
+  const auto seconds = whole_number(*text);
+  if (seconds && *seconds < never / second) return static_cast<std::int64_t>(*seconds) * second;
+  throw usage_error(sformat("SOURCE_DATE_EPOCH is {}, which is no time", shell_quote(*text)),
+                    "give the seconds since 1970, as `git log -1 --format=%ct` prints them");
+}
+
 }  // namespace
 
 Plan assemble(const Options& options, const OwnFiles& own, const Sources& sources,
               const FileSet& selected, const Libraries& libraries, const Suites& suites,
-              const GpuInfo& gpu, const PathMap& paths) {
+              const GpuInfo& gpu, const Paths& paths) {
   const Cpu& cpu = sources.elf_files->cpu();
   Plan plan{{.kpack_version = KPACK_VERSION,
              .machine = cpu.name,
@@ -49,7 +64,7 @@ Plan assemble(const Options& options, const OwnFiles& own, const Sources& source
              .gpu = gpu.facts,
              .name = sources.name,
              .version = sources.version,
-             .paths = paths,
+             .paths = paths.map,
              .profiles = options.config.profiles,
              .default_profile = options.profile,
              .python = suites.python}};
@@ -62,12 +77,23 @@ Plan assemble(const Options& options, const OwnFiles& own, const Sources& source
         program != nullptr ? libraries.loads.find(program->entry.path) : libraries.loads.end();
     if (loads != libraries.loads.end()) suite.host_libraries = loads->second.from_host;
   }
-  for (const auto& [path, rule] : selected.omissions) manifest.omissions.push_back({path, rule});
+  const std::int64_t latest = latest_time();
+  manifest.omissions = paths.surroundings;
+  for (const auto& named : selected.omissions) manifest.omissions.push_back(named.second);
+  std::ranges::sort(manifest.omissions, {}, &Omission::path);
+  for (Omission& omission : manifest.omissions) {
+    if (omission.placeholder)
+      omission.placeholder->modified = std::min(omission.placeholder->modified, latest);
+  }
 
   FileSet files = FileSet::on_top_of(gpu.files);
   add_licences(*sources.elf_files, files);
   add_own_files(own, cpu, manifest, files);
-  for (const Item* item : files.all()) plan.items.push_back(*item);
+  for (const Item* item : files.all()) {
+    Entry& entry = plan.items.emplace_back(*item).entry;
+    if (entry.is_file() && layout::is_the_users(entry.path) && !item->source.path.empty())
+      entry.modified = std::min(modified_at(item->source.status), latest);
+  }
   return plan;
 }
 

@@ -4,6 +4,7 @@
 #include "gpu/inspect_gpu.hpp"
 #include "libraries/libraries.hpp"
 #include "model/own_files.hpp"
+#include "paths/map_paths.hpp"
 
 namespace kpack {
 
@@ -11,6 +12,6 @@ namespace kpack {
 // stages found, and adds kpack's own files and the licences.
 Plan assemble(const Options& options, const OwnFiles& own, const Sources& sources,
               const FileSet& selected, const Libraries& libraries, const Suites& suites,
-              const GpuInfo& gpu, const PathMap& paths);
+              const GpuInfo& gpu, const Paths& paths);
 
 }  // namespace kpack

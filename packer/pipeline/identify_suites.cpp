@@ -9,6 +9,7 @@
 #include "base/format.hpp"
 #include "base/user_input.hpp"
 #include "bundle/layout.hpp"
+#include "files/tools.hpp"
 #include "host/requirements.hpp"
 
 namespace kpack {
@@ -141,7 +142,7 @@ void check_declared(const TestSpec& test, const Sources& sources, const FileSet&
   const Suite& suite = test.suite;
   const FileInfo* info = files.info_of(suite.path);
   if (suite.path.empty() || suite.setup.disabled || is_within(suite.path, layout::python) ||
-      (info != nullptr && info->can_run()))
+      (info != nullptr && (info->can_run() || info->is_bundle)))
     return;
   const bool is_packed = files.follow(suite.path) != nullptr;
   if (const Cpu* cpu = is_packed ? cpu_of_program(test.program) : nullptr) {
@@ -214,7 +215,8 @@ PythonFacts with_scripts(PythonFacts python, const FileSet& files) {
 
 void add_helpers_and_interpreters(const Sources& sources, const FileSet& files, Suites& suites) {
   const auto need = [&](const std::string& name, const std::string& user, const char* oldest) {
-    if (std::ranges::find(suites.interpreters, name, &HostNeed::name) == suites.interpreters.end())
+    if (!is_packed_program(name, {files.old_paths}) &&
+        std::ranges::find(suites.interpreters, name, &HostNeed::name) == suites.interpreters.end())
       suites.interpreters.push_back({HostNeed::Kind::interpreter, name, user, oldest});
   };
   std::set<const FileInfo*> of_tests;
@@ -231,7 +233,7 @@ void add_helpers_and_interpreters(const Sources& sources, const FileSet& files, 
   for (const auto& [path, file] : files.info) {
     // A project's tree has many scripts that no test runs.
     const Reason reason = files.find(path)->entry.reason;
-    if (!file.can_run() || reason == Reason::python ||
+    if (!file.can_run() || reason == Reason::python || is_packed_shell(path) ||
         (reason == Reason::project && file.kind != EntryKind::program))
       continue;
     if (!of_tests.contains(&file) && !sources.claimed.contains(path))

@@ -17,13 +17,13 @@ namespace {
 // To run the tests, it must be known which they are. So two of the later stages run early too, and
 // their warnings wait for their proper turn.
 TracedOpens trace_tests(const Options& options, const Sources& sources, const FileSet& files,
-                        const Diagnostics& diagnostics) {
+                        const HeldNames& held, const Diagnostics& diagnostics) {
   if (!options.trace) return {};
   if (options.dry_run) {
     diagnostics.warn("--dry-run runs no test, so what --trace would add is not shown");
     return {};
   }
-  const Libraries libraries = resolve_libraries(options, sources, files, {}, {});
+  const Libraries libraries = resolve_libraries(options, sources, files, held, {}, {});
   return trace_suites(options, sources, libraries, identify_suites(options, sources, libraries, {}),
                       diagnostics);
 }
@@ -38,14 +38,17 @@ PlannedBundle make_plan(const Options& options, const OwnFiles& own,
   // Take every file under the roots, except those that a rule leaves out.
   const FileSet selected = select_files(options, sources, diagnostics);
 
+  // Collect the names and paths that those files and the tests' commands hold.
+  const HeldNames held = find_held_names(sources, options.environment, selected);
+
   // With --trace, run the tests in place and see what they open. They may change their own files.
-  const TracedOpens traced = trace_tests(options, sources, selected, diagnostics);
+  const TracedOpens traced = trace_tests(options, sources, selected, held, diagnostics);
   const std::optional<FileSet> after_trace =
       options.trace ? std::optional(selected.refreshed()) : std::nullopt;
   const FileSet& files = after_trace ? *after_trace : selected;
 
   // Add the libraries that each program loads.
-  const Libraries libraries = resolve_libraries(options, sources, files, traced, diagnostics);
+  const Libraries libraries = resolve_libraries(options, sources, files, held, traced, diagnostics);
 
   // Tell the tests from their helpers, and find each test's framework.
   const Suites suites = identify_suites(options, sources, libraries, diagnostics);
@@ -53,8 +56,8 @@ PlannedBundle make_plan(const Options& options, const OwnFiles& own,
   // Read the device code, add the GPU libraries' side files, and see which GPUs each test needs.
   const GpuInfo gpu = inspect_gpu(options, sources, libraries, suites, diagnostics);
 
-  // Find where the build machine's paths are used, so that they can be made to work on the target.
-  const PathMap paths = map_paths(options, sources, files, suites, diagnostics);
+  // Say where the build machine's paths lead, and note what lies around the roots.
+  const Paths paths = map_paths(options, sources, gpu.files, held, traced);
 
   // Write all that into a manifest and a list of files.
   return {sources, assemble(options, own, sources, files, libraries, suites, gpu, paths)};

@@ -9,7 +9,7 @@
 #include "base/format.hpp"
 #include "base/path.hpp"
 #include "bundle/layout.hpp"
-#include "process/spawn.hpp"
+#include "model/git.hpp"
 #include "sources/test_source.hpp"
 
 namespace kpack {
@@ -134,23 +134,12 @@ std::vector<TestSpec> with_settings(std::vector<TestSpec> tests,
   return tests;
 }
 
-constexpr double seconds_for_git = 60;
-
-std::optional<std::string> ask_git(const std::string& folder, Strings arguments) {
-  const auto git = find_program("git", Environment::inherited());
-  if (!git) return std::nullopt;
-  arguments.insert(arguments.begin(), {*git, "--no-optional-locks"});
-  const auto [ending, output] =
-      run_captured({arguments, Environment::inherited(), folder}, seconds_for_git);
-  return ending.exited_with(0) ? std::optional(std::string(trim(output))) : std::nullopt;
-}
-
 // As for git describe, a file that is not tracked does not make the tree dirty.
 std::string revision_of(const std::string& folder) {
   const auto commit = ask_git(folder, {"rev-parse", "HEAD"});
-  if (!commit || commit->size() < 40) return {};
+  if (!commit) return {};
   const bool is_clean = ask_git(folder, {"status", "--porcelain", "--untracked-files=no"}) == "";
-  return "git" + commit->substr(commit->rfind('\n') + 1, 7) + (is_clean ? "" : ".dirty");
+  return "git" + commit->substr(0, 7) + (is_clean ? "" : ".dirty");
 }
 
 // Offers a path to the first `count` sources, until a source takes it.
@@ -203,6 +192,7 @@ void place_declared_programs(Sources& sources) {
       suite.interpreter = {name.starts_with("python3") ? "python3" : name};
       suite.setup.labels.push_back(suite.interpreter.front());
     }
+    if (!suite.path.empty() && has_shell_name(name)) suite.setup.labels.push_back(name);
     if (is_within(suite.path, layout::python)) suite.setup.labels.emplace_back("python3");
   }
 }

@@ -23,12 +23,14 @@
 #include "base/path.hpp"
 #include "bundle/layout.hpp"
 #include "elf/system_libraries.hpp"
+#include "files/secrets.hpp"
 #include "gpu/known_libraries.hpp"
 #include "host/host.hpp"
 #include "host/test_command.hpp"
 #include "libraries/glibc.hpp"
 #include "model/file_info.hpp"
 #include "options/options.hpp"
+#include "trace/in_place.hpp"
 
 namespace kpack {
 namespace {
@@ -69,6 +71,13 @@ Opened opened_by(pid_t thread) {
     return {static_cast<long>(all.regs[0]), all.regs[1]};
 #endif
   return {};
+}
+
+// Whether `thread` has become a bundle's starter, which is about to have a watcher trace it.
+bool wants_own_tracer(pid_t thread) {
+  const Strings words = split(try_read_file(sformat("/proc/{}/cmdline", thread)).value_or(""),
+                              std::string_view("", 1));
+  return words.size() > 2 && name_of(words[0]) == "kpack-start" && words[1] == "watch";
 }
 
 class Tracer {
@@ -116,6 +125,10 @@ class Tracer {
       ptrace(PTRACE_SETOPTIONS, thread, nullptr, ptrace_options);
     } else if (signal == system_call_stop) {
       note_call(thread);
+    } else if (status >> 16 == PTRACE_EVENT_EXEC && wants_own_tracer(thread)) {
+      threads_.erase(thread);
+      ptrace(PTRACE_DETACH, thread, nullptr, nullptr);
+      return;
     } else if (status >> 16 == 0 && !(is_new && signal == SIGSTOP)) {  // Pass the signal on.
       ptrace(PTRACE_SYSCALL, thread, nullptr, static_cast<long>(signal));
       return;
@@ -128,7 +141,7 @@ class Tracer {
     if (descriptor < 0) return;
     const auto real = read_link(sformat("/proc/{}/fd/{}", thread, descriptor));
     const auto program = read_link(sformat("/proc/{}/exe", thread));
-    if (!real || !program || !is_file(*real)) return;
+    if (!real || !program || !(is_file(*real) || is_folder(*real))) return;
     // The program may have asked for a link, and will ask for the same name on the target.
     const std::string asked = normal_path(read_text(thread, path));
     const bool is_same_file =
@@ -183,7 +196,12 @@ class OpenedFileSorter {
     if (packed == packed_.end()) return;
     std::map<std::string, const ElfFile*> libraries;
     for (const auto& path : paths) {
-      if (matches_any({"/dev/*", "/proc/*", "/sys/*"}, path) || !is_file(path)) continue;
+      if (matches_any({"/dev/*", "/proc/*", "/sys/*"}, path)) continue;
+      if (is_within(path, layout::time_zones)) traced_.reader_of_time_zones = packed->second->path;
+      if (!is_file(path)) {
+        if (!packed_.contains(real_path(path))) listed_.emplace(path, packed->second->path);
+        continue;
+      }
       const ElfFile* elf = examine_file(real_path(path), false, elf_files_).elf;
       if (elf != nullptr && elf->type == ElfFile::Type::library) {
         libraries.emplace(path, elf);
@@ -195,12 +213,14 @@ class OpenedFileSorter {
   }
 
   TracedOpens finish(const Logger& warn) && {
+    add_listed_folders();
     Strings elsewhere;
     for (const auto& [path, program] : data_) {
       if (is_found_from_a_library(real_path(path))) {
         traced_.files.emplace(path, program);
       } else if (!contains(path, "/.")) {
         elsewhere.push_back(path);
+        traced_.elsewhere.insert(path);
       }
     }
     if (!elsewhere.empty()) {
@@ -213,6 +233,19 @@ class OpenedFileSorter {
   }
 
  private:
+  // A folder of plugins or data comes with all its files, so that it is listed as in place.
+  void add_listed_folders() {
+    for (const auto& [folder, program] : listed_) {
+      if (is_shared_folder(folder) || belongs_to_the_host(folder + "/") ||
+          !is_found_from_a_library(real_path(folder)))
+        continue;
+      traced_.folders.emplace(folder, program);
+      for (const auto& path : paths_matching(folder, "*")) {
+        if (is_file(path) && !is_driver_library(name_of(path))) data_.emplace(path, program);
+      }
+    }
+  }
+
   // A library that another library needs is packed or left out with that library.
   void add_libraries(const std::string& program, const std::map<std::string, const ElfFile*>& all) {
     std::set<std::string> needed;
@@ -232,9 +265,10 @@ class OpenedFileSorter {
     }
   }
 
-  // On the target, a library reaches a packed file only by a path relative to its own.
+  // Only what lies near a library is taken to be its own. Anything else may be private.
   [[nodiscard]] bool is_found_from_a_library(const std::string& path) const {
-    if (matches_any(options_.excludes, name_of(path)) || matches_any(options_.excludes, path))
+    if (matches_any(options_.excludes, name_of(path)) || matches_any(options_.excludes, path) ||
+        (is_file(path) && is_credential(path, false)))
       return false;
     return std::ranges::any_of(library_folders_, [&](const auto& folder) {
       const bool of_system = contains(system_library_folders(), folder);
@@ -248,27 +282,11 @@ class OpenedFileSorter {
   const Strings opencl_drivers_ = opencl_stems();
   std::unordered_map<std::string, const Entry*> packed_;  // By source.
   std::set<std::string> library_folders_;
-  std::map<std::string, std::string> data_;  // Each file, and the program that read it.
+  std::map<std::string, std::string> data_;    // Each file, and the program that read it.
+  std::map<std::string, std::string> listed_;  // The same for folders.
   ElfFiles elf_files_;
   TracedOpens traced_;
 };
-
-// The tests as they are on the build machine: each entry is at its old path, and nothing is mapped.
-TestSite site_in_place(const Options& options, const Sources& sources, const std::string& output) {
-  const auto kernels = std::ranges::find(sources.roots, Root::Kind::kernels, &Root::kind);
-  std::string kernel_folder = kernels == sources.roots.end() ? output : real_path(kernels->path);
-  if (!is_folder(kernel_folder)) kernel_folder = parent_of(kernel_folder);
-  const auto path_of = [&sources](const std::string& entry) {
-    const auto known = sources.in_place.find(entry);
-    if (known != sources.in_place.end()) return known->second;
-    return is_within(entry, layout::root)
-               ? normal_path(join_path(sources.top, relative_path(entry, layout::root)))
-               : "/" + layout::inner_path(entry);
-  };
-  const Manifest settings{.environment = variables_of(options),
-                          .gpu = {.accelerators = options.config.accelerators}};
-  return {path_of, environment_for_tests(settings, {sources.top, kernel_folder, output})};
-}
 
 }  // namespace
 

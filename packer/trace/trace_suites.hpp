@@ -11,7 +11,7 @@ namespace kpack {
 
 struct Trace {
   Ending ending;
-  // The regular files that each program opened and left unchanged, by the program's real path.
+  // The files and folders that each program opened and left unchanged, by the program's real path.
   std::map<std::string, std::set<std::string>> opened;
 };
 

@@ -4,6 +4,8 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
+#include <array>
+#include <chrono>
 #include <utility>
 
 #include "base/error.hpp"
@@ -76,6 +78,14 @@ void Fd::write(std::string_view bytes) const {
 
 void Fd::set_mode(mode_t mode) const {
   if (fchmod(descriptor_, mode) != 0) throw os_error("set the mode of", name_);
+}
+
+void Fd::set_modified(std::int64_t nanoseconds) const {
+  const std::chrono::nanoseconds whole(nanoseconds);
+  const auto seconds = std::chrono::floor<std::chrono::seconds>(whole);
+  const std::array<timespec, 2> times{
+      {{0, UTIME_NOW}, {seconds.count(), (whole - seconds).count()}}};
+  if (futimens(descriptor_, times.data()) != 0) throw os_error("set the time of", name_);
 }
 
 void Fd::sync() const {

@@ -36,6 +36,7 @@ class Fd {
   void write_at(std::uint64_t offset, std::string_view bytes) const;
   void write(std::string_view bytes) const;
   void set_mode(mode_t mode) const;
+  void set_modified(std::int64_t nanoseconds) const;
   void sync() const;
   // Closes the file, and throws if that fails. NFS reports a failed write only on closing, so call
   // this for a file that was written, rather than leave it to the destructor.

@@ -26,12 +26,6 @@ std::string Relocator::apply(std::string_view text) const {
   return result.append(text.substr(copied));
 }
 
-Relocator Relocator::reversed() const {
-  Relocator back;
-  for (const auto& [from, to] : pairs_) back.add(to, from);
-  return back;
-}
-
 std::vector<std::string> paths_below(std::string_view folder, std::string_view text) {
   std::vector<std::string> paths;
   for (auto at = text.find(folder); at != std::string_view::npos; at = text.find(folder, at + 1)) {

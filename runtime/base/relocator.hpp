@@ -14,7 +14,6 @@ class Relocator {
   void add(std::string from, std::string to);
   [[nodiscard]] bool empty() const { return pairs_.empty(); }
   [[nodiscard]] std::string apply(std::string_view text) const;
-  [[nodiscard]] Relocator reversed() const;
 
  private:
   std::vector<std::pair<std::string, std::string>> pairs_;

@@ -25,8 +25,7 @@ std::string_view unwrap_table(Decompressor& decompressor, std::string_view frame
 }
 
 void check_named_files(const Manifest& manifest, const Index& index) {
-  std::unordered_set<std::string_view> missing(manifest.paths.rewritten.begin(),
-                                               manifest.paths.rewritten.end());
+  std::unordered_set<std::string_view> missing;
   for (const Suite& suite : manifest.suites) {
     if (!suite.path.empty()) missing.insert(suite.path);
   }

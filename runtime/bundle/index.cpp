@@ -1,6 +1,8 @@
 #include "bundle/index.hpp"
 
 #include <algorithm>
+#include <limits>
+#include <span>
 #include <unordered_map>
 
 #include "base/bytes.hpp"
@@ -10,6 +12,8 @@
 
 namespace kpack {
 namespace {
+
+constexpr std::int64_t no_time = std::numeric_limits<std::int64_t>::min();
 
 std::uint64_t read_count(ByteReader& reader, std::string_view what, std::size_t most) {
   const auto count = reader.next<std::uint64_t>();
@@ -46,7 +50,7 @@ Entry read_entry(ByteReader& reader) {
     throw Error(sformat("it has a path of over {} bytes", longest_path));
   }
   if (entry.kind > EntryKind::library || (!entry.is_file() && entry.size != 0) ||
-      entry.reason > Reason::python || entry.mode > 0777) {
+      entry.reason > Reason::time_zone || entry.mode > 0777) {
     throw Error(sformat("the entry for {} makes no sense", entry.path));
   }
   return entry;
@@ -120,6 +124,7 @@ std::string encode_index(const Index& index) {
     append(out, entry.offset);
     append(out, entry.digest);
   }
+  for (const Entry& entry : index.entries) append(out, entry.modified.value_or(no_time));
   return out;
 }
 
@@ -135,6 +140,10 @@ Index decode_index(std::string_view bytes) {
     Entry& entry = index.entries.emplace_back(read_entry(reader));
     if (entry.kind == EntryKind::library)
       entry.duplicate_index = libraries_by_digest[entry.digest.hex()]++;
+  }
+  // An index of format 1 ends here.
+  for (Entry& entry : reader.at_end() ? std::span<Entry>() : index.entries) {
+    if (const auto time = reader.next<std::int64_t>(); time != no_time) entry.modified = time;
   }
   if (!reader.at_end()) throw Error("the index has bytes left over");
   check_entries(index, last.offset + last.size);

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -33,6 +34,8 @@ enum class Reason : std::uint8_t {
   project,      // The entry is in a project's source or build tree.
   tool,         // A program that a test's command names, or a file that goes with one.
   python,       // Part of the Python interpreter or of a distribution, or generated for them.
+  by_name,      // The cause can call dlopen, and the name of the entry is known to it.
+  time_zone,    // The cause names a time zone, or may.
 };
 
 struct Entry {
@@ -48,6 +51,7 @@ struct Entry {
   // The number of earlier libraries with the same content, counted when the index is read. ld.so
   // treats two names of one inode as one library, so duplicates must not share a file in the cache.
   std::uint32_t duplicate_index = 0;
+  std::optional<std::int64_t> modified;  // In nanoseconds. Only the user's files have a time.
 
   [[nodiscard]] bool is_file() const { return kind >= EntryKind::data; }
 };

@@ -16,18 +16,29 @@ constexpr const char* probe = "kpack-probe";  // kpack's program that queries th
 // The Python interpreter, with the links that make this folder an installation prefix.
 constexpr const char* python = "python";
 
+// Links to the programs of --tool. This folder comes first on the tests' PATH.
+constexpr const char* tools_on_path = "tools/on-path";
+constexpr const char* symbolizer = "tools/for-sanitizers/llvm-symbolizer";
+// The folders above the packed paths, and placeholders for what lay beside them, each below its
+// path on the build machine. A run makes this folder, and no bundle has it.
+constexpr const char* above = "above";
+
 constexpr const char* interpreter = "python/bin/python3";
 constexpr const char* python_starter = "python/kpack";
 
 // These paths are read-only, and shared between runs.
 constexpr const char* system = "system";    // Libraries, each below its path on the build machine.
 constexpr const char* locales = "locales";  // A folder for each locale.
-constexpr const char* loader = "loader";    // kpack's Python code, and the next four files.
+constexpr const char* loader = "loader";    // kpack's Python code, and the next five files.
 
 constexpr const char* shim = "loader/shim";
 constexpr const char* audit_module = "loader/audit.so";
 constexpr const char* preload = "loader/preload.so";
 constexpr const char* redirector = "loader/redirect.so";
+constexpr const char* starter = "loader/starter";
+
+// The old path of the packed time zones.
+constexpr const char* time_zones = "/usr/share/zoneinfo";
 
 // Licences are for people to read. A run does not unpack them.
 constexpr const char* licences = "licences";
@@ -35,7 +46,12 @@ constexpr const char* notices = "licences/kpack-notices.txt";
 
 inline bool is_per_run(std::string_view path) {
   return is_within(path, root) || is_within(path, kernels) || is_within(path, tools) ||
-         is_within(path, python) || path == probe;
+         is_within(path, python) || path == probe || is_within(path, above);
+}
+
+// Whether the entry `path` is among the tests, their data and their kernels.
+inline bool is_the_users(std::string_view path) {
+  return is_within(path, root) || is_within(path, kernels);
 }
 
 // Returns whether `path` is the real Python executable, to which the link `interpreter` leads.

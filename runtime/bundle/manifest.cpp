@@ -85,6 +85,7 @@ void for_each_field(MaybeConst<Binding> auto& binding, const auto& field) {
   field("match", binding.match);
   field("requester", binding.requester);
   field.optional("families", binding.families);
+  field.optional("abi_version", binding.abi_version);
 }
 
 void for_each_field(MaybeConst<LibrarySet> auto& set, const auto& field) {
@@ -95,6 +96,16 @@ void for_each_field(MaybeConst<LibrarySet> auto& set, const auto& field) {
   field("uses_locales", set.uses_locales);
   field("gconv", set.gconv);
   field("tls_bytes", set.tls_bytes);
+  field.optional("needs_executable_stack", set.needs_executable_stack);
+  field.optional("looks_up_users", set.looks_up_users);
+  field.optional("left_out", set.left_out);
+}
+
+void for_each_field(MaybeConst<Placeholder> auto& placeholder, const auto& field) {
+  field.optional("is_folder", placeholder.is_folder);
+  field("mode", placeholder.mode);
+  field.optional("size", placeholder.size);
+  field.optional("modified", placeholder.modified);
 }
 
 void for_each_field(MaybeConst<HostNeed> auto& need, const auto& field) {
@@ -159,8 +170,7 @@ void for_each_field(MaybeConst<Manifest> auto& manifest, const auto& field) {
   field("name", manifest.name);
   field("version", manifest.version);
   field("relocations", manifest.paths.entries);
-  field("rewritten", manifest.paths.rewritten);
-  field("redirected", manifest.paths.redirected);
+  field.optional("project", manifest.paths.project);
   field("profiles", manifest.profiles);
   field("default_profile", manifest.default_profile);
   field("python", manifest.python);
@@ -251,7 +261,10 @@ struct JsonWriter {
   }
   static json write(const std::vector<Omission>& omissions) {
     json rules = json::object();
-    for (const auto& [path, rule] : omissions) rules[escape(path)] = text_of(rule).name;
+    for (const auto& [path, rule, placeholder] : omissions) {
+      json& item = rules[escape(path)] = text_of(rule).name;
+      if (placeholder) item = {item, write(*placeholder)};
+    }
     return rules;
   }
 };
@@ -322,12 +335,12 @@ struct JsonReader {
     for (const json& item : items_in(in)) read(item, files[text_in(item.at("path"))]);
   }
   static void read(const json& in, std::vector<Omission>& omissions) {
-    std::map<std::string, std::string> rules;
-    read(in, rules);
-    for (const auto& [path, name] : rules) {
+    for (const auto& [path, item] : in.get_ref<const json::object_t&>()) {
+      const std::string name = text_in(item.is_array() ? item.at(0) : item);
       const auto* rule = std::ranges::find(rule_texts, name, &RuleText::name);
       if (rule == rule_texts.end()) throw Error("the manifest names an unknown rule");
-      omissions.push_back({path, static_cast<OmissionRule>(rule - rule_texts.begin())});
+      omissions.push_back({unescape(path), static_cast<OmissionRule>(rule - rule_texts.begin())});
+      if (item.is_array()) read(item.at(1), omissions.back().placeholder.emplace());
     }
   }
 };

@@ -54,8 +54,9 @@ struct Binding {
   Group group = Group::ordinary;
   std::string version;
   Match match = Match::always;
-  std::string requester;  // If set, the binding applies only to requests from this file.
-  Strings families;       // The library families of a `site` or `site_part` binding.
+  std::string requester;    // If set, the binding applies only to requests from this file.
+  Strings families;         // The library families of a `site` or `site_part` binding.
+  std::string abi_version;  // For libstdc++, its newest CXXABI version.
 
   bool operator==(const Binding&) const = default;
 };
@@ -69,6 +70,10 @@ struct LibrarySet {
   bool uses_locales = false;    // Whether the program needs layout::preload.
   std::string gconv;            // The folder of iconv's modules.
   std::uint64_t tls_bytes = 0;  // The thread-local storage of the libraries loaded at the start.
+  bool needs_executable_stack = false;  // One of the libraries asks for it.
+  bool looks_up_users = false;          // The program may need the host's NSS modules.
+  // The libraries that dlopen could find in place and that are not packed: their paths, by name.
+  std::map<std::string, std::string> left_out;
 
   bool operator==(const LibrarySet&) const = default;
 };

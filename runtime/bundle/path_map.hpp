@@ -11,12 +11,11 @@ namespace kpack {
 // Where paths of the build machine lie in a bundle. For example, {"/home/me/src", "root/src"} says
 // that /home/me/src/data/a.txt has become root/src/data/a.txt in the run's tree.
 //
-// The packer makes one map. The launcher applies it to commands, variables and scripts, and hands
-// it to the redirector and to the mount namespace.
+// The packer makes one map, and the launcher hands it to the redirector.
 struct PathMap {
   std::map<std::string, std::string> entries;  // By the path on the build machine.
-  Strings rewritten;   // The scripts that contain such a path. Each run rewrites its own copy.
-  Strings redirected;  // The programs that may contain such a path. Sorted.
+  // The top of the repository around those paths, if they do not cover it. Tests must not reach it.
+  std::string project;
 
   // The entry that `path` has become, by the longest match, or "" if the path is not mapped.
   [[nodiscard]] std::string entry_for(const std::string& path) const {

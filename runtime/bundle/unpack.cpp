@@ -20,6 +20,7 @@ void finish(const UnpackJob& job, Fd& file) {
     job.finish(file);
   } else {
     file.set_mode(job.entry->mode);
+    if (job.entry->modified) file.set_modified(*job.entry->modified);
   }
   if (file) file.close();
 }

@@ -15,7 +15,7 @@ struct UnpackJob {
   std::string path;  // The destination, which must not exist yet.
   // Called on a worker thread with the open file, once all of the file is written and verified. The
   // file is closed afterwards if it is still open. With no callback, the file gets the entry's
-  // mode.
+  // mode and time.
   std::function<void(Fd&)> finish;
 };
 

@@ -57,7 +57,9 @@ class TarWriter {
                                              : entry.kind == EntryKind::link ? AE_IFLNK
                                                                              : AE_IFDIR);
     archive_entry_set_perm(header.get(), entry.mode);
-    archive_entry_set_mtime(header.get(), fixed_time, 0);
+    archive_entry_set_mtime(
+        header.get(),
+        entry.modified ? std::max<time_t>(*entry.modified / 1'000'000'000, 0) : fixed_time, 0);
     archive_entry_set_size(header.get(), static_cast<la_int64_t>(entry.size));
     if (entry.kind == EntryKind::link) {
       archive_entry_copy_symlink(header.get(), entry.target.c_str());

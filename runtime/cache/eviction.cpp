@@ -36,6 +36,7 @@ void add_trees(const Cache& cache, const std::string& boot_id, Candidates& candi
 std::uint64_t remove_if_unlinked(const std::string& object) {
   const auto status = link_status_of(object);
   const bool removed = status && status->st_nlink == 1 && unlink(object.c_str()) == 0;
+  if (removed) unlink(stamp_file_of(object).c_str());
   return removed ? static_cast<std::uint64_t>(status->st_size) : 0;
 }
 

@@ -5,7 +5,6 @@
 #include <unistd.h>
 
 #include <algorithm>
-#include <array>
 #include <set>
 #include <unordered_map>
 
@@ -33,14 +32,12 @@ time_t boot_stamp(const Object& object, std::uint64_t boot) {
   return first_boot_stamp + static_cast<time_t>((object.entry->digest.low + boot) % stamp_count);
 }
 
-void set_stamp(const Fd& file, time_t stamp) {
-  const std::array<timespec, 2> times{{{0, UTIME_NOW}, {stamp, 0}}};
-  if (futimens(file.get(), times.data()) != 0) throw os_error("set the time of", file.name());
-}
+constexpr std::int64_t second = 1'000'000'000;
 
-bool has_mode_and_size_of(const Object& object, const FileStatus& status) {
-  return status.st_mode == (S_IFREG | object.mode) && status.st_mtim.tv_nsec == 0 &&
-         static_cast<std::uint64_t>(status.st_size) == object.entry->size + object.tail.size();
+// `file` is open, and is at `path` in the store or about to be.
+void set_stamp(const Object& object, const Fd& file, const std::string& path, time_t stamp) {
+  if (!object.entry->modified) return file.set_modified(stamp * second);
+  Fd::open(stamp_file_of(path), O_WRONLY | O_CREAT).set_modified(stamp * second);
 }
 
 Digest digest_of_file(const Fd& file, std::uint64_t size) {
@@ -110,7 +107,8 @@ void remove_strays(const Cache& cache, const std::string& tree, const Index& ind
 }  // namespace
 
 std::string Object::key() const {
-  const Digest content = tail.empty() ? entry->digest : digest_of(entry->digest.hex() + tail);
+  const std::string more = tail + (entry->modified ? std::to_string(*entry->modified) : "");
+  const Digest content = more.empty() ? entry->digest : digest_of(entry->digest.hex() + more);
   return sformat("{}-{:o}-{}", content.hex(), mode, entry->duplicate_index);
 }
 
@@ -129,11 +127,27 @@ std::string Store::path_of(const Object& object) const {
   return join_path(folder_, object.key());
 }
 
+std::string stamp_file_of(const std::string& path) {
+  return join_path(parent_of(path), "stamp-" + name_of(path));
+}
+
+// Returns nothing if the file at `path` is plainly not `object`.
+std::optional<time_t> Store::stamp_of(const Object& object, const std::string& path) const {
+  auto status = link_status_of(path);
+  if (!status || status->st_mode != (S_IFREG | object.mode) ||
+      static_cast<std::uint64_t>(status->st_size) != object.entry->size + object.tail.size())
+    return std::nullopt;
+  if (const auto own = object.entry->modified) {
+    // A file system may drop the fraction of a second.
+    if (modified_at(*status) > *own || modified_at(*status) <= *own - second) return std::nullopt;
+    status = link_status_of(stamp_file_of(path_of(object)));
+  }
+  return status && status->st_mtim.tv_nsec == 0 ? std::optional(status->st_mtime) : std::nullopt;
+}
+
 bool Store::is_intact(const Object& object, const std::string& path) const {
-  const auto status = link_status_of(path);
-  return status && has_mode_and_size_of(object, *status) &&
-         (status->st_mtime == boot_stamp(object, boot_) ||
-          status->st_mtime == durable_stamp(object));
+  const auto stamp = stamp_of(object, path);
+  return stamp == boot_stamp(object, boot_) || stamp == durable_stamp(object);
 }
 
 bool Store::has(const Object& object) const {
@@ -142,9 +156,10 @@ bool Store::has(const Object& object) const {
 
 bool Store::check_again(const Object& object) const {
   const auto status = link_status_of(path_of(object));
-  if (!status || !has_mode_and_size_of(object, *status)) return false;
-  const bool has_boot_stamp = status->st_mtime >= first_boot_stamp &&
-                              status->st_mtime < first_boot_stamp + time_t{stamp_count};
+  const auto stamp = stamp_of(object, path_of(object));
+  if (!status || !stamp) return false;
+  const bool has_boot_stamp =
+      *stamp >= first_boot_stamp && *stamp < first_boot_stamp + time_t{stamp_count};
   const bool may_be_changing = object.is_writable() && status->st_nlink > 1;
   // A program with an appended interpreter no longer has its packed digest, so it is unpacked
   // again.
@@ -153,7 +168,7 @@ bool Store::check_again(const Object& object) const {
     const Fd file = Fd::open(path_of(object));
     if (digest_of_file(file, object.entry->size) != object.entry->digest) return false;
     file.sync();
-    set_stamp(file, durable_stamp(object));
+    set_stamp(object, file, path_of(object), durable_stamp(object));
     return true;
   } catch (const Error&) {
     return false;
@@ -206,13 +221,15 @@ bool Store::link(const Object& object, const std::string& path) const {
 
 UnpackJob Store::copy_job(const Object& object, const std::string& path) const {
   // A replacement gets the durable stamp, or two machines would keep replacing each other's copy.
-  const bool durable = link_status_of(path).has_value();
+  const bool is_stored = parent_of(path) == folder_;
+  const bool durable = link_status_of(path) || (is_stored && link_status_of(stamp_file_of(path)));
   const time_t stamp = durable ? durable_stamp(object) : boot_stamp(object, boot_);
-  const auto publish = [object, path, durable, stamp](Fd& file) {
-    if (!object.tail.empty()) append_interpreter(file, object.tail);
+  const auto publish = [object, path, is_stored, durable, stamp](Fd& file) {
+    if (!object.tail.empty()) append_interpreter(file, object.tail, object.has_executable_stack);
     file.set_mode(object.mode);
     if (durable) file.sync();
-    set_stamp(file, stamp);
+    if (object.entry->modified) file.set_modified(*object.entry->modified);
+    if (is_stored || !object.entry->modified) set_stamp(object, file, path, stamp);
     file.close();
     rename_file(file.name(), path);
   };

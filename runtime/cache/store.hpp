@@ -7,6 +7,9 @@
 // the boot id differs, so the file is hashed again. If the hash matches, the file is synced and
 // gets a durable stamp, which every boot trusts. Machines that share a cache thus check each file
 // once, rather than at every start.
+//
+// The user's files must keep their own times. A write shows in that time just as well, and the
+// stamp is then on an empty file beside the stored one.
 #pragma once
 
 #include <ctime>
@@ -23,6 +26,7 @@ struct Object {
   const Entry* entry = nullptr;
   mode_t mode = 0;
   std::string tail;  // The bytes that append_interpreter() adds to a dynamic program.
+  bool has_executable_stack = false;
 
   [[nodiscard]] std::string key() const;
   // Returns whether a test could write to the file. Root can write to data of any mode.
@@ -57,6 +61,7 @@ class Store {
 
  private:
   [[nodiscard]] std::string path_of(const Object& object) const;
+  [[nodiscard]] std::optional<time_t> stamp_of(const Object& object, const std::string& path) const;
   [[nodiscard]] bool check_again(const Object& object) const;
 
   std::string folder_;
@@ -64,6 +69,9 @@ class Store {
   std::uint64_t boot_;
   bool notices_writes_;
 };
+
+// Returns the file that bears the stamp of the store's file `path`, if that keeps its own time.
+std::string stamp_file_of(const std::string& path);
 
 constexpr const char* lease_suffix = ".lease";
 constexpr const char* unpack_lock_suffix = ".unpack";

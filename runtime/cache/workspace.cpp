@@ -1,6 +1,10 @@
 #include "cache/workspace.hpp"
 
+#include <unistd.h>
+
 #include <algorithm>
+#include <map>
+#include <set>
 
 #include "base/files.hpp"
 #include "base/format.hpp"
@@ -30,10 +34,30 @@ std::vector<Object> objects_to_link(const std::vector<const Entry*>& entries, co
   std::vector<Object> objects;
   for (const Entry* entry : entries) {
     if (!layout::is_per_run(entry->path) || !is_linked(*entry, store)) continue;
+    ProgramEdit edit =
+        entry->kind == EntryKind::program ? options.edit_for(*entry, cache) : ProgramEdit{};
     objects.push_back({entry, entry->kind == EntryKind::data ? entry->mode : entry->mode & 0555U,
-                       entry->kind == EntryKind::program ? options.tail_for(*entry, cache) : ""});
+                       std::move(edit.tail), edit.executable_stack});
   }
   return objects;
+}
+
+// If two files have one size and one time, a test could `cp -p` one over the other, and the store
+// would not notice. Removes such files from `objects`, and returns them.
+std::vector<Object> take_lookalikes(std::vector<Object>& objects) {
+  std::map<std::pair<std::uint64_t, std::int64_t>, std::set<std::uint64_t>> contents;
+  const auto contents_like = [&](const Object& object) -> auto& {
+    return contents[{object.entry->size + object.tail.size(), object.entry->modified.value_or(0)}];
+  };
+  for (const Object& object : objects) contents_like(object).insert(object.entry->digest.low);
+  std::vector<Object> lookalikes;
+  std::erase_if(objects, [&](const Object& object) {
+    const bool is_at_risk = object.entry->modified && (object.is_writable() || geteuid() == 0) &&
+                            contents_like(object).size() > 1;
+    if (is_at_risk) lookalikes.push_back(object);
+    return is_at_risk;
+  });
+  return lookalikes;
 }
 
 }  // namespace
@@ -48,9 +72,10 @@ Workspace::Workspace(const Cache& cache, const Bundle& bundle, const WorkspaceOp
   run_.note_tree(name_of(tree_.path()));
   make_folder(scratch_folder(), S_IRWXU);
   make_folder(output_folder(), S_IRWXU);
-  const auto linked = objects_to_link(entries_, store_, {tree_.path(), cache.runs()}, options);
+  auto linked = objects_to_link(entries_, store_, {tree_.path(), cache.runs()}, options);
+  const auto copied = take_lookalikes(linked);
   const bool grew = update_cache(linked, options.progress);
-  make_run_tree(linked);
+  make_run_tree(linked, copied);
   if (grew && cache.is_shared) evict(cache, options.boot_id, options.size_limit);
 }
 
@@ -127,7 +152,8 @@ bool Workspace::update_cache(const std::vector<Object>& linked, const Progress& 
   return true;
 }
 
-void Workspace::make_run_tree(const std::vector<Object>& linked) const {
+void Workspace::make_run_tree(const std::vector<Object>& linked,
+                              const std::vector<Object>& copied) const {
   std::vector<UnpackJob> copies;
   for (const Entry* wanted : entries_) {
     const Entry& entry = *wanted;
@@ -149,6 +175,8 @@ void Workspace::make_run_tree(const std::vector<Object>& linked) const {
     const std::string path = path_of(object.entry->path);
     if (!store_.link(object, path)) copies.push_back(store_.copy_job(object, path));
   }
+  for (const Object& object : copied)
+    copies.push_back(store_.copy_job(object, path_of(object.entry->path)));
   unpack(bundle_, copies);
 }
 

@@ -16,10 +16,15 @@ struct CachePaths {
   std::string runs;  // The folder that holds the tree of each run.
 };
 
+// How a dynamic program's file is changed when it is unpacked.
+struct ProgramEdit {
+  std::string tail;  // The bytes to append, or "" for a static program.
+  bool executable_stack = false;
+};
+
 struct WorkspaceOptions {
   std::string boot_id;
-  // Returns the bytes to append to `program`, or "" if it is static.
-  std::function<std::string(const Entry& program, const CachePaths& cache)> tail_for;
+  std::function<ProgramEdit(const Entry& program, const CachePaths& cache)> edit_for;
   Progress progress;
   std::function<void(const std::string&)> warn;
   // Selects the entries to unpack. If unset, everything is unpacked. When it selects a file that is
@@ -40,6 +45,7 @@ class Workspace {
 
   // Returns the path at which the bundle's entry `entry` is unpacked.
   [[nodiscard]] std::string path_of(std::string_view entry) const;
+  [[nodiscard]] const std::string& run_folder() const { return run_.path(); }
   // The output folder is for the tests to write to, and the scratch folder is for the runner. Both
   // start empty.
   [[nodiscard]] std::string output_folder() const { return join_path(run_.path(), "output"); }
@@ -54,7 +60,7 @@ class Workspace {
   static std::unique_ptr<Workspace> prepare_in(const Place& place, const Bundle& bundle,
                                                const WorkspaceOptions& options);
   bool update_cache(const std::vector<Object>& linked, const Progress& progress) const;
-  void make_run_tree(const std::vector<Object>& linked) const;
+  void make_run_tree(const std::vector<Object>& linked, const std::vector<Object>& copied) const;
 
   std::unique_ptr<OneRunCache> one_run_cache_;  // Declared first, so that it is destroyed last.
   const Bundle& bundle_;

@@ -7,7 +7,7 @@
 
 namespace kpack {
 
-void append_interpreter(const Fd& program, std::string_view tail) {
+void append_interpreter(const Fd& program, std::string_view tail, bool executable_stack) {
   const std::uint64_t end = program.size();
   const std::uint64_t length = tail.find('\0') + 1;
   const MappedFile mapped(program);
@@ -17,6 +17,10 @@ void append_interpreter(const Fd& program, std::string_view tail) {
   for (unsigned i = 0; i < header.e_phnum; ++i) {
     const std::uint64_t segment_at = header.e_phoff + i * sizeof(Elf64_Phdr);
     auto segment = bytes.read<Elf64_Phdr>(segment_at);
+    if (segment.p_type == PT_GNU_STACK && executable_stack) {
+      segment.p_flags |= PF_X;
+      program.write_at(segment_at, bytes_of(segment));
+    }
     if (segment.p_type != PT_INTERP) continue;
 
     // gdb reads the .interp section, and misses breakpoints in libraries if the section and the
@@ -36,9 +40,8 @@ void append_interpreter(const Fd& program, std::string_view tail) {
     segment.p_filesz = length;
     program.write_at(segment_at, bytes_of(segment));
     program.write_at(end, tail);
-    return;
   }
-  throw Error(sformat("{} names no interpreter", program.name()));
+  if (program.size() == end) throw Error(sformat("{} names no interpreter", program.name()));
 }
 
 }  // namespace kpack

@@ -127,12 +127,23 @@ std::string compiler_runtime_version(std::string_view name, const std::string& p
   });
 }
 
+std::string cxx_abi_version(const std::string& path, const Cpu& cpu) {
+  return read_version(path, cpu,
+                      [](const ElfView& file) { return newest_definition(file, "CXXABI_"); });
+}
+
 SymbolVersions symbol_versions(const std::string& path) {
   const MappedFile mapped(Fd::open(path));
   const ElfView file(mapped.bytes());
   SymbolVersions versions{definitions(file)};
   for (const Elf64_Shdr& section : file.sections()) {
     if (section.sh_type == SHT_GNU_verneed) add_needs(file, section, versions);
+    if (section.sh_type != SHT_DYNAMIC) continue;
+    for (const auto& entry :
+         file.table<Elf64_Dyn>(section.sh_offset, section.sh_size / sizeof(Elf64_Dyn))) {
+      if (entry.d_tag == DT_NEEDED)
+        versions.libraries.emplace_back(file.linked_name(section, entry.d_un.d_val));
+    }
   }
   return versions;
 }

@@ -33,10 +33,14 @@ std::string glibc_version(const std::string& path, const Cpu& cpu = own_cpu);
 std::string compiler_runtime_version(std::string_view name, const std::string& path,
                                      const Cpu& cpu = own_cpu);
 
+// Returns the newest CXXABI version that the libstdc++ at `path` defines, such as "1.3.13".
+std::string cxx_abi_version(const std::string& path, const Cpu& cpu = own_cpu);
+
 struct SymbolVersions {
   Strings defined;
   // Pairs of a library and a version needed from it. Weak references are left out.
   std::vector<std::pair<std::string, std::string>> needed;
+  Strings libraries;  // Its DT_NEEDED names.
 };
 
 // Returns the symbol versions that the ELF file at `path` defines and needs. Throws if it is

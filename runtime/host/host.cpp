@@ -14,6 +14,7 @@
 #include "elf/system_libraries.hpp"
 #include "gpu/architecture.hpp"
 #include "gpu/known_libraries.hpp"
+#include "host/version_needs.hpp"
 #include "process/spawn.hpp"
 
 namespace kpack {
@@ -314,6 +315,7 @@ Host examine_host(const Manifest& manifest, const Environment& environment) {
   std::erase_if(host.library_folders, [](const auto& folder) { return !is_folder(folder); });
   find_toolkit(manifest.host_needs, environment, host);
   host.python = examine_python(manifest, environment);
+  find_version_needs(manifest, environment, host);
   return host;
 }
 

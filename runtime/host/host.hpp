@@ -31,6 +31,10 @@ struct HostLibrary {
   std::string version;
 };
 
+// The newest symbol version of each family, such as "GLIBC", that some libraries need, and the
+// library that needs it.
+using VersionNeeds = std::map<std::string, HostLibrary>;
+
 struct Host {
   std::string name;
   std::string kernel;  // The kernel's release.
@@ -51,6 +55,12 @@ struct Host {
   Strings toolkit_folders;
 
   HostPython python;  // Only for a bundle that uses the host's Python.
+
+  // What the host's libraries need: those that any program may load, those of a site family such
+  // as MPI, and the NSS modules.
+  VersionNeeds needs;
+  std::map<std::string, VersionNeeds> site_needs;  // By the path of the packed library.
+  VersionNeeds needs_for_users;
 };
 
 // `environment` is the one that the tests will get. This only reads files, except that it may start

@@ -9,6 +9,7 @@
 #include "bundle/layout.hpp"
 #include "gpu/known_libraries.hpp"
 #include "gpu/vendor.hpp"
+#include "host/version_needs.hpp"
 #include "process/spawn.hpp"
 
 namespace kpack {
@@ -30,6 +31,45 @@ void choose_site_libraries(const LibrarySet& set, const Host& host, LibraryChoic
     if (!binding.families.empty() && std::ranges::none_of(binding.families, is_lacking))
       choice.from_host[binding.path] = on_host[binding.path];
   }
+}
+
+VersionNeeds needs_for(const LibrarySet& set, const Host& host) {
+  VersionNeeds all = host.needs;
+  const auto add = [&](const VersionNeeds& more) {
+    for (const auto& [family, need] : more) {
+      if (is_older_version(all[family].version, need.version)) all[family] = need;
+    }
+  };
+  if (set.looks_up_users) add(host.needs_for_users);
+  for (const Binding& binding : set.bindings) {
+    if (host.site_needs.contains(binding.path)) add(host.site_needs.at(binding.path));
+  }
+  return all;
+}
+
+// Returns the host's libstdc++ and libgcc_s, by the paths of the packed files that are too old for
+// `needs`. What these two need in turn is added to `needs`.
+std::map<std::string, std::string> runtimes_from_host(const LibrarySet& set, const Host& host,
+                                                      VersionNeeds& needs) {
+  std::map<std::string, std::string> chosen;
+  for (const std::string name : {"libstdc++.so.6", "libgcc_s.so.1"}) {
+    const auto on_host = host.compiler_runtimes.find(name);
+    for (const Binding& binding : set.bindings) {
+      if (binding.version.empty() || on_host == host.compiler_runtimes.end() ||
+          name_of(binding.name) != name ||
+          !is_older_version(binding.version, on_host->second.version))
+        continue;
+      const bool is_too_old =
+          name == "libgcc_s.so.1"
+              ? is_older_version(binding.version, needs["GCC"].version)
+              : is_older_version(binding.version, needs["GLIBCXX"].version) ||
+                    is_older_version(binding.abi_version, needs["CXXABI"].version);
+      if (!is_too_old) continue;
+      chosen[binding.path] = on_host->second.path;
+      add_version_needs(on_host->second.path, host, needs);
+    }
+  }
+  return chosen;
 }
 
 // A relative path starts at the suite's folder, which may not be unpacked yet. Such a program is
@@ -85,26 +125,42 @@ LibraryChoice choose_libraries(const LibrarySet& set, const Host& host) {
     return binding.group == Binding::Group::glibc && in_host_glibc(binding).empty();
   };
 
-  LibraryChoice choice;
-  choice.host_glibc = is_older_version(set.glibc_version, host.glibc_version) &&
-                      std::none_of(set.bindings.begin(), set.bindings.end(), lacking);
-  // The host's libstdc++ may need all of the host's glibc.
-  const bool glibc_suits_host =
-      choice.host_glibc || !is_older_version(set.glibc_version, host.glibc_version);
+  VersionNeeds needs = needs_for(set, host);
+  const auto runtimes = runtimes_from_host(set, host, needs);
+  const bool needs_newer = is_older_version(set.glibc_version, needs["GLIBC"].version) &&
+                           is_older_version(set.glibc_version, host.glibc_version);
+  if (needs_newer && std::ranges::any_of(set.bindings, lacking)) return {};
 
+  LibraryChoice choice{needs_newer, needs_newer ? needs["GLIBC"].path : "", runtimes};
   for (const Binding& binding : set.bindings) {
-    if (binding.group == Binding::Group::glibc || binding.group == Binding::Group::glibc_spare) {
-      if (choice.host_glibc) choice.from_host[binding.path] = in_host_glibc(binding);
-      continue;
-    }
-    const auto on_host = host.compiler_runtimes.find(name_of(binding.name));
-    if (glibc_suits_host && !binding.version.empty() && on_host != host.compiler_runtimes.end() &&
-        is_older_version(binding.version, on_host->second.version)) {
-      choice.from_host[binding.path] = on_host->second.path;
-    }
+    if (needs_newer &&
+        (binding.group == Binding::Group::glibc || binding.group == Binding::Group::glibc_spare))
+      choice.from_host[binding.path] = in_host_glibc(binding);
   }
-  if (glibc_suits_host && !host.glibc_version.empty()) choose_site_libraries(set, host, choice);
+  if (!host.glibc_version.empty()) choose_site_libraries(set, host, choice);
   return choice;
+}
+
+Strings describe_libc(const Manifest& manifest, const Host& host) {
+  Strings lines;
+  for (const LibrarySet& set : manifest.library_sets) {
+    const LibraryChoice choice = choose_libraries(set, host);
+    const std::string line =
+        choice.host_glibc
+            ? sformat("the host's glibc {}, because {} needs a newer one than the packed {}",
+                      host.glibc_version, choice.needed_by, set.glibc_version)
+            : sformat("the packed glibc {}; the host has {}", set.glibc_version,
+                      host.glibc_version.empty() ? "none" : host.glibc_version);
+    if (!contains(lines, line)) lines.push_back(line);
+  }
+  return lines;
+}
+
+bool is_packed_program(const std::string& program, const PathMap& paths) {
+  if (contains(program, "/")) return !paths.entry_for(program).empty();
+  return std::ranges::any_of(paths.entries, [&](const auto& each) {
+    return name_of(each.first) == program && is_within(each.second, layout::tools);
+  });
 }
 
 std::string interpreter_name(const Strings& interpreter) {
@@ -127,7 +183,7 @@ std::optional<Diagnostic> find_obstacle(const Suite& suite, const Manifest& mani
   if (suite.uses_host_python()) return host.python.obstacle;
   if (suite.interpreter.empty() || manifest.python.runs_script(suite.path)) return std::nullopt;
   for (const auto& program : {suite.interpreter.front(), interpreter_name(suite.interpreter)}) {
-    if (can_start(program, environment)) continue;
+    if (is_packed_program(program, manifest.paths) || can_start(program, environment)) continue;
     return Diagnostic{sformat("the {} {} needs {}, which this host lacks",
                               suite.path.empty() ? "test" : "script", suite.id, program),
                       "install it"};

@@ -15,6 +15,7 @@ namespace kpack {
 
 struct LibraryChoice {
   bool host_glibc = false;
+  std::string needed_by;  // The host's library for whose sake the host's glibc is used.
   // Maps the path of each packed library that is replaced to the host's file, or to "" where ld.so
   // is left to search.
   std::map<std::string, std::string> from_host;
@@ -22,13 +23,19 @@ struct LibraryChoice {
 
 // Chooses between the packed and the host's glibc, libstdc++ and libgcc_s.
 //
-// The tests need libraries at least as new as the packed ones, and the host's driver needs them at
-// least as new as the host's. So the newer wins, and a tie goes to the packed library, with which
-// the tests were built. Site libraries, such as MPI, come from the host wherever it has them.
+// The packed libraries are part of what was tested: another libm gives other last digits. So the
+// host's is used only if it is newer, and a library that the host supplies needs it. Site
+// libraries, such as MPI, come from the host wherever it has them.
 LibraryChoice choose_libraries(const LibrarySet& set, const Host& host);
+
+// Returns a line for each glibc that the bundle's programs run on, which says why.
+Strings describe_libc(const Manifest& manifest, const Host& host);
 
 // Returns the program that a script's "#!" line asks for: python3 for "/usr/bin/env python3".
 std::string interpreter_name(const Strings& interpreter);
+
+// Whether the bundle has `program`, which is a path of the build machine or a name on PATH.
+bool is_packed_program(const std::string& program, const PathMap& paths);
 
 // Returns why `suite` cannot start: the host lacks its interpreter or a toolkit library.
 std::optional<Diagnostic> find_obstacle(const Suite& suite, const Manifest& manifest,

@@ -36,7 +36,8 @@ void note_python_variables(const Manifest& manifest, Environment& environment) {
 std::string locate_program(const std::string& name, const TestSite& site) {
   std::string packed = join_path(site.path_of(layout::root), name);
   if (!name.starts_with('/') && is_file(packed)) return packed;
-  if (auto path = find_program(site.expand(name), site.environment)) return *path;
+  if (auto path = find_program(site.to_new.apply(site.expand(name)), site.environment))
+    return *path;
   throw Error(sformat("{} was not found on this host", name));
 }
 
@@ -85,20 +86,19 @@ Environment environment_of_suite(const SuiteSetup& setup, const TestSite& site) 
 }
 
 void check_required_paths(const SuiteSetup& setup, const TestSite& site) {
-  if (setup.folder.starts_with('/') && !is_folder(site.for_runner.apply(setup.folder)))
+  if (setup.folder.starts_with('/') && !is_folder(site.to_new.apply(setup.folder)))
     throw Error(sformat("its working folder, {}, is not there", setup.folder));
   for (const auto& file : setup.required_files) {
     const std::string path =
         normal_path(file.starts_with('/') ? file : join_path(setup.folder, file));
-    if (!status_of(site.for_runner.apply(path)))
+    if (!status_of(site.to_new.apply(path)))
       throw Error(sformat("the file {} that it requires is not there", file));
   }
 }
 
 }  // namespace
 
-Environment environment_for_tests(const Manifest& manifest, const TestFolders& folders,
-                                  const Relocator& relocator) {
+Environment environment_for_tests(const Manifest& manifest, const TestFolders& folders) {
   Environment environment = Environment::inherited();
   // The devices that the caller was given may be the only ones that it may use. The vendors'
   // variables override one another, so any one of the caller's rules out all that were packed.
@@ -112,13 +112,13 @@ Environment environment_for_tests(const Manifest& manifest, const TestFolders& f
   environment.set(folder_variables[2], folders.output);
   for (const auto& [name, value] : manifest.environment) {
     if (!contains(ruled_out, name) && !contains(folder_variables, name))
-      environment.set(name, fill_in_folders(relocator.apply(value), environment));
+      environment.set(name, fill_in_folders(value, environment));
   }
   return environment;
 }
 
 std::string TestSite::expand(const std::string& text) const {
-  return fill_in_folders(for_tests.apply(text), environment);
+  return fill_in_folders(text, environment);
 }
 
 std::string argument_for_entry(const std::string& entry) {
@@ -129,7 +129,7 @@ Command test_command(const Suite& suite, const TestSite& site, const Strings& wr
                      bool only_to_list) {
   const SuiteSetup& setup = suite.setup;
   check_required_paths(setup, site);
-  Command command{.environment = environment_of_suite(setup, site)};
+  Command command{.environment = environment_of_suite(setup, site), .starter = site.starter};
   Strings& words = command.arguments;
   if (!only_to_list) {
     words = wrapper;
@@ -144,12 +144,18 @@ Command test_command(const Suite& suite, const TestSite& site, const Strings& wr
     words.push_back(suite.path.empty() ? locate_program(suite.interpreter.at(0), site)
                                        : site.path_of(suite.path));
   }
-  command.folder = setup.folder.empty() ? parent_of(words.back()) : site.expand(setup.folder);
-  command.environment.set("PWD", command.folder);
+  const std::string folder =
+      setup.folder.empty() ? parent_of(words.back()) : site.expand(setup.folder);
+  command.folder = setup.folder.starts_with('/') ? site.to_new.apply(folder) : folder;
+  command.environment.set("PWD",
+                          setup.folder.starts_with('/') ? folder : site.to_old.apply(folder));
+  // A wrapper such as mpirun may start the program on another machine, where only its real path
+  // works.
+  if (words.size() == 1) words.back() = site.to_old.apply(words.back());
   for (const auto& argument : setup.arguments) {
     const bool is_entry = argument.starts_with(argument_for_entry(layout::python) + "/");
     words.push_back(is_entry ? site.path_of(argument.substr(above_root.size()))
-                             : site.expand(argument));
+                             : site.to_old.apply(site.expand(argument)));
   }
   return command;
 }

@@ -19,19 +19,20 @@ struct TestFolders {
   std::string output;
 };
 
-// The caller's variables, then those of --env with `relocator` applied, then kpack's own.
-Environment environment_for_tests(const Manifest& manifest, const TestFolders& folders,
-                                  const Relocator& relocator = {});
+// The caller's variables, then those of --env, then kpack's own.
+Environment environment_for_tests(const Manifest& manifest, const TestFolders& folders);
 
 // Where the tests run: in a run's tree, or in place on the build machine.
 struct TestSite {
   std::function<std::string(const std::string& entry)> path_of;
   Environment environment;  // From environment_for_tests().
-  Relocator for_tests;      // Maps the build machine's paths to those that the tests must use.
-  Relocator for_runner;     // The same for the runner, which is outside the tests' mount namespace.
+  // The tests see the build machine's paths, and the runner sees where the files really are.
+  Relocator to_old;
+  Relocator to_new;
+  Strings starter;          // For Command::starter.
   std::string host_python;  // For a suite that the target's Python runs.
 
-  // Maps the paths in `text`, and fills in ${KPACK_ROOT} and its kin.
+  // Fills in ${KPACK_ROOT} and its kin.
   [[nodiscard]] std::string expand(const std::string& text) const;
 };
 

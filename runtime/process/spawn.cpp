@@ -70,7 +70,12 @@ std::vector<char*> pointers_to(const Strings& strings) {
       std::ranges::all_of(command.namespaces, [](int file) { return setns(file, 0) == 0; });
   prctl(PR_SET_PDEATHSIG, SIGKILL);  // Set after setns(), since joining a user namespace clears it.
   if (joined && getppid() == parent && chdir(command.folder.c_str()) == 0) {
-    execve(command.arguments.front().c_str(), pointers_to(command.arguments).data(),
+    Strings words = command.starter;
+    const std::string& program =
+        command.program.empty() ? command.arguments.front() : command.program;
+    if (!words.empty()) words.push_back(program);
+    words.insert(words.end(), command.arguments.begin(), command.arguments.end());
+    execve((command.starter.empty() ? program : words.front()).c_str(), pointers_to(words).data(),
            pointers_to(command.environment.entries()).data());
   }
   exit_not_started(status_pipe);

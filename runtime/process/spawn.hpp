@@ -42,6 +42,10 @@ struct Command {
   std::vector<int> namespaces;  // The namespaces to join: see process/mount_namespace.hpp.
   int input = -1;               // A descriptor for a Child's stdin, in place of /dev/null.
   int errors = -1;              // A descriptor for a Child's stderr, to keep it apart from stdout.
+  // If not empty, this is the command that really starts, with the program and its arguments
+  // appended.
+  Strings starter;
+  std::string program;  // The file to run, if the first argument is only its name.
 };
 
 // A running program and all its descendants, below a subreaper: see process/subreaper.hpp. The
@@ -51,6 +55,7 @@ class Child {
   explicit Child(const Command& command);
   ~Child();
 
+  [[nodiscard]] pid_t id() const { return subreaper_; }
   // Descriptors to poll. output() carries stdout and stderr, and status_pipe() reports the
   // program's end.
   [[nodiscard]] int output() const { return output_.get(); }

@@ -78,9 +78,12 @@ void ConsoleReporter::operator()(const Event& event) {
   }
 }
 
-void ConsoleReporter::announce(const GpuUse& gpu) {
+void ConsoleReporter::announce(const GpuUse& gpu, const Strings& libc) {
   gpu_ = &gpu;
   if (options_.verbosity < 0) return;
+  for (const auto& line : libc) {
+    if (!line.starts_with("the packed")) say("running on " + line);
+  }
   if (gpu.any_used) say(join(describe_devices(gpu.gpus), "; "));
   if (!gpu.suites_without.empty()) {
     say(sformat("no GPU for {}: {}", some_of(gpu.suites_without, 4), gpu.why_without),

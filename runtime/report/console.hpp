@@ -25,7 +25,7 @@ class ConsoleReporter {
 
   void operator()(const Event& event);
   // Prints which GPUs the run uses. `gpu` must outlive the run.
-  void announce(const GpuUse& gpu);
+  void announce(const GpuUse& gpu, const Strings& libc);
   // Prints the summary: failures, flaky and slow tests, reasons for skips, and totals.
   void finish(const Record& record);
 

@@ -182,7 +182,7 @@ Strings describe_glibc(const Manifest& manifest, const std::vector<Entry>& entri
   std::set<std::string> versions;
   for (const LibrarySet& set : manifest.library_sets) versions.insert(set.glibc_version);
   if (versions.empty()) return {};
-  return {sformat("{} ({}); a target with a newer one uses its own",
+  return {sformat("{} ({}), unless a library of the target needs a newer one",
                   join({versions.begin(), versions.end()}, " and "),
                   human_size(files_where(entries, is_glibc_part).size))};
 }
@@ -265,7 +265,12 @@ void print_contents(const Manifest& manifest, const std::vector<Entry>& entries,
   print_files("licences", [](const Entry& entry) { return entry.reason == Reason::licence; });
   print_topic("glibc", describe_glibc(manifest, entries));
   Strings moved;
-  for (const auto& relocation : manifest.paths.entries) moved.push_back(relocation.first);
+  std::set<std::string> tools;
+  for (const auto& [path, entry] : manifest.paths.entries) {
+    if (layout::is_the_users(entry)) moved.push_back(path);
+    if (is_within(entry, layout::tools)) tools.insert(name_of(entry));
+  }
+  if (!tools.empty()) print_topic("tools", {join({tools.begin(), tools.end()}, ", ")});
   if (!moved.empty())
     print_topic("relocates", {some_of(moved, detail == Detail::full ? moved.size() : 4)});
   Strings profiles;

@@ -68,6 +68,7 @@ json describe_run(const Record& record) {
   top["bundle"]["kpack_version"] = printable(facts.kpack_version);
   top["host"] = host_as_json(facts.host);
   top["host"]["gpus"] = devices_as_json(record.gpu.gpus);
+  top["libc"] = texts(facts.libc);
   top["without_gpu"] = texts(record.gpu.suites_without);
   top["shard"]["index"] = facts.shard.index;
   top["shard"]["count"] = facts.shard.count;

@@ -24,6 +24,7 @@ struct RunFacts {
   Shard shard;
   unsigned shuffle_seed = 0;
   std::string selection;  // A digest of the options that select tests.
+  Strings libc;           // Which glibc the programs run on, and why.
 };
 
 // The GPUs that were found before the run, and how the run uses them.

@@ -41,11 +41,24 @@ Executor::~Executor() {
   sigprocmask(SIG_SETMASK, &earlier_mask_, nullptr);
 }
 
-void Executor::start(std::size_t number, const Command& command, Handlers handlers) {
+pid_t Executor::start(std::size_t number, const Command& command, Handlers handlers) {
   try {
-    processes_.try_emplace(number, command, handlers);
+    return processes_.try_emplace(number, command, handlers).first->second.child.id();
   } catch (const Error& error) {
     handlers.ended({{Ending::Kind::not_started, 0, error.what()}});
+    return 0;
+  }
+}
+
+void Executor::drain(std::size_t number) {
+  if (processes_.contains(number)) drain(processes_.at(number));
+}
+
+void Executor::drain(Process& process) {
+  for (int reads = 0; reads < reads_in_a_full_pipe; ++reads) {
+    const std::string_view bytes = process.child.read_output();
+    if (bytes.empty()) break;
+    process.handlers.output(bytes);
   }
 }
 
@@ -109,11 +122,7 @@ std::optional<Executor::Exit> Executor::check_for_exit(Process& process) {
     if (!process.give_up_at || now < *process.give_up_at) return std::nullopt;
     exit.survivors = child.abandon();
   }
-  for (int reads = 0; reads < reads_in_a_full_pipe; ++reads) {
-    const std::string_view bytes = child.read_output();
-    if (bytes.empty()) break;
-    process.handlers.output(bytes);
-  }
+  drain(process);
   exit.ending = child.ending().value();
   exit.seconds = std::chrono::duration<double>(process.ended.value_or(now) - process.began).count();
   return exit;

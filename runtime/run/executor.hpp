@@ -33,11 +33,13 @@ class Executor {
   Executor& operator=(const Executor&) = delete;
   ~Executor();
 
-  // The number is the caller's name for the process.
-  void start(std::size_t number, const Command& command, Handlers handlers);
+  // The number is the caller's name for the process. Returns the id of the new child, or 0.
+  pid_t start(std::size_t number, const Command& command, Handlers handlers);
   // Ends the process and its descendants, by SIGTERM and then SIGKILL. Returns false if the process
   // has already ended, or has been told to.
   bool end(std::size_t number, std::chrono::seconds time_to_obey = std::chrono::seconds(2));
+  // Hands on all that the process has printed so far.
+  void drain(std::size_t number);
   // Waits until something happens, or the time comes, and calls the handlers.
   void wait(Clock::time_point until);
 
@@ -58,6 +60,7 @@ class Executor {
     std::optional<Clock::time_point> give_up_at;
   };
 
+  static void drain(Process& process);
   static void kill(Process& process);
   static std::optional<Exit> check_for_exit(Process& process);
   void read_signals();

@@ -1,6 +1,7 @@
 #include "run/runner.hpp"
 
 #include <sys/resource.h>
+#include <unistd.h>
 
 #include <algorithm>
 #include <map>
@@ -76,6 +77,8 @@ class Runner {
     Clock::time_point since = Clock::now();  // When the process reached `position`.
     Excerpt output;
     std::optional<Ending> ending;  // Set once the runner has told the process to end.
+    pid_t child = 0;
+    MissLog misses;
   };
 
   void check_for_stop() {
@@ -133,7 +136,8 @@ class Runner {
       pass_on(worker, bytes);
     };
     const auto on_end = [this, number](const Executor::Exit& exit) { finish(number, exit); };
-    executor_.start(number, command, {on_output, on_end});
+    if (const pid_t child = executor_.start(number, command, {on_output, on_end}))
+      worker.child = child;
   }
 
   void pass_on(const Worker& worker, std::string_view bytes) const {
@@ -149,6 +153,23 @@ class Runner {
     worker.since = Clock::now();
   }
 
+  // A miss whose origin is unknown counts against every process that is running.
+  void collect_misses() {
+    for (const Miss& miss : read_misses(setting_.misses_folder)) {
+      const bool is_known = std::ranges::any_of(
+          workers_, [&](const auto& each) { return each.second.child == miss.child; });
+      for (auto& [number, worker] : workers_) {
+        if (is_known && worker.child != miss.child) continue;
+        executor_.drain(number);
+        catch_up(worker);
+        worker.misses.add(
+            miss, is_known && miss.is_awaited ? worker.session->position().current_case : "",
+            setting_.explain_miss);
+      }
+      unlink(miss.link.c_str());
+    }
+  }
+
   // A suite's own timeout overrides the run's, but --timeout 0 turns off both.
   [[nodiscard]] double time_limit_of(const SuiteOutline& suite) const {
     const double usual = setting_.limits.each_case;
@@ -156,6 +177,7 @@ class Runner {
   }
 
   void poll_workers() {
+    collect_misses();
     Underway underway;
     for (auto& [number, worker] : workers_) {
       catch_up(worker);
@@ -182,6 +204,7 @@ class Runner {
 
   void finish(std::size_t number, const Executor::Exit& exit) {
     Worker& worker = workers_.at(number);
+    collect_misses();
     catch_up(worker);
     // A signal for every process, as from scancel, may end a test before the runner sees it.
     if (!worker.ending && exit.ending.kind == Ending::Kind::signalled &&
@@ -194,6 +217,7 @@ class Runner {
     report.exit_code_is_foreign = setting_.has_wrapper || !suite.setup().wrapper.empty();
     worker.session->finish(report);
     if (worker.ending) disregard_after(worker.position.current_case, report);
+    worker.misses.apply(suite.id, worker.job.request, report);
     for (const ProcessInfo& process : exit.survivors) {
       sink_(
           Warning{sformat("process {} ({}) of {} would not die, and is left in state {}; if it "

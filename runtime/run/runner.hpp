@@ -5,6 +5,7 @@
 
 #include "process/spawn.hpp"
 #include "run/events.hpp"
+#include "run/misses.hpp"
 #include "run/policy.hpp"
 #include "run/scheduler.hpp"
 
@@ -27,6 +28,8 @@ struct RunSetting {
   Estimate estimate;
   Approve approve;
   const Gpus* gpus = nullptr;  // If given, a process sees only the devices that it is lent.
+  std::string misses_folder;
+  ExplainMiss explain_miss;
 };
 
 // Runs the scheduler's jobs as real processes. The last event is RunFinished, which is also

@@ -5,6 +5,7 @@
 #include "base/digest.hpp"
 #include "base/error.hpp"
 #include "base/format.hpp"
+#include "bundle/manifest.hpp"
 #include "run/events.hpp"
 
 namespace kpack {
@@ -31,6 +32,14 @@ std::optional<std::size_t> find_in(IdSet& set, const SuiteOutline& suite, const 
 }
 
 }  // namespace
+
+SuiteOutline outline_of(const Suite& suite) {
+  return {.id = suite.id,
+          .framework = &framework_named(suite.framework),
+          .labels = suite.setup.labels,
+          .reason_to_skip = suite.setup.disabled ? "disabled" : "",
+          .own_setup = &suite.setup};
+}
 
 const SuiteSetup& SuiteOutline::setup() const {
   static const SuiteSetup usual;

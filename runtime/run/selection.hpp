@@ -36,6 +36,8 @@ struct SuiteOutline {
   [[nodiscard]] TestFiles test_files() const;
 };
 
+SuiteOutline outline_of(const Suite& suite);
+
 constexpr std::size_t most_shards = 1'000'000;
 
 struct Shard {

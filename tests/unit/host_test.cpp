@@ -12,9 +12,11 @@ class Choice : public InFolder {
   LibraryChoice on(const std::string& glibc, const std::string& cxx) {
     return choose_libraries(set, {.glibc_version = glibc,
                                   .glibc_folder = at(""),
-                                  .compiler_runtimes = {{"libstdc++.so.6", {"/theirs", cxx}}}});
+                                  .compiler_runtimes = {{"libstdc++.so.6", {"/theirs", cxx}}},
+                                  .needs = needs});
   }
 
+  VersionNeeds needs{{"GLIBC", {"driver", "2.38"}}, {"GLIBCXX", {"driver", "3.4.32"}}};
   std::string libc = put("libc.so.6", "");
   LibrarySet set{
       .glibc_version = "2.36",
@@ -31,7 +33,14 @@ TEST_F(Choice, OursWinsOverTheOlderAndTheEqual) {
   }
 }
 
+TEST_F(Choice, OursWinsUnlessAHostLibraryNeedsMore) {
+  needs = {{"GLIBC", {"driver", "2.36"}}, {"GLIBCXX", {"driver", "3.4.30"}}};
+  EXPECT_FALSE(on("2.41", "3.4.33").host_glibc);
+  EXPECT_EQ(on("2.41", "3.4.33").from_host, Paths{});
+}
+
 TEST_F(Choice, ANewerGlibcWinsAsAWhole) {
+  EXPECT_EQ(on("2.41", "3.4.9").needed_by, "driver");
   EXPECT_TRUE(on("2.41", "3.4.9").host_glibc);
   EXPECT_EQ(on("2.41", "3.4.9").from_host, (Paths{{"our libc", libc}, {"our libnsl", ""}}));
 }

@@ -18,7 +18,7 @@ class MakePlan : public Packing {
 
   std::string omissions() {
     Strings all;
-    for (const auto& [path, rule] : plan().manifest.omissions)
+    for (const auto& [path, rule, placeholder] : plan().manifest.omissions)
       all.push_back(path + "=" + std::string(text_of(rule).name));
     return join(all, " ");
   }
@@ -81,21 +81,14 @@ TEST_F(MakePlan, DataBringsWhatARuleLeftOut) {
   EXPECT_NE(entry_at(plan(), "root/env/pyvenv.cfg"), nullptr);
 }
 
-TEST_F(MakePlan, APathIsMappedOnlyOnceSomethingUsesIt) {
-  using Entries = std::map<std::string, std::string>;
+TEST_F(MakePlan, EveryRootAndTheShellAreMapped) {
   script("tests/a_test");
   options.data = {file("input")};
-  EXPECT_EQ(plan().manifest.paths.entries, Entries{});
-  options.environment = {"INPUT=" + at("input")};
-  EXPECT_EQ(plan().manifest.paths.entries, (Entries{{at("input"), "root/input"}}));
-
-  script("tests/b_test", "cat " + at("tests/a_test"));
-  compile("tests/c_test", R"(int main(void) { return access("@/tests/a_test", 0); })");
   const PathMap paths = plan().manifest.paths;
+  EXPECT_EQ(paths.entry_for(at("input")), "root/input");
   EXPECT_EQ(paths.entry_for(at("tests/sub/../a_test")), "root/a_test");
   EXPECT_EQ(paths.entry_for(at("tests-other")), "");
-  EXPECT_EQ(paths.rewritten, Strings{"root/b_test"});
-  EXPECT_EQ(paths.redirected, Strings{"root/c_test"});
+  EXPECT_TRUE(paths.entry_for("/bin/sh").starts_with("tools/"));
 }
 
 }  // namespace

@@ -97,26 +97,31 @@ TEST(Rules, OnlyABuildsOwnProductsNeedAReference) {
   }
 }
 
-TEST(Rules, AHiddenCredentialInAProjectNeedsAReference) {
-  EXPECT_EQ(by_root({.content = Content::credential, .is_hidden = true}, Rule::credential),
-            "...xx.");
+TEST(Rules, OnlyDataBringsACredential) {
   EXPECT_EQ(
-      by_root({.content = Content::credential, .is_hidden = true, .reference = Reference::likely},
+      by_root({.content = Content::credential, .is_named = true, .reference = Reference::certain},
               Rule::credential),
-      "...xx.");
-  EXPECT_EQ(by_root({.content = Content::credential}, Rule::credential), "......");
-  EXPECT_EQ(
-      by_root({.content = Content::credential, .is_hidden = true, .reference = Reference::certain},
-              Rule::credential),
-      "......");
+      "x.xxxx");
+}
+
+TEST(Rules, WhatGitIgnoresNeedsASureReference) {
+  FileFacts file{.root = Kind::source_tree, .is_ignored = true, .reference = Reference::likely};
+  EXPECT_EQ(rule_for(file), Rule::ignored);
+  file.reference = Reference::certain;
+  EXPECT_EQ(rule_for(file), std::nullopt);
+  EXPECT_EQ(rule_for({.root = Kind::source_tree, .is_ignored = true, .in_named_folder = true}),
+            std::nullopt);
 }
 
 TEST(Rules, OnlyAnImportedRootIsNarrowedToItsPackage) {
   EXPECT_EQ(by_root({.is_imported = false}, Rule::not_imported), ".....x");
 }
 
-TEST(Rules, ABundleComesOnlyWhereItWasAskedFor) {
-  EXPECT_EQ(by_root({.content = Content::bundle}, Rule::bundle), "x..xx.");
+TEST(Rules, ABundleInAProjectNeedsASureReference) {
+  EXPECT_EQ(
+      by_root({.content = Content::bundle, .reference = Reference::possible}, Rule::unreferenced),
+      "...xx.");
+  EXPECT_EQ(by_root({.content = Content::bundle, .is_named = true}, Rule::unreferenced), "......");
 }
 
 TEST(Rules, TheHostsLibrariesAndSpecialFilesNeverCome) {

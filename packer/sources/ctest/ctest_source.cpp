@@ -196,6 +196,7 @@ class CtestSource : public TestSource {
       Root root{kind, folder, folder, {}, tree.spellings};
       std::erase_if(root.spellings,
                     [&](const auto& spelling) { return real_path(spelling) != folder; });
+      root.has_sources = folder == tree.source;
       root.is_state = is_cmake_state;
       root.declarations = ctest_file;
       discovery_.add_root(std::move(root));

@@ -123,8 +123,8 @@ class BatchMaker {
 // file, or belong to the site.
 bool is_left_to_target(const std::string& program) {
   return is_vendor_tool(name_of(program)) ||
-         matches_any({"sh", "bash", "dash", "zsh", "env", "python*", "pytest*", "perl", "ruby",
-                      "mpiexec*", "mpirun*", "srun", "valgrind*", "gdb"},
+         matches_any({"zsh", "env", "python*", "pytest*", "perl", "ruby", "mpiexec*", "mpirun*",
+                      "srun", "valgrind*", "gdb"},
                      name_of(program));
 }
 

@@ -252,12 +252,18 @@ class PytestSource : public TestSource {
     }
     discovery_.cover(answer.at("root"));
     for (const auto& path : answer.at("local").get<Strings>())
-      found.roots.push_back({Root::Kind::imported, path, path});
+      found.roots.push_back({Root::Kind::imported, path, path, {}, {path}});
     answer.at("passed_over").get_to(found.not_imported);
     if (python.is_embedded()) python.variables = {"PYTHON*", "PYTEST_*"};
     if (!answer.at("suites").empty()) python.root_name = name_of(found.top);
+    // pytest names its files from this folder, so the folder must have its old path too.
+    if (!answer.at("suites").empty() && found.top == answer.at("root") &&
+        !is_shared_folder(found.top))
+      found.aliases.entries[found.top] = layout::root;
 
     add_files(answer, join_path(scratch->path(), "generated"));
+    found.in_place = {{layout::interpreter, answer.at("executable")},
+                      {layout::python_starter, "-mpytest"}};
     if (!python.is_hosts) take_over_commands(answer.at("executable"));
     for (const json& suite : answer.at("suites")) add_suite(suite, answer);
     for (const auto& script : answer.at("also_scripts").get<Strings>()) found.claimed.erase(script);
@@ -308,9 +314,7 @@ class PytestSource : public TestSource {
   void take_over_commands(const std::string& executable) {
     Sources& found = discovery_.found;
     const std::string script = join_path(parent_of(layout::interpreter), "pytest");
-    found.in_place = {{layout::interpreter, executable},
-                      {layout::python_starter, "-mpytest"},
-                      {script, join_path(parent_of(executable), "pytest")}};
+    found.in_place[script] = join_path(parent_of(executable), "pytest");
     for (TestSpec& test : found.tests) {
       if (name_of(test.program) == "pytest" && found.python_files.find(script) != nullptr)
         found.aliases.entries[test.program] = script;

@@ -5,7 +5,7 @@ source "$(dirname "$0")/../../support/lib.sh"
 
 ((EUID == 0)) || skip 'only root can give a folder to another user'
 need setfacl
-program tests/a_test 'int main(void) { printf("in %s\n", getenv("KPACK_ROOT")); return 77; }'
+program tests/a_test 'int main(void) { return system("cd $KPACK_OUTPUT_DIR; echo in $(pwd -P)") ? 1 : 77; }'
 pack tests
 mkdir tmp theirs group acl inner inner/v1
 chown 1234 theirs inner/v1

@@ -2,7 +2,7 @@
 # A second run unpacks nothing. A new bundle unpacks only what changed.
 source "$(dirname "$0")/../../support/lib.sh"
 
-objects() { find "$KPACK_CACHE_DIR/v1/objects" -type f -printf '%i %f\n' | sort; }
+objects() { find "$KPACK_CACHE_DIR/v1/objects" -type f -size +0 -printf '%i %f\n' | sort; }
 program tests/a_test 'int main(void) {}'
 program tests/b_test 'int main(void) { return 0; }'
 pack tests

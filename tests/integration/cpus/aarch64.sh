@@ -54,4 +54,5 @@ pack scripts --data helpers
 mentions warning helpers/helper aarch64 'as data'
 pack scripts --data helpers --sysroot /usr/aarch64-linux-gnu
 lacks warning
-exits 0 on_aarch64 aarch64-glibc-2.17 ./gpu-tests
+# qemu has no ptrace, so the host's static shell cannot be watched.
+exits 0 on_aarch64 aarch64-glibc-2.17 --setenv KPACK_UNWATCHED 1 -- ./gpu-tests

@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# A project's hidden credentials stay behind, unless a test spells out their names.
+# A project's hidden credentials stay behind, unless git tracks them or --data names them.
 # shellcheck disable=SC2016
 source "$(dirname "$0")/../../support/project.sh"
 
@@ -13,9 +13,11 @@ done
 install -D -m 644 <(echo 'oauth_token: 1') src/.config/gh/hosts.yml
 install -D -m 644 <(echo password) src/.fixtures/users
 chmod 600 src/.private
+git -C src init -q
+git -C src add .env.test
 build
 chmod 0 src/.pgdata src/.env
-exits 0 sandbox --uid 1000 --gid 1000 kpack bundle --tests build
+exits 0 sandbox --uid 1000 --gid 1000 kpack bundle --tests build --data src/.fixtures/users
 same "$(inspect '[.files[] | select(.size).path | select(startswith("root/src/.")) | ltrimstr("root/src/")] | sort[]')" \
   '.clang-format .env.test .fixtures/users'
 chmod 700 src/.pgdata

@@ -22,5 +22,5 @@ pack build
 expected=$(ctest_outcomes)
 same "$expected" 'globs=FAILED hidden=PASSED lists=FAILED nested=FAILED'
 hide_project
-KPACK_NO_NAMESPACE=1 exits 1 ./gpu-tests -v
+exits 1 ./gpu-tests -v
 same "$(plain_outcomes)" "$expected"

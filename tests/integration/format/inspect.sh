@@ -3,12 +3,12 @@
 source "$(dirname "$0")/../../support/lib.sh"
 
 gtest tests/math/suite 'A.B pass'
-script tests/tool true
+printf '#!/usr/bin/perl\n' | install /dev/stdin tests/tool
 pack tests --env MODE=quick
 for command in 'kpack inspect gpu-tests' './gpu-tests --info'; do
   # shellcheck disable=SC2086 # It is a list of words.
   exits 0 $command
-  for text in 'math/suite (GoogleTest)' libstdc++ MODE=quick '/bin/sh, for tool'; do prints "$text"; done
+  for text in 'math/suite (GoogleTest)' libstdc++ MODE=quick '/usr/bin/perl, for tool'; do prints "$text"; done
 done
 absent "$KPACK_CACHE_DIR"
 same "$(inspect '.suites[] | .id, .framework')" 'math/suite gtest'

@@ -10,7 +10,8 @@ opening tests/soname_test libplugin.so.1 9
 opening tests/path_test "$PWD/lib/libplugin.so" 9
 refused 1 'shared library' --tests tests --lib tests/name_test
 
-pack tests --lib lib
+program more/idle_test 'int main(void) {}'
+pack more --lib lib
 mentions warning 'no library' '--lib lib'
 LD_LIBRARY_PATH=lib pack tests/soname_test --lib libplugin.so.1 -o by-name
 pack tests --lib lib/libplugin.so

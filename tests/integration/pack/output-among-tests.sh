@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# A bundle never packs itself, or another bundle as a test.
+# A bundle never packs itself. Another bundle among the tests is data, and no test.
 source "$(dirname "$0")/../../support/lib.sh"
 
 script a_test true
@@ -9,5 +9,10 @@ pack .
 same "$(sha256sum gpu-tests)" "$first"
 mv gpu-tests old_tests
 pack .
-prints 'old_tests (a bundle)'
+same "$(inspect '.files[] | select(.path == "root/old_tests").kind')" data
 passes 1
+
+# A test may start such a bundle.
+script b_test './old_tests | grep "1 passed"'
+pack .
+passes 2

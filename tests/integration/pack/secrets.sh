@@ -19,6 +19,7 @@ mkdir tests/conf
 echo 'TOKEN=1' >tests/conf/.env
 printf -- '-----BEGIN OPENSSH %s KEY-----\n' PRIVATE >id_ed25519
 pack tests --data id_ed25519:innocent
-mentions warning secret ': tests/conf/.env, id_ed25519;'
-pack tests --exclude .env
+mentions warning secret ': id_ed25519;'
+mentions 'conf/.env' credential
+pack tests
 lacks warning

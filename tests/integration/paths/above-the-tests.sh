@@ -11,4 +11,4 @@ program build/bin/a_test "int main(int count, char** words) {
 script build/plugins/b_test true
 pack build/bin build/plugins
 rm -r build
-KPACK_NO_NAMESPACE=1 passes 2
+passes 2

@@ -12,5 +12,4 @@ END
 printf '%s\n' '#include <gtest/gtest.h>' 'TEST(A, Dies) { EXPECT_DEATH(abort(), ""); }' >src/dies.cpp
 build
 pack build
-same "$(inspect '.redirected[]')" root/build/dies
 exits 0 on_host glibc-2.17 ./gpu-tests

@@ -9,11 +9,11 @@ unaccounted() { /usr/bin/python3 "$root/tests/support/libc_paths.py" "$@"; }
 silent unaccounted "$redirector" "${libcs[@]}"
 
 # The comparison can fail. Without the redirector, it reports every function that the redirector has,
-# except for the one function that has no parameters.
+# except for those that take no string.
 exported=$(nm -D --defined-only -j "$redirector" | LC_ALL=C sort)
 library empty.so ''
 exits 0 unaccounted empty.so "${libcs[@]}"
-same "$(cut -d ' ' -f 1 "$out" | LC_ALL=C sort)" "$(grep -vx get_current_dir_name <<<"$exported")"
+same "$(cut -d ' ' -f 1 "$out" | LC_ALL=C sort)" "$(grep -vxE 'get_current_dir_name|syscall|fts(64)?_read' <<<"$exported")"
 mkdir -p tests/data
 echo text >tests/data/file
 ln -s file tests/data/link
@@ -33,8 +33,9 @@ compile -fsanitize=address
 pack tests -o asan --env ASAN_OPTIONS=detect_leaks=0
 rm -r tests
 exits 0 on_host glibc-2.17 ./gpu-tests -s
-all_work "${libcs[0]}" # The packed libc is the newer one there.
-exits 0 on_host glibc-2.41 ./gpu-tests -s
+all_work "${libcs[0]}"
+library libnew.so 'size_t strlcpy(char*, const char*, size_t); void* keep = strlcpy;' -nostdlib "${libcs[1]}"
+exits 0 on_host glibc-2.41 --setenv LD_PRELOAD /w/libnew.so -- ./gpu-tests -s # That brings the host's libc.
 all_work "${libcs[1]}"
-KPACK_NO_NAMESPACE=1 exits 0 ./asan -s
+exits 0 ./asan -s
 all_work "${libcs[0]}"

@@ -31,7 +31,6 @@ pack more --kernels extra --config settings.toml --trace -o by-setting
 lacks 'under --trace'
 
 rm -r tests more extra src build
-export KPACK_NO_NAMESPACE=1
 passes 3
 exits 0 ./by-flag
 exits 0 ./by-setting

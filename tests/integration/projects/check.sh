@@ -5,7 +5,11 @@ source "$(dirname "$0")/../../support/project.sh"
 need_sandbox
 answering toolkit/cuda/lib/libpart.so 0
 answering toolkit/cuda/lib/libhidden.so 0
-program tests/a_test "int main(void) { return !dlopen(\"$PWD/toolkit/cuda/lib/libhidden.so\", RTLD_NOW); }" \
+program tests/a_test "int main(void) {
+  char path[4096];
+  sprintf(path, \"$PWD/toolkit/cuda/lib/lib%s.so\", getpid() ? \"hidden\" : \"\");
+  return !dlopen(path, RTLD_NOW);
+}" \
   toolkit/cuda/lib/libpart.so -Wl,-rpath,"$PWD/toolkit/cuda/lib"
 pack tests
 passes 1

@@ -1,0 +1,273 @@
+#include "loader/launch.hpp"
+
+#include <elf.h>
+#include <linux/limits.h>
+
+#include <array>
+#include <initializer_list>
+#include <string_view>
+
+#include "loader/run_table.hpp"
+#include "loader/system_calls.hpp"
+#include "loader/text_buffer.hpp"
+#include "loader/translate.hpp"
+
+namespace kpack::loader {
+namespace {
+
+using std::string_view;
+
+constexpr std::size_t header_size = 256;  // What Linux reads of a file, to tell its format.
+constexpr std::size_t most_interpreters = 5;
+
+// Hands out pieces of the caller's memory.
+class Arena {
+ public:
+  explicit Arena(char* memory) : next_(memory) {}
+
+  template <typename T>
+  T* take(std::size_t count) {
+    T* piece = reinterpret_cast<T*>(next_);
+    next_ += (count * sizeof(T) + 7) / 8 * 8;
+    return piece;
+  }
+
+  const char* join(std::initializer_list<string_view> parts) {
+    std::size_t size = 1;
+    for (const string_view part : parts) size += part.size();
+    TextBuffer text({take<char>(size), size});
+    for (const string_view part : parts) text << part;
+    return text.c_str();
+  }
+
+  // Returns the words of `first` that are not null, and then `rest`.
+  StringList list(std::initializer_list<const char*> first, StringList rest) {
+    const std::size_t count = count_of(rest);
+    auto* words = take<const char*>(first.size() + count + 1);
+    std::size_t size = 0;
+    for (const char* word : first) {
+      if (word != nullptr) words[size++] = word;
+    }
+    for (std::size_t i = 0; i < count; ++i) words[size++] = rest[i];
+    words[size] = nullptr;
+    return words;
+  }
+
+  // Returns `texts`, with new paths in those that `is_wanted` takes, and room for two more.
+  const char** translated(StringList texts, bool (*is_wanted)(string_view) = nullptr) {
+    const std::size_t count = count_of(texts);
+    auto* result = take<const char*>(count + 3);
+    for (std::size_t i = 0; i < count; ++i) {
+      const bool wanted = is_wanted == nullptr || is_wanted(texts[i]);
+      const std::size_t size = wanted ? translate_text(texts[i], nullptr) : 0;
+      char* buffer = take<char>(size);
+      result[i] = size != 0 && translate_text(texts[i], buffer) != 0 ? buffer : texts[i];
+    }
+    result[count] = nullptr;
+    return result;
+  }
+
+ private:
+  char* next_;
+};
+
+// ld.so, libc and the sanitizers open the paths in these variables by their own system calls.
+bool is_read_past_the_redirector(string_view variable) {
+  const string_view name(variable.data(), variable.find('=') + 1);
+  return name.starts_with("LD_") || name.ends_with("SAN_OPTIONS=") ||
+         name.ends_with("SAN_SYMBOLIZER_PATH=") || name == "TZDIR=" || name == "LOCPATH=" ||
+         name == "GCONV_PATH=";
+}
+
+// What kind of program a file is.
+class ProgramFile {
+ public:
+  enum class Kind {
+    unusable,  // execve will fail, or Linux knows a handler for the format.
+    script,
+    for_glibc,
+    to_watch,
+    apart,  // A setuid program takes no preload or tracer, and a bundle has its own redirector.
+  };
+
+  // `header` has header_size bytes.
+  ProgramFile(long folder, const char* path, char* header) : header_(header) {
+    struct stat status {};
+    if (!stat_path(path, status, folder) || !S_ISREG(status.st_mode) ||
+        system_call(SYS_faccessat, folder, address_of(path), X_OK) != 0)
+      return;
+    file_ = system_call(SYS_openat, folder, address_of(path), O_RDONLY | O_CLOEXEC);
+    kind = file_ < 0 ? Kind::to_watch : examine(status);
+    close_file(file_);
+  }
+
+  Kind kind = Kind::unusable;
+  // For a script, the two parts of its #! line. For a program, the sanitizer that it links first.
+  const char* interpreter = nullptr;
+  const char* option = nullptr;
+  const char* sanitizer = "";
+
+ private:
+  Kind examine(const struct stat& status) {
+    const string_view start = read_text(0);
+    if (start.starts_with("#!")) return split_first_line() ? Kind::script : Kind::unusable;
+    Elf64_Ehdr elf{};
+    if (!start.starts_with(ELFMAG) || !read_at(file_, &elf, sizeof elf, 0)) return Kind::unusable;
+    constexpr std::size_t magic_from_end = 20;  // As in bundle/bundle.cpp.
+    if ((status.st_mode & S_ISUID) != 0 ||
+        (status.st_mode & (S_ISGID | S_IXGRP)) == (S_ISGID | S_IXGRP) ||
+        read_text(static_cast<std::size_t>(status.st_size) - magic_from_end)
+            .starts_with("kpackbdl"))
+      return Kind::apart;
+    if (elf.e_ident[EI_CLASS] != ELFCLASS64 || elf.e_machine != own_machine) return Kind::to_watch;
+
+    const Elf64_Phdr named = find_segment(elf, PT_INTERP);
+    const string_view loader =
+        named.p_type == PT_INTERP ? read_text(named.p_offset, named.p_filesz) : "";
+    // Alpine's imitation of glibc has an ld-linux too.
+    const bool is_glibc = loader.find("/ld-linux") != string_view::npos &&
+                          (run_table()->head->host_has_glibc || loader != KPACK_LOADER);
+    if (!is_glibc && !loader.ends_with("/loader/shim")) return Kind::to_watch;
+    find_sanitizer(elf);
+    return Kind::for_glibc;
+  }
+
+  // Reads a text at `offset` into the header's buffer. Of a longer text, this reads the end.
+  string_view read_text(std::size_t offset, std::size_t size = 0) {
+    if (size >= header_size) offset += size - (header_size - 1);
+    const long got = system_call(SYS_pread64, file_, address_of(header_), header_size - 1,
+                                 static_cast<long>(offset));
+    header_[got > 0 ? got : 0] = '\0';
+    return header_;
+  }
+
+  // With an `address`, finds the segment that contains it.
+  [[nodiscard]] Elf64_Phdr find_segment(const Elf64_Ehdr& elf, unsigned type,
+                                        std::size_t address = 0) const {
+    Elf64_Phdr segment{};
+    for (std::size_t i = 0; i < elf.e_phnum; ++i) {
+      if (read_at(file_, &segment, sizeof segment, elf.e_phoff + i * sizeof segment) &&
+          segment.p_type == type && (address == 0 || address - segment.p_vaddr < segment.p_filesz))
+        return segment;
+    }
+    return {};
+  }
+
+  // ASan aborts unless its runtime is the first library, so it must be preloaded before ours.
+  void find_sanitizer(const Elf64_Ehdr& elf) {
+    const Elf64_Phdr dynamic = find_segment(elf, PT_DYNAMIC);
+    std::size_t names = 0;
+    std::size_t first_needed = 0;
+    std::array<Elf64_Dyn, 16> entries{};
+    for (std::size_t at = 0; at < dynamic.p_filesz && names == 0; at += sizeof entries) {
+      system_call(SYS_pread64, file_, address_of(entries.data()), sizeof entries,
+                  static_cast<long>(dynamic.p_offset + at));
+      for (const Elf64_Dyn& entry : entries) {
+        if (entry.d_tag == DT_NULL) break;
+        if (entry.d_tag == DT_STRTAB) names = entry.d_un.d_ptr;
+        if (entry.d_tag == DT_NEEDED && first_needed == 0) first_needed = entry.d_un.d_val;
+      }
+    }
+    if (names == 0) return;
+    const Elf64_Phdr load = find_segment(elf, PT_LOAD, names);
+    const string_view name = read_text(load.p_offset + names - load.p_vaddr + first_needed);
+    if (name.starts_with("libasan.so") || name.starts_with("libclang_rt.asan")) sanitizer = header_;
+  }
+
+  // As in Linux, all that follows the interpreter is one argument.
+  bool split_first_line() {
+    const auto is_blank = [](char c) { return c == ' ' || c == '\t'; };
+    char* end = header_;
+    while (*end != '\0' && *end != '\n') ++end;
+    while (is_blank(end[-1])) --end;
+    *end = '\0';
+    char* at = header_ + 2;
+    while (is_blank(*at)) ++at;
+    interpreter = at;
+    while (*at != '\0' && !is_blank(*at)) ++at;
+    while (is_blank(*at)) *at++ = '\0';
+    if (*at != '\0') option = at;
+    return *interpreter != '\0';
+  }
+
+  char* header_;
+  long file_ = -1;
+};
+
+// The redirector's constructor removes the two variables that this adds. ld.so obeys the last
+// LD_PRELOAD, so the user's own can stay as it is.
+StringList with_redirector(StringList variables, string_view sanitizer, string_view script,
+                           Arena& arena) {
+  const char** result = arena.translated(variables, is_read_past_the_redirector);
+  std::size_t count = 0;
+  string_view preloads;
+  for (; result[count] != nullptr; ++count) {
+    if (const char* value = value_of(result[count], "LD_PRELOAD")) preloads = value;
+  }
+  const string_view run = run_table()->plain_path;
+  script.remove_prefix(script.rfind('/') + 1);
+  result[count] = arena.join({"LD_PRELOAD=", preloads, preloads.empty() ? "" : ":", sanitizer,
+                              sanitizer.empty() ? "" : ":", run, "/", redirector_name});
+  result[count + 1] = arena.join({run_variable, "=", run, "/", script});
+  result[count + 2] = nullptr;
+  return result;
+}
+
+}  // namespace
+
+std::size_t room_for(const Launch& wanted) {
+  constexpr std::size_t copies = most_interpreters + 3;
+  std::size_t room = copies * (3UL * PATH_MAX + 2 * run_table()->longest_path);
+  for (const StringList list : {wanted.arguments, wanted.variables}) {
+    for (StringList text = list; text != nullptr && *text != nullptr; ++text) {
+      room += copies * sizeof(char*) + 2 * translate_text(*text, nullptr) +
+              (value_of(*text, "LD_PRELOAD") != nullptr ? string_view(*text).size() : 0);
+    }
+  }
+  return room;
+}
+
+Launch prepare_launch(const Launch& wanted, char* memory) {
+  using Kind = ProgramFile::Kind;
+  Arena arena(memory);
+  Launch launch = wanted;
+  for (std::size_t depth = 0;; ++depth) {
+    const char* old_path = launch.path;
+    const Translation translation(old_path);
+    launch.path = translation.result(AT_FDCWD, Use::start, arena.take<char>(translation.room()));
+    const ProgramFile file(AT_FDCWD, launch.path, arena.take<char>(header_size));
+    if (file.kind == Kind::script && depth < most_interpreters) {
+      const StringList rest = count_of(launch.arguments) > 0 ? launch.arguments + 1 : nullptr;
+      launch.path = file.interpreter;
+      launch.arguments = arena.list({file.interpreter, file.option, old_path}, rest);
+    } else if (file.kind == Kind::for_glibc) {
+      // Python finds its library from its first argument.
+      if (launch.path != old_path && is_in(launch.path, "/python") &&
+          count_of(launch.arguments) > 0)
+        launch.arguments = arena.list({launch.path}, launch.arguments + 1);
+      return {
+          launch.path, launch.arguments,
+          with_redirector(launch.variables, file.sanitizer, depth > 0 ? wanted.path : "", arena)};
+    } else if (file.kind == Kind::to_watch) {
+      const char* starter = arena.join({run_table()->plain_path, "/", starter_name});
+      if (is_same_file(launch.path, starter)) return launch;
+      return {starter, arena.list({starter, watch_command, launch.path}, launch.arguments),
+              launch.variables};
+    } else {
+      return with_new_paths(launch, arena.take<char>(0));
+    }
+  }
+}
+
+Launch with_new_paths(const Launch& wanted, char* memory) {
+  Arena arena(memory);
+  return {wanted.path, arena.translated(wanted.arguments), arena.translated(wanted.variables)};
+}
+
+bool needs_starter(long folder, const char* path) {
+  std::array<char, header_size> header{};
+  const ProgramFile::Kind kind = ProgramFile(folder, path, header.data()).kind;
+  return kind != ProgramFile::Kind::unusable && kind != ProgramFile::Kind::to_watch;
+}
+
+}  // namespace kpack::loader

@@ -1,0 +1,64 @@
+#include "loader/run_table.hpp"
+
+#include <atomic>
+
+#include "loader/system_calls.hpp"
+#include "loader/text_buffer.hpp"
+
+namespace kpack::loader {
+namespace {
+
+constinit std::atomic<const RunTable*> loaded;
+
+const char* map_file(std::string_view folder) {
+  const std::size_t size = folder.size() + 16;
+  TextBuffer path({static_cast<char*>(__builtin_alloca(size)), size});
+  const long file = open_file((path << folder << "/" << table_name).c_str());
+  if (file < 0) return nullptr;
+  const char* bytes = map(nullptr, static_cast<std::size_t>(file_size(file)), PROT_READ, 0, file);
+  close_file(file);
+  return bytes;
+}
+
+}  // namespace
+
+// If two threads load the table at once, either copy will do.
+bool load_run_table(std::string_view folder) {
+  const char* bytes = map_file(folder);
+  if (bytes == nullptr) return false;
+  const auto* head = reinterpret_cast<const TableHead*>(bytes);
+  char* memory = allocate(sizeof(RunTable) + head->mapping_count * sizeof(Mapping));
+  if (memory == nullptr) return false;
+
+  auto read = [at = bytes + sizeof *head]() mutable {
+    const std::string_view text = at;
+    at += text.size() + 1;
+    return text;
+  };
+  auto* table = reinterpret_cast<RunTable*>(memory);
+  *table = {
+      head, read(), read(), read(), {reinterpret_cast<Mapping*>(table + 1), head->mapping_count}};
+  table->longest_path = table->folder.size() + table->alias.size();
+  for (Mapping& mapping : table->mappings) {
+    mapping = {read(), read()};
+    if (mapping.new_path == mapping.old_path) mapping.new_path = mapping.old_path;
+    const std::size_t size = mapping.old_path.size() + mapping.new_path.size();
+    if (size > table->longest_path) table->longest_path = size;
+  }
+  loaded = table;
+  return true;
+}
+
+bool load_run_table(char** environment) {
+  std::string_view value;
+  for (char** entry = environment; entry != nullptr && *entry != nullptr; ++entry) {
+    if (const char* found = value_of(*entry, run_variable)) value = found;
+  }
+  return value.starts_with('/') && load_run_table({value.data(), value.rfind('/')});
+}
+
+const RunTable* run_table() {
+  return loaded;
+}
+
+}  // namespace kpack::loader

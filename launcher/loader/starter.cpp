@@ -1,0 +1,68 @@
+// The starter is a small static program that turns into another, by the rules in launch.hpp. It
+// serves whoever cannot apply those rules: the launcher, the watcher, and libc's system and popen.
+//
+//   RUN/kpack-start start PATH ARGUMENT0 ARGUMENT...   starts PATH, an old path
+//   RUN/kpack-start watch PATH ARGUMENT0 ARGUMENT...   starts PATH, a new path, under the watcher
+//
+// Like the shim, it has no libc.
+#include <array>
+
+#include "base/exit_codes.hpp"
+#include "loader/launch.hpp"
+#include "loader/misses.hpp"
+#include "loader/run_table.hpp"
+#include "loader/system_calls.hpp"
+#include "loader/text_buffer.hpp"
+#include "loader/watcher.hpp"
+
+namespace kpack::loader {
+namespace {
+
+// The watcher cannot read the system calls of a 32-bit program.
+bool is_64_bit(const char* path) {
+  std::array<unsigned char, EI_NIDENT> start{};
+  const long file = open_file(path);
+  const bool is_32_bit =
+      read_at(file, start.data(), start.size(), 0) && start[EI_CLASS] == ELFCLASS32;
+  close_file(file);
+  return !is_32_bit;
+}
+
+Launch watched(const Launch& wanted, const char* starter, char* memory) {
+  if (run_table()->head->is_unwatched) return with_new_paths(wanted, memory);
+  if (is_64_bit(wanted.path) && start_watcher(starter)) return wanted;
+  // Unwatched, the program might change the build machine's own trees. Only a debugger may run it.
+  report_miss(MissKind::unwatched, wanted.path);
+  if (status_number(system_call(SYS_getpid), "\nTracerPid:") == 0)
+    exit_with(exit_code::test_not_loaded);
+  return with_new_paths(wanted, memory);
+}
+
+}  // namespace
+
+extern "C" [[noreturn]] [[gnu::used]] void starter_main(char** words) {
+  const long count = address_of(words[0]);
+  const std::string_view self = count >= 3 ? words[1] : "";
+  if (!self.starts_with('/') || !load_run_table({self.data(), self.rfind('/')})) {
+    write_error("kpack: cannot start a program, since its run has ended or cannot be read\n");
+    exit_with(exit_code::test_not_loaded);
+  }
+  Launch launch{words[3], words + 4, words + count + 2};
+  if (char* memory = allocate(room_for(launch))) {
+    launch = std::string_view(words[2]) == watch_command ? watched(launch, words[1], memory)
+                                                         : prepare_launch(launch, memory);
+  } else {
+    launch.path = "";
+  }
+  const long error = -system_call(SYS_execve, address_of(launch.path), address_of(launch.arguments),
+                                  address_of(launch.variables));
+  // An exit code alone would pass a test that is meant to fail.
+  std::array<char, 24> number{};
+  report_miss(MissKind::not_started, words[3],
+              (TextBuffer(number) << ":" << static_cast<unsigned long>(error)).c_str());
+  exit_with(exit_code::test_not_loaded);
+}
+
+}  // namespace kpack::loader
+
+KPACK_START(starter_main);

@@ -1,0 +1,344 @@
+// A path is resolved as it was on the build machine, and then moved into the run's tree.
+//
+// Say that /p/tests is packed. "/p/tests/a" then becomes "RUN/root/a". A path may also climb out of
+// a packed folder, as "../data" does from /p/tests. If /p/data was packed too, the path leads
+// there. Otherwise it leads to "RUN/above/p/data", never to the host's /p/data. The folder
+// RUN/above has the folders above each packed path, and placeholders for what lay beside them.
+//
+// A placeholder stands for a file or a folder that was left out. It is known by its sticky bit,
+// which no packed file has. So a placeholder that a test removes or overwrites is one no longer.
+#include "loader/translate.hpp"
+
+#include <linux/limits.h>
+#include <sys/socket.h>
+
+#include <array>
+#include <string_view>
+
+#include "base/path_in_text.hpp"
+#include "loader/misses.hpp"
+#include "loader/run_table.hpp"
+#include "loader/system_calls.hpp"
+#include "loader/text_buffer.hpp"
+
+namespace kpack::loader {
+namespace {
+
+using std::string_view;
+
+constexpr string_view above = "/above";  // As layout::above.
+constexpr const char* nowhere = "/proc/kpack-left-out";
+
+// Removes the first name from `path`, with the slash that follows, and returns the name.
+string_view pop_name(string_view& path) {
+  std::size_t size = 0;
+  while (size < path.size() && path[size] != '/') ++size;
+  const string_view name(path.data(), size);
+  path.remove_prefix(size < path.size() ? size + 1 : size);
+  return name;
+}
+
+unsigned flags_of(string_view name) {
+  return run_table()->head->name_flags[slot_of_name(name)];
+}
+
+// Returns the longest mapping that covers the old `path`, or null.
+const Mapping* mapping_of(string_view path) {
+  for (const Mapping& mapping : run_table()->mappings) {
+    if (is_under(path, mapping.old_path)) return &mapping;
+  }
+  return nullptr;
+}
+
+bool is_above_a_mapping(string_view path) {
+  for (const Mapping& mapping : run_table()->mappings) {
+    if (is_under(mapping.old_path, path)) return true;
+  }
+  return false;
+}
+
+// Whether `rest`, followed from `depth` folders below a top, never climbs above that top.
+bool stays_below(long depth, string_view rest) {
+  while (!rest.empty() && depth >= 0) {
+    const string_view name = pop_name(rest);
+    if (!name.empty() && name != ".") depth += name == ".." ? -1 : 1;
+  }
+  return depth >= 0;
+}
+
+// Replaces the first `old_size` bytes of the C string in `buffer` with `start`.
+void replace_start(char* buffer, std::size_t old_size, string_view start) {
+  const std::size_t rest = string_view(buffer + old_size).size() + 1;
+  __builtin_memmove(buffer + start.size(), buffer + old_size, rest);
+  __builtin_memcpy(buffer, start.data(), start.size());
+}
+
+// Writes the real path of the descriptor `file` to `buffer`, which has PATH_MAX bytes.
+bool find_path_of(long file, char* buffer) {
+  if (file == AT_FDCWD) return system_call(SYS_getcwd, address_of(buffer), PATH_MAX) > 0;
+  std::array<char, 40> link;
+  TextBuffer(link) << "/proc/self/fd/" << static_cast<unsigned long>(file);
+  const long size = system_call(SYS_readlinkat, AT_FDCWD, address_of(link.data()),
+                                address_of(buffer), PATH_MAX - 1);
+  if (size > 0) buffer[size] = '\0';
+  return size > 0;
+}
+
+// Follows a path name by name, through the folders as they were on the build machine.
+class OldPathWalk {
+ public:
+  explicit OldPathWalk(char* buffer) : buffer_(buffer) {}
+
+  // Returns false if no path from `folder` needs translation.
+  bool start_at(long folder, std::size_t room) {
+    if (!find_path_of(folder, buffer_) || buffer_[0] != '/') return false;
+    has_climbed_out_ = is_in(buffer_, above);
+    is_in_tree_ = to_old_path(buffer_, buffer_, room) != 0;
+    size_ = buffer_[1] == '\0' ? 0 : string_view(buffer_).size();
+    return is_in_tree_ || is_above_a_mapping(here());
+  }
+
+  // Returns the new path, or null if `path` has nothing to do with the run's tree.
+  const char* follow(string_view path) {
+    const bool wants_folder = path.ends_with('/') || path.ends_with("/.");
+    for (string_view rest = path; !rest.empty(); path = rest) {
+      const string_view name = pop_name(rest);
+      if (name == ".." && !climb(path)) break;
+      if (!name.empty() && name != "." && name != "..") append(name);
+    }
+    const Mapping* mapping = mapping_of(here());
+    if (!path.empty() || wants_folder || size_ == 0) append(path);
+    buffer_[size_] = '\0';
+    if (mapping != nullptr) {
+      replace_start(buffer_, mapping->old_path.size(), mapping->new_path);
+    } else if (has_climbed_out_) {
+      replace_start(buffer_, 0, above);
+      replace_start(buffer_, 0, run_table()->folder);
+    }
+    return is_in_tree_ || (mapping != nullptr && !mapping->is_exempt()) ? buffer_ : nullptr;
+  }
+
+ private:
+  [[nodiscard]] string_view here() const { return {buffer_, size_}; }
+
+  void append(string_view name) {
+    buffer_[size_++] = '/';
+    __builtin_memcpy(buffer_ + size_, name.data(), name.size());
+    size_ += name.size();
+  }
+
+  // Goes to the parent folder, for the ".." that starts `rest`. Returns false to leave `rest` to
+  // the kernel, which knows about links.
+  bool climb(string_view rest) {
+    const Mapping* mapping = mapping_of(here());
+    if (mapping != nullptr && !mapping->is_exempt()) {
+      long depth = 0;
+      for (std::size_t at = mapping->old_path.size(); at < size_; ++at)
+        depth += buffer_[at] == '/' ? 1 : 0;
+      if (stays_below(depth, rest) && !is_in(mapping->new_path, above)) return false;
+      is_in_tree_ = has_climbed_out_ = true;
+    } else if (!has_climbed_out_ && !is_above_a_mapping(here())) {
+      return false;
+    }
+    if (size_ > 0) size_ = here().rfind('/');
+    if (size_ == 0)
+      has_climbed_out_ = false;  // From the top, as in ../../../usr, all is the host's.
+    return true;
+  }
+
+  char* buffer_;
+  std::size_t size_ = 0;
+  bool is_in_tree_ = false;
+  bool has_climbed_out_ = false;
+};
+
+// Reports a miss, if the sticky `path` is in the run's tree. `rest` is what was wanted within it.
+bool report_if_ours(long folder, const char* path, string_view rest, Use use) {
+  char* real = allocate(PATH_MAX);
+  const long file = system_call(SYS_openat, folder, address_of(path), O_PATH | O_CLOEXEC);
+  const bool is_known = real != nullptr && file >= 0 && find_path_of(file, real);
+  close_file(file);
+  const bool is_ours = !is_known || is_under(real, run_table()->folder);
+  if (is_ours) {
+    if (is_known && !rest.empty()) real[string_view(real).size()] = '/';
+    report_miss(use == Use::start ? MissKind::started : MissKind::opened, is_known ? real : path,
+                rest);
+  }
+  system_call(SYS_munmap, address_of(real), PATH_MAX);
+  return is_ours;
+}
+
+// Whether `path`, which lies in a left-out folder, concerns only what a test has put there.
+bool is_tests_own(long folder, char* path, Use use) {
+  struct stat status {};
+  if (use != Use::overwrite && use != Use::replace)
+    return stat_path(path, status, folder, AT_SYMLINK_NOFOLLOW);
+  string_view whole = path;
+  while (whole.ends_with('/')) whole.remove_suffix(1);
+  char& slash = path[whole.rfind('/')];
+  slash = '\0';
+  const bool has_parent = stat_path(path, status, folder);
+  slash = '/';
+  return has_parent;
+}
+
+// pytest asks this of every folder beside the tests, to recognise packages and Python environments.
+bool is_routine_question(string_view rest, Use use) {
+  return use == Use::look && (rest == "pyvenv.cfg" || rest == "conda-meta/history" ||
+                              rest == "__init__.py" || rest == "bin");
+}
+
+// Whether that use of `path` is a miss, which is then reported.
+bool is_miss(long folder, char* path, Use use) {
+  for (string_view rest = path; !rest.empty();) {
+    const string_view name = pop_name(rest);
+    const bool is_last = rest.empty() || rest == "." || rest == "/";
+    if ((flags_of(name) & (is_last ? left_out_file | left_out_folder : left_out_folder)) == 0 ||
+        (is_last && (use == Use::look || use == Use::replace)) || is_routine_question(rest, use))
+      continue;
+    // The path is cut after this name for each call that examines it.
+    const auto with_start = [&](const auto& call) {
+      char& end = path[name.data() + name.size() - path];
+      const char kept = end;
+      end = '\0';
+      const bool result = call();
+      end = kept;
+      return result;
+    };
+    struct stat status {};
+    if (!with_start([&] { return stat_path(path, status, folder); }) ||
+        (status.st_mode & (S_ISVTX | S_IWOTH)) != S_ISVTX ||
+        (!is_last && is_tests_own(folder, path, use)))
+      continue;
+    if (is_last && use == Use::overwrite && S_ISREG(status.st_mode)) {
+      system_call(SYS_fchmodat, folder, address_of(path), status.st_mode & 0777U);
+      return false;
+    }
+    if (with_start([&] { return report_if_ours(folder, path, is_last ? "" : rest, use); }))
+      return true;
+  }
+  return false;
+}
+
+// Returns the mapping whose old path appears in `text` at offset `at`, or null.
+const Mapping* mapping_at(string_view text, std::size_t at) {
+  for (const Mapping& mapping : run_table()->mappings) {
+    if (has_path_at(text, at, mapping.old_path)) return mapping.is_exempt() ? nullptr : &mapping;
+  }
+  return nullptr;
+}
+
+}  // namespace
+
+Translation::Translation(const char* path) : path_(path) {
+  const RunTable* table = run_table();
+  if (path == nullptr || table == nullptr) return;
+  const bool is_absolute = path[0] == '/';
+  string_view rest = is_absolute ? path + 1 : path;
+  size_ = rest.size() + (is_absolute ? 1 : 0);
+  may_move_ = is_absolute;
+  for (bool is_first = true; !rest.empty();) {
+    const string_view name = pop_name(rest);
+    const bool is_void = name.empty() || name == ".";
+    const unsigned flags = is_void ? 0 : flags_of(name);
+    is_plain_ &= !is_void && name != "..";
+    may_move_ |= name == ".." || (is_first && (flags & in_old_path) != 0);
+    may_be_left_out_ |= (flags & (left_out_file | left_out_folder)) != 0;
+    is_first &= is_void;
+  }
+  if (size_ >= PATH_MAX) {
+    may_move_ = may_be_left_out_ = false;
+  } else if (may_move_ || may_be_left_out_) {
+    room_ = size_ + 2 * table->longest_path + 16 + (may_move_ && !is_absolute ? PATH_MAX : 0);
+  }
+}
+
+const char* Translation::result(long folder, Use use, char* buffer) const {
+  if (room_ == 0 || (use == Use::link_text && path_[0] != '/')) return path_;
+  const char* moved = nullptr;
+  if (path_[0] == '/' && is_plain_) {
+    if (const Mapping* mapping = mapping_of({path_, size_})) {
+      const std::size_t skipped = mapping->old_path.size();
+      __builtin_memcpy(buffer, mapping->new_path.data(), mapping->new_path.size());
+      __builtin_memcpy(buffer + mapping->new_path.size(), path_ + skipped, size_ - skipped + 1);
+      moved = buffer;
+    }
+  } else if (may_move_) {
+    OldPathWalk walk(buffer);
+    if (path_[0] == '/' || walk.start_at(folder, room_)) moved = walk.follow({path_, size_});
+  }
+  if (may_be_left_out_ && use != Use::name) {
+    if (moved == nullptr) __builtin_memcpy(buffer, path_, size_ + 1);
+    if (is_miss(folder, buffer, use)) return nowhere;
+  }
+  return moved != nullptr ? moved : path_;
+}
+
+std::size_t to_old_path(const char* path, char* buffer, std::size_t size) {
+  if (run_table() == nullptr || path == nullptr) return 0;
+  const string_view whole = path;
+  Mapping best;
+  // A packed tool or library keeps its new path, from which it finds its own files.
+  for (const Mapping& mapping : run_table()->mappings) {
+    if (is_under(whole, mapping.new_path) && mapping.new_path.size() > best.new_path.size() &&
+        (is_in(mapping.new_path, "/root") || is_in(mapping.new_path, "/kernels")))
+      best = mapping;
+  }
+  if (best.new_path.empty()) {
+    if (!is_in(whole, above)) return 0;
+    const std::size_t skipped = run_table()->folder.size() + above.size();
+    best = {whole.size() == skipped ? "/" : "", {path, skipped}};
+  }
+  const std::size_t rest = whole.size() - best.new_path.size() + 1;
+  if (best.old_path.size() + rest <= size) {
+    __builtin_memmove(buffer + best.old_path.size(), path + best.new_path.size(), rest);
+    __builtin_memcpy(buffer, best.old_path.data(), best.old_path.size());
+  }
+  return best.old_path.size() + rest;
+}
+
+std::size_t translate_text(const char* text, char* buffer) {
+  const RunTable& table = *run_table();
+  const string_view whole = text;
+  std::size_t size = 0;
+  const auto add = [&](string_view part) {
+    if (buffer != nullptr) __builtin_memcpy(buffer + size, part.data(), part.size());
+    size += part.size();
+  };
+  bool changed = false;
+  for (std::size_t at = 0; at <= whole.size();) {
+    const Mapping* mapping = text[at] == '/' ? mapping_at(whole, at) : nullptr;
+    string_view part = mapping != nullptr ? mapping->new_path : string_view(text + at, 1);
+    if (is_under(part, table.folder)) {
+      add(table.plain_path);
+      part.remove_prefix(table.folder.size());
+    }
+    add(part);
+    at += mapping != nullptr ? mapping->old_path.size() : 1;
+    changed |= mapping != nullptr;
+  }
+  return changed ? size : 0;
+}
+
+bool translate_address(long folder, const sockaddr_un* address, std::size_t size,
+                       sockaddr_un& result) {
+  constexpr std::size_t header = offsetof(sockaddr_un, sun_path);
+  if (address == nullptr || size <= header || size > sizeof *address ||
+      address->sun_family != AF_UNIX)
+    return false;
+  std::array<char, sizeof address->sun_path + 1> old_path{};
+  __builtin_memcpy(old_path.data(), address->sun_path, size - header);
+  string_view path = KPACK_TRANSLATED(folder, old_path.data(), Use::replace);
+  if (path.data() == old_path.data()) return false;
+
+  const RunTable& table = *run_table();
+  const bool uses_alias = path.size() >= sizeof result.sun_path && is_under(path, table.folder);
+  const string_view start = uses_alias ? table.alias : "";
+  if (uses_alias) path.remove_prefix(table.folder.size());
+  result.sun_family = AF_UNIX;
+  const bool fits = start.size() + path.size() < sizeof result.sun_path;
+  TextBuffer(result.sun_path) << (fits ? start : "") << (fits ? path : nowhere);
+  return true;
+}
+
+}  // namespace kpack::loader

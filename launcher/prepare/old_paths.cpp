@@ -1,0 +1,253 @@
+#include "prepare/old_paths.hpp"
+
+#include <unistd.h>
+
+#include <algorithm>
+#include <cstring>
+#include <memory>
+
+#include "base/bytes.hpp"
+#include "base/files.hpp"
+#include "base/format.hpp"
+#include "base/path.hpp"
+#include "bundle/layout.hpp"
+#include "loader/run_table.hpp"
+
+namespace kpack {
+namespace {
+
+// This leaves 30 of a Unix socket's 107 bytes for a path below KPACK_ROOT.
+constexpr std::size_t longest_plain_path = 72;
+constexpr const char* environment_marker = "pyvenv.cfg";
+
+std::string old_path_above(const std::string& entry) {
+  return "/" + layout::inner_path(entry);
+}
+
+void make_placeholder(const std::string& path, const Placeholder& placeholder) {
+  if (!is_folder(parent_of(path))) make_folders(parent_of(path));
+  if (placeholder.is_folder) make_folder(path);
+  const Fd file = Fd::open(path, placeholder.is_folder ? O_RDONLY : O_WRONLY | O_CREAT | O_EXCL);
+  // The file is all hole, and so takes no room.
+  if (placeholder.size > 0 && ftruncate(file.get(), static_cast<off_t>(placeholder.size)) != 0)
+    file.write("?");
+  file.set_mode((placeholder.mode & 0775U) | S_ISVTX | (placeholder.is_folder ? S_IRWXU : 0));
+  if (!placeholder.is_folder) file.set_modified(placeholder.modified);
+  if ((file.status().st_mode & S_ISVTX) == 0) {
+    throw Error(sformat("the file system of {} does not keep files' modes", path),
+                "set KPACK_CACHE_DIR to a folder on another");
+  }
+}
+
+// Returns the highest folder on the way to `path` that this user cannot enter here, or else "".
+std::string highest_missing(const std::string& path) {
+  std::string missing;
+  for (std::string at = parent_of(path); at.size() > 1 && access(at.c_str(), X_OK) != 0;
+       at = parent_of(at))
+    missing = at;
+  return missing;
+}
+
+// The absolute paths in the caller's variables and flags.
+Strings paths_of_the_caller(const Host& host, const LauncherOptions& options) {
+  Strings texts = Environment::inherited().entries();
+  std::erase_if(texts, [](const auto& text) {
+    return matches_any({"PWD=*", "OLDPWD=*", "_=*"}, text);
+  });
+  for (const Strings* more : {&options.wrapper, &options.exec_command, &options.policy.arguments,
+                              &options.policy.forwarded_flags, &host.toolkit_folders})
+    texts.insert(texts.end(), more->begin(), more->end());
+  texts.push_back(parent_of(parent_of(host.python.path)));
+  Strings paths;
+  for (const auto& text : texts) {
+    for (const auto& part : split(text, "=:")) {
+      if (part.starts_with('/')) paths.push_back(normal_path(part));
+    }
+  }
+  return paths;
+}
+
+Diagnostic explain_library(const std::string& path) {
+  return {sformat("opened {}, which was left out because no packed file holds its name", path),
+          sformat("pack it with --lib {}, or leave it to the target with --host-lib {}",
+                  shell_quote(path), shell_quote(name_of(path)))};
+}
+
+Diagnostic explain_start(const std::string& path_and_number) {
+  const std::size_t colon = path_and_number.rfind(':');
+  const auto number = static_cast<int>(whole_number(path_and_number.substr(colon + 1)).value_or(0));
+  return {
+      sformat("could not start {}: {}", path_and_number.substr(0, colon), std::strerror(number)),
+      "if this host lacks that program or its interpreter, install it or pack it with --tool"};
+}
+
+}  // namespace
+
+OldPaths::OldPaths(const Manifest& manifest, const Workspace& workspace, const Host& host,
+                   const LauncherOptions& options)
+    : manifest_(manifest),
+      workspace_(workspace),
+      folder_(Fd::open(workspace.run_folder(), O_PATH)),
+      alias_(sformat("/proc/{}/fd/{}", read_link("/proc/self").value_or("self"), folder_.get())) {
+  const std::string& real = workspace.run_folder();
+  const bool is_plain = shell_quote(real) == real &&
+                        real.find_first_of(":,%@") == std::string::npos &&
+                        real.size() <= longest_plain_path;
+  plain_path_ = is_plain ? real : alias_;
+
+  for (const auto& [path, entry] : manifest.paths.entries)
+    mappings_[path] = workspace.path_of(entry);
+  if (const std::string& project = manifest.paths.project; !project.empty())
+    make_folders(mappings_[project] = workspace.path_of(layout::above + project));
+  for (const Omission& omission : manifest.omissions) {
+    if (!is_within(omission.path, layout::above) || !omission.placeholder) continue;
+    // What lies outside the project may be there on the target too, as a shared data set is.
+    const std::string path = old_path_above(omission.path);
+    if (omission.rule != OmissionRule::outside || !status_of(path))
+      mappings_[path] = workspace.path_of(omission.path);
+  }
+  keep_the_callers_paths(host, options);
+  make_placeholders();
+  add_folders_above();
+  make_folder(misses_folder());
+  make_link(workspace.path_of(layout::redirector), join_path(real, loader::redirector_name));
+  make_link(workspace.path_of(layout::starter), join_path(real, loader::starter_name));
+  write_table(host, options);
+}
+
+// Returns "" if no mapping covers `old_path`.
+std::string OldPaths::new_path_of(const std::string& old_path) const {
+  for (std::string start = old_path; start.size() > 1; start = parent_of(start)) {
+    const auto found = mappings_.find(start);
+    if (found != mappings_.end()) return found->second + old_path.substr(start.size());
+  }
+  return {};
+}
+
+// A bundle may run where it was packed, with the cache, the output folder or TMPDIR inside the
+// project. A path that the caller names stays the host's, unless the bundle has a file there.
+void OldPaths::keep_the_callers_paths(const Host& host, const LauncherOptions& options) {
+  Strings kept{workspace_.cache().path};
+  if (options.output_folder) kept.push_back(real_path(*options.output_folder));
+  for (const auto& path : paths_of_the_caller(host, options)) {
+    const std::string moved = new_path_of(path);
+    if (!moved.empty() && !link_status_of(moved) && is_folder(parent_of(path)))
+      kept.push_back(path);
+  }
+  for (const auto& path : kept) {
+    const std::string moved = new_path_of(path);
+    if (!mappings_.contains(path) || !link_status_of(moved)) mappings_[path] = path;
+  }
+}
+
+void OldPaths::make_placeholders() const {
+  for (const auto& [entry, rule, placeholder] : manifest_.omissions) {
+    if (!placeholder) continue;
+    const std::string path = workspace_.path_of(entry);
+    make_placeholder(path, *placeholder);
+    // pytest then keeps out of the folder, as it does in place.
+    if (rule == OmissionRule::virtual_environment && placeholder->is_folder)
+      make_placeholder(join_path(path, environment_marker), {.mode = 0644, .size = 1});
+  }
+}
+
+// `mkdir -p` and `cd ..` pass through the folders above a packed path, so those must exist too.
+void OldPaths::add_folders_above() {
+  const std::string above = workspace_.path_of(layout::above);
+  for (const auto& [path, moved] : decltype(mappings_)(mappings_)) {
+    const std::string outer = new_path_of(parent_of(path));
+    if (moved == path || (!outer.empty() && !is_within(outer, above))) continue;
+    const std::string missing = highest_missing(path);
+    if (!missing.empty()) mappings_[missing] = above + missing;
+    if (missing.empty() && !layout::is_the_users(relative_path(moved, workspace_.run_folder())))
+      continue;
+    make_folders(parent_of(above + path));
+    if (!link_status_of(above + path)) make_link(moved, above + path);
+  }
+}
+
+void OldPaths::write_table(const Host& host, const LauncherOptions& options) const {
+  const auto head = std::make_unique<loader::TableHead>();
+  head->runner = getpid();
+  head->mapping_count = static_cast<std::uint32_t>(mappings_.size());
+  head->host_has_glibc = !host.glibc_version.empty();
+  head->runner_polls = options.action != LauncherOptions::Action::exec;
+  head->is_unwatched = Environment::inherited().get("KPACK_UNWATCHED").value_or("0") != "0";
+  const auto flag = [&](const std::string& name, loader::NameFlag value) {
+    head->name_flags.at(loader::slot_of_name(name)) |= value;
+  };
+  for (const auto& [entry, rule, placeholder] : manifest_.omissions) {
+    if (placeholder)
+      flag(name_of(entry),
+           placeholder->is_folder ? loader::left_out_folder : loader::left_out_file);
+  }
+  flag(environment_marker, loader::left_out_file);
+  std::string texts;
+  for (const auto& folder : {workspace_.run_folder(), alias_, plain_path_})
+    append_text(texts, folder);
+  for (const auto& [path, moved] : mappings_) {
+    for (const auto& name : split(path, "/")) flag(name, loader::in_old_path);
+    append_text(texts, path);
+    append_text(texts, moved);
+  }
+  Fd file =
+      Fd::open(join_path(workspace_.run_folder(), loader::table_name), O_WRONLY | O_CREAT | O_EXCL);
+  file.write(bytes_of(*head));
+  file.write(texts);
+  file.close();
+}
+
+Relocator OldPaths::to_old() const {
+  Relocator back;
+  for (const auto& [path, moved] : mappings_) {
+    const std::string entry = relative_path(moved, workspace_.run_folder());
+    if (!layout::is_the_users(entry)) continue;
+    back.add(moved, path);
+    back.add(join_path(alias_, entry), path);
+  }
+  return back;
+}
+
+Relocator OldPaths::to_new() const {
+  Relocator forth;
+  for (const auto& [path, moved] : mappings_) forth.add(path, moved);
+  return forth;
+}
+
+std::string OldPaths::misses_folder() const {
+  return join_path(workspace_.run_folder(), kpack::misses_folder);
+}
+
+Diagnostic OldPaths::explain(const Miss& miss) const {
+  if (miss.kind == MissKind::library) return explain_library(miss.path);
+  if (miss.kind == MissKind::not_started) return explain_start(miss.path);
+  const std::string old_path = to_old().apply(miss.path);
+  if (miss.kind == MissKind::unwatched) {
+    return {
+        sformat(
+            "needs {}, in which the build machine's paths cannot work: it is not a 64-bit program "
+            "linked with glibc dynamically, and kpack could not trace it by ptrace",
+            old_path),
+        "allow ptrace, or pack such a program with --tool; or, if it uses no path of the project, "
+        "set KPACK_UNWATCHED=1"};
+  }
+  const std::string entry = relative_path(normal_path(miss.path), workspace_.run_folder());
+  const bool is_above = is_within(entry, layout::above);
+  const auto shown = [&](const std::string& each) {
+    return is_above ? old_path_above(each) : layout::inner_path(each);
+  };
+  const char* verb = miss.kind == MissKind::started ? "started" : "opened";
+  for (const auto& [path, rule, placeholder] : manifest_.omissions) {
+    if (!placeholder || !is_within(entry, path)) continue;
+    const std::string to_pack = is_above ? shown(path) : to_old().apply(workspace_.path_of(path));
+    return {sformat("{} {}, which was left out because {} is {}", verb, shown(entry),
+                    path == entry ? "it" : shown(path), text_of(rule).what),
+            sformat("{}{}, or accept its absence with --exclude {}", text_of(rule).remedy,
+                    text_of(rule).remedy.ends_with("--data") ? " " + shell_quote(to_pack) : "",
+                    shell_quote(shown(path)))};
+  }
+  return {sformat("{} {}, which stands for something that was left out", verb, old_path),
+          "see kpack why"};
+}
+
+}  // namespace kpack

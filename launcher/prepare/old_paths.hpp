@@ -1,0 +1,47 @@
+// Makes the build machine's paths work in one run. It puts placeholders where files were left out,
+// and writes the table from which the redirector works (loader/translate.cpp).
+#pragma once
+
+#include <functional>
+#include <map>
+#include <string>
+
+#include "base/relocator.hpp"
+#include "bundle/manifest.hpp"
+#include "cache/workspace.hpp"
+#include "host/host.hpp"
+#include "prepare/launcher_options.hpp"
+#include "run/misses.hpp"
+
+namespace kpack {
+
+class OldPaths {
+ public:
+  OldPaths(const Manifest& manifest, const Workspace& workspace, const Host& host,
+           const LauncherOptions& options);
+
+  // A path to the run's folder that is short enough for a Unix socket, and needs no quotes.
+  [[nodiscard]] const std::string& plain_path() const { return plain_path_; }
+  [[nodiscard]] Relocator to_old() const;
+  [[nodiscard]] Relocator to_new() const;
+
+  [[nodiscard]] std::string misses_folder() const;
+  [[nodiscard]] Diagnostic explain(const Miss& miss) const;
+
+ private:
+  [[nodiscard]] std::string new_path_of(const std::string& old_path) const;
+  void keep_the_callers_paths(const Host& host, const LauncherOptions& options);
+  void make_placeholders() const;
+  void add_folders_above();
+  void write_table(const Host& host, const LauncherOptions& options) const;
+
+  const Manifest& manifest_;
+  const Workspace& workspace_;
+  Fd folder_;  // Keeps `alias_` valid.
+  std::string alias_;
+  std::string plain_path_;
+  // New paths by old paths. In this order, a path comes before any that it lies within.
+  std::map<std::string, std::string, std::greater<>> mappings_;
+};
+
+}  // namespace kpack

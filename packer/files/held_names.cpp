@@ -1,0 +1,83 @@
+#include "files/held_names.hpp"
+
+#include <cstring>
+
+#include "base/files.hpp"
+#include "bundle/layout.hpp"
+#include "model/vendor_packing.hpp"
+
+namespace kpack {
+namespace {
+
+enum class Holder { command, script, data, program };
+
+bool is_path_character(char c) {
+  return c == '/' || is_name_character(c);
+}
+
+void read_names(std::string_view text, Holder holder, HeldNames& held) {
+  const bool is_code = holder == Holder::command || holder == Holder::script;
+  for_each_word(text, [&](std::string_view word, std::string_view before, std::string_view after) {
+    if (is_code || before.ends_with('/') || after.starts_with('/')) held.names.emplace(word);
+    if (holder != Holder::data) held.has_time_zone |= word == "TZ" || word == "zoneinfo";
+    const bool starts_path =
+        before.ends_with('/') && (before.size() == 1 || !is_path_character(before.end()[-2]));
+    if (starts_path)
+      held.paths.emplace(before.end() - 1,
+                         std::find_if_not(after.begin(), after.end(), is_path_character));
+  });
+  if (holder != Holder::program)
+    add_library_names(
+        text, holder == Holder::command ? held.libraries_in_commands : held.libraries_in_files);
+}
+
+void read_item(const Item& item, const FileInfo* info, HeldNames& held) {
+  if (info != nullptr && info->elf != nullptr) {
+    if (is_closed_source_library(info->elf->soname)) return;
+    info->elf->for_each_constant(
+        [&](std::string_view text) { read_names(text, Holder::program, held); });
+  } else if (item.entry.size < large_file) {
+    const std::string text = read_file(item.source.path);
+    const bool is_script = has_script_name(item.entry.path) || (info != nullptr && info->can_run());
+    if (is_script ||
+        (text.find('\0') == std::string::npos && (contains(text, "/") || contains(text, ".so"))))
+      read_names(text, is_script ? Holder::script : Holder::data, held);
+  }
+}
+
+}  // namespace
+
+HeldNames find_held_names(const Sources& sources, const Strings& variables, const FileSet& files) {
+  HeldNames held;
+  read_names(join(variables, "\n"), Holder::command, held);
+  for (const TestSpec& test : sources.tests) {
+    const Strings texts = test.suite.setup.texts();
+    read_names(join(texts, "\n"), Holder::command, held);
+    // A whole argument or value may have any character.
+    for (const auto& text : texts) {
+      const std::string value = text.substr(text.starts_with('/') ? 0 : text.find('=') + 1);
+      if (value.starts_with('/')) held.paths.insert(value);
+    }
+  }
+  for (const auto& [entry, item] : files.items()) {
+    if (layout::is_the_users(entry) && item.entry.is_file() && !item.source.path.empty())
+      read_item(item, files.info_of(entry), held);
+  }
+  return held;
+}
+
+void add_library_names(std::string_view text, std::set<std::string>& names) {
+  constexpr std::size_t longest = 512;
+  for (std::size_t at = 0; at < text.size();) {
+    const void* found = memmem(text.data() + at, text.size() - at, ".so", 3);
+    if (found == nullptr) return;
+    auto start = static_cast<std::size_t>(static_cast<const char*>(found) - text.data());
+    for (at = start; at < text.size() && is_name_character(text[at]);) ++at;
+    while (start > 0 && at - start < longest && is_path_character(text[start - 1])) --start;
+    const std::string path(text.substr(start, at - start));
+    if (has_library_name(path) && (path.starts_with('/') || !contains(path, "/")))
+      names.insert(path);
+  }
+}
+
+}  // namespace kpack
