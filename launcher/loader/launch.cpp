@@ -7,6 +7,7 @@
 #include <initializer_list>
 #include <string_view>
 
+#include "loader/misses.hpp"
 #include "loader/run_table.hpp"
 #include "loader/system_calls.hpp"
 #include "loader/text_buffer.hpp"
@@ -91,7 +92,8 @@ class ProgramFile {
   };
 
   // `header` has header_size bytes.
-  ProgramFile(long folder, const char* path, char* header) : header_(header) {
+  ProgramFile(long folder, const char* path, char* header)
+      : header_(header), is_loader_(string_view(path).ends_with("/ld-linux.so.2")) {
     struct stat status {};
     if (!stat_path(path, status, folder) || !S_ISREG(status.st_mode) ||
         system_call(SYS_faccessat, folder, address_of(path), X_OK) != 0)
@@ -114,11 +116,13 @@ class ProgramFile {
     Elf64_Ehdr elf{};
     if (!start.starts_with(ELFMAG) || !read_at(file_, &elf, sizeof elf, 0)) return Kind::unusable;
     constexpr std::size_t magic_from_end = 20;  // As in bundle/bundle.cpp.
-    if ((status.st_mode & S_ISUID) != 0 ||
-        (status.st_mode & (S_ISGID | S_IXGRP)) == (S_ISGID | S_IXGRP) ||
+    if (((status.st_mode & S_ISUID) != 0 && status.st_uid != system_call(SYS_geteuid)) ||
+        ((status.st_mode & S_ISGID) != 0 && status.st_gid != system_call(SYS_getegid)) ||
         read_text(static_cast<std::size_t>(status.st_size) - magic_from_end)
             .starts_with("kpackbdl"))
       return Kind::apart;
+    // ldd asks the 32-bit ld.so about each file, and that can do no harm.
+    if (elf.e_ident[EI_CLASS] != ELFCLASS64 && is_loader_) return Kind::apart;
     if (elf.e_ident[EI_CLASS] != ELFCLASS64 || elf.e_machine != own_machine) return Kind::to_watch;
 
     const Elf64_Phdr named = find_segment(elf, PT_INTERP);
@@ -128,8 +132,9 @@ class ProgramFile {
     const bool is_glibc = loader.find("/ld-linux") != string_view::npos &&
                           (run_table()->head->host_has_glibc || loader != KPACK_LOADER);
     if (!is_glibc && !loader.ends_with("/loader/shim")) return Kind::to_watch;
-    find_sanitizer(elf);
-    return Kind::for_glibc;
+    // The host's ld.so has no audit module, and opens libraries past the redirector. That matters
+    // to a program that a test has just built.
+    return read_needs(elf) && is_glibc ? Kind::to_watch : Kind::for_glibc;
   }
 
   // Reads a text at `offset` into the header's buffer. Of a longer text, this reads the end.
@@ -153,25 +158,36 @@ class ProgramFile {
     return {};
   }
 
-  // ASan aborts unless its runtime is the first library, so it must be preloaded before ours.
-  void find_sanitizer(const Elf64_Ehdr& elf) {
+  // Finds the sanitizer, since ASan aborts unless its runtime is preloaded before the redirector.
+  // Returns whether the program looks for its libraries at an old path.
+  bool read_needs(const Elf64_Ehdr& elf) {
     const Elf64_Phdr dynamic = find_segment(elf, PT_DYNAMIC);
-    std::size_t names = 0;
-    std::size_t first_needed = 0;
-    std::array<Elf64_Dyn, 16> entries{};
-    for (std::size_t at = 0; at < dynamic.p_filesz && names == 0; at += sizeof entries) {
-      system_call(SYS_pread64, file_, address_of(entries.data()), sizeof entries,
-                  static_cast<long>(dynamic.p_offset + at));
-      for (const Elf64_Dyn& entry : entries) {
-        if (entry.d_tag == DT_NULL) break;
-        if (entry.d_tag == DT_STRTAB) names = entry.d_un.d_ptr;
-        if (entry.d_tag == DT_NEEDED && first_needed == 0) first_needed = entry.d_un.d_val;
+    const auto for_each_entry = [&](const auto& visit) {
+      std::array<Elf64_Dyn, 32> entries{};
+      for (std::size_t at = 0; at < dynamic.p_filesz; at += sizeof entries) {
+        system_call(SYS_pread64, file_, address_of(entries.data()), sizeof entries,
+                    static_cast<long>(dynamic.p_offset + at));
+        for (const Elf64_Dyn& entry : entries) {
+          if (entry.d_tag == DT_NULL) return;
+          visit(entry.d_tag, entry.d_un.d_val);
+        }
       }
-    }
-    if (names == 0) return;
+    };
+    std::size_t names = 0;
+    for_each_entry([&](long tag, std::size_t value) { names = tag == DT_STRTAB ? value : names; });
+    if (names == 0) return false;
     const Elf64_Phdr load = find_segment(elf, PT_LOAD, names);
-    const string_view name = read_text(load.p_offset + names - load.p_vaddr + first_needed);
+    const std::size_t start = load.p_offset + names - load.p_vaddr;
+    std::size_t first_needed = 0;
+    bool has_old_path = false;
+    for_each_entry([&](long tag, std::size_t value) {
+      if (tag == DT_NEEDED && first_needed == 0) first_needed = value;
+      if (tag == DT_NEEDED || tag == DT_RPATH || tag == DT_RUNPATH)
+        has_old_path |= translate_text(read_text(start + value).data(), nullptr) != 0;
+    });
+    const string_view name = read_text(start + first_needed);
     if (name.starts_with("libasan.so") || name.starts_with("libclang_rt.asan")) sanitizer = header_;
+    return has_old_path;
   }
 
   // As in Linux, all that follows the interpreter is one argument.
@@ -191,6 +207,7 @@ class ProgramFile {
   }
 
   char* header_;
+  bool is_loader_;
   long file_ = -1;
 };
 
@@ -211,6 +228,20 @@ StringList with_redirector(StringList variables, string_view sanitizer, string_v
   result[count + 1] = arena.join({run_variable, "=", run, "/", script});
   result[count + 2] = nullptr;
   return result;
+}
+
+// A debugger takes the first program that it sees for the one to debug, so no starter may come
+// first.
+bool is_under_debugger() {
+  const long tracer = status_number(system_call(SYS_getpid), "\nTracerPid:");
+  std::array<char, 40> text{};
+  if (tracer == 0) return false;
+  const long file = open_file(
+      (TextBuffer(text) << "/proc/" << static_cast<unsigned long>(tracer) << "/comm").c_str());
+  const long size = system_call(SYS_read, file, address_of(text.data()), text.size());
+  close_file(file);
+  return size > 0 &&
+         string_view(text.data(), static_cast<std::size_t>(size)).find("gdb") != string_view::npos;
 }
 
 }  // namespace
@@ -251,6 +282,16 @@ Launch prepare_launch(const Launch& wanted, char* memory) {
     } else if (file.kind == Kind::to_watch) {
       const char* starter = arena.join({run_table()->plain_path, "/", starter_name});
       if (is_same_file(launch.path, starter)) return launch;
+      if (is_under_debugger()) {
+        if (!run_table()->head->is_unwatched) report_miss(MissKind::unwatched, launch.path);
+        return with_new_paths(launch, arena.take<char>(0));
+      }
+      // With an audit module, glibc's last clean-up looks to valgrind like an invalid free.
+      const string_view name = launch.path;
+      if ((name.ends_with("-amd64-linux") || name.ends_with("-arm64-linux")) &&
+          count_of(launch.arguments) > 0)
+        launch.arguments =
+            arena.list({launch.arguments[0], "--run-libc-freeres=no"}, launch.arguments + 1);
       return {starter, arena.list({starter, watch_command, launch.path}, launch.arguments),
               launch.variables};
     } else {

@@ -65,6 +65,8 @@ constexpr PathArguments paths_of_system_call(long number) {
     case SYS_statfs: case SYS_getxattr: case SYS_lgetxattr: case SYS_setxattr: case SYS_lsetxattr:
     case SYS_listxattr: case SYS_llistxattr: case SYS_removexattr: case SYS_lremovexattr:
       return {path_at(0, look)};
+    case SYS_mount: return {path_at(0, read), path_at(1, look)};
+    case SYS_umount2: return {path_at(0, look)};
     case SYS_inotify_add_watch: return {path_at(1, look)};
 #if defined(SYS_open)
     case SYS_open: return {path_at(0, open)};

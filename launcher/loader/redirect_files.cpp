@@ -26,8 +26,15 @@ long call_with_paths(PathArguments paths, Words words, const Call& call) {
   for (const PathArgument& path : paths) {
     if (path.place == PathArgument::none || !is_in_run()) break;
     const auto* given = pointer_at<const char>(static_cast<unsigned long>(words[path.place]));
-    words[path.place] =
-        address_of(KPACK_TRANSLATED(path.folder_in(words), given, path.use_in(words)));
+    if (path.use == Use::link_text) {
+      const auto* link = pointer_at<const char>(static_cast<unsigned long>(words[paths[1].place]));
+      words[path.place] =
+          address_of(translate_link(given, paths[1].folder_in(words), link,
+                                    static_cast<char*>(__builtin_alloca(room_for_link()))));
+    } else {
+      words[path.place] =
+          address_of(KPACK_TRANSLATED(path.folder_in(words), given, path.use_in(words)));
+    }
   }
   return call(words);
 }
@@ -93,6 +100,9 @@ REDIRECT_WITH_64(scandir, path_at(0, Use::read))
 REDIRECT(chdir, path_at(0, Use::read))
 REDIRECT(chroot, path_at(0, Use::read))
 REDIRECT_WITH_64(scandirat, after_folder(1, Use::read))
+REDIRECT(mount, path_at(0, Use::read), path_at(1, Use::look))
+REDIRECT(umount, path_at(0, Use::look))
+REDIRECT(umount2, path_at(0, Use::look))
 REDIRECT(mkdir, path_at(0, Use::replace))
 REDIRECT(rmdir, path_at(0, Use::replace))
 REDIRECT(mkdirat, after_folder(1, Use::replace))

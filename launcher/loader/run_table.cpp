@@ -10,23 +10,25 @@ namespace {
 
 constinit std::atomic<const RunTable*> loaded;
 
-const char* map_file(std::string_view folder) {
+char* map_file(std::string_view folder) {
   const std::size_t size = folder.size() + 16;
   TextBuffer path({static_cast<char*>(__builtin_alloca(size)), size});
-  const long file = open_file((path << folder << "/" << table_name).c_str());
+  path << folder << "/" << table_name;
+  const long file = system_call(SYS_openat, AT_FDCWD, address_of(path.c_str()), O_RDWR | O_CLOEXEC);
   if (file < 0) return nullptr;
-  const char* bytes = map(nullptr, static_cast<std::size_t>(file_size(file)), PROT_READ, 0, file);
+  const long address =
+      system_call(SYS_mmap, 0, file_size(file), PROT_READ | PROT_WRITE, MAP_SHARED, file);
   close_file(file);
-  return bytes;
+  return address > 0 ? pointer_at<char>(static_cast<unsigned long>(address)) : nullptr;
 }
 
 }  // namespace
 
 // If two threads load the table at once, either copy will do.
 bool load_run_table(std::string_view folder) {
-  const char* bytes = map_file(folder);
+  char* bytes = map_file(folder);
   if (bytes == nullptr) return false;
-  const auto* head = reinterpret_cast<const TableHead*>(bytes);
+  auto* head = reinterpret_cast<TableHead*>(bytes);
   char* memory = allocate(sizeof(RunTable) + head->mapping_count * sizeof(Mapping));
   if (memory == nullptr) return false;
 

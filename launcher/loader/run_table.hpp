@@ -52,7 +52,7 @@ struct Mapping {
 };
 
 struct RunTable {
-  const TableHead* head;
+  TableHead* head;              // Shared by all processes of the run, which may add name flags.
   std::string_view folder;      // The run's folder, by its real path.
   std::string_view alias;       // A short path to that folder under /proc.
   std::string_view plain_path;  // One of those two, which needs no quotes in a list or a script.

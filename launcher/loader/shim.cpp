@@ -44,6 +44,7 @@
 
 #include "base/exit_codes.hpp"
 #include "loader/plan.hpp"
+#include "loader/run_table.hpp"
 #include "loader/system_calls.hpp"
 #include "loader/text_buffer.hpp"
 
@@ -190,6 +191,7 @@ class LoaderEnvironment {
 constinit Handoff handoff{};
 std::array<char, 64> handoff_text;
 std::array<char, 64> audit_text;
+std::array<char, 64> tunable_text;
 
 // Returns the audit module's path for LD_AUDIT. ld.so splits that variable at colons and ignores a
 // long path, so such a path is opened here and passed as /proc/self/fd/N.
@@ -204,6 +206,40 @@ const char* audit_module_path() {
       .c_str();
 }
 
+// Returns the thread-local storage that the library `name` of LD_PRELOAD needs.
+std::size_t storage_of_preload(std::string_view name) {
+  if (name.empty() || name.ends_with(redirector_name)) return 0;
+  std::array<char, PATH_MAX> path{};
+  const long file = name.starts_with('/') ? open_file((TextBuffer(path) << name).c_str()) : -1;
+  // Only ld.so can find a library by its name. TSan's needs far more than any other.
+  if (file < 0) return name.find("tsan") != std::string_view::npos ? 1U << 20U : 1U << 13U;
+  Elf64_Ehdr header{};
+  std::size_t size = 0;
+  read_at(file, &header, sizeof header, 0);
+  for (std::size_t i = 0; i < header.e_phnum; ++i) {
+    Elf64_Phdr segment{};
+    read_at(file, &segment, sizeof segment, header.e_phoff + i * sizeof segment);
+    if (segment.p_type == PT_TLS) size = segment.p_memsz + segment.p_align;
+  }
+  close_file(file);
+  return size;
+}
+
+// With an audit module, ld.so sizes static thread-local storage before it has seen the libraries,
+// so one that has much (jemalloc, TSan) would not load. Returns the tunable that reserves enough.
+const char* storage_tunable(std::string_view preloads) {
+  std::size_t size = number_at(handoff.plan.find(Tag::tls_bytes));
+  while (!preloads.empty()) {
+    const std::size_t end = preloads.find_first_of(": ");
+    size += storage_of_preload({preloads.data(), end < preloads.size() ? end : preloads.size()});
+    preloads.remove_prefix(end < preloads.size() ? end + 1 : preloads.size());
+  }
+  constexpr std::size_t usual = 512;
+  return size == 0 ? nullptr
+                   : (TextBuffer(tunable_text) << "glibc.rtld.optional_static_tls=" << size + usual)
+                         .c_str();
+}
+
 // Fills the `added_variables` slots that follow the `count` variables of `environment`.
 void add_variables(char** environment, std::size_t count) {
   LoaderEnvironment user(environment, count);
@@ -214,9 +250,9 @@ void add_variables(char** environment, std::size_t count) {
                                      plan.find(Tag::search_path));
   added[1] = LoaderEnvironment::make("LD_AUDIT", audit_module_path(), user.take("LD_AUDIT"));
   // The user's libraries come first, because a preloaded sanitizer insists on being first.
-  added[2] =
-      LoaderEnvironment::make("LD_PRELOAD", user.take("LD_PRELOAD"), plan.find(Tag::preloads));
-  added[3] = LoaderEnvironment::make("GLIBC_TUNABLES", plan.find(Tag::tunables),
+  const char* preloads = user.take("LD_PRELOAD");
+  added[2] = LoaderEnvironment::make("LD_PRELOAD", preloads, plan.find(Tag::preloads));
+  added[3] = LoaderEnvironment::make("GLIBC_TUNABLES", storage_tunable(or_empty(preloads)),
                                      user.take("GLIBC_TUNABLES"));
   added[4] = LoaderEnvironment::placeholder();
   added[5] = (TextBuffer(handoff_text)

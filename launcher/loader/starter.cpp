@@ -5,6 +5,8 @@
 //   RUN/kpack-start watch PATH ARGUMENT0 ARGUMENT...   starts PATH, a new path, under the watcher
 //
 // Like the shim, it has no libc.
+#include <linux/limits.h>
+
 #include <array>
 
 #include "base/exit_codes.hpp"
@@ -13,6 +15,7 @@
 #include "loader/run_table.hpp"
 #include "loader/system_calls.hpp"
 #include "loader/text_buffer.hpp"
+#include "loader/translate.hpp"
 #include "loader/watcher.hpp"
 
 namespace kpack::loader {
@@ -31,11 +34,21 @@ bool is_64_bit(const char* path) {
 Launch watched(const Launch& wanted, const char* starter, char* memory) {
   if (run_table()->head->is_unwatched) return with_new_paths(wanted, memory);
   if (is_64_bit(wanted.path) && start_watcher(starter)) return wanted;
-  // Unwatched, the program might change the build machine's own trees. Only a debugger may run it.
+  // Unwatched, the program might change the build machine's own trees. Only another tracer may run
+  // it.
   report_miss(MissKind::unwatched, wanted.path);
   if (status_number(system_call(SYS_getpid), "\nTracerPid:") == 0)
     exit_with(exit_code::test_not_loaded);
   return with_new_paths(wanted, memory);
+}
+
+// The host's shell, which system and popen start first, sets PWD to the new path.
+void restore_working_folder(char** environment) {
+  static std::array<char, PATH_MAX + 4> text{'P', 'W', 'D', '='};
+  for (; *environment != nullptr; ++environment) {
+    const std::size_t size = to_old_path(value_of(*environment, "PWD"), text.data() + 4, PATH_MAX);
+    if (size > 0 && size <= PATH_MAX) *environment = text.data();
+  }
 }
 
 }  // namespace
@@ -47,6 +60,7 @@ extern "C" [[noreturn]] [[gnu::used]] void starter_main(char** words) {
     write_error("kpack: cannot start a program, since its run has ended or cannot be read\n");
     exit_with(exit_code::test_not_loaded);
   }
+  restore_working_folder(words + count + 2);
   Launch launch{words[3], words + 4, words + count + 2};
   if (char* memory = allocate(room_for(launch))) {
     launch = std::string_view(words[2]) == watch_command ? watched(launch, words[1], memory)

@@ -13,6 +13,7 @@
 #include <sys/socket.h>
 
 #include <array>
+#include <atomic>
 #include <string_view>
 
 #include "base/path_in_text.hpp"
@@ -28,6 +29,10 @@ using std::string_view;
 
 constexpr string_view above = "/above";  // As layout::above.
 constexpr const char* nowhere = "/proc/kpack-left-out";
+
+// find and rm go back up by opening "..", and expect the folder that they came from. That is the
+// real parent, unless this process has come down into a packed folder from the old one.
+constinit std::atomic<bool> has_walked_in;
 
 // Removes the first name from `path`, with the slash that follows, and returns the name.
 string_view pop_name(string_view& path) {
@@ -95,8 +100,11 @@ class OldPathWalk {
     has_climbed_out_ = is_in(buffer_, above);
     is_in_tree_ = to_old_path(buffer_, buffer_, room) != 0;
     size_ = buffer_[1] == '\0' ? 0 : string_view(buffer_).size();
+    started_above_ = has_climbed_out_ || !is_in_tree_;
     return is_in_tree_ || is_above_a_mapping(here());
   }
+
+  [[nodiscard]] bool started_above() const { return started_above_; }
 
   // Returns the new path, or null if `path` has nothing to do with the run's tree.
   const char* follow(string_view path) {
@@ -141,14 +149,15 @@ class OldPathWalk {
       return false;
     }
     if (size_ > 0) size_ = here().rfind('/');
-    if (size_ == 0)
-      has_climbed_out_ = false;  // From the top, as in ../../../usr, all is the host's.
+    // From these folders on, as in ../../../usr, all is the host's.
+    if (size_ == 0 || here() == "/tmp" || here() == "/var/tmp") has_climbed_out_ = false;
     return true;
   }
 
   char* buffer_;
   std::size_t size_ = 0;
   bool is_in_tree_ = false;
+  bool started_above_ = false;
   bool has_climbed_out_ = false;
 };
 
@@ -254,7 +263,7 @@ Translation::Translation(const char* path) : path_(path) {
 }
 
 const char* Translation::result(long folder, Use use, char* buffer) const {
-  if (room_ == 0 || (use == Use::link_text && path_[0] != '/')) return path_;
+  if (room_ == 0) return path_;
   const char* moved = nullptr;
   if (path_[0] == '/' && is_plain_) {
     if (const Mapping* mapping = mapping_of({path_, size_})) {
@@ -263,15 +272,42 @@ const char* Translation::result(long folder, Use use, char* buffer) const {
       __builtin_memcpy(buffer + mapping->new_path.size(), path_ + skipped, size_ - skipped + 1);
       moved = buffer;
     }
-  } else if (may_move_) {
+  } else if (may_move_ && (folder == AT_FDCWD || has_walked_in || string_view(path_) != "..")) {
     OldPathWalk walk(buffer);
     if (path_[0] == '/' || walk.start_at(folder, room_)) moved = walk.follow({path_, size_});
+    if (moved != nullptr && walk.started_above() && !is_in(moved, above)) has_walked_in = true;
   }
   if (may_be_left_out_ && use != Use::name) {
     if (moved == nullptr) __builtin_memcpy(buffer, path_, size_ + 1);
     if (is_miss(folder, buffer, use)) return nowhere;
   }
   return moved != nullptr ? moved : path_;
+}
+
+std::size_t room_for_link() {
+  return 4UL * PATH_MAX + 2 * run_table()->longest_path;
+}
+
+const char* translate_link(const char* text, long folder, const char* link, char* buffer) {
+  if (text == nullptr || link == nullptr) return text;
+  // The link may lead to a placeholder, so paths through it must be checked from now on.
+  const string_view name = link + string_view(link).rfind('/') + 1;
+  run_table()->head->name_flags[slot_of_name(name)] |= left_out_file | left_out_folder;
+
+  const auto from_folder_of = [&](string_view path) {
+    return (TextBuffer({buffer, PATH_MAX}) << string_view(path.data(), path.rfind('/') + 1) << text)
+        .c_str();
+  };
+  if (text[0] == '/') return Translation(text).result(folder, Use::name, buffer);
+  const char* wanted =
+      Translation(from_folder_of(link)).result(folder, Use::name, buffer + PATH_MAX);
+  struct stat meant {};
+  struct stat reached {};
+  if (wanted == buffer || !stat_path(wanted, meant, folder)) return text;
+  const bool leads_there =
+      stat_path(from_folder_of(KPACK_TRANSLATED(folder, link, Use::name)), reached, folder) &&
+      reached.st_dev == meant.st_dev && reached.st_ino == meant.st_ino;
+  return leads_there ? text : wanted;
 }
 
 std::size_t to_old_path(const char* path, char* buffer, std::size_t size) {

@@ -16,7 +16,7 @@ namespace kpack::loader {
 // What a call does with a path. That decides whether a placeholder will do for the real file.
 enum class Use : std::uint8_t {
   name,       // The path is only translated.
-  link_text,  // The path becomes a link's target, so it is translated only if it is absolute.
+  link_text,  // The path becomes a link's target: see translate_link().
   look,       // Only the file's status is read.
   read,
   start,
@@ -45,6 +45,11 @@ class Translation {
   bool may_move_ = false;
   bool may_be_left_out_ = false;
 };
+
+// Returns what a new symbolic link at `link` must hold, to lead where `text` would have led in
+// place. `buffer` has room_for_link() bytes.
+const char* translate_link(const char* text, long folder, const char* link, char* buffer);
+std::size_t room_for_link();
 
 // Writes the old form of the new `path` to `buffer`, which may be `path` itself. Returns the size
 // of the old form with its NUL, even if that is more than `size` and so nothing was written.

@@ -122,6 +122,7 @@ class CallStop {
   // `call` is SYS_pread64 or SYS_pwrite64.
   long transfer(long call, const void* own, std::size_t size, long address) {
     if (memory_ < 0) memory_ = open_own("mem", O_RDWR);
+    if (memory_ == -EACCES) report_miss(MissKind::unwatched, "a program that hides its memory");
     return system_call(call, memory_, address_of(own), static_cast<long>(size), address);
   }
 
@@ -136,16 +137,27 @@ class CallStop {
     return put(text.data(), text.size() + 1);
   }
 
-  void translate(const PathArgument& argument) {
-    std::array<char, PATH_MAX> path;
+  using Path = std::array<char, PATH_MAX>;
+  bool read_path(const PathArgument& argument, Path& path) {
     const long size = transfer(SYS_pread64, path.data(), path.size() - 1, words_[argument.place]);
-    if (size <= 0) return;
-    path[static_cast<std::size_t>(size)] = '\0';
-    const long own = argument.folder_in(words_);
-    const long folder = path[0] == '/'    ? AT_FDCWD
-                        : own == AT_FDCWD ? open_own("cwd", O_PATH)
-                                          : open_own("fd/", O_PATH, own);
-    const char* moved = KPACK_TRANSLATED(folder, path.data(), argument.use_in(words_));
+    if (size > 0) path[static_cast<std::size_t>(size)] = '\0';
+    return size > 0;
+  }
+
+  void translate(const PathArgument& argument) {
+    const bool is_link = argument.use == Use::link_text;
+    const PathArgument placed = is_link ? paths_of_system_call(now_.number())[1] : argument;
+    Path path;
+    Path link;
+    if (!read_path(argument, path) || (is_link && !read_path(placed, link))) return;
+    const long own = placed.folder_in(words_);
+    const long folder = (is_link ? link : path)[0] == '/' ? AT_FDCWD
+                        : own == AT_FDCWD                 ? open_own("cwd", O_PATH)
+                                                          : open_own("fd/", O_PATH, own);
+    const char* moved = is_link
+                            ? translate_link(path.data(), folder, link.data(),
+                                             static_cast<char*>(__builtin_alloca(room_for_link())))
+                            : KPACK_TRANSLATED(folder, path.data(), argument.use_in(words_));
     if (now_.number() == SYS_execve && needs_starter(folder, moved)) {
       route_through_starter();
     } else if (moved != path.data()) {
@@ -212,7 +224,10 @@ class CallStop {
     const std::size_t size = to_old_path(path.data(), path.data(), path.size());
     const long old_length = static_cast<long>(size) - (ends_with_nul ? 0 : 1);
     if (size == 0 || size > path.size() || old_length > words_[place + 1]) return length;
-    transfer(SYS_pwrite64, path.data(), static_cast<std::size_t>(old_length), words_[place]);
+    // A caller may count on the zeros that were in the rest of its buffer.
+    for (long at = old_length; at < length; ++at) path[static_cast<std::size_t>(at)] = '\0';
+    transfer(SYS_pwrite64, path.data(),
+             static_cast<std::size_t>(old_length > length ? old_length : length), words_[place]);
     return old_length;
   }
 

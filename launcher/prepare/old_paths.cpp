@@ -48,16 +48,7 @@ std::string highest_missing(const std::string& path) {
   return missing;
 }
 
-// The absolute paths in the caller's variables and flags.
-Strings paths_of_the_caller(const Host& host, const LauncherOptions& options) {
-  Strings texts = Environment::inherited().entries();
-  std::erase_if(texts, [](const auto& text) {
-    return matches_any({"PWD=*", "OLDPWD=*", "_=*"}, text);
-  });
-  for (const Strings* more : {&options.wrapper, &options.exec_command, &options.policy.arguments,
-                              &options.policy.forwarded_flags, &host.toolkit_folders})
-    texts.insert(texts.end(), more->begin(), more->end());
-  texts.push_back(parent_of(parent_of(host.python.path)));
+Strings absolute_paths_in(const Strings& texts) {
   Strings paths;
   for (const auto& text : texts) {
     for (const auto& part : split(text, "=:")) {
@@ -65,6 +56,33 @@ Strings paths_of_the_caller(const Host& host, const LauncherOptions& options) {
     }
   }
   return paths;
+}
+
+// The paths of the host's own tools and libraries, which may lie in a left-out folder such as
+// .venv.
+Strings paths_of_the_host(const Host& host, const LauncherOptions& options) {
+  Strings texts = Environment::inherited().entries();
+  std::erase_if(texts, [](const auto& text) {
+    return !matches_any({"PATH=*", "LD_*", "TMPDIR=*", "HOME=*", "XDG_*", "VIRTUAL_ENV=*",
+                         "CONDA_PREFIX=*", "PYTHON*"},
+                        text);
+  });
+  for (const Strings* more : {&options.wrapper, &host.toolkit_folders})
+    texts.insert(texts.end(), more->begin(), more->end());
+  texts.push_back(parent_of(parent_of(host.python.path)));
+  return absolute_paths_in(texts);
+}
+
+// The paths in all the caller's variables, and in the arguments for the tests.
+Strings paths_of_the_caller(const LauncherOptions& options) {
+  Strings texts = Environment::inherited().entries();
+  std::erase_if(texts, [](const auto& text) {
+    return matches_any({"PWD=*", "OLDPWD=*", "_=*"}, text);
+  });
+  for (const Strings* more :
+       {&options.exec_command, &options.policy.arguments, &options.policy.forwarded_flags})
+    texts.insert(texts.end(), more->begin(), more->end());
+  return absolute_paths_in(texts);
 }
 
 Diagnostic explain_library(const std::string& path) {
@@ -106,8 +124,12 @@ OldPaths::OldPaths(const Manifest& manifest, const Workspace& workspace, const H
     if (omission.rule != OmissionRule::outside || !status_of(path))
       mappings_[path] = workspace.path_of(omission.path);
   }
-  keep_the_callers_paths(host, options);
+  mappings_.emplace(workspace.cache().path, workspace.cache().path);
+  if (options.output_folder)
+    mappings_.emplace(real_path(*options.output_folder), real_path(*options.output_folder));
+  leave_to_the_host(paths_of_the_host(host, options));
   make_placeholders();
+  leave_to_the_host(paths_of_the_caller(options));
   add_folders_above();
   make_folder(misses_folder());
   make_link(workspace.path_of(layout::redirector), join_path(real, loader::redirector_name));
@@ -124,19 +146,13 @@ std::string OldPaths::new_path_of(const std::string& old_path) const {
   return {};
 }
 
-// A bundle may run where it was packed, with the cache, the output folder or TMPDIR inside the
-// project. A path that the caller names stays the host's, unless the bundle has a file there.
-void OldPaths::keep_the_callers_paths(const Host& host, const LauncherOptions& options) {
-  Strings kept{workspace_.cache().path};
-  if (options.output_folder) kept.push_back(real_path(*options.output_folder));
-  for (const auto& path : paths_of_the_caller(host, options)) {
+// A bundle may run where it was packed, with TMPDIR or an output file inside the project. So each
+// of `paths` stays the host's, unless the run's tree has something there.
+void OldPaths::leave_to_the_host(const Strings& paths) {
+  for (const auto& path : paths) {
     const std::string moved = new_path_of(path);
     if (!moved.empty() && !link_status_of(moved) && is_folder(parent_of(path)))
-      kept.push_back(path);
-  }
-  for (const auto& path : kept) {
-    const std::string moved = new_path_of(path);
-    if (!mappings_.contains(path) || !link_status_of(moved)) mappings_[path] = path;
+      mappings_[path] = path;
   }
 }
 
@@ -162,7 +178,9 @@ void OldPaths::add_folders_above() {
     if (missing.empty() && !layout::is_the_users(relative_path(moved, workspace_.run_folder())))
       continue;
     make_folders(parent_of(above + path));
-    if (!link_status_of(above + path)) make_link(moved, above + path);
+    // This only puts the name into listings. A path through it is redirected.
+    if (!link_status_of(above + path))
+      is_folder(moved) ? make_folder(above + path) : make_link(moved, above + path);
   }
 }
 

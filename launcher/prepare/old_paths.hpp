@@ -30,7 +30,7 @@ class OldPaths {
 
  private:
   [[nodiscard]] std::string new_path_of(const std::string& old_path) const;
-  void keep_the_callers_paths(const Host& host, const LauncherOptions& options);
+  void leave_to_the_host(const Strings& paths);
   void make_placeholders() const;
   void add_folders_above();
   void write_table(const Host& host, const LauncherOptions& options) const;

@@ -83,11 +83,7 @@ ProgramEdit edit_for_program(const Entry& program, const LibrarySet& set, const 
   folders.insert(folders.end(), host.library_folders.begin(), host.library_folders.end());
   plan.add(Tag::search_path, join(folders, ":"));
   plan.add(Tag::host_folders, join(host.library_folders, ":"));
-  // With an audit module, ld.so sizes static TLS before it has seen the libraries, so a library
-  // with much TLS (jemalloc, TSan) would not load. 512 is the tunable's default.
-  if (set.tls_bytes > 0) {
-    plan.add(Tag::tunables, sformat("glibc.rtld.optional_static_tls={}", set.tls_bytes + 512));
-  }
+  plan.add(Tag::tls_bytes, std::to_string(set.tls_bytes));
   add_bindings(plan, set, choice);
   for (const auto& [name, library] : host.toolkit) plan.add(Tag::searched_name, name, library.path);
   if (layout::is_interpreter(program.path)) plan.add(Tag::python, "");

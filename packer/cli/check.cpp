@@ -125,6 +125,7 @@ std::string verdict_of(std::string_view outcome) {
 struct Comparison {
   Strings differences;
   Strings failures;  // They fail both ways.
+  Strings failures_without_gpu;
   std::size_t same = 0;
   std::size_t passed = 0;
   std::size_t without_gpu = 0;  // They do not pass in place either, and their suite needs a GPU.
@@ -143,6 +144,7 @@ Comparison compare(std::map<std::string, Outcome> in_place, const nlohmann::json
                                            before, packed, test.at("repeat").get<std::string>()));
     } else if (packed != "passes" && suites_without_gpu.contains(test.at("suite"))) {
       ++result.without_gpu;
+      if (packed == "fails") result.failures_without_gpu.push_back(id);
     } else {
       ++result.same;
       result.passed += packed == "passes" ? 1 : 0;
@@ -162,7 +164,16 @@ void check_bundle(const Options& options, const PlannedBundle& planned) {
   constexpr std::size_t most_shown = 20;
   const nlohmann::json report = run_packed(options, planned);
   print_line("running the tests in place");
-  const Comparison result = compare(run_in_place(options, planned.sources, planned.plan), report);
+  // The bundle's profile may select among the tests.
+  Strings ids;
+  const Manifest& manifest = planned.plan.manifest;
+  const auto profile = manifest.profiles.find(manifest.default_profile);
+  for (const auto& test : report.at("tests")) {
+    if (profile != manifest.profiles.end() && !profile->second.empty())
+      ids.push_back(test.at("id"));
+  }
+  const Comparison result =
+      compare(run_in_place(options, planned.sources, planned.plan, ids), report);
   for (std::size_t i = 0; i < std::min(result.differences.size(), most_shown); ++i)
     print_line(result.differences[i]);
   print_line(
@@ -178,6 +189,12 @@ void check_bundle(const Options& options, const PlannedBundle& planned) {
         sformat("the check failed: {} {} both in place and in the bundle",
                 some_of(result.failures, 3), result.failures.size() == 1 ? "fails" : "fail"),
         "the bundle is faithful, so mend the tests or what they test");
+  }
+  if (!result.failures_without_gpu.empty()) {
+    return print_warning(
+        sformat("the check found no difference, but it cannot tell whether a GPU is all that these "
+                "failing tests lack: {}",
+                some_of(result.failures_without_gpu)));
   }
   if (result.passed == 0)
     return print_warning("no test passed, so the check shows only that they start");

@@ -9,7 +9,7 @@
 namespace kpack {
 namespace {
 
-enum class Holder { command, script, data, program };
+enum class Holder { command, script, program };
 
 bool is_path_character(char c) {
   return c == '/' || is_name_character(c);
@@ -19,7 +19,7 @@ void read_names(std::string_view text, Holder holder, HeldNames& held) {
   const bool is_code = holder == Holder::command || holder == Holder::script;
   for_each_word(text, [&](std::string_view word, std::string_view before, std::string_view after) {
     if (is_code || before.ends_with('/') || after.starts_with('/')) held.names.emplace(word);
-    if (holder != Holder::data) held.has_time_zone |= word == "TZ" || word == "zoneinfo";
+    held.has_time_zone |= word == "TZ" || word == "zoneinfo";
     const bool starts_path =
         before.ends_with('/') && (before.size() == 1 || !is_path_character(before.end()[-2]));
     if (starts_path)
@@ -31,6 +31,25 @@ void read_names(std::string_view text, Holder holder, HeldNames& held) {
         text, holder == Holder::command ? held.libraries_in_commands : held.libraries_in_files);
 }
 
+// Data may be large, so only the paths that start with "/" or "../" are read.
+void read_data(std::string_view text, HeldNames& held) {
+  for (auto at = text.find('/'); at != std::string_view::npos; at = text.find('/', at + 1)) {
+    const std::string_view before = text.substr(0, at);
+    if (!before.ends_with("..") && at > 0 &&
+        (is_path_character(before.back()) || before.back() == ':'))
+      continue;
+    const std::string_view rest = text.substr(at);
+    const std::string_view path(rest.begin(),
+                                std::find_if_not(rest.begin(), rest.end(), is_path_character));
+    if (before.ends_with("..")) {
+      held.names.emplace(path.substr(1, path.find('/', 1) - 1));
+    } else if (path.size() > 1) {
+      held.paths.emplace(path);
+    }
+  }
+  add_library_names(text, held.libraries_in_files);
+}
+
 void read_item(const Item& item, const FileInfo* info, HeldNames& held) {
   if (info != nullptr && info->elf != nullptr) {
     if (is_closed_source_library(info->elf->soname)) return;
@@ -39,9 +58,8 @@ void read_item(const Item& item, const FileInfo* info, HeldNames& held) {
   } else if (item.entry.size < large_file) {
     const std::string text = read_file(item.source.path);
     const bool is_script = has_script_name(item.entry.path) || (info != nullptr && info->can_run());
-    if (is_script ||
-        (text.find('\0') == std::string::npos && (contains(text, "/") || contains(text, ".so"))))
-      read_names(text, is_script ? Holder::script : Holder::data, held);
+    if (is_script) read_names(text, Holder::script, held);
+    if (!is_script && text.find('\0') == std::string::npos) read_data(text, held);
   }
 }
 
@@ -66,7 +84,8 @@ HeldNames find_held_names(const Sources& sources, const Strings& variables, cons
   return held;
 }
 
-void add_library_names(std::string_view text, std::set<std::string>& names) {
+void add_library_names(std::string_view text, std::set<std::string>& names,
+                       std::string_view endings) {
   constexpr std::size_t longest = 512;
   for (std::size_t at = 0; at < text.size();) {
     const void* found = memmem(text.data() + at, text.size() - at, ".so", 3);
@@ -75,6 +94,7 @@ void add_library_names(std::string_view text, std::set<std::string>& names) {
     for (at = start; at < text.size() && is_name_character(text[at]);) ++at;
     while (start > 0 && at - start < longest && is_path_character(text[start - 1])) --start;
     const std::string path(text.substr(start, at - start));
+    if (!endings.empty() && at < text.size() && !contains(endings, text.substr(at, 1))) continue;
     if (has_library_name(path) && (path.starts_with('/') || !contains(path, "/")))
       names.insert(path);
   }

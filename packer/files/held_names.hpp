@@ -25,8 +25,10 @@ struct HeldNames {
 // Every test has `variables`.
 HeldNames find_held_names(const Sources& sources, const Strings& variables, const FileSet& files);
 
-// Adds to `names` each name or absolute path of a shared library in `text`.
-void add_library_names(std::string_view text, std::set<std::string>& names);
+// Adds to `names` each name or absolute path of a shared library in `text`. With `endings`, one of
+// those characters must follow it.
+void add_library_names(std::string_view text, std::set<std::string>& names,
+                       std::string_view endings = {});
 
 // Calls `visit` with each run of the characters that file names usually have, and the text around
 // it.

@@ -47,12 +47,25 @@ std::string working_folder_of(const TestSpec& test, const Sources& sources,
       to_real.apply(folder.empty() ? parent_of(test.program) : sources.with_top(folder)));
 }
 
+// Whether `word`, which follows `before`, is in a script's comment or a URL, or starts a path of
+// the system such as /tmp/x.
+bool is_stray(std::string_view word, std::string_view before, bool is_binary) {
+  constexpr std::size_t longest_line = 400;
+  before.remove_prefix(before.size() - std::min(before.size(), longest_line));
+  const std::string_view line = before.substr(before.find_last_of("\n\0"sv) + 1);
+  const std::string_view path = line.substr(line.find_last_of(" \t\"'=") + 1);
+  return (!is_binary && trim(line).starts_with('#')) || contains(path, "://") ||
+         (path == "/" &&
+          contains(Strings{"tmp", "var", "usr", "etc", "dev", "proc", "home", "opt"}, word));
+}
+
 // Reads texts and files for the names of what lies under the roots.
 class MentionReader {
  public:
   MentionReader(const Strings& paths, const ElfFiles& elf_files) : elf_files_(elf_files) {
     for (const auto& path : paths) {
       const std::string name = name_of(path);
+      walked_folders_.insert(parent_of(path));
       auto& index = is_folder(path) ? folders_ : files_;
       // A text is read word by word, so a name such as "gemm,f16" is known by each of its words.
       for_each_word(name, [&](auto word, auto... /*around*/) { index.emplace(word, path); });
@@ -63,24 +76,31 @@ class MentionReader {
   // `exact` is what a whole name counts for. Binary data has many short words by chance.
   void read_text(std::string_view text, Reference exact, Mentions& mentions,
                  bool is_binary = false) const {
-    for_each_word(
-        text, [&](std::string_view word, std::string_view before, std::string_view after) {
-          for (const auto& path : named(files_, word)) note(path, exact, mentions.paths);
-          // In "build/bin/tool", only the last folder's contents may be meant.
-          const bool is_last =
-              !after.starts_with('/') || after.size() == 1 || !is_name_character(after[1]);
-          for (const auto& path : named(folders_, word)) {
-            // Among a program's constants, a word such as "out" is a folder only in a path.
-            const bool is_path = !is_binary || before.ends_with('/') || after.starts_with('/');
-            note(path, is_path ? exact : Reference::likely, mentions.paths);
-            if (is_last) mentions.folders.insert(path);
-            if (is_last && before.ends_with('/')) mentions.path_ends.insert(path);
-          }
-          // As in "import helpers".
-          for (const auto& path : is_binary ? Strings{} : named(modules_, word))
-            note(path, Reference::likely, mentions.paths);
-          if (word.size() >= (is_binary ? 4 : 1)) read_start_of_name(word, after, mentions);
-        });
+    for_each_word(text, [&](std::string_view word, std::string_view before,
+                            std::string_view after) {
+      const auto sure = [&] {
+        return is_stray(word, before, is_binary) ? Reference::likely : exact;
+      };
+      for (const auto& path : named(files_, word)) note(path, sure(), mentions.paths);
+      // In "build/bin/tool", only the last folder's contents may be meant.
+      const bool is_last =
+          !after.starts_with('/') || after.size() == 1 || !is_name_character(after[1]);
+      for (const auto& path : named(folders_, word)) {
+        // A word such as "out" stands for all of a folder only at the end of a path. Where the
+        // folder's files are not known one by one, any path through it does.
+        const bool is_path =
+            before.ends_with('/') || after.starts_with('/') || before.ends_with("cd ");
+        note(path,
+             is_path && (is_last || !walked_folders_.contains(path)) ? sure() : Reference::likely,
+             mentions.paths);
+        if (is_last) mentions.folders.insert(path);
+        if (is_last && before.ends_with('/')) mentions.path_ends.insert(path);
+      }
+      // As in "import helpers".
+      for (const auto& path : is_binary ? Strings{} : named(modules_, word))
+        note(path, Reference::likely, mentions.paths);
+      if (word.size() >= (is_binary ? 4 : 1)) read_start_of_name(word, after, mentions);
+    });
   }
 
   // `path` is real. Each file is read once.
@@ -144,6 +164,7 @@ class MentionReader {
   ByName files_;
   ByName folders_;
   ByName modules_;
+  std::set<std::string> walked_folders_;
   std::map<std::string, Mentions> by_file_;
 };
 

@@ -69,7 +69,7 @@ FileSet select_files(const Options& options, const Sources& sources,
   files.add_folder(BundlePath(layout::kernels));
   Walker walker(options, sources, diagnostics, files);
   walk_roots(sources, Root::Kind::imported, walker, files);
-  add_tools(options, sources, files);
+  add_tools(options, sources, diagnostics, files);
   add_working_folders(sources, files);
   add_python(sources.python_files, files);
 

@@ -59,7 +59,30 @@ void add_link_to(const BundlePath& program, const BundlePath& link, FileSet& fil
   files.add_link(link, relative_path(program, parent_of(link)), {Reason::tool});
 }
 
-void add_named_tool(const std::string& name, const Sources& sources, FileSet& files) {
+// CMake and Perl cannot do without their modules.
+void add_modules(const std::string& path, const BundlePath& entry, const Sources& sources,
+                 FileSet& files) {
+  if (name_of(path) == "cmake")
+    add_tool({real_path(path), entry,
+              paths_matching(parent_of(real_path(path)), "../share/cmake*/Modules")},
+             *sources.elf_files, files);
+  if (name_of(path) != "perl") return;
+  const auto [ending, folders] =
+      run_captured({{path, "-le", "print for @INC"}, Environment(), "/"}, 60);
+  for (const auto& folder : ending.exited_with(0) ? split(folders, "\n") : Strings{}) {
+    if (!folder.starts_with('/') || !is_folder(folder)) continue;
+    files.add_system_folder(real_path(folder), {Reason::tool, entry});
+    files.old_paths[folder] = layout::system + real_path(folder);
+  }
+}
+
+void add_named_tool(const std::string& name, const Sources& sources, const Logger& warn,
+                    FileSet& files) {
+  if (has_python_name(name)) {
+    throw Error(sformat("--tool {} would come without its library", name),
+                "Python is packed by itself if a test's command or #! line names it; choose which "
+                "with --python");
+  }
   const auto path = find_program(name, Environment::inherited());
   if (!path)
     throw Error(sformat("--tool {} was not found", shell_quote(name)),
@@ -70,8 +93,12 @@ void add_named_tool(const std::string& name, const Sources& sources, FileSet& fi
                 name),
         "give the path of that program inside --sysroot");
   }
-  add_link_to(add_program(*path, sources, files), BundlePath(layout::tools_on_path) / name_of(name),
-              files);
+  const BundlePath entry = add_program(*path, sources, files);
+  add_link_to(entry, BundlePath(layout::tools_on_path) / name_of(name), files);
+  add_modules(*path, entry, sources, files);
+  if (const FileInfo* info = files.info_of(entry); info != nullptr && !info->interpreter.empty())
+    warn(sformat("--tool {} is a script, and the programs that it starts do not come with it",
+                 name));
 }
 
 // The shells that commands and #! lines name, and the shell of system() and popen().
@@ -128,9 +155,10 @@ void add_symbolizer(const Sources& sources, FileSet& files) {
 
 }  // namespace
 
-void add_tools(const Options& options, const Sources& sources, FileSet& files) {
+void add_tools(const Options& options, const Sources& sources, const Diagnostics& diagnostics,
+               FileSet& files) {
   for (const Tool& tool : sources.tools) add_tool(tool, *sources.elf_files, files);
-  for (const auto& name : options.tools) add_named_tool(name, sources, files);
+  for (const auto& name : options.tools) add_named_tool(name, sources, diagnostics.warn, files);
   if (!sources.elf_files->is_for_here()) return;
   for (const auto& name : shells_named(sources, files)) {
     const auto path = find_program(name, Environment::inherited());

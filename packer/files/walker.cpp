@@ -48,6 +48,23 @@ bool is_among_tests(const std::string& path, const Root& root, const Options& op
   });
 }
 
+constexpr std::size_t most_placeholders = 200;  // For one folder. Each costs every run some time.
+
+// Whether all that is below `folder` fits into `room`, which is reduced by it.
+bool fits(const std::string& folder, std::size_t& room) {
+  if (access(folder.c_str(), R_OK | X_OK) != 0) return false;
+  return std::ranges::all_of(try_list_folder(folder), [&](const std::string& name) {
+    const std::string path = join_path(folder, name);
+    return room-- > 0 && (!is_folder(path) || read_link(path) || fits(path, room));
+  });
+}
+
+// Python imports such a file, or a folder of them, by a name that no reference shows.
+bool is_module(const std::string& path) {
+  return matches_any({"*.py", "*.so"}, path) || !paths_matching(path, "*.py").empty() ||
+         !paths_matching(path, "*.so").empty();
+}
+
 }  // namespace
 
 bool excludes(const std::string& pattern, const Strings& spellings) {
@@ -89,12 +106,10 @@ void Walker::finish() {
     if (!node.facts.tool_kind && node.facts.content != Content::folder && !read_link(node.source))
       paths.insert(node.source);
   }
-  const References references =
-      doubtful_.empty() ? References{}
-                        : find_references(sources_, options_.environment, walked_, paths);
+  const bool is_asked = !doubtful_.empty() || (!ignored_.empty() && !links_.empty());
+  if (is_asked) references_ = find_references(sources_, options_.environment, walked_, paths);
   for (Node& node : std::exchange(doubtful_, {})) {
-    const auto found = references.find(try_real_path(node.source).value_or(node.source));
-    if (found != references.end()) node.facts.reference = found->second;
+    node.facts.reference = reference_to(node);
     const bool is_link = read_link(node.source).has_value();
     if (!is_link && node.facts.content != Content::folder) {
       add_file(std::move(node));
@@ -105,6 +120,24 @@ void Walker::finish() {
     }
   }
   for (; !links_.empty(); links_.pop_front()) add_link(links_.front());
+  if (!taken_though_ignored_.empty()) {
+    diagnostics_.say("packing what git ignores but a test refers to: " +
+                     some_of(std::exchange(taken_though_ignored_, {}), 12));
+  }
+}
+
+// A reference to an ignored folder is one to all that is in it.
+Reference Walker::reference_to(const Node& node) const {
+  const auto of = [&](const std::string& path) {
+    return references_.contains(path) ? references_.at(path) : Reference::none;
+  };
+  Reference reference = of(try_real_path(node.source).value_or(node.source));
+  for (std::string path = node.source;
+       node.facts.is_ignored && !ignored_.contains(path) && path.size() > 1;) {
+    path = parent_of(path);
+    if (of(path) == Reference::certain) reference = Reference::certain;
+  }
+  return reference;
 }
 
 void Walker::add_folder(const Node& folder) {
@@ -119,7 +152,8 @@ void Walker::add_folder(const Node& folder) {
     const FileFacts facts{
         .root = folder.facts.root,
         .is_ignored = (folder.facts.is_ignored || (has_sources && ignored_.contains(source))) &&
-                      !is_among_tests(source, *folder.root, options_),
+                      !is_among_tests(source, *folder.root, options_) &&
+                      !(folder.facts.root == Root::Kind::imported && is_module(source)),
         .is_hidden = folder.facts.is_hidden ||
                      (name.starts_with('.') && (is_top || is_loose || is_folder(source))),
         .is_imported = !sources_.not_imported.contains(source),
@@ -136,10 +170,13 @@ void Walker::add_folder(const Node& folder) {
 void Walker::learn_what_git_ignores(const std::string& folder) {
   auto ignored = ignored_by_git(folder);
   if (ignored) return ignored_.merge(*ignored);
-  if (!is_file(join_path(folder, ".gitignore"))) return;
-  throw Error(sformat("git cannot tell which files of {} it ignores, and those may be private",
-                      shown_path(folder)),
-              "install git, or see what `git status` says there; or pack from a copy without .git");
+  for (std::string above = folder; is_within(above, top_of_repository(folder));
+       above = parent_of(above)) {
+    if (!is_file(join_path(above, ".gitignore"))) continue;
+    throw Error(sformat("git cannot tell which files of {} it ignores, and those may be private",
+                        shown_path(folder)),
+                "install git, or see what `git status` says there");
+  }
 }
 
 bool Walker::is_untracked(const std::string& path) {
@@ -181,8 +218,12 @@ void Walker::add_child(Node node) {
   const auto lies_within = [&](const Root& root) {
     return root.location != node.source && is_within(root.location, node.source);
   };
+  // So do the files of a small ignored folder, which tests often empty or write to.
+  std::size_t room = most_placeholders;
   if (rule && !facts.is_excluded && facts.content == Content::folder &&
-      std::ranges::any_of(sources_.roots, lies_within)) {
+      (std::ranges::any_of(sources_.roots, lies_within) ||
+       (rule == OmissionRule::ignored && fits(node.source, room)))) {
+    walked_.push_back(node.source);
     if (rule != OmissionRule::ignored) node.rule_above = rule;
     return add_folder(node);
   }
@@ -246,6 +287,8 @@ void Walker::add_file(Node node) {
 
   info.is_bystander =
       is_projects_program && node.facts.reference <= Reference::possible && !node.facts.is_named;
+  if (node.facts.is_ignored && info.elf == nullptr)
+    taken_though_ignored_.push_back(shown_path(node.source));
   files_.add_file(node.place, node.source, info.kind, {node.reason});
   if (info.elf != nullptr || info.can_run() || info.is_bundle || !info.obstacle.empty()) {
     info.folder = node.folder;
@@ -258,6 +301,10 @@ void Walker::add_file(Node node) {
 bool Walker::is_left_out(const std::string& real, const Node& link) const {
   for (std::string path = real; path.size() > 1; path = parent_of(path)) {
     if (barred_.contains(path)) return true;
+    if (ignored_.contains(path) && link.root->has_sources && !references_.contains(real) &&
+        !link.facts.is_named && !link.facts.in_named_folder &&
+        !is_among_tests(link.source, *link.root, options_))
+      return true;
   }
   return link.root->is_tree() && left_in_trees_.contains(real);
 }

@@ -55,6 +55,7 @@ class Walker {
   [[nodiscard]] bool is_left_out(const std::string& real, const Node& link) const;
   FileFacts::Content content_of(const Node& node, const FileInfo& info);
   bool is_excluded(const Node& node);
+  [[nodiscard]] Reference reference_to(const Node& node) const;
   bool is_untracked(const std::string& path);
   void learn_what_git_ignores(const std::string& folder);
   void leave_out(const Node& node, OmissionRule rule);
@@ -74,7 +75,9 @@ class Walker {
   std::set<std::string> barred_;  // No link may bring these back, or anything below them.
   std::set<std::string> left_in_trees_;
   std::set<std::string> used_excludes_;
+  References references_;
   std::set<std::string> ignored_;
+  Strings taken_though_ignored_;
   std::map<std::string, std::set<std::string>> tracked_;  // Names, by folder.
 };
 

@@ -244,8 +244,12 @@ class ProcessSimulator {
   const std::set<std::string>& names_held_by(const ElfFile& elf) {
     const auto known = shared_.names_held.try_emplace(&elf);
     std::set<std::string>& names = known.first->second;
+    // A name in the middle of a string is part of a message. The linker lets one at the end be
+    // both.
+    const std::string_view endings(":;\0", 3);
     if (known.second)
-      elf.for_each_constant([&](std::string_view text) { add_library_names(text, names); });
+      elf.for_each_constant(
+          [&](std::string_view text) { add_library_names(text, names, endings); });
     return names;
   }
 

@@ -222,6 +222,13 @@ void ElfFile::for_each_constant(const std::function<void(std::string_view)>& vis
   });
 }
 
+void ElfFile::for_each_instruction(const std::function<void(std::string_view)>& visit) const {
+  scan(path, code, [&](std::string_view part) {
+    visit(part);
+    return true;
+  });
+}
+
 const ElfFile& ElfFiles::read(const std::string& path) const {
   const ElfFile*& known = by_path_[path];
   if (known == nullptr) {

@@ -53,6 +53,7 @@ struct ElfFile {
       const std::vector<Extent>& extents, const std::vector<std::string_view>& marks) const;
   // Calls `visit` with the constants, in pieces that overlap by more than a path's length.
   void for_each_constant(const std::function<void(std::string_view)>& visit) const;
+  void for_each_instruction(const std::function<void(std::string_view)>& visit) const;
 };
 
 // Reads ELF files for one CPU and one root, and remembers each so that every stage can ask again.

@@ -24,9 +24,12 @@ std::optional<std::string> ask_git(const std::string& folder, Strings arguments)
   // In a container, the checkout often belongs to another user, and git would refuse to read it.
   arguments.insert(arguments.begin(), {*git, "--no-optional-locks", "-c", "safe.directory=*", "-c",
                                        "core.fsmonitor="});
+  Environment environment = Environment::inherited();
+  for (const char* name : {"GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE"})
+    environment.unset(name);  // As in a hook.
   const Fd nothing = Fd::open("/dev/null", O_WRONLY);
   const auto [ending, output] = run_captured({.arguments = arguments,
-                                              .environment = Environment::inherited(),
+                                              .environment = environment,
                                               .folder = folder,
                                               .errors = nothing.get()},
                                              seconds_for_git, longest_answer);

@@ -31,7 +31,7 @@ struct Root {
   BundlePath fixed_place;  // If this is set, the location does not count.
   Strings spellings;       // The absolute paths by which programs and scripts may know the root.
   bool has_only_tests = false;  // kpack built the folder, and every program in it is a test.
-  bool has_sources = false;     // The root is a source tree, or a build tree that is one too.
+  bool has_sources = false;     // What git ignores there stays out.
 
   // A build system sets these two: which files are its own, and which file declares tests.
   std::function<bool(const std::string& path)> is_state;

@@ -74,6 +74,11 @@ Strings read_list(const TableReader& table, const OptionSpec& option, PathReader
   if (option.kind == ValueKind::variables) return table.assignments(option.key);
   if (option.kind == ValueKind::architectures) return read_architectures(table, option.key);
   if (takes_paths(option.kind)) return paths.read(table, option.key, option.kind);
+  if (option.kind == ValueKind::programs) {
+    Strings values = table.texts(option.key);
+    for (auto& value : values) value = contains(value, "/") ? paths.locate(value) : value;
+    return values;
+  }
   if (option.kind != ValueKind::library_versions || !table.is_table(option.key))
     return table.texts(option.key);
   Strings values;

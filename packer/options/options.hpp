@@ -127,6 +127,7 @@ enum class ValueKind {
   program_or_path,  // A bare name stays as it is, unless a folder has that name.
   // For Strings. The flag may be repeated, and the key takes one string or a list.
   texts,
+  programs,          // Names on PATH, or paths.
   input_paths,       // Paths that must exist, or globs. One flag may be followed by several.
   data_paths,        // Like input_paths, and each may end in ":DESTINATION".
   library_paths,     // Like input_paths, and each may be the name of a library to search for.
@@ -177,7 +178,7 @@ inline std::vector<OptionSpec> option_table(Options& o) {
       {"--kernels", "PATH", "kernels", input_paths, &o.kernels,
        "Files for the tests to find in $KPACK_KERNEL_DIR"},
       {"--data", "PATH[:DEST]", "data", data_paths, &o.data, "More files, at $KPACK_ROOT/DEST"},
-      {"--tool", "NAME", "tools", texts, &o.tools,
+      {"--tool", "NAME", "tools", programs, &o.tools,
        "A program of this machine to pack, and to put first on the tests' PATH"},
       {"--lib", "PATH", "libraries", library_paths, &o.libraries,
        "A library to pack, such as one opened by dlopen, or a folder to search"},

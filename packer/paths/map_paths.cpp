@@ -13,6 +13,7 @@
 #include "gpu/known_libraries.hpp"
 #include "model/git.hpp"
 #include "model/vendor_packing.hpp"
+#include "paths/split_paths.hpp"
 
 namespace kpack {
 namespace {
@@ -82,6 +83,7 @@ class Surroundings {
   // Beside the roots and above them, that is what a test names, and in a repository also every
   // folder and every tracked file.
   void add_neighbours(const HeldNames& held) {
+    Strings others;
     for (const auto& folder : above_) {
       if (folder == "/") continue;
       const bool is_ours = !project_.empty() && is_within(folder, project_);
@@ -90,10 +92,16 @@ class Surroundings {
       for (const auto& name : try_list_folder(folder)) {
         const std::string path = join_path(folder, name);
         if (held.names.contains(name) || tracked.contains(name) ||
-            ((is_ours || is_top) && is_folder(path) && !tool_folder_kind(path)))
+            ((is_ours || is_top) && is_folder(path) && !tool_folder_kind(path))) {
           add(path);
+        } else if (!is_shared_folder(folder) || folder == Environment::inherited().get("HOME")) {
+          others.push_back(path);
+        }
       }
     }
+    Strings known(above_.begin(), above_.end());
+    for (const Root& root : sources_.roots) known.push_back(root.location);
+    for (const auto& path : held_in_pieces(others, known, files_)) add(path);
   }
 
   void add(const std::string& path) {

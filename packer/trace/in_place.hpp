@@ -13,12 +13,12 @@
 namespace kpack {
 
 // The tests as they are on the build machine: each entry is at its old path, and nothing is mapped.
-// `output` is their KPACK_OUTPUT_DIR.
-TestSite site_in_place(const Options& options, const Sources& sources, const std::string& output);
+// `scratch` is an empty folder that outlives the tests.
+TestSite site_in_place(const Options& options, const Sources& sources, const std::string& scratch);
 
 // Runs the suites of `plan` in place, as a bundle would run them. Returns each test's outcome, by
-// its id.
+// its id. With `ids`, only those tests run.
 std::map<std::string, Outcome> run_in_place(const Options& options, const Sources& sources,
-                                            const Plan& plan);
+                                            const Plan& plan, const Strings& ids);
 
 }  // namespace kpack

@@ -213,6 +213,11 @@ class OpenedFileSorter {
   }
 
   TracedOpens finish(const Logger& warn) && {
+    // A fixture's clean-up may have removed what an earlier test read.
+    for (auto* paths : {&data_, &listed_})
+      std::erase_if(*paths, [](const auto& each) { return !status_of(each.first); });
+    for (auto& [program, paths] : traced_.libraries)
+      std::erase_if(paths, [](const auto& path) { return !is_file(path); });
     add_listed_folders();
     Strings elsewhere;
     for (const auto& [path, program] : data_) {

@@ -208,6 +208,9 @@ void Store::fill(const Bundle& bundle, const std::vector<Object>& objects,
 }
 
 bool Store::link(const Object& object, const std::string& path) const {
+  // Even a passing link would change the ctime of a file that another run is using.
+  if (object.is_writable() && link_status_of(path_of(object)).value_or(FileStatus{}).st_nlink > 1)
+    return false;
   if (::link(path_of(object).c_str(), path.c_str()) != 0) return false;
   if (is_intact(object, path)) {
     if (!object.is_writable()) return true;
@@ -217,6 +220,16 @@ bool Store::link(const Object& object, const std::string& path) const {
   }
   unlink(path.c_str());
   return false;
+}
+
+std::int64_t Store::last_change_of(const Object& object) const {
+  const auto status = link_status_of(path_of(object));
+  return status ? status->st_ctime * second + status->st_ctim.tv_nsec : 0;
+}
+
+void Store::discard(const Object& object) const {
+  unlink(path_of(object).c_str());
+  unlink(stamp_file_of(path_of(object)).c_str());
 }
 
 UnpackJob Store::copy_job(const Object& object, const std::string& path) const {

@@ -53,6 +53,10 @@ class Store {
   // has only one such link at a time, so that no test sees what another test wrote.
   [[nodiscard]] bool link(const Object& object, const std::string& path) const;
 
+  // Returns the ctime of `object` in nanoseconds, or 0.
+  [[nodiscard]] std::int64_t last_change_of(const Object& object) const;
+  void discard(const Object& object) const;
+
   // Returns a job that unpacks a copy of `object` to `path`, replacing any file there.
   [[nodiscard]] UnpackJob copy_job(const Object& object, const std::string& path) const;
 

@@ -79,6 +79,13 @@ Workspace::Workspace(const Cache& cache, const Bundle& bundle, const WorkspaceOp
   if (grew && cache.is_shared) evict(cache, options.boot_id, options.size_limit);
 }
 
+// A test may write to a file and then put its time back. It cannot put the ctime back.
+Workspace::~Workspace() {
+  for (const auto& [object, changed] : lent_) {
+    if (store_.last_change_of(object) != changed) store_.discard(object);
+  }
+}
+
 std::unique_ptr<Workspace> Workspace::prepare_in(const Place& place, const Bundle& bundle,
                                                  const WorkspaceOptions& options) {
   if (!place.is_for_one_run) return std::make_unique<Workspace>(open_cache(place), bundle, options);
@@ -153,7 +160,7 @@ bool Workspace::update_cache(const std::vector<Object>& linked, const Progress& 
 }
 
 void Workspace::make_run_tree(const std::vector<Object>& linked,
-                              const std::vector<Object>& copied) const {
+                              const std::vector<Object>& copied) {
   std::vector<UnpackJob> copies;
   for (const Entry* wanted : entries_) {
     const Entry& entry = *wanted;
@@ -173,7 +180,11 @@ void Workspace::make_run_tree(const std::vector<Object>& linked,
   }
   for (const Object& object : linked) {
     const std::string path = path_of(object.entry->path);
-    if (!store_.link(object, path)) copies.push_back(store_.copy_job(object, path));
+    if (!store_.link(object, path)) {
+      copies.push_back(store_.copy_job(object, path));
+    } else if (object.is_writable()) {
+      lent_.emplace_back(object, store_.last_change_of(object));
+    }
   }
   for (const Object& object : copied)
     copies.push_back(store_.copy_job(object, path_of(object.entry->path)));

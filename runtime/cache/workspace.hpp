@@ -37,6 +37,9 @@ struct WorkspaceOptions {
 class Workspace {
  public:
   Workspace(const Cache& cache, const Bundle& bundle, const WorkspaceOptions& options);
+  Workspace(const Workspace&) = delete;
+  Workspace& operator=(const Workspace&) = delete;
+  ~Workspace();
 
   // Unpacks `bundle` into the first of `places` that works, and returns the workspace. A place
   // whose file system has no locks is tried again last, as a cache for this run alone.
@@ -60,7 +63,7 @@ class Workspace {
   static std::unique_ptr<Workspace> prepare_in(const Place& place, const Bundle& bundle,
                                                const WorkspaceOptions& options);
   bool update_cache(const std::vector<Object>& linked, const Progress& progress) const;
-  void make_run_tree(const std::vector<Object>& linked, const std::vector<Object>& copied) const;
+  void make_run_tree(const std::vector<Object>& linked, const std::vector<Object>& copied);
 
   std::unique_ptr<OneRunCache> one_run_cache_;  // Declared first, so that it is destroyed last.
   const Bundle& bundle_;
@@ -69,6 +72,7 @@ class Workspace {
   RunFolder run_;
   LibraryTree tree_;
   Store store_;
+  std::vector<std::pair<Object, std::int64_t>> lent_;  // The writable files, with their ctimes.
 };
 
 }  // namespace kpack

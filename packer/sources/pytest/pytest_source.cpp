@@ -252,7 +252,7 @@ class PytestSource : public TestSource {
     }
     discovery_.cover(answer.at("root"));
     for (const auto& path : answer.at("local").get<Strings>())
-      found.roots.push_back({Root::Kind::imported, path, path, {}, {path}});
+      found.roots.push_back({Root::Kind::imported, path, path, {}, {path}, false, true});
     answer.at("passed_over").get_to(found.not_imported);
     if (python.is_embedded()) python.variables = {"PYTHON*", "PYTEST_*"};
     if (!answer.at("suites").empty()) python.root_name = name_of(found.top);

@@ -16,3 +16,11 @@ exits 0 on_host musl ./gpu-tests
 ends_with '4 passed, 0 failed, 0 skipped'
 exits 0 on_host empty ./gpu-tests sh_test
 refused 1 'no-such-tool' --tests tests --tool no-such-tool
+
+refused 1 --python --tests tests --tool python3
+
+# Perl and CMake come with their modules.
+script more/perl_test 'perl -MFile::Temp -MPOSIX -e 1'
+script more/cmake_test 'echo "include(CMakePrintHelpers)" >s.cmake; cmake -P s.cmake'
+pack more --tool perl --tool cmake
+exits 0 on_host musl ./gpu-tests

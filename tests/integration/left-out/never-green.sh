@@ -7,7 +7,7 @@ need_hosts musl
 lists src C <<'END'
 add_executable(static static.c)
 target_link_options(static PRIVATE -static)
-foreach(name reads lists inside starts status overwrites creates)
+foreach(name reads lists inside starts status overwrites creates linked empties)
   add_test(NAME ${name} COMMAND ${CMAKE_SOURCE_DIR}/run ${name} WORKING_DIRECTORY ${CMAKE_SOURCE_DIR})
 endforeach()
 add_test(NAME static COMMAND static ${CMAKE_SOURCE_DIR}/ne t.bin)
@@ -26,22 +26,25 @@ case $1 in
   lists) ls $folder || true ;;
   inside) test -f $folder/a || exit 77 ;;
   starts) ./to"ol" || true ;;
+  linked) ln -s $file alias; cat alias || true ;;
+  empties) rm -r ou"t"; mkdir ou"t"; touch ou"t"/new ;;
   status) ls -l | grep -q $file; test "$(stat -c %s $file)" = 8; test -d $folder ;;
   overwrites) echo new >lo"g"; grep -q new lo"g" ;;
   creates) echo new >$folder/b; grep -q new $folder/b ;;
 esac'
 echo weights >src/net.bin
 echo old >src/log
-install -D /dev/null src/store/a
+mkdir src/store src/out
+touch src/store/a src/store/{1..300} src/out/old # A large folder has one placeholder.
 script src/tool true
-printf '%s\n' net.bin store tool log >src/.gitignore
+printf '%s\n' net.bin store out tool log >src/.gitignore
 git -C src init -q
 build
 pack build
 mentions src/log src/net.bin src/store src/tool 'git ignores'
 for where in env 'on_host musl'; do
   exits 1 $where ./gpu-tests -v --json report.json
-  same "$(plain_outcomes)" 'creates=PASSED inside=FAILED inverted=FAILED lists=FAILED overwrites=PASSED reads=FAILED starts=FAILED static=FAILED status=PASSED'
+  same "$(plain_outcomes)" 'creates=PASSED empties=PASSED inside=FAILED inverted=FAILED linked=FAILED lists=FAILED overwrites=PASSED reads=FAILED starts=FAILED static=FAILED status=PASSED'
   mentions 'reads opened src/net.bin' 'left out' 'git ignores'
   mentions 'static opened src/net.bin'
   mentions 'inside opened src/store/a' 'src/store is'
@@ -51,6 +54,6 @@ done
 exits 1 ./gpu-tests --exec sh -c 'cat src/net.bin; true'
 mentions src/net.bin 'left out'
 
-pack build --data "$PWD/src/net.bin" --data src/store/a --exclude src/tool
+pack build --data "$PWD/src/net.bin" --data src/store --exclude src/tool
 hide_project
-passes 9
+passes 11

@@ -11,3 +11,11 @@ script tests/valgrind_test 'valgrind -q --tool=none ./helper'
 pack tests
 rm -r lib
 passes 2
+
+# Memcheck finds nothing in a clean program, and gdb can start a static one.
+program clean/a_test 'int main(void) { puts("clean"); }'
+program clean/static_test 'int main(void) {}' -static -g
+pack clean
+passes 1 a_test --wrapper 'valgrind -q --error-exitcode=1'
+KPACK_UNWATCHED=1 exits 0 ./gpu-tests --exec gdb -q -batch -ex 'break main' -ex run static_test
+prints 'Breakpoint 1, main'

@@ -21,3 +21,10 @@ same "$(stat -c %.2Y files/root/small)" 1577836800.25
 SOURCE_DATE_EPOCH=1600000000 pack tests
 passes 1
 same "$(cat "$TRACE")" '1577836800.25 1600000000.00 1600000000.00'
+
+# A write does not reach the next run even if the test puts the time back.
+rm tests/twin
+script tests/a_test 'cmp large "$ORIGINAL"; touch -r large time; echo changed | dd of=large conv=notrunc; touch -r time large'
+cp tests/large original
+pack tests
+for _ in cold warm; do ORIGINAL=$PWD/original passes 1; done

@@ -9,14 +9,15 @@ program "$old/static_test" "#include <pthread.h>
   #include <sys/wait.h>
   void* look(void* path) { return fopen(path, \"r\"); }
   int main(void) {
-    char here[4096];
+    char here[4096], self[4096] = {0};
+    readlink(\"/proc/self/exe\", self, sizeof self);
     pthread_t thread;
     void* found;
     int status;
     pthread_create(&thread, NULL, look, \"$old/input\");
     pthread_join(thread, &found);
     if (!fork()) execl(\"$old/child\", \"child\", \"$old/input\", NULL), _exit(9);
-    return !found || wait(&status) < 0 || status || wait(NULL) != -1 || strcmp(getcwd(here, sizeof here), \"$old\") ||
+    return strcmp(self, \"$old/static_test\") || !found || wait(&status) < 0 || status || wait(NULL) != -1 || strcmp(getcwd(here, sizeof here), \"$old\") ||
       unlink(\"$old/input\") || !fopen(\"$old/written\", \"w\") || chdir(getenv(\"KPACK_OUTPUT_DIR\")) || !fopen(\"result\", \"w\");
   }" -static
 script "$old/child" 'xargs cat <list | grep -q text; grep -q "TracerPid:.0" /proc/$$/status; test -f "$1"'

@@ -25,3 +25,17 @@ script tests/gpu_test 'exit 1'
 printf '%s\n' 'format = 1' '[[suite]]' 'match = "gpu_test"' 'platform = "nvidia"' >kpack.toml
 pack tests --check
 mentions '2 cases had the same outcome' '1 could not be judged for want of a GPU'
+
+mentions warning GPU gpu_test
+lacks 'check passed'
+
+# What flags give the packed tests, they have in place too. A profile selects on both sides.
+answering lib/libanswer.so 1
+asking more/lib_test 1 -Llib -lanswer
+script opt/greet true
+for file in inputs/a first/b second/c; do install -D /dev/null "$file"; done
+script more/flags_test 'greet; cd "$KPACK_KERNEL_DIR"; ls b c "$KPACK_ROOT/data/a"'
+script more/slow_test 'exit 1'
+printf '%s\n' 'format = 1' 'tools = ["opt/greet"]' '[profile.quick]' 'run = ["-k", "not slow"]' >kpack.toml
+pack more --check --profile quick --lib lib --data inputs:data --kernels first second
+prints '2 cases had the same outcome'
