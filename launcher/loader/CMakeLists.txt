@@ -15,7 +15,7 @@ endif()
 add_library(kpack_loader_support OBJECT plan.cpp string_functions.cpp)
 target_link_libraries(kpack_loader_support PUBLIC kpack_freestanding)
 
-add_library(kpack_paths OBJECT misses.cpp run_table.cpp translate.cpp)
+add_library(kpack_paths OBJECT misses.cpp placeholders.cpp run_table.cpp translate.cpp)
 target_link_libraries(kpack_paths PUBLIC kpack_freestanding)
 
 add_executable(kpack_shim shim.cpp)

@@ -4,9 +4,6 @@
 // a packed folder, as "../data" does from /p/tests. If /p/data was packed too, the path leads
 // there. Otherwise it leads to "RUN/above/p/data", never to the host's /p/data. The folder
 // RUN/above has the folders above each packed path, and placeholders for what lay beside them.
-//
-// A placeholder stands for a file or a folder that was left out. It is known by its sticky bit,
-// which no packed file has. So a placeholder that a test removes or overwrites is one no longer.
 #include "loader/translate.hpp"
 
 #include <linux/limits.h>
@@ -17,7 +14,8 @@
 #include <string_view>
 
 #include "base/path_in_text.hpp"
-#include "loader/misses.hpp"
+#include "loader/path_parts.hpp"
+#include "loader/placeholders.hpp"
 #include "loader/run_table.hpp"
 #include "loader/system_calls.hpp"
 #include "loader/text_buffer.hpp"
@@ -30,22 +28,10 @@ using std::string_view;
 constexpr string_view above = "/above";  // As layout::above.
 constexpr const char* nowhere = "/proc/kpack-left-out";
 
-// find and rm go back up by opening "..", and expect the folder that they came from. That is the
-// real parent, unless this process has come down into a packed folder from the old one.
-constinit std::atomic<bool> has_walked_in;
-
-// Removes the first name from `path`, with the slash that follows, and returns the name.
-string_view pop_name(string_view& path) {
-  std::size_t size = 0;
-  while (size < path.size() && path[size] != '/') ++size;
-  const string_view name(path.data(), size);
-  path.remove_prefix(size < path.size() ? size + 1 : size);
-  return name;
-}
-
-unsigned flags_of(string_view name) {
-  return run_table()->head->name_flags[slot_of_name(name)];
-}
+// find and rm go back up by opening "..", and expect the folder that they came from. So it is noted
+// how this process last came down into a packed folder.
+enum class WayIn { directly, from_above, from_host };
+constinit std::atomic<WayIn> way_in;
 
 // Returns the longest mapping that covers the old `path`, or null.
 const Mapping* mapping_of(string_view path) {
@@ -78,40 +64,34 @@ void replace_start(char* buffer, std::size_t old_size, string_view start) {
   __builtin_memcpy(buffer, start.data(), start.size());
 }
 
-// Writes the real path of the descriptor `file` to `buffer`, which has PATH_MAX bytes.
-bool find_path_of(long file, char* buffer) {
-  if (file == AT_FDCWD) return system_call(SYS_getcwd, address_of(buffer), PATH_MAX) > 0;
-  std::array<char, 40> link;
-  TextBuffer(link) << "/proc/self/fd/" << static_cast<unsigned long>(file);
-  const long size = system_call(SYS_readlinkat, AT_FDCWD, address_of(link.data()),
-                                address_of(buffer), PATH_MAX - 1);
-  if (size > 0) buffer[size] = '\0';
-  return size > 0;
-}
-
 // Follows a path name by name, through the folders as they were on the build machine.
 class OldPathWalk {
  public:
   explicit OldPathWalk(char* buffer) : buffer_(buffer) {}
 
-  // Returns false if no path from `folder` needs translation.
+  // Returns false if `folder` has no path.
   bool start_at(long folder, std::size_t room) {
     if (!find_path_of(folder, buffer_) || buffer_[0] != '/') return false;
     has_climbed_out_ = is_in(buffer_, above);
     is_in_tree_ = to_old_path(buffer_, buffer_, room) != 0;
     size_ = buffer_[1] == '\0' ? 0 : string_view(buffer_).size();
-    started_above_ = has_climbed_out_ || !is_in_tree_;
-    return is_in_tree_ || is_above_a_mapping(here());
+    start = has_climbed_out_ ? WayIn::from_above : is_in_tree_ ? WayIn::directly : WayIn::from_host;
+    return true;
   }
 
-  [[nodiscard]] bool started_above() const { return started_above_; }
+  WayIn start = WayIn::directly;
 
   // Returns the new path, or null if `path` has nothing to do with the run's tree.
   const char* follow(string_view path) {
+    const char* whole = path.data();
     const bool wants_folder = path.ends_with('/') || path.ends_with("/.");
     for (string_view rest = path; !rest.empty(); path = rest) {
       const string_view name = pop_name(rest);
-      if (name == ".." && !climb(path)) break;
+      if (name == ".." && !climb(path)) {
+        if (path.data() == whole && start == WayIn::directly)
+          return nullptr;  // The kernel can do it all.
+        break;
+      }
       if (!name.empty() && name != "." && name != "..") append(name);
     }
     const Mapping* mapping = mapping_of(here());
@@ -146,7 +126,10 @@ class OldPathWalk {
       if (stays_below(depth, rest) && !is_in(mapping->new_path, above)) return false;
       is_in_tree_ = has_climbed_out_ = true;
     } else if (!has_climbed_out_ && !is_above_a_mapping(here())) {
-      return false;
+      buffer_[size_] = '\0';
+      struct stat status {};
+      if (!stat_path(buffer_, status, AT_FDCWD, AT_SYMLINK_NOFOLLOW) || !S_ISDIR(status.st_mode))
+        return false;
     }
     if (size_ > 0) size_ = here().rfind('/');
     // From these folders on, as in ../../../usr, all is the host's.
@@ -157,76 +140,22 @@ class OldPathWalk {
   char* buffer_;
   std::size_t size_ = 0;
   bool is_in_tree_ = false;
-  bool started_above_ = false;
   bool has_climbed_out_ = false;
 };
 
-// Reports a miss, if the sticky `path` is in the run's tree. `rest` is what was wanted within it.
-bool report_if_ours(long folder, const char* path, string_view rest, Use use) {
-  char* real = allocate(PATH_MAX);
-  const long file = system_call(SYS_openat, folder, address_of(path), O_PATH | O_CLOEXEC);
-  const bool is_known = real != nullptr && file >= 0 && find_path_of(file, real);
-  close_file(file);
-  const bool is_ours = !is_known || is_under(real, run_table()->folder);
-  if (is_ours) {
-    if (is_known && !rest.empty()) real[string_view(real).size()] = '/';
-    report_miss(use == Use::start ? MissKind::started : MissKind::opened, is_known ? real : path,
-                rest);
-  }
-  system_call(SYS_munmap, address_of(real), PATH_MAX);
-  return is_ours;
-}
-
-// Whether `path`, which lies in a left-out folder, concerns only what a test has put there.
-bool is_tests_own(long folder, char* path, Use use) {
-  struct stat status {};
-  if (use != Use::overwrite && use != Use::replace)
-    return stat_path(path, status, folder, AT_SYMLINK_NOFOLLOW);
-  string_view whole = path;
-  while (whole.ends_with('/')) whole.remove_suffix(1);
-  char& slash = path[whole.rfind('/')];
-  slash = '\0';
-  const bool has_parent = stat_path(path, status, folder);
-  slash = '/';
-  return has_parent;
-}
-
-// pytest asks this of every folder beside the tests, to recognise packages and Python environments.
-bool is_routine_question(string_view rest, Use use) {
-  return use == Use::look && (rest == "pyvenv.cfg" || rest == "conda-meta/history" ||
-                              rest == "__init__.py" || rest == "bin");
-}
-
-// Whether that use of `path` is a miss, which is then reported.
-bool is_miss(long folder, char* path, Use use) {
-  for (string_view rest = path; !rest.empty();) {
-    const string_view name = pop_name(rest);
-    const bool is_last = rest.empty() || rest == "." || rest == "/";
-    if ((flags_of(name) & (is_last ? left_out_file | left_out_folder : left_out_folder)) == 0 ||
-        (is_last && (use == Use::look || use == Use::replace)) || is_routine_question(rest, use))
-      continue;
-    // The path is cut after this name for each call that examines it.
-    const auto with_start = [&](const auto& call) {
-      char& end = path[name.data() + name.size() - path];
-      const char kept = end;
-      end = '\0';
-      const bool result = call();
-      end = kept;
-      return result;
-    };
-    struct stat status {};
-    if (!with_start([&] { return stat_path(path, status, folder); }) ||
-        (status.st_mode & (S_ISVTX | S_IWOTH)) != S_ISVTX ||
-        (!is_last && is_tests_own(folder, path, use)))
-      continue;
-    if (is_last && use == Use::overwrite && S_ISREG(status.st_mode)) {
-      system_call(SYS_fchmodat, folder, address_of(path), status.st_mode & 0777U);
-      return false;
-    }
-    if (with_start([&] { return report_if_ours(folder, path, is_last ? "" : rest, use); }))
-      return true;
-  }
-  return false;
+// Returns the new path for `path`, or null if it needs none.
+const char* follow(long folder, string_view path, std::span<char> buffer) {
+  const bool goes_back_up = folder != AT_FDCWD && path == "..";
+  OldPathWalk walk(buffer.data());
+  if ((goes_back_up && way_in == WayIn::directly) ||
+      (path[0] != '/' && !walk.start_at(folder, buffer.size())))
+    return nullptr;
+  const char* moved = walk.follow(path);
+  if (moved == nullptr) return nullptr;
+  if (walk.start != WayIn::directly && !is_in(moved, above)) way_in = walk.start;
+  if (goes_back_up && way_in == WayIn::from_host && is_in(moved, above))
+    to_old_path(moved, buffer.data(), buffer.size());
+  return moved;
 }
 
 // Returns the mapping whose old path appears in `text` at offset `at`, or null.
@@ -272,10 +201,8 @@ const char* Translation::result(long folder, Use use, char* buffer) const {
       __builtin_memcpy(buffer + mapping->new_path.size(), path_ + skipped, size_ - skipped + 1);
       moved = buffer;
     }
-  } else if (may_move_ && (folder == AT_FDCWD || has_walked_in || string_view(path_) != "..")) {
-    OldPathWalk walk(buffer);
-    if (path_[0] == '/' || walk.start_at(folder, room_)) moved = walk.follow({path_, size_});
-    if (moved != nullptr && walk.started_above() && !is_in(moved, above)) has_walked_in = true;
+  } else if (may_move_) {
+    moved = follow(folder, {path_, size_}, {buffer, room_});
   }
   if (may_be_left_out_ && use != Use::name) {
     if (moved == nullptr) __builtin_memcpy(buffer, path_, size_ + 1);

@@ -10,13 +10,12 @@
 #include "bundle/layout.hpp"
 #include "elf/system_libraries.hpp"
 #include "files/tools.hpp"
-#include "files/walker.hpp"
 #include "gpu/architecture.hpp"
 #include "gpu/known_libraries.hpp"
 #include "libraries/bindings.hpp"
+#include "libraries/by_name.hpp"
 #include "libraries/glibc.hpp"
 #include "libraries/search.hpp"
-#include "model/vendor_packing.hpp"
 #include "options/options.hpp"
 
 namespace kpack {
@@ -213,78 +212,17 @@ class ProcessSimulator {
     names_ = names;
   }
 
-  // Whether a library that only dlopen may ask for must be the host's, or has a rule of its own.
-  [[nodiscard]] bool is_not_for_guessing(const std::string& name) const {
-    return is_glibc_library(name) || name.starts_with("ld-linux") || is_driver_library(name) ||
-           matches_any(host_globs_, name) || !site_family(name).empty() ||
-           (shared_.options.flavour == "lean" && toolkit_library(name) != nullptr);
-  }
-
-  // A test that does not find an optional library usually passes without it. So each library comes
-  // that dlopen would find in place under a name that a packed file holds.
   void add_libraries_by_name() {
-    const auto can_open = [](const Loaded& object) {
-      return object.elf->opens_libraries && !is_glibc_library(object.elf->soname);
-    };
-    if (std::ranges::none_of(objects_, can_open)) return;
+    if (std::ranges::none_of(objects_, can_open_libraries)) return;
     for (std::size_t i = 0; i < objects_.size();
          ++i) {  // NOLINT(modernize-loop-convert): it grows.
-      const Loaded& holder = objects_[i];
-      const bool is_the_users = layout::is_the_users(holder.entry);
-      if ((!can_open(holder) && !is_the_users) || is_closed_source_library(holder.elf->soname) ||
-          is_not_for_guessing(holder.elf->soname))
-        continue;
-      for (const auto& name : names_held_by(*holder.elf)) open_by_name(name, holder);
-      if (!is_the_users && !layout::is_interpreter(holder.entry)) continue;
-      for (const auto& name : shared_.held.libraries_in_commands) open_by_name(name, holder);
-      add_from_own_folders(holder);
-    }
-  }
-
-  const std::set<std::string>& names_held_by(const ElfFile& elf) {
-    const auto known = shared_.names_held.try_emplace(&elf);
-    std::set<std::string>& names = known.first->second;
-    // A name in the middle of a string is part of a message. The linker lets one at the end be
-    // both.
-    const std::string_view endings(":;\0", 3);
-    if (known.second)
-      elf.for_each_constant(
-          [&](std::string_view text) { add_library_names(text, names, endings); });
-    return names;
-  }
-
-  void open_by_name(const std::string& name, const Loaded& holder) {
-    if (bindings_.has(name) || names_.contains(name) || is_not_for_guessing(name_of(name))) return;
-    const auto path = search_.find(name, holder);
-    if (!path || files_.place_of(real_path(*path))) return;  // That is a plugin, and has come.
-    const FileInfo file = examine_file(real_path(*path), false, elf_files_);
-    const auto is_excluded = [&](const auto& pattern) {
-      return excludes(pattern, {name_of(*path), *path});
-    };
-    if (file.kind != EntryKind::library || is_not_for_guessing(file.elf->soname) ||
-        std::ranges::any_of(shared_.options.excludes, is_excluded))
-      return;
-    const std::size_t first = objects_.size();
-    open(name, *path, holder, Reason::by_name);
-    add_companions(first);
-  }
-
-  // A name in a script or in data counts only in the folders of RPATH and LD_LIBRARY_PATH, since
-  // any README names libraries of the system. The rest of those folders is recorded as left out.
-  void add_from_own_folders(const Loaded& holder) {
-    for (const auto& folder : search_.own_folders(holder)) {
-      if (is_shared_folder(sysroot_.inner(normal_path(folder)))) continue;
-      for (const auto& path : paths_matching(folder, "*.so*")) {
-        const std::string name = name_of(path);
-        const auto is_excluded = [&](const auto& pattern) {
-          return excludes(pattern, {name, path});
-        };
-        if (toolkit_library(name) != nullptr || is_not_for_guessing(name) || !is_file(path) ||
-            files_.place_of(real_path(path)) ||
-            std::ranges::any_of(shared_.options.excludes, is_excluded))
-          continue;
-        if (shared_.held.libraries_in_files.contains(name)) open_by_name(name, holder);
-        set_.left_out.emplace(name, path);
+      FoundByName found = find_by_name(objects_[i], shared_);
+      set_.left_out.merge(found.left_out);
+      for (const auto& [name, path] : found.to_pack) {
+        if (bindings_.has(name) || names_.contains(name)) continue;
+        const std::size_t first = objects_.size();
+        open(name, path, objects_[i], Reason::by_name);
+        add_companions(first);
       }
     }
   }

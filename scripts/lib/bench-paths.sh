@@ -28,15 +28,18 @@ END
 mv O/data O/tests/data
 gcc -O2 O/source/open.c -o O/tests/open
 gcc -O2 -static O/source/open.c -o O/tests/static
-# A run's files are new, and the first read of a new file costs more. So the program runs once unmeasured.
+# A run's files are new, and the first read of a new file costs more. So the program runs once
+# unmeasured, and the disk is left to settle.
 cat >O/tests/open_test <<'END'
 #!/bin/sh
 set -e
 TIMES=/dev/null FOLDER=data ./open
+sync
 for turn in 1 2 3; do
   TIMES=$NAME-absolute FOLDER=$PWD/data ./open
   TIMES=$NAME-relative FOLDER=data ./open
-  TIMES=$NAME-dots FOLDER=../tests/data ./open
+  (cd data && TIMES=$NAME-dots FOLDER=../data ../open)
+  TIMES=$NAME-around FOLDER=../tests/data ./open
 done
 TIMES=$NAME-static FOLDER=$PWD/data ./static
 END
@@ -51,5 +54,6 @@ done
 row 'O, by absolute paths' O-packed-absolute 'in place' O-plain-absolute
 row 'O, by relative paths' O-packed-relative 'in place' O-plain-relative
 row "O, through \`..\`" O-packed-dots 'in place' O-plain-dots
+row 'O, out of the packed folder and back' O-packed-around 'in place' O-plain-around
 row 'O, linked statically' O-packed-static 'in place' O-plain-static
 rm -rf O O.bundle

@@ -1,6 +1,7 @@
 #!/usr/bin/env bash
 # A folder that another user owns or can write to is never used as the cache, and nothing is created in another user's
 # home.
+# shellcheck disable=SC2016
 source "$(dirname "$0")/../../support/lib.sh"
 
 ((EUID == 0)) || skip 'only root can give a folder to another user'

@@ -42,8 +42,9 @@ git -C src init -q
 build
 pack build
 mentions src/log src/net.bin src/store src/tool 'git ignores'
-for where in env 'on_host musl'; do
-  exits 1 $where ./gpu-tests -v --json report.json
+on_musl() { on_host musl "$@"; }
+for where in env on_musl; do
+  exits 1 "$where" ./gpu-tests -v --json report.json
   same "$(plain_outcomes)" 'creates=PASSED empties=PASSED inside=FAILED inverted=FAILED linked=FAILED lists=FAILED overwrites=PASSED reads=FAILED starts=FAILED static=FAILED status=PASSED'
   mentions 'reads opened src/net.bin' 'left out' 'git ignores'
   mentions 'static opened src/net.bin'

@@ -14,3 +14,17 @@ prints 'detected memory leaks'
 
 pack tests --host-lib 'libasan*'
 passes 1 clean_test
+
+# TSan works beside the redirector too.
+program threads/race_test "#include <pthread.h>
+  int count;
+  void* add(void* path) { if (!access(path, F_OK)) ++count; return NULL; }
+  int main(void) {
+    pthread_t threads[2];
+    for (int i = 0; i < 2; ++i) pthread_create(&threads[i], NULL, add, \"$PWD/threads\");
+    for (int i = 0; i < 2; ++i) pthread_join(threads[i], NULL);
+  }" -fsanitize=thread
+pack threads
+rm -r threads
+exits 1 ./gpu-tests
+prints 'ThreadSanitizer: data race'
