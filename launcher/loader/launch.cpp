@@ -244,6 +244,24 @@ bool is_under_debugger() {
          string_view(text.data(), static_cast<std::size_t>(size)).find("gdb") != string_view::npos;
 }
 
+Launch under_watcher(Launch launch, Arena& arena) {
+  const char* starter = arena.join({run_table()->plain_path, "/", starter_name});
+  if (is_same_file(launch.path, starter)) return launch;
+  if (is_under_debugger()) {
+    if (!run_table()->head->is_unwatched) report_miss(MissKind::unwatched, launch.path);
+    return with_new_paths(launch, arena.take<char>(0));
+  }
+  // With an audit module, glibc's last clean-up looks to valgrind like an invalid free.
+  const string_view name = launch.path;
+  if ((name.ends_with("-amd64-linux") || name.ends_with("-arm64-linux")) &&
+      count_of(launch.arguments) > 0) {
+    launch.arguments =
+        arena.list({launch.arguments[0], "--run-libc-freeres=no"}, launch.arguments + 1);
+  }
+  return {starter, arena.list({starter, watch_command, launch.path}, launch.arguments),
+          launch.variables};
+}
+
 }  // namespace
 
 std::size_t room_for(const Launch& wanted) {
@@ -280,20 +298,7 @@ Launch prepare_launch(const Launch& wanted, char* memory) {
           launch.path, launch.arguments,
           with_redirector(launch.variables, file.sanitizer, depth > 0 ? wanted.path : "", arena)};
     } else if (file.kind == Kind::to_watch) {
-      const char* starter = arena.join({run_table()->plain_path, "/", starter_name});
-      if (is_same_file(launch.path, starter)) return launch;
-      if (is_under_debugger()) {
-        if (!run_table()->head->is_unwatched) report_miss(MissKind::unwatched, launch.path);
-        return with_new_paths(launch, arena.take<char>(0));
-      }
-      // With an audit module, glibc's last clean-up looks to valgrind like an invalid free.
-      const string_view name = launch.path;
-      if ((name.ends_with("-amd64-linux") || name.ends_with("-arm64-linux")) &&
-          count_of(launch.arguments) > 0)
-        launch.arguments =
-            arena.list({launch.arguments[0], "--run-libc-freeres=no"}, launch.arguments + 1);
-      return {starter, arena.list({starter, watch_command, launch.path}, launch.arguments),
-              launch.variables};
+      return under_watcher(launch, arena);
     } else {
       return with_new_paths(launch, arena.take<char>(0));
     }

@@ -199,7 +199,7 @@ auto through_starter(const char* command, const Run& run) {
 // wordexp lists folders past the redirector, so it gets the new paths.
 int expand_words(NextFunction& next, const char* words, void* result, int flags) {
   const std::size_t size = run_table() != nullptr ? translate_text(words, nullptr) : 0;
-  char* mapped = static_cast<char*>(__builtin_alloca(size));
+  char* mapped = static_cast<char*>(__builtin_alloca(size + 1));
   return next.call<int>(size != 0 && translate_text(words, mapped) != 0 ? mapped : words, result,
                         flags);
 }

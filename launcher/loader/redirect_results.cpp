@@ -18,16 +18,21 @@
 namespace kpack::loader {
 namespace {
 
-// Replaces the new path in the buffer `path` with the old one, and returns the buffer. A `size` of
-// 0 means that the buffer is from malloc and may be reallocated. If the old path does not fit, the
-// new path stays, which still leads to the file.
-char* restore_old_path(char* path, std::size_t size) {
-  const std::size_t needed = to_old_path(path, path, size);
-  if (needed == 0 || size != 0) return path;
+// Returns the old form of `path`, which is from malloc and may be reallocated.
+char* reallocated_as_old(char* path) {
+  const std::size_t needed = to_old_path(path, nullptr, 0);
+  if (needed == 0) return path;
   char* larger = static_cast<char*>(realloc(path, needed + std::string_view(path).size()));
   if (larger == nullptr) return path;
   to_old_path(larger, larger, needed);
   return larger;
+}
+
+// Replaces the new path in a buffer with the old one, and returns the buffer. If the old path does
+// not fit, the new path stays, which still leads to the file.
+char* restore_old_path(char* path, std::size_t size) {
+  to_old_path(path, path, size);
+  return path;
 }
 
 constinit NextFunction next_getcwd("getcwd");
@@ -49,9 +54,8 @@ char* current_folder(char* buffer, std::size_t size) {
 
 constinit NextFunction next_realpath("realpath", "GLIBC_2.3");
 char* resolve(const char* path, char* buffer) {
-  return restore_old_path(
-      next_realpath.call<char*>(KPACK_TRANSLATED(AT_FDCWD, path, Use::look), buffer),
-      buffer != nullptr ? PATH_MAX : 0);
+  char* real = next_realpath.call<char*>(KPACK_TRANSLATED(AT_FDCWD, path, Use::look), buffer);
+  return buffer != nullptr ? restore_old_path(real, PATH_MAX) : reallocated_as_old(real);
 }
 
 // Allocators call readlink while dlsym is at work, so this makes the system call itself.

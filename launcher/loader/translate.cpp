@@ -9,6 +9,7 @@
 #include <linux/limits.h>
 #include <sys/socket.h>
 
+#include <algorithm>
 #include <array>
 #include <atomic>
 #include <string_view>
@@ -42,10 +43,9 @@ const Mapping* mapping_of(string_view path) {
 }
 
 bool is_above_a_mapping(string_view path) {
-  for (const Mapping& mapping : run_table()->mappings) {
-    if (is_under(mapping.old_path, path)) return true;
-  }
-  return false;
+  return std::ranges::any_of(run_table()->mappings, [&](const Mapping& mapping) {
+    return is_under(mapping.old_path, path);
+  });
 }
 
 // Whether `rest`, followed from `depth` folders below a top, never climbs above that top.

@@ -68,9 +68,9 @@ bool translate_address(long folder, const sockaddr_un* address, std::size_t size
 }  // namespace kpack::loader
 
 // The translation of `path`. This is a macro so that alloca puts it on the caller's stack.
-#define KPACK_TRANSLATED(folder, path, use)                                                       \
-  ({                                                                                              \
-    const Translation translation_of_path(path);                                                  \
-    translation_of_path.result((folder), (use),                                                   \
-                               static_cast<char*>(__builtin_alloca(translation_of_path.room()))); \
+#define KPACK_TRANSLATED(folder, path, use)                                                     \
+  ({                                                                                            \
+    const Translation translation_of_path(path);                                                \
+    translation_of_path.result(                                                                 \
+        (folder), (use), static_cast<char*>(__builtin_alloca(translation_of_path.room() + 1))); \
   })

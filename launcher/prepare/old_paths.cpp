@@ -195,9 +195,10 @@ void OldPaths::write_table(const Host& host, const LauncherOptions& options) con
     head->name_flags.at(loader::slot_of_name(name)) |= value;
   };
   for (const auto& [entry, rule, placeholder] : manifest_.omissions) {
-    if (placeholder)
+    if (placeholder) {
       flag(name_of(entry),
            placeholder->is_folder ? loader::left_out_folder : loader::left_out_file);
+    }
   }
   flag(environment_marker, loader::left_out_file);
   std::string texts;

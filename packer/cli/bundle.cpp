@@ -55,10 +55,11 @@ void print_choices(const PlannedBundle& planned) {
 
   std::map<OmissionRule, Strings> by_rule;
   for (const auto& [path, rule, placeholder] : planned.plan.manifest.omissions) {
-    if (rule != OmissionRule::not_named)
+    if (rule != OmissionRule::not_named) {
       by_rule[rule].push_back(is_within(path, layout::above)
                                   ? shown_path("/" + layout::inner_path(path))
                                   : layout::inner_path(path));
+    }
   }
   Strings lines;
   for (const auto& [rule, paths] : by_rule) {

@@ -151,9 +151,10 @@ Comparison compare(std::map<std::string, Outcome> in_place, const nlohmann::json
       if (packed == "fails") result.failures.push_back(id);
     }
   }
-  for (const auto& [id, outcome] : in_place)
+  for (const auto& [id, outcome] : in_place) {
     result.differences.push_back(
         sformat("{} {} in place, and is not in the bundle", id, verdict_of(to_string(outcome))));
+  }
   return result;
 }
 

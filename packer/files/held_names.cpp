@@ -22,13 +22,15 @@ void read_names(std::string_view text, Holder holder, HeldNames& held) {
     held.has_time_zone |= word == "TZ" || word == "zoneinfo";
     const bool starts_path =
         before.ends_with('/') && (before.size() == 1 || !is_path_character(before.end()[-2]));
-    if (starts_path)
+    if (starts_path) {
       held.paths.emplace(before.end() - 1,
                          std::find_if_not(after.begin(), after.end(), is_path_character));
+    }
   });
-  if (holder != Holder::program)
+  if (holder != Holder::program) {
     add_library_names(
         text, holder == Holder::command ? held.libraries_in_commands : held.libraries_in_files);
+  }
 }
 
 // Data may be large, so only the paths that start with "/" or "../" are read.

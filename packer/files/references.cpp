@@ -76,31 +76,20 @@ class MentionReader {
   // `exact` is what a whole name counts for. Binary data has many short words by chance.
   void read_text(std::string_view text, Reference exact, Mentions& mentions,
                  bool is_binary = false) const {
-    for_each_word(text, [&](std::string_view word, std::string_view before,
-                            std::string_view after) {
-      const auto sure = [&] {
-        return is_stray(word, before, is_binary) ? Reference::likely : exact;
-      };
-      for (const auto& path : named(files_, word)) note(path, sure(), mentions.paths);
-      // In "build/bin/tool", only the last folder's contents may be meant.
-      const bool is_last =
-          !after.starts_with('/') || after.size() == 1 || !is_name_character(after[1]);
-      for (const auto& path : named(folders_, word)) {
-        // A word such as "out" stands for all of a folder only at the end of a path. Where the
-        // folder's files are not known one by one, any path through it does.
-        const bool is_path =
-            before.ends_with('/') || after.starts_with('/') || before.ends_with("cd ");
-        note(path,
-             is_path && (is_last || !walked_folders_.contains(path)) ? sure() : Reference::likely,
-             mentions.paths);
-        if (is_last) mentions.folders.insert(path);
-        if (is_last && before.ends_with('/')) mentions.path_ends.insert(path);
-      }
-      // As in "import helpers".
-      for (const auto& path : is_binary ? Strings{} : named(modules_, word))
-        note(path, Reference::likely, mentions.paths);
-      if (word.size() >= (is_binary ? 4 : 1)) read_start_of_name(word, after, mentions);
-    });
+    for_each_word(text,
+                  [&](std::string_view word, std::string_view before, std::string_view after) {
+                    const auto sure = [&] {
+                      return is_stray(word, before, is_binary) ? Reference::likely : exact;
+                    };
+                    for (const auto& path : named(files_, word)) note(path, sure(), mentions.paths);
+                    for (const auto& path : named(folders_, word))
+                      note_folder(path, before, after, sure(), mentions);
+                    // As in "import helpers".
+                    for (const auto& path : is_binary ? Strings{} : named(modules_, word))
+                      note(path, Reference::likely, mentions.paths);
+                    if (word.size() >= (is_binary ? 4 : 1))
+                      read_start_of_name(word, after, mentions);
+                  });
   }
 
   // `path` is real. Each file is read once.
@@ -128,6 +117,21 @@ class MentionReader {
     for (auto [each, last] = all.equal_range(name); each != last; ++each)
       paths.push_back(each->second);
     return paths;
+  }
+
+  // The name of the folder `path` stands between `before` and `after`.
+  void note_folder(const std::string& path, std::string_view before, std::string_view after,
+                   Reference sure, Mentions& mentions) const {
+    // In "build/bin/tool", only the last folder's contents may be meant.
+    const bool is_last =
+        !after.starts_with('/') || after.size() == 1 || !is_name_character(after[1]);
+    // A word such as "out" stands for all of a folder only at the end of a path. Where the folder's
+    // files are not known one by one, any path through it does.
+    const bool is_path = before.ends_with('/') || after.starts_with('/') || before.ends_with("cd ");
+    note(path, is_path && (is_last || !walked_folders_.contains(path)) ? sure : Reference::likely,
+         mentions.paths);
+    if (is_last) mentions.folders.insert(path);
+    if (is_last && before.ends_with('/')) mentions.path_ends.insert(path);
   }
 
   // The word may start a name, as in "t_*" or "worker_%d".

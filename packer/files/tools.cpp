@@ -62,10 +62,11 @@ void add_link_to(const BundlePath& program, const BundlePath& link, FileSet& fil
 // CMake and Perl cannot do without their modules.
 void add_modules(const std::string& path, const BundlePath& entry, const Sources& sources,
                  FileSet& files) {
-  if (name_of(path) == "cmake")
+  if (name_of(path) == "cmake") {
     add_tool({real_path(path), entry,
               paths_matching(parent_of(real_path(path)), "../share/cmake*/Modules")},
              *sources.elf_files, files);
+  }
   if (name_of(path) != "perl") return;
   const auto [ending, folders] =
       run_captured({{path, "-le", "print for @INC"}, Environment(), "/"}, 60);
@@ -84,9 +85,10 @@ void add_named_tool(const std::string& name, const Sources& sources, const Logge
                 "with --python");
   }
   const auto path = find_program(name, Environment::inherited());
-  if (!path)
+  if (!path) {
     throw Error(sformat("--tool {} was not found", shell_quote(name)),
                 "give a name on PATH, or the path of a program");
+  }
   if (!sources.elf_files->is_for_here() && !sources.elf_files->sysroot().holds(real_path(*path))) {
     throw Error(
         sformat("--tool {} is this machine's program, and the bundle is for another CPU or root",
@@ -96,9 +98,10 @@ void add_named_tool(const std::string& name, const Sources& sources, const Logge
   const BundlePath entry = add_program(*path, sources, files);
   add_link_to(entry, BundlePath(layout::tools_on_path) / name_of(name), files);
   add_modules(*path, entry, sources, files);
-  if (const FileInfo* info = files.info_of(entry); info != nullptr && !info->interpreter.empty())
+  if (const FileInfo* info = files.info_of(entry); info != nullptr && !info->interpreter.empty()) {
     warn(sformat("--tool {} is a script, and the programs that it starts do not come with it",
                  name));
+  }
 }
 
 // The shells that commands and #! lines name, and the shell of system() and popen().
@@ -147,9 +150,10 @@ void add_symbolizer(const Sources& sources, FileSet& files) {
     const auto path = file.kind == EntryKind::program && layout::is_the_users(entry)
                           ? symbolizer_of(*file.elf)
                           : std::nullopt;
-    if (path)
+    if (path) {
       return add_link_to(add_program(real_path(*path), sources, files),
                          BundlePath(layout::symbolizer), files);
+    }
   }
 }
 

@@ -65,6 +65,20 @@ bool is_module(const std::string& path) {
          !paths_matching(path, "*.so").empty();
 }
 
+// Fills in what the type `mode` and the name of `path` tell.
+void note_kind(const std::string& path, mode_t mode, const Root& root, FileFacts& facts) {
+  if (S_ISDIR(mode)) {
+    facts.content = Content::folder;
+    facts.tool_kind = tool_folder_kind(path);
+    facts.is_bytecode = name_of(path) == "__pycache__";
+  } else if (!S_ISREG(mode) && !S_ISLNK(mode)) {
+    facts.content = Content::special;
+  }
+  if (name_of(path) == ".git")
+    facts.tool_kind = OmissionRule::version_control;  // A submodule's is a file.
+  if (root.is_state && root.is_state(path)) facts.tool_kind = OmissionRule::build_state;
+}
+
 }  // namespace
 
 bool excludes(const std::string& pattern, const Strings& spellings) {
@@ -198,17 +212,7 @@ void Walker::add_child(Node node) {
       std::ranges::any_of(sources_.roots, is_this_tree))
     return;
 
-  if (S_ISDIR(status->st_mode)) {
-    facts.content = Content::folder;
-    facts.tool_kind = tool_folder_kind(node.source);
-    facts.is_bytecode = name_of(node.source) == "__pycache__";
-  } else if (!S_ISREG(status->st_mode) && !S_ISLNK(status->st_mode)) {
-    facts.content = Content::special;
-  }
-  if (name_of(node.source) == ".git")
-    facts.tool_kind = OmissionRule::version_control;  // A submodule's is a file.
-  if (node.root->is_state && node.root->is_state(node.source))
-    facts.tool_kind = OmissionRule::build_state;
+  note_kind(node.source, status->st_mode, *node.root, facts);
   // What is hidden and kept even from this user is private.
   const bool is_private =
       facts.is_hidden && !S_ISLNK(status->st_mode) && access(node.source.c_str(), R_OK) != 0;

@@ -214,8 +214,8 @@ class ProcessSimulator {
 
   void add_libraries_by_name() {
     if (std::ranges::none_of(objects_, can_open_libraries)) return;
-    for (std::size_t i = 0; i < objects_.size();
-         ++i) {  // NOLINT(modernize-loop-convert): it grows.
+    // NOLINTNEXTLINE(modernize-loop-convert): the list grows meanwhile.
+    for (std::size_t i = 0; i < objects_.size(); ++i) {
       FoundByName found = find_by_name(objects_[i], shared_);
       set_.left_out.merge(found.left_out);
       for (const auto& [name, path] : found.to_pack) {

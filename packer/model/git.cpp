@@ -11,7 +11,7 @@ constexpr double seconds_for_git = 120;
 constexpr std::size_t longest_answer = std::size_t{1} << 30U;
 
 Strings paths_in(const std::string& answer) {
-  Strings paths = split(answer, std::string_view("", 1));
+  Strings paths = split(answer, std::string(1, '\0'));
   paths.pop_back();
   return paths;
 }

@@ -58,14 +58,21 @@ bool is_the_hosts(const std::string& path) {
   const auto is_driver = [](const std::string& each) { return is_driver_library(name_of(each)); };
   if (is_driver(path) || std::ranges::any_of(paths_matching(path, "lib*.so*"), is_driver))
     return true;
-  if (matches_any({"/var/tmp/*", "/dev/shm/*", "/usr/src/*", "/usr/*share/*"}, path))
+  if (matches_any({"/var/tmp/*", "/dev/shm/*", "/usr/src/*", "/usr/*share/*"}, path)) {
     return matches_any(
         {"/usr/*/locale*", "/usr/*/zoneinfo*", "/usr/*/terminfo*", "/usr/share/cmake*"}, path);
+  }
   const std::string first = split(path, "/").at(1);
   return matches_any(
              {"bin", "sbin", "lib*", "usr", "etc", "var", "run", "dev", "proc", "sys", "boot"},
              first) ||
          path.starts_with(Environment::inherited().get("HOME").value_or("") + "/.");
+}
+
+// A text is read word by word, so "my data.txt" is known only as "my".
+std::string first_word_of(const std::string& name) {
+  const auto start = std::ranges::find_if(name, is_name_character);
+  return {start, std::find_if_not(start, name.end(), is_name_character)};
 }
 
 // Finds what lies outside the roots and may be missed. Any other name there stays private.
@@ -91,7 +98,7 @@ class Surroundings {
       const auto tracked = is_ours ? names_tracked_by_git(folder) : std::set<std::string>{};
       for (const auto& name : try_list_folder(folder)) {
         const std::string path = join_path(folder, name);
-        if (held.names.contains(name) || tracked.contains(name) ||
+        if (held.names.contains(first_word_of(name)) || tracked.contains(name) ||
             ((is_ours || is_top) && is_folder(path) && !tool_folder_kind(path))) {
           add(path);
         } else if (!is_shared_folder(folder) || folder == Environment::inherited().get("HOME")) {
@@ -102,6 +109,17 @@ class Surroundings {
     Strings known(above_.begin(), above_.end());
     for (const Root& root : sources_.roots) known.push_back(root.location);
     for (const auto& path : held_in_pieces(others, known, files_)) add(path);
+  }
+
+  // Adds `path`, and what it may be the start of.
+  void add_held(const std::string& path) {
+    add(path);
+    if (is_in_a_root(path) || is_shared_folder(parent_of(path))) return;
+    const auto [names, is_new] = listings_.try_emplace(parent_of(path));
+    if (is_new) names->second = try_list_folder(parent_of(path));
+    for (const auto& name : names->second) {
+      if (first_word_of(name) == name_of(path)) add(join_path(parent_of(path), name));
+    }
   }
 
   void add(const std::string& path) {
@@ -152,6 +170,7 @@ class Surroundings {
   const PathMap& map_;
   const std::string project_ = repository_of(sources_);
   std::set<std::string> above_;
+  std::map<std::string, Strings> listings_;
   std::map<std::string, Omission> found_;
 };
 
@@ -163,7 +182,7 @@ Paths map_paths(const Options& options, const Sources& sources, const FileSet& f
   Surroundings surroundings(options, sources, files, map);
   surroundings.add_neighbours(held);
   for (const auto* paths : {&held.paths, &traced.elsewhere}) {
-    for (const auto& path : *paths) surroundings.add(normal_path(path));
+    for (const auto& path : *paths) surroundings.add_held(normal_path(path));
   }
   return {map, surroundings.list()};
 }

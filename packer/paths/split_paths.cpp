@@ -52,7 +52,7 @@ template <typename Visit>
 void for_each_piece(const std::string& path, const Visit& visit) {
   const std::string name = name_of(path);
   for (const std::string& folder : {parent_of(path), std::string("/../../..")}) {
-    const std::string text = folder + "/" + name + "/";
+    const std::string text = join({folder, name, ""}, "/");
     for (std::size_t before = 0; before <= std::min<std::size_t>(6, folder.size()); ++before)
       visit(std::string_view(text).substr(folder.size() - before));
   }

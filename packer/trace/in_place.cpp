@@ -14,7 +14,7 @@ namespace {
 // A Python suite reports through kpack's plugin, which the build machine's Python must load too.
 // Writes that into `folder`, and returns the script to start.
 std::string write_python_starter(const Plan& plan, const std::string& folder) {
-  const std::string starter = join_path(folder, layout::python_starter);
+  std::string starter = join_path(folder, layout::python_starter);
   make_folders(starter);
   const Fd settings = Fd::open(join_path(parent_of(starter), "settings"), O_WRONLY | O_CREAT);
   for (const auto& [entry, source] : plan.items) {
@@ -84,9 +84,10 @@ void add_search_paths(const Options& options, const std::string& scratch,
     if (status_of(path))
       prepend("LD_LIBRARY_PATH", absolute_path(is_folder(path) ? path : parent_of(path)));
   }
-  for (const auto& name : options.tools)
+  for (const auto& name : options.tools) {
     link_at(find_program(name, Environment::inherited()).value_or(name),
             join_path("on-path", name_of(name)), scratch);
+  }
   if (!options.tools.empty()) prepend("PATH", join_path(scratch, "on-path"));
 }
 
@@ -133,9 +134,10 @@ std::map<std::string, Outcome> run_in_place(const Options& options, const Source
   const RunFinished end =
       run_suites(outlines, {.command_for = command_for, .scratch_folder = scratch.path()},
                  Selection(SelectionOptions{.ids = ids}), {}, note);
-  if (!end.stopped_by.empty())
+  if (!end.stopped_by.empty()) {
     throw Error("the check was stopped by " + end.stopped_by,
                 "the bundle is written, and is not checked");
+  }
   return outcomes;
 }
 

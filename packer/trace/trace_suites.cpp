@@ -75,8 +75,8 @@ Opened opened_by(pid_t thread) {
 
 // Whether `thread` has become a bundle's starter, which is about to have a watcher trace it.
 bool wants_own_tracer(pid_t thread) {
-  const Strings words = split(try_read_file(sformat("/proc/{}/cmdline", thread)).value_or(""),
-                              std::string_view("", 1));
+  const Strings words =
+      split(try_read_file(sformat("/proc/{}/cmdline", thread)).value_or(""), std::string(1, '\0'));
   return words.size() > 2 && name_of(words[0]) == "kpack-start" && words[1] == "watch";
 }
 

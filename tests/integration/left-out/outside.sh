@@ -29,3 +29,11 @@ script project/tests/beside_test 'test -f ../data/model'
 pack project/tests --data project/data shared/set
 exits 0 on_host glibc-2.28 ./gpu-tests
 ends_with '3 passed, 0 failed, 0 skipped'
+
+# A name may have a space in it.
+install -D /dev/null 'shared/other/my model'
+echo "$PWD/shared/other/my model" >project/tests/list
+script project/tests/listed_test 'cat "$(cat list)" || true'
+pack project/tests
+exits 1 on_host glibc-2.28 ./gpu-tests listed_test
+mentions 'shared/other/my model' 'left out'
