@@ -20,6 +20,12 @@ std::string describe(const std::string& subject, const std::vector<Diagnostic>& 
   return join(lines, "\n");
 }
 
+void charge(const std::string& message, bool never_ran, CaseResult& result) {
+  result.message = is_failure(result.outcome) ? message + "\n" + result.message : message;
+  if (!is_failure(result.outcome)) result.outcome = Outcome::failed;
+  if (never_ran) result.outcome = Outcome::not_started;
+}
+
 }  // namespace
 
 std::vector<Miss> read_misses(const std::string& folder) {
@@ -59,9 +65,7 @@ void MissLog::apply(const std::string& suite, const Request& request, ProcessRep
       if ((!name.empty() && result.name != name) || result.outcome == Outcome::not_run) continue;
       const std::string message =
           describe(name == result.name ? test_id(suite, name) : "the process of this test", misses);
-      result.message = is_failure(result.outcome) ? message + "\n" + result.message : message;
-      if (!is_failure(result.outcome)) result.outcome = Outcome::failed;
-      if (never_ran) result.outcome = Outcome::not_started;
+      charge(message, never_ran, result);
       if (result.output.empty() && report.results.size() == 1) result.output = report.output;
       is_charged = true;
     }
