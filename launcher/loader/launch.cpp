@@ -131,7 +131,8 @@ class ProgramFile {
     // Alpine's imitation of glibc has an ld-linux too.
     const bool is_glibc = loader.find("/ld-linux") != string_view::npos &&
                           (run_table()->head->host_has_glibc || loader != KPACK_LOADER);
-    if (!is_glibc && !loader.ends_with("/loader/shim")) return Kind::to_watch;
+    if ((!is_glibc && !loader.ends_with("/loader/shim")) || is_written_in_go(elf))
+      return Kind::to_watch;
     // The host's ld.so has no audit module, and opens libraries past the redirector. That matters
     // to a program that a test has just built.
     return read_needs(elf) && is_glibc ? Kind::to_watch : Kind::for_glibc;
@@ -156,6 +157,29 @@ class ProgramFile {
         return segment;
     }
     return {};
+  }
+
+  // Go makes its own system calls, even in a program that links libc. Its linker leaves a note.
+  [[nodiscard]] bool is_written_in_go(const Elf64_Ehdr& elf) const {
+    struct Note {
+      Elf64_Nhdr sizes;
+      std::array<char, 4> owner;
+    };
+    Elf64_Phdr segment{};
+    for (std::size_t i = 0; i < elf.e_phnum; ++i) {
+      if (!read_at(file_, &segment, sizeof segment, elf.e_phoff + i * sizeof segment) ||
+          segment.p_type != PT_NOTE)
+        continue;
+      const std::size_t unit = segment.p_align == 8 ? 8 : 4;
+      const auto padded = [&](std::size_t size) { return (size + unit - 1) / unit * unit; };
+      Note note{};
+      for (std::size_t at = 0;
+           at < segment.p_filesz && read_at(file_, &note, sizeof note, segment.p_offset + at);
+           at += padded(sizeof note.sizes + note.sizes.n_namesz) + padded(note.sizes.n_descsz)) {
+        if (string_view(note.owner.data(), 3) == string_view("Go", 3)) return true;
+      }
+    }
+    return false;
   }
 
   // Finds the sanitizer, since ASan aborts unless its runtime is preloaded before the redirector.

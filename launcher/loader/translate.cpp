@@ -291,9 +291,11 @@ bool translate_address(long folder, const sockaddr_un* address, std::size_t size
     return false;
   std::array<char, sizeof address->sun_path + 1> old_path{};
   __builtin_memcpy(old_path.data(), address->sun_path, size - header);
-  string_view path = KPACK_TRANSLATED(folder, old_path.data(), Use::replace);
-  if (path.data() == old_path.data()) return false;
+  const char* given = old_path.data();
+  const char* moved = KPACK_TRANSLATED(folder, given, Use::replace);
+  if (moved == given) return false;
 
+  string_view path = moved;
   const RunTable& table = *run_table();
   const bool uses_alias = path.size() >= sizeof result.sun_path && is_under(path, table.folder);
   const string_view start = uses_alias ? table.alias : "";
