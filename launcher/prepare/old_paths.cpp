@@ -12,6 +12,7 @@
 #include "base/path.hpp"
 #include "bundle/layout.hpp"
 #include "loader/run_table.hpp"
+#include "process/spawn.hpp"
 
 namespace kpack {
 namespace {
@@ -22,6 +23,17 @@ constexpr const char* environment_marker = "pyvenv.cfg";
 
 std::string old_path_above(const std::string& entry) {
   return "/" + layout::inner_path(entry);
+}
+
+// The host's own copy of a program is used, wherever PATH finds that copy.
+std::vector<Omission> omissions_with_placeholders(const Manifest& manifest) {
+  const Environment environment = Environment::inherited();
+  std::vector<Omission> omissions = manifest.omissions;
+  std::erase_if(omissions, [&](const Omission& omission) {
+    return !omission.placeholder || (omission.rule == OmissionRule::program &&
+                                     find_program(name_of(omission.path), environment));
+  });
+  return omissions;
 }
 
 void make_placeholder(const std::string& path, const Placeholder& placeholder) {
@@ -103,8 +115,8 @@ Diagnostic explain_start(const std::string& path_and_number) {
 
 OldPaths::OldPaths(const Manifest& manifest, const Workspace& workspace, const Host& host,
                    const LauncherOptions& options)
-    : manifest_(manifest),
-      workspace_(workspace),
+    : workspace_(workspace),
+      omissions_(omissions_with_placeholders(manifest)),
       folder_(Fd::open(workspace.run_folder(), O_PATH)),
       alias_(sformat("/proc/{}/fd/{}", read_link("/proc/self").value_or("self"), folder_.get())) {
   const std::string& real = workspace.run_folder();
@@ -117,12 +129,14 @@ OldPaths::OldPaths(const Manifest& manifest, const Workspace& workspace, const H
     mappings_[path] = workspace.path_of(entry);
   if (const std::string& project = manifest.paths.project; !project.empty())
     make_folders(mappings_[project] = workspace.path_of(layout::above + project));
-  for (const Omission& omission : manifest.omissions) {
-    if (!is_within(omission.path, layout::above) || !omission.placeholder) continue;
+  for (const Omission& omission : omissions_) {
+    if (!is_within(omission.path, layout::above)) continue;
     // What lies outside the project may be there on the target too, as a shared data set is.
     const std::string path = old_path_above(omission.path);
-    if (omission.rule != OmissionRule::outside || !status_of(path))
-      mappings_[path] = workspace.path_of(omission.path);
+    const bool is_program = omission.rule == OmissionRule::program;
+    const bool may_be_here = is_program || omission.rule == OmissionRule::outside;
+    if (!may_be_here || !status_of(path)) mappings_[path] = workspace.path_of(omission.path);
+    if (is_program) put_on_path(path);
   }
   mappings_.emplace(workspace.cache().path, workspace.cache().path);
   if (options.output_folder)
@@ -146,6 +160,15 @@ std::string OldPaths::new_path_of(const std::string& old_path) const {
   return {};
 }
 
+// A search of PATH found `program` in place. If the caller's PATH lacks its folder, the program
+// answers in the last folder that PATH does have, so that the variable need not change.
+void OldPaths::put_on_path(const std::string& program) {
+  const Strings folders = absolute_paths_in({Environment::inherited().get("PATH").value_or("")});
+  if (folders.empty() || contains(folders, parent_of(program))) return;
+  const std::string moved = new_path_of(program);
+  mappings_.emplace(join_path(folders.back(), name_of(program)), moved.empty() ? program : moved);
+}
+
 // A bundle may run where it was packed, with TMPDIR or an output file inside the project. So each
 // of `paths` stays the host's, unless the run's tree has something there.
 void OldPaths::leave_to_the_host(const Strings& paths) {
@@ -157,8 +180,7 @@ void OldPaths::leave_to_the_host(const Strings& paths) {
 }
 
 void OldPaths::make_placeholders() const {
-  for (const auto& [entry, rule, placeholder] : manifest_.omissions) {
-    if (!placeholder) continue;
+  for (const auto& [entry, rule, placeholder] : omissions_) {
     const std::string path = workspace_.path_of(entry);
     make_placeholder(path, *placeholder);
     // pytest then keeps out of the folder, as it does in place.
@@ -194,12 +216,8 @@ void OldPaths::write_table(const Host& host, const LauncherOptions& options) con
   const auto flag = [&](const std::string& name, loader::NameFlag value) {
     head->name_flags.at(loader::slot_of_name(name)) |= value;
   };
-  for (const auto& [entry, rule, placeholder] : manifest_.omissions) {
-    if (placeholder) {
-      flag(name_of(entry),
-           placeholder->is_folder ? loader::left_out_folder : loader::left_out_file);
-    }
-  }
+  for (const auto& [entry, rule, placeholder] : omissions_)
+    flag(name_of(entry), placeholder->is_folder ? loader::left_out_folder : loader::left_out_file);
   flag(environment_marker, loader::left_out_file);
   std::string texts;
   for (const auto& folder : {workspace_.run_folder(), alias_, plain_path_})
@@ -256,14 +274,15 @@ Diagnostic OldPaths::explain(const Miss& miss) const {
     return is_above ? old_path_above(each) : layout::inner_path(each);
   };
   const char* verb = miss.kind == MissKind::started ? "started" : "opened";
-  for (const auto& [path, rule, placeholder] : manifest_.omissions) {
-    if (!placeholder || !is_within(entry, path)) continue;
+  for (const auto& [path, rule, placeholder] : omissions_) {
+    if (!is_within(entry, path)) continue;
     const std::string to_pack = is_above ? shown(path) : to_old().apply(workspace_.path_of(path));
+    const bool ends_with_flag =
+        text_of(rule).remedy.ends_with("--data") || text_of(rule).remedy.ends_with("--tool");
     return {sformat("{} {}, which was left out because {} is {}", verb, shown(entry),
                     path == entry ? "it" : shown(path), text_of(rule).what),
             sformat("{}{}, or accept its absence with --exclude {}", text_of(rule).remedy,
-                    text_of(rule).remedy.ends_with("--data") ? " " + shell_quote(to_pack) : "",
-                    shell_quote(shown(path)))};
+                    ends_with_flag ? " " + shell_quote(to_pack) : "", shell_quote(shown(path)))};
   }
   return {sformat("{} {}, which stands for something that was left out", verb, old_path),
           "see kpack why"};

@@ -5,6 +5,7 @@
 #include <functional>
 #include <map>
 #include <string>
+#include <vector>
 
 #include "base/relocator.hpp"
 #include "bundle/manifest.hpp"
@@ -30,14 +31,15 @@ class OldPaths {
 
  private:
   [[nodiscard]] std::string new_path_of(const std::string& old_path) const;
+  void put_on_path(const std::string& program);
   void leave_to_the_host(const Strings& paths);
   void make_placeholders() const;
   void add_folders_above();
   void write_table(const Host& host, const LauncherOptions& options) const;
 
-  const Manifest& manifest_;
   const Workspace& workspace_;
-  Fd folder_;  // Keeps `alias_` valid.
+  const std::vector<Omission> omissions_;  // Those that get a placeholder on this host.
+  Fd folder_;                              // Keeps `alias_` valid.
   std::string alias_;
   std::string plain_path_;
   // New paths by old paths. In this order, a path comes before any that it lies within.

@@ -55,7 +55,8 @@ void print_choices(const PlannedBundle& planned) {
 
   std::map<OmissionRule, Strings> by_rule;
   for (const auto& [path, rule, placeholder] : planned.plan.manifest.omissions) {
-    if (rule != OmissionRule::not_named) {
+    // Most of what these two rules list is never needed.
+    if (rule != OmissionRule::not_named && rule != OmissionRule::program) {
       by_rule[rule].push_back(is_within(path, layout::above)
                                   ? shown_path("/" + layout::inner_path(path))
                                   : layout::inner_path(path));

@@ -9,7 +9,7 @@
 namespace kpack {
 namespace {
 
-enum class Holder { command, script, program };
+enum class Holder { command, script, starting_program, program };
 
 bool is_path_character(char c) {
   return c == '/' || is_name_character(c);
@@ -19,6 +19,7 @@ void read_names(std::string_view text, Holder holder, HeldNames& held) {
   const bool is_code = holder == Holder::command || holder == Holder::script;
   for_each_word(text, [&](std::string_view word, std::string_view before, std::string_view after) {
     if (is_code || before.ends_with('/') || after.starts_with('/')) held.names.emplace(word);
+    if (holder != Holder::program) held.commands.emplace(word);
     held.has_time_zone |= word == "TZ" || word == "zoneinfo";
     const bool starts_path =
         before.ends_with('/') && (before.size() == 1 || !is_path_character(before.end()[-2]));
@@ -27,7 +28,7 @@ void read_names(std::string_view text, Holder holder, HeldNames& held) {
                          std::find_if_not(after.begin(), after.end(), is_path_character));
     }
   });
-  if (holder != Holder::program) {
+  if (is_code) {
     add_library_names(
         text, holder == Holder::command ? held.libraries_in_commands : held.libraries_in_files);
   }
@@ -52,11 +53,18 @@ void read_data(std::string_view text, HeldNames& held) {
   add_library_names(text, held.libraries_in_files);
 }
 
+// A static program does not show which functions it calls.
+bool may_start_programs(const ElfFile& elf) {
+  return elf.starts_shell || elf.searches_path ||
+         (elf.type == ElfFile::Type::program && elf.interpreter.empty());
+}
+
 void read_item(const Item& item, const FileInfo* info, HeldNames& held) {
   if (info != nullptr && info->elf != nullptr) {
     if (is_closed_source_library(info->elf->soname)) return;
-    info->elf->for_each_constant(
-        [&](std::string_view text) { read_names(text, Holder::program, held); });
+    const Holder holder =
+        may_start_programs(*info->elf) ? Holder::starting_program : Holder::program;
+    info->elf->for_each_constant([&](std::string_view text) { read_names(text, holder, held); });
   } else if (item.entry.size < large_file) {
     const std::string text = read_file(item.source.path);
     const bool is_script = has_script_name(item.entry.path) || (info != nullptr && info->can_run());

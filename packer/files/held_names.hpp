@@ -16,7 +16,9 @@ namespace kpack {
 
 struct HeldNames {
   std::unordered_set<std::string> names;  // Outside commands and scripts, only those in a path.
-  std::set<std::string> paths;            // Absolute.
+  // The words of commands, scripts, and programs that can start another by its name.
+  std::unordered_set<std::string> commands;
+  std::set<std::string> paths;  // Absolute.
   std::set<std::string> libraries_in_commands;
   std::set<std::string> libraries_in_files;  // In scripts and data.
   bool has_time_zone = false;

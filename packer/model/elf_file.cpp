@@ -142,6 +142,7 @@ class ElfParser {
     const auto has = [&](const char* name) { return contains(names, std::string(name) + '\0'); };
     facts_.opens_libraries = has("dlopen") || has("dlmopen");
     facts_.starts_shell = has("system") || has("popen");
+    facts_.searches_path = has("execvp") || has("execvpe") || has("execlp") || has("posix_spawnp");
     facts_.looks_up_users = contains(names, "getpw") || contains(names, "getgr");
   }
 

@@ -37,6 +37,7 @@ struct ElfFile {
   bool imports_main = false;          // The main() is in a library.
   bool opens_libraries = false;       // Imports dlopen or dlmopen.
   bool starts_shell = false;          // Imports system or popen.
+  bool searches_path = false;         // Imports execvp or a relative.
   bool looks_up_users = false;
   bool needs_executable_stack = true;  // As ld.so assumes of a file that does not say.
   std::uint64_t tls_bytes = 0;

@@ -14,6 +14,7 @@
 #include "model/git.hpp"
 #include "model/vendor_packing.hpp"
 #include "paths/split_paths.hpp"
+#include "process/spawn.hpp"
 
 namespace kpack {
 namespace {
@@ -122,8 +123,21 @@ class Surroundings {
     }
   }
 
+  // A script often skips if `command -v jq` fails. So each program on PATH that a test may name
+  // gets a placeholder, which a run makes only if the target lacks that program.
+  void add_programs(const HeldNames& held) {
+    const Environment environment = Environment::inherited();
+    for (const auto& folder : split(environment.get("PATH").value_or(""), ":")) {
+      for (const auto& name : folder.starts_with('/') ? try_list_folder(folder) : Strings{}) {
+        if (!held.commands.contains(name)) continue;
+        if (const auto path = find_program(name, environment)) add_program(normal_path(*path));
+      }
+    }
+  }
+
   void add(const std::string& path) {
     const bool is_ours = !project_.empty() && is_within(path, project_);
+    if (name_of(parent_of(path)).ends_with("bin") && is_the_hosts(path)) add_program(path);
     if (above_.contains(path) || is_in_a_root(path) || !status_of(path) ||
         (!is_ours && is_the_hosts(path)) || is_not_wanted(path))
       return;
@@ -141,12 +155,25 @@ class Surroundings {
     for (const auto& [entry, omission] : found_) {
       std::string above = parent_of(entry);
       while (!above.empty() && !found_.contains(above)) above = parent_of(above);
-      if (above.empty()) outermost.push_back(omission);
+      if (above.empty() || omission.rule == OmissionRule::program) outermost.push_back(omission);
     }
     return outermost;
   }
 
  private:
+  void add_program(const std::string& path) {
+    const auto is_packed_in = [&](const std::string& folder) {
+      return files_.find(join_path(folder, name_of(path))) != nullptr;
+    };
+    if (!sources_.elf_files->is_for_here() || access(path.c_str(), X_OK) != 0 ||
+        is_vendor_tool(name_of(path)) || !map_.entry_for(path).empty() ||
+        is_packed_in(layout::tools_on_path) || is_packed_in(parent_of(layout::interpreter)) ||
+        is_not_wanted(path) || !is_file(path))
+      return;
+    const std::string entry = layout::above + path;
+    found_[entry] = {entry, OmissionRule::program, Placeholder{.mode = 0755, .size = 1}};
+  }
+
   [[nodiscard]] bool is_in_a_root(const std::string& path) const {
     return std::ranges::any_of(sources_.roots, [&](const Root& root) {
       const auto holds_it = [&](const std::string& top) { return is_within(path, top); };
@@ -184,6 +211,7 @@ Paths map_paths(const Options& options, const Sources& sources, const FileSet& f
   for (const auto* paths : {&held.paths, &traced.elsewhere}) {
     for (const auto& path : *paths) surroundings.add_held(normal_path(path));
   }
+  surroundings.add_programs(held);
   return {map, surroundings.list()};
 }
 

@@ -27,6 +27,7 @@ enum class OmissionRule : std::uint8_t {
   ignored,
   not_named,
   outside,
+  program,
 };
 
 struct RuleText {
@@ -36,7 +37,7 @@ struct RuleText {
 };
 
 // In the order of OmissionRule.
-inline constexpr std::array<RuleText, 17> rule_texts{{
+inline constexpr std::array<RuleText, 18> rule_texts{{
     {"excluded", "matched by --exclude", "take that pattern out of --exclude"},
     {"version_control", "version control's own data", "pack it with --data"},
     {"build_state", "the build system's own state", "pack it with --data"},
@@ -54,6 +55,7 @@ inline constexpr std::array<RuleText, 17> rule_texts{{
     {"ignored", "something that git ignores", "pack it with --data"},
     {"not_named", "in the project, but outside the paths that were packed", "pack it with --data"},
     {"outside", "outside the paths that were packed", "pack it with --data"},
+    {"program", "a program of the build machine", "install it on the target, pack it with --tool"},
 }};
 
 constexpr const RuleText& text_of(OmissionRule rule) {

@@ -56,7 +56,7 @@ TEST_F(MakePlan, SettingsApplyInOrderAndOneForAHelperIsReported) {
 }
 
 TEST_F(MakePlan, EachOmissionIsRecordedWithItsRule) {
-  script("tests/a_test");
+  script("tests/a_test", ":");
   file("tests/.git/HEAD");
   file("tests/.hg/store");
   file("tests/CMakeFiles/a.o");
@@ -74,7 +74,7 @@ TEST_F(MakePlan, EachOmissionIsRecordedWithItsRule) {
 }
 
 TEST_F(MakePlan, DataBringsWhatARuleLeftOut) {
-  script("tests/a_test");
+  script("tests/a_test", ":");
   file("tests/env/pyvenv.cfg", "home = /usr/bin\n");
   options.data = {at("tests/env")};
   EXPECT_EQ(omissions(), "");
