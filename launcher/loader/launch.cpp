@@ -159,25 +159,21 @@ class ProgramFile {
     return {};
   }
 
-  // Go makes its own system calls, even in a program that links libc. Its linker leaves a note.
-  [[nodiscard]] bool is_written_in_go(const Elf64_Ehdr& elf) const {
-    struct Note {
-      Elf64_Nhdr sizes;
-      std::array<char, 4> owner;
-    };
-    Elf64_Phdr segment{};
-    for (std::size_t i = 0; i < elf.e_phnum; ++i) {
-      if (!read_at(file_, &segment, sizeof segment, elf.e_phoff + i * sizeof segment) ||
-          segment.p_type != PT_NOTE)
-        continue;
-      const std::size_t unit = segment.p_align == 8 ? 8 : 4;
-      const auto padded = [&](std::size_t size) { return (size + unit - 1) / unit * unit; };
-      Note note{};
-      for (std::size_t at = 0;
-           at < segment.p_filesz && read_at(file_, &note, sizeof note, segment.p_offset + at);
-           at += padded(sizeof note.sizes + note.sizes.n_namesz) + padded(note.sizes.n_descsz)) {
-        if (string_view(note.owner.data(), 3) == string_view("Go", 3)) return true;
-      }
+  // Go makes its own system calls, even in a program that links libc.
+  bool is_written_in_go(const Elf64_Ehdr& elf) {
+    constexpr string_view section = ".go.buildinfo";
+    constexpr std::size_t most_bytes = 4096;
+    Elf64_Shdr names{};
+    if (elf.e_shoff == 0 ||
+        !read_at(file_, &names, sizeof names, elf.e_shoff + elf.e_shstrndx * sizeof names))
+      return false;
+    for (std::size_t at = 0; at < names.sh_size && at < most_bytes;
+         at += header_size - section.size()) {
+      const long size = system_call(SYS_pread64, file_, address_of(header_), header_size,
+                                    static_cast<long>(names.sh_offset + at));
+      if (size > 0 &&
+          string_view(header_, static_cast<std::size_t>(size)).find(section) != string_view::npos)
+        return true;
     }
     return false;
   }

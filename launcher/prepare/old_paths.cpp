@@ -138,6 +138,7 @@ OldPaths::OldPaths(const Manifest& manifest, const Workspace& workspace, const H
     if (!may_be_here || !status_of(path)) mappings_[path] = workspace.path_of(omission.path);
     if (is_program) put_on_path(path);
   }
+  map_programs_across_usr(manifest);
   mappings_.emplace(workspace.cache().path, workspace.cache().path);
   if (options.output_folder)
     mappings_.emplace(real_path(*options.output_folder), real_path(*options.output_folder));
@@ -158,6 +159,16 @@ std::string OldPaths::new_path_of(const std::string& old_path) const {
     if (found != mappings_.end()) return found->second + old_path.substr(start.size());
   }
   return {};
+}
+
+// Where /bin is a folder of its own, the build machine's /usr/bin/grep is /bin/grep.
+void OldPaths::map_programs_across_usr(const Manifest& manifest) {
+  for (const Omission& omission : manifest.omissions) {
+    if (omission.rule != OmissionRule::program) continue;
+    const std::string path = old_path_above(omission.path);
+    const std::string other = path.starts_with("/usr/") ? path.substr(4) : "/usr" + path;
+    if (!status_of(path) && status_of(other)) mappings_[path] = other;
+  }
 }
 
 // A search of PATH found `program` in place. If the caller's PATH lacks its folder, the program

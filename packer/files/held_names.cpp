@@ -1,5 +1,6 @@
 #include "files/held_names.hpp"
 
+#include <array>
 #include <cstring>
 
 #include "base/files.hpp"
@@ -9,17 +10,34 @@
 namespace kpack {
 namespace {
 
-enum class Holder { command, script, starting_program, program };
+enum class Holder { command, script, python, starting_program, program };
 
 bool is_path_character(char c) {
   return c == '/' || is_name_character(c);
 }
 
+// Whether the word that follows `before` may be a program to start. Prose is full of words such as
+// "file", so a script's comments do not count, and in Python only a command's place in a string
+// does.
+bool may_be_started(std::string_view before, Holder holder) {
+  if (holder != Holder::script && holder != Holder::python) return holder != Holder::program;
+  constexpr std::size_t longest_line = 200;
+  before.remove_prefix(before.size() - std::min(before.size(), longest_line));
+  const auto line = trim(before.substr(before.rfind('\n') + 1));
+  constexpr std::array leads{"\"", "'", "|", "&&", ";", "$(", " -v", "which", "env"};
+  const auto ends_line = [&](std::string_view lead) { return line.ends_with(lead); };
+  return !line.starts_with('#') &&
+         (holder == Holder::script || std::ranges::any_of(leads, ends_line));
+}
+
 void read_names(std::string_view text, Holder holder, HeldNames& held) {
-  const bool is_code = holder == Holder::command || holder == Holder::script;
+  const bool is_code = holder != Holder::program && holder != Holder::starting_program;
   for_each_word(text, [&](std::string_view word, std::string_view before, std::string_view after) {
     if (is_code || before.ends_with('/') || after.starts_with('/')) held.names.emplace(word);
-    if (holder != Holder::program) held.commands.emplace(word);
+    // In ${JQ:-jq}, the word is "-jq".
+    const std::string command(word.substr(before.ends_with(':') && word.starts_with('-') ? 1 : 0));
+    if (!held.commands.contains(command) && may_be_started(before, holder))
+      held.commands.insert(command);
     held.has_time_zone |= word == "TZ" || word == "zoneinfo";
     const bool starts_path =
         before.ends_with('/') && (before.size() == 1 || !is_path_character(before.end()[-2]));
@@ -68,7 +86,8 @@ void read_item(const Item& item, const FileInfo* info, HeldNames& held) {
   } else if (item.entry.size < large_file) {
     const std::string text = read_file(item.source.path);
     const bool is_script = has_script_name(item.entry.path) || (info != nullptr && info->can_run());
-    if (is_script) read_names(text, Holder::script, held);
+    if (is_script)
+      read_names(text, item.entry.path.ends_with(".py") ? Holder::python : Holder::script, held);
     if (!is_script && text.find('\0') == std::string::npos) read_data(text, held);
   }
 }

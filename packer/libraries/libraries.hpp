@@ -24,6 +24,7 @@ struct TracedOpens {
   std::map<std::string, std::string>
       folders;                      // Of plugins or data, each with a program that listed it.
   std::set<std::string> elsewhere;  // Files that were read, and are not to be packed.
+  std::set<std::string> started;    // The paths of the programs that the tests started.
   std::string reader_of_time_zones;
 };
 

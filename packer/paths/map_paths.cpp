@@ -94,7 +94,7 @@ class Surroundings {
     Strings others;
     for (const auto& folder : above_) {
       if (folder == "/") continue;
-      const bool is_ours = !project_.empty() && is_within(folder, project_);
+      const bool is_ours = is_in_project(folder);
       const bool is_top = map_.entry_for(folder) == layout::root;
       const auto tracked = is_ours ? names_tracked_by_git(folder) : std::set<std::string>{};
       for (const auto& name : try_list_folder(folder)) {
@@ -126,18 +126,37 @@ class Surroundings {
   // A script often skips if `command -v jq` fails. So each program on PATH that a test may name
   // gets a placeholder, which a run makes only if the target lacks that program.
   void add_programs(const HeldNames& held) {
-    const Environment environment = Environment::inherited();
-    for (const auto& folder : split(environment.get("PATH").value_or(""), ":")) {
+    for (const auto& folder : split(environment_.get("PATH").value_or(""), ":")) {
       for (const auto& name : folder.starts_with('/') ? try_list_folder(folder) : Strings{}) {
         if (!held.commands.contains(name)) continue;
-        if (const auto path = find_program(name, environment)) add_program(normal_path(*path));
+        if (const auto path = find_program(name, environment_)) add_program(normal_path(*path));
       }
     }
   }
 
+  void add_program(const std::string& path) {
+    if (is_in_project(path)) return add(path);
+    const auto is_packed_in = [&](const std::string& folder) {
+      return files_.find(join_path(folder, name_of(path))) != nullptr;
+    };
+    // /bin/jq and /usr/bin/jq are often one file.
+    if (!sources_.elf_files->is_for_here() || !find_program(path, environment_) ||
+        is_vendor_tool(name_of(path)) || !map_.entry_for(path).empty() ||
+        is_packed_in(layout::tools_on_path) || is_packed_in(parent_of(layout::interpreter)) ||
+        is_not_wanted(path) || is_not_wanted(join_path(real_path(parent_of(path)), name_of(path))))
+      return;
+    const auto on_path = find_program(name_of(path), environment_);
+    const OmissionRule rule = on_path && real_path(*on_path) == real_path(path)
+                                  ? OmissionRule::program
+                                  : OmissionRule::outside;
+    const std::string entry = layout::above + path;
+    found_.emplace(entry, Omission{entry, rule, Placeholder{.mode = 0755, .size = 1}});
+  }
+
   void add(const std::string& path) {
-    const bool is_ours = !project_.empty() && is_within(path, project_);
-    if (name_of(parent_of(path)).ends_with("bin") && is_the_hosts(path)) add_program(path);
+    const bool is_ours = is_in_project(path);
+    if (!is_ours && name_of(parent_of(path)).ends_with("bin") && is_the_hosts(path))
+      add_program(path);
     if (above_.contains(path) || is_in_a_root(path) || !status_of(path) ||
         (!is_ours && is_the_hosts(path)) || is_not_wanted(path))
       return;
@@ -161,17 +180,8 @@ class Surroundings {
   }
 
  private:
-  void add_program(const std::string& path) {
-    const auto is_packed_in = [&](const std::string& folder) {
-      return files_.find(join_path(folder, name_of(path))) != nullptr;
-    };
-    if (!sources_.elf_files->is_for_here() || access(path.c_str(), X_OK) != 0 ||
-        is_vendor_tool(name_of(path)) || !map_.entry_for(path).empty() ||
-        is_packed_in(layout::tools_on_path) || is_packed_in(parent_of(layout::interpreter)) ||
-        is_not_wanted(path) || !is_file(path))
-      return;
-    const std::string entry = layout::above + path;
-    found_[entry] = {entry, OmissionRule::program, Placeholder{.mode = 0755, .size = 1}};
+  [[nodiscard]] bool is_in_project(const std::string& path) const {
+    return !project_.empty() && is_within(path, project_);
   }
 
   [[nodiscard]] bool is_in_a_root(const std::string& path) const {
@@ -196,6 +206,7 @@ class Surroundings {
   const FileSet& files_;
   const PathMap& map_;
   const std::string project_ = repository_of(sources_);
+  const Environment environment_ = Environment::inherited();
   std::set<std::string> above_;
   std::map<std::string, Strings> listings_;
   std::map<std::string, Omission> found_;
@@ -212,6 +223,7 @@ Paths map_paths(const Options& options, const Sources& sources, const FileSet& f
     for (const auto& path : *paths) surroundings.add_held(normal_path(path));
   }
   surroundings.add_programs(held);
+  for (const auto& path : traced.started) surroundings.add_program(path);
   return {map, surroundings.list()};
 }
 

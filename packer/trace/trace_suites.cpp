@@ -102,6 +102,7 @@ class Tracer {
     for (auto& [program, paths] : trace_.opened) {
       std::erase_if(paths, [&](const auto& path) { return is_gone_or_changed(path); });
     }
+    std::erase_if(trace_.started, [&](const auto& path) { return is_gone_or_changed(path); });
     return std::move(trace_);
   }
 
@@ -121,6 +122,7 @@ class Tracer {
     }
     const bool is_new = threads_.insert(thread).second;
     const int signal = WSTOPSIG(status);
+    if (status >> 16 == PTRACE_EVENT_EXEC) note_start(thread);
     if (!std::exchange(began_, true)) {
       ptrace(PTRACE_SETOPTIONS, thread, nullptr, ptrace_options);
     } else if (signal == system_call_stop) {
@@ -134,6 +136,18 @@ class Tracer {
       return;
     }
     ptrace(PTRACE_SYSCALL, thread, nullptr, nullptr);
+  }
+
+  // The auxiliary vector has the path that was given to execve, even for a script or a link.
+  void note_start(pid_t thread) {
+    const std::string vector = try_read_file(sformat("/proc/{}/auxv", thread)).value_or("");
+    for (std::size_t at = 0; at + sizeof(Elf64_auxv_t) <= vector.size();
+         at += sizeof(Elf64_auxv_t)) {
+      const auto entry = ByteView(vector).read<Elf64_auxv_t>(at);
+      const std::string path = entry.a_type == AT_EXECFN ? read_text(thread, entry.a_un.a_val) : "";
+      if (path.starts_with('/') && !is_within(path, "/proc"))
+        trace_.started.insert(normal_path(path));
+    }
   }
 
   void note_call(pid_t thread) {
@@ -312,6 +326,7 @@ TracedOpens trace_suites(const Options& options, const Sources& sources, const L
   const ScratchFolder output;
   const TestSite site = site_in_place(options, sources, output.path());
   OpenedFileSorter sorter(libraries.files, options);
+  std::set<std::string> started;
   for (const TestSpec& test : suites.tests) {
     const Suite& suite = test.suite;
     // The files that the target's Python opens are not for packing.
@@ -332,8 +347,11 @@ TracedOpens trace_suites(const Options& options, const Sources& sources, const L
                                suite.id, trace.ending.describe()));
     }
     for (const auto& [opener, paths] : trace.opened) sorter.add(opener, paths);
+    started.insert(trace.started.begin(), trace.started.end());
   }
-  return std::move(sorter).finish(diagnostics.warn);
+  TracedOpens traced = std::move(sorter).finish(diagnostics.warn);
+  traced.started = std::move(started);
+  return traced;
 }
 
 }  // namespace kpack

@@ -13,6 +13,7 @@ struct Trace {
   Ending ending;
   // The files and folders that each program opened and left unchanged, by the program's real path.
   std::map<std::string, std::set<std::string>> opened;
+  std::set<std::string> started;  // Programs, by their absolute paths.
 };
 
 // Runs `command` and its descendants under ptrace, which sees every open, whatever library makes

@@ -1,5 +1,6 @@
 #!/usr/bin/env bash
 # A test that would skip or pass for want of one of the build machine's programs fails instead.
+# shellcheck disable=SC2016
 source "$(dirname "$0")/../../support/lib.sh"
 
 need_hosts glibc-2.28 musl
@@ -31,3 +32,33 @@ PATH=/usr/bin:/bin passes 5 -k 'not harmless'
 pack tests --tool /usr/bin/jq --exclude /usr/bin/xmllint --exclude "$PWD/opt/bin/judge"
 exits 0 on_host glibc-2.28 ./gpu-tests
 ends_with '4 passed, 0 failed, 2 skipped'
+
+# --exclude covers both spellings, and a variable's default counts as a name.
+script more/default_test 'command -v "${JQ:-jq}" || exit 77; "${JQ:-jq}" -n 1'
+pack more
+exits 1 on_host musl ./gpu-tests
+mentions default_test 'started /usr/bin/jq'
+script more/spelling_test 'test -x /bin/jq || exit 77'
+# These pass in place. The host's grep is in /bin, and PATH does not lead to the last program.
+script more/usr_test 'echo a | /usr/bin/grep a'
+script more/off_path_test 'test -x /usr/sbin/pwck; ! command -v pwck'
+PATH=$KPACK_BUILD/bin:/usr/bin:/bin pack more --exclude /usr/bin/jq
+exits 0 on_host musl ./gpu-tests -v
+same "$(outcomes)" 'default_test=SKIPPED off_path_test=PASSED spelling_test=SKIPPED usr_test=PASSED'
+
+# Prose names no program, and --trace finds a name that is computed.
+script prose/a_test $'# Needs no jq.\nname=xml; command -v "${name}lint" || exit 77; "${name}lint" --version'
+printf '%s\n' '"""Reads a file."""' 'run(["sed", "p"])' >prose/helper.py
+pack prose
+same "$(inspect '.left_out[].path')" above/usr/bin/sed
+pack prose --trace
+exits 1 on_host musl ./gpu-tests
+mentions a_test 'started /usr/bin/xmllint'
+
+# A program of the project is never replaced by the host's.
+script project/cut 'exit 1'
+script project/tests/a_test "test -x $PWD/project/cut || exit 77; $PWD/project/cut"
+git -C project init -q
+PATH=$PWD/project:$PATH pack project/tests
+exits 1 on_host musl ./gpu-tests
+mentions a_test project/cut 'left out'

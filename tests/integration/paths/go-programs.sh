@@ -8,7 +8,7 @@ old=$PWD/home/alice/tests
 mkdir -p "$old"
 echo text >"$old/input"
 printf '%s\n' 'package main' 'import "C"' 'import "os"' "func main() { if os.Remove(\"$old/input\") != nil { os.Exit(1) } }" >main.go
-GOCACHE=$PWD/go-cache go build -o "$old/go_test" main.go
+GOCACHE=$PWD/go-cache go build -ldflags='-s -buildid=' -o "$old/go_test" main.go
 exits 0 readelf -d "$old/go_test"
 prints libc.so.6
 pack "$old"
