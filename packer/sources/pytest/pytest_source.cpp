@@ -257,7 +257,7 @@ class PytestSource : public TestSource {
     if (python.is_embedded()) python.variables = {"PYTHON*", "PYTEST_*"};
     if (!answer.at("suites").empty()) python.root_name = name_of(found.top);
     // pytest names its files from this folder, so the folder must have its old path too.
-    if (!answer.at("suites").empty() && found.top == answer.at("root") &&
+    if (!answer.at("suites").empty() && found.top == answer.at("root").get<std::string>() &&
         !is_shared_folder(found.top))
       found.aliases.entries[found.top] = layout::root;
 
