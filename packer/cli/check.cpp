@@ -16,7 +16,7 @@
 #include "report/terminal.hpp"
 #include "sources/cmake/build_tree.hpp"
 #include "trace/in_place.hpp"
-#include "trace/trace_suites.hpp"
+#include "trace/tracer.hpp"
 
 namespace kpack {
 namespace {

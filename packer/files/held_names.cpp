@@ -34,10 +34,10 @@ void read_names(std::string_view text, Holder holder, HeldNames& held) {
   const bool is_code = holder != Holder::program && holder != Holder::starting_program;
   for_each_word(text, [&](std::string_view word, std::string_view before, std::string_view after) {
     if (is_code || before.ends_with('/') || after.starts_with('/')) held.names.emplace(word);
-    // In ${JQ:-jq}, the word is "-jq".
-    const std::string command(word.substr(before.ends_with(':') && word.starts_with('-') ? 1 : 0));
-    if (!held.commands.contains(command) && may_be_started(before, holder))
-      held.commands.insert(command);
+    if (may_be_started(before, holder)) {
+      const bool is_default = before.ends_with(':') && word.starts_with('-');  // As in ${JQ:-jq}.
+      held.commands.insert(std::string(word.substr(is_default ? 1 : 0)));
+    }
     held.has_time_zone |= word == "TZ" || word == "zoneinfo";
     const bool starts_path =
         before.ends_with('/') && (before.size() == 1 || !is_path_character(before.end()[-2]));
@@ -71,10 +71,8 @@ void read_data(std::string_view text, HeldNames& held) {
   add_library_names(text, held.libraries_in_files);
 }
 
-// A static program does not show which functions it calls.
 bool may_start_programs(const ElfFile& elf) {
-  return elf.starts_shell || elf.searches_path ||
-         (elf.type == ElfFile::Type::program && elf.interpreter.empty());
+  return elf.starts_shell || elf.searches_path || elf.is_static();
 }
 
 void read_item(const Item& item, const FileInfo* info, HeldNames& held) {

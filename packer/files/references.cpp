@@ -147,12 +147,10 @@ class MentionReader {
   void read_binary(const ElfFile& elf, Mentions& mentions) const {
     elf.for_each_constant(
         [&](std::string_view text) { read_text(text, Reference::certain, mentions, true); });
-    // A static program does not show which functions it calls.
-    const bool is_static = elf.type == ElfFile::Type::program && elf.interpreter.empty();
-    mentions.can_list =
-        is_static || elf.first_text_held({"opendir", "scandir", "directory_iterator", "glob\0"sv,
-                                          "glob64", "ftw\0"sv, "ftw64", "fts_open", "wordexp",
-                                          "system\0"sv, "popen", "/sh\0"sv});
+    mentions.can_list = elf.is_static() ||
+                        elf.first_text_held({"opendir", "scandir", "directory_iterator", "glob\0"sv,
+                                             "glob64", "ftw\0"sv, "ftw64", "fts_open", "wordexp",
+                                             "system\0"sv, "popen", "/sh\0"sv});
     mentions.can_load = mentions.can_list || elf.first_text_held({"dlopen", "dlmopen"});
     for (const auto& needed : elf.needed) {
       read_text(name_of(needed), Reference::certain, mentions);

@@ -45,6 +45,9 @@ struct ElfFile {
   std::vector<Extent> constants;  // The constants, and the variables' initial values.
   std::vector<Extent> code;
 
+  // A static program does not show which functions it calls.
+  [[nodiscard]] bool is_static() const { return type == Type::program && interpreter.empty(); }
+
   // The first of `marks` that the file contains, if any. This works on a stripped file too.
   [[nodiscard]] std::optional<std::string_view> first_text_held(
       const std::vector<std::string_view>& marks) const {

@@ -134,29 +134,15 @@ class Surroundings {
     }
   }
 
+  // The target's own copy never stands in for a program of the project.
   void add_program(const std::string& path) {
-    if (is_in_project(path)) return add(path);
-    const auto is_packed_in = [&](const std::string& folder) {
-      return files_.find(join_path(folder, name_of(path))) != nullptr;
-    };
-    // /bin/jq and /usr/bin/jq are often one file.
-    if (!sources_.elf_files->is_for_here() || !find_program(path, environment_) ||
-        is_vendor_tool(name_of(path)) || !map_.entry_for(path).empty() ||
-        is_packed_in(layout::tools_on_path) || is_packed_in(parent_of(layout::interpreter)) ||
-        is_not_wanted(path) || is_not_wanted(join_path(real_path(parent_of(path)), name_of(path))))
-      return;
-    const auto on_path = find_program(name_of(path), environment_);
-    const OmissionRule rule = on_path && real_path(*on_path) == real_path(path)
-                                  ? OmissionRule::program
-                                  : OmissionRule::outside;
-    const std::string entry = layout::above + path;
-    found_.emplace(entry, Omission{entry, rule, Placeholder{.mode = 0755, .size = 1}});
+    is_in_project(path) ? add(path) : add_outside_program(path);
   }
 
   void add(const std::string& path) {
     const bool is_ours = is_in_project(path);
     if (!is_ours && name_of(parent_of(path)).ends_with("bin") && is_the_hosts(path))
-      add_program(path);
+      add_outside_program(path);
     if (above_.contains(path) || is_in_a_root(path) || !status_of(path) ||
         (!is_ours && is_the_hosts(path)) || is_not_wanted(path))
       return;
@@ -180,6 +166,24 @@ class Surroundings {
   }
 
  private:
+  void add_outside_program(const std::string& path) {
+    const auto is_packed_in = [&](const std::string& folder) {
+      return files_.find(join_path(folder, name_of(path))) != nullptr;
+    };
+    // /bin/jq and /usr/bin/jq are often one file.
+    if (!sources_.elf_files->is_for_here() || !find_program(path, environment_) ||
+        is_vendor_tool(name_of(path)) || !map_.entry_for(path).empty() ||
+        is_packed_in(layout::tools_on_path) || is_packed_in(parent_of(layout::interpreter)) ||
+        is_not_wanted(path) || is_not_wanted(join_path(real_path(parent_of(path)), name_of(path))))
+      return;
+    const auto on_path = find_program(name_of(path), environment_);
+    const OmissionRule rule = on_path && real_path(*on_path) == real_path(path)
+                                  ? OmissionRule::program
+                                  : OmissionRule::outside;
+    const std::string entry = layout::above + path;
+    found_.emplace(entry, Omission{entry, rule, Placeholder{.mode = 0755, .size = 1}});
+  }
+
   [[nodiscard]] bool is_in_project(const std::string& path) const {
     return !project_.empty() && is_within(path, project_);
   }
