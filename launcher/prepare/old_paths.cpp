@@ -273,8 +273,8 @@ Diagnostic OldPaths::explain(const Miss& miss) const {
   if (miss.kind == MissKind::unwatched) {
     return {
         sformat(
-            "needs {}, in which the build machine's paths cannot work: it is not a 64-bit program "
-            "linked with glibc dynamically, and kpack could not trace it by ptrace",
+            "needs {}, in which the build machine's paths cannot work: kpack could not trace it by "
+            "ptrace, as it must for a static, Go, musl or 32-bit program",
             old_path),
         "allow ptrace, or pack such a program with --tool; or, if it uses no path of the project, "
         "set KPACK_UNWATCHED=1"};

@@ -55,7 +55,8 @@ inline constexpr std::array<RuleText, 18> rule_texts{{
     {"ignored", "something that git ignores", "pack it with --data"},
     {"not_named", "in the project, but outside the paths that were packed", "pack it with --data"},
     {"outside", "outside the paths that were packed", "pack it with --data"},
-    {"program", "a program of the build machine", "install it on the target, pack it with --tool"},
+    {"program", "a program of the build machine",
+     "install it on the target or pack it with --tool"},
 }};
 
 constexpr const RuleText& text_of(OmissionRule rule) {

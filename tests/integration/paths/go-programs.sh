@@ -15,3 +15,9 @@ pack "$old"
 passes 1
 [[ -e $old/input ]] || fail 'the real input was removed'
 exits 0 on_host glibc-2.17 ./gpu-tests
+
+# Without its watcher, the program is not green, and the message names Go.
+need strace
+exits 1 strace -f -o /dev/null ./gpu-tests
+mentions go_test ptrace Go
+[[ -e $old/input ]] || fail 'the real input was removed where ptrace is taken'
