@@ -250,8 +250,11 @@ StringList with_redirector(StringList variables, string_view sanitizer, string_v
   return result;
 }
 
-// A debugger takes the first program that it sees for the one to debug, so no starter may come
-// first.
+// For a program that gets no help but new paths in its arguments and variables.
+Launch with_new_paths(const Launch& wanted, Arena& arena) {
+  return {wanted.path, arena.translated(wanted.arguments), arena.translated(wanted.variables)};
+}
+
 bool is_under_debugger() {
   const long tracer = status_number(system_call(SYS_getpid), "\nTracerPid:");
   std::array<char, 40> text{};
@@ -267,16 +270,18 @@ bool is_under_debugger() {
 Launch under_watcher(Launch launch, Arena& arena) {
   const char* starter = arena.join({run_table()->plain_path, "/", starter_name});
   if (is_same_file(launch.path, starter)) return launch;
-  if (is_under_debugger()) {
-    if (!run_table()->head->is_unwatched) report_miss(MissKind::unwatched, launch.path);
-    return with_new_paths(launch, arena.take<char>(0));
-  }
   // With an audit module, glibc's last clean-up looks to valgrind like an invalid free.
   const string_view name = launch.path;
   if ((name.ends_with("-amd64-linux") || name.ends_with("-arm64-linux")) &&
       count_of(launch.arguments) > 0) {
     launch.arguments =
         arena.list({launch.arguments[0], "--run-libc-freeres=no"}, launch.arguments + 1);
+  }
+  if (run_table()->head->is_unwatched) return with_new_paths(launch, arena);
+  // A debugger would take the starter for its program, and halt it before it could give the cause.
+  if (is_under_debugger()) {
+    report_miss(MissKind::unwatched, launch.path);
+    return {"", launch.arguments, launch.variables};
   }
   return {starter, arena.list({starter, watch_command, launch.path}, launch.arguments),
           launch.variables};
@@ -320,14 +325,9 @@ Launch prepare_launch(const Launch& wanted, char* memory) {
     } else if (file.kind == Kind::to_watch) {
       return under_watcher(launch, arena);
     } else {
-      return with_new_paths(launch, arena.take<char>(0));
+      return with_new_paths(launch, arena);
     }
   }
-}
-
-Launch with_new_paths(const Launch& wanted, char* memory) {
-  Arena arena(memory);
-  return {wanted.path, arena.translated(wanted.arguments), arena.translated(wanted.variables)};
 }
 
 bool needs_starter(long folder, const char* path) {

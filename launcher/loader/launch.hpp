@@ -22,13 +22,11 @@ struct Launch {
 constexpr const char* start_command = "start";
 constexpr const char* watch_command = "watch";
 
-// The size of the memory that the next two functions need for `wanted`.
+// The size of the memory that prepare_launch() needs for `wanted`.
 std::size_t room_for(const Launch& wanted);
 // Returns what to give to execve in place of `wanted`. If `wanted` cannot be started, the result
 // fails for the same reason.
 Launch prepare_launch(const Launch& wanted, char* memory);
-// Returns `wanted` with new paths in its arguments and variables, for a program that gets no help.
-Launch with_new_paths(const Launch& wanted, char* memory);
 
 // Whether prepare_launch() would do more for the file `path` than put it under the watcher.
 bool needs_starter(long folder, const char* path);

@@ -21,27 +21,6 @@
 namespace kpack::loader {
 namespace {
 
-// The watcher cannot read the system calls of a 32-bit program.
-bool is_64_bit(const char* path) {
-  std::array<unsigned char, EI_NIDENT> start{};
-  const long file = open_file(path);
-  const bool is_32_bit =
-      read_at(file, start.data(), start.size(), 0) && start[EI_CLASS] == ELFCLASS32;
-  close_file(file);
-  return !is_32_bit;
-}
-
-Launch watched(const Launch& wanted, const char* starter, char* memory) {
-  if (run_table()->head->is_unwatched) return with_new_paths(wanted, memory);
-  if (is_64_bit(wanted.path) && start_watcher(starter)) return wanted;
-  // Unwatched, the program might change the build machine's own trees. Only another tracer may run
-  // it.
-  report_miss(MissKind::unwatched, wanted.path);
-  if (status_number(system_call(SYS_getpid), "\nTracerPid:") == 0)
-    exit_with(exit_code::test_not_loaded);
-  return with_new_paths(wanted, memory);
-}
-
 // The host's shell, which system and popen start first, sets PWD to the new path.
 void restore_working_folder(char** environment) {
   static std::array<char, PATH_MAX + 4> text{'P', 'W', 'D', '='};
@@ -62,11 +41,13 @@ extern "C" [[noreturn]] [[gnu::used]] void starter_main(char** words) {
   }
   restore_working_folder(words + count + 2);
   Launch launch{words[3], words + 4, words + count + 2};
-  if (char* memory = allocate(room_for(launch))) {
-    launch = std::string_view(words[2]) == watch_command ? watched(launch, words[1], memory)
-                                                         : prepare_launch(launch, memory);
-  } else {
-    launch.path = "";
+  if (std::string_view(words[2]) != watch_command) {
+    char* memory = allocate(room_for(launch));
+    launch = memory != nullptr ? prepare_launch(launch, memory) : Launch{"", nullptr, nullptr};
+  } else if (!start_watcher(words[1])) {
+    // The program must not run, as it might change the build machine's own trees.
+    report_miss(MissKind::unwatched, launch.path);
+    exit_with(exit_code::test_not_loaded);
   }
   const long error = -system_call(SYS_execve, address_of(launch.path), address_of(launch.arguments),
                                   address_of(launch.variables));

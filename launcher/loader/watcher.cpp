@@ -10,6 +10,7 @@
 // namespaces, and a namespace would not notice that a placeholder was opened.
 #include "loader/watcher.hpp"
 
+#include <elf.h>
 #include <linux/limits.h>
 #include <sys/prctl.h>
 #include <sys/socket.h>
@@ -102,7 +103,29 @@ class CallStop {
     now_.write(id_);
   }
 
+  // The watcher cannot read the system calls of a 32-bit program.
+  void check_new_program() const {
+    std::array<unsigned char, EI_NIDENT> start{};
+    const long file = open_own("exe", O_RDONLY);
+    if (read_at(file, start.data(), start.size(), 0) && start[EI_CLASS] == ELFCLASS32) {
+      std::array<char, 40> link{};
+      Path path{};
+      TextBuffer(link) << "/proc/self/fd/" << static_cast<unsigned long>(file);
+      system_call(SYS_readlinkat, AT_FDCWD, address_of(link.data()), address_of(path.data()),
+                  path.size() - 1);
+      refuse(path.data());
+    }
+    close_file(file);
+  }
+
  private:
+  // Ends a process whose paths cannot be translated, before it changes the build machine's own
+  // trees.
+  void refuse(std::string_view program) const {
+    report_miss(MissKind::unwatched, program);
+    system_call(SYS_kill, id_, SIGKILL);
+  }
+
   static bool returns_path(long number) {
 #if defined(SYS_readlink)
     if (number == SYS_readlink) return true;
@@ -122,7 +145,7 @@ class CallStop {
   // `call` is SYS_pread64 or SYS_pwrite64.
   long transfer(long call, const void* own, std::size_t size, long address) {
     if (memory_ < 0) memory_ = open_own("mem", O_RDWR);
-    if (memory_ == -EACCES) report_miss(MissKind::unwatched, "a program that hides its memory");
+    if (memory_ == -EACCES) refuse("a program that hides its memory");
     return system_call(call, memory_, address_of(own), static_cast<long>(size), address);
   }
 
@@ -256,6 +279,7 @@ void handle_stop(long id, int status, Thread* threads, const char* starter) {
     const bool leaves = before.step == Thread::Step::leaving;
     before = {};
     thread = leaves ? Thread{} : Thread{id, Thread::Step::inside};
+    if (!leaves) CallStop(thread, starter).check_new_program();
     trace(leaves ? PTRACE_DETACH : PTRACE_SYSCALL, id);
   } else if (event == PTRACE_EVENT_STOP && signal != SIGTRAP) {
     trace(PTRACE_LISTEN, id);  // The thread stays stopped until SIGCONT.

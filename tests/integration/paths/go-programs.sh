@@ -16,7 +16,7 @@ passes 1
 [[ -e $old/input ]] || fail 'the real input was removed'
 exits 0 on_host glibc-2.17 ./gpu-tests
 
-# Without its watcher, the program is not green, and the message names Go.
+# Without its watcher, the program does not run, and the message names Go.
 need strace
 exits 1 strace -f -o /dev/null ./gpu-tests
 mentions go_test ptrace Go

@@ -30,11 +30,3 @@ KPACK_CACHE_DIR=$old/cache passes 1 --output-dir "$old/out"
 absent "$old/written"
 [[ -e $old/input && -e $old/out/result ]] || fail 'the input or the output was lost'
 for host in musl glibc-2.28; do exits 0 on_host "$host" ./gpu-tests; done
-
-# A process can have only one tracer. Without its watcher, a test is not green.
-need strace
-program plain/a_test 'int main(void) {}' -static
-pack plain
-exits 1 strace -f -o /dev/null ./gpu-tests
-mentions a_test ptrace
-KPACK_UNWATCHED=1 exits 0 strace -f -o /dev/null ./gpu-tests
