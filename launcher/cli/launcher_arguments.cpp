@@ -25,7 +25,7 @@ Action action_of(const GivenFlags& given) {
       std::pair{"--exec", Action::exec},     std::pair{"--gtest_list_tests", Action::gtest_list},
       std::pair{"--info", Action::info},     std::pair{"--doctor", Action::doctor},
       std::pair{"--verify", Action::verify}, std::pair{"--extract", Action::extract},
-      std::pair{"--cache", Action::cache}};
+      std::pair{"--cache", Action::cache},   std::pair{"--debugger", Action::debug}};
   for (const auto& [flag, action] : actions) {
     if (given.has(flag)) return action;
   }
@@ -63,7 +63,7 @@ void refuse_ignored_flags(const GivenFlags& given, Action action) {
   };
   for (const auto& [flag, values] : given.values) {
     const Group group = flag->group;
-    const bool fits = action == Action::exec
+    const bool fits = action == Action::exec || action == Action::debug
                           ? group == Group::debugging || flag == find_flag("--output-dir")
                           : group != Group::instead_of_run && group != Group::reports &&
                                 (lists(action) || group != Group::selecting);
@@ -71,7 +71,7 @@ void refuse_ignored_flags(const GivenFlags& given, Action action) {
   }
   if (lists(action)) return;
   if (!given.ids.empty()) refuse("ID");
-  if (!given.test_arguments.empty()) refuse("arguments after --");
+  if (!given.test_arguments.empty() && action != Action::debug) refuse("arguments after --");
   if (!given.forwarded_flags.empty()) refuse(given.forwarded_flags.front());
 }
 
@@ -125,6 +125,7 @@ RunPolicy read_policy(const GivenFlags& given, Action action, const LauncherInpu
           .retries = count_for(given, "--retries", 0, most_runs).value_or(0),
           .rounds = count_for(given, "--repeat", 1, most_runs).value_or(1),
           .isolate = given.has("--isolate"),
+          .batch = given.has("--batch"),
           .run_disabled = given.has("--gtest_also_run_disabled_tests"),
           .shuffle_seed = read_seed(given, inputs.random_seed),
           .arguments = given.test_arguments,
@@ -234,8 +235,8 @@ Strings repeat_flags_for(const GivenFlags& given, const LauncherOptions& options
     add_if(given.has(flag), {flag, given.last(flag).value_or("")});
   add_if(policy.shuffle_seed != 0, {sformat("--shuffle={}", policy.shuffle_seed)});
   add_if(options.gpu.required > 0, {sformat("--require-gpu={}", options.gpu.required)});
-  for (const char* flag :
-       {"--no-cache", "--allow-no-gpu", "--isolate", "--gtest_also_run_disabled_tests"})
+  for (const char* flag : {"--no-cache", "--allow-no-gpu", "--isolate", "--batch", "--cores",
+                           "--gtest_also_run_disabled_tests"})
     add_if(given.has(flag), {flag});
   add_if(policy.rounds > 1, {"--repeat", std::to_string(policy.rounds)});
   add_if(true, policy.forwarded_flags);
@@ -317,10 +318,12 @@ LauncherOptions parse_launcher_arguments(const LauncherInputs& inputs) {
                           .doctor_as_json = given.doctor_as_json,
                           .last_failed = given.has("--last-failed"),
                           .keep = given.has("--keep"),
+                          .cores = given.has("--cores"),
                           .no_cache = given.has("--no-cache"),
                           .extract_folder = given.last("--extract").value_or(""),
                           .cache_action = given.last("--cache").value_or(""),
                           .exec_command = given.exec_command,
+                          .debugged_test = given.last("--debugger").value_or(""),
                           .skip_files = given.all("--skip-file"),
                           .policy = read_policy(given, action, inputs),
                           .gpu = read_gpus(given, inputs.environment),

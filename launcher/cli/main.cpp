@@ -100,6 +100,7 @@ int launch(LauncherInputs inputs) {
     case Action::gtest_list:
       return list_tests(self(), options);
     case Action::exec:
+    case Action::debug:
       return exec_program(self(), options);
     case Action::doctor:
       return run_doctor(self(), options);

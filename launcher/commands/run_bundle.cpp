@@ -1,4 +1,4 @@
-// Runs or lists a bundle's tests, and hands the events of a run to the reports.
+// Runs or lists a bundle's tests.
 #include <algorithm>
 #include <functional>
 #include <utility>
@@ -11,12 +11,8 @@
 #include "cache/history.hpp"
 #include "commands/commands.hpp"
 #include "commands/run_plan.hpp"
-#include "host/requirements.hpp"
 #include "prepare/unpacked.hpp"
 #include "report/console.hpp"
-#include "report/html.hpp"
-#include "report/json.hpp"
-#include "report/junit.hpp"
 #include "report/terminal.hpp"
 #include "run/runner.hpp"
 
@@ -40,6 +36,18 @@ SelectionOptions read_selection(const LauncherOptions& options) {
 const auto* last_result(const History& history, const std::string& suite, const std::string& name) {
   const auto cases = history.find(suite);
   return cases != history.end() && cases->second.contains(name) ? &cases->second.at(name) : nullptr;
+}
+
+// Returns the time that a case last took or, for the name "", that its whole suite did.
+std::optional<double> last_seconds(const History& history, const std::string& suite,
+                                   const std::string& name) {
+  if (name.empty() && history.contains(suite)) {
+    double seconds = 0;
+    for (const auto& each : history.at(suite)) seconds += each.second.seconds;
+    return seconds;
+  }
+  const auto* last = last_result(history, suite, name);
+  return last != nullptr ? std::optional(last->seconds) : std::nullopt;
 }
 
 // Adds the results in `record` to `history`, which --last-failed and the scheduler use.
@@ -149,8 +157,7 @@ class PreparedRun {
 
   [[nodiscard]] RunFinished run_all(const EventSink& sink, const Approve& approve = {}) const {
     const auto estimate = [this](std::size_t suite, const std::string& name) {
-      const auto* last = last_result(history_, plan_.outlines()[suite].id, name);
-      return last != nullptr ? std::optional(last->seconds) : std::nullopt;
+      return last_seconds(history_, plan_.outlines()[suite].id, name);
     };
     const RunSetting setting{std::bind_front(&PreparedRun::command_for, this),
                              unpacked_.workspace->scratch_folder(),
@@ -179,8 +186,7 @@ class PreparedRun {
 
 int run_tests(const Bundle& bundle, const LauncherOptions& options, Reports& reports) {
   Target target(bundle, options);
-  reports.set_host(target.host(), options.host_name,
-                   describe_libc(bundle.manifest(), target.host()));
+  reports.set_host(target.host(), options.host_name, bundle.manifest());
   // Bazel takes this file as the sign that a program knows of sharding.
   if (const auto path = Environment::inherited().get("GTEST_SHARD_STATUS_FILE"))
     Fd::open(*path, O_WRONLY | O_CREAT, 0666);
@@ -190,56 +196,6 @@ int run_tests(const Bundle& bundle, const LauncherOptions& options, Reports& rep
 int list_tests(const Bundle& bundle, const LauncherOptions& options) {
   Target target(bundle, options);
   return PreparedRun(bundle, target, options).list();
-}
-
-Reports::Reports(const LauncherOptions& options, const Bundle& bundle)
-    : record_({options.command, options.arguments, options.repeat_flags, bundle.id(),
-               bundle.manifest().kpack_version, bundle.manifest().name, bundle.manifest().version,
-               Host{}, options.selection.shard, options.policy.shuffle_seed,
-               options.selection.digest()}),
-      console_(options.console) {
-  refuse_shared_files({{"--junit", options.junit_path.value_or("")},
-                       {"--json", options.json_path.value_or("")},
-                       {"--html", options.html_path.value_or("")},
-                       {"--output-dir", options.output_folder.value_or("")}});
-  if (options.junit_path) junit_.emplace(*options.junit_path, "--junit");
-  if (options.json_path) json_.emplace(*options.json_path, "--json");
-  if (options.html_path) html_.emplace(*options.html_path, "--html");
-  if (options.output_folder) logs_.emplace(*options.output_folder, record_.logs);
-}
-
-void Reports::announce(GpuUse gpu) {
-  record_.gpu = std::move(gpu);
-  console_.announce(record_.gpu, record_.facts.libc);
-  for (const auto& text : record_.gpu.warnings) (*this)(Warning{text});
-}
-
-void Reports::operator()(Event event) {
-  try {
-    if (const auto* output = std::get_if<OutputCame>(&event); output != nullptr && logs_)
-      logs_->write(*output);
-  } catch (const Error& error) {
-    (*this)(Warning{sformat("{}; no more logs are kept", error.what())});
-  }
-  console_(event);
-  const bool is_last = std::holds_alternative<RunFinished>(event);
-  record_.add(std::move(event));
-  if (is_last) finish();
-}
-
-// The files come first, since a console can be slow. If one fails, the rest are still written.
-void Reports::finish() {
-  for (const auto& [file, write] :
-       {std::pair{&junit_, &write_junit}, {&json_, &write_json}, {&html_, &write_html}}) {
-    if (!*file) continue;
-    try {
-      write(record_, **file);
-      (*file)->commit();
-    } catch (const Error&) {
-      failure_ = std::current_exception();
-    }
-  }
-  console_.finish(record_);
 }
 
 }  // namespace kpack

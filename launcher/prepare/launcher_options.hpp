@@ -22,7 +22,19 @@ struct GpuOptions {
 
 // What the command line asks of a bundle. cli/launcher_arguments.hpp makes these options.
 struct LauncherOptions {
-  enum class Action { run, list, gtest_list, exec, info, doctor, verify, extract, cache, help };
+  enum class Action {
+    run,
+    list,
+    gtest_list,
+    exec,
+    debug,
+    info,
+    doctor,
+    verify,
+    extract,
+    cache,
+    help
+  };
   std::string command;  // As the user typed it.
   Strings arguments;
   Action action = Action::run;
@@ -30,11 +42,13 @@ struct LauncherOptions {
   bool last_failed = false;
   bool workers_are_auto = false;  // One worker for each core or, once they are known, each GPU.
   bool keep = false;
+  bool cores = false;
   bool no_cache = false;
   std::string help;
   std::string extract_folder;
   std::string cache_action;
   Strings exec_command;
+  std::string debugged_test;  // The id after --debugger. policy.arguments are for the debugger.
 
   SelectionOptions selection;  // The run fills in the skips and the last failures.
   Strings skip_files;
@@ -53,6 +67,11 @@ struct LauncherOptions {
   std::optional<std::string> html_path;
   std::string host_name;
   std::optional<std::string> output_folder;
+
+  // Whether one program runs with the caller's streams, and no runner follows it.
+  [[nodiscard]] bool is_attached() const {
+    return action == Action::exec || action == Action::debug;
+  }
 };
 
 // These read the values of flags and variables. `name` is the flag or variable, for the message.

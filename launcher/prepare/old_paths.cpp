@@ -222,7 +222,7 @@ void OldPaths::write_table(const Host& host, const LauncherOptions& options) con
   head->runner = getpid();
   head->mapping_count = static_cast<std::uint32_t>(mappings_.size());
   head->host_has_glibc = !host.glibc_version.empty();
-  head->runner_polls = options.action != LauncherOptions::Action::exec;
+  head->runner_polls = !options.is_attached();
   head->is_unwatched = Environment::inherited().get("KPACK_UNWATCHED").value_or("0") != "0";
   const auto flag = [&](const std::string& name, loader::NameFlag value) {
     head->name_flags.at(loader::slot_of_name(name)) |= value;

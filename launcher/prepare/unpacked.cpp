@@ -151,7 +151,7 @@ Unpacked::Unpacked(const Bundle& bundle, const Host& host, const LauncherOptions
   if (path.size() > 1) environment.set("PATH", join(path, ":"));
   add_variables_for_runtimes(manifest, *workspace, environment);
   // The runner has applied these variables, so the test programs must not apply them again.
-  if (options.action != LauncherOptions::Action::exec) {
+  if (!options.is_attached()) {
     for (const char* name : {"GTEST_TOTAL_SHARDS", "GTEST_SHARD_INDEX", "GTEST_FAIL_FAST"})
       environment.unset(name);
     if (!options.selection.gtest_filter.empty()) environment.unset("GTEST_FILTER");

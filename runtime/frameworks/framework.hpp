@@ -44,6 +44,7 @@ struct Request {
   Cases cases;                           // Empty means all cases.
   const Strings* listed_keys = nullptr;  // The keys of all cases, which let a filter use prefixes.
   bool stop_at_failure = false;
+  bool has_redirector = false;  // The program is sure to load the redirector, on this machine.
   bool run_disabled = false;
   unsigned shuffle_seed = 0;      // From 1 to largest_seed, or 0 for the usual order.
   std::size_t failures_left = 0;  // Failures until the run stops, or 0 for no limit.
@@ -133,6 +134,9 @@ struct ProcessReport {
   Ending ending;
   std::string output;
   double seconds = 0;
+  // For the result that this process's bad ending is charged to: the stacks, and the kept files
+  // that belong to no case in `results`.
+  Details details;
 
   FrameworkEnd framework_end;
   // All the program's cases. A run without a filter gives them too, if its report names each case.
@@ -146,6 +150,7 @@ struct ProcessReport {
   bool filter_had_prefixes = false;   // A prefix may also match a case that was not listed.
   bool list_was_filtered = false;     // The user's filters may have left no case to run.
   bool may_have_used_gpu = true;      // A failure may then have poisoned the GPU's context.
+  bool may_have_written = true;       // The run's tree may have changed since the process began.
 
   [[nodiscard]] bool finished() const { return std::holds_alternative<Finished>(framework_end); }
   // The case that was running when the process ended, or null.
@@ -159,6 +164,7 @@ struct ProcessReport {
 struct Position {
   std::size_t cases_begun = 0;
   std::string current_case;  // Empty between cases.
+  std::size_t failures = 0;  // Cases that have failed so far.
 
   bool operator==(const Position&) const = default;
 };

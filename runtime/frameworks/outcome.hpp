@@ -3,6 +3,7 @@
 #include <array>
 #include <string>
 #include <string_view>
+#include <vector>
 
 namespace kpack {
 
@@ -28,6 +29,25 @@ constexpr std::string_view to_string(Outcome outcome) {
   return names.at(static_cast<std::size_t>(outcome));
 }
 
+// A value that a test recorded, such as GoogleTest's RecordProperty. A name may occur twice.
+struct Property {
+  std::string name;
+  std::string value;
+
+  bool operator==(const Property&) const = default;
+};
+
+// What a report tells of a result beside its verdict. Each member may be empty.
+struct Details {
+  std::string file;  // The source file that defines the case, as its framework spells it.
+  unsigned line = 0;
+  std::vector<Property> properties;
+  std::string stacks;  // Of every thread, as text, if a process crashed or timed out.
+  // The kept copies of the files that the test wrote or attached, as paths that work in the
+  // caller's folder.
+  std::vector<std::string> files;
+};
+
 struct CaseResult {
   std::string name;  // "" stands for the program as a whole.
   Outcome outcome = Outcome::not_run;
@@ -37,6 +57,7 @@ struct CaseResult {
   bool began = true;  // False for a disabled case, or a case that takes a set-up's outcome.
   // Earlier cases may have caused this failure, so a pass on a retry would mislead.
   bool is_final = false;
+  Details details;
 };
 
 }  // namespace kpack

@@ -105,6 +105,13 @@ struct SuiteFinished {
   std::string copy;
 };
 
+// The files that the tests wrote, and that outlast the run.
+struct KeptFiles {
+  std::string folder;  // Empty if nothing was kept.
+  std::size_t count = 0;
+  std::uint64_t bytes = 0;
+};
+
 struct RunFinished {
   Tally tally;
   std::string stopped_by;  // "SIGTERM", "--maxfail"; or "" if it ran to its end.
@@ -113,6 +120,7 @@ struct RunFinished {
   std::vector<std::size_t> shard_sizes;
   std::uint64_t listing = 0;  // See Selection::listing().
   double seconds = 0;
+  KeptFiles kept;
 
   [[nodiscard]] int exit_code() const {
     if (signal != 0) return exit_code::signal_base + signal;

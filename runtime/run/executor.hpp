@@ -22,6 +22,7 @@ class Executor {
     Ending ending;
     double seconds = 0;
     std::vector<ProcessInfo> survivors;  // The processes that SIGKILL did not end.
+    std::string stacks;                  // Of the processes that crashed, or were found hanging.
   };
   struct Handlers {
     std::function<void(std::string_view)> output;
@@ -38,6 +39,8 @@ class Executor {
   // Ends the process and its descendants, by SIGTERM and then SIGKILL. Returns false if the process
   // has already ended, or has been told to.
   bool end(std::size_t number, std::chrono::seconds time_to_obey = std::chrono::seconds(2));
+  // Like end(), for a process that ran out of time. Its Exit then has the stacks.
+  bool end_overdue(std::size_t number) { return end(number); }
   // Hands on all that the process has printed so far.
   void drain(std::size_t number);
   // Waits until something happens, or the time comes, and calls the handlers.

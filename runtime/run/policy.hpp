@@ -15,6 +15,7 @@ struct RunPolicy {
   std::size_t retries = 0;
   std::size_t rounds = 1;
   bool isolate = false;
+  bool batch = false;  // The cases are independent, so they may be grouped in any way.
   bool run_disabled = false;
   unsigned shuffle_seed = 0;
   Strings arguments;        // What follows `--`, for the test programs.

@@ -123,10 +123,12 @@ class Runner {
       obstacle = error.what();
     }
     worker.job.request.worker = number;
+    const SuiteOutline& suite = suites_[worker.job.suite];
+    worker.job.request.has_redirector = suite.is_dynamic && !has_wrapper(suite);
     worker.job.request.paths_back = setting_.paths_back;
     if (setting_.gpus != nullptr)
       setting_.gpus->show_only(worker.job.origin.devices, command.environment);
-    worker.session = suites_[worker.job.suite].framework->start(
+    worker.session = suite.framework->start(
         worker.job.request, join_path(setting_.scratch_folder, std::to_string(processes_)),
         command);
     if (!obstacle.empty()) return finish(number, {{Ending::Kind::not_started, 0, obstacle}});
@@ -138,6 +140,10 @@ class Runner {
     const auto on_end = [this, number](const Executor::Exit& exit) { finish(number, exit); };
     if (const pid_t child = executor_.start(number, command, {on_output, on_end}))
       worker.child = child;
+  }
+
+  [[nodiscard]] bool has_wrapper(const SuiteOutline& suite) const {
+    return setting_.has_wrapper || !suite.setup().wrapper.empty();
   }
 
   void pass_on(const Worker& worker, std::string_view bytes) const {
@@ -179,6 +185,7 @@ class Runner {
   void poll_workers() {
     collect_misses();
     Underway underway;
+    std::size_t failures = 0;
     for (auto& [number, worker] : workers_) {
       catch_up(worker);
       const double seconds = seconds_since(worker.since);
@@ -191,7 +198,9 @@ class Runner {
       underway.tests.push_back(
           {test_id(suites_[worker.job.suite].id, position.current_case), seconds});
       underway.unsettled += position.cases_begun - (position.current_case.empty() ? 0 : 1);
+      failures += position.failures;
     }
+    scheduler_.expect_failures(failures);
     if (!workers_.empty()) sink_(std::move(underway));
   }
 
@@ -199,7 +208,9 @@ class Runner {
     Worker& worker = workers_.at(number);
     if (worker.ending) return;
     catch_up(worker);
-    if (executor_.end(number)) worker.ending = std::move(ending);
+    const bool is_overdue = ending.kind == Ending::Kind::timed_out;
+    if (is_overdue ? executor_.end_overdue(number) : executor_.end(number))
+      worker.ending = std::move(ending);
   }
 
   void finish(std::size_t number, const Executor::Exit& exit) {
@@ -214,8 +225,9 @@ class Runner {
     }
     const SuiteOutline& suite = suites_[worker.job.suite];
     ProcessReport report{worker.ending.value_or(exit.ending), worker.output.text(), exit.seconds};
-    report.exit_code_is_foreign = setting_.has_wrapper || !suite.setup().wrapper.empty();
+    report.exit_code_is_foreign = has_wrapper(suite);
     worker.session->finish(report);
+    report.details.stacks = exit.stacks;
     if (worker.ending) disregard_after(worker.position.current_case, report);
     worker.misses.apply(suite.id, worker.job.request, report);
     for (const ProcessInfo& process : exit.survivors) {

@@ -351,9 +351,10 @@ std::vector<Job> Scheduler::jobs_for(std::vector<Batch> suites, std::size_t roun
   return jobs;
 }
 
-void Scheduler::check_failures() {
+void Scheduler::expect_failures(std::size_t count) {
   const std::size_t most = state_.policy.max_failures;
-  if (most != 0 && state_.failures >= most) stop("the limit of " + count_of(most, "failure"));
+  const std::size_t certain = state_.failures + (state_.policy.retries == 0 ? count : 0);
+  if (most != 0 && certain >= most) stop("the limit of " + count_of(most, "failure"));
 }
 
 }  // namespace kpack

@@ -50,6 +50,8 @@ class Scheduler {
   void stop(const std::string& reason) {
     if (stopped_by_.empty()) stopped_by_ = reason;
   }
+  // Stops the run if it reaches its limit with `count` failures in processes that still run.
+  void expect_failures(std::size_t count);
   void stop_listing() { may_list_ = false; }
   // Why the run was stopped, by stop() or by too many failures. Empty until then.
   [[nodiscard]] const std::string& stopped_by() const { return stopped_by_; }
@@ -78,7 +80,7 @@ class Scheduler {
   void drop(const Job& job);
   void follow(std::size_t suite, std::vector<Job> jobs);
   std::vector<Job> jobs_for(std::vector<Batch> suites, std::size_t round);
-  void check_failures();
+  void check_failures() { expect_failures(0); }
 
   RunState state_;
   Selection selection_;

@@ -25,6 +25,7 @@ struct SuiteOutline {
   std::string copy;            // With --each-gpu, the label of this copy's device.
   std::string reason_to_skip;  // Set if the suite is disabled or lacks devices.
   const SuiteSetup* own_setup = nullptr;
+  bool is_dynamic = false;  // The program is packed, and dynamically linked.
 
   [[nodiscard]] const SuiteSetup& setup() const;
   // The cases, if they are known without asking the program: a plain program has one, and a build

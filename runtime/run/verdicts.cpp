@@ -35,6 +35,11 @@ bool also_selects(const std::string& name, const std::string& other) {
   return matches_wildcards(pattern, lower_case(other));
 }
 
+void add_details(const Details& of_process, Details& of_case) {
+  of_case.stacks = of_process.stacks;
+  of_case.files.insert(of_case.files.end(), of_process.files.begin(), of_process.files.end());
+}
+
 class BatchClassifier {
  public:
   BatchClassifier(const Request& request, ProcessReport report, Origin origin,
@@ -49,6 +54,10 @@ class BatchClassifier {
     const bool may_end_green =
         report_.early_stop == EarlyStop::inside_case || (policy.retries > 0 && has_failure());
     if (may_end_green && may_mask_exit_code(report_)) report_.evidence = Evidence::masked_exit;
+    // A process that crashed below a case, as a script's program may, explains the first failure.
+    const auto failure = std::ranges::find_if(report_.results, is_failure, &CaseResult::outcome);
+    if (failure != report_.results.end() && report_.finished())
+      add_details(report_.details, failure->details);
     for (CaseResult& result : report_.results) take_result(std::move(result), log);
   }
 
@@ -89,6 +98,7 @@ class BatchClassifier {
     CaseResult result = *report_.running();
     result.outcome = verdict.outcome;
     result.message = verdict.message;
+    add_details(report_.details, result.details);
     return result;
   }
 
@@ -308,9 +318,11 @@ BatchVerdict judge_batch(const Request& request, ProcessReport report, const Ori
 
 CaseResult result_of_early_end(const ProcessReport& report, std::string_view when) {
   const bool started = report.ending.kind != Ending::Kind::not_started;
-  return {"", outcome_of_early_end(report.ending),
-          sformat("the program {}{}", report.ending.describe(), started ? when : ""), report.output,
-          report.seconds};
+  return {.outcome = outcome_of_early_end(report.ending),
+          .message = sformat("the program {}{}", report.ending.describe(), started ? when : ""),
+          .output = report.output,
+          .seconds = report.seconds,
+          .details = report.details};
 }
 
 bool asks_to_skip(const ProcessReport& report) {
