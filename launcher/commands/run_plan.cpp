@@ -22,8 +22,11 @@ Strings platforms_to_find(const Manifest& manifest, const Target& target, const 
   Selection selection(wanted);
   std::vector<SuiteOutline> outlines;
   std::vector<bool> may_run;
-  for (const Suite& suite : manifest.suites) {
-    const SuiteOutline& outline = outlines.emplace_back(outline_of(suite));
+  outlines.reserve(manifest.suites.size());
+  for (const Suite& suite : manifest.suites) outlines.push_back(outline_of(suite));
+  selection.learn_ids(outlines);
+  may_run.reserve(outlines.size());
+  for (const SuiteOutline& outline : outlines) {
     may_run.push_back(selection.share_of(outline) != Selection::Share::none &&
                       !selection.reason_to_skip(outline));
   }
@@ -51,7 +54,7 @@ Error no_gpu_error(const Strings& suites, const Diagnostic& cause, bool is_deman
 
 RunPlan::RunPlan(const Manifest& manifest, Target& target, const LauncherOptions& options,
                  const SelectionOptions& selection)
-    : target_(target), options_(options), policy_(options.policy) {
+    : manifest_(manifest), target_(target), options_(options), policy_(options.policy) {
   if (!policy_.list_only)
     target.find_devices(platforms_to_find(manifest, target, options.gpu, selection));
   const HostChecker checker = target.checker();
@@ -59,6 +62,7 @@ RunPlan::RunPlan(const Manifest& manifest, Target& target, const LauncherOptions
     add(suite, policy_.list_only ? HostCheck{suite.gpu.platforms} : checker.check(suite));
 
   Selection wanted(selection);
+  wanted.learn_ids(outlines_);
   bool takes_forwarded_flags = false;
   for (std::size_t place = 0; place < suites_.size(); ++place) {
     const SuiteOutline& outline = outlines_[place];
@@ -79,6 +83,7 @@ RunPlan::RunPlan(const Manifest& manifest, Target& target, const LauncherOptions
 void RunPlan::add(const Suite& suite, const HostCheck& check) {
   const Gpus& gpus = target_.gpus();
   SuiteOutline outline = outline_of(suite);
+  outline.is_dynamic = manifest_.programs.contains(suite.path);
   outline.claim = {check.usable, check.amount};
   const DeviceList& own =
       confines_devices() && !check.usable.empty() ? check.usable : check.visible;

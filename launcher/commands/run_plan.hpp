@@ -42,6 +42,7 @@ class RunPlan {
   void add(const Suite& suite, const HostCheck& check);
   void share_out_devices();
 
+  const Manifest& manifest_;
   const Target& target_;
   const LauncherOptions& options_;
   RunPolicy policy_;

@@ -36,7 +36,7 @@ add_library(kpack_preload MODULE locales.cpp)
 target_link_libraries(kpack_preload PRIVATE -Wl,--no-as-needed -l:libdl.so.2)
 
 add_library(kpack_redirector MODULE
-  launch.cpp redirect_files.cpp redirect_programs.cpp redirect_results.cpp)
+  launch.cpp redirect_files.cpp redirect_programs.cpp redirect_results.cpp report_files.cpp)
 target_link_libraries(kpack_redirector PRIVATE kpack_paths -Wl,--no-as-needed -l:libdl.so.2)
 
 foreach(target kpack_shim kpack_audit kpack_preload kpack_redirector kpack_starter)

@@ -16,6 +16,7 @@
 #include "loader/interpose.hpp"
 #include "loader/path_arguments.hpp"
 #include "loader/plan.hpp"
+#include "loader/report_files.hpp"
 
 namespace kpack::loader {
 namespace {
@@ -65,6 +66,12 @@ long call_with_paths(PathArguments paths, Words words, const Call& call) {
     return redirect(next_##name, {__VA_ARGS__}, {a, b, c, d, e, f});           \
   }
 #define REDIRECT_WITH_64(name, ...) REDIRECT(name, __VA_ARGS__) REDIRECT(name##64, __VA_ARGS__)
+#define OPEN_STREAM(name)                                                                          \
+  constinit NextFunction next_##name(#name);                                                       \
+  KPACK_EXPORT(long, name, (const char* path, const char* mode)) {                                 \
+    if (is_report_file(path, mode)) return address_of(open_report_file(path, mode));               \
+    return redirect(next_##name, {path_at(0, Use::stream)}, {address_of(path), address_of(mode)}); \
+  }
 
 // NOLINTBEGIN(bugprone-reserved-identifier): the names are libc's.
 // clang-format off
@@ -77,7 +84,7 @@ REDIRECT(__openat_2, after_folder(1, Use::open))
 REDIRECT(__openat64_2, after_folder(1, Use::open))
 REDIRECT(open_tree, after_folder(1, Use::read))
 REDIRECT_WITH_64(creat, path_at(0, Use::overwrite))
-REDIRECT_WITH_64(fopen, path_at(0, Use::stream))
+OPEN_STREAM(fopen) OPEN_STREAM(fopen64)
 REDIRECT_WITH_64(freopen, path_at(0, Use::stream))
 
 REDIRECT_WITH_64(stat, path_at(0, Use::look))
@@ -158,12 +165,12 @@ REDIRECT(updwtmpx, path_at(0, Use::read))
 REDIRECT(catopen, path_at(0, Use::read))
 REDIRECT(bindtextdomain, path_at(1, Use::look))
 REDIRECT(posix_spawn_file_actions_addopen, path_at(2, Use::open))
-// clang-format on
-// NOLINTEND(bugprone-reserved-identifier)
+    // clang-format on
+    // NOLINTEND(bugprone-reserved-identifier)
 
-// Rust and libuv reach newer system calls through this function. Allocators call it while dlsym is
-// at work, so it makes the system call itself.
-KPACK_EXPORT(long, syscall, (long number, long a, long b, long c, long d, long e, long f)) {
+    // Rust and libuv reach newer system calls through this function. Allocators call it while dlsym
+    // is at work, so it makes the system call itself.
+    KPACK_EXPORT(long, syscall, (long number, long a, long b, long c, long d, long e, long f)) {
   return call_with_paths(paths_of_system_call(number), {a, b, c, d, e, f}, [&](const Words& words) {
     return with_errno(
         system_call(number, words[0], words[1], words[2], words[3], words[4], words[5]));

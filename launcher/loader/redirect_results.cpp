@@ -13,6 +13,7 @@
 
 #include "loader/interpose.hpp"
 #include "loader/launch.hpp"
+#include "loader/report_files.hpp"
 #include "loader/text_buffer.hpp"
 
 namespace kpack::loader {
@@ -178,6 +179,11 @@ long with_mapped_address(const sockaddr_un* address, socklen_t size, const Call&
                                                             : use(address, size);
 }
 
+long use_address(NextFunction& next, int socket, const sockaddr_un* address, socklen_t size) {
+  return with_mapped_address(address, size,
+                             [&](auto... mapped) { return next.call<int>(socket, mapped...); });
+}
+
 long send_message(NextFunction& next, int socket, const msghdr* message, int flags) {
   if (message == nullptr) return next.call(socket, message, flags);
   return with_mapped_address(static_cast<const sockaddr_un*>(message->msg_name),
@@ -204,10 +210,6 @@ long send_message(NextFunction& next, int socket, const msghdr* message, int fla
 #define TREES(name)                                                                  \
   KPACK_WRAP(void*, name, nullptr, (char* const* paths, int options, void* compare), \
              open_trees(next, paths, options, compare))
-#define ADDRESS(name)                                                                 \
-  KPACK_WRAP(int, name, nullptr, (int socket, const sockaddr_un* to, socklen_t size), \
-             static_cast<int>(with_mapped_address(                                    \
-                 to, size, [&](auto... address) { return next.call<int>(socket, address...); })))
 // Exports `name` without calling the real function of that name.
 #define REPLACE(result, name, parameters, call) \
   KPACK_EXPORT(result, name, parameters) {      \
@@ -239,7 +241,9 @@ TREES(fts_open) TREES(fts64_open)
 KPACK_WRAP(FTSENT*, fts_read, nullptr, (void* trees), checked(next.call<FTSENT*>(trees)))
 KPACK_WRAP(FTSENT*, fts64_read, nullptr, (void* trees), checked(next.call<FTSENT*>(trees)))
 KPACK_WRAP(long, sendmsg, nullptr, (int socket, const msghdr* message, int flags), send_message(next, socket, message, flags))
-ADDRESS(bind) ADDRESS(connect)
+KPACK_WRAP(long, bind, nullptr, (int socket, const sockaddr_un* to, socklen_t size), use_address(next, socket, to, size))
+KPACK_WRAP(long, connect, nullptr, (int socket, const sockaddr_un* to, socklen_t size),
+        is_event_stream(socket) ? 0 : use_address(next, socket, to, size))
 KPACK_WRAP(long, sendto, nullptr, (int socket, const void* data, std::size_t length, int flags, const sockaddr_un* to, socklen_t size),
         with_mapped_address(to, size, [&](auto... address) { return next.call(socket, data, length, flags, address...); }))
 // clang-format on

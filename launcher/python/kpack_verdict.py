@@ -43,6 +43,8 @@ class Verdict:
         self._details: list[str] = []
         self._sections: list[tuple[str, str]] = []
         self._seconds = 0.0
+        self._place: dict[str, Any] = {}
+        self._properties: list[tuple[object, object]] = []
 
     @property
     def has_failed(self) -> bool:
@@ -53,6 +55,9 @@ class Verdict:
         if not is_subtest:
             self._seconds += getattr(report, "duration", 0)
             self._sections = report.sections  # A report includes the earlier stages' sections.
+            self._properties = getattr(report, "user_properties", [])
+            file, line, _ = getattr(report, "location", None) or ("", None, "")
+            self._place = {"file": str(file), "line": 0 if line is None else line + 1}
         if report.failed:
             if not self.has_failed:
                 self._messages.clear()
@@ -76,4 +81,6 @@ class Verdict:
             "output": excerpt("\n".join(self._details + captured)) if self.has_failed else "",
             "seconds": self._seconds,
             "final": self._is_final,
+            "properties": [[str(name), excerpt(str(value))] for name, value in self._properties],
+            **self._place,
         }

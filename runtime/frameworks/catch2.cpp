@@ -58,7 +58,7 @@ std::optional<std::vector<Case>> parse_catch2_v2_list(std::string_view text) {
 }
 
 // Returns the test spec that selects the case `key`. The spec may select other cases too, because
-// Catch2 ignores letter case and cannot escape a `*` at either end. Their results are ignored.
+// Catch2 ignores letter case and cannot escape a `*` at either end.
 std::string spec_for(const std::string& key) {
   std::string spec = "\"";
   for (const char c : key.substr(0, key.find("\\x"))) {
@@ -71,18 +71,37 @@ std::string spec_for(const std::string& key) {
          (contains(key, "\n") || contains(key, "\\x") ? "*\"" : "\"");
 }
 
+// What spec_for(key) matches.
+std::string pattern_for(const std::string& key) {
+  const std::size_t cut = std::min(key.find("\\x"), key.find('\n'));
+  const std::string pattern = cut == std::string::npos ? key : key.substr(0, cut) + "*";
+  return key.starts_with("exclude:") ? "*" + pattern.substr(1) : pattern;
+}
+
 std::string specs_for(const CaseFilter& filter) {
   std::string specs;
+  std::string unwanted;
+  for (const auto& key : filter.excluded) unwanted += "~" + spec_for(key);
   for (const auto& [text, rest] : filter.prefixes) specs += spec_for(text + rest) + "~[.]\n";
-  for (const Case* test : filter.cases) specs += spec_for(test->key) + "\n";
+  for (const Case* test : filter.cases) {
+    const bool is_exact = !contains(pattern_for(test->key), "*");
+    specs += spec_for(test->key) + (is_exact ? "" : unwanted) + "\n";
+  }
   return specs;
 }
 
+Strings select_case(const Case& test) {
+  return {spec_for(test.key.empty() ? test.name : test.key)};
+}
+
+enum class Version { two, three };
+
 class Catch2Session : public StreamedSession {
  public:
-  Catch2Session(const Request& request, const std::string& scratch, Command& command)
+  Catch2Session(const Request& request, const std::string& scratch, Command& command,
+                Version version)
       : StreamedSession(request, scratch, {"*All tests passed (*", "*test cases: *assertions: *"},
-                        {SIZE_MAX, false}),
+                        {SIZE_MAX, false, pattern_for}),
         specs_path_(scratch + ".specs") {
     const auto add = [&](const Strings& arguments) { add_arguments(command, arguments); };
     for (const auto& argument : request.arguments) {
@@ -106,7 +125,15 @@ class Catch2Session : public StreamedSession {
     if (request.shuffle_seed != 0 && !user_gave("--rng-seed")) {
       add({"--rng-seed", std::to_string(request.shuffle_seed)});
     }
+    if (version == Version::three) mark_twins();
     if (filter().empty()) return;
+    // Version 3 can run one shard of the cases that a spec matches, and so one of several twins.
+    if (filter().is_one_case() && filter().cases.front()->twins != 0 && !user_gave("--order") &&
+        !user_gave("--shard-")) {
+      twin_ = filter().cases.front();
+      add({"--shard-count", std::to_string(twin_->twins), "--shard-index",
+           std::to_string(twin_->twin_index - 1)});
+    }
     Fd::open(specs_path_, O_WRONLY | O_CREAT).write(specs_for(filter()));
     add({"--input-file", specs_path_});
   }
@@ -123,7 +150,9 @@ class Catch2Session : public StreamedSession {
  private:
   void on_start(const XmlElement& element) override {
     if (element.name == "TestCase" && !listing()) {
-      begin_case(add_case(element["name"], catch2_labels(element["tags"])).name);
+      const Case& test = add_case(element["name"], catch2_labels(element["tags"]));
+      begin_case(twin_ != nullptr && twin_->key == test.key ? twin_->name : test.name, element,
+                 {{"tags", element["tags"]}});
       skip_reason_.clear();
     } else if (element.name == "Section") {
       sections_.push_back(element["name"]);
@@ -175,6 +204,7 @@ class Catch2Session : public StreamedSession {
   }
 
   std::string specs_path_;
+  const Case* twin_ = nullptr;
   Strings sections_;
   std::string text_;  // The text of the last name or expression.
   std::string expansion_;
@@ -204,8 +234,13 @@ class Catch2v2Listing : public Session {
 
 std::unique_ptr<Session> start_v2(const Request& request, const std::string& scratch,
                                   Command& command) {
-  return request.lists() ? start_session<Catch2v2Listing>(request, scratch, command)
-                         : start_session<Catch2Session>(request, scratch, command);
+  if (request.lists()) return start_session<Catch2v2Listing>(request, scratch, command);
+  return std::make_unique<Catch2Session>(request, scratch, command, Version::two);
+}
+
+std::unique_ptr<Session> start_v3(const Request& request, const std::string& scratch,
+                                  Command& command) {
+  return std::make_unique<Catch2Session>(request, scratch, command, Version::three);
 }
 
 }  // namespace
@@ -214,13 +249,21 @@ std::unique_ptr<Session> start_v2(const Request& request, const std::string& scr
 // program that links Catch2 as a shared library.
 const Framework& catch2_v2_framework() {
   static const Marks marks{" is a Catch v", "_ZN5Catch7AutoRegC1EPNS_12ITestInvoker"};
-  static const Framework framework{"catch2-v2", "Catch2 2", start_v2, marks};
+  static const Framework framework{.name = "catch2-v2",
+                                   .title = "Catch2 2",
+                                   .start = start_v2,
+                                   .marks = marks,
+                                   .select_case = select_case};
   return framework;
 }
 
 const Framework& catch2_v3_framework() {
   static const Marks marks{" is a Catch2 v", "_ZN5Catch7AutoRegC1ENS_6Detail10unique_ptr"};
-  static const Framework framework{"catch2-v3", "Catch2 3", start_session<Catch2Session>, marks};
+  static const Framework framework{.name = "catch2-v3",
+                                   .title = "Catch2 3",
+                                   .start = start_v3,
+                                   .marks = marks,
+                                   .select_case = select_case};
   return framework;
 }
 

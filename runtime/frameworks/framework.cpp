@@ -8,6 +8,7 @@
 #include "base/error.hpp"
 #include "base/exit_codes.hpp"
 #include "base/format.hpp"
+#include "base/user_input.hpp"
 #include "frameworks/process_output.hpp"
 
 namespace kpack {
@@ -66,19 +67,46 @@ void take_prefixes(const Strings& all, FilterLimits limits, Keys& wanted, CaseFi
   for (const auto& [length, keys] : by_length) take_prefixes(keys, true, wanted, filter);
 }
 
+// Returns the keys in `all` that the patterns for `wanted` match by accident, and that a pattern of
+// their own can exclude without excluding a wanted key.
+Strings lookalikes_of(const Keys& wanted, const Strings& all, FilterLimits limits) {
+  Strings patterns;
+  for (const std::string_view key : wanted) {
+    std::string pattern = limits.pattern_for(std::string(key));
+    if (pattern.find_first_of("*?") != std::string::npos) patterns.push_back(lower_case(pattern));
+  }
+  Strings lookalikes;
+  if (patterns.empty() || patterns.size() > fewest_for_prefixes) return lookalikes;
+  for (const std::string& key : all) {
+    const std::string lower = lower_case(key);
+    const auto lets_in = [&](const auto& pattern) { return matches_wildcards(pattern, lower); };
+    if (wanted.contains(key) || std::ranges::none_of(patterns, lets_in)) continue;
+    const std::string own = lower_case(limits.pattern_for(key));
+    const auto is_hit = [&](auto other) { return matches_wildcards(own, lower_case(other)); };
+    if (std::ranges::none_of(wanted, is_hit)) lookalikes.push_back(key);
+  }
+  return lookalikes;
+}
+
+bool must_run_alone(const Case& test) {
+  return test.duplicate_index != 0 || test.twins != 0;
+}
+
 }  // namespace
 
 CaseFilter plan_filter(const Request& request, FilterLimits limits) {
   const Cases& cases = request.cases;
-  if (cases.empty()) return {};
-  if (cases.front()->duplicate_index != 0) return {{}, {cases.front()}, cases.size() > 1};
+  if (cases.empty() || request.is_whole) return {};
+  if (must_run_alone(*cases.front())) return {{}, {cases.front()}, {}, cases.size() > 1};
 
   CaseFilter filter;
   Keys wanted;
   for (const Case* test : cases) {
-    if (test->duplicate_index == 0) wanted.insert(key_of(*test));
-    filter.leaves_cases_out |= test->duplicate_index != 0;
+    if (!must_run_alone(*test)) wanted.insert(key_of(*test));
+    filter.leaves_cases_out |= must_run_alone(*test);
   }
+  if (request.listed_keys != nullptr && limits.pattern_for != nullptr)
+    filter.excluded = lookalikes_of(wanted, *request.listed_keys, limits);
   if (request.listed_keys != nullptr && cases.size() >= fewest_for_prefixes) {
     take_prefixes(*request.listed_keys, limits, wanted, filter);
   }
@@ -99,7 +127,6 @@ CaseFilter plan_filter(const Request& request, FilterLimits limits) {
 
 Strings sorted_keys(const std::vector<Case>& cases) {
   Strings keys;
-  if (cases.size() < fewest_for_prefixes) return keys;
   keys.reserve(cases.size());
   for (const Case& test : cases) keys.push_back(key_of(test));
   std::sort(keys.begin(), keys.end());

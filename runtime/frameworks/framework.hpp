@@ -33,6 +33,12 @@ struct Case {
   std::string id;          // Replaces "suite::name" if the build system or framework has its own.
   std::string group;       // Cases of the same group stay in one process.
   std::string load_error;  // Set if the case stands for a test file that could not be loaded.
+  // Catch2's filter also ignores letter case. `twin_index` numbers, from 1, the `twins` cases that
+  // it cannot tell apart. Both are 0 for a case without a twin.
+  std::size_t twin_index = 0;
+  std::size_t twins = 0;
+  std::string file;  // Where the case is defined, if the list says so.
+  unsigned line = 0;
 };
 
 using Cases = std::vector<const Case*>;
@@ -42,7 +48,10 @@ struct Request {
   enum class Action { list, run };
   Action action = Action::run;
   Cases cases;                           // Empty means all cases.
-  const Strings* listed_keys = nullptr;  // The keys of all cases, which let a filter use prefixes.
+  const Strings* listed_keys = nullptr;  // The sorted keys of all the program's cases, if known.
+  bool is_whole = false;                 // `cases` are all the cases, so no filter is needed.
+  bool is_alone = false;        // The process stands for its one case, as a test of CTest does.
+  bool is_independent = false;  // No case needs another to have run in the same process.
   bool stop_at_failure = false;
   bool has_redirector = false;  // The program is sure to load the redirector, on this machine.
   bool run_disabled = false;
@@ -68,6 +77,7 @@ struct Prefix {
 struct CaseFilter {
   std::vector<Prefix> prefixes;
   Cases cases;
+  Strings excluded;               // The keys of unwanted cases that a wanted key would match.
   bool leaves_cases_out = false;  // Some requested cases must wait for another process.
 
   [[nodiscard]] bool empty() const { return prefixes.empty() && cases.empty(); }
@@ -77,6 +87,8 @@ struct CaseFilter {
 struct FilterLimits {
   std::size_t most_bytes;
   bool has_question_mark;  // The filter's syntax has `?` for any one byte.
+  // Returns `key` with a wildcard for each part that the filter's syntax cannot quote.
+  std::string (*pattern_for)(const std::string& key) = nullptr;
 };
 
 // Plans the filter that tells a test program which cases to run.
@@ -85,10 +97,10 @@ struct FilterLimits {
 // case that it runs, and Catch2 and doctest try every name on every case. So a large selection is
 // expressed, where possible, as prefixes that no unselected case has.
 //
-// A case whose name is a duplicate runs alone, so that its result can be told from the others'.
+// A case with a duplicate or a twin runs alone, so that its result can be told from the others'.
 CaseFilter plan_filter(const Request& request, FilterLimits limits);
 
-// Returns the value for Request::listed_keys, which is empty if the cases are too few for prefixes.
+// Returns the value for Request::listed_keys.
 Strings sorted_keys(const std::vector<Case>& cases);
 
 // The framework came to its proper end: it wrote its list, or finished its run.
@@ -100,34 +112,25 @@ struct Finished {
 struct EndedInCase {
   CaseResult running;  // The case's name, with its output and time so far.
 };
-// The process ended before any case began, so another choice of cases would end the same way.
+// The process ended in a set-up or a tear-down that several cases share. Those of them that have
+// not begun would end the same way in another process.
 struct EndedInSetUp {
   std::string usage_error;  // The framework's message, if it rejected an argument.
+  std::string prefix;       // What the names of those cases start with. Empty for all cases.
 };
-// The process ended in a global tear-down, before it wrote its verdicts.
-struct EndedInTearDown {};
-// The process ended between cases, or at a point that the adapter cannot tell.
+// The process ended outside any case, and every case that began has a result.
+struct EndedBetweenCases {};
+// The process ended at a point that the adapter cannot tell, so any case may have run.
 struct EndedElsewhere {
   std::string advice;  // Appended to the error for a program that gave no list.
 };
 
 // How a process ended, as its framework saw it. The system's view is the Ending.
 using FrameworkEnd =
-    std::variant<EndedElsewhere, Finished, EndedInCase, EndedInSetUp, EndedInTearDown>;
+    std::variant<EndedElsewhere, Finished, EndedInCase, EndedInSetUp, EndedBetweenCases>;
 
-// What supports the results that are not failures. A failure is believed on any evidence.
-enum class Evidence {
-  confirmed,     // The framework's report file, or the exit code of a finished run.
-  console_only,  // Lines on the console, which a test can forge.
-  masked_exit,   // The report file, but a failure hid what a sanitizer's exit code would have said.
-};
-
-// Whether the framework left cases out on purpose.
-enum class EarlyStop {
-  none,
-  between_cases,  // It may have stopped after a failure, or its filter had no room for every case.
-  inside_case,    // It aborted a case that had not failed, so its exit code is misleading.
-};
+// What the runner added to a command that the program turned out not to support.
+enum class Unsupported { nothing, stop_at_failure, events };
 
 // What one process did.
 struct ProcessReport {
@@ -141,15 +144,17 @@ struct ProcessReport {
   FrameworkEnd framework_end;
   // All the program's cases. A run without a filter gives them too, if its report names each case.
   std::optional<std::vector<Case>> listed;
-  std::vector<CaseResult> results;  // In the order in which the cases ran.
-  Evidence evidence = Evidence::confirmed;
-  EarlyStop early_stop = EarlyStop::none;
+  // In the order in which the cases ran. A case that began but is `not_run` has lost its verdict.
+  std::vector<CaseResult> results;
+  // The framework may have stopped after a failure, or its filter had no room for every case.
+  bool left_cases_out = false;
+  Unsupported unsupported = Unsupported::nothing;  // If set, the process is not to be judged.
 
   // The circumstances of the process. Each is independent of the others, and of how it ended.
   bool exit_code_is_foreign = false;  // A wrapper or a plugin may have chosen the exit code.
   bool filter_had_prefixes = false;   // A prefix may also match a case that was not listed.
   bool list_was_filtered = false;     // The user's filters may have left no case to run.
-  bool may_have_used_gpu = true;      // A failure may then have poisoned the GPU's context.
+  bool may_have_used_gpu = false;     // A failure may then have poisoned the GPU's context.
   bool may_have_written = true;       // The run's tree may have changed since the process began.
 
   [[nodiscard]] bool finished() const { return std::holds_alternative<Finished>(framework_end); }
@@ -222,6 +227,8 @@ struct Framework {
   Marks marks;
   const CommandLineHooks* hooks = nullptr;
   bool has_cases = true;
+  // Returns the arguments with which the program runs only `test`, on its ordinary console.
+  Strings (*select_case)(const Case& test) = nullptr;
 };
 
 template <typename SessionType>

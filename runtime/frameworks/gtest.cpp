@@ -1,10 +1,13 @@
-// The adapter for GoogleTest. Verdicts come from its XML file, and its console locates a crash.
+// The adapter for GoogleTest. Verdicts come from its XML file. GoogleTest writes that file only as
+// it finishes, so after an early end they come from its events, or failing that from its console.
 #include <algorithm>
 #include <unordered_set>
 
+#include "base/event_stream.hpp"
 #include "base/files.hpp"
 #include "base/format.hpp"
 #include "frameworks/framework.hpp"
+#include "frameworks/gtest_events.hpp"
 #include "frameworks/gtest_output.hpp"
 
 namespace kpack {
@@ -13,19 +16,36 @@ namespace {
 // Copying a longer filter for each case would cost more than starting another process.
 constexpr std::size_t longest_filter = 500'000;
 constexpr std::string_view help_mark = "tests written using Google Test";
+constexpr std::string_view no_connection_mark = "can be called only when there is a connection";
 
 // A filter cannot quote its own syntax, which a registered name may contain, so `?` stands in for
-// such a character. A wildcard may select other cases too. Their results are ignored.
+// such a character.
+std::string pattern_for(const std::string& name) {
+  std::string pattern;
+  for (const char c : name) pattern += contains(":-*\n", {&c, 1}) ? '?' : c;
+  return pattern;
+}
+
 std::string filter_argument(const CaseFilter& cases) {
-  std::string filter = "--gtest_filter=";
-  const auto add = [&](const std::string& text, const std::string& end) {
-    for (const char c : text) filter += c == ':' || c == '-' || c == '\n' ? '?' : c;
-    filter += end;
-  };
-  for (const Prefix& prefix : cases.prefixes) add(prefix.text, prefix.rest + ":");
-  for (const Case* test : cases.cases) add(test->name, ":");
-  filter.pop_back();
-  return filter;
+  Strings wanted;
+  Strings unwanted;
+  for (const Prefix& prefix : cases.prefixes)
+    wanted.push_back(pattern_for(prefix.text) + prefix.rest);
+  for (const Case* test : cases.cases) wanted.push_back(pattern_for(test->name));
+  for (const auto& name : cases.excluded) unwanted.push_back(pattern_for(name));
+  return sformat("--gtest_filter={}{}{}", join(wanted, ":"), unwanted.empty() ? "" : "-",
+                 join(unwanted, ":"));
+}
+
+Strings select_case(const Case& test) {
+  return {filter_argument({.cases = {&test}}), "--gtest_also_run_disabled_tests"};
+}
+
+bool streams_already(const Command& command) {
+  return command.environment.get("GTEST_STREAM_RESULT_TO") ||
+         std::ranges::any_of(command.arguments, [](const std::string& word) {
+           return contains(word, "gtest_stream_result_to");
+         });
 }
 
 class GtestSession : public Session {
@@ -35,7 +55,8 @@ class GtestSession : public Session {
         filtered_(command.environment.get("GTEST_FILTER")),
         report_path_(scratch + ".xml"),
         flags_path_(scratch + ".flags"),
-        running_path_(scratch + ".running") {
+        running_path_(scratch + ".running"),
+        events_file_(scratch + ".events") {
     Strings& arguments = command.arguments;
     arguments.insert(arguments.end(), request.arguments.begin(), request.arguments.end());
     arguments.push_back("--gtest_output=xml:" + report_path_);
@@ -44,7 +65,12 @@ class GtestSession : public Session {
     if (request.run_disabled) arguments.emplace_back("--gtest_also_run_disabled_tests");
     const std::string seed = sformat("--gtest_random_seed={}", request.shuffle_seed);
     if (request.shuffle_seed != 0) add_arguments(command, {"--gtest_shuffle", seed});
-    if (!request.cases.empty()) select(command);
+    if (!filter_.empty()) select(command);
+    if (request.has_redirector && !request.lists() && !request.is_alone &&
+        !streams_already(command)) {
+      arguments.push_back(
+          sformat("--gtest_stream_result_to={}:{}", event_stream_host, events_file_.path()));
+    }
     command.environment.unset("GTEST_BRIEF");  // That would silence the console's markers.
     // GoogleTest keeps this file for as long as it is running tests.
     command.environment.set("TEST_PREMATURE_EXIT_FILE", running_path_);
@@ -58,34 +84,58 @@ class GtestSession : public Session {
     }
   }
 
+  std::string poll_files() override {
+    events_file_.read([this](std::string_view bytes) { events_.read(bytes); });
+    return {};
+  }
+
   [[nodiscard]] Position position() const override {
-    return {console_.cases_begun(), console_.current_case()};
+    if (events_.is_usable())
+      return {events_.cases_begun(), events_.current_case(), console_.failures()};
+    return {console_.cases_begun(), console_.current_case(), console_.failures()};
   }
 
   void finish(ProcessReport& report) override {
     report.list_was_filtered = filtered_;
     report.filter_had_prefixes = !filter_.prefixes.empty();
-    if (filter_.leaves_cases_out) report.early_stop = EarlyStop::between_cases;
+    report.left_cases_out = filter_.leaves_cases_out;
     auto cases = is_file(report_path_) ? parse_gtest_report(read_file(report_path_)) : std::nullopt;
-    // If the run was cut short, any report is from an earlier round or from a forked child.
-    const bool cut_short = is_file(running_path_) || (!console_.current_case().empty() &&
-                                                      report.ending.kind != Ending::Kind::exited);
-    for (const auto* path : {&report_path_, &flags_path_, &running_path_}) remove_tree(*path);
+    const bool cut_short = was_cut_short(report.ending);
+    for (const auto& path : {report_path_, flags_path_, running_path_, events_file_.path()})
+      remove_tree(path);
 
     if (request_.lists()) return finish_list(cases, report);
-    if (!cut_short && (cases || console_.stage() == GtestConsole::Stage::finished)) {
+    const bool has_ended = events_.is_usable() || console_.stage() == GtestConsole::Stage::finished;
+    if (rejected_the_events(report)) {
+      report.unsupported = Unsupported::events;
+    } else if (!cut_short && (cases || has_ended)) {
       finish_run(std::move(cases), report);
     } else if (request_.stop_at_failure && console_.cases_begun() == 0 && !cut_short &&
                contains(report.output, help_mark)) {
-      // Before 1.11, GoogleTest answers --gtest_fail_fast with its help.
-      report.framework_end = Finished{};
-      report.early_stop = EarlyStop::between_cases;
+      report.unsupported = Unsupported::stop_at_failure;  // Before 1.11, the answer is the help.
+    } else if (events_.is_usable()) {
+      report.results = events_.results(console_);
+      report.framework_end = events_.end(console_, report.output);
     } else {
-      finish_early(cut_short, report);
+      finish_by_console(cut_short, report);
     }
   }
 
  private:
+  // If the run was cut short, any report is from an earlier round or from a forked child.
+  [[nodiscard]] bool was_cut_short(const Ending& ending) const {
+    if (events_.is_usable()) return !events_.has_finished();
+    return is_file(running_path_) ||
+           (!console_.current_case().empty() && ending.kind != Ending::Kind::exited);
+  }
+
+  // GoogleTest closes the stream as RUN_ALL_TESTS ends, and aborts if it has another event to send,
+  // as in a program that calls RUN_ALL_TESTS twice. A failure must not be forgotten, though.
+  [[nodiscard]] bool rejected_the_events(const ProcessReport& report) const {
+    return request_.has_redirector && report.ending.kind == Ending::Kind::signalled &&
+           contains(report.output, no_connection_mark) && !events_.has_failed();
+  }
+
   void select(Command& command) const {
     command.environment.unset("GTEST_FILTER");  // The variable was applied when listing.
     std::string filter = filter_argument(filter_);
@@ -109,12 +159,23 @@ class GtestSession : public Session {
     return cases;
   }
 
+  // `listed` has the first of `cases` with each name, in the same order.
+  static void add_places(const std::vector<GtestCase>& cases, std::vector<Case>& listed) {
+    auto next = listed.begin();
+    for (const auto& [fixture, result] : cases) {
+      if (next == listed.end() || next->name != result.name) continue;
+      next->file = result.details.file;
+      next++->line = result.details.line;
+    }
+  }
+
   void finish_list(const std::optional<std::vector<GtestCase>>& cases,
                    ProcessReport& report) const {
     if (cases) {
       Strings names;
       for (const GtestCase& test : *cases) names.push_back(test.result.name);
       report.listed = cases_named(names);
+      add_places(*cases, *report.listed);
     } else if (contains(console_list_, "[==========] ")) {
       report.framework_end = EndedElsewhere{
           ", and ran them instead; its main() must pass its arguments to InitGoogleTest"};
@@ -128,14 +189,19 @@ class GtestSession : public Session {
   }
 
   // A main() may keep its arguments from GoogleTest, or turn the report off. GoogleTest has then
-  // still run to its end, and its exit code and its summary vouch for the markers.
+  // still run to its end, and its exit code and its summary vouch for the results.
   void finish_run(std::optional<std::vector<GtestCase>> cases, ProcessReport& report) const {
     report.framework_end = Finished{};
-    report.results =
-        cases ? gtest_verdicts(std::move(*cases), console_, report.output) : console_.ended();
+    if (cases) {
+      report.results = gtest_verdicts(std::move(*cases), console_, report.output);
+    } else {
+      report.results = events_.is_usable() ? events_.results(console_) : console_.ended();
+      if (events_.has_failed() && report.ending.exited_with(0))
+        report.results.push_back({"", Outcome::failed, "GoogleTest says that its run failed"});
+    }
     Strings names;
     for (const CaseResult& result : report.results) {
-      if (result.outcome == Outcome::not_run) report.early_stop = EarlyStop::between_cases;
+      report.left_cases_out |= result.outcome == Outcome::not_run;
       if (request_.cases.empty() && !result.name.empty()) names.push_back(result.name);
     }
     report.listed = cases_named(names);
@@ -148,26 +214,33 @@ class GtestSession : public Session {
     if (request_.shuffle_seed != 0) std::ranges::stable_sort(report.results, {}, place_of);
   }
 
-  void finish_early(bool had_begun, ProcessReport& report) const {
+  // The markers stop if a case redirects its output, so the case that seems to be running is only
+  // the last that is known to have begun.
+  void finish_by_console(bool had_begun, ProcessReport& report) const {
     using Stage = GtestConsole::Stage;
     report.results = console_.ended();
-    report.evidence = Evidence::console_only;
+    if (request_.stop_at_failure) {  // The cases after the stop are printed as skipped.
+      const auto failure = std::ranges::find_if(report.results, is_failure, &CaseResult::outcome);
+      if (failure != report.results.end()) report.results.erase(failure + 1, report.results.end());
+    }
     const Stage stage = console_.stage();
     if (auto running = console_.running()) {
       report.framework_end = EndedInCase{std::move(*running)};
     } else if (stage == Stage::global_set_up || (stage == Stage::unknown && !had_begun)) {
       report.framework_end = EndedInSetUp{};
-    } else if (stage == Stage::global_tear_down) {
-      report.framework_end = EndedInTearDown{};
+    } else if (!report.results.empty()) {
+      report.framework_end = EndedBetweenCases{};
     }
   }
 
   const Request& request_;
-  CaseFilter filter_ = plan_filter(request_, {longest_filter, true});
+  CaseFilter filter_ = plan_filter(request_, {longest_filter, true, pattern_for});
   bool filtered_;
   std::string report_path_;
   std::string flags_path_;
   std::string running_path_;
+  GrowingFile events_file_;
+  GtestEvents events_;
   GtestConsole console_;
   std::string console_list_;
 };
@@ -180,7 +253,11 @@ const Framework& gtest_framework() {
       "_ZN7testing8internal23MakeAndRegisterTestInfo",  // TEST(), with a shared GoogleTest.
       "_ZN7testing8UnitTest3RunEv",                     // RUN_ALL_TESTS(), likewise.
   };
-  static const Framework framework{"gtest", "GoogleTest", start_session<GtestSession>, marks};
+  static const Framework framework{.name = "gtest",
+                                   .title = "GoogleTest",
+                                   .start = start_session<GtestSession>,
+                                   .marks = marks,
+                                   .select_case = select_case};
   return framework;
 }
 

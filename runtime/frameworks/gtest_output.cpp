@@ -108,7 +108,9 @@ void GtestConsole::record(CaseResult result) {
   if (result.outcome == Outcome::skipped) result.message = last_line_of(result.output);
   const auto [place, is_new] = places_.emplace(result.name, ended_.size());
   if (is_new) ended_.emplace_back();
-  if (ended_[place->second].outcome != Outcome::failed) ended_[place->second] = std::move(result);
+  if (ended_[place->second].outcome == Outcome::failed) return;
+  failures_ += is_failure(result.outcome) ? 1 : 0;
+  ended_[place->second] = std::move(result);
 }
 
 std::optional<CaseResult> GtestConsole::running() const {
@@ -159,12 +161,27 @@ std::string failures_of(const pugi::xml_node& test) {
   return std::string(trim(text.text()));
 }
 
+// Adds what RecordProperty has put on `node`. Depending on the version and on the kind of node,
+// that is child elements, or attributes beside GoogleTest's own.
+void add_properties(const pugi::xml_node& node, std::vector<Property>& properties) {
+  static const Strings own = words(
+      "name classname status result time timestamp file line tests failures disabled skipped "
+      "errors random_seed");
+  for (const pugi::xml_attribute& attribute : node.attributes()) {
+    if (!contains(own, attribute.name()))
+      properties.push_back({attribute.name(), attribute.value()});
+  }
+  for (const pugi::xml_node& property : node.child("properties").children("property"))
+    properties.push_back({property.attribute("name").value(), property.attribute("value").value()});
+}
+
 CaseResult read_case(const std::string& fixture, const pugi::xml_node& test) {
   const std::string name = test.attribute("name").value();
   const std::string_view verdict = test.attribute("result").value();
   CaseResult result{.name = name.empty() ? "" : fixture + "." + name,
                     .outcome = Outcome::passed,
-                    .seconds = test.attribute("time").as_double()};
+                    .seconds = test.attribute("time").as_double(),
+                    .details = {test.attribute("file").value(), test.attribute("line").as_uint()}};
   if (!test.child("failure").empty()) {
     result.outcome = Outcome::failed;
     result.message = failures_of(test);
@@ -216,14 +233,6 @@ void adopt(const CaseResult& verdict, CaseResult& result) {
   result.message = (is_failure(verdict.outcome) ? "it never began: " : "") + verdict.message;
 }
 
-void keep_worst(CaseResult result, std::unordered_map<std::string, std::size_t>& places,
-                std::vector<CaseResult>& results) {
-  const auto [place, is_new] = places.emplace(result.name, results.size());
-  if (is_new) results.emplace_back().outcome = Outcome::passed;
-  CaseResult& worst = results[place->second];
-  if (result.outcome >= worst.outcome) worst = std::move(result);
-}
-
 // With --gtest_repeat, the report has only the last round.
 void add_from_console(std::vector<GtestCase>& cases, const GtestConsole& console) {
   for (auto& [fixture, result] : cases) {
@@ -232,7 +241,8 @@ void add_from_console(std::vector<GtestCase>& cases, const GtestConsole& console
     if (is_failure(result.outcome)) {
       result.output = seen->output;
     } else if (is_failure(seen->outcome)) {
-      result = *seen;
+      Details details = std::move(result.details);
+      (result = *seen).details = std::move(details);
     }
   }
 }
@@ -253,6 +263,14 @@ auto find_earlier_failures(const std::vector<GtestCase>& cases, const SetUps& se
 
 }  // namespace
 
+void keep_worst(CaseResult result, std::unordered_map<std::string, std::size_t>& places,
+                std::vector<CaseResult>& results) {
+  const auto [place, is_new] = places.emplace(result.name, results.size());
+  if (is_new) results.emplace_back().outcome = Outcome::passed;
+  CaseResult& worst = results[place->second];
+  if (result.outcome >= worst.outcome) worst = std::move(result);
+}
+
 std::optional<std::vector<GtestCase>> parse_gtest_report(std::string xml) {
   pugi::xml_document document;
   if (!document.load_buffer_inplace(xml.data(), xml.size(), pugi::parse_default,
@@ -263,8 +281,12 @@ std::optional<std::vector<GtestCase>> parse_gtest_report(std::string xml) {
   std::vector<GtestCase> cases;
   for (const pugi::xml_node& suite : document.child("testsuites").children("testsuite")) {
     const std::string fixture = suite.attribute("name").value();
+    std::vector<Property> shared;  // What the program and the test suite recorded.
+    add_properties(suite.parent(), shared);
+    add_properties(suite, shared);
     for (const pugi::xml_node& test : suite.children("testcase")) {
       cases.push_back({fixture, read_case(fixture, test)});
+      add_properties(test, cases.back().result.details.properties = shared);
     }
   }
   return cases;

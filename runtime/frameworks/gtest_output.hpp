@@ -16,7 +16,8 @@
 namespace kpack {
 
 // Follows markers such as "[ RUN      ]" on GoogleTest's console, to tell which case printed what
-// and where a crash happened. A test can forge or silence the markers, so they never prove a pass.
+// and where a crash happened. A test can forge or silence the markers, so they never make a run
+// green.
 class GtestConsole {
  public:
   enum class Stage { unknown, global_set_up, cases, global_tear_down, finished };
@@ -26,6 +27,7 @@ class GtestConsole {
   [[nodiscard]] Stage stage() const { return stage_; }
   [[nodiscard]] const std::string& current_case() const { return current_; }
   [[nodiscard]] std::size_t cases_begun() const { return cases_begun_; }
+  [[nodiscard]] std::size_t failures() const { return failures_; }
   // The case that began and has not ended.
   [[nodiscard]] std::optional<CaseResult> running() const;
   // The cases that ended, according to the markers. Only cases that did not pass have output.
@@ -47,6 +49,7 @@ class GtestConsole {
   Stage stage_ = Stage::unknown;
   std::string current_;
   std::size_t cases_begun_ = 0;
+  std::size_t failures_ = 0;
   std::chrono::steady_clock::time_point began_;
   Excerpt output_;
   std::vector<CaseResult> ended_;
@@ -64,6 +67,11 @@ struct GtestCase {
   // selected but never began, which GoogleTest calls skipped or even completed.
   CaseResult result;
 };
+
+// Adds `result` to `results`, or replaces a better result of the same name. `places` has the index
+// of each name.
+void keep_worst(CaseResult result, std::unordered_map<std::string, std::size_t>& places,
+                std::vector<CaseResult>& results);
 
 // Returns nothing unless `xml` is a whole report. A list has the same form, without outcomes.
 std::optional<std::vector<GtestCase>> parse_gtest_report(std::string xml);

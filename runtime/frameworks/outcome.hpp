@@ -10,7 +10,7 @@ namespace kpack {
 enum class Outcome {
   passed,
   skipped,
-  not_run,  // The run was stopped first.
+  not_run,  // The run was stopped first, or the verdict was lost with a process.
   failed,   // This and all later outcomes count as failures.
   crashed,  // Its process was killed by a signal.
   exited,   // Its process exited, with any code, before it had a verdict.

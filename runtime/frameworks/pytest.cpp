@@ -93,6 +93,7 @@ class PytestSession : public Session {
     remove_tree(answers_.path());
     seen_.ending = report.ending;
     seen_.seconds = report.seconds;
+    seen_.details = std::move(report.details);
     seen_.exit_code_is_foreign |= report.exit_code_is_foreign;
     seen_.output = std::move(report.output);
     if (!seen_.finished()) note_early_end(printed.text());
@@ -109,6 +110,8 @@ class PytestSession : public Session {
     } else if (seen_.results.empty() && seen_.ending.kind == Ending::Kind::exited) {
       seen_.framework_end = EndedInSetUp{
           seen_.ending.exited_with(usage_error_code) ? usage_error_in(seen_.output) : ""};
+    } else {
+      seen_.framework_end = EndedBetweenCases{};
     }
   }
 
@@ -137,7 +140,7 @@ class PytestSession : public Session {
       seen_.exit_code_is_foreign = true;
     } else if (event == "end") {
       seen_.framework_end = Finished{};
-      if (line.value("stopped", false)) seen_.early_stop = EarlyStop::between_cases;
+      seen_.left_cases_out = line.value("stopped", false);
     }
   }
 
@@ -163,6 +166,9 @@ class PytestSession : public Session {
     }
     if (kept_bytes_ < most_output_kept) result.output = line.value("output", "");
     kept_bytes_ += result.output.size();
+    result.details = {line.value("file", ""), line.value("line", 0U)};
+    for (const json& property : line.value("properties", json::array()))
+      result.details.properties.push_back({property.at(0), property.at(1)});
     seen_.results.push_back(std::move(result));
   }
 
@@ -171,7 +177,7 @@ class PytestSession : public Session {
   Strings captured_;  // The files that collect the output of the running case.
   bool lists_;
   std::string line_;  // The unfinished last line of the answers.
-  ProcessReport seen_{.may_have_used_gpu = false};
+  ProcessReport seen_;
   std::size_t kept_bytes_ = 0;
   Position position_;
   std::chrono::steady_clock::time_point began_;

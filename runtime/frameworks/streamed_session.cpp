@@ -53,9 +53,6 @@ std::string name_for(std::string_view key) {
   return name.empty() ? "(unnamed)" : name;
 }
 
-// The size of the XML declaration, with its newline. A longer file shows that the run began.
-constexpr std::uint64_t declaration_size = 39;
-
 }  // namespace
 
 std::string XmlElement::operator[](std::string_view attribute) const {
@@ -139,6 +136,13 @@ std::vector<Case> CaseList::take() {
   for (Case& test : cases_) {
     if (counts_[name_for(test.key)] == 1) test.duplicate_index = 0;
   }
+  if (!marks_twins_) return std::move(cases_);
+  std::unordered_map<std::string, std::size_t> twins;
+  for (Case& test : cases_) test.twin_index = ++twins[lower_case(test.key)];
+  for (Case& test : cases_) {
+    test.twins = twins[lower_case(test.key)];
+    if (test.twins == 1) test.twins = test.twin_index = 0;
+  }
   return std::move(cases_);
 }
 
@@ -189,8 +193,12 @@ std::string StreamedSession::poll_files() {
   return std::exchange(diverted_, {});
 }
 
-void StreamedSession::begin_case(const std::string& name) {
-  position_ = {position_.cases_begun + 1, name};
+void StreamedSession::begin_case(const std::string& name, const XmlElement& element,
+                                 std::vector<Property> properties) {
+  position_ = {position_.cases_begun + 1, name, position_.failures};
+  std::erase_if(properties, [](const Property& property) { return property.value.empty(); });
+  details_ = {element["filename"], static_cast<unsigned>(whole_number(element["line"]).value_or(0)),
+              std::move(properties)};
   began_ = std::chrono::steady_clock::now();
   message_ = case_output_ = {};
 }
@@ -214,21 +222,17 @@ void StreamedSession::end_case(Outcome outcome, const std::string& seconds,
   CaseResult& result =
       results_.emplace_back(CaseResult{std::exchange(position_.current_case, {}), outcome});
   result.seconds = std::strtod(seconds.c_str(), nullptr);
+  result.details = std::move(details_);
   if (outcome == Outcome::skipped) {
     result.message = skip_reason.empty() ? "no reason given" : skip_reason;
   } else if (outcome == Outcome::failed) {
-    early_stop_ = std::max(early_stop_, EarlyStop::between_cases);
+    ++position_.failures;
     const bool has_room = kept_bytes_ < most_output_kept;
     if (has_room) result.message = trim(message_.text());
     if (has_room) result.output = case_output_.text();
     kept_bytes_ += result.message.size() + result.output.size();
     if (result.message.empty()) result.message = "its framework says that it failed";
   }
-}
-
-void StreamedSession::withdraw_case() {
-  position_.current_case.clear();
-  early_stop_ = EarlyStop::inside_case;
 }
 
 void StreamedSession::skip_disabled_case(const std::string& name) {
@@ -244,18 +248,20 @@ void StreamedSession::finish(ProcessReport& report) {
   const auto failure = std::ranges::find_if(results_, is_failure, &CaseResult::outcome);
   if (failure != results_.end()) failure->output.insert(0, report.output);
 
-  report.early_stop = early_stop_;
+  report.left_cases_out =
+      filter_.leaves_cases_out || (request_.stop_at_failure && position_.failures > 0);
   report.filter_had_prefixes = !filter_.prefixes.empty();
   if (!position_.current_case.empty()) {
     const std::string output = report.output + case_output_.text() + message_.text();
-    report.framework_end = EndedInCase{
-        {.name = position_.current_case, .output = output, .seconds = seconds_since(began_)}};
+    report.framework_end = EndedInCase{{.name = position_.current_case,
+                                        .output = output,
+                                        .seconds = seconds_since(began_),
+                                        .details = details_}};
   } else if (ended_) {
-    report.framework_end =
-        Finished{early_stop_ == EarlyStop::inside_case && report.ending.exited_with(EXIT_FAILURE)};
-    if (early_stop_ == EarlyStop::none) report.listed = cases_.take();
-  } else if (file_.bytes_read() <= declaration_size) {
-    report.framework_end = EndedInSetUp{};
+    report.framework_end = Finished{};
+    if (!report.left_cases_out) report.listed = cases_.take();
+  } else {
+    report.framework_end = results_.empty() ? FrameworkEnd(EndedInSetUp{}) : EndedBetweenCases{};
   }
   report.results = std::move(results_);
 }

@@ -66,10 +66,13 @@ class CaseList {
  public:
   Case& add(std::string_view key, const Strings& labels);
   std::vector<Case> take();
+  // Makes take() number the cases whose names differ only in letter case, or not at all.
+  void mark_twins() { marks_twins_ = true; }
 
  private:
   std::vector<Case> cases_;
   std::unordered_map<std::string, std::size_t> counts_;  // How many cases have each name.
+  bool marks_twins_ = false;
 };
 
 // Spells control characters and bad UTF-8 as \xNN, as the XML of Catch2 and doctest does.
@@ -98,15 +101,16 @@ class StreamedSession : public Session {
 
   // on_start() and on_end() call the functions below. They add each case, whether listed or run.
   Case& add_case(std::string_view key, const Strings& labels) { return cases_.add(key, labels); }
-  void begin_case(const std::string& name);
+  void mark_twins() { cases_.mark_twins(); }
+  // `element` has the case's file and line.
+  void begin_case(const std::string& name, const XmlElement& element,
+                  std::vector<Property> properties);
   // Adds to the message of the case that is running.
   void explain(const XmlElement& place, std::string_view text);
   void add_diverted_output(std::string_view text);
   // The framework caught a fatal signal, and will write an end for a case that never reached it.
   void note_crash() { crashed_ = true; }
   void end_case(Outcome outcome, const std::string& seconds, const std::string& skip_reason = {});
-  // Forgets the running case, which the framework aborted. Another process must run it.
-  void withdraw_case();
   void skip_disabled_case(const std::string& name);
 
  private:
@@ -128,7 +132,7 @@ class StreamedSession : public Session {
   std::chrono::steady_clock::time_point began_;
   Excerpt message_;
   Excerpt case_output_;
-  EarlyStop early_stop_ = filter_.leaves_cases_out ? EarlyStop::between_cases : EarlyStop::none;
+  Details details_;
   bool crashed_ = false;
   bool ended_ = false;
 };

@@ -8,7 +8,8 @@ namespace kpack {
 namespace {
 
 int weight_of(Outcome outcome) {
-  return is_failure(outcome) ? 2 : outcome == Outcome::passed ? 1 : 0;
+  if (outcome == Outcome::not_run) return 2;
+  return is_failure(outcome) ? 3 : outcome == Outcome::passed ? 1 : 0;
 }
 
 }  // namespace
@@ -32,15 +33,25 @@ Cases AttemptLog::unsettled() const {
 
 AttemptLog::Effect AttemptLog::record(const Case& test, Attempt attempt) {
   Entry& entry = entry_of(test);
-  if (is_failure(attempt.result.outcome) && !entry.attempts.empty() &&
-      !entry.attempts.back().counts && entry.attempts.back().result.outcome == Outcome::passed) {
-    attempt.result.message.insert(
-        0, "it had seemed to pass, and ran again since its program then ended early\n");
+  std::size_t place = entry.attempts.size();
+  Attempt& added = entry.attempts.emplace_back(std::move(attempt));
+  if (!added.counts) {
+    if (!entry.in_doubt && added.result.outcome != Outcome::not_run) entry.in_doubt = place;
+    return Effect::none;
   }
-  if (!entry.attempts.emplace_back(std::move(attempt)).counts) return Effect::none;
-  const Effect effect = count_last(entry, true);
+  // A second attempt lacks what the earlier cases set up, and finds the first attempt's files. So
+  // the first attempt stands, unless the second has passed.
+  bool contradicts = false;
+  if (const auto first = std::exchange(entry.in_doubt, {});
+      first && added.result.outcome != Outcome::passed) {
+    added.counts = false;
+    entry.attempts[place = *first].counts = true;
+    contradicts =
+        is_failure(added.result.outcome) && !is_failure(entry.attempts[place].result.outcome);
+  }
+  const Effect effect = count(entry, place, true);
   if (entry.rounds == policy_.rounds) settle(entry, verdict_of(entry));
-  return effect;
+  return contradicts && effect == Effect::none ? Effect::contradiction : effect;
 }
 
 void AttemptLog::settle_as_skipped(const Case& test, const std::string& reason) {
@@ -50,10 +61,9 @@ void AttemptLog::settle_as_skipped(const Case& test, const std::string& reason) 
 void AttemptLog::close() {
   for (Entry& entry : entries_) {
     if (entry.settled) continue;
-    Attempt* last = entry.attempts.empty() ? nullptr : &entry.attempts.back();
-    if (last != nullptr && !last->counts && last->result.outcome != Outcome::not_run) {
-      last->counts = true;
-      count_last(entry, false);
+    if (entry.in_doubt) {
+      entry.attempts[*entry.in_doubt].counts = true;
+      count(entry, *entry.in_doubt, false);
     }
     if (entry.failure) end_round(entry, *entry.failure);
     settle(entry, verdict_of(entry));
@@ -61,8 +71,7 @@ void AttemptLog::close() {
 }
 
 // A skip does not make up for a failure: the device may have gone since.
-AttemptLog::Effect AttemptLog::count_last(Entry& entry, bool may_retry) const {
-  const std::size_t last = entry.attempts.size() - 1;
+AttemptLog::Effect AttemptLog::count(Entry& entry, std::size_t last, bool may_retry) const {
   const Outcome outcome = entry.attempts[last].result.outcome;
   if (is_failure(outcome)) entry.failure = last;
   if (outcome == Outcome::passed || !entry.failure) {
@@ -102,6 +111,10 @@ void AttemptLog::settle(Entry& entry, CaseResult result) {
   const auto place = static_cast<std::size_t>(&entry - entries_.data());
   entry.settled = true;
   result.name = cases_[place].name;
+  if (result.details.file.empty()) {
+    result.details.file = cases_[place].file;
+    result.details.line = cases_[place].line;
+  }
   const bool flaky = entry.flaky && result.outcome == Outcome::passed;
   settled_({"", std::move(result), std::move(entry.attempts), flaky, place, "", cases_[place].id});
 }

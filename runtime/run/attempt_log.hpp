@@ -27,18 +27,24 @@ class AttemptLog {
   [[nodiscard]] bool has(std::string_view name) const { return names_.contains(name); }
   [[nodiscard]] Cases unsettled() const;
 
-  enum class Effect { none, retry, first_failure };
+  enum class Effect {
+    none,
+    retry,
+    first_failure,
+    contradiction,  // The case failed when it ran again, and keeps its better first result.
+  };
   Effect record(const Case& test, Attempt attempt);
   // Settles a case that will not run at all.
   void settle_as_skipped(const Case& test, const std::string& reason);
-  // Settles every remaining case, because nothing more will run. A case's last attempt stands, even
-  // if it did not count. A case with no attempt is reported as not run.
+  // Settles every remaining case, because nothing more will run. An attempt that was in doubt
+  // stands. A case with no attempt is reported as not run.
   void close();
 
  private:
   struct Entry {
     std::vector<Attempt> attempts;
     std::optional<std::size_t> failure;   // The attempt that awaits a retry.
+    std::optional<std::size_t> in_doubt;  // The attempt that awaits a second, in a fresh process.
     std::optional<std::size_t> decisive;  // The worst attempt that ended a round.
     std::size_t retries = 0;              // Retries used in this round.
     std::size_t rounds = 0;
@@ -50,7 +56,7 @@ class AttemptLog {
   Entry& entry_of(const Case& test) {
     return entries_[static_cast<std::size_t>(&test - cases_.data())];
   }
-  Effect count_last(Entry& entry, bool may_retry) const;
+  Effect count(Entry& entry, std::size_t last, bool may_retry) const;
   static Effect end_round(Entry& entry, std::size_t attempt);
   [[nodiscard]] CaseResult verdict_of(const Entry& entry) const;
   void settle(Entry& entry, CaseResult result);

@@ -50,8 +50,8 @@ struct Origin {
 struct Attempt {
   CaseResult result;
   Origin origin;
-  // An attempt that does not count is made again. Either its verdict was lost with its process, or
-  // another case had already failed in that process.
+  // A case may run twice without a retry: see run/verdicts.hpp. Only one of the two attempts
+  // counts.
   bool counts = true;
   std::size_t cases_before = 0;  // Cases that began earlier in the same process.
 };

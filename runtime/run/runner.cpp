@@ -124,7 +124,7 @@ class Runner {
     }
     worker.job.request.worker = number;
     const SuiteOutline& suite = suites_[worker.job.suite];
-    worker.job.request.has_redirector = suite.is_dynamic && !has_wrapper(suite);
+    worker.job.request.has_redirector &= !has_wrapper(suite);
     worker.job.request.paths_back = setting_.paths_back;
     if (setting_.gpus != nullptr)
       setting_.gpus->show_only(worker.job.origin.devices, command.environment);
@@ -198,7 +198,8 @@ class Runner {
       underway.tests.push_back(
           {test_id(suites_[worker.job.suite].id, position.current_case), seconds});
       underway.unsettled += position.cases_begun - (position.current_case.empty() ? 0 : 1);
-      failures += position.failures;
+      // A process that is between cases may be about to end by itself, with its report.
+      if (!position.current_case.empty()) failures += position.failures;
     }
     scheduler_.expect_failures(failures);
     if (!workers_.empty()) sink_(std::move(underway));

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <iterator>
+#include <limits>
 #include <map>
 #include <random>
 #include <utility>
@@ -34,10 +35,7 @@ void put_in_order(std::vector<Piece>& pieces, const RunPolicy& policy, std::mt19
   if (policy.shuffle_seed != 0) {
     std::shuffle(pieces.begin(), pieces.end(), random);
   } else if (policy.workers > 1) {
-    // A suite that could not be listed goes first, since it may be long.
-    std::ranges::stable_sort(pieces, std::greater{}, [](const Piece& piece) {
-      return std::pair(piece.batch.cases.empty(), piece.seconds);
-    });
+    std::ranges::stable_sort(pieces, std::greater{}, &Piece::seconds);
   }
 }
 
@@ -75,6 +73,11 @@ std::vector<Batch> plan_batches(std::vector<Batch> suites, const RunPolicy& poli
   std::vector<Piece> pieces;
   for (const Batch& suite : suites) {
     pieces.push_back({{suite.suite}});
+    if (suite.cases.empty() && policy.workers > 1) {  // An unknown suite may be long.
+      pieces.back().seconds = (estimate ? estimate(suite.suite, "") : std::nullopt)
+                                  .value_or(std::numeric_limits<double>::max());
+    }
+    const bool is_apart = suite.grouping == Grouping::apart;
     std::map<std::string_view, std::size_t> piece_of_group;
     for (const Case* test : suite.cases) {
       const double seconds = seconds_of(suite, test);
@@ -82,10 +85,11 @@ std::vector<Batch> plan_batches(std::vector<Batch> suites, const RunPolicy& poli
         pieces[piece->second].add(test, seconds);
         continue;
       }
-      const bool full = policy.isolate || pieces.back().seconds + seconds / 2 > piece_length;
+      const bool full = is_apart || (suite.grouping == Grouping::free &&
+                                     pieces.back().seconds + seconds / 2 > piece_length);
       if (full && !pieces.back().batch.cases.empty()) pieces.push_back({{suite.suite}});
       pieces.back().add(test, seconds);
-      if (!test->group.empty() && !policy.isolate) piece_of_group[test->group] = pieces.size() - 1;
+      if (!test->group.empty() && !is_apart) piece_of_group[test->group] = pieces.size() - 1;
     }
   }
   put_in_order(pieces, policy, random);
@@ -102,6 +106,7 @@ Scheduler::Scheduler(const std::vector<SuiteOutline>& suites, Selection selectio
       estimate_(std::move(estimate)),
       approve_(std::move(approve)),
       constraints_(suites, state_.policy.workers) {
+  selection_.learn_ids(suites);
   // A case may have been named without its suite. Only the lists can say what was meant.
   const bool list_all = selection_.has_stray_id(suites);
   for (const SuiteOutline& outline : suites) {
@@ -120,8 +125,9 @@ bool Scheduler::needs_list(const Slot& slot) const {
   const RunPolicy& policy = state_.policy;
   return slot.share == Share::some ||
          (slot.share == Share::all &&
-          (policy.list_only || policy.workers > 1 || policy.isolate || policy.rounds > 1 ||
-           policy.shuffle_seed != 0 || !policy.arguments.empty() ||
+          (policy.list_only || (policy.workers > 1 && slot.run.grouping() == Grouping::free) ||
+           policy.isolate || policy.rounds > 1 || policy.shuffle_seed != 0 ||
+           !policy.arguments.empty() ||
            (!policy.forwarded_flags.empty() && slot.run.outline().selects_own_cases())));
 }
 
@@ -235,7 +241,7 @@ void Scheduler::select() {
     slot.listing.reset();
     Cases cases = slot.run.unsettled();
     if (runs_whole || !cases.empty()) {
-      suites.push_back({suite, std::move(cases)});
+      suites.push_back({suite, std::move(cases), slot.run.grouping()});
     } else {
       slot.run.close();
     }
@@ -330,7 +336,8 @@ void Scheduler::follow(std::size_t suite, std::vector<Job> jobs) {
   check_failures();
   if (--slot.jobs == 0 && jobs.empty() && stopped_by_.empty()) {
     if (Cases cases = slot.run.unsettled(); !cases.empty()) {
-      jobs = jobs_for({{suite, std::move(cases)}}, slot.run.begin_next_round());
+      jobs =
+          jobs_for({{suite, std::move(cases), slot.run.grouping()}}, slot.run.begin_next_round());
     }
   }
   slot.jobs += jobs.size();

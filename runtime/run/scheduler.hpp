@@ -3,7 +3,7 @@
 //
 // Its promise is that each selected case gets exactly one outcome, and that no process that ended
 // badly goes unreported. The lists that the selection needs all come first, so that a bad id is
-// found before any test runs. A suite that is wanted whole, by one worker, starts without a list.
+// found before any test runs. A suite that is wanted whole, in one process, starts without a list.
 #pragma once
 
 #include <deque>
@@ -23,13 +23,15 @@ namespace kpack {
 struct Batch {
   std::size_t suite = 0;
   Cases cases;  // Empty for a suite that has not been listed, and so runs whole.
+  Grouping grouping = Grouping::together;
 };
 
-// Returns the seconds that a case took when it last ran, if that is known.
+// Returns the seconds that a case took when it last ran, if that is known. The name "" stands for
+// the whole suite.
 using Estimate = std::function<std::optional<double>(std::size_t suite, const std::string& name)>;
 
-// Takes one batch for each suite, and returns the batches to run, in order. A single worker runs
-// each suite whole. For several, suites are cut into pieces of similar length, longest first.
+// Takes one batch for each suite, and returns the batches to run, in order. For several workers,
+// the longest come first, and a suite whose grouping is free is cut into pieces of similar length.
 std::vector<Batch> plan_batches(std::vector<Batch> suites, const RunPolicy& policy,
                                 const Estimate& estimate);
 

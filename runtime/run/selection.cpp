@@ -62,6 +62,12 @@ TestFiles SuiteOutline::test_files() const {
                              : TestFiles{};
 }
 
+// A framework that collects its own cases has `-n` in place too, and divides them likewise.
+Grouping SuiteOutline::grouping(const RunPolicy& policy) const {
+  if (policy.isolate || (!setup().cases.empty() && !policy.batch)) return Grouping::apart;
+  return policy.batch || selects_own_cases() ? Grouping::free : Grouping::together;
+}
+
 std::string SuiteOutline::id_of(const Case& test) const {
   return test.id.empty() ? test_id(id, test.name) : test.id;
 }
@@ -84,6 +90,23 @@ Selection::Selection(SelectionOptions options)
   const auto minus = filter.find('-');
   if (minus != 0 && !filter.empty()) gtest_wanted_ = split(filter.substr(0, minus), ":");
   if (minus != std::string_view::npos) gtest_unwanted_ = split(filter.substr(minus + 1), ":");
+}
+
+void Selection::learn_ids(const std::vector<SuiteOutline>& suites) {
+  for (const SuiteOutline& suite : suites) {
+    if (const auto cases = suite.known_cases()) learn_ids(suite, *cases);
+  }
+}
+
+void Selection::learn_ids(const SuiteOutline& suite, const std::vector<Case>& cases) {
+  for (IdSet* set : {&ids_, &deselected_, &skipped_, &last_failed_}) {
+    if (set->empty()) continue;
+    for (const Case& test : cases) {
+      set->learn_id(test_id(suite.id, test.name));
+      if (!test.id.empty() && (!suite.selects_own_cases() || contains(test.id, "::")))
+        set->learn_id(test.id);
+    }
+  }
 }
 
 Selection::Share Selection::share_of(const SuiteOutline& suite) {
@@ -129,6 +152,7 @@ std::vector<std::size_t> Selection::select(const SuiteOutline& suite,
                                            const std::vector<Case>& cases) {
   std::vector<std::size_t> places;
   std::size_t cases_dealt = 0;
+  learn_ids(suite, cases);
   const bool is_first_copy = suites_dealt_.insert(suite.id).second;
   if (options_.shard.count > 1) shard_sizes_.resize(options_.shard.count);
   for (std::size_t place = 0; place < cases.size(); ++place) {

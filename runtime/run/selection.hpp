@@ -11,9 +11,17 @@
 #include "base/user_input.hpp"
 #include "frameworks/framework.hpp"
 #include "gpu/devices.hpp"
+#include "run/policy.hpp"
 #include "run/selectors.hpp"
 
 namespace kpack {
+
+// Which of a suite's cases share a process.
+enum class Grouping {
+  together,  // All of them, as when the program runs in place.
+  apart,     // None, as under ctest.
+  free,      // The cases may be divided among the workers.
+};
 
 // What selection and scheduling need to know about a suite.
 struct SuiteOutline {
@@ -35,6 +43,7 @@ struct SuiteOutline {
   // Whether the framework collects cases from files and applies -k and -m: see CommandLineHooks.
   [[nodiscard]] bool selects_own_cases() const { return framework->hooks != nullptr; }
   [[nodiscard]] TestFiles test_files() const;
+  [[nodiscard]] Grouping grouping(const RunPolicy& policy) const;
 };
 
 SuiteOutline outline_of(const Suite& suite);
@@ -70,6 +79,10 @@ class Selection {
  public:
   explicit Selection(SelectionOptions options = {});
 
+  // An id that is a test's whole id names only that test. Call this first, for the tests that are
+  // known without a list.
+  void learn_ids(const std::vector<SuiteOutline>& suites);
+
   // How much of a suite is wanted, as far as its id tells.
   enum class Share { none, some, all };
   Share share_of(const SuiteOutline& suite);
@@ -95,6 +108,7 @@ class Selection {
   [[nodiscard]] std::uint64_t listing() const { return listing_; }
 
  private:
+  void learn_ids(const SuiteOutline& suite, const std::vector<Case>& cases);
   std::size_t number_for(const SuiteOutline& suite, const Case& test, std::size_t cases_dealt);
   Strings labels_of(const SuiteOutline& suite, Strings labels);
   bool is_wanted(const SuiteOutline& suite, const Case& test);

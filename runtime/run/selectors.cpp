@@ -167,8 +167,18 @@ IdSet::IdSet(const Strings& ids, Wildcards wildcards) {
     if (is_pattern) patterns_.push_back(ids_.size());
     // "math/" means "math", but a name may really end in a separator, so both forms are kept.
     by_text_.emplace(text, ids_.size());
+    if (typed != text) by_text_.emplace(typed, ids_.size());
     by_text_.emplace(text.substr(0, text.find_last_not_of("/:.") + 1), ids_.size());
     ids_.push_back({typed, text, is_pattern});
+  }
+}
+
+void IdSet::learn_id(const std::string& test) {
+  for (auto [entry, last] = by_text_.equal_range(test); entry != last; ++entry) {
+    Id& id = ids_[entry->second];
+    if (id.typed != test && (id.text != test || id.is_exact)) continue;
+    id.text = test;
+    id.is_exact = true;
   }
 }
 
@@ -176,6 +186,7 @@ std::optional<std::size_t> IdSet::find(std::string_view test, std::size_t name_s
                                        const Accept& accept) {
   std::optional<std::size_t> found;
   const auto use = [&](std::size_t place) {
+    if (ids_[place].is_exact && ids_[place].text != test) return;
     ids_[place].used = true;
     if (!accept || accept(place)) found = place;
   };

@@ -39,7 +39,8 @@ struct TestFiles {
 
 // Test ids as the user typed them. "math" names "math/blas::Gemm.Small", and so do "math/blas" and
 // "math/blas::Gemm": an id names every test that starts with it up to a `/` or a `::`, or up to a
-// `.` or `[` in a case's name. The set remembers which of its ids have named a test.
+// `.` or `[` in a case's name. But an id that is the whole id of a test names no other test. The
+// set remembers which of its ids have named a test.
 class IdSet {
  public:
   using Accept = std::function<bool(std::size_t place)>;
@@ -47,6 +48,8 @@ class IdSet {
   explicit IdSet(const Strings& ids, Wildcards wildcards = Wildcards::off);
 
   [[nodiscard]] bool empty() const { return ids_.empty(); }
+  // Says that a test with the id `test` exists.
+  void learn_id(const std::string& test);
   // Returns the index of an id that names `test` and, if `accept` is given, that it accepts.
   std::optional<std::size_t> find(std::string_view test, const Accept& accept = {}) {
     return find(test, test.find("::"), accept);
@@ -69,6 +72,7 @@ class IdSet {
     std::string text;
     bool is_pattern = false;
     bool used = false;
+    bool is_exact = false;  // `text` is the whole id of a test.
 
     [[nodiscard]] bool reaches_into(std::string_view suite, const TestFiles& files) const;
   };

@@ -14,6 +14,17 @@ namespace {
 constexpr std::size_t most_kept_bytes = std::size_t{64} * 1024 * 1024;
 constexpr std::size_t bytes_kept_after_that = 500;
 
+constexpr std::string_view in_a_sequel =
+    "\nit ran in a new process after an early end, and so without what earlier tests had set up";
+
+// The second run of a case was to show that its process can end well, and has not shown that.
+CaseResult result_of_contradiction(const Case& test) {
+  return {"", Outcome::failed,
+          sformat("{} ran again since another test's failure had left its result in doubt, and "
+                  "then failed; see its attempts in the JSON report, or use --isolate",
+                  test.name)};
+}
+
 CaseResult result_of_no_tests(const ProcessReport& report) {
   return {"", Outcome::failed, "the program has no tests; if it is a helper, --exclude it",
           report.output};
@@ -50,7 +61,18 @@ CaseResult merge(const std::vector<Attempt>& attempts) {
 }  // namespace
 
 Job SuiteRun::run_job(Cases cases) const {
-  return {index_, {Request::Action::run, std::move(cases)}};
+  return {index_,
+          {.cases = std::move(cases),
+           .is_alone = grouping() == Grouping::apart,
+           .is_independent = run_.policy.batch}};
+}
+
+void SuiteRun::add_jobs(Cases cases, bool is_independent, std::vector<Job>& jobs) const {
+  if (grouping() == Grouping::apart) {
+    for (const Case* test : cases) jobs.push_back(run_job({test}));
+  } else if (!cases.empty()) {
+    jobs.emplace_back(run_job(std::move(cases))).request.is_independent |= is_independent;
+  }
 }
 
 void SuiteRun::prepare(Job& job) const {
@@ -64,7 +86,11 @@ void SuiteRun::prepare(Job& job) const {
   request.failures_left =
       run_.policy.max_failures - std::min(run_.failures, run_.policy.max_failures);
   request.workers = run_.policy.workers;
-  request.stop_at_failure = can_stop_ && request.cases.size() != 1;
+  request.is_whole = whole_size_ != 0 && request.cases.size() == whole_size_;
+  request.has_redirector = can_stream_ && outline_.is_dynamic;
+  const bool is_last_failure = request.failures_left == 1 && run_.policy.retries == 0;
+  request.stop_at_failure =
+      can_stop_ && request.cases.size() != 1 && (request.is_independent || is_last_failure);
 }
 
 void SuiteRun::open(ProcessReport& listing, const std::vector<std::size_t>& places,
@@ -97,6 +123,13 @@ void SuiteRun::open(std::vector<Case> cases) {
 void SuiteRun::learn_from(const ProcessReport& listing, std::size_t selected) {
   if (may_be_partial(listing)) return;
   whole_ = selected == listing.listed->size();
+  // Cases that share a name are told apart by their order, which a shuffle would change.
+  const bool needs_filter =
+      !outline_.setup().cases.empty() ||
+      (run_.policy.shuffle_seed != 0 && std::ranges::any_of(*listing.listed, [](const Case& test) {
+         return test.duplicate_index != 0;
+       }));
+  whole_size_ = whole_ && !needs_filter ? selected : 0;
   // A suite's own arguments may hide some of the program's cases, which a prefix could then match.
   if (outline_.setup().arguments.empty()) listed_keys_ = sorted_keys(*listing.listed);
 }
@@ -110,12 +143,15 @@ Cases SuiteRun::unsettled() const {
 }
 
 std::vector<Job> SuiteRun::finish_run(Job job, ProcessReport report) {
-  if (!job.request.cases.empty()) return apply(job, std::move(report));
-  if (report.early_stop != EarlyStop::none && report.results.empty() &&
-      job.request.stop_at_failure) {
-    can_stop_ = false;
-    return {run_job()};
+  if (report.unsupported != Unsupported::nothing) {
+    (report.unsupported == Unsupported::events ? can_stream_ : can_stop_) = false;
+    job.origin = {};
+    return {std::move(job)};
   }
+  // An adapter that can tell whether a GPU was used has said so.
+  if (!outline_.selects_own_cases())
+    report.may_have_used_gpu = job.request.is_independent || !job.origin.devices.empty();
+  if (!job.request.cases.empty()) return apply(job, std::move(report));
   if (!report.listed) {
     awaiting_list_.emplace(std::move(job), std::move(report));
     return {list_job()};
@@ -171,46 +207,36 @@ void SuiteRun::add_program_result(CaseResult result, Origin origin) {
 }
 
 std::vector<Job> SuiteRun::apply(const Job& job, ProcessReport report) {
-  const double seconds = report.seconds;
+  const bool ended_early = !report.finished();
   BatchVerdict verdict =
       judge_batch(job.request, std::move(report), job.origin, *attempts_, run_.policy);
-  can_stop_ &= !verdict.cannot_stop;
   needs_full_names_ |= verdict.needs_full_names;
-  track_unattributed(job, verdict, seconds);
   for (auto& attempt : verdict.program_results) add_program_result(attempt.result, attempt.origin);
 
   Cases retries;
   for (auto& [test, attempt] : verdict.attempts) {
+    if (job.is_sequel && is_failure(attempt.result.outcome)) attempt.result.message += in_a_sequel;
     limit_size(attempt.result);
     const AttemptLog::Effect effect = attempts_->record(*test, std::move(attempt));
     if (effect == AttemptLog::Effect::retry) retries.push_back(test);
     if (effect == AttemptLog::Effect::first_failure) ++run_.failures;
+    if (effect == AttemptLog::Effect::contradiction)
+      add_program_result(result_of_contradiction(*test), job.origin);
   }
   std::vector<Job> jobs;
   if (!can_select_cases_) return jobs;
-  if (!retries.empty()) jobs.push_back(run_job(std::move(retries)));
-  for (Cases& cases : verdict.run_again) {
-    jobs.push_back(run_job(std::move(cases)));
-    jobs.back().may_explain = verdict.unattributed ? last_unattributed_ : job.may_explain;
+  for (Cases& cases : verdict.yet_to_run) {
+    add_jobs(std::move(cases), job.request.is_independent, jobs);
+    jobs.back().is_sequel = !job.request.is_independent && (job.is_sequel || ended_early);
   }
+  add_jobs(std::move(verdict.to_confirm), job.request.is_independent, jobs);
+  add_jobs(std::move(retries), true, jobs);
+  // A program that cannot stop at a failure would run all later suspects again for each true one.
+  const Cases& suspects = verdict.suspects;
+  const auto middle = suspects.begin() + std::ssize(suspects) / 2;
+  add_jobs({suspects.begin(), middle}, true, jobs);
+  add_jobs({middle, suspects.end()}, true, jobs);
   return jobs;
-}
-
-// Records a new unattributed failure, and drops the earlier failure that `job` has explained.
-void SuiteRun::track_unattributed(const Job& job, const BatchVerdict& verdict, double seconds) {
-  if (verdict.unattributed)
-    unattributed_.emplace(++last_unattributed_, std::pair(*verdict.unattributed, job.origin));
-  const auto open = unattributed_.find(job.may_explain);
-  if (open == unattributed_.end()) return;
-  auto& needed = open->second.first.seconds_to_explain;
-  const bool was_slow = needed && (*needed -= seconds) <= 0;
-  if (was_slow && !verdict.ended_badly) {
-    run_.sink(
-        Warning{sformat("{} does not name its cases as it goes, so the timeout held for "
-                        "them all together, and they ran again in smaller groups",
-                        outline_.id)});
-  }
-  if (was_slow || verdict.ended_badly) unattributed_.erase(open);
 }
 
 void SuiteRun::limit_size(CaseResult& result) {
@@ -226,9 +252,6 @@ void SuiteRun::limit_size(CaseResult& result) {
 
 void SuiteRun::close() {
   if (attempts_) attempts_->close();
-  for (auto& [number, open] : std::exchange(unattributed_, {})) {
-    add_program_result(std::move(open.first.result), open.second);
-  }
   if (!program_results_.empty()) {
     CaseFinished event{.result = merge(program_results_),
                        .place = std::numeric_limits<std::size_t>::max()};

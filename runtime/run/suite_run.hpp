@@ -2,7 +2,6 @@
 // and the jobs that follow from each process that ends.
 #pragma once
 
-#include <map>
 #include <optional>
 #include <utility>
 #include <vector>
@@ -16,7 +15,7 @@ namespace kpack {
 struct Job {
   std::size_t suite = 0;
   Request request;
-  std::size_t may_explain = 0;  // The number of an UnattributedFailure, or 0.
+  bool is_sequel = false;       // The process that should have run these cases ended early.
   Origin origin;                // The runner fills in all but its devices.
   bool is_constrained = false;  // The job counts in the scheduler's Constraints.
 };
@@ -39,6 +38,7 @@ class SuiteRun {
 
   [[nodiscard]] const SuiteOutline& outline() const { return outline_; }
   [[nodiscard]] Job list_job() const { return {index_, {Request::Action::list}}; }
+  [[nodiscard]] Grouping grouping() const { return outline_.grouping(run_.policy); }
   // A job with no cases runs the whole suite.
   [[nodiscard]] Job run_job(Cases cases = {}) const;
   // Fills in what may have changed since the job was made.
@@ -70,7 +70,7 @@ class SuiteRun {
   void open(std::vector<Case> cases);
   void learn_from(const ProcessReport& listing, std::size_t selected);
   std::vector<Job> apply(const Job& job, ProcessReport report);
-  void track_unattributed(const Job& job, const BatchVerdict& verdict, double seconds);
+  void add_jobs(Cases cases, bool is_independent, std::vector<Job>& jobs) const;
   void limit_size(CaseResult& result);
   void emit(CaseFinished event);
 
@@ -80,11 +80,11 @@ class SuiteRun {
   std::optional<AttemptLog> attempts_;
   std::optional<std::pair<Job, ProcessReport>> awaiting_list_;  // An unlisted run that ended early.
   std::vector<Attempt> program_results_;
-  std::map<std::size_t, std::pair<UnattributedFailure, Origin>> unattributed_;
-  std::size_t last_unattributed_ = 0;
   Strings listed_keys_;
   std::size_t round_ = 0;
-  bool can_stop_ = true;  // The program obeys a request to stop at a failure.
+  bool can_stop_ = true;        // The program obeys a request to stop at a failure.
+  bool can_stream_ = true;      // The program can give its events through the redirector.
+  std::size_t whole_size_ = 0;  // The number of cases in a batch that needs no filter, or 0.
   bool needs_full_names_ = false;
   bool can_select_cases_ = true;  // False if the program ran cases but cannot list them.
   bool whole_ = false;            // Every case of the program is selected.

@@ -12,7 +12,8 @@
 namespace kpack {
 namespace {
 
-// Each step of the search for a hang costs a whole timeout, so the search splits into many parts.
+// Each step of the search for a hang between cases costs a whole timeout, so the search splits into
+// many parts.
 constexpr std::size_t parts_after_timeout = 64;
 constexpr std::string_view after_the_tests = " after its tests had finished";
 
@@ -46,14 +47,14 @@ class BatchClassifier {
                   const AttemptLog& log, const RunPolicy& policy)
       : request_(request),
         report_(std::move(report)),
-        isolated_(policy.isolate),
         clock_(origin.start),
         origin_(std::move(origin)) {
     for (const Case* test : request.cases) awaited_.emplace(test->name, test);
+    if (const CaseResult* running = report_.running()) {  // A case may run in several rounds.
+      std::erase_if(report_.results, [&](const auto& each) { return each.name == running->name; });
+    }
     // A masked exit code matters only if the run can still end green, as it can after a retry.
-    const bool may_end_green =
-        report_.early_stop == EarlyStop::inside_case || (policy.retries > 0 && has_failure());
-    if (may_end_green && may_mask_exit_code(report_)) report_.evidence = Evidence::masked_exit;
+    exit_is_masked_ = policy.retries > 0 && has_failure() && may_mask_exit_code(report_);
     // A process that crashed below a case, as a script's program may, explains the first failure.
     const auto failure = std::ranges::find_if(report_.results, is_failure, &CaseResult::outcome);
     if (failure != report_.results.end() && report_.finished())
@@ -65,16 +66,15 @@ class BatchClassifier {
     const bool ended_in_other_case = report_.running() != nullptr && running_case() == nullptr;
     if (report_.ending.kind == Ending::Kind::stopped) {
       conclude_stopped_run();
-    } else if (report_.filter_had_prefixes && (ran_other_case_ || ended_in_other_case)) {
-      // A prefix matched a case that the program had not listed, which may have done any harm.
-      verdict_.needs_full_names = true;
-      queue_unsettled();
+    } else if (report_.ending.kind == Ending::Kind::not_started && !report_.finished()) {
+      give_to_awaited(result_of_early_end(report_, ""));
+    } else if (report_.filter_had_prefixes && ended_in_other_case) {
+      verdict_.needs_full_names = true;  // A prefix matched a case that the program had not listed.
+      queue_awaited();
     } else {
-      verdict_.ended_badly = !report_.finished();
       std::visit([this](const auto& end) { this->conclude_from(end); }, report_.framework_end);
     }
-    // In a single batch, each of many true failures would make all the later suspects run again.
-    queue_in_parts(suspects_, 2);
+    if (request_.is_alone) charge_the_only_case();
     return std::move(verdict_);
   }
 
@@ -102,36 +102,33 @@ class BatchClassifier {
     return result;
   }
 
-  // Rule 1.
   void take_result(CaseResult result, const AttemptLog& log) {
     const auto awaited = awaited_.find(result.name);
     const bool failed = is_failure(result.outcome);
     if (awaited == awaited_.end()) {
       ran_other_case_ |= result.began && !result.name.empty();
-      exit_code_explained_ |= failed && (result.name.empty() || log.has(result.name));
-      if (result.name.empty()) verdict_.program_results.push_back({std::move(result), origin_});
-      return;
-    }
-    const Case* test = awaited->second;
-    if (result.outcome == Outcome::not_run) {
-      if (!result.message.empty()) add_attempt(test, std::move(result), false);
-    } else if (report_.evidence == Evidence::confirmed || failed) {
-      add_verdict(test, std::move(result));
-    } else if (!case_failed_ || result.outcome == Outcome::passed) {
-      // A skip after a failure is left out here, since a stop at that failure looks the same.
-      awaited_.erase(awaited);
-      unconfirmed_.emplace_back(test, std::move(result));
+      exit_code_explained_ |=
+          failed && (result.name.empty() || (log.has(result.name) && !request_.is_alone));
+      if (result.name.empty()) fail_program(std::move(result));
+    } else if (result.outcome == Outcome::not_run && !result.began) {
+      if (!result.message.empty()) add_attempt(awaited->second, std::move(result), false);
+    } else {
+      add_verdict(awaited->second, std::move(result));
     }
   }
 
-  // Rule 2. A program that ignores its filter would do the same again, so its verdicts all count.
+  // A program that ignores its filter would run every case again, so it has no suspects.
   void add_verdict(const Case* test, CaseResult result) {
-    const bool suspect = case_failed_ && report_.may_have_used_gpu && !ran_other_case_ &&
-                         result.began && result.outcome != Outcome::passed;
-    if (suspect) suspects_.push_back(test);
+    const bool may_run_again = request_.is_independent || !report_.may_have_written;
+    const bool is_suspect = case_failed_ && report_.may_have_used_gpu && may_run_again &&
+                            !ran_other_case_ && result.began && result.outcome != Outcome::passed;
+    const bool is_in_doubt =
+        !is_suspect && exit_is_masked_ && result.began && !is_failure(result.outcome);
+    if (is_suspect) verdict_.suspects.push_back(test);
+    if (is_in_doubt) verdict_.to_confirm.push_back(test);
     case_failed_ |= is_failure(result.outcome);
     awaited_.erase(test->name);
-    add_attempt(test, std::move(result), !suspect);
+    add_attempt(test, std::move(result), !is_suspect && !is_in_doubt);
   }
 
   void add_attempt(const Case* test, CaseResult result, bool counts) {
@@ -141,18 +138,28 @@ class BatchClassifier {
     result.name = std::string();  // The AttemptLog has the name.
     verdict_.attempts.emplace_back(test,
                                    Attempt{std::move(result), std::move(origin), counts, before});
-    any_attempt_counts_ |= counts;
   }
 
-  // Gives `result` to every case that has none yet. Only the first gets the output and the time.
-  void add_for_awaited(CaseResult result) {
+  // Gives `result` to every case that has none yet, and whose name starts with `prefix`. Only the
+  // first gets the output and the time.
+  void give_to_awaited(CaseResult result, std::string_view prefix = {}) {
     for (const Case* test : awaited_in_order()) {
+      if (!test->name.starts_with(prefix)) continue;
+      awaited_.erase(test->name);
       add_attempt(test, result, true);
-      result.output.clear();
-      result.seconds = 0;
-      result.began = false;
+      result = {.outcome = result.outcome, .message = result.message, .began = false};
     }
   }
+
+  static CaseResult not_run(std::string why) {
+    return {.outcome = Outcome::not_run, .message = std::move(why), .began = false};
+  }
+
+  void fail_program(CaseResult result) {
+    verdict_.program_results.push_back({std::move(result), origin_});
+  }
+
+  [[nodiscard]] bool settled_any() const { return awaited_.size() < request_.cases.size(); }
 
   [[nodiscard]] Cases awaited_in_order() const {
     Cases cases;
@@ -161,43 +168,30 @@ class BatchClassifier {
     return cases;
   }
 
-  // The unconfirmed cases get a batch of their own, or each later crash would make them run again.
-  void queue_unsettled() {
-    Cases cases;
-    for (auto& [test, result] : unconfirmed_) {
-      cases.push_back(test);
-      add_attempt(test, std::move(result), false);
-    }
-    queue_in_parts(cases, 1);
-    queue_in_parts(awaited_in_order(), 1);
-  }
-
-  void queue_in_parts(const Cases& cases, std::size_t parts) {
+  void queue_awaited(std::size_t parts = 1) {
+    const Cases cases = awaited_in_order();
     const auto size = static_cast<std::ptrdiff_t>((cases.size() + parts - 1) / parts);
     for (auto first = cases.begin(); first != cases.end();) {
       const auto last = first + std::min(size, cases.end() - first);
-      verdict_.run_again.emplace_back(std::exchange(first, last), last);
+      verdict_.yet_to_run.emplace_back(std::exchange(first, last), last);
     }
   }
 
   // The runner ended the process, because the whole run is stopping.
   void conclude_stopped_run() {
-    queue_unsettled();
+    queue_awaited();
     if (const Case* test = running_case()) {
       add_attempt(test, result_of_running_case(), false);
     } else if (awaited_.empty() && !report_.finished()) {
-      verdict_.program_results.push_back({result_of_early_end(report_, after_the_tests), origin_});
+      fail_program(result_of_early_end(report_, after_the_tests));
     }
   }
 
   void conclude_from(const Finished& end) {
-    const bool left_cases =
-        report_.early_stop != EarlyStop::none || report_.evidence != Evidence::confirmed;
-    if (left_cases && (any_attempt_counts_ || request_.stop_at_failure)) {
-      verdict_.cannot_stop = !any_attempt_counts_;
-      queue_unsettled();
+    if (report_.left_cases_out && settled_any()) {
+      queue_awaited();
     } else if (!awaited_.empty()) {
-      add_for_awaited({"", Outcome::failed, "the program gave no result for it", report_.output});
+      give_to_awaited({"", Outcome::failed, "the program gave no result for it", report_.output});
       exit_code_explained_ = true;
     }
     const bool exited = report_.ending.kind == Ending::Kind::exited;
@@ -205,105 +199,91 @@ class BatchClassifier {
         (exited && (case_failed_ || exit_code_explained_))) {
       return;
     }
-    // Rule 4, as for a leak report or a crash in a static destructor. With --isolate, the fault
-    // belongs to the process's only case.
-    verdict_.ended_badly = true;
+    // Rule 3, as for a leak report or a crash in a static destructor.
     CaseResult result = result_of_early_end(report_, after_the_tests);
     if (exited) result.outcome = Outcome::failed;
-    if (!isolated_ || verdict_.attempts.size() != 1) {
-      verdict_.program_results.push_back({std::move(result), origin_});
-    } else if (!case_failed_) {
-      verdict_.attempts.front().second.result = std::move(result);
-    }
+    fail_program(std::move(result));
   }
 
-  // Rule 3.
   void conclude_from(const EndedInCase& end) {
-    const std::string& name = end.running.name;
-    const auto lookalike = std::ranges::find_if(
-        request_.cases, [&](const Case* test) { return also_selects(test->name, name); });
     if (const Case* test = running_case()) {
-      awaited_.erase(test->name);
-      queue_unsettled();
       add_verdict(test, result_of_running_case());
-    } else if (!case_failed_ && lookalike != request_.cases.end()) {
-      charge_lookalike(*lookalike, name);
-    } else {
-      const char* why =
-          ", which it was not asked to run; its main() must leave the filter as it is";
-      conclude_outside_cases(result_of_early_end(report_, " during " + name + why));
+      return queue_awaited();
     }
+    const std::string& name = end.running.name;
+    fail_program(
+        result_of_early_end(report_, " during " + name + ", which it was not asked to run"));
+    const Cases awaited = awaited_in_order();
+    const auto lookalike = std::ranges::find_if(
+        awaited, [&](const Case* test) { return also_selects(test->name, name); });
+    if (lookalike == awaited.end()) {
+      return give_to_awaited(
+          not_run("its program ended first; main() must leave the framework's filter as it is"));
+    }
+    awaited_.erase((*lookalike)->name);
+    add_attempt(*lookalike,
+                not_run(sformat("its framework cannot tell it from {}; rename one of them", name)),
+                true);
+    queue_awaited();
   }
 
-  void conclude_from(const EndedInSetUp& /*end*/) {
-    if (asks_to_skip(report_)) return conclude_outside_cases(result_of_program(report_));
-    conclude_outside_cases(result_of_early_end(report_, " before any test began"));
+  void conclude_from(const EndedInSetUp& end) {
+    const bool exit_77_fails = request_.judging != nullptr && request_.judging->exit_77_fails;
+    if (asks_to_skip(report_) && end.prefix.empty() && !exit_77_fails)
+      return give_to_awaited(result_of_program(report_));
+    fail_program(result_of_early_end(
+        report_, end.prefix.empty() ? " before any test began"
+                                    : " in the set-up or the tear-down of " +
+                                          end.prefix.substr(0, end.prefix.size() - 1)));
+    const CaseResult result = not_run("its program ended in a set-up that this test needs");
+    give_to_awaited(result, end.prefix);
+    settled_any() ? queue_awaited() : give_to_awaited(result);
   }
 
-  void conclude_from(const EndedInTearDown& /*end*/) {
-    conclude_outside_cases(
-        result_of_early_end(report_, " in its global tear-down, before it gave its results"));
+  // If no case has begun, as when importing a test file crashes, smaller batches find the cases
+  // that can run.
+  void conclude_from(const EndedBetweenCases& /*end*/) {
+    fail_program(result_of_early_end(
+        report_, awaited_.empty() ? after_the_tests : " while no test was running"));
+    if (settled_any()) return queue_awaited();
+    if (awaited_.size() == 1) return give_to_awaited(not_run("its program ended before it began"));
+    queue_awaited(report_.ending.kind == Ending::Kind::timed_out ? parts_after_timeout : 2);
   }
 
   void conclude_from(const EndedElsewhere& /*end*/) {
-    if (request_.cases.size() > 1 && report_.ending.kind != Ending::Kind::not_started) {
-      return conclude_outside_cases(std::nullopt);
-    }
-    conclude_outside_cases(result_of_early_end(report_, " before it gave a result for this test"));
+    fail_program(result_of_early_end(report_, " before it gave its results"));
+    give_to_awaited(
+        not_run("its program ended early, and does not say which tests it ran; --isolate tells "
+                "them apart"));
   }
 
-  // The process ended early, and not in a requested case. `result_for_all` is what each unsettled
-  // case gets if a smaller batch would end the same way. Without that result, the batch is split.
-  void conclude_outside_cases(std::optional<CaseResult> result_for_all) {
-    if (case_failed_) {  // That failure may be the cause. If not, the next process will show it.
-      queue_unsettled();
-    } else if (awaited_.empty() && unconfirmed_.empty()) {
-      verdict_.program_results.push_back({result_of_early_end(report_, after_the_tests), origin_});
-    } else if (result_for_all) {
-      verdict_.ended_badly = is_failure(result_for_all->outcome);
-      for (const auto& each : unconfirmed_) awaited_.emplace(each.first->name, each.first);
-      add_for_awaited(std::move(*result_for_all));
+  // Rule 4.
+  void charge_the_only_case() {
+    auto& faults = verdict_.program_results;
+    if (faults.empty() || verdict_.attempts.empty() || !is_failure(faults.front().result.outcome) ||
+        (report_.running() != nullptr && report_.running()->name != request_.cases.front()->name))
+      return;
+    Attempt& attempt = verdict_.attempts.back().second;
+    CaseResult fault = std::move(faults.front().result);
+    if (is_failure(attempt.result.outcome)) {
+      attempt.result.message += "\n" + fault.message;
+      attempt.result.details.stacks = fault.details.stacks;
     } else {
-      split_batch();
+      add_details(fault.details, attempt.result.details);
+      fault.details = std::move(attempt.result.details);
+      attempt = {std::move(fault), attempt.origin};
     }
-  }
-
-  // The filter for `test` also let in the case `running`, in which the process ended.
-  void charge_lookalike(const Case* test, const std::string& running) {
-    const std::size_t removed =
-        awaited_.erase(test->name) +
-        std::erase_if(unconfirmed_, [&](const auto& each) { return each.first == test; });
-    queue_unsettled();
-    if (removed == 0) return;  // The case has a confirmed verdict already.
-    const char* why =
-        ", which its framework's filter cannot tell from this test; rename one of them";
-    add_verdict(test, result_of_early_end(report_, " during " + running + why));
-  }
-
-  void split_batch() {
-    const bool timed_out = report_.ending.kind == Ending::Kind::timed_out;
-    verdict_.unattributed = {result_of_early_end(
-        report_, " outside any test that it named, but not when its tests ran in smaller groups")};
-    if (timed_out && report_.results.empty()) {
-      verdict_.unattributed->seconds_to_explain = report_.seconds * 0.9;
-    }
-    queue_unsettled();
-    if (verdict_.run_again.size() > 1 || any_attempt_counts_) return;  // The batch has shrunk.
-    verdict_.run_again.clear();
-    queue_in_parts(request_.cases, timed_out ? parts_after_timeout : 2);
+    faults.clear();
   }
 
   const Request& request_;
   ProcessReport report_;
-  bool isolated_;
   double clock_;  // The start of the next attempt, in seconds since the run began.
   Origin origin_;
   BatchVerdict verdict_;
-  std::unordered_map<std::string_view, const Case*> awaited_;    // Cases with no result yet.
-  std::vector<std::pair<const Case*, CaseResult>> unconfirmed_;  // They seemed to pass or skip.
-  Cases suspects_;  // They failed or skipped after another case had failed.
+  std::unordered_map<std::string_view, const Case*> awaited_;  // Cases with no result yet.
   std::size_t cases_begun_ = 0;
-  bool any_attempt_counts_ = false;
+  bool exit_is_masked_ = false;
   bool case_failed_ = false;          // A requested case has failed.
   bool ran_other_case_ = false;       // The process ran a case that was not requested.
   bool exit_code_explained_ = false;  // A failure that is reported elsewhere accounts for the code.

@@ -1,27 +1,29 @@
 // Decides what the report of one process means for each case that the process was given.
 //
-// The problem. A process runs a batch of cases, because starting a GPU program is slow. But cases
-// in one process are not independent. A crash takes the later cases with it, and with GoogleTest
-// also the verdicts of the earlier cases. A failure may poison the GPU's context, so that every
-// later case fails or skips. A sanitizer objects only through the exit code, which belongs to no
-// case. And a test can print anything, including its framework's markers for a pass.
+// The problem. The cases of a program often share a process, and are not independent there. One may
+// need what an earlier case set up, or may fail if it finds its own files from an earlier run. A
+// crash takes the later cases with it. And a sanitizer objects only through the exit code, which
+// belongs to no case.
 //
-// The approach. An attempt at a case counts only if its process can vouch for the attempt. Every
-// other case runs again, in a fresh process:
+// The approach. What a case did in its first process is its result, as it would be in place.
 //
-// 1. A pass or a skip needs Evidence::confirmed. A failure is believed on any evidence.
-// 2. The first failure in a process counts. After it only passes count, unless the process is known
-//    to have used no GPU.
-// 3. An early end is charged to the case that was running. If no case can be named, the batch is
-//    split until a case can.
-// 4. A bad ending that no case explains is a failure of the program as a whole.
+// 1. An early end is charged to the case that was running, and to no other. If no case was running,
+//    or none can be named, the program fails as a whole.
+// 2. After an early end, the cases that are known not to have begun run in a new process. A case
+//    that may have begun, or that the same fault would stop again, is reported as not run.
+// 3. A bad exit status that no case explains fails the program as a whole.
+// 4. A process that stands for one case, as under ctest, charges all of the above to that case.
+//
+// A case runs a second time, apart from retries, for two reasons. AttemptLog sees to it that the
+// second attempt never makes the result worse.
+//
+// - The case did not pass after another had failed on a GPU, whose context may have been poisoned.
+// - A retry could turn the run green, and the failure hid what a sanitizer had to say of the case.
 //
 // A run always ends, because each batch to run again is smaller than the batch before it, or else
-// runs without something that got in the way: the stop at a failure, or prefixes in the filter.
-// docs/frameworks.md has the full decision table.
+// runs without prefixes in its filter. docs/frameworks.md has the full decision table.
 #pragma once
 
-#include <optional>
 #include <string_view>
 #include <utility>
 #include <vector>
@@ -32,23 +34,13 @@
 
 namespace kpack {
 
-// A bad ending that no case could be charged with. It fails the program as a whole, unless one of
-// the smaller batches that follow ends badly too, and so explains it.
-struct UnattributedFailure {
-  CaseResult result;
-  // A program that does not name its cases as it goes may time out only because the batch was long.
-  // The timeout is explained once the smaller batches have run for this many seconds.
-  std::optional<double> seconds_to_explain;
-};
-
 struct BatchVerdict {
   std::vector<std::pair<const Case*, Attempt>> attempts;
   std::vector<Attempt> program_results;  // Results of the program as a whole.
-  std::vector<Cases> run_again;          // Batches, in the order in which to run them.
-  std::optional<UnattributedFailure> unattributed;
-  bool ended_badly = false;       // A result above, or `unattributed`, reports the bad ending.
-  bool cannot_stop = false;       // When asked to stop at a failure, the program settled no case.
-  bool needs_full_names = false;  // The program's filters must no longer use prefixes.
+  std::vector<Cases> yet_to_run;         // Batches of cases that have not begun.
+  Cases to_confirm;                      // They passed or skipped, but the exit code was hidden.
+  Cases suspects;                        // They failed or skipped after a failure on a GPU.
+  bool needs_full_names = false;         // The program's filters must no longer use prefixes.
 };
 
 // Judges the process that ran `request.cases`. `log` tells which cases the run has selected.
