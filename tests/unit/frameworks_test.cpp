@@ -1,6 +1,7 @@
 #include <set>
 
 #include "frameworks/framework.hpp"
+#include "frameworks/gtest_events.hpp"
 #include "frameworks/gtest_output.hpp"
 #include "frameworks/process_output.hpp"
 #include "frameworks/streamed_session.hpp"
@@ -34,6 +35,28 @@ TEST(GtestConsole, ReadsTheSameHoweverTheOutputIsCut) {
     EXPECT_EQ(console.running().value_or(CaseResult{}).output,
               "[ RUN      ] Nested.Case\nlast words");
     EXPECT_EQ(console.current_case(), "A.Three");
+  }
+}
+
+TEST(GtestEvents, ReadTheSameHoweverTheFileIsCut) {
+  const std::string text =
+      "event=TestProgramStart\nevent=TestCaseStart&name=A\n"
+      "event=TestStart&name=x&passed=0\nevent=TestEnd&passed=1&elapsed_time=20ms\n"
+      "event=TestStart&name=Fails\n"
+      "event=TestPartResult&file=a.cpp&line=7&message=Value of: a %3D%3D 1%0A\n"
+      "event=TestEnd&passed=0&elapsed_time=0ms\nevent=TestStart&name=Unknown\n"
+      "event=TestPartResult&file=a.cpp&line=9&message=no device\n"
+      "event=TestEnd&passed=0&elapsed_time=0ms\nevent=TestStart&name=Last\n";
+  for (std::size_t cut = 0; cut < text.size(); ++cut) {
+    GtestEvents events;
+    events.read(text.substr(0, cut));
+    events.read(text.substr(cut));
+    Strings seen;
+    for (const CaseResult& result : events.results({}))
+      seen.push_back(result.name + " " + std::string(to_string(result.outcome)));
+    ASSERT_EQ(join(seen, ", "), "A.x&passed=0 passed, A.Fails failed, A.Unknown not_run");
+    ASSERT_EQ(events.results({})[1].message, "a.cpp:7\nValue of: a == 1");
+    ASSERT_EQ(events.current_case(), "A.Last");
   }
 }
 

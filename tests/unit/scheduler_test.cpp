@@ -18,6 +18,7 @@ RunPolicy any_policy(std::mt19937& random) {
           .retries = random() % 3,
           .rounds = 1 + random() % 2 * (random() % 3),
           .isolate = random() % 6 == 0,
+          .batch = random() % 3 == 0,
           .shuffle_seed = random() % 4 == 0 ? 7U : 0U};
 }
 
@@ -78,6 +79,16 @@ TEST(Scheduler, NothingThatWentWrongGoesUntold) {
     EXPECT_EQ(end.exit_code() == 1 || any_flaky, simulation.anything_went_wrong);
     EXPECT_EQ(end.tally.not_run, 0U);
     EXPECT_EQ(end.tally.total(), simulation.finished.size());
+  }
+}
+
+TEST(Scheduler, WithoutAGpuOrRetriesNoCaseRunsTwice) {
+  for (unsigned seed = 0; seed < seeds; ++seed) {
+    Simulation simulation(seed);
+    simulation.uses_gpu = false;
+    simulation.run({}, {.workers = 1 + seed % 3});
+    for (const auto& [id, act] : simulation.acts)
+      ASSERT_EQ(simulation.times_run[id], 1U) << id << " with the seed " << seed;
   }
 }
 
@@ -154,8 +165,10 @@ std::string judged(ProcessReport report, const RunPolicy& policy = {}) {
   }
   for (const Attempt& attempt : verdict.program_results)
     parts.push_back(sformat("program={}", to_string(attempt.result.outcome)));
-  for (const Cases& cases : verdict.run_again) {
-    parts.emplace_back(">");
+  std::vector<Cases> batches = verdict.yet_to_run;
+  batches.insert(batches.end(), {verdict.to_confirm, verdict.suspects});
+  for (const Cases& cases : batches) {
+    if (!cases.empty()) parts.emplace_back(">");
     for (const Case* test : cases) parts.back() += test->name;
   }
   return join(parts, " ");
@@ -169,31 +182,50 @@ TEST(Verdicts, AnEarlyEndIsChargedByWhereItHappened) {
     return judged({.ending = ending, .framework_end = std::move(end)});
   };
   EXPECT_EQ(ended(EndedInCase{{"b"}}), "b=crashed >ac");
-  EXPECT_EQ(ended(EndedInCase{{"B"}}), "b=crashed >ac");
-  EXPECT_EQ(ended(EndedInCase{{"other"}}), "a=crashed b=crashed c=crashed");
-  EXPECT_EQ(ended(EndedInSetUp{}, {Ending::Kind::exited, 0}), "a=exited b=exited c=exited");
+  const std::string none_ran = "a=not_run b=not_run c=not_run program=crashed";
+  EXPECT_EQ(ended(EndedInCase{{"B"}}), "b=not_run program=crashed >ac");
+  EXPECT_EQ(ended(EndedInCase{{"other"}}), none_ran);
+  EXPECT_EQ(ended(EndedInSetUp{}), none_ran);
+  EXPECT_EQ(ended(EndedInSetUp{.prefix = "b"}), "b=not_run program=crashed >ac");
   EXPECT_EQ(ended(EndedInSetUp{}, {Ending::Kind::exited, 77}), "a=skipped b=skipped c=skipped");
-  EXPECT_EQ(ended(EndedInTearDown{}), "a=crashed b=crashed c=crashed");
-  EXPECT_EQ(ended(EndedElsewhere{}), ">ab >c");
+  EXPECT_EQ(ended(EndedBetweenCases{}), "program=crashed >ab >c");
+  EXPECT_EQ(ended(EndedElsewhere{}), none_ran);
 }
 
-TEST(Verdicts, APassNeedsConfirmedEvidence) {
-  ProcessReport report{
+TEST(Verdicts, APassBeforeACrashRunsAgainOnlyIfARetryCouldEndGreen) {
+  const ProcessReport report{
       .ending = crash, .framework_end = EndedInCase{{"b"}}, .results = {{"a", Outcome::passed}}};
   EXPECT_EQ(judged(report), "a=passed b=crashed >c");
-  EXPECT_EQ(judged(report, {.retries = 1}), "(a=passed) b=crashed >a >c");
-  report.evidence = Evidence::console_only;
-  EXPECT_EQ(judged(report), "(a=passed) b=crashed >a >c");
+  EXPECT_EQ(judged(report, {.retries = 1}), "(a=passed) b=crashed >c >a");
 }
 
-TEST(Verdicts, AfterAFailureOnlyPassesCountIfAGpuMayBePoisoned) {
+TEST(Verdicts, ALaterFailureRunsAgainOnlyOnAGpuAndInACleanTree) {
   ProcessReport report{
       .ending = exit_1,
       .framework_end = Finished{},
-      .results = {{"a", Outcome::failed}, {"b", Outcome::failed}, {"c", Outcome::passed}}};
-  EXPECT_EQ(judged(report), "a=failed (b=failed) c=passed >b");
-  report.may_have_used_gpu = false;
+      .results = {{"a", Outcome::failed}, {"b", Outcome::failed}, {"c", Outcome::passed}},
+      .may_have_written = false};
   EXPECT_EQ(judged(report), "a=failed b=failed c=passed");
+  report.may_have_used_gpu = true;
+  EXPECT_EQ(judged(report), "a=failed (b=failed) c=passed >b");
+  report.may_have_written = true;
+  EXPECT_EQ(judged(report), "a=failed b=failed c=passed");
+}
+
+TEST(AttemptLog, ASecondRunCanOnlyImproveAResult) {
+  const auto after = [](Outcome first, Outcome second) {
+    const RunPolicy policy;
+    Outcome verdict = Outcome::not_run;
+    AttemptLog log({{"a"}}, policy, [&](const auto& test) { verdict = test.result.outcome; });
+    const Case& test = *log.unsettled().front();
+    log.record(test, {.result = {.outcome = first}, .counts = false});
+    log.record(test, {.result = {.outcome = second}});
+    return verdict;
+  };
+  EXPECT_EQ(after(Outcome::failed, Outcome::passed), Outcome::passed);
+  EXPECT_EQ(after(Outcome::failed, Outcome::skipped), Outcome::failed);
+  EXPECT_EQ(after(Outcome::passed, Outcome::failed), Outcome::passed);
+  EXPECT_EQ(after(Outcome::skipped, Outcome::crashed), Outcome::skipped);
 }
 
 TEST(Verdicts, AnExitCodeThatNothingExplainsFailsTheProgram) {
@@ -210,12 +242,12 @@ TEST(Batches, TheLongestComeFirstAndEveryWorkerGetsSome) {
   const std::vector<Case> cases{{"1"}, {"1"}, {"60"}, {"1"}, {"30"}};
   Cases all;
   for (const Case& test : cases) all.push_back(&test);
-  const auto plan = [&](std::size_t workers, double scale) {
+  const auto plan = [&](std::size_t workers, double scale, Grouping grouping = Grouping::free) {
     const auto estimate = [&](std::size_t /*suite*/, const std::string& name) {
       return scale * std::stod(name);
     };
     std::string text;
-    for (const Batch& batch : plan_batches({{0, all}}, {.workers = workers}, estimate)) {
+    for (const Batch& batch : plan_batches({{0, all, grouping}}, {.workers = workers}, estimate)) {
       for (const Case* test : batch.cases) text += test->name + " ";
       text += '|';
     }
@@ -224,6 +256,8 @@ TEST(Batches, TheLongestComeFirstAndEveryWorkerGetsSome) {
   EXPECT_EQ(plan(1, 1), "1 1 60 1 30 |");
   EXPECT_EQ(plan(2, 1), "60 |30 |1 1 |1 |");
   EXPECT_EQ(plan(2, 0), "1 1 60 |1 30 |");
+  EXPECT_EQ(plan(2, 1, Grouping::together), "1 1 60 1 30 |");
+  EXPECT_EQ(plan(1, 1, Grouping::apart), "1 |1 |60 |1 |30 |");
 }
 
 }  // namespace

@@ -11,13 +11,12 @@ namespace kpack {
 
 Simulation::Simulation(unsigned seed) : random_(seed) {
   const std::size_t suites = 1 + random_() % 3;
+  uses_gpu = random_() % 2 == 0;
   const bool benign = random_() % 4 == 0;
   for (std::size_t suite = 0; suite < suites; ++suite) {
     const SuiteOutline& outline =
         outlines_.emplace_back(SuiteOutline{sformat("s{}", suite), &gtest_framework()});
     Program& program = programs_.emplace_back();
-    program.streams = random_() % 3 == 0;
-    program.names_cases = program.streams || random_() % 2 == 0;
     program.can_stop = random_() % 4 != 0;
     for (std::size_t left = 1 + random_() % 12; left > 0; --left) {
       program.cases.push_back({sformat("{}.c{}", left % 2 == 0 ? "Even" : "Odd", left)});
@@ -40,6 +39,7 @@ RunFinished Simulation::run(SelectionOptions selection, const RunPolicy& policy)
     if (jobs == interrupt_after) scheduler.stop("an interrupt");
     if (jobs == interrupt_after && !time_to_list) scheduler.stop_listing();
     std::swap(under_way[random_() % under_way.size()], under_way.back());
+    if (uses_gpu) under_way.back().origin.devices = {0};
     ProcessReport report = perform(under_way.back());
     if (!scheduler.stopped_by().empty() && !report.finished()) {
       report.ending = {Ending::Kind::stopped};
@@ -57,21 +57,24 @@ ProcessReport Simulation::perform(const Job& job) {
   if (request.action == Request::Action::list)
     return {.framework_end = Finished{}, .listed = program.cases};
 
-  ProcessReport report{.framework_end = Finished{}};
+  ProcessReport report{.framework_end = Finished{}, .may_have_written = !uses_gpu};
   for (const Case& test : program.cases) {
     const auto is_it = [&](const Case* asked) { return asked->name == test.name; };
     if (!request.cases.empty() && std::none_of(request.cases.begin(), request.cases.end(), is_it)) {
       continue;
     }
-    const bool poisoned = report.ending.number != 0;
-    if (poisoned && request.stop_at_failure && program.can_stop) {
-      report.early_stop = EarlyStop::between_cases;
+    const bool has_failed = report.ending.number != 0;
+    const bool poisoned = has_failed && uses_gpu;
+    if (has_failed && request.stop_at_failure && program.can_stop) {
+      report.left_cases_out = true;
       return report;
     }
-    const Act act = poisoned ? Act::fail : next_act(test_id(outlines_[job.suite].id, test.name));
+    const std::string id = test_id(outlines_[job.suite].id, test.name);
+    ++times_run[id];
+    const Act act = poisoned ? Act::fail : next_act(id);
     anything_went_wrong |= act >= Act::fail;
     if (act > Act::fail) {
-      end_early(program, test.name, act, report);
+      end_early(test.name, act, report);
       return report;
     }
     report.results.push_back({test.name, act == Act::pass   ? Outcome::passed
@@ -90,19 +93,13 @@ Act Simulation::next_act(const std::string& id) {
   return act == Act::fail_once ? Act::fail : Act::crash;
 }
 
-void Simulation::end_early(const Program& program, const std::string& name, Act act,
+void Simulation::end_early(const std::string& name, Act act,
                            ProcessReport& report) {
-  report.evidence = program.streams ? Evidence::confirmed : Evidence::console_only;
   report.seconds = 1;
   report.ending = act == Act::crash  ? Ending{Ending::Kind::signalled, SIGSEGV}
                   : act == Act::exit ? Ending{Ending::Kind::exited, 0}
                                      : Ending{Ending::Kind::timed_out};
-  if (program.names_cases) {
-    report.framework_end = EndedInCase{{name}};
-  } else {
-    report.framework_end = EndedElsewhere{};
-    report.results.clear();
-  }
+  report.framework_end = EndedInCase{{name}};
 }
 
 void Simulation::record(Event event) {

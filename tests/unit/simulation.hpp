@@ -10,8 +10,8 @@ namespace kpack {
 
 enum class Act { pass, skip, fail, crash, exit, hang, fail_once, crash_once };
 
-// Simulates a few programs, chosen by a seed, on workers that finish in any order. A failure
-// poisons its process, so that every later case there fails.
+// Simulates a few programs, chosen by a seed, on workers that finish in any order. On a GPU, a
+// failure poisons its process, so that every later case there fails.
 class Simulation {
  public:
   explicit Simulation(unsigned seed);
@@ -22,20 +22,20 @@ class Simulation {
 
   std::map<std::string, Act> acts;  // By id.
   std::map<std::string, CaseFinished> finished;
+  std::map<std::string, std::size_t> times_run;
+  bool uses_gpu = false;
   bool anything_went_wrong = false;
   std::size_t jobs = 0;
 
  private:
   struct Program {
     std::vector<Case> cases;
-    bool streams = false;      // The program's verdicts survive a crash.
-    bool names_cases = false;  // The program names each case as it begins.
     bool can_stop = false;
   };
 
   ProcessReport perform(const Job& job);
   Act next_act(const std::string& id);
-  static void end_early(const Program& program, const std::string& name, Act act,
+  static void end_early(const std::string& name, Act act,
                         ProcessReport& report);
   void record(Event event);
 

@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# The tests of gtest_discover_tests keep their names, and share a process where their properties allow.
+# The tests of gtest_discover_tests keep their names, and get a process each. With --batch they share one where their properties allow.
 source "$(dirname "$0")/../../support/project.sh"
 
 gtest src/suite 'Gemm.Small pass' 'Gemm.Large fail' 'Gemm.Skips skip' 'Fft.DISABLED_Old crash' 'Fft.One pass' 'Fft.Two pass'
@@ -21,7 +21,9 @@ hide_project
 exits 1 ./gpu-tests -v --json report.json
 same "$(outcomes)" "$expected"
 same "$(report '.tests[].id')" 'gpu/Fft.Two gpu/Gemm.Small gpu/Gemm.Large gpu/Gemm.Skips gpu/Fft.Old gpu/Fft.One'
-same "$(processes)" 3
+same "$(processes)" 5
+exits 1 ./gpu-tests -v --batch
+same "$(outcomes) $(processes)" "$expected 3"
 same "$(report '.tests[] | select(.id == "gpu/Gemm.Large").repeat')" './gpu-tests gpu/Gemm.Large'
 same "$(./gpu-tests --lf --list | xargs)" 'gpu/Gemm.Large gpu/Fft.Two'
 passes 1 gpu/Gemm.Small

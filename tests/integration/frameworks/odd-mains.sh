@@ -6,7 +6,9 @@ gtest tests/deaf @no-arguments 'A.Passes pass' 'A.Skips skip' 'A.Forges forge fa
 gtest tests/stubborn '@main ignore-filter' 'B.Passes pass' 'B.Crashes crash'
 pack tests
 exits 1 ./gpu-tests -v
-same "$(outcomes)" 'A.Forges=FAILED A.Passes=PASSED A.Skips=SKIPPED B.Crashes=CRASHED B.Passes=CRASHED'
+same "$(outcomes)" 'A.Forges=FAILED A.Passes=PASSED A.Skips=SKIPPED B.Crashes=CRASHED B.Passes=PASSED'
+exits 1 ./gpu-tests -v stubborn::B.Passes
+same "$(outcomes)" 'B.Passes=PASSED stubborn=CRASHED'
 mentions B.Crashes 'not asked'
 exits 1 ./gpu-tests --list deaf
 mentions arguments InitGoogleTest

@@ -1,13 +1,13 @@
 #!/usr/bin/env bash
-# -j shares one program's cases among workers, and starts with what took longest before.
+# With --batch, -j shares one program's cases among workers. It starts with what took longest before.
 source "$(dirname "$0")/../../support/lib.sh"
 
 gtest tests/suite 'A.One meet' 'A.Two meet'
 pack tests
-passes 2 -j2 --timeout 60
-passes 2 -n 2 --timeout 60
-passes 2 --jobs 500 --timeout 60
-(ulimit -n 40 && passes 2 -j500 --timeout 60)
+passes 2 -j2 --batch --timeout 60
+passes 2 -n 2 --batch --timeout 60
+passes 2 --jobs 500 --batch --timeout 60
+(ulimit -n 40 && passes 2 -j500 --batch --timeout 60)
 
 rm -r tests
 for name in a b c; do script tests/${name}_test true; done

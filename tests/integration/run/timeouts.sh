@@ -14,8 +14,7 @@ run_long_programs() {
 }
 with_growing_timeout run_long_programs
 ends_with '60 passed, 0 failed, 0 skipped'
-mentions warning silent 'not name its cases'
-same "$(report '.warnings | length')" 1
+same "$(report '[.tests[].attempts[].process] | unique | length')" 2
 
 rm -r tests
 gtest tests/wakes 'C.Wakes wake-on-term hang' 'C.Next pass'
