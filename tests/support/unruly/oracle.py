@@ -1,4 +1,4 @@
-"""Judges a bundle's run. The truth comes from the run in place and from the programs' own events."""
+"""Judges a bundle's run, by the run in place and by the events that the program recorded."""
 
 from __future__ import annotations
 
