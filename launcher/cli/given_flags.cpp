@@ -76,6 +76,13 @@ bool takes(const std::string& word, Flag::Takes what) {
   return flag != nullptr && flag->takes == what;
 }
 
+// Whether the word after `previous` is a flag's value, as it is after "--junit" and after "-vk".
+bool awaits_value(const std::string& previous) {
+  const std::string flag =
+      matches_glob("-[!-]*", previous) ? "-" + previous.substr(previous.size() - 1) : previous;
+  return takes(flag, Flag::Takes::value) || takes(flag, Flag::Takes::values);
+}
+
 bool is_unknown_flag(const std::string& word, const std::string& previous) {
   const std::string name = word.substr(0, word.starts_with("--") ? word.find('=') : 2);
   return name.size() > 1 && name.starts_with('-') && find_flag(name) == nullptr &&
@@ -108,6 +115,9 @@ Strings separate_words(const Strings& all, const GetManifest& manifest, GivenFla
       given.doctor_as_json = true;
     } else if (matches_glob("-?=*", word) && takes(word.substr(0, 2), Flag::Takes::value)) {
       ours.insert(ours.end(), {word.substr(0, 2), word.substr(3)});
+    } else if (word.starts_with('[') && word.ends_with(']') &&
+               (ours.empty() || !awaits_value(ours.back()))) {
+      ours.push_back("./" + word);  // CLI11 would read the id "[a,b]" as a list.
     } else {
       ours.push_back(word);
     }

@@ -53,7 +53,7 @@ struct Request {
   bool is_alone = false;        // The process stands for its one case, as a test of CTest does.
   bool is_independent = false;  // No case needs another to have run in the same process.
   bool stop_at_failure = false;
-  bool has_redirector = false;  // The program is sure to load the redirector, on this machine.
+  bool has_redirector = false;  // The program can load the redirector.
   bool run_disabled = false;
   unsigned shuffle_seed = 0;      // From 1 to largest_seed, or 0 for the usual order.
   std::size_t failures_left = 0;  // Failures until the run stops, or 0 for no limit.

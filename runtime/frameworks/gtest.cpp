@@ -6,6 +6,7 @@
 #include "base/event_stream.hpp"
 #include "base/files.hpp"
 #include "base/format.hpp"
+#include "base/path.hpp"
 #include "frameworks/framework.hpp"
 #include "frameworks/gtest_events.hpp"
 #include "frameworks/gtest_output.hpp"
@@ -41,11 +42,16 @@ Strings select_case(const Case& test) {
   return {filter_argument({.cases = {&test}}), "--gtest_also_run_disabled_tests"};
 }
 
-bool streams_already(const Command& command) {
-  return command.environment.get("GTEST_STREAM_RESULT_TO") ||
-         std::ranges::any_of(command.arguments, [](const std::string& word) {
-           return contains(word, "gtest_stream_result_to");
-         });
+// Whether the events are free for the runner, and will find the redirector. These wrappers start
+// the program on another machine, or without the redirector.
+bool can_stream(const Command& command) {
+  const auto stands_in_the_way = [](const std::string& word) {
+    return contains(word, "gtest_stream_result_to") ||
+           matches_any({"mpirun*", "mpiexec*", "srun", "jsrun", "aprun", "ssh", "valgrind*"},
+                       name_of(word));
+  };
+  return !command.environment.get("GTEST_STREAM_RESULT_TO") &&
+         std::ranges::none_of(command.arguments, stands_in_the_way);
 }
 
 class GtestSession : public Session {
@@ -66,8 +72,7 @@ class GtestSession : public Session {
     const std::string seed = sformat("--gtest_random_seed={}", request.shuffle_seed);
     if (request.shuffle_seed != 0) add_arguments(command, {"--gtest_shuffle", seed});
     if (!filter_.empty()) select(command);
-    if (request.has_redirector && !request.lists() && !request.is_alone &&
-        !streams_already(command)) {
+    if (request.has_redirector && !request.lists() && !request.is_alone && can_stream(command)) {
       arguments.push_back(
           sformat("--gtest_stream_result_to={}:{}", event_stream_host, events_file_.path()));
     }
@@ -130,9 +135,10 @@ class GtestSession : public Session {
   }
 
   // GoogleTest closes the stream as RUN_ALL_TESTS ends, and aborts if it has another event to send,
-  // as in a program that calls RUN_ALL_TESTS twice. A failure must not be forgotten, though.
+  // as in a program that calls RUN_ALL_TESTS twice. It also aborts without the redirector. A
+  // failure must not be forgotten, though.
   [[nodiscard]] bool rejected_the_events(const ProcessReport& report) const {
-    return request_.has_redirector && report.ending.kind == Ending::Kind::signalled &&
+    return request_.has_redirector && !report.ending.exited_with(0) &&
            contains(report.output, no_connection_mark) && !events_.has_failed();
   }
 

@@ -53,6 +53,13 @@ std::string name_for(std::string_view key) {
   return name.empty() ? "(unnamed)" : name;
 }
 
+constexpr std::uint64_t declaration_size = 39;  // Of the XML declaration, with its newline.
+
+bool is_root(const XmlElement& element) {
+  static const Strings roots{"doctest", "Catch", "Catch2TestRun", "MatchingTests"};
+  return contains(roots, element.name);
+}
+
 }  // namespace
 
 std::string XmlElement::operator[](std::string_view attribute) const {
@@ -173,6 +180,7 @@ StreamedSession::StreamedSession(const Request& request, const std::string& scra
       summary_marks_(std::move(summary_marks)),
       xml_(
           [this](const XmlElement& element) {
+            has_root_ |= is_root(element);
             if (!crashed_) on_start(element);
           },
           [this](const XmlElement& element) { read_end(element); }) {}
@@ -180,8 +188,7 @@ StreamedSession::StreamedSession(const Request& request, const std::string& scra
 // After a crash the framework closes the root element. If more XML follows, it was a forked child
 // that crashed, and the rest is the parent's.
 void StreamedSession::read_end(const XmlElement& element) {
-  static const Strings roots{"doctest", "Catch", "Catch2TestRun", "MatchingTests"};
-  if (contains(roots, element.name)) {
+  if (is_root(element)) {
     ended_ = !std::exchange(crashed_, false);
   } else if (!crashed_) {
     on_end(element);
@@ -240,9 +247,12 @@ void StreamedSession::skip_disabled_case(const std::string& name) {
 }
 
 void StreamedSession::finish(ProcessReport& report) {
+  Excerpt other_report;
+  if (!has_root_ && file_.bytes_read() > declaration_size)
+    GrowingFile(file_.path()).read([&](std::string_view bytes) { other_report.add(bytes); });
   remove_tree(file_.path());
   if (listing()) return finish_list(report);
-  if (!file_.has_appeared()) return finish_without_report(report);
+  if (!has_root_) return finish_without_report(report, other_report.text());
 
   // Output that bypasses the framework cannot be told apart by case, so the first failure gets it.
   const auto failure = std::ranges::find_if(results_, is_failure, &CaseResult::outcome);
@@ -276,10 +286,13 @@ void StreamedSession::finish_list(ProcessReport& report) {
   }
 }
 
-// If main() does not pass its arguments to the framework, the program is judged as a plain one.
-void StreamedSession::finish_without_report(ProcessReport& report) const {
+// If main() does not pass its arguments to the framework, or chooses another reporter, the program
+// is judged as a plain one.
+void StreamedSession::finish_without_report(ProcessReport& report,
+                                            const std::string& other_report) const {
   report.framework_end = EndedInSetUp{};
-  if (!matches_any(summary_marks_, report.output)) return;
+  if (other_report.empty() && !matches_any(summary_marks_, report.output)) return;
+  report.output += other_report;
   report.framework_end = Finished{.exit_code_explained = true};
   report.listed = {Case{}};
   report.results = {result_of_program(report)};

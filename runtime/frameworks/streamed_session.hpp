@@ -116,7 +116,7 @@ class StreamedSession : public Session {
  private:
   void read_end(const XmlElement& element);
   void finish_list(ProcessReport& report);
-  void finish_without_report(ProcessReport& report) const;
+  void finish_without_report(ProcessReport& report, const std::string& other_report) const;
 
   const Request& request_;
   CaseFilter filter_;
@@ -133,6 +133,7 @@ class StreamedSession : public Session {
   Excerpt message_;
   Excerpt case_output_;
   Details details_;
+  bool has_root_ = false;  // The file is the report that was asked for.
   bool crashed_ = false;
   bool ended_ = false;
 };

@@ -40,14 +40,14 @@ AttemptLog::Effect AttemptLog::record(const Case& test, Attempt attempt) {
     return Effect::none;
   }
   // A second attempt lacks what the earlier cases set up, and finds the first attempt's files. So
-  // the first attempt stands, unless the second has passed.
+  // the first attempt stands, unless the second has passed or both have failed.
   bool contradicts = false;
-  if (const auto first = std::exchange(entry.in_doubt, {});
-      first && added.result.outcome != Outcome::passed) {
-    added.counts = false;
-    entry.attempts[place = *first].counts = true;
-    contradicts =
-        is_failure(added.result.outcome) && !is_failure(entry.attempts[place].result.outcome);
+  if (const auto first = std::exchange(entry.in_doubt, {})) {
+    const bool had_failed = is_failure(entry.attempts[*first].result.outcome);
+    const bool has_failed = is_failure(added.result.outcome);
+    contradicts = has_failed && !had_failed;
+    added.counts = added.result.outcome == Outcome::passed || (has_failed && had_failed);
+    if (!added.counts) entry.attempts[place = *first].counts = true;
   }
   const Effect effect = count(entry, place, true);
   if (entry.rounds == policy_.rounds) settle(entry, verdict_of(entry));

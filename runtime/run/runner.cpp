@@ -123,12 +123,10 @@ class Runner {
       obstacle = error.what();
     }
     worker.job.request.worker = number;
-    const SuiteOutline& suite = suites_[worker.job.suite];
-    worker.job.request.has_redirector &= !has_wrapper(suite);
     worker.job.request.paths_back = setting_.paths_back;
     if (setting_.gpus != nullptr)
       setting_.gpus->show_only(worker.job.origin.devices, command.environment);
-    worker.session = suite.framework->start(
+    worker.session = suites_[worker.job.suite].framework->start(
         worker.job.request, join_path(setting_.scratch_folder, std::to_string(processes_)),
         command);
     if (!obstacle.empty()) return finish(number, {{Ending::Kind::not_started, 0, obstacle}});
@@ -140,10 +138,6 @@ class Runner {
     const auto on_end = [this, number](const Executor::Exit& exit) { finish(number, exit); };
     if (const pid_t child = executor_.start(number, command, {on_output, on_end}))
       worker.child = child;
-  }
-
-  [[nodiscard]] bool has_wrapper(const SuiteOutline& suite) const {
-    return setting_.has_wrapper || !suite.setup().wrapper.empty();
   }
 
   void pass_on(const Worker& worker, std::string_view bytes) const {
@@ -226,7 +220,7 @@ class Runner {
     }
     const SuiteOutline& suite = suites_[worker.job.suite];
     ProcessReport report{worker.ending.value_or(exit.ending), worker.output.text(), exit.seconds};
-    report.exit_code_is_foreign = has_wrapper(suite);
+    report.exit_code_is_foreign = setting_.has_wrapper || !suite.setup().wrapper.empty();
     worker.session->finish(report);
     report.details.stacks = exit.stacks;
     if (worker.ending) disregard_after(worker.position.current_case, report);

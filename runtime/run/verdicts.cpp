@@ -190,6 +190,9 @@ class BatchClassifier {
   void conclude_from(const Finished& end) {
     if (report_.left_cases_out && settled_any()) {
       queue_awaited();
+    } else if (end.exit_code_explained && !settled_any() && !verdict_.program_results.empty()) {
+      give_to_awaited(
+          not_run("its main() replaces the reporter, so only the program has a result"));
     } else if (!awaited_.empty()) {
       give_to_awaited({"", Outcome::failed, "the program gave no result for it", report_.output});
       exit_code_explained_ = true;
@@ -232,7 +235,7 @@ class BatchClassifier {
     if (asks_to_skip(report_) && end.prefix.empty() && !exit_77_fails)
       return give_to_awaited(result_of_program(report_));
     fail_program(result_of_early_end(
-        report_, end.prefix.empty() ? " before any test began"
+        report_, end.prefix.empty() ? " before it reported any test"
                                     : " in the set-up or the tear-down of " +
                                           end.prefix.substr(0, end.prefix.size() - 1)));
     const CaseResult result = not_run("its program ended in a set-up that this test needs");

@@ -49,10 +49,12 @@ TEST(Scheduler, AcrossAllShardsEachSelectedCaseGetsItsOwnOutcomeOnce) {
         ASSERT_TRUE(outcomes.emplace(id, test.result.outcome).second) << id << " is in two shards";
       }
     }
-    for (const auto& [id, act] : Simulation(seed).acts) {
+    const Simulation planned(seed);
+    for (const auto& [id, act] : planned.acts) {
       const bool selected = !odd_only || contains(id, "Odd");
       ASSERT_EQ(outcomes.contains(id), selected) << id;
-      if (selected) {
+      // A case that failed on a poisoned GPU, as it does in place, is not excused by a skip.
+      if (selected && !(planned.uses_gpu && act == Act::skip && outcomes[id] == Outcome::failed)) {
         EXPECT_EQ(outcomes[id], due_outcome(act, policy).value_or(outcomes[id])) << id;
       }
     }

@@ -23,5 +23,9 @@ for framework in catch2-v2 catch2-v3 doctest; do
   passes 1 -j2
   exits 1 ./gpu-tests -k A.B
   prints 'to list'
+  # So does a main() that chooses its own reporter.
+  gives 1 suite=FAILED @own-reporter 'A.B fail'
+  prints 'failed on purpose'
+  gives 0 suite=PASSED @own-reporter 'A.B pass'
 done
 framework=catch2-v3 gives 5 'A.B=SKIPPED' 'A.B skip'

@@ -21,9 +21,13 @@ gtest tests/suite '@main silence' 'A.Locks poison' 'A.Fails fail' 'A.Hangs hang'
 pack tests
 with_growing_timeout hang_in_silence directly
 same "$(outcomes)" 'A.Fails=FAILED A.Hangs=TIMED OUT A.Last=PASSED A.Locks=PASSED'
-
-# Behind a wrapper, nothing tells which case was running, so none is blamed.
 with_growing_timeout hang_in_silence wrapped --wrapper env
+same "$(outcomes)" 'A.Fails=FAILED A.Hangs=TIMED OUT A.Last=PASSED A.Locks=PASSED'
+
+# A wrapper that may start the program elsewhere rules out the events, so no case is blamed.
+# shellcheck disable=SC2016 # The wrapper's shell expands it.
+script bin/mpirun 'exec "$@"'
+with_growing_timeout hang_in_silence remotely --wrapper "$PWD/bin/mpirun"
 same "$(outcomes)" 'A.Fails=NOT RUN A.Hangs=NOT RUN A.Last=NOT RUN A.Locks=NOT RUN suite=TIMED OUT'
 
 # GoogleTest cannot stream the events of a second RUN_ALL_TESTS.

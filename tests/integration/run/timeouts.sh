@@ -26,9 +26,9 @@ script tests/plain_test 'echo waiting; sleep 900'
 pack tests
 run_hanging_programs() {
   exits 1 ./gpu-tests -v -j8 --timeout "$timeout" -k 'not nothing'
-  { timed_out_only C.Wakes D.Hangs E.One at-exit lister plain_test && grep -q F.One "$out" && grep -q waiting "$out"; } || too_slow
+  { timed_out_only C.Wakes D.Hangs set-up at-exit lister plain_test && grep -q F.One "$out" && grep -q waiting "$out"; } || too_slow
 }
 with_growing_timeout run_hanging_programs
-same "$(outcomes)" 'C.Next=PASSED C.Wakes=TIMED OUT D.Hangs=TIMED OUT D.One=PASSED D.Three=PASSED E.One=TIMED OUT F.One=PASSED at-exit=TIMED OUT lister=TIMED OUT plain_test=TIMED OUT'
+same "$(outcomes)" 'C.Next=PASSED C.Wakes=TIMED OUT D.Hangs=TIMED OUT D.One=PASSED D.Three=PASSED E.One=NOT RUN F.One=PASSED at-exit=TIMED OUT lister=TIMED OUT plain_test=TIMED OUT set-up=TIMED OUT'
 prints waiting
 passes 1 --timeout 0 wakes::C.Next
