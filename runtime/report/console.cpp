@@ -12,6 +12,7 @@ namespace {
 
 // Some CI services end a job that is silent for ten minutes.
 constexpr auto longest_silence = std::chrono::seconds(60);
+constexpr std::size_t most_files_named = 20;
 
 using Tests = std::vector<const CaseFinished*>;
 
@@ -41,9 +42,9 @@ Colour colour_of(const Tally& tally) {
   return tally.passed > 0 ? Colour::green : Colour::yellow;
 }
 
-// Returns the output and message of `result`, indented so that nothing a test printed can be
-// mistaken for a line of kpack's. A line of the message is left out if the output already contains
-// it, as with GoogleTest.
+// Returns the output, message and stacks of `result`, indented so that nothing a test printed can
+// be mistaken for a line of kpack's. A line of the message is left out if the output already
+// contains it, as with GoogleTest.
 std::string details_of(const CaseResult& result) {
   const std::string_view output = trim(result.output);
   Strings lines = split(result.message, "\n");
@@ -51,6 +52,7 @@ std::string details_of(const CaseResult& result) {
   Strings parts;
   if (!output.empty()) parts.emplace_back(output);
   parts.insert(parts.end(), lines.begin(), lines.end());
+  if (!result.details.stacks.empty()) parts.emplace_back(trim(result.details.stacks));
   return "    " + replace_all(join(parts, "\n"), "\n", "\n    ");
 }
 
@@ -145,7 +147,12 @@ void ConsoleReporter::say_details(const Record& record, const CaseFinished& test
   say("");
   say(sformat("{} {}", test.flaky ? "FLAKY" : label_of(outcome), id_of(test)),
       is_failure(outcome) ? Colour::red : Colour::yellow);
-  say(details_of(test.flaky && attempt != nullptr ? attempt->result : test.result));
+  say(details_of(result_to_show(test)));
+  const Strings files = files_of(test);
+  for (std::size_t i = 0; i < std::min(files.size(), most_files_named); ++i)
+    say("  file: " + files[i]);
+  if (files.size() > most_files_named)
+    say("  and " + count_of(files.size() - most_files_named, "more file"));
   if (!alike.empty()) say("  likewise: " + some_of(alike));
   for (const std::size_t place : devices_of(test)) {
     const Device& device = record.gpu.gpus.devices[place];
@@ -218,6 +225,7 @@ void ConsoleReporter::say_ending(const Record& record) {
                 gpu.any_used ? " for " + some_of(gpu.suites_without, 4) : "", gpu.why_without),
         Colour::yellow);
   }
+  if (!end.kept.folder.empty()) say(describe_kept(end.kept));
   if (!end.stopped_by.empty()) {
     say((end.signal != 0 ? "interrupted by " : "stopped by ") + end.stopped_by, Colour::red);
   } else if (end.tally.total() == end.tally.skipped && !end.others_have_tests) {

@@ -24,12 +24,28 @@ json texts(const Strings& strings) {
   return array;
 }
 
+// Empty members are left out, since most tests of a large run have none.
+void add_details(const Details& details, json& object) {
+  if (!details.file.empty()) object["file"] = printable(details.file);
+  if (details.line != 0) object["line"] = details.line;
+  for (const auto& [name, value] : details.properties)
+    object["properties"].push_back({{"name", printable(name)}, {"value", printable(value)}});
+  if (!details.stacks.empty()) object["stacks"] = printable(details.stacks);
+  if (!details.files.empty()) object["files"] = texts(details.files);
+}
+
+json describe(const KeptFiles& kept) {
+  if (kept.folder.empty()) return nullptr;
+  return {{"folder", printable(kept.folder)}, {"count", kept.count}, {"bytes", kept.bytes}};
+}
+
 json describe(const CaseResult& result) {
   json object;
   object["outcome"] = to_string(result.outcome);
   object["message"] = printable(result.message);
   object["output"] = printable(result.output);
   object["seconds"] = rounded(result.seconds);
+  add_details(result.details, object);
   return object;
 }
 
@@ -82,6 +98,7 @@ json describe_run(const Record& record) {
   top["exit_code"] = record.end.exit_code();
   top["stopped_by"] = text_or_null(record.end.stopped_by);
   top["warnings"] = texts(record.warnings);
+  top["kept"] = describe(record.end.kept);
   const Tally& tally = record.end.tally;
   top["summary"]["passed"] = tally.passed;
   top["summary"]["failed"] = tally.failed;

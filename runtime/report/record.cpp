@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <ctime>
+#include <set>
 
 #include "base/format.hpp"
 
@@ -28,6 +29,29 @@ const Attempt* attempt_to_show(const CaseFinished& test) {
 DeviceList devices_of(const CaseFinished& test) {
   const Attempt* attempt = attempt_to_show(test);
   return attempt != nullptr ? attempt->origin.devices : DeviceList{};
+}
+
+const CaseResult& result_to_show(const CaseFinished& test) {
+  return test.flaky && !test.attempts.empty() ? attempt_to_show(test)->result : test.result;
+}
+
+Strings files_of(const CaseFinished& test) {
+  Strings files;
+  std::set<std::string_view> seen;
+  const auto add = [&](const CaseResult& result) {
+    for (const auto& path : result.details.files) {
+      if (seen.insert(path).second) files.push_back(path);
+    }
+  };
+  add(result_to_show(test));
+  add(test.result);
+  for (const Attempt& attempt : test.attempts) add(attempt.result);
+  return files;
+}
+
+std::string describe_kept(const KeptFiles& kept) {
+  return sformat("kept {} ({}) in {}", count_of(kept.count, "file"), human_size(kept.bytes),
+                 kept.folder);
 }
 
 std::string with_copy(const std::string& id, const std::string& copy) {

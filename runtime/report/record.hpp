@@ -41,6 +41,13 @@ struct GpuUse {
 // the last attempt. Returns null if there was no attempt.
 const Attempt* attempt_to_show(const CaseFinished& test);
 DeviceList devices_of(const CaseFinished& test);
+// Returns the result whose message, output and details are worth reading: for a flaky test that of
+// its failed attempt, and otherwise the test's own.
+const CaseResult& result_to_show(const CaseFinished& test);
+// Returns the kept files of all the attempts of `test`, each once.
+Strings files_of(const CaseFinished& test);
+// Returns a line such as "kept 2 files (1.2 MB) in out".
+std::string describe_kept(const KeptFiles& kept);
 
 // Returns `id` followed by any `copy`, as in "suite::Case [GPU 1]" under --each-gpu.
 std::string with_copy(const std::string& id, const std::string& copy);
