@@ -195,10 +195,29 @@ std::string fill_in(const std::string& path, const std::string& host, const std:
   return replace_all(replace_all(path, "{shard}", shard), "{host}", replace_all(host, "/", "_"));
 }
 
-// Returns the path in a value of --gtest_output, or nothing if the value does not ask for XML.
-std::optional<std::string> gtest_output_path(const std::string& text) {
-  if (text == "xml") return "test_detail.xml";
-  return text.starts_with("xml:") ? std::optional(text.substr(4)) : std::nullopt;
+// A request for GoogleTest's own report, such as "xml:out/".
+struct GtestOutput {
+  std::string source;  // The flag or variable.
+  std::string text;
+
+  [[nodiscard]] std::string format() const { return text.substr(0, text.find(':')); }
+  [[nodiscard]] std::string path() const {
+    if (!contains(text, ":")) return "test_detail." + text;
+    const std::string given = text.substr(text.find(':') + 1);
+    return given.empty() ? "./" : given;
+  }
+};
+
+// As in GoogleTest, the flag wins over GTEST_OUTPUT, which wins over Bazel's XML_OUTPUT_FILE even
+// when it is empty. The variables are ignored unless tests are to run.
+std::optional<GtestOutput> gtest_output(const std::optional<std::string>& typed, bool is_run,
+                                        const Environment& environment) {
+  if (typed) return GtestOutput{"--gtest_output", *typed};
+  if (!is_run) return std::nullopt;
+  if (const auto text = environment.find("GTEST_OUTPUT"))
+    return text->empty() ? std::nullopt : std::optional(GtestOutput{"GTEST_OUTPUT", *text});
+  const auto path = environment.get("XML_OUTPUT_FILE");
+  return path ? std::optional(GtestOutput{"XML_OUTPUT_FILE", "xml:" + *path}) : std::nullopt;
 }
 
 void read_outputs(const GivenFlags& given, const LauncherInputs& inputs, LauncherOptions& options) {
@@ -215,13 +234,15 @@ void read_outputs(const GivenFlags& given, const LauncherInputs& inputs, Launche
   options.json_path = path_for("--json");
   options.html_path = path_for("--html");
   options.output_folder = path_for("--output-dir");
-  if (const auto text = given.last("--gtest_output")) {
-    const auto path = gtest_output_path(*text);
-    if (!path)
-      throw bad_value("--gtest_output", *text, "give xml:FILE for JUnit, or use --json FILE");
-    (path->ends_with('/') ? options.junit_folder : options.junit_path) =
-        fill_in(*path, options.host_name, shard);
+  const auto output =
+      gtest_output(given.last("--gtest_output"), options.action == Action::run, inputs.environment);
+  if (!output) return;
+  if (output->format() != "xml") {
+    throw bad_value(output->source, output->text,
+                    "give xml:FILE or xml:FOLDER/, or use --json FILE in its place");
   }
+  options.gtest_xml_source = output->source;
+  options.gtest_xml_path = fill_in(output->path(), options.host_name, shard);
 }
 
 // The flags that change how a test runs, for the command that repeats a failure.
@@ -261,20 +282,25 @@ std::optional<std::string> find_value(const Strings& words, std::string_view nam
   return value;
 }
 
+// Whether `words` ask for a run of the tests, however wrong they are otherwise.
+bool asks_to_run(const Strings& words) {
+  return std::none_of(words.begin(), std::ranges::find(words, "--"), [](const auto& word) {
+    const Flag* flag = find_flag(word.substr(0, word.find('=')));
+    return flag != nullptr && flag->group == Group::instead_of_run;
+  });
+}
+
 // The words that are meant for the bundle itself, after those of any profile that applies.
 Strings own_words(const LauncherInputs& inputs) {
   const Strings& all = inputs.arguments;
   const auto end = std::ranges::find_if(all, [](const auto& word) {
     return word == "--" || matches_any({"--exec", "--exec=*"}, word);
   });
-  const bool is_run = std::none_of(all.begin(), std::ranges::find(all, "--"), [](const auto& word) {
-    const Flag* flag = find_flag(word.substr(0, word.find('=')));
-    return flag != nullptr && flag->group == Group::instead_of_run;
-  });
   Strings words(all.begin(), end);
   try {
     const Strings profile =
-        is_run ? flags_of_profile(find_value(words, "--profile"), inputs.manifest()) : Strings{};
+        asks_to_run(all) ? flags_of_profile(find_value(words, "--profile"), inputs.manifest())
+                         : Strings{};
     words.insert(words.begin(), profile.begin(), profile.end());
   } catch (const Error&) {
     // The profile is unknown or the bundle is damaged, so only the user's own flags are known.
@@ -346,9 +372,12 @@ Strings requested_reports(const LauncherInputs& inputs) {
   const std::string shard = shard_in_paths(find_value(words, "--shard"), inputs.environment);
   // With --doctor, --json takes no path.
   const auto json = contains(words, "--doctor") ? std::nullopt : find_value(words, "--json");
+  const auto output = gtest_output(find_value(words, "--gtest_output"),
+                                   asks_to_run(inputs.arguments), inputs.environment);
+  const bool names_a_file = output && (output->format() == "xml" || output->format() == "json");
   Strings paths;
   for (const auto& path : {find_value(words, "--junit"), json, find_value(words, "--html"),
-                           gtest_output_path(find_value(words, "--gtest_output").value_or(""))}) {
+                           names_a_file ? std::optional(output->path()) : std::nullopt}) {
     if (path) paths.push_back(fill_in(*path, host, shard));
   }
   return paths;

@@ -64,9 +64,9 @@ struct LauncherInputs {
 // The flags of the chosen profile count as if they came before the user's own. Throws Fault::usage.
 LauncherOptions parse_launcher_arguments(const LauncherInputs& inputs);
 
-// Returns the paths of the reports that the command line asks for, with {host} and {shard} filled
-// in. This works for a command line that parse_launcher_arguments() refuses, and for a damaged
-// bundle, so that the caller can remove earlier reports when a run fails to begin.
+// Returns the paths of the reports that the command line and GTEST_OUTPUT ask for, with {host} and
+// {shard} filled in. This works for a command line that parse_launcher_arguments() refuses, and for
+// a damaged bundle, so that the caller can remove earlier reports when a run fails to begin.
 Strings requested_reports(const LauncherInputs& inputs);
 
 }  // namespace kpack

@@ -55,12 +55,6 @@ void resolve_on_host(LauncherOptions& options, const Environment& environment) {
     }
     name = *program;
   }
-  if (options.junit_folder) {  // Take the first free name, as GoogleTest does.
-    const std::string stem = *options.junit_folder + name_of(options.command);
-    options.junit_path = stem + ".xml";
-    for (int number = 1; link_status_of(*options.junit_path); ++number)
-      options.junit_path = sformat("{}_{}.xml", stem, number);
-  }
 }
 
 int launch(LauncherInputs inputs) {

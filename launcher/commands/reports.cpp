@@ -5,31 +5,73 @@
 
 #include "base/error.hpp"
 #include "base/format.hpp"
+#include "base/path.hpp"
+#include "host/host_facts.hpp"
 #include "host/requirements.hpp"
 #include "report/html.hpp"
 #include "report/json.hpp"
 #include "report/junit.hpp"
 
 namespace kpack {
+namespace {
+
+constexpr const char* how_to_separate_shards = "put {shard} in the path";
+
+auto junit_writer(JunitForm form) {
+  return [form](const Record& record, ReportFile& file) { write_junit(record, form, file); };
+}
+
+// A command such as `--junit "$XML_OUTPUT_FILE"` names one file twice, and the flag then wins.
+std::optional<std::string> gtest_xml_path(const LauncherOptions& options) {
+  const auto& path = options.gtest_xml_path;
+  if (!path || (options.junit_path && is_same_file(*path, *options.junit_path))) return {};
+  return path->ends_with('/') ? *path + name_of(options.command) + ".xml" : *path;
+}
+
+}  // namespace
 
 Reports::Reports(const LauncherOptions& options, const Bundle& bundle)
     : record_({options.command, options.arguments, options.repeat_flags, bundle.id(),
                bundle.manifest().kpack_version, bundle.manifest().name, bundle.manifest().version,
                Host{}, options.selection.shard, options.policy.shuffle_seed,
                options.selection.digest()}),
-      console_(options.console) {
+      console_(options.console),
+      shows_host_facts_(options.json_path || options.html_path) {
+  const auto xml_path = gtest_xml_path(options);
   refuse_shared_files({{"--junit", options.junit_path.value_or("")},
+                       {options.gtest_xml_source, xml_path.value_or("")},
                        {"--json", options.json_path.value_or("")},
                        {"--html", options.html_path.value_or("")},
                        {"--output-dir", options.output_folder.value_or("")}});
-  if (options.junit_path) junit_.emplace(*options.junit_path, "--junit");
-  if (options.json_path) json_.emplace(*options.json_path, "--json");
-  if (options.html_path) html_.emplace(*options.html_path, "--html");
+  if (options.junit_path) open(*options.junit_path, "--junit", junit_writer(JunitForm::jenkins));
+  if (xml_path && xml_path != options.gtest_xml_path) {
+    reports_.emplace_back(*xml_path, options.gtest_xml_source, ReportFile::Mode::take_free_name,
+                          junit_writer(JunitForm::gtest));
+  } else if (xml_path) {
+    open(*xml_path, options.gtest_xml_source, junit_writer(JunitForm::gtest));
+  }
+  if (options.json_path) open(*options.json_path, "--json", write_json);
+  if (options.html_path) open(*options.html_path, "--html", write_html);
   if (options.output_folder) logs_.emplace(*options.output_folder, record_.logs);
+}
+
+void Reports::open(const std::string& path, std::string_view source, Writer writer) {
+  const bool is_shard = record_.facts.shard.count > 1;
+  // A path without a digit is probably the same for every shard.
+  if (is_shard && is_file(path) && !path.starts_with("/dev/") &&
+      path.find_first_of("0123456789") == std::string::npos) {
+    print_warning(sformat("{} is replaced, and may be another shard's report; to keep both, {}",
+                          path, how_to_separate_shards));
+  }
+  Report& report = reports_.emplace_back(
+      path, source, is_shard ? ReportFile::Mode::replace_earlier : ReportFile::Mode::replace,
+      std::move(writer));
+  report.wanted_path = report.file.path();
 }
 
 void Reports::set_host(const Host& host, const std::string& name, const Manifest& manifest) {
   record_.facts.libc = describe_libc(manifest, host);
+  if (shows_host_facts_) record_.facts.host_facts = gather_host_facts(manifest, host);
   record_.facts.host = host;
   record_.facts.host.name = name;
 }
@@ -55,12 +97,14 @@ void Reports::operator()(Event event) {
 
 // The files come first, since a console can be slow. If one fails, the rest are still written.
 void Reports::finish() {
-  for (const auto& [file, write] :
-       {std::pair{&junit_, &write_junit}, {&json_, &write_json}, {&html_, &write_html}}) {
-    if (!*file) continue;
+  for (auto& [file, write, wanted_path] : reports_) {
     try {
-      write(record_, **file);
-      (*file)->commit();
+      write(record_, file);
+      file.commit();
+      if (wanted_path.empty() || file.path() == wanted_path) continue;
+      print_warning(sformat("another shard wrote {}, so this shard's report is {}; {}",
+                            shown_path(wanted_path), shown_path(file.path()),
+                            how_to_separate_shards));
     } catch (const Error&) {
       failure_ = std::current_exception();
     }

@@ -1,8 +1,11 @@
 #pragma once
 
+#include <deque>
 #include <exception>
+#include <functional>
 #include <optional>
 #include <string>
+#include <utility>
 
 #include "bundle/bundle.hpp"
 #include "prepare/launcher_options.hpp"
@@ -28,14 +31,26 @@ class Reports {
   [[nodiscard]] std::exception_ptr failure() const { return failure_; }
 
  private:
+  using Writer = std::function<void(const Record&, ReportFile&)>;
+
+  struct Report {
+    Report(const std::string& path, std::string_view source, ReportFile::Mode mode, Writer writer)
+        : file(path, source, mode), write(std::move(writer)) {}
+
+    ReportFile file;
+    Writer write;
+    std::string wanted_path;  // Empty if any free name will do.
+  };
+
+  // `source` is the flag or variable that gave `path`.
+  void open(const std::string& path, std::string_view source, Writer writer);
   void finish();
 
   Record record_;
   ConsoleReporter console_;
   std::optional<LogWriter> logs_;
-  std::optional<ReportFile> junit_;
-  std::optional<ReportFile> json_;
-  std::optional<ReportFile> html_;
+  std::deque<Report> reports_;
+  bool shows_host_facts_;
   std::exception_ptr failure_;
 };
 

@@ -158,8 +158,7 @@ void ConsoleReporter::say_details(const Record& record, const CaseFinished& test
     const Device& device = record.gpu.gpus.devices[place];
     if (record.gpu.chosen) say(sformat("  on {}: {}", device.label(), describe(device)));
   }
-  const auto log = record.logs.find(attempt != nullptr ? attempt->origin.process : 0);
-  if (log != record.logs.end()) say("  log: " + log->second);
+  if (const std::string log = record.log_of(attempt); !log.empty()) say("  log: " + log);
   say("  repeat: " + record.repeat_command(test));
   if (attempt != nullptr && attempt->cases_before > 0) {
     say(sformat("  it came after {} in its process; if it passes alone: {}",

@@ -6,7 +6,9 @@
 #include <cmath>
 #include <functional>
 
+#include "base/files.hpp"
 #include "base/format.hpp"
+#include "base/path.hpp"
 #include "page_text.hpp"
 
 namespace kpack {
@@ -15,10 +17,12 @@ namespace {
 constexpr std::size_t output_budget = std::size_t{32} << 20U;
 constexpr std::size_t truncated_size = 500;
 
-constexpr std::array text_columns{std::pair{"id", &Result::id}, std::pair{"copy", &Result::copy},
-                                  std::pair{"message", &Result::message},
-                                  std::pair{"output", &Result::output},
-                                  std::pair{"repeat", &Result::repeat}};
+constexpr std::array text_columns{
+    std::pair{"id", &Result::id},           std::pair{"copy", &Result::copy},
+    std::pair{"message", &Result::message}, std::pair{"output", &Result::output},
+    std::pair{"repeat", &Result::repeat},   std::pair{"file", &Result::file},
+    std::pair{"stacks", &Result::stacks},   std::pair{"properties", &Result::properties},
+    std::pair{"files", &Result::files},     std::pair{"log", &Result::log}};
 
 // Returns `text` as a JSON string. `<` is escaped, so the text cannot close its script element.
 std::string json_string(std::string_view text) {
@@ -46,26 +50,53 @@ std::uint64_t milliseconds(double seconds) {
                                       : 0;
 }
 
+std::string json_strings(const Strings& texts) {
+  return list_of(texts, json_string);
+}
+
+std::string describe(const Difference& difference) {
+  return sformat(R"({{"fact":{},"failing":{},"passing":{},"separates":{}}})",
+                 json_string(difference.fact), json_string(some_of(difference.failing)),
+                 json_string(some_of(difference.passing)), difference.separates);
+}
+
+// Returns the members of a run that describe its machine.
+std::string describe_machine(const RunResults& run) {
+  const auto device = [](const RunDevice& one) {
+    return json_strings({one.label, one.name, one.architecture, one.driver});
+  };
+  Strings libraries;
+  if (run.libraries) {
+    for (const auto& library : *run.libraries) libraries.push_back(library.second);
+  }
+  return sformat(R"("kernel":{},"glibc":{},"libc":{},"cpu":{},"libraries":{},"devices":{})",
+                 json_string(run.kernel), json_string(run.glibc), json_string(run.libc),
+                 json_strings({run.cpu_model, run.cpu_level}), json_strings(libraries),
+                 list_of(run.devices, device));
+}
+
 class PageWriter {
  public:
   PageWriter(const Results& all, ReportFile& file)
       : all_(all), file_(file), places_(all.texts.size()) {}
 
-  void write() {
+  void write(const std::vector<Comparison>& comparisons) {
     file_.write(sformat(R"({{"exitCode":{},"hasBaseline":{},"problems":{},"runs":[)",
                         all_.exit_code, all_.has_baseline, list_of(all_.problems, json_string)));
     for (const RunResults& run : all_.runs) write_run(run, &run == all_.runs.data());
-    const auto patterns = find_patterns(all_);
-    file_.write(R"(],"texts":[)");
-    std::string found;
-    for (std::size_t place = 0; place < used_.size(); ++place) {
+    const auto comparison = [&](const Comparison& one) { return describe_comparison(one); };
+    const auto vanished = [&](const VanishedTest& test) {
+      return json_strings({all_.texts[test.id], some_of(test.hosts)});
+    };
+    file_.write(sformat(R"(],"comparisons":{},"vanished":{})", list_of(comparisons, comparison),
+                        list_of(all_.vanished, vanished)));
+    // Kept files are named from the caller's folder, and links must lead there from the page's.
+    file_.write(sformat(R"(,"pageFolder":{},"toCallersFolder":{},"texts":[)",
+                        json_string(printable(shown_path(file_.folder()))),
+                        json_string(printable(relative_path(real_path("."), file_.folder())))));
+    for (std::size_t place = 0; place < used_.size(); ++place)
       write_text(all_.texts[used_[place]], place == 0);
-      if (const auto pattern = patterns.find(used_[place]); pattern != patterns.end()) {
-        found +=
-            sformat(R"({}"{}":{})", found.empty() ? "" : ",", place, json_string(pattern->second));
-      }
-    }
-    file_.write(R"(],"patterns":{)" + found + "}}");
+    file_.write("]}");
   }
 
  private:
@@ -77,9 +108,18 @@ class PageWriter {
     return places_[id];
   }
 
+  std::string describe_comparison(const Comparison& comparison) {
+    const auto place = [&](Texts::Id id) { return std::to_string(place_of(id)); };
+    return sformat(R"({{"tests":{},"failsOn":{},"passesOn":{},"pattern":{},"differences":{}}})",
+                   list_of(comparison.tests, place), json_string(some_of(comparison.fails_on)),
+                   json_string(some_of(comparison.passes_on)), json_string(comparison.pattern),
+                   list_of(comparison.differences, describe));
+  }
+
   void write_text(std::string_view text, bool is_first) {
     written_ += text.size() > truncated_size ? text.size() : 0;
-    const bool is_cut = written_ > output_budget && text.size() > 4 * truncated_size;
+    const bool is_cut =
+        written_ > output_budget && text.size() > 4 * truncated_size && !is_packed_list(text);
     file_.write(is_first ? "" : ",");
     file_.write(is_cut ? json_string("[the start is left out; see the JSON report]\n" +
                                      printable(text.substr(text.size() - truncated_size)))
@@ -99,21 +139,20 @@ class PageWriter {
   }
 
   void write_run(const RunResults& run, bool is_first) {
-    const auto device = [](const RunDevice& one) {
-      return list_of(Strings{one.label, one.name, one.architecture, one.driver}, json_string);
-    };
     file_.write(sformat(
-        R"({}{{"label":{},"bundle":{},"kernel":{},"glibc":{},"started":{},"stopped":{},"length":{},"warnings":{},"devices":{},"count":{})",
+        R"({}{{"label":{},"bundle":{},"started":{},"stopped":{},"length":{},"warnings":{},"kept":{},"count":{},{})",
         is_first ? "" : ",", json_string(run.label), json_string(run.bundle),
-        json_string(run.kernel), json_string(run.glibc), json_string(run.started),
-        json_string(run.why_incomplete), milliseconds(run.seconds),
-        list_of(run.warnings, json_string), list_of(run.devices, device), run.results.size()));
+        json_string(run.started), json_string(run.why_incomplete), milliseconds(run.seconds),
+        json_strings(run.warnings),
+        json_string(run.kept.folder.empty() ? "" : printable(describe_kept(run.kept))),
+        run.results.size(), describe_machine(run)));
     for (const auto& column : text_columns) {
       write_column(run, column.first,
                    [&](auto& result) { return place_of(result.*column.second); });
     }
     write_column(run, "outcome",
                  [](auto& result) { return static_cast<unsigned>(result.outcome); });
+    write_column(run, "line", &Result::line);
     write_column(run, "flaky", &Result::flaky);
     write_column(run, "change", [](auto& result) { return static_cast<unsigned>(result.change); });
     write_column(run, "worker", &Result::worker);
@@ -134,17 +173,21 @@ class PageWriter {
   std::size_t written_ = 0;
 };
 
-// Returns the page's result for `test`. A flaky test shows the output of its failed attempt, which
-// is the part worth reading.
 Result result_of(const CaseFinished& test, const Record& record, Texts& texts) {
   const Attempt* attempt = attempt_to_show(test);
-  const CaseResult& shown = test.flaky && attempt != nullptr ? attempt->result : test.result;
+  const CaseResult& shown = result_to_show(test);
   const std::string id = printable(test.id());
   Result result{.id = texts.add(id),
                 .copy = texts.add(printable(test.copy)),
                 .message = texts.add(printable(shown.message)),
                 .output = texts.add(printable(shown.output)),
                 .repeat = texts.add(repeat_pattern(printable(record.repeat_command(test)), id)),
+                .file = texts.add(printable(test.result.details.file)),
+                .stacks = texts.add(printable(shown.details.stacks)),
+                .properties = texts.add(pack_properties(shown.details.properties)),
+                .files = texts.add(pack_paths(files_of(test))),
+                .log = texts.add(printable(record.log_of(attempt))),
+                .line = test.result.details.line,
                 .seconds = static_cast<float>(test.result.seconds),
                 .outcome = test.result.outcome,
                 .flaky = test.flaky,
@@ -158,9 +201,9 @@ Result result_of(const CaseFinished& test, const Record& record, Texts& texts) {
 
 }  // namespace
 
-void write_page(const Results& all, ReportFile& file) {
+void write_page(const Results& all, const std::vector<Comparison>& comparisons, ReportFile& file) {
   file.write(page_before_data);
-  PageWriter(all, file).write();
+  PageWriter(all, file).write(comparisons);
   file.write(page_after_data);
 }
 
@@ -173,6 +216,11 @@ void write_html(const Record& record, ReportFile& file) {
   run.bundle = printable(facts.project + " " + facts.version);
   run.kernel = printable(facts.host.kernel);
   run.glibc = facts.host.glibc_version;
+  run.libc = printable(libc_that_ran(facts.libc));
+  run.cpu_model = printable(facts.host_facts.cpu_model);
+  run.cpu_level = facts.host_facts.cpu_level;
+  run.libraries = describe_libraries(facts.host_facts.libraries);
+  run.kept = record.end.kept;
   run.started = record.started + "Z";
   run.seconds = record.end.seconds;
   if (!record.end.stopped_by.empty()) run.why_incomplete = "stopped by " + record.end.stopped_by;
@@ -188,7 +236,7 @@ void write_html(const Record& record, ReportFile& file) {
     for (const CaseFinished& test : suite.cases)
       run.results.push_back(result_of(test, record, all.texts));
   }
-  write_page(all, file);
+  write_page(all, compare_machines(all), file);
 }
 
 }  // namespace kpack

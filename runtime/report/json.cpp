@@ -61,15 +61,26 @@ json describe(const CaseFinished& test, const Record& record) {
   json& attempts = object["attempts"] = json::array();
   for (const Attempt& attempt : test.attempts) {
     json& entry = attempts.emplace_back(describe(attempt.result));
-    const auto log = record.logs.find(attempt.origin.process);
     entry["counts"] = attempt.counts;
     entry["process"] = attempt.origin.process;
     entry["worker"] = attempt.origin.worker;
     entry["gpus"] = attempt.origin.devices;
     entry["start"] = rounded(attempt.origin.start);
-    entry["log"] = text_or_null(log != record.logs.end() ? log->second : "");
+    entry["log"] = text_or_null(record.log_of(&attempt));
   }
   return object;
+}
+
+void add_host_facts(const HostFacts& facts, json& host) {
+  host["cpu_model"] = text_or_null(facts.cpu_model);
+  host["cpu_level"] = text_or_null(facts.cpu_level);
+  json& libraries = host["libraries"] = json::array();
+  for (const TakenLibrary& library : facts.libraries) {
+    libraries.push_back({{"name", printable(library.name)},
+                         {"path", text_or_null(library.path)},
+                         {"version", text_or_null(library.version)},
+                         {"build_id", text_or_null(library.build_id)}});
+  }
 }
 
 json describe_run(const Record& record) {
@@ -84,6 +95,7 @@ json describe_run(const Record& record) {
   top["bundle"]["kpack_version"] = printable(facts.kpack_version);
   top["host"] = host_as_json(facts.host);
   top["host"]["gpus"] = devices_as_json(record.gpu.gpus);
+  add_host_facts(facts.host_facts, top["host"]);
   top["libc"] = texts(facts.libc);
   top["without_gpu"] = texts(record.gpu.suites_without);
   top["shard"]["index"] = facts.shard.index;

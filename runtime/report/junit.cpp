@@ -33,38 +33,88 @@ const char* element_for(Outcome outcome) {
   return outcome == Outcome::not_run || outcome == Outcome::not_started ? "error" : "failure";
 }
 
-void add_case(pugi::xml_node parent, const JunitCase& test, const std::string& suite) {
+std::vector<Property> properties_of(const JunitCase& test) {
+  std::vector<Property> properties;
+  for (const auto& device : test.devices) properties.push_back({"gpu", device});
+  const std::vector<Property>& own = test.result.details.properties;
+  properties.insert(properties.end(), own.begin(), own.end());
+  return properties;
+}
+
+void add_properties(pugi::xml_node parent, const std::vector<Property>& properties) {
+  if (properties.empty()) return;
+  pugi::xml_node list = parent.append_child("properties");
+  for (const auto& [name, value] : properties) {
+    const pugi::xml_node property = list.append_child("property");
+    set(property, "name", name);
+    set(property, "value", value);
+  }
+}
+
+// Returns the sources and properties of all the cases of `suite`, for JunitForm::jenkins.
+std::vector<Property> properties_of(const JunitSuite& suite) {
+  std::vector<Property> properties;
+  for (const JunitCase& test : suite.cases) {
+    const Details& details = test.result.details;
+    const std::string prefix = test.result.name + "/";
+    if (!details.file.empty()) properties.push_back({prefix + "file", details.file});
+    if (details.line != 0) properties.push_back({prefix + "line", std::to_string(details.line)});
+    for (const auto& [name, value] : properties_of(test))
+      properties.push_back({prefix + name, value});
+  }
+  return properties;
+}
+
+std::string with_stacks(const std::string& message, const Details& details) {
+  return details.stacks.empty() ? message : sformat("{}\n{}", message, trim(details.stacks));
+}
+
+// Jenkins and GitLab both take a line of this form, in a case's output, as an attached file.
+std::string output_with_attachments(const CaseResult& result) {
+  std::string output = result.output;
+  for (const auto& path : result.details.files) {
+    if (!output.empty() && !output.ends_with('\n')) output += '\n';
+    output += sformat("[[ATTACHMENT|{}]]\n", replace_all(shown_path(path), "\n", "\\x0a"));
+  }
+  return output;
+}
+
+void add_verdict(pugi::xml_node parent, const JunitCase& test) {
+  const CaseResult& result = test.result;
+  std::string text = result.message;
+  if (text.empty() && result.outcome == Outcome::not_run)
+    text = "not run: the run was stopped first";
+  pugi::xml_node verdict = parent.append_child(element_for(result.outcome));
+  set(verdict, "message", text);
+  if (result.outcome != Outcome::skipped) {
+    set(verdict, "type", to_string(result.outcome));
+    text = with_stacks(text, result.details);
+    if (!test.repeat.empty()) text += "\nrepeat: " + test.repeat;
+  }
+  verdict.text() = printable(text).c_str();
+}
+
+void add_case(pugi::xml_node parent, const JunitCase& test, const std::string& suite,
+              JunitForm form) {
   const CaseResult& result = test.result;
   pugi::xml_node node = parent.append_child("testcase");
   set(node, "classname", suite);
   set(node, "name", result.name);
   set(node, "time", sformat("{:.3f}", result.seconds));
-  pugi::xml_node properties =
-      test.devices.empty() ? pugi::xml_node() : node.append_child("properties");
-  for (const auto& device : test.devices) {
-    const pugi::xml_node property = properties.append_child("property");
-    set(property, "name", "gpu");
-    set(property, "value", device);
+  if (form == JunitForm::gtest) {
+    if (!result.details.file.empty()) set(node, "file", result.details.file);
+    if (result.details.line != 0) set(node, "line", std::to_string(result.details.line));
+    add_properties(node, properties_of(test));
   }
-  if (result.outcome != Outcome::passed) {
-    std::string message =
-        result.message.empty() ? "not run: the run was stopped first" : result.message;
-    pugi::xml_node verdict = node.append_child(element_for(result.outcome));
-    set(verdict, "message", message);
-    if (result.outcome != Outcome::skipped) {
-      set(verdict, "type", to_string(result.outcome));
-      if (!test.repeat.empty()) message += "\nrepeat: " + test.repeat;
-    }
-    verdict.text() = printable(message).c_str();
-  }
+  if (result.outcome != Outcome::passed) add_verdict(node, test);
   for (const CaseResult& other : test.other_failures) {
     pugi::xml_node failure = node.append_child(test.flaky ? "flakyFailure" : "rerunFailure");
     set(failure, "type", to_string(other.outcome));
     set(failure, "message", other.message);
-    add_text(failure, "stackTrace", other.message);
+    add_text(failure, "stackTrace", with_stacks(other.message, other.details));
     add_text(failure, "system-out", other.output);
   }
-  add_text(node, "system-out", result.output);
+  add_text(node, "system-out", output_with_attachments(result));
 }
 
 struct Totals {
@@ -89,7 +139,7 @@ struct Totals {
   }
 };
 
-void write_suite(const JunitSuite& suite, ReportFile& file) {
+void write_suite(const JunitSuite& suite, JunitForm form, ReportFile& file) {
   pugi::xml_document document;
   const pugi::xml_node node = document.append_child("testsuite");
   set(node, "name", suite.name);
@@ -98,13 +148,15 @@ void write_suite(const JunitSuite& suite, ReportFile& file) {
   for (const auto& [name, value] : totals.attributes()) set(node, name, value);
   if (!suite.started.empty()) set(node, "timestamp", suite.started);
   if (!suite.host.empty()) set(node, "hostname", suite.host);
-  for (const JunitCase& test : suite.cases) add_case(node, test, suite.name);
+  if (form == JunitForm::jenkins) add_properties(node, properties_of(suite));
+  for (const JunitCase& test : suite.cases) add_case(node, test, suite.name, form);
   XmlFileWriter writer(file);
   node.print(writer, "  ", pugi::format_default, pugi::encoding_utf8, 1);
 }
 
 JunitCase junit_case(const CaseFinished& test, const Record& record) {
   JunitCase out{test.result, test.flaky};
+  out.result.details.files = files_of(test);
   out.result.name =
       test.own_id.empty() ? junit_name(test.id(), test.suite, test.result.name) : test.own_id;
   if (test.result.outcome != Outcome::passed) out.repeat = record.repeat_command(test);
@@ -129,17 +181,21 @@ std::string junit_name(const std::string& id, const std::string& suite, const st
   return name.empty() ? name_of(suite) : name;
 }
 
-void write_junit_suites(const JunitSuites& suites, ReportFile& file) {
+void write_junit_suites(const JunitSuites& suites, JunitForm form, ReportFile& file) {
   Totals all;
   suites([&](const JunitSuite& suite) { all.add(suite); });
   file.write("<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<testsuites");
-  for (const auto& [name, value] : all.attributes()) file.write(sformat(" {}=\"{}\"", name, value));
+  for (const auto& [name, value] : all.attributes()) {
+    // The schema allows a count of skips only in a suite.
+    if (form == JunitForm::gtest || std::string_view(name) != "skipped")
+      file.write(sformat(" {}=\"{}\"", name, value));
+  }
   file.write(">\n");
-  suites([&](const JunitSuite& suite) { write_suite(suite, file); });
+  suites([&](const JunitSuite& suite) { write_suite(suite, form, file); });
   file.write("</testsuites>\n");
 }
 
-void write_junit(const Record& record, ReportFile& file) {
+void write_junit(const Record& record, JunitForm form, ReportFile& file) {
   write_junit_suites(
       [&](const auto& take) {
         for (const auto& [id, suite] : record.suites) {
@@ -150,7 +206,7 @@ void write_junit(const Record& record, ReportFile& file) {
           take(out);
         }
       },
-      file);
+      form, file);
 }
 
 }  // namespace kpack

@@ -75,6 +75,11 @@ void Record::add(Event event) {
   }
 }
 
+std::string Record::log_of(const Attempt* attempt) const {
+  const auto log = attempt != nullptr ? logs.find(attempt->origin.process) : logs.end();
+  return log != logs.end() ? log->second : "";
+}
+
 std::string Record::repeat_command(const CaseFinished& test) const {
   const std::string id = test.id();
   Strings parts{facts.command, id.starts_with('-') ? "./" + id : id};

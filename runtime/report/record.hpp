@@ -7,6 +7,7 @@
 
 #include "gpu/devices.hpp"
 #include "host/host.hpp"
+#include "host/host_facts.hpp"
 #include "run/events.hpp"
 #include "run/selection.hpp"
 
@@ -25,6 +26,7 @@ struct RunFacts {
   unsigned shuffle_seed = 0;
   std::string selection;  // A digest of the options that select tests.
   Strings libc;           // Which glibc the programs run on, and why.
+  HostFacts host_facts;   // Gathered only for a report that shows them.
 };
 
 // The GPUs that were found before the run, and how the run uses them.
@@ -62,6 +64,8 @@ struct Record {
   void add(Event event);
   // Returns a shell command that runs `test` again.
   [[nodiscard]] std::string repeat_command(const CaseFinished& test) const;
+  // Returns the path of the log of the process that made `attempt`, or "". `attempt` may be null.
+  [[nodiscard]] std::string log_of(const Attempt* attempt) const;
 
   RunFacts facts;
   std::string started;  // In UTC, as 2026-01-31T23:59:59.

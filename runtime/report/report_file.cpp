@@ -21,7 +21,27 @@ std::string identity_of(const std::string& path) {
   return join_path(try_real_path(parent_of(whole)).value_or(parent_of(whole)), name_of(whole));
 }
 
+// Creates an empty file at the first free one of r.xml, r_1.xml, r_2.xml and so on, which are the
+// names that GoogleTest tries. O_EXCL keeps two runs from both taking a name.
+std::string reserve_free_name(const std::string& path) {
+  const std::size_t dot = path.rfind('.');
+  const std::size_t end = dot != std::string::npos && dot > path.rfind('/') ? dot : path.size();
+  for (std::size_t number = 0;; ++number) {
+    std::string name = path;
+    if (number > 0) name.insert(end, sformat("_{}", number));
+    try {
+      return Fd::open(name, O_WRONLY | O_CREAT | O_EXCL, 0666).name();
+    } catch (const Error& error) {
+      if (error.error_number() != EEXIST) throw;
+    }
+  }
+}
+
 }  // namespace
+
+bool is_same_file(const std::string& one, const std::string& other) {
+  return identity_of(one) == identity_of(other);
+}
 
 void refuse_shared_files(std::initializer_list<std::pair<std::string_view, std::string>> reports) {
   std::map<std::string, std::string_view> flags;
@@ -40,17 +60,25 @@ void discard_report(const std::string& path) {
     remove_tree(*earlier);
 }
 
-ReportFile::ReportFile(const std::string& path, std::string_view flag) {
+ReportFile::ReportFile(const std::string& path, std::string_view flag, Mode mode) {
   try {
     if (path.empty() || path.ends_with('/')) throw os_error("write", shell_quote(path), EISDIR);
     if (names_a_stream(path)) {
       stream_ = Fd::open(path, O_WRONLY | O_APPEND);
-    } else {
-      if (is_bundle(path)) throw Error(path + " is a bundle");
-      make_folders(parent_of(path));
-      file_.emplace(path, 0666);
-      discard_report(path);
+      return;
     }
+    if (is_bundle(path)) throw Error(path + " is a bundle");
+    make_folders(parent_of(path));
+    path_ = try_real_path(path).value_or(
+        join_path(real_path(parent_of(absolute_path(path))), name_of(path)));
+    if (mode == Mode::append) {
+      stream_ = Fd::open(path, O_WRONLY | O_APPEND | O_CREAT, 0666);
+      bytes_before_ = stream_.size();
+      return;
+    }
+    file_.emplace(path, 0666);
+    needs_free_name_ = mode != Mode::replace;
+    if (mode != Mode::take_free_name) unlink(path_.c_str());
   } catch (const Error& error) {
     throw usage_error(error.what(), sformat("give {} the path of a file that you may write", flag));
   }
@@ -67,7 +95,16 @@ void ReportFile::commit() {
   if (file_) file_->commit();
 }
 
+std::string ReportFile::folder() const {
+  return path_.empty() ? real_path(".") : parent_of(path_);
+}
+
+// The name is reserved this late so that a run that is killed leaves no empty report.
 void ReportFile::flush() {
+  if (std::exchange(needs_free_name_, false)) {
+    path_ = reserve_free_name(path_);
+    file_.emplace(path_, 0666);
+  }
   (file_ ? file_->file() : stream_).write(buffer_);
   buffer_.clear();
 }

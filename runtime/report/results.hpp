@@ -3,12 +3,15 @@
 
 #include <cstdint>
 #include <deque>
+#include <map>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <unordered_map>
 #include <vector>
 
 #include "base/text.hpp"
+#include "host/host_facts.hpp"
 #include "run/events.hpp"
 
 namespace kpack {
@@ -29,8 +32,9 @@ class Texts {
 };
 
 // How a test's result differs from the baseline.
-enum class Change : std::uint8_t { none, newly_fails, fixed, slower };
+enum class Change : std::uint8_t { none, newly_fails, fixed, slower, newly_skips };
 
+// For a flaky test, the message, output, stacks and properties are those of the failed attempt.
 struct Result {
   Texts::Id id = 0;
   Texts::Id suite = 0;
@@ -39,6 +43,13 @@ struct Result {
   Texts::Id message = 0;
   Texts::Id output = 0;
   Texts::Id repeat = 0;  // See repeat_pattern().
+  Texts::Id file = 0;
+  Texts::Id stacks = 0;
+  Texts::Id properties = 0;        // See pack_properties().
+  Texts::Id final_properties = 0;  // Those of the attempt that decided the outcome.
+  Texts::Id files = 0;             // The kept files of all attempts. See pack_paths().
+  Texts::Id log = 0;
+  std::uint32_t line = 0;
   float seconds = 0;
   float start = 0;
   float seconds_before = 0;  // The baseline's duration, if the test became slower.
@@ -62,7 +73,14 @@ struct RunResults {
   std::string label;   // The host's name, plus whatever tells this run from others on that host.
   std::string bundle;  // The bundle's name and version.
   std::string kernel;
-  std::string glibc;
+  std::string glibc;  // The host's own version, which need not be the one that ran.
+  std::string bundle_id;
+  std::string libc;  // See libc_that_ran().
+  std::string cpu_model;
+  std::string cpu_level;
+  // See describe_libraries(). The reports of older versions do not have them.
+  std::optional<std::map<std::string, std::string>> libraries;
+  KeptFiles kept;
   std::vector<RunDevice> devices;
   std::string started;
   double seconds = 0;
@@ -72,12 +90,19 @@ struct RunResults {
   std::vector<Result> results;
 };
 
+// A test of the baseline that has no result now.
+struct VanishedTest {
+  Texts::Id id = 0;
+  Strings hosts;  // The hosts that had the test.
+};
+
 struct Results {
   Texts texts;
   std::vector<RunResults> runs;
   Tally tally;
   Strings problems;  // Problems that no test's outcome shows, such as a missing shard.
   bool has_baseline = false;
+  std::vector<VanishedTest> vanished;
   int exit_code = 0;
 };
 
@@ -86,8 +111,17 @@ struct Results {
 constexpr std::string_view id_mark = "\x01";
 std::string repeat_pattern(std::string command, const std::string& id);
 
-// Finds each test in `all` that fails in some runs and passes in others. Returns, by test id, what
-// sets the failures apart, as in "only on sm_90, driver 580.65".
-std::unordered_map<Texts::Id, std::string> find_patterns(const Results& all);
+// These turn a list into one printable text, so that Texts can hold it, and back. Each item ends
+// with the byte 2, which printable text never has.
+std::string pack_properties(const std::vector<Property>& properties);
+std::string pack_paths(const Strings& paths);
+std::vector<Property> unpack_properties(std::string_view packed);
+Strings unpack_paths(std::string_view packed);
+bool is_packed_list(std::string_view text);
+
+// Shortens the sentences of describe_libc() to, for example, "the packed glibc 2.36".
+std::string libc_that_ran(const Strings& sentences);
+// Returns, by name, the file that the host supplied, as in "libmpi.so.40.30.4 (build 3fa9c1d2)".
+std::map<std::string, std::string> describe_libraries(const std::vector<TakenLibrary>& libraries);
 
 }  // namespace kpack

@@ -7,13 +7,13 @@
 
 #include <algorithm>
 #include <array>
+#include <functional>
 #include <map>
 #include <set>
 #include <tuple>
-#include <unordered_map>
-#include <unordered_set>
 #include <utility>
 
+#include "base/environment.hpp"
 #include "base/error.hpp"
 #include "base/exit_codes.hpp"
 #include "base/files.hpp"
@@ -27,6 +27,7 @@ namespace {
 struct ShardCount {
   std::size_t reports = 0;
   std::size_t lost = 0;
+  bool is_complete = false;  // Some run of this shard reached its end.
   std::size_t expected = 0;  // The most tests that any run of the set assigned to this shard.
   std::size_t had = 0;       // The most tests that a run of this shard assigned to itself.
 };
@@ -37,6 +38,7 @@ class ShardSet {
     count_ = metadata.shards;
     ShardCount& own = shards_[metadata.shard];
     ++(metadata.is_lost ? own.lost : own.reports);
+    own.is_complete |= run.why_incomplete.empty();
     const auto& sizes = metadata.shard_sizes;
     own.had = std::max(
         own.had, metadata.shard <= sizes.size() ? sizes[metadata.shard - 1] : run.results.size());
@@ -54,6 +56,7 @@ class ShardSet {
     const std::size_t known = all.never_ran;
     for (std::size_t index = 1; index <= count_; ++index) {
       const ShardCount& shard = shards_[index];
+      all.has_every_shard &= shard.is_complete;
       all.never_ran += (copies_ - shard.reports) * shard.expected;
       if (shard.reports + shard.lost < copies_) missing.push_back(sformat("{}/{}", index, count_));
       if (shard.reports == 0 || shard.had == shard.expected) continue;
@@ -151,8 +154,7 @@ void judge(Merged& all) {
     const RunResults& run = all.runs[i];
     const RunMetadata& metadata = all.metadata[i];
     sets[key_of(metadata, all)].add(run, metadata);
-    all.tally = {all.tally.passed + run.tally.passed, all.tally.failed + run.tally.failed,
-                 all.tally.skipped + run.tally.skipped, all.tally.not_run + run.tally.not_run};
+    all.tally = sum_of(all.tally, run.tally);
     if (!run.why_incomplete.empty())
       all.problems.push_back(sformat("{} is incomplete: {}", run.label, run.why_incomplete));
     if (metadata.exit_code == exit_code::nothing_ran) idle.push_back(run.label);
@@ -178,69 +180,6 @@ void judge(Merged& all) {
   }
 }
 
-constexpr float slower_by_factor = 1.5;
-constexpr float slower_by_seconds = 0.5;
-
-struct EarlierResult {
-  bool failed = false;
-  float seconds = -1;  // The duration of the slowest pass, or -1 if the test never passed.
-
-  void add(const Result& result) {
-    failed |= is_failure(result.outcome);
-    if (result.outcome == Outcome::passed) seconds = std::max(seconds, result.seconds);
-  }
-};
-
-using EarlierResults = std::unordered_map<std::uint64_t, EarlierResult>;
-
-std::uint64_t key_of(const Result& result) {
-  return std::uint64_t{result.copy} << 32U | result.id;
-}
-
-void set_change(Result& result, const EarlierResult& earlier, bool may_be_fixed) {
-  if (is_failure(result.outcome) && !earlier.failed) result.change = Change::newly_fails;
-  if (result.outcome != Outcome::passed) return;
-  if (earlier.failed && may_be_fixed) {
-    result.change = Change::fixed;
-  } else if (earlier.seconds >= 0 &&
-             result.seconds >= std::max(earlier.seconds * slower_by_factor,
-                                        earlier.seconds + slower_by_seconds)) {
-    result.change = Change::slower;
-    result.seconds_before = earlier.seconds;
-  }
-}
-
-// Sets each result's `change`, by comparing with the baseline's result for the same test, host and
-// device. If the baseline has no such result, as when shards move or hosts change names, the
-// comparison is with the test's worst result on any host.
-void compare_with_baseline(Merged& all, const std::vector<ParsedRun>& baseline) {
-  all.has_baseline = true;
-  std::map<std::string, EarlierResults> by_host;
-  EarlierResults anywhere;
-  for (const ParsedRun& run : baseline) {
-    EarlierResults& of_host = by_host[run.results.host];
-    for (const Result& result : run.results.results) {
-      of_host[key_of(result)].add(result);
-      anywhere[result.id].add(result);
-    }
-  }
-  std::unordered_set<Texts::Id> failing;
-  for (const RunResults& run : all.runs) {
-    for (const Result& result : run.results) {
-      if (is_failure(result.outcome)) failing.insert(result.id);
-    }
-  }
-  for (RunResults& run : all.runs) {
-    const EarlierResults& of_host = by_host[run.host];
-    for (Result& result : run.results) {
-      const auto same_host = of_host.find(key_of(result));
-      const bool has_same_host = same_host != of_host.end();
-      set_change(result, has_same_host ? same_host->second : anywhere[result.id],
-                 has_same_host || !failing.contains(result.id));
-    }
-  }
-}
-
 // Gives each run a unique label, such as "node1 2/4".
 void label_runs(Merged& all) {
   std::map<std::string, std::size_t> uses;
@@ -250,6 +189,12 @@ void label_runs(Merged& all) {
     if (metadata.shards > 1) label += sformat(" {}/{}", metadata.shard, metadata.shards);
     if (const std::size_t count = ++uses[label]; count > 1) label += sformat(" ({})", count);
   }
+}
+
+// GitHub gives each step a new file for its summary, and any command of the step may add to it.
+bool is_step_summary(const std::string& path) {
+  const auto summary = Environment::inherited().get("GITHUB_STEP_SUMMARY");
+  return summary && is_same_file(path, *summary);
 }
 
 // Throws if an output would destroy a report. Old outputs are removed before any report is read.
@@ -292,20 +237,24 @@ Merger::Merger(const MergeOptions& options) {
   refuse_shared_files(outputs);
   for (const auto& [flag, path] : outputs) {
     files_.emplace_back();
-    if (!path.empty()) files_.back().emplace(path, flag);
+    if (path.empty()) continue;
+    const bool appends = flag == "--markdown" && is_step_summary(path);
+    files_.back().emplace(path, flag,
+                          appends ? ReportFile::Mode::append : ReportFile::Mode::replace);
   }
 }
 
 // Files are written in parallel. Streams take turns, because two flags may name the same stream.
-void Merger::write_reports() {
-  using Writer = void (*)(const Merged&, ReportFile&);
-  const std::array<Writer, 4> writers{
-      write_merged_json, write_merged_junit, write_markdown,
-      [](const Merged& all, ReportFile& file) { write_page(all, file); }};
+void Merger::write_reports(const Summary& summary) {
+  const std::array<std::function<void(ReportFile&)>, 4> writers{
+      [&](ReportFile& file) { write_merged_json(all_, summary, file); },
+      [&](ReportFile& file) { write_merged_junit(all_, file); },
+      [&](ReportFile& file) { write_markdown(all_, summary, file); },
+      [&](ReportFile& file) { write_page(all_, summary.comparisons, file); }};
   const auto write = [&](std::size_t index, bool streams) {
     std::optional<ReportFile>& file = files_.at(index);
     if (!file || file->is_stream() != streams) return;
-    writers.at(index)(all_, *file);
+    writers.at(index)(*file);
     file->commit();
   };
   parallel_for(writers.size(),
@@ -321,8 +270,9 @@ int Merger::merge(const Strings& paths) {
   label_runs(all_);
   judge(all_);
   if (!baseline_.empty()) compare_with_baseline(all_, std::exchange(baseline_, {}));
-  write_reports();
-  print_summary(all_);
+  const Summary summary(all_);
+  write_reports(summary);
+  print_summary(all_, summary);
   return all_.exit_code;
 }
 

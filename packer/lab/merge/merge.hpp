@@ -7,6 +7,7 @@
 #include <string_view>
 #include <vector>
 
+#include "lab/merge/summary.hpp"
 #include "report/report_file.hpp"
 #include "report/results.hpp"
 
@@ -30,8 +31,14 @@ struct ParsedRun {
   RunMetadata metadata;
 };
 
-// Reads the runs in `paths`, and adds their strings to `texts`. A file that cannot be read gives a
-// lost run, which fails the merge. The same run in two files counts once.
+inline Tally sum_of(const Tally& one, const Tally& other) {
+  return {one.passed + other.passed, one.failed + other.failed, one.skipped + other.skipped,
+          one.not_run + other.not_run};
+}
+
+// Reads the runs in `paths`, and adds their strings to `texts`. A file that cannot be read, or that
+// contradicts itself, gives a lost run, which fails the merge. The same run in two files counts
+// once.
 std::vector<ParsedRun> read_reports(const Strings& paths, Texts& texts, bool keep_json);
 
 // The text of a report that marks `host` as incomplete because of `why`. If the host's own report
@@ -44,7 +51,11 @@ constexpr std::string_view merged_format = "kpack-merged-report";
 struct Merged : Results {
   std::vector<RunMetadata> metadata;  // Parallel to `runs`.
   std::size_t never_ran = 0;          // Tests marked not_run, and those of missing shards if known.
+  bool has_every_shard = true;        // Each shard has at least one run that reached its end.
 };
+
+// Sets each result's `change`, and finds the tests that vanished.
+void compare_with_baseline(Merged& all, const std::vector<ParsedRun>& baseline);
 
 // The paths of the reports to write, and of the baseline. Each may be empty.
 struct MergeOptions {
@@ -65,7 +76,7 @@ class Merger {
   int merge(const Strings& paths);
 
  private:
-  void write_reports();
+  void write_reports(const Summary& summary);
 
   Merged all_;
   std::vector<ParsedRun> baseline_;
@@ -75,9 +86,9 @@ class Merger {
 // `kpack merge`. Returns the exit code.
 int merge_command(const Strings& reports, const MergeOptions& options);
 
-void print_summary(const Merged& all);
-void write_markdown(const Merged& all, ReportFile& file);
-void write_merged_json(const Merged& all, ReportFile& file);
+void print_summary(const Merged& all, const Summary& summary);
+void write_markdown(const Merged& all, const Summary& summary, ReportFile& file);
+void write_merged_json(const Merged& all, const Summary& summary, ReportFile& file);
 void write_merged_junit(const Merged& all, ReportFile& file);
 
 }  // namespace kpack

@@ -1,5 +1,6 @@
 // A report that could be read in two ways must never merge green. So a NUL byte, a repeated member
-// and a value of the wrong type each make the whole file count as a lost run.
+// and a value of the wrong type each make the whole file count as a lost run. So does a
+// contradiction, which consistency.cpp looks for.
 #include <algorithm>
 #include <array>
 #include <cmath>
@@ -18,6 +19,8 @@
 #include "base/parallel.hpp"
 #include "bundle/codec.hpp"
 #include "gpu/devices.hpp"
+#include "lab/merge/consistency.hpp"
+#include "lab/merge/local_paths.hpp"
 #include "lab/merge/merge.hpp"
 #include "run/selection.hpp"
 
@@ -38,7 +41,7 @@ Error malformed(std::string_view why) {
 // the last of two members with one name, and with a callback it takes quadratic time on a list.
 class ReportParser {
  public:
-  using TakeRun = std::function<void(const Json&)>;
+  using TakeRun = std::function<void(Json&)>;
 
   // Each object in the top-level list "runs" goes to `take_run` as soon as the object ends, and is
   // left out of the result. So a merged report is never in memory as a whole.
@@ -176,22 +179,157 @@ Outcome outcome_of(const Json& object) {
   return Outcome::failed;  // An outcome that a later kpack adds must not count as a pass.
 }
 
+std::optional<Tally> summary_of(const Json& report) {
+  const Json& summary = optional_member(report, "summary", "object");
+  if (summary.is_null()) return std::nullopt;
+  return Tally{count_at(summary, "passed"), count_at(summary, "failed"),
+               count_at(summary, "skipped"), count_at(summary, "not_run")};
+}
+
+// Rewrites the paths of the kept files and logs in `report`, so that they lead to the local copies.
+// Returns whether any changed. A value of the wrong type is left for the reader to refuse.
+bool make_paths_local(Json& report, const std::string& report_path) {
+  LocalPaths paths(report_path);
+  bool any_changed = false;
+  Json missing;
+  const auto at = [&](Json& object, std::string_view key) -> Json& {
+    if (!object.is_object()) return missing;
+    for (auto& [name, value] : object.get_ref<Json::object_t&>()) {
+      if (name == key) return value;
+    }
+    return missing;
+  };
+  const auto rewrite = [&](Json& value, std::string (LocalPaths::*local_path)(const std::string&)) {
+    if (!value.is_string()) return;
+    auto& path = value.get_ref<std::string&>();
+    const std::string local = printable((paths.*local_path)(path));
+    any_changed |= std::exchange(path, local) != local;
+  };
+  rewrite(at(at(report, "kept"), "folder"), &LocalPaths::of_folder);
+  for (Json& test : at(report, "tests")) {
+    for (Json& attempt : at(test, "attempts")) {
+      rewrite(at(attempt, "log"), &LocalPaths::of_file);
+      for (Json& path : at(attempt, "files")) rewrite(path, &LocalPaths::of_file);
+    }
+    for (Json& path : at(test, "files")) rewrite(path, &LocalPaths::of_file);
+  }
+  return any_changed;
+}
+
+// Reads a test or one of its attempts, apart from the files.
+CaseResult read_case_result(const Json& object) {
+  CaseResult result{"", outcome_of(object), text_at(object, "message"), text_at(object, "output")};
+  Details& details = result.details;
+  details.file = text_at(object, "file");
+  if (const Json& line = optional_member(object, "line", "number"); !line.is_null())
+    details.line = as_count(line, "line");
+  for (const Json& property : optional_member(object, "properties", "array"))
+    details.properties.push_back({text_at(property, "name"), text_at(property, "value")});
+  details.stacks = text_at(object, "stacks");
+  return result;
+}
+
+// The members of a Result that are texts, in the order in which read_test() gives them.
+constexpr std::array text_members{&Result::id,
+                                  &Result::suite,
+                                  &Result::name,
+                                  &Result::copy,
+                                  &Result::message,
+                                  &Result::output,
+                                  &Result::repeat,
+                                  &Result::file,
+                                  &Result::stacks,
+                                  &Result::properties,
+                                  &Result::final_properties,
+                                  &Result::files,
+                                  &Result::log};
+using TestTexts = std::array<std::string, text_members.size()>;
+
 // Takes the start and the worker from the first failure that counts, or else from the last attempt.
-void read_attempts(const Json& attempts, Result& result) {
+// Returns the path of that attempt's log.
+std::string read_attempts(const Json& attempts, Result& result, AttemptTally& tally) {
   const Json* first_failure = nullptr;
   for (const Json& attempt : attempts) {
     const Outcome outcome = outcome_of(attempt);
-    if (!is_failure(outcome) || !member(attempt, "counts", "boolean").get<bool>()) continue;
-    if (first_failure != nullptr || result.flaky) {
-      result.other_failures.push_back(
-          {"", outcome, text_at(attempt, "message"), text_at(attempt, "output")});
-    }
+    const bool counts = member(attempt, "counts", "boolean").get<bool>();
+    tally.add(outcome, counts);
+    if (!is_failure(outcome) || !counts) continue;
+    if (first_failure != nullptr || result.flaky)
+      result.other_failures.push_back(read_case_result(attempt));
     if (first_failure == nullptr) first_failure = &attempt;
   }
-  if (attempts.empty()) return;
+  if (attempts.empty()) return {};
   const Json& shown = first_failure != nullptr ? *first_failure : attempts.back();
   result.start = member(shown, "start", "number").get<float>();
   result.worker = count_at(shown, "worker");
+  return text_at(shown, "log");
+}
+
+// The kept files of a test and of all its attempts, each once.
+Strings read_files(const Json& test, const Json& attempts) {
+  Strings files;
+  std::set<std::string> seen;
+  const auto add = [&](const Json& object) {
+    for (std::string& path : texts_at(object, "files")) {
+      if (seen.insert(path).second) files.push_back(std::move(path));
+    }
+  };
+  add(test);
+  for (const Json& attempt : attempts) add(attempt);
+  return files;
+}
+
+// Adds `test` to `run`, and returns the texts that the new result still lacks.
+TestTexts read_test(const Json& test, RunResults& run) {
+  const CaseResult own = read_case_result(test);
+  Result& result =
+      run.results.emplace_back(Result{.line = own.details.line,
+                                      .seconds = member(test, "seconds", "number").get<float>(),
+                                      .outcome = own.outcome,
+                                      .flaky = member(test, "flaky", "boolean").get<bool>(),
+                                      .devices = counts_at(test, "gpus")});
+  std::erase_if(result.devices, [&](std::size_t index) { return index >= run.devices.size(); });
+  run.tally.add(result.outcome);
+  const std::string id = text_at(test, "id");
+  const std::string name = text_at(test, "name");
+  const Json& attempts = member(test, "attempts", "array");
+  AttemptTally tally;
+  const std::string log = read_attempts(attempts, result, tally);
+  check_attempts(id, !name.empty(), result, tally);
+  const CaseResult& shown =
+      result.flaky && !result.other_failures.empty() ? result.other_failures.front() : own;
+  return {id,
+          text_at(test, "suite"),
+          name,
+          text_at(test, "each_gpu"),
+          shown.message,
+          shown.output,
+          repeat_pattern(text_at(test, "repeat"), id),
+          own.details.file,
+          shown.details.stacks,
+          pack_properties(shown.details.properties),
+          pack_properties(own.details.properties),
+          pack_paths(read_files(test, attempts)),
+          log};
+}
+
+std::optional<std::map<std::string, std::string>> read_libraries(const Json& host) {
+  const Json& list = optional_member(host, "libraries", "array");
+  if (list.is_null()) return std::nullopt;
+  std::vector<TakenLibrary> libraries;
+  for (const Json& library : list) {
+    libraries.push_back({text_at(library, "name"), text_at(library, "path"),
+                         text_at(library, "version"), text_at(library, "build_id")});
+  }
+  return describe_libraries(libraries);
+}
+
+KeptFiles read_kept(const Json& report) {
+  const Json& kept = optional_member(report, "kept", "object");
+  if (kept.is_null()) return {};
+  const Json& bytes = member(kept, "bytes", "number");
+  if (!bytes.is_number_unsigned()) throw malformed("bytes is out of range");
+  return {text_at(kept, "folder"), count_at(kept, "count"), bytes.get<std::uint64_t>()};
 }
 
 // Everything of a run's results but its tests.
@@ -203,6 +341,12 @@ RunResults read_run_header(const Json& report) {
                  .bundle = text_at(bundle, "project") + " " + text_at(bundle, "version"),
                  .kernel = text_at(host, "kernel"),
                  .glibc = text_at(host, "glibc"),
+                 .bundle_id = text_at(bundle, "id"),
+                 .libc = libc_that_ran(texts_at(report, "libc")),
+                 .cpu_model = text_at(host, "cpu_model"),
+                 .cpu_level = text_at(host, "cpu_level"),
+                 .libraries = read_libraries(host),
+                 .kept = read_kept(report),
                  .started = text_at(report, "started"),
                  .seconds = seconds.is_null() ? 0 : seconds.get<double>(),
                  .why_incomplete = text_at(report, "incomplete"),
@@ -232,13 +376,20 @@ RunMetadata read_metadata(const Json& report) {
                        .listing = text_at(shard, "listing")};
   if (metadata.shard < 1 || metadata.shard > metadata.shards || metadata.shards > most_shards)
     throw Error("its shard makes no sense");
-  metadata.shard_sizes.resize(std::min(metadata.shard_sizes.size(), metadata.shards));
   return metadata;
 }
 
 void check_version(const Json& report) {
   if (member(report, "version", "number") != 1)
     throw Error("it is from a newer kpack; merge it with that version");
+}
+
+MergedVerdict read_merged_verdict(const Json& top) {
+  MergedVerdict verdict{.summary = summary_of(top),
+                        .has_problems = !texts_at(top, "problems").empty()};
+  if (const Json& code = optional_member(top, "exit_code", "number"); !code.is_null())
+    verdict.exit_code = static_cast<int>(as_count(code, "exit_code"));
+  return verdict;
 }
 
 // Reads report files into runs. Several threads may call read() at once.
@@ -248,21 +399,21 @@ class ReportReader {
 
   std::vector<ParsedRun> read(const std::string& path) {
     try {
-      return read_text(read_file(path));
+      return read_text(read_file(path), path);
     } catch (const Error& error) {
-      return read_text(lost_report(path, {}, error.what()));
+      return read_text(lost_report(path, {}, error.what()), path);
     }
   }
 
  private:
-  std::vector<ParsedRun> read_text(std::string_view text) {
+  std::vector<ParsedRun> read_text(std::string_view text, const std::string& path) {
     while (text.starts_with("\xEF\xBB\xBF")) text.remove_prefix(3);
     std::vector<ParsedRun> runs;
     // The format may come after the runs, and a bad run matters only in a merged report.
     std::exception_ptr bad_run;
-    const Json top = ReportParser::parse(text, [&](const Json& run) {
+    Json top = ReportParser::parse(text, [&](Json& run) {
       try {
-        if (!bad_run) runs.push_back(read_run(run, keep_json_ ? run.dump() : ""));
+        if (!bad_run) runs.push_back(read_run(run, "", path));
       } catch (const Error&) {
         bad_run = std::current_exception();
       }
@@ -273,56 +424,45 @@ class ReportReader {
       if (!optional_member(top, "runs", "array").empty())
         throw Error("one of its runs is not a report");
       if (runs.empty()) throw Error("it contains no run");
+      check_merged(read_merged_verdict(top), runs);
     } else {
       runs.clear();
-      runs.push_back(read_run(top, text));
+      runs.push_back(read_run(top, text, path));
     }
     return runs;
   }
 
-  // `text` is the same report as JSON text.
-  ParsedRun read_run(const Json& report, std::string_view text) {
+  // `text` is the same report as JSON text, or is empty. `path` is the file that holds it.
+  ParsedRun read_run(Json& report, std::string_view text, const std::string& path) {
     if (text_at(report, "format") != "kpack-report")
       throw Error("it is not a kpack report, such as --json writes");
     check_version(report);
+    if (make_paths_local(report, path)) text = {};
     ParsedRun run{read_run_header(report), read_metadata(report)};
-    read_tests(member(report, "tests", "array"), run.results);
+    read_tests(report, run);
     run.metadata.is_lost = !text_at(report, "incomplete").empty() && run.results.results.empty();
-    std::string buffer;
-    if (keep_json_) run.metadata.compressed_json = Compressor(1).compress(trim(text), buffer);
+    if (keep_json_) {
+      std::string buffer;
+      const std::string dumped = text.empty() ? report.dump() : "";
+      run.metadata.compressed_json =
+          Compressor(1).compress(text.empty() ? dumped : trim(text), buffer);
+    }
     return run;
   }
 
   // The tests' texts are gathered first, so that the shared pool is locked once for the whole run.
-  void read_tests(const Json& tests, RunResults& run) {
-    std::vector<std::array<std::string, 7>> fields;
+  void read_tests(const Json& report, ParsedRun& run) {
+    const Json& tests = member(report, "tests", "array");
+    std::vector<TestTexts> fields;
     fields.reserve(tests.size());
-    run.results.reserve(tests.size());
-    for (const Json& test : tests) {
-      Result& result =
-          run.results.emplace_back(Result{.seconds = member(test, "seconds", "number").get<float>(),
-                                          .outcome = outcome_of(test),
-                                          .flaky = member(test, "flaky", "boolean").get<bool>(),
-                                          .devices = counts_at(test, "gpus")});
-      std::erase_if(result.devices, [&](std::size_t index) { return index >= run.devices.size(); });
-      read_attempts(member(test, "attempts", "array"), result);
-      run.tally.add(result.outcome);
-      const CaseResult shown =
-          result.flaky && !result.other_failures.empty()
-              ? result.other_failures.front()
-              : CaseResult{.message = text_at(test, "message"), .output = text_at(test, "output")};
-      const std::string id = text_at(test, "id");
-      fields.push_back({id, text_at(test, "suite"), text_at(test, "name"),
-                        text_at(test, "each_gpu"), shown.message, shown.output,
-                        repeat_pattern(text_at(test, "repeat"), id)});
-    }
-    constexpr std::array members{&Result::id,      &Result::suite,  &Result::name,  &Result::copy,
-                                 &Result::message, &Result::output, &Result::repeat};
+    run.results.results.reserve(tests.size());
+    for (const Json& test : tests) fields.push_back(read_test(test, run.results));
     const std::lock_guard lock(mutex_);
     for (std::size_t test = 0; test < fields.size(); ++test) {
-      for (std::size_t i = 0; i < members.size(); ++i)
-        run.results[test].*members.at(i) = texts_.add(fields[test].at(i));
+      for (std::size_t i = 0; i < text_members.size(); ++i)
+        run.results.results[test].*text_members.at(i) = texts_.add(fields[test].at(i));
     }
+    check_run(run, summary_of(report), texts_);
   }
 
   Texts& texts_;
@@ -358,7 +498,7 @@ std::string lost_report(const std::string& host, const RunMetadata& metadata,
                         const std::string& why, std::string_view received) {
   Json report;
   try {
-    report = ReportParser::parse(received, [](const Json& /*run*/) {});
+    report = ReportParser::parse(received, [](Json& /*run*/) {});
   } catch (const Error&) {
     report = nullptr;  // Nothing arrived, or only a part.
   }

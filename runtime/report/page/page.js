@@ -1,19 +1,26 @@
 // Every text from a test or a host goes in through textContent, and never as markup.
 /**
- * @typedef {"id"|"copy"|"message"|"output"|"repeat"|"outcome"|"flaky"|"change"|"worker"|"start"|"time"|"timeBefore"|"device"} Field
- * @typedef {{label: string, bundle: string, kernel: string, glibc: string, started: string, stopped: string,
- *   length: number, warnings: string[], devices: string[][], count: number} & {[field in Field]?: number[]}} Run
+ * @typedef {"id"|"copy"|"message"|"output"|"repeat"|"file"|"line"|"stacks"|"properties"|"files"|"log"|
+ *   "outcome"|"flaky"|"change"|"worker"|"start"|"time"|"timeBefore"|"device"} Field
+ * @typedef {{label: string, bundle: string, kernel: string, glibc: string, libc: string, cpu: string[], libraries: string[],
+ *   started: string, stopped: string, kept: string, length: number, warnings: string[], devices: string[][], count: number} & {[field in Field]?: number[]}} Run
  * @typedef {{run: Run, devices: string[][], results: Map<number, number>|null, copy: number}} Column
  * @typedef {{id: number, kinds: number, failures: number, found: boolean}} Row
+ * @typedef {{tests: number[], failsOn: string, passesOn: string, pattern: string,
+ *   differences: {fact: string, failing: string, passing: string, separates: boolean}[]}} Comparison
  */
 /** @type {(id: string) => HTMLInputElement} */
 const part = (id) => /** @type {HTMLInputElement} */ (document.getElementById(id));
-/** @type {{exitCode: number, hasBaseline: boolean, problems: string[], runs: Run[], texts: string[], patterns: Record<number, string>}} */
-const { exitCode, hasBaseline, problems, runs, texts, patterns } = JSON.parse(part("data").textContent ?? "");
+/**
+ * @type {{exitCode: number, hasBaseline: boolean, problems: string[], runs: Run[], texts: string[],
+ *   comparisons: Comparison[], vanished: string[][], pageFolder: string, toCallersFolder: string}}
+ */
+const { exitCode, hasBaseline, problems, runs, texts, comparisons, vanished, pageFolder, toCallersFolder } = JSON.parse(part("data").textContent ?? "");
+const comparisonOf = new Map(comparisons.flatMap((comparison) => comparison.tests.map((id) => [id, comparison])));
 
 const outcomes = ["passed", "skipped", "not run", "failed", "crashed", "exited", "timed out", "not started"];
-// A result is of one of the first five kinds, and may have changed in one of three ways.
-const kinds = ["failed", "not run", "flaky", "passed", "skipped", "newly fails", "fixed", "slower"];
+// A result is of one of the first five kinds, and may have changed in one of four ways.
+const kinds = ["failed", "not run", "flaky", "passed", "skipped", "newly fails", "fixed", "slower", "newly skipped"];
 const signs = ["✕", "?", "↻", "✓", "–"];
 const styles = kinds.map((kind) => kind.replace(" ", "_"));
 const grid = /** @type {HTMLTableElement} */ (document.getElementById("grid"));
@@ -36,6 +43,13 @@ function add(parent, tag, text = "", style = "") {
   element.textContent = text;
   if (style) element.className = style;
   return element;
+}
+
+/** @type {(table: Element, cells: string[]) => HTMLElement} */
+function addRow(table, cells) {
+  const row = add(table, "tr");
+  for (const text of cells) add(row, table.tagName === "THEAD" ? "th" : "td", text);
+  return row;
 }
 
 /** @type {(run: Run) => number[]} */
@@ -91,7 +105,7 @@ function select() {
   /** @type {(row: Row) => number} */
   const rank = (row) => row.kinds & -row.kinds;
   rows = byId.filter((row) => row.found && row.kinds & show)
-    .sort((a, b) => rank(a) - rank(b) || Number(b.id in patterns) - Number(a.id in patterns) || b.failures - a.failures);
+    .sort((a, b) => rank(a) - rank(b) || Number(comparisonOf.has(b.id)) - Number(comparisonOf.has(a.id)) || b.failures - a.failures);
   drawHead();
   shown = 0;
   drawRows();
@@ -121,8 +135,9 @@ function drawRows() {
   for (const row of page) {
     const line = grid.tBodies[0].insertRow();
     const name = add(line, "th", texts[row.id]);
-    if (row.failures && patterns[row.id]) add(name, "mark", patterns[row.id], "failed");
-    for (const change of [5, 6, 7]) if (row.kinds >> change & 1) add(name, "mark", kinds[change]);
+    const pattern = comparisonOf.get(row.id)?.pattern;
+    if (row.failures && pattern) add(name, "mark", pattern, "failed");
+    for (const change of [5, 6, 7, 8]) if (row.kinds >> change & 1) add(name, "mark", kinds[change]);
     for (const { run, results } of columns) {
       const at = results?.get(row.id), kind = at === undefined ? -1 : kindOf(run, at);
       const cell = add(line, "td", signs[kind], styles[kind]);
@@ -134,6 +149,50 @@ function drawRows() {
   shown += page.length;
   part("count").textContent = `${shown < rows.length ? `${shown} of ` : ""}${rows.length.toLocaleString("en")} test${rows.length === 1 ? "" : "s"}`;
   part("more").hidden = shown === rows.length;
+}
+
+/** @type {(parent: Element, comparison: Comparison) => void} */
+function drawComparison(parent, { failsOn, passesOn, differences }) {
+  add(parent, "p", `Fails on ${failsOn}. Passes on ${passesOn}.`);
+  if (!differences.length) return void add(parent, "p", "The reports show no difference between these machines.");
+  const table = add(parent, "table");
+  addRow(add(table, "thead"), ["Fact", "Where it fails", "Where it passes", "Sets them apart"]);
+  const body = add(table, "tbody");
+  for (const { fact, failing, passing, separates } of differences) {
+    addRow(body, [fact, failing, passing, separates ? "yes" : "in part"]).className = separates ? "separates" : "";
+  }
+}
+
+// Every part of the path is escaped, so that no file's name can make the link a script or another host.
+/** @type {(path: string) => string} */
+function linkTo(path) {
+  const fromPage = path.startsWith(`${pageFolder}/`) ? `./${path.slice(pageFolder.length + 1)}` : path.startsWith("/") ? path : `${toCallersFolder}/${path}`;
+  return fromPage.split(/\/+/).map(encodeURIComponent).join("/");
+}
+
+/** @type {(run: Run, at: number) => void} */
+function drawEvidence(run, at) {
+  const parent = part("evidence");
+  /** @type {(field: Field) => string[]} */
+  const list = (field) => texts[get(run, field, at)].split("\x02").filter((item, place, all) => item || place < all.length - 1);
+  parent.replaceChildren();
+  for (const stacks of list("stacks")) {
+    add(parent, "h3", "Stacks");
+    add(parent, "pre", stacks.trim()).id = "stacks";
+  }
+  const properties = list("properties"), paths = [...list("files"), ...list("log")];
+  if (properties.length) {
+    add(parent, "h3", "Properties");
+    const table = add(parent, "table");
+    table.id = "properties";
+    for (let place = 0; place < properties.length; place += 2) addRow(table, properties.slice(place, place + 2));
+  }
+  if (paths.length) add(parent, "h3", "Files");
+  for (const path of paths) add(parent, "a", path).setAttribute("href", linkTo(path));
+  const comparison = comparisonOf.get(get(run, "id", at));
+  if (!comparison) return;
+  add(parent, "h3", "What sets the failing machines apart");
+  drawComparison(parent, comparison);
 }
 
 /** @type {(run: Run, at: number) => void} */
@@ -148,11 +207,13 @@ function showDetails(run, at) {
     change === 3 ? `was ${seconds(get(run, "timeBefore", at))}` : change ? kinds[4 + change] : "",
     run.label,
     ...run.devices[get(run, "device", at) - 1] ?? [],
+    text("file") + (get(run, "line", at) ? `:${get(run, "line", at)}` : ""),
   ]).join(" · ");
   const word = /^[\w+.,/:@%-]+$/.test(id) ? id : `'${id.replaceAll("'", "'\\''")}'`;
   part("repeat").textContent = text("repeat").replace("\x01", () => word);
   // A framework's message repeats the end of what it printed.
   part("log").textContent = (text("output").includes(text("message").split("\n").at(-1) ?? "") ? text("output") : `${text("output").trimEnd()}\n${text("message")}`).trim();
+  drawEvidence(run, at);
   /** @type {HTMLDialogElement} */ (document.getElementById("details")).showModal();
 }
 
@@ -219,7 +280,7 @@ function drawSummary() {
   const total = [0, 0, 0, 0, 0];
   const table = /** @type {HTMLTableElement} */ (document.getElementById("machines"));
   const head = table.createTHead().insertRow(), body = table.createTBody();
-  for (const title of ["Machine", "Result", "GPUs", "Driver", "glibc", "Kernel", "Time"]) add(head, "th", title);
+  for (const title of ["Machine", "Result", "GPUs", "Driver", "libc that ran", "Host's glibc", "Host's libraries", "CPU", "Kernel", "Time"]) add(head, "th", title);
   runs.forEach((run, place) => {
     const counts = countsOf(run), line = body.insertRow();
     counts.forEach((count, kind) => total[kind] += count);
@@ -227,8 +288,10 @@ function drawSummary() {
     add(line, "th", run.label);
     const result = add(line, "td", distinct([run.stopped, run.count || !run.stopped ? tally(counts) : ""]).join("; "), run.stopped || counts[0] ? "failed" : "");
     for (const warning of run.warnings) add(result, "div", warning, "flaky");
+    if (run.kept) add(result, "div", run.kept, "skipped");
     add(line, "td", distinct(names).map((name) => `${names.filter((other) => other === name).length} × ${name}`).join(", "));
-    for (const text of [distinct(run.devices.map((device) => device[3])).join(", "), run.glibc, run.kernel, run.count ? seconds(run.length) : ""]) add(line, "td", text);
+    for (const text of [distinct(run.devices.map((device) => device[3])).join(", "), run.libc, run.glibc,
+      run.libraries.join(", "), distinct(run.cpu).join(", "), run.kernel, run.count ? seconds(run.length) : ""]) add(line, "td", text);
     part("timed").append(new Option(run.label, String(place)));
   });
   const verdict = exitCode === 0 ? "Passed" : exitCode === 5 ? "Nothing ran" : total[0] ? "Failed" : "Incomplete";
@@ -239,8 +302,25 @@ function drawSummary() {
   for (const problem of problems) add(part("problems"), "li", problem);
 }
 
+// Every comparison is also in the details of its tests, so the page lists only the largest.
+function drawFindings() {
+  const mostComparisons = 20, mostVanished = 10000;
+  part("why").hidden = !comparisons.length;
+  for (const comparison of comparisons.slice(0, mostComparisons)) {
+    const { tests } = comparison;
+    add(part("why"), "h3", tests.slice(0, 3).map((id) => texts[id]).join(", ") + (tests.length > 3 ? ` and ${tests.length - 3} more` : ""));
+    drawComparison(part("why"), comparison);
+  }
+  if (comparisons.length > mostComparisons) add(part("why"), "p", "Open any other failed result to see its comparison.");
+  part("gone").hidden = !vanished.length;
+  if (vanished.length) add(part("problems"), "li", `${vanished.length.toLocaleString("en")} of the baseline's tests vanished`);
+  for (const [id, hosts] of vanished.slice(0, mostVanished)) addRow(part("vanished"), [id, `was on ${hosts}`]);
+  if (vanished.length > mostVanished) add(part("gone"), "p", "The JSON report names the rest.");
+}
+
 drawSummary();
-part("show").append(new Option("All outcomes", "255"), ...kinds.slice(0, hasBaseline ? 8 : 5).map((kind, bit) => new Option(kind, String(1 << bit))));
+drawFindings();
+part("show").append(new Option("All outcomes", "255"), ...kinds.slice(0, hasBaseline ? 9 : 5).map((kind, bit) => new Option(kind, String(1 << bit))));
 part("where").append(...distinct(allColumns.flatMap(traitsOf)).sort().map((trait) => new Option(trait)));
 signs.forEach((sign, kind) => add(part("key"), "span", `${sign} ${kinds[kind]}`, styles[kind]));
 part("filters").oninput = select;
