@@ -88,7 +88,36 @@ TEST_F(ReportReading, ARequiredMemberMustBeThere) {
 }
 
 TEST_F(ReportReading, AnUnknownOutcomeIsAFailure) {
-  EXPECT_EQ(read(changed("passed", "postponed")).at(0).results.tally.failed, 1U);
+  const std::string text = changed("passed", "postponed");
+  EXPECT_TRUE(is_refused(text, "exit code is 0"));
+  const auto runs = read(replace_all(text, R"("exit_code": 0)", R"("exit_code": 1)"));
+  EXPECT_EQ(runs.at(0).results.tally.failed, 1U);
+}
+
+// Each of these is what a run writes when it is stopped, or retries, or loses a verdict in a crash.
+TEST_F(ReportReading, UnusualAttemptsAreNoContradiction) {
+  struct Example {
+    std::string outcome;
+    bool flaky;
+    std::vector<std::pair<std::string, bool>> attempts;
+    std::string name = "case";
+  };
+  for (const auto& [outcome, flaky, attempts, name] :
+       std::vector<Example>{{"not_run", false, {{"not_run", true}}},
+                            {"not_run", false, {{"failed", true}, {"passed", true}}},
+                            {"passed", false, {{"failed", false}, {"passed", true}}},
+                            {"passed", true, {{"crashed", true}, {"passed", true}, {"skipped", true}}},
+                            {"failed", false, {{"failed", true}, {"skipped", true}}},
+                            {"failed", false, {{"failed", true}, {"passed", true}}},
+                            {"exited", false, {{"not_run", true}}, ""}}) {
+    json report = json::parse(minimal);
+    report["exit_code"] = outcome == "passed" ? 0 : 1;
+    json& test = report["tests"][0];
+    test.update({{"outcome", outcome}, {"flaky", flaky}, {"name", name}});
+    for (const auto& [result, counts] : attempts)
+      test["attempts"].push_back({{"outcome", result}, {"counts", counts}, {"start", 0}, {"worker", 1}});
+    EXPECT_EQ(read(report.dump()).at(0).results.why_incomplete, "") << test;
+  }
 }
 
 TEST_F(ReportReading, AMergedReportGivesEachRunWithAllOfItsJson) {

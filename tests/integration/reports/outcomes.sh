@@ -26,7 +26,7 @@ for framework in gtest catch2-v3; do
     same "$(report '.tests | sort_by(.name)[] | "\(.name)=\(.outcome | ascii_upcase | sub("_"; " "))"')" "$due"
     same "$(report '.summary | .passed, .failed, .skipped, .not_run')" '1 4 1 0'
 
-    same "$(xpath 'concat(/*/@tests, /*/@failures, /*/@skipped, count(//testcase))')" 6416
+    same "$(xpath 'concat(/*/@tests, /*/@failures, //testsuite/@skipped, count(//testcase))')" 6416
     for name in Crashes Exits Fails Hangs; do
       prints "A.$name $(as_console "$(xpath "string(//testcase[@name='A.$name']/failure/@type)")") ("
     done
