@@ -20,12 +20,19 @@ jobs:
       - uses: actions/download-artifact@v4
         with: {name: bundle}
       # An artifact loses its execute bit.
-      - run: chmod +x gpu-tests && ./gpu-tests --shard ${{ matrix.shard }}/4 --json 'shard-{shard}.json'
+      - run: chmod +x gpu-tests && rm -rf files-*
+      - run: ./gpu-tests --shard ${{ matrix.shard }}/4 --json 'shard-{shard}.json' --output-dir 'files-{shard}'
       - uses: actions/upload-artifact@v4
         if: ${{ !cancelled() }}
         with:
           name: shard-${{ matrix.shard }}
           path: shard-${{ matrix.shard }}.json
+      # GitHub refuses some file names, so the logs and kept files go apart from the report.
+      - uses: actions/upload-artifact@v4
+        if: ${{ failure() }}
+        with:
+          name: shard-${{ matrix.shard }}-files
+          path: files-*
   report:
     needs: test
     if: ${{ !cancelled() }}
@@ -37,4 +44,8 @@ jobs:
       - run: kpack merge shards/*.json --html report.html --markdown "$GITHUB_STEP_SUMMARY"
       - uses: actions/upload-artifact@v4
         if: ${{ !cancelled() }}
-        with: {name: report, path: report.html}
+        with:
+          name: report
+          path: |
+            report.html
+            shards

@@ -11,10 +11,10 @@ test:
   stage: test
   tags: [gpu]
   parallel: 4
-  script: ./gpu-tests --shard auto --json 'shard-{shard}.json'
+  script: ./gpu-tests --shard auto --json 'shard-{shard}.json' --output-dir 'shard-{shard}'
   artifacts:
     when: always
-    paths: [shard-*.json]
+    paths: [shard-*]
 
 report:
   stage: report
@@ -22,6 +22,6 @@ report:
   script: kpack merge shard-*.json --junit report.xml --html report.html
   artifacts:
     when: always
-    paths: [report.html]
+    paths: [report.html, shard-*]
     reports:
       junit: report.xml
