@@ -13,6 +13,7 @@
 #include "loader/report_files.hpp"
 
 #include <cstdio>
+#include <cstdlib>
 #include <initializer_list>
 #include <string_view>
 
@@ -71,7 +72,7 @@ int adopt(long file) {
   return own_descriptor = static_cast<int>(file);
 }
 
-// A death test starts its program again with the same arguments. Only the first process reports.
+// A wrapper may start the program several times. Only the first process reports.
 int open_event_stream(const char* path) {
   const long file = open_for_writing(path, O_CREAT | O_EXCL);
   return adopt(file >= 0 ? file : open_for_writing("/dev/null", 0));
@@ -106,6 +107,7 @@ KPACK_EXPORT(int, getaddrinfo, (const char* host, const char* port, void* hints,
     return next.call<int>(host, port, hints, found);
   const int error = next.call<int>(host, "1", hints, found);
   if (error == 0) events_path = port;
+  unsetenv(event_stream_variable);
   return error;
 }
 

@@ -5,6 +5,8 @@
 
 namespace kpack {
 
+// The redirector removes this variable as GoogleTest uses it, so no test sees it.
+constexpr const char* event_stream_variable = "GTEST_STREAM_RESULT_TO";
 // The address is numeric, so that a process without the redirector asks no name server.
 constexpr const char* event_stream_host = "127.107.112.97";
 

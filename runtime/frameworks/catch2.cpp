@@ -113,7 +113,7 @@ class Catch2Session : public StreamedSession {
       return std::ranges::any_of(request.arguments,
                                  [&](auto& word) { return word.starts_with(flag); });
     };
-    add({"--reporter", "xml", "--out", report_path()});
+    if (request.wants_live_report || listing()) add({"--reporter", "xml", "--out", report_path()});
     if (listing()) add({"--list-tests"});
     if (!user_gave("--durations") && !user_gave("-d")) add({"--durations", "yes"});
     if (request.stop_at_failure && !user_gave("--abort") && !user_gave("-a")) add({"--abort"});
@@ -141,6 +141,10 @@ class Catch2Session : public StreamedSession {
   void finish(ProcessReport& report) override {
     remove_tree(specs_path_);
     StreamedSession::finish(report);
+    // Version 2 takes only one --reporter, and main() may have added its own.
+    if (report.may_ignore_arguments && request().wants_live_report && request().arguments.empty() &&
+        contains(report.output, "Unrecognised token: --reporter"))
+      report.unsupported = Unsupported::live_report;
     const auto skips = std::ranges::count(report.results, Outcome::skipped, &CaseResult::outcome);
     if (report.finished() && report.ending.exited_with(all_skipped_code) &&
         skips == std::ssize(report.results))

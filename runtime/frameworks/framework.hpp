@@ -53,7 +53,8 @@ struct Request {
   bool is_alone = false;        // The process stands for its one case, as a test of CTest does.
   bool is_independent = false;  // No case needs another to have run in the same process.
   bool stop_at_failure = false;
-  bool has_redirector = false;  // The program can load the redirector.
+  bool wants_live_report = true;  // Of each case, as it begins and ends.
+  bool has_redirector = false;    // The program can load the redirector.
   bool run_disabled = false;
   unsigned shuffle_seed = 0;      // From 1 to largest_seed, or 0 for the usual order.
   std::size_t failures_left = 0;  // Failures until the run stops, or 0 for no limit.
@@ -130,7 +131,7 @@ using FrameworkEnd =
     std::variant<EndedElsewhere, Finished, EndedInCase, EndedInSetUp, EndedBetweenCases>;
 
 // What the runner added to a command that the program turned out not to support.
-enum class Unsupported { nothing, stop_at_failure, events };
+enum class Unsupported { nothing, stop_at_failure, live_report };
 
 // What one process did.
 struct ProcessReport {
@@ -155,6 +156,7 @@ struct ProcessReport {
   bool filter_had_prefixes = false;   // A prefix may also match a case that was not listed.
   bool list_was_filtered = false;     // The user's filters may have left no case to run.
   bool may_have_used_gpu = false;     // A failure may then have poisoned the GPU's context.
+  bool may_ignore_arguments = false;  // Asking for a list might then run the cases again.
   bool may_have_written = true;       // The run's tree may have changed since the process began.
 
   [[nodiscard]] bool finished() const { return std::holds_alternative<Finished>(framework_end); }

@@ -50,7 +50,7 @@ bool can_stream(const Command& command) {
            matches_any({"mpirun*", "mpiexec*", "srun", "jsrun", "aprun", "ssh", "valgrind*"},
                        name_of(word));
   };
-  return !command.environment.get("GTEST_STREAM_RESULT_TO") &&
+  return !command.environment.find(event_stream_variable) &&
          std::ranges::none_of(command.arguments, stands_in_the_way);
 }
 
@@ -59,6 +59,7 @@ class GtestSession : public Session {
   GtestSession(const Request& request, const std::string& scratch, Command& command)
       : request_(request),
         filtered_(command.environment.get("GTEST_FILTER")),
+        streams_(request.wants_live_report && request.has_redirector && can_stream(command)),
         report_path_(scratch + ".xml"),
         flags_path_(scratch + ".flags"),
         running_path_(scratch + ".running"),
@@ -72,9 +73,12 @@ class GtestSession : public Session {
     const std::string seed = sformat("--gtest_random_seed={}", request.shuffle_seed);
     if (request.shuffle_seed != 0) add_arguments(command, {"--gtest_shuffle", seed});
     if (!filter_.empty()) select(command);
-    if (request.has_redirector && !request.lists() && !request.is_alone && can_stream(command)) {
-      arguments.push_back(
-          sformat("--gtest_stream_result_to={}:{}", event_stream_host, events_file_.path()));
+    if (streams_) {
+      // Variables also reach a main() that keeps its arguments from GoogleTest. Such a program must
+      // not run its cases when it is asked for a list.
+      command.environment.set(event_stream_variable,
+                              sformat("{}:{}", event_stream_host, events_file_.path()));
+      if (request.lists()) command.environment.set("GTEST_REPEAT", "0");
     }
     command.environment.unset("GTEST_BRIEF");  // That would silence the console's markers.
     // GoogleTest keeps this file for as long as it is running tests.
@@ -109,10 +113,11 @@ class GtestSession : public Session {
     for (const auto& path : {report_path_, flags_path_, running_path_, events_file_.path()})
       remove_tree(path);
 
-    if (request_.lists()) return finish_list(cases, report);
     const bool has_ended = events_.is_usable() || console_.stage() == GtestConsole::Stage::finished;
     if (rejected_the_events(report)) {
-      report.unsupported = Unsupported::events;
+      report.unsupported = Unsupported::live_report;
+    } else if (request_.lists()) {
+      finish_list(cases, report);
     } else if (!cut_short && (cases || has_ended)) {
       finish_run(std::move(cases), report);
     } else if (request_.stop_at_failure && console_.cases_begun() == 0 && !cut_short &&
@@ -138,7 +143,7 @@ class GtestSession : public Session {
   // as in a program that calls RUN_ALL_TESTS twice. It also aborts without the redirector. A
   // failure must not be forgotten, though.
   [[nodiscard]] bool rejected_the_events(const ProcessReport& report) const {
-    return request_.has_redirector && !report.ending.exited_with(0) &&
+    return streams_ && !report.ending.exited_with(0) &&
            contains(report.output, no_connection_mark) && !events_.has_failed();
   }
 
@@ -182,9 +187,9 @@ class GtestSession : public Session {
       for (const GtestCase& test : *cases) names.push_back(test.result.name);
       report.listed = cases_named(names);
       add_places(*cases, *report.listed);
-    } else if (contains(console_list_, "[==========] ")) {
+    } else if (events_.is_usable() || contains(console_list_, "[==========] ")) {
       report.framework_end = EndedElsewhere{
-          ", and ran them instead; its main() must pass its arguments to InitGoogleTest"};
+          ", and began to run them instead; its main() must pass its arguments to InitGoogleTest"};
     } else if (contains(console_list_, help_mark)) {
       report.framework_end =
           EndedElsewhere{", and gave its help instead; check the arguments after --"};
@@ -242,6 +247,7 @@ class GtestSession : public Session {
   const Request& request_;
   CaseFilter filter_ = plan_filter(request_, {longest_filter, true, pattern_for});
   bool filtered_;
+  bool streams_;
   std::string report_path_;
   std::string flags_path_;
   std::string running_path_;

@@ -291,7 +291,10 @@ void StreamedSession::finish_list(ProcessReport& report) {
 void StreamedSession::finish_without_report(ProcessReport& report,
                                             const std::string& other_report) const {
   report.framework_end = EndedInSetUp{};
-  if (other_report.empty() && !matches_any(summary_marks_, report.output)) return;
+  report.may_ignore_arguments = !file_.has_appeared();
+  if (request_.wants_live_report && other_report.empty() &&
+      !matches_any(summary_marks_, report.output))
+    return;
   report.output += other_report;
   report.framework_end = Finished{.exit_code_explained = true};
   report.listed = {Case{}};

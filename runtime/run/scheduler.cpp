@@ -182,7 +182,10 @@ void Scheduler::finish(Job job, ProcessReport report) {
   Slot& slot = slots_[suite];
   slot.run.add_seconds(report.seconds);
   release(job);
-  if (!selected_) {
+  if (report.unsupported != Unsupported::nothing) {
+    slot.run.do_without(report.unsupported);
+    queue_.push_front(std::move(job));
+  } else if (!selected_) {
     slot.listing = std::move(report);
     --lists_awaited_;
   } else if (job.request.lists()) {

@@ -80,6 +80,8 @@ void SuiteRun::prepare(Job& job) const {
   request.run_disabled = run_.policy.run_disabled;
   request.arguments = run_.policy.arguments;
   request.judging = &outline_.setup().judging;
+  request.wants_live_report = can_stream_;
+  request.has_redirector = outline_.is_dynamic;
   if (request.lists()) return;
   request.listed_keys = listed_keys_.empty() || needs_full_names_ ? nullptr : &listed_keys_;
   request.shuffle_seed = run_.policy.in_round(round_).shuffle_seed;
@@ -87,7 +89,6 @@ void SuiteRun::prepare(Job& job) const {
       run_.policy.max_failures - std::min(run_.failures, run_.policy.max_failures);
   request.workers = run_.policy.workers;
   request.is_whole = whole_size_ != 0 && request.cases.size() == whole_size_;
-  request.has_redirector = can_stream_ && outline_.is_dynamic;
   const bool is_last_failure = request.failures_left == 1 && run_.policy.retries == 0;
   request.stop_at_failure =
       can_stop_ && request.cases.size() != 1 && (request.is_independent || is_last_failure);
@@ -142,16 +143,19 @@ Cases SuiteRun::unsettled() const {
   return attempts_ && can_select_cases_ ? attempts_->unsettled() : Cases{};
 }
 
+void SuiteRun::do_without(Unsupported what) {
+  (what == Unsupported::live_report ? can_stream_ : can_stop_) = false;
+}
+
 std::vector<Job> SuiteRun::finish_run(Job job, ProcessReport report) {
-  if (report.unsupported != Unsupported::nothing) {
-    (report.unsupported == Unsupported::events ? can_stream_ : can_stop_) = false;
-    job.origin = {};
-    return {std::move(job)};
-  }
   // An adapter that can tell whether a GPU was used has said so.
   if (!outline_.selects_own_cases())
     report.may_have_used_gpu = job.request.is_independent || !job.origin.devices.empty();
   if (!job.request.cases.empty()) return apply(job, std::move(report));
+  if (!report.listed && report.may_ignore_arguments && !asks_to_skip(report)) {
+    add_program_result(result_of_early_end(report, " before it reported any test"), job.origin);
+    return {};
+  }
   if (!report.listed) {
     awaiting_list_.emplace(std::move(job), std::move(report));
     return {list_job()};

@@ -53,6 +53,8 @@ class SuiteRun {
   [[nodiscard]] bool has_failed() const { return tally_.failed + tally_.not_run > 0; }
   void add_seconds(double seconds) { seconds_ += seconds; }
 
+  // Later jobs leave out what the program has turned out not to support.
+  void do_without(Unsupported what);
   // These two return the jobs that follow.
   std::vector<Job> finish_run(Job job, ProcessReport report);
   // Takes a list that was requested after the selection, or nothing if there was no time to list.
@@ -83,7 +85,7 @@ class SuiteRun {
   Strings listed_keys_;
   std::size_t round_ = 0;
   bool can_stop_ = true;        // The program obeys a request to stop at a failure.
-  bool can_stream_ = true;      // The program can give its events through the redirector.
+  bool can_stream_ = true;      // The program can give a live report.
   std::size_t whole_size_ = 0;  // The number of cases in a batch that needs no filter, or 0.
   bool needs_full_names_ = false;
   bool can_select_cases_ = true;  // False if the program ran cases but cannot list them.

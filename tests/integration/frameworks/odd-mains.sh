@@ -12,3 +12,12 @@ same "$(outcomes)" 'B.Passes=PASSED stubborn=CRASHED'
 mentions B.Crashes 'not asked'
 exits 1 ./gpu-tests --list deaf
 mentions arguments InitGoogleTest
+
+# Such a program cannot be listed after a crash, and is not run a second time in the attempt.
+for framework in gtest catch2-v3 doctest; do
+  scripted $framework tests/deaf @no-arguments 'A.First mute' 'A.Crashes crash'
+  pack tests
+  rm "$TRACE"
+  exits 1 ./gpu-tests deaf
+  same "$(cut -d ' ' -f 1 "$TRACE" | xargs)" 'A.First A.Crashes'
+done

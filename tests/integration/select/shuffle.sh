@@ -26,7 +26,7 @@ for framework in gtest old-gtest; do
   scripted $framework tests/suite 'A.Victim fail-if-poisoned' 'B.Fails fail' 'C.Poisons poison fail' 'D.Passes pass'
   pack tests
   for seed in 1 2 3 4 5 6; do
-    exits 1 ./gpu-tests -v --shuffle $seed
+    exits 1 ./gpu-tests -v --shuffle $seed --batch
     same "$(outcomes)" 'A.Victim=PASSED B.Fails=FAILED C.Poisons=FAILED D.Passes=PASSED'
   done
 done

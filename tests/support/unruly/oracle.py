@@ -77,7 +77,7 @@ def _judge_case(
         yield Fault.EXCUSED, reported
 
 
-def _fair_cause(in_place: Run, bundle: Run) -> str | None:
+def _fair_cause(program: Program, in_place: Run, bundle: Run) -> str | None:
     """Returns what a run that exited 0 in place was hiding, if it hid anything."""
     own = [visit for visit in in_place.visits if not visit.in_child]
     cases = [visit for visit in own if visit.is_case]
@@ -96,6 +96,7 @@ def _fair_cause(in_place: Run, bundle: Run) -> str | None:
         "a forked child fails in the framework": any(
             visit.in_child and visit.failed for visit in in_place.visits
         ),
+        "main() diverts the report, which looks like an early exit": "@own-output" in program.lines,
     }
     return next((cause for cause, applies in causes.items() if applies), None)
 
@@ -109,7 +110,7 @@ def judge(program: Program, in_place: Run, bundle: Run) -> Judgement:
     elif in_place.status != 0 and bundle.status == 0:
         faults.append((Fault.FALSE_GREEN, statuses))
     elif in_place.status == 0 and bundle.status != 0:
-        fair_cause = _fair_cause(in_place, bundle)
+        fair_cause = _fair_cause(program, in_place, bundle)
         if not fair_cause:
             faults.append((Fault.FALSE_RED, statuses))
     passed = sum(_passes_in_place(program, in_place, case) for case in program.cases)
