@@ -142,7 +142,7 @@ class Catch2Session : public StreamedSession {
     remove_tree(specs_path_);
     StreamedSession::finish(report);
     // Version 2 takes only one --reporter, and main() may have added its own.
-    if (report.may_ignore_arguments && request().wants_live_report && request().arguments.empty() &&
+    if (!report.finished() && request().wants_live_report && request().arguments.empty() &&
         contains(report.output, "Unrecognised token: --reporter"))
       report.unsupported = Unsupported::live_report;
     const auto skips = std::ranges::count(report.results, Outcome::skipped, &CaseResult::outcome);
