@@ -10,7 +10,9 @@
 #include "bundle/layout.hpp"
 #include "cache/history.hpp"
 #include "commands/commands.hpp"
+#include "commands/keeper.hpp"
 #include "commands/run_plan.hpp"
+#include "prepare/cores.hpp"
 #include "prepare/unpacked.hpp"
 #include "report/console.hpp"
 #include "report/terminal.hpp"
@@ -99,9 +101,11 @@ class PreparedRun {
     return code == exit_code::nothing_ran && reporter.listed_any() ? exit_code::success : code;
   }
 
-  int run(Reports& reports) {
+  int run(const Bundle& bundle, Reports& reports) {
+    if (auto warning = options_.cores ? allow_cores() : std::nullopt) reports(Warning{*warning});
+    Keeper keeper(bundle, unpacked_, options_, plan_, std::ref(reports));
     const auto approve = [&](const auto& suites) { reports.announce(plan_.check_host(suites)); };
-    const int code = run_all(std::ref(reports), approve).exit_code();
+    const int code = run_all(std::ref(reports), approve, &keeper).exit_code();
     try {
       history_file_.update([&](History& history) { remember(reports.record(), history); });
     } catch (const Error& error) {
@@ -155,7 +159,7 @@ class PreparedRun {
     return command;
   }
 
-  [[nodiscard]] RunFinished run_all(const EventSink& sink, const Approve& approve = {}) const {
+  [[nodiscard]] RunFinished run_all(const EventSink& sink, const Approve& approve = {}, RunObserver* observer = nullptr) const {
     const auto estimate = [this](std::size_t suite, const std::string& name) {
       return last_seconds(history_, plan_.outlines()[suite].id, name);
     };
@@ -168,7 +172,7 @@ class PreparedRun {
                              approve,
                              plan_.confines_devices() ? &gpus_ : nullptr,
                              unpacked_.old_paths.misses_folder(),
-                             std::bind_front(&OldPaths::explain, &unpacked_.old_paths)};
+                             std::bind_front(&OldPaths::explain, &unpacked_.old_paths), observer};
     return run_suites(plan_.outlines(), setting, Selection(selection_), plan_.policy(), sink);
   }
 
@@ -190,7 +194,7 @@ int run_tests(const Bundle& bundle, const LauncherOptions& options, Reports& rep
   // Bazel takes this file as the sign that a program knows of sharding.
   if (const auto path = Environment::inherited().get("GTEST_SHARD_STATUS_FILE"))
     Fd::open(*path, O_WRONLY | O_CREAT, 0666);
-  return PreparedRun(bundle, target, options).run(reports);
+  return PreparedRun(bundle, target, options).run(bundle, reports);
 }
 
 int list_tests(const Bundle& bundle, const LauncherOptions& options) {

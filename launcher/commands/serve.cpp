@@ -40,7 +40,9 @@ class RemoteRun {
     Strings arguments{program, "-v", "--json", "report.json", "--output-dir", "output"};
     arguments.insert(arguments.end(), arguments_.begin(), arguments_.end());
     std::optional<Ending> ending;
-    executor_.start(0, {arguments, Environment::inherited(), folder_.path()},
+    Environment environment = Environment::inherited();
+    environment.set(wire::private_output_variable, "1");
+    executor_.start(0, {arguments, environment, folder_.path()},
                     {[&](std::string_view bytes) { send(wire::encode(Kind::console, bytes)); },
                      [&](const Executor::Exit& exit) { ending = exit.ending; }});
     for (auto next_beat = Clock::now(); !ending;) {
@@ -93,6 +95,7 @@ class RemoteRun {
     } else if (message.kind == Kind::data) {
       received_.write(message.bytes);
     }
+    may_send_holes_ |= message.kind == Kind::hole;
     started_ |= message.kind == Kind::start;
     stopped_ |= message.kind == Kind::stop;
   }
@@ -119,7 +122,10 @@ class RemoteRun {
     if (!status || disconnected_) return;
     try {
       if (S_ISREG(status->st_mode))
-        wire::send_file(path, name, [&](std::string_view bytes) { send(bytes); });
+        wire::send_file(path, name, may_send_holes_, [&](std::string_view bytes) {
+          send(bytes);
+          if (disconnected_) throw Error("the connection was lost");  // A core file may be long.
+        });
       for (const auto& child : S_ISDIR(status->st_mode) ? list_folder(path) : Strings{})
         send_files(join_path(name, child));
     } catch (const Error& error) {
@@ -134,6 +140,7 @@ class RemoteRun {
   Strings arguments_;
   Fd received_;
   Clock::time_point last_heard_ = Clock::now();
+  bool may_send_holes_ = false;
   bool started_ = false;
   bool stopped_ = false;
   bool disconnected_ = false;

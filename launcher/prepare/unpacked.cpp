@@ -10,10 +10,12 @@
 #include "base/files.hpp"
 #include "base/format.hpp"
 #include "base/path.hpp"
+#include "base/wire.hpp"
 #include "bundle/layout.hpp"
 #include "gpu/architecture.hpp"
 #include "loader/launch.hpp"
 #include "loader/run_table.hpp"
+#include "prepare/cores.hpp"
 #include "prepare/program_plan.hpp"
 #include "report/terminal.hpp"
 
@@ -120,8 +122,10 @@ std::unique_ptr<Workspace> unpack_probe(const Bundle& bundle, const Host& host, 
 
 Unpacked::Unpacked(const Bundle& bundle, const Host& host, const LauncherOptions& options,
                    const Strings& architectures)
-    : workspace(unpack_tests(bundle, host, options, architectures)),
-      old_paths(bundle.manifest(), *workspace, host, options) {
+    : keep_limits(kpack::keep_limits(Environment::inherited())),
+      workspace(unpack_tests(bundle, host, options, architectures)),
+      old_paths(bundle.manifest(), *workspace, host, options),
+      clock(join_path(workspace->scratch_folder(), "clock")) {
   const Manifest& manifest = bundle.manifest();
   const auto plain_path_of = [&](const char* entry) {
     return join_path(old_paths.plain_path(), entry);
@@ -156,6 +160,12 @@ Unpacked::Unpacked(const Bundle& bundle, const Host& host, const LauncherOptions
       environment.unset(name);
     if (!options.selection.gtest_filter.empty()) environment.unset("GTEST_FILTER");
   }
+  environment.unset(wire::private_output_variable);
+  // A run of tests does this itself, so that the warning reaches its reports.
+  if (options.cores && options.is_attached()) {
+    if (const auto warning = allow_cores()) print_warning(*warning);
+  }
+  ready_at = clock.now();
 }
 
 }  // namespace kpack

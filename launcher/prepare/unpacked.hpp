@@ -3,7 +3,9 @@
 #include <memory>
 
 #include "bundle/bundle.hpp"
+#include "cache/kept_folder.hpp"
 #include "cache/workspace.hpp"
+#include "cache/written_files.hpp"
 #include "host/host.hpp"
 #include "host/test_command.hpp"
 #include "prepare/launcher_options.hpp"
@@ -19,9 +21,12 @@ class Unpacked {
   Unpacked(const Bundle& bundle, const Host& host, const LauncherOptions& options,
            const Strings& architectures = {});
 
+  KeepLimits keep_limits;
   std::unique_ptr<Workspace> workspace;
   OldPaths old_paths;
   TestSite site;
+  FileClock clock;
+  std::int64_t ready_at = 0;  // By `clock`. What changes later in the tree is the tests' work.
 };
 
 // Unpacks just the probe, and the glibc that it runs on.

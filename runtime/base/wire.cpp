@@ -6,7 +6,7 @@
 
 #include "base/digest.hpp"
 #include "base/error.hpp"
-#include "base/fd.hpp"
+#include "base/sparse.hpp"
 
 namespace kpack::wire {
 namespace {
@@ -66,14 +66,23 @@ std::optional<Message> decode(std::string_view line) {
   return Message{static_cast<Kind>(line[0]), bytes.substr(sum_size)};
 }
 
-void send_file(const std::string& path, std::string_view name,
+void send_file(const std::string& path, std::string_view name, bool may_send_holes,
                const std::function<void(std::string_view)>& send) {
   constexpr std::uint64_t piece = 256 * bytes_in_a_line;
   const Fd file = Fd::open(path);
   send(encode(Kind::file, name));
-  for (std::uint64_t at = 0, size = file.size(); at < size; at += piece) {
-    send(encode(Kind::data, file.read_at(at, std::min(piece, size - at))));
-  }
+  if ((file.status().st_mode & (S_IRGRP | S_IROTH)) == 0) send(encode(Kind::owner_only));
+  std::uint64_t sent = 0;
+  const auto send_piece = [&](std::uint64_t offset, std::string_view bytes) {
+    if (offset > sent && may_send_holes) send(encode(Kind::hole, std::to_string(offset - sent)));
+    for (; sent < offset && !may_send_holes; sent += piece)
+      send(encode(Kind::data, std::string(std::min(piece, offset - sent), '\0')));
+    if (!bytes.empty()) send(encode(Kind::data, bytes));
+    sent = offset + bytes.size();
+  };
+  const std::uint64_t size = file.size();
+  read_sparse(file, size, piece, send_piece);
+  send_piece(size, {});
 }
 
 void Lines::read(std::string_view bytes, const std::function<void(std::string_view)>& take) {

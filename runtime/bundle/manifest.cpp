@@ -54,6 +54,9 @@ void for_each_field(MaybeConst<SuiteSetup> auto& setup, const auto& field) {
   field.optional("locks", setup.ordering.locks);
   field.optional("serial", setup.ordering.serial);
   field.optional("processors", setup.ordering.processors);
+  field.optional("measurements", setup.reporting.measurements);
+  field.optional("attached", setup.reporting.attached);
+  field.optional("attached_on_failure", setup.reporting.attached_on_failure);
   field.optional("cases", setup.cases);
 }
 

@@ -34,6 +34,15 @@ struct Ordering {
   bool operator==(const Ordering&) const = default;
 };
 
+// What the reports are to show with each result of a suite.
+struct Reporting {
+  Strings measurements;  // NAME=VALUE.
+  Strings attached;      // Paths of files.
+  Strings attached_on_failure;
+
+  bool operator==(const Reporting&) const = default;
+};
+
 // A case of a test program that the build system declares as a test of its own.
 struct NamedCase {
   std::string id;
@@ -57,11 +66,13 @@ struct SuiteSetup {
   bool disabled = false;
   Judging judging;
   Ordering ordering;
+  Reporting reporting;
   std::vector<NamedCase> cases;  // If not empty, the suite consists of only these cases.
 
   bool operator==(const SuiteSetup&) const = default;
 
-  // Every text that may contain a path of the build machine. A new field of that kind belongs here.
+  // Every text through which the test may get a path of the build machine. A new field of that kind
+  // belongs here.
   [[nodiscard]] Strings texts() const {
     Strings all{folder};
     for (const Strings* list :

@@ -2,10 +2,12 @@
 
 #include <algorithm>
 #include <map>
+#include <set>
 
 #include "base/files.hpp"
 #include "base/format.hpp"
 #include "cache/eviction.hpp"
+#include "cache/kept_folder.hpp"
 #include "cache/run_folder.hpp"
 #include "cache/store.hpp"
 #include "report/terminal.hpp"
@@ -70,6 +72,18 @@ void shrink(const Cache& cache, std::uint64_t limit) {
                      after > limit ? "is in use, and stays" : "is left"));
 }
 
+// Acts on the folders in `parent` in which runs have kept their tests' files.
+void apply_to_kept_files(const std::string& action, const std::string& parent, KeepLimits limits) {
+  const std::vector<KeptRun> before = kept_runs_in(parent);
+  if (action != "list") prune_kept_runs(parent, action == "clear" ? KeepLimits{0, 0} : limits);
+  for (const KeptRun& run : before) {
+    const bool is_gone = !is_folder(run.path);
+    if (action == "prune" && !is_gone) continue;
+    print_line(sformat("  {:>9}  {:<14}  {}: {}", human_size(run.bytes), describe_age(run.ended / 1'000'000'000),
+                       is_gone ? "removed the kept files" : "kept files", run.path));
+  }
+}
+
 void apply_action(const std::string& action, const Cache& cache, std::uint64_t limit) {
   if (action == "list") list(cache, limit);
   if (action == "prune") shrink(cache, limit);
@@ -93,6 +107,7 @@ void run_cache_command(const std::string& action) {
   }
   const Environment environment = Environment::inherited();
   const std::uint64_t limit = cache_size_limit(environment);
+  const KeepLimits kept_limits = keep_limits(environment);
   std::vector<Place> places = cache_places(environment);
   std::vector<Place> places_to_sweep = one_run_places(environment);
   if (places.front().chosen_by_user) {
@@ -103,6 +118,8 @@ void run_cache_command(const std::string& action) {
   for (const Place& place : places_to_sweep) {
     if (action != "list") OneRunCache::sweep(place.path, boot_id());
   }
+  std::set<std::string> beside_one_run_caches;
+  for (const Place& place : places_to_sweep) beside_one_run_caches.insert(place.path);
   std::erase_if(places, [](const Place& place) { return !has_cache(place); });
   if (places.empty()) print_line("there is no cache");
   for (const Place& place : places) {
@@ -116,7 +133,9 @@ void run_cache_command(const std::string& action) {
       continue;
     }
     apply_action(action, cache, limit);
+    apply_to_kept_files(action, kept_folders_of(cache), kept_limits);
   }
+  for (const auto& folder : beside_one_run_caches) apply_to_kept_files(action, folder, kept_limits);
 }
 
 }  // namespace kpack

@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <deque>
 #include <map>
 #include <utility>
 
@@ -50,19 +51,17 @@ class Runner {
       : suites_(suites), setting_(setting), scheduler_(scheduler), policy_(policy), sink_(sink) {}
 
   RunFinished run() {
-    for (auto next_poll = Clock::now() + poll_interval;;) {
+    for (;;) {
       check_for_stop();
       start_jobs();
       if (workers_.empty()) break;
-      end_stopped_jobs();
-      executor_.wait(next_poll);
-      if (Clock::now() < next_poll) continue;
-      poll_workers();
-      next_poll = Clock::now() + poll_interval;
+      serve_workers(next_poll_);
+      judge_ended();
     }
     check_for_stop();
     RunFinished summary = scheduler_.summary();
     summary.signal = executor_.stop_signal();
+    if (observer_ != nullptr) observer_->finish(summary, [this] { return pause(); });
     summary.seconds = seconds_since(began_);
     sink_(summary);
     summary.signal = executor_.stop_signal();  // It may have come while the reports were written.
@@ -80,6 +79,31 @@ class Runner {
     pid_t child = 0;
     MissLog misses;
   };
+
+  void serve_workers(Clock::time_point until) {
+    end_stopped_jobs();
+    executor_.wait(until);
+    if (Clock::now() < next_poll_) return;
+    poll_workers();
+    next_poll_ = Clock::now() + poll_interval;
+  }
+
+  // While the observer copies a large file, the other tests' output and timeouts must not wait.
+  bool pause() {
+    serve_workers(Clock::now());
+    check_for_stop();
+    const bool is_overdue = interrupted_ && seconds_since(*interrupted_) > seconds_to_wind_up;
+    return !executor_.asked_twice() && !is_overdue;
+  }
+
+  // More processes may end during a pause, so the ended processes wait in a queue.
+  void judge_ended() {
+    for (; !ended_.empty(); ended_.pop_front()) {
+      auto& [job, report] = ended_.front();
+      if (observer_ != nullptr) observer_->complete(job, report, [this] { return pause(); });
+      scheduler_.finish(std::move(job), std::move(report));
+    }
+  }
 
   void check_for_stop() {
     const int signal = executor_.stop_signal();
@@ -111,6 +135,7 @@ class Runner {
       while (workers_.contains(number)) ++number;
       job->origin = {++processes_, number, seconds_since(began_), std::move(job->origin.devices)};
       start(number, workers_[number] = {std::move(*job)});
+      judge_ended();  // The process may have failed to start.
     }
   }
 
@@ -131,10 +156,12 @@ class Runner {
     worker.session = suite.framework->start(
         worker.job.request, join_path(setting_.scratch_folder, std::to_string(processes_)),
         command);
+    if (observer_ != nullptr) observer_->begin(worker.job, command.folder);
     if (!obstacle.empty()) return finish(number, {{Ending::Kind::not_started, 0, obstacle}});
     const auto on_output = [this, &worker](std::string_view bytes) {
       worker.output.add(bytes);
-      worker.session->read(bytes);
+      observer_ != nullptr ? observer_->read(worker.job, bytes, *worker.session)
+                           : worker.session->read(bytes);
       pass_on(worker, bytes);
     };
     const auto on_end = [this, number](const Executor::Exit& exit) { finish(number, exit); };
@@ -157,6 +184,16 @@ class Runner {
     if (worker.ending || position == worker.position) return;
     worker.position = std::move(position);
     worker.since = Clock::now();
+  }
+
+  // The observer relies on a position being up to date, so the output is read first.
+  void observe(std::size_t number, Worker& worker) {
+    if (observer_ == nullptr) return catch_up(worker);
+    observer_->poll(worker.job, [&] {
+      executor_.drain(number);
+      catch_up(worker);
+      return worker.session->position();
+    });
   }
 
   // A miss whose origin is unknown counts against every process that is running.
@@ -187,7 +224,7 @@ class Runner {
     Underway underway;
     std::size_t failures = 0;
     for (auto& [number, worker] : workers_) {
-      catch_up(worker);
+      observe(number, worker);
       const double seconds = seconds_since(worker.since);
       const double limit = worker.job.request.lists() ? setting_.limits.listing
                                                       : time_limit_of(suites_[worker.job.suite]);
@@ -215,6 +252,7 @@ class Runner {
 
   void finish(std::size_t number, const Executor::Exit& exit) {
     Worker& worker = workers_.at(number);
+    if (observer_ != nullptr) observer_->end(worker.job, worker.child);
     collect_misses();
     catch_up(worker);
     // A signal for every process, as from scancel, may end a test before the runner sees it.
@@ -236,9 +274,8 @@ class Runner {
                           "hangs in the GPU driver, the GPU may need a reset",
                           process.pid, process.name, suite.id, process.state)});
     }
-    Job job = std::move(worker.job);
+    ended_.emplace_back(std::move(worker.job), std::move(report));
     workers_.erase(number);
-    scheduler_.finish(std::move(job), std::move(report));
   }
 
   const std::vector<SuiteOutline>& suites_;
@@ -248,6 +285,9 @@ class Runner {
   const EventSink& sink_;
   Executor executor_;
   std::map<std::size_t, Worker> workers_;  // The busy workers, by number.
+  std::deque<std::pair<Job, ProcessReport>> ended_;
+  RunObserver* observer_ = setting_.observer;
+  Clock::time_point next_poll_ = Clock::now() + poll_interval;
   std::size_t most_workers_ = std::min(policy_.workers, most_workers());
   std::size_t processes_ = 0;
   Clock::time_point began_ = Clock::now();

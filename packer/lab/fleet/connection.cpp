@@ -276,7 +276,7 @@ class Connection {
   void send_request() {
     step_ = Step::running;
     due_ = Clock::now();
-    std::string request;
+    std::string request = wire::encode(wire::Kind::hole);
     if (!is_slurm()) request += wire::encode(wire::Kind::argument, "--host-name=" + host_);
     const std::string shard = sformat("{}{}", wire::shard_of_task, shard_count());
     if (shard_count() > 1) request += wire::encode(wire::Kind::argument, shard);

@@ -5,6 +5,7 @@
 #include "base/files.hpp"
 #include "base/format.hpp"
 #include "base/path.hpp"
+#include "base/sparse.hpp"
 #include "lab/fleet/fleet.hpp"
 
 namespace kpack {
@@ -67,6 +68,10 @@ void Remote::take(const wire::Message& message) {
     begin_file(message.bytes);
   } else if (message.kind == wire::Kind::data) {
     file_.write(message.bytes);
+  } else if (message.kind == wire::Kind::hole) {
+    extend_file(file_, file_.size() + whole_number(message.bytes).value_or(0));
+  } else if (message.kind == wire::Kind::owner_only) {
+    file_.set_mode(S_IRUSR | S_IWUSR);
   } else if (message.kind == wire::Kind::exit) {
     if (file_) file_.close();
     exit_code_ = static_cast<int>(whole_number(message.bytes).value_or(1) % 256);
@@ -83,7 +88,7 @@ void Remote::begin_file(const std::string& name) {
   }
   if (file_) file_.close();
   make_folders(parent_of(join_path(folder_, name)));
-  file_ = Fd::open(join_path(folder_, name), O_WRONLY | O_CREAT | O_EXCL, 0666);
+  file_ = Fd::open(join_path(folder_, name), O_WRONLY | O_APPEND | O_CREAT | O_EXCL, 0666);
 }
 
 // The counts are only for the status line. Verdicts come from the report.

@@ -216,6 +216,14 @@ CtestTest read_test(const json& object) {
   take("FIXTURES_SETUP", test.sets_up);
   take("FIXTURES_CLEANUP", test.cleans_up);
   take("FIXTURES_REQUIRED", test.requires_fixtures);
+  take("ATTACHED_FILES", setup.reporting.attached);
+  take("ATTACHED_FILES_ON_FAIL", setup.reporting.attached_on_failure);
+  json measurements = json::array();
+  take("MEASUREMENT", measurements);
+  for (const json& each : measurements) {
+    setup.reporting.measurements.push_back(
+        sformat("{}={}", each.value("measurement", ""), each.value("value", "")));
+  }
   if (const auto groups = properties.extract("RESOURCE_GROUPS"))
     take_resource_groups(groups.mapped(), test);
   setup.environment.insert(setup.environment.begin(), "CTEST_INTERACTIVE_DEBUG_MODE=1");
