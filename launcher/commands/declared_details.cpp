@@ -84,8 +84,8 @@ void DeclaredDetails::apply(const std::vector<Target>& targets, TreeCopier& copi
   }
 }
 
-// Returns a real path. A test that prints a relative path means its own folder, while ctest looks at
-// the top of the build tree, so each folder from the one up to the other is tried.
+// Returns a real path. A test that prints a relative path means its own folder, while ctest looks
+// at the top of the build tree, so each folder from the one up to the other is tried.
 std::optional<std::string> DeclaredDetails::locate(const std::string& path) const {
   if (path.empty()) return std::nullopt;
   if (path.starts_with('/')) return try_real_path(unpacked_.site.to_new.apply(path));

@@ -18,13 +18,17 @@ constexpr std::size_t most_listed = 100;  // After these, a result lists the fol
 bool has_ended_badly(const Job& job, const ProcessReport& report) {
   if (report.ending.kind == Ending::Kind::stopped) return false;
   const auto* finished = std::get_if<Finished>(&report.framework_end);
-  if (finished == nullptr) return !asks_to_skip(report);
+  if (finished == nullptr) return report.running() != nullptr || !asks_to_skip(report);
   return !job.request.lists() && !finished->exit_code_explained && !report.ending.exited_with(0);
 }
 
-bool has_failed_case(const ProcessReport& report) {
-  return report.running() != nullptr ||
-         std::ranges::any_of(report.results, is_failure, &CaseResult::outcome);
+bool has_failed_result(const ProcessReport& report) {
+  return std::ranges::any_of(report.results, is_failure, &CaseResult::outcome);
+}
+
+// Whether ProcessReport::details will be shown with one case, rather than with the whole program.
+bool will_blame_a_case(const ProcessReport& report) {
+  return report.running() != nullptr || has_failed_result(report);
 }
 
 // The cases that began in the process, in order.
@@ -56,10 +60,10 @@ Keeper::Keeper(const Bundle& bundle, const Unpacked& unpacked, const LauncherOpt
 void Keeper::begin(const Job& job, const std::string& folder) {
   const SuiteOutline& suite = plan_.outlines()[job.suite];
   const Cases& cases = job.request.cases;
-  Lifetime& lifetime =
-      timeline_.add(job.origin.worker, {.process = job.origin.process,
-                                        .title = cases.size() == 1 ? suite.id_of(*cases[0]) : suite.id,
-                                        .began = unpacked_.clock.now()});
+  Lifetime& lifetime = timeline_.add(
+      job.origin.worker, {.process = job.origin.process,
+                          .title = cases.size() == 1 ? suite.id_of(*cases[0]) : suite.id,
+                          .began = unpacked_.clock.now()});
   processes_.emplace(
       lifetime.process,
       Process{lifetime, {plan_.suite_at(job.suite), unpacked_, folder, lifetime.began}});
@@ -77,7 +81,8 @@ void Keeper::poll(const Job& job, const std::function<Position()>& look) {
   if (!sightings.empty() && sightings.back().number == position.cases_begun) {
     sightings.back().last = before;
   } else {
-    sightings.push_back({position.current_case, position.cases_begun, unpacked_.clock.now(), before});
+    sightings.push_back(
+        {position.current_case, position.cases_begun, unpacked_.clock.now(), before});
   }
 }
 
@@ -103,7 +108,7 @@ void Keeper::complete(const Job& job, ProcessReport& report, const Pause& pause)
   const bool is_list = job.request.lists();
   const bool ended_badly = has_ended_badly(job, report);
   const bool must_look =
-      ended_badly || has_failed_case(report) || (!options_.wrapper.empty() && !is_list);
+      ended_badly || has_failed_result(report) || (!options_.wrapper.empty() && !is_list);
   // This comes before any copy, which may itself change the folder of --output-dir.
   const bool has_output = must_look && has_output_dir_changed(lifetime.began);
   if (!is_list && !process.declared.empty()) add_declared_details(job, cases, report, pause);
@@ -112,7 +117,7 @@ void Keeper::complete(const Job& job, ProcessReport& report, const Pause& pause)
     report.may_have_written = has_output || copier_.written().last_change() >= lifetime.began;
   }
   // A case may pass and its process then fail, as for a leak. Both results get the details.
-  if (ended_badly && !has_failed_case(report) && cases.size() == 1) {
+  if (ended_badly && !will_blame_a_case(report) && cases.size() == 1) {
     const Details& details = cases[0]->details;
     report.details.properties = details.properties;
     std::ranges::copy(details.files, std::back_inserter(report.details.files));
@@ -131,19 +136,24 @@ void Keeper::add_declared_details(const Job& job, const std::vector<CaseResult*>
     const std::string name = is_alone ? "" : result->name;
     targets.push_back(
         {test_id(owner->title, name), result->name, &result->details,
-         is_failure(result->outcome) || result == report.running() || (is_alone && ended_badly),
-         [this, owner, name]() -> auto& { return shelf_for(owner, name); }});
+         is_failure(result->outcome) || (ended_badly && (is_alone || result == report.running())),
+         [this, owner, name]() -> auto& { return shelf_for(owner, name);
   }
-  if (targets.empty()) {
-    if (!ended_badly) return;
+});
+}  // namespace kpack
+if (targets.empty()) {
+  if (!ended_badly) return;
     targets.push_back({owner->title, "", &report.details, true,
-                       [this, owner]() -> auto& { return shelf_for(owner, ""); }});
-  }
-  process.declared.apply(targets, copier_, pause);
+                       [this, owner]() -> auto& { return shelf_for(owner, "");
+}
+});
+}
+process.declared.apply(targets, copier_, pause);
 }
 
-// Finds the owners of `files` and of the backlog. Returns the files to keep now, the smallest first,
-// so that a bound drops as few as possible. Those of another unfinished process wait for its end.
+// Finds the owners of `files` and of the backlog. Returns the files to keep now, the smallest
+// first, so that a bound drops as few as possible. Those of another unfinished process wait for its
+// end.
 std::vector<Keeper::Claim> Keeper::sort_out(std::vector<WrittenFile> files,
                                             const Lifetime* current) {
   has_looked_ = true;
@@ -179,7 +189,7 @@ void Keeper::keep_for(const Lifetime& current, const std::vector<CaseResult*>& c
                       ProcessReport& report, const Pause& pause) {
   std::map<std::string_view, CaseResult*> by_name;
   for (CaseResult* result : cases) by_name.emplace(result->name, result);
-  const bool case_failed = has_failed_case(report);
+  const bool case_failed = will_blame_a_case(report);
   for (const Claim& claim : sort_out(copier_.written().look(), &current)) {
     const bool is_own = claim.owner == &current;
     if (TreeCopier::is_in_output_dir(claim.file) && !(is_own && case_failed)) continue;

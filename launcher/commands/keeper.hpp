@@ -1,9 +1,10 @@
 // Decides when a run's files are kept, and to which test each file belongs.
 //
-// A later test may replace or remove a failed test's files, so they are copied as soon as the failed
-// process has ended. A file belongs to a process if no other was alive when the file last changed. It
-// belongs to a case if the process ran no other, or was seen in that case before and after that
-// time. A core file names its process itself. Any other file is kept, but listed for no test.
+// A later test may replace or remove a failed test's files, so they are copied as soon as the
+// failed process has ended. A file belongs to a process if no other was alive when the file last
+// changed. It belongs to a case if the process ran no other, or was seen in that case before and
+// after that time. A core file names its process itself. Any other file is kept, but listed for no
+// test.
 #pragma once
 
 #include <map>

@@ -159,7 +159,8 @@ class PreparedRun {
     return command;
   }
 
-  [[nodiscard]] RunFinished run_all(const EventSink& sink, const Approve& approve = {}, RunObserver* observer = nullptr) const {
+  [[nodiscard]] RunFinished run_all(const EventSink& sink, const Approve& approve = {},
+                                    RunObserver* observer = nullptr) const {
     const auto estimate = [this](std::size_t suite, const std::string& name) {
       return last_seconds(history_, plan_.outlines()[suite].id, name);
     };
@@ -172,7 +173,8 @@ class PreparedRun {
                              approve,
                              plan_.confines_devices() ? &gpus_ : nullptr,
                              unpacked_.old_paths.misses_folder(),
-                             std::bind_front(&OldPaths::explain, &unpacked_.old_paths), observer};
+                             std::bind_front(&OldPaths::explain, &unpacked_.old_paths),
+                             observer};
     return run_suites(plan_.outlines(), setting, Selection(selection_), plan_.policy(), sink);
   }
 

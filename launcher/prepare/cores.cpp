@@ -37,7 +37,8 @@ std::optional<std::string> allow_cores() {
   limit.rlim_cur = limit.rlim_max;
   setrlimit(RLIMIT_CORE, &limit);
   if (limit.rlim_max == 0) {
-    return "--cores has no effect, since the hard limit on core files is 0; have it raised, as with "
+    return "--cores has no effect, since the hard limit on core files is 0; have it raised, as "
+           "with "
            "docker run --ulimit core=-1 or in /etc/security/limits.conf";
   }
   const std::string pattern(trim(try_read_file(pattern_file).value_or("core")));
@@ -62,7 +63,8 @@ std::optional<pid_t> parent_in_core(const std::string& path) {
     if (std::memcmp(header.e_ident, ELFMAG, SELFMAG) != 0 || header.e_type != ET_CORE)
       return std::nullopt;
     const auto notes = read_from<Elf64_Phdr>(file, header.e_phoff);
-    if (notes.p_type != PT_NOTE || read_from<Elf64_Nhdr>(file, notes.p_offset).n_type != NT_PRSTATUS)
+    if (notes.p_type != PT_NOTE ||
+        read_from<Elf64_Nhdr>(file, notes.p_offset).n_type != NT_PRSTATUS)
       return std::nullopt;
     const std::uint64_t status = notes.p_offset + sizeof(Elf64_Nhdr) + padded_name_size;
     return read_from<elf_prstatus>(file, status).pr_ppid;

@@ -23,7 +23,7 @@ enum class Kind : char {
   console = 'c',
   file = 'f',
   data = 'd',
-  hole = 'h',         // A number of zero bytes, in decimal.
+  hole = 'h',        // A number of zero bytes, in decimal.
   owner_only = 'o',  // Only its owner may read the file that is being sent.
   exit = 'x',
 };

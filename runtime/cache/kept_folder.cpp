@@ -132,7 +132,7 @@ Strings prune_kept_runs(const std::string& parent, KeepLimits limits, const std:
                                count_of(names.size(), "earlier run"), some_of(names, 2), parent,
                                why));
   };
-  warn(too_old, sformat("after {}; raise that with KPACK_KEEP_DAYS", count_of(limits.days, "day")));
+  warn(too_old, sformat("at the {}-day limit; raise that with KPACK_KEEP_DAYS", limits.days));
   warn(too_much,
        sformat("to stay within {}; raise that with KPACK_KEEP_SIZE", human_size(limits.bytes)));
   return warnings;
@@ -167,7 +167,7 @@ void KeptFolder::check_room(std::uint64_t bytes) const {
   const bool is_large = bytes > limits_.bytes / 100;
   if (limits_.bytes == 0 || bytes_ + bytes > limits_.bytes - (is_large ? limits_.bytes / 10 : 0)) {
     throw Declined(sformat("since kept files are limited to {}; raise that with KPACK_KEEP_SIZE",
-                        human_size(limits_.bytes)));
+                           human_size(limits_.bytes)));
   }
   if (is_made_ && free_space(path_).value_or(UINT64_MAX) < bytes + spare_)
     throw Declined("since the disk is nearly full; choose another with --output-dir");

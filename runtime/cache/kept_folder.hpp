@@ -1,5 +1,5 @@
-// The folder in which one run keeps copies of the files that its tests wrote, and the bounds on such
-// folders.
+// The folder in which one run keeps copies of the files that its tests wrote, and the bounds on
+// such folders.
 #pragma once
 
 #include <cstdint>
@@ -30,7 +30,7 @@ std::string kept_folders_of(const Cache& cache);
 // The kept folder of an earlier run.
 struct KeptRun {
   std::string path;
-  std::int64_t ended = 0;  // In nanoseconds.
+  std::int64_t ended = 0;   // In nanoseconds.
   std::uint64_t bytes = 0;  // On disk.
 };
 
@@ -41,8 +41,8 @@ std::vector<KeptRun> kept_runs_in(const std::string& parent);
 // something.
 Strings prune_kept_runs(const std::string& parent, KeepLimits limits, const std::string& own = {});
 
-// Nothing is made on disk before the first copy. No function throws: what cannot be kept is named in
-// the warnings that close() returns.
+// Nothing is made on disk before the first copy. No function throws: what cannot be kept is named
+// in the warnings that close() returns.
 class KeptFolder {
  public:
   // Is called during a copy, which is given up if the result is false.

@@ -51,9 +51,12 @@ bool is_same_version(const FileStatus& one, const FileStatus& other) {
          changed_at(one) == changed_at(other) && modified_at(one) == modified_at(other);
 }
 
-WrittenFiles::WrittenFiles(std::string run_folder, Strings tops, Strings skipped, const Index& index,
-                           std::int64_t unpacked_at)
-    : run_folder_(std::move(run_folder)), tops_(std::move(tops)), skipped_(std::move(skipped)), unpacked_at_(unpacked_at) {
+WrittenFiles::WrittenFiles(std::string run_folder, Strings tops, Strings skipped,
+                           const Index& index, std::int64_t unpacked_at)
+    : run_folder_(std::move(run_folder)),
+      tops_(std::move(tops)),
+      skipped_(std::move(skipped)),
+      unpacked_at_(unpacked_at) {
   for (const Entry& entry : index.entries) {
     if (layout::is_per_run(entry.path)) packed_.emplace(entry.path, &entry);
   }
@@ -99,9 +102,9 @@ bool WrittenFiles::read_notices(std::map<std::string, Depth>& paths) const {
       const auto folder = watched_.find(notice.wd);
       if (folder == watched_.end()) continue;
       paths.emplace(folder->second, Depth::alone);
-      if (name.empty()) continue;
-      Depth& depth = paths[join_path(folder->second, name)];
-      if ((notice.mask & arrivals) != 0) depth = Depth::below;
+      Depth& depth = paths[name.empty() ? folder->second : join_path(folder->second, name)];
+      // IN_IGNORED says that the folder is gone. Another may have taken its name.
+      if ((notice.mask & (arrivals | IN_IGNORED)) != 0) depth = Depth::below;
     }
   }
   return is_complete;
@@ -135,7 +138,8 @@ void WrittenFiles::list(const std::string& folder) {
   for (const auto& name : try_list_folder(path)) examine(join_path(folder, name), Depth::below);
 }
 
-// A file with the very time of `unpacked_at_` may be kpack's or a test's, so its other facts decide.
+// A file with the very time of `unpacked_at_` may be kpack's or a test's, so its other facts
+// decide.
 bool WrittenFiles::is_untouched(const std::string& entry, const FileStatus& status) const {
   const std::int64_t changed = changed_at(status);
   if (changed < unpacked_at_ || is_placeholder(status)) return true;
@@ -152,8 +156,9 @@ bool WrittenFiles::is_untouched(const std::string& entry, const FileStatus& stat
   const Entry& file = *packed->second;
   if (!file.modified) return modified_at(status) <= unpacked_at_;
   // A file system may drop the fraction of a second, and a program has grown by its plan.
-  const bool has_packed_time = modified_at(status) == *file.modified ||
-                               modified_at(status) == *file.modified / 1'000'000'000 * 1'000'000'000;
+  const bool has_packed_time =
+      modified_at(status) == *file.modified ||
+      modified_at(status) == *file.modified / 1'000'000'000 * 1'000'000'000;
   return has_packed_time &&
          (file.kind == EntryKind::program || std::cmp_equal(status.st_size, file.size));
 }

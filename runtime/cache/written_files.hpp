@@ -47,9 +47,10 @@ struct WrittenFile {
 
 class WrittenFiles {
  public:
-  // Looks below the folders `tops`, but not below `skipped`. Their paths are absolute, or relative to
-  // `run_folder`. The tree was complete at the time `unpacked_at`.
-  WrittenFiles(std::string run_folder, Strings tops, Strings skipped, const Index& index, std::int64_t unpacked_at);
+  // Looks below the folders `tops`, but not below `skipped`. Their paths are absolute, or relative
+  // to `run_folder`. The tree was complete at the time `unpacked_at`.
+  WrittenFiles(std::string run_folder, Strings tops, Strings skipped, const Index& index,
+               std::int64_t unpacked_at);
 
   // Returns all but the folders among what has been written since the last look.
   std::vector<WrittenFile> look();

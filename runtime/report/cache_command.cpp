@@ -19,7 +19,7 @@ std::string describe_age(time_t when) {
   const auto minutes =
       static_cast<std::size_t>(std::max<time_t>(std::time(nullptr) - when, 0) / 60);
   const std::size_t hours = minutes / 60;
-  if (hours >= 48) return count_of(hours / 24, "day") + " ago";
+  if (hours >= 48) return sformat("{} days ago", hours / 24);
   return (hours > 0 ? count_of(hours, "hour") : count_of(minutes, "minute")) + " ago";
 }
 
@@ -79,7 +79,8 @@ void apply_to_kept_files(const std::string& action, const std::string& parent, K
   for (const KeptRun& run : before) {
     const bool is_gone = !is_folder(run.path);
     if (action == "prune" && !is_gone) continue;
-    print_line(sformat("  {:>9}  {:<14}  {}: {}", human_size(run.bytes), describe_age(run.ended / 1'000'000'000),
+    print_line(sformat("  {:>9}  {:<14}  {}: {}", human_size(run.bytes),
+                       describe_age(run.ended / 1'000'000'000),
                        is_gone ? "removed the kept files" : "kept files", run.path));
   }
 }

@@ -11,13 +11,13 @@
 namespace kpack {
 namespace {
 
-constexpr std::array<std::string_view, 6> end_tags{
-    "</CTestMeasurement>",    "</CTestMeasurementFile>", "</DartMeasurement>",
-    "</DartMeasurementFile>", "</CTestDetails>",         "</CTestLabel>"};
+constexpr std::array<std::string_view, 6> end_tags{"</CTestMeasurement>", "</CTestMeasurementFile>",
+                                                   "</DartMeasurement>",  "</DartMeasurementFile>",
+                                                   "</CTestDetails>",     "</CTestLabel>"};
 constexpr std::size_t longest_end_tag = end_tags[1].size();
 
-// `element` runs up to its end tag, and `tag` is that tag's name. As in ctest, a measurement is XML,
-// while details and labels are plain text.
+// `element` runs up to its end tag, and `tag` is that tag's name. As in ctest, a measurement is
+// XML, while details and labels are plain text.
 std::optional<Measurement> parse(std::string_view element, std::string_view tag) {
   const std::size_t start_end = element.find('>');
   if (start_end == std::string_view::npos ||

@@ -27,7 +27,8 @@ sh(timeout "sleep 900" TIMEOUT 0.5)
 sh(folder "test -f input" WORKING_DIRECTORY ${PROJECT_SOURCE_DIR}/data)
 sh(requires "true" REQUIRED_FILES ${PROJECT_SOURCE_DIR}/data/input)
 sh(requires-missing "true" REQUIRED_FILES ${PROJECT_SOURCE_DIR}/data/missing)
-sh(variables [[test "$A $B $C ${D-none} $E" = 'x:1:y 2z 3 none 5' -a -f "$F"]] LABELS Quick TIMEOUT_AFTER_MATCH "9;never")
+sh(variables [[test "$A $B $C ${D-none} $E" = 'x:1:y 2z 3 none 5' -a -f "$F"]] LABELS Quick)
+set_property(TEST variables PROPERTY TIMEOUT_AFTER_MATCH 900 never)
 set_tests_properties(variables PROPERTIES ENVIRONMENT "A=1;B=2;D=4;E=5;F=${PROJECT_SOURCE_DIR}/data/input"
   ENVIRONMENT_MODIFICATION "A=path_list_prepend:x;A=path_list_append:y;B=string_append:z;C=set:3;D=unset:;E=set:6;E=reset:")
 END

@@ -24,7 +24,7 @@ KPACK_KEEP_DAYS=30 exits 0 kpack cache prune
 exits 0 ./gpu-tests --cache list
 mentions "$second" '15 days ago'
 exits 1 ./gpu-tests
-mentions warning "${second##*/}" '14 days' KPACK_KEEP_DAYS
+mentions warning "${second##*/}" 14-day KPACK_KEEP_DAYS
 absent "$second"
 
 touch -d '15 days ago' "$folders"/*

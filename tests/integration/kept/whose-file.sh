@@ -17,15 +17,21 @@ script tests/left_test 'touch left; until test -f right; do sleep 0.01; done; ec
 script tests/right_test 'touch right; until test -f both; do sleep 0.01; done'
 pack tests
 
-exits 1 ./gpu-tests suite --output-dir shared
+exits 1 ./gpu-tests suite --output-dir shared --json shared.json
 test -f shared/files/suite.A.Slow/slow
 same "$(find shared/files -name quick -o -name fails | wc -l)" 2
 absent shared/files/suite.A.Fails/quick
 absent shared/files/suite.A.Quick/fails
 
-exits 1 ./gpu-tests suite::A.Fails --output-dir alone
+exits 1 ./gpu-tests suite::A.Fails --output-dir alone --json alone.json
 same "$(find alone/files -type f)" alone/files/suite.A.Fails/fails
 
-exits 1 ./gpu-tests -j2 left_test right_test --output-dir parallel
+exits 1 ./gpu-tests -j2 left_test right_test --output-dir parallel --json parallel.json
 same "$(cat parallel/files/other-files/both*)" 1
 absent parallel/files/right_test/both
+
+same "$(query '.tests[] | .id, .files[]' alone.json)" 'suite::A.Fails alone/files/suite.A.Fails/fails'
+same "$(query '.tests[] | select(.id == "suite::A.Slow").files[]' shared.json)" shared/files/suite.A.Slow/slow
+same "$(query '[.tests[] | select(.id == "suite::A.Fails").files[]? | select(endswith("/fails") | not)] | length' shared.json)" 0
+same "$(query '[.tests[].files[]? | select(contains("both"))] | length' parallel.json)" 0
+same "$(query .kept.folder alone.json)" alone/files
