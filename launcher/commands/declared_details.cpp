@@ -35,8 +35,8 @@ bool DeclaredDetails::empty() const {
   return bytes_ == 0 && !reader_.has_dropped() && suite_.setup.reporting == Reporting{};
 }
 
-void DeclaredDetails::apply(const std::vector<Target>& targets, TreeCopier& copier,
-                            const KeptFolder::Pause& pause) const {
+void DeclaredDetails::add_printed(const std::vector<Target>& targets, TreeCopier& copier,
+                                  const KeptFolder::Pause& pause) const {
   std::map<std::string_view, const Target*> by_name;
   for (const Target& target : targets) by_name.emplace(target.name, &target);
   // What a set-up prints between cases goes to the case that follows.
@@ -64,7 +64,11 @@ void DeclaredDetails::apply(const std::vector<Target>& targets, TreeCopier& copi
       attach(value, target, copier, pause);
     }
   }
+}
 
+void DeclaredDetails::apply(const std::vector<Target>& targets, TreeCopier& copier,
+                            const KeptFolder::Pause& pause) const {
+  add_printed(targets, copier, pause);
   const Reporting& declared = suite_.setup.reporting;
   for (const Target& target : targets) {
     for (const auto& text : declared.measurements) {

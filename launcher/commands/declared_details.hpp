@@ -42,6 +42,8 @@ class DeclaredDetails {
     Position position;
   };
 
+  void add_printed(const std::vector<Target>& targets, TreeCopier& copier,
+                   const KeptFolder::Pause& pause) const;
   [[nodiscard]] std::optional<std::string> locate(const std::string& path) const;
   void attach(const std::string& path, const Target& target, TreeCopier& copier,
               const KeptFolder::Pause& pause) const;

@@ -31,6 +31,11 @@ bool will_blame_a_case(const ProcessReport& report) {
   return report.running() != nullptr || has_failed_result(report);
 }
 
+// Whether the process's last files count as those of its `last` case. A wrapper may write after it.
+bool is_blamed_to_the_end(const CaseResult& last, const ProcessReport& report) {
+  return !report.exit_code_is_foreign && (&last == report.running() || is_failure(last.outcome));
+}
+
 // The cases that began in the process, in order.
 std::vector<CaseResult*> cases_run(const SuiteOutline& suite, ProcessReport& report) {
   std::vector<CaseResult*> cases;
@@ -99,8 +104,9 @@ void Keeper::complete(const Job& job, ProcessReport& report, const Pause& pause)
   if (cases.size() == 1) {
     if (job.request.cases.size() != 1) lifetime.title = test_id(lifetime.title, cases[0]->name);
     lifetime.sightings.clear();
-  } else if (report.running() != nullptr && !lifetime.sightings.empty() &&
-             lifetime.sightings.back().name == report.running()->name) {
+  } else if (!cases.empty() && !lifetime.sightings.empty() &&
+             lifetime.sightings.back().name == cases.back()->name &&
+             is_blamed_to_the_end(*cases.back(), report)) {
     lifetime.sightings.back().last = lifetime.ended + 1;
   }
   std::ranges::move(process.files, std::back_inserter(backlog_));

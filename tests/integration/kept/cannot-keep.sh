@@ -24,6 +24,7 @@ same "$(report '.tests[].outcome')" failed
 
 need_sandbox
 mkdir small
+# shellcheck disable=SC2016 # The inner shell expands them.
 exits 1 unshare -rm sh -c 'mount -t tmpfs -o size=2m none small
   ./gpu-tests odd --output-dir small --json small/report.json; code=$?; cp -r small copied; exit $code'
 mentions warning big 'nearly full'

@@ -10,7 +10,7 @@ cat >suite.cpp <<'END'
 void linger() { sleep(1); }
 TEST(A, Slow) { linger(); std::ofstream{"slow"}; linger(); }
 TEST(A, Quick) { std::ofstream{"quick"}; }
-TEST(A, Fails) { std::ofstream{"fails"}; FAIL(); }
+TEST(A, Fails) { linger(); std::ofstream{"fails"}; FAIL(); }
 END
 g++ suite.cpp -lgtest -lgtest_main -pthread -o tests/suite
 script tests/left_test 'touch left; until test -f right; do sleep 0.01; done; echo 1 >both; exit 1'
@@ -19,9 +19,8 @@ pack tests
 
 exits 1 ./gpu-tests suite --output-dir shared --json shared.json
 test -f shared/files/suite.A.Slow/slow
-same "$(find shared/files -name quick -o -name fails | wc -l)" 2
-absent shared/files/suite.A.Fails/quick
-absent shared/files/suite.A.Quick/fails
+same "$(find shared/files -name quick | wc -l)" 1
+absent shared/files/suite.A.Slow/quick
 
 exits 1 ./gpu-tests suite::A.Fails --output-dir alone --json alone.json
 same "$(find alone/files -type f)" alone/files/suite.A.Fails/fails
@@ -32,6 +31,6 @@ absent parallel/files/right_test/both
 
 same "$(query '.tests[] | .id, .files[]' alone.json)" 'suite::A.Fails alone/files/suite.A.Fails/fails'
 same "$(query '.tests[] | select(.id == "suite::A.Slow").files[]' shared.json)" shared/files/suite.A.Slow/slow
-same "$(query '[.tests[] | select(.id == "suite::A.Fails").files[]? | select(endswith("/fails") | not)] | length' shared.json)" 0
+same "$(query '.tests[] | select(.id == "suite::A.Fails").files[]' shared.json)" shared/files/suite.A.Fails/fails
 same "$(query '[.tests[].files[]? | select(contains("both"))] | length' parallel.json)" 0
 same "$(query .kept.folder alone.json)" alone/files
