@@ -13,7 +13,7 @@ namespace kpack {
 int run_tests(const Bundle& bundle, const LauncherOptions& options, Reports& reports);
 int list_tests(const Bundle& bundle, const LauncherOptions& options);
 
-// Runs --exec. Returns the program's exit code, as a shell would.
+// Runs --exec or --debugger. Returns the program's or the debugger's exit code, as a shell would.
 int exec_program(const Bundle& bundle, const LauncherOptions& options);
 
 // Runs --doctor, which says whether this host can run the tests. Returns the exit code.

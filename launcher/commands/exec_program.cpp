@@ -1,3 +1,6 @@
+// Runs --exec and --debugger, which each start one program with the caller's streams.
+#include <unistd.h>
+
 #include <algorithm>
 #include <set>
 
@@ -9,6 +12,9 @@
 #include "base/user_input.hpp"
 #include "bundle/layout.hpp"
 #include "commands/commands.hpp"
+#include "commands/debugger_command.hpp"
+#include "commands/fixtures.hpp"
+#include "commands/named_test.hpp"
 #include "prepare/target.hpp"
 #include "prepare/unpacked.hpp"
 #include "process/spawn.hpp"
@@ -17,7 +23,7 @@
 namespace kpack {
 namespace {
 
-// Maps each name that --exec accepts for a packed program to its path in the bundle.
+// Maps the name of each packed program, which is usually its path, to its entry in the bundle.
 std::map<std::string, std::string> packed_programs(const Bundle& bundle) {
   std::map<std::string, std::string> programs;
   if (bundle.manifest().python.is_embedded())
@@ -35,55 +41,118 @@ std::map<std::string, std::string> packed_programs(const Bundle& bundle) {
   return programs;
 }
 
-std::string host_program(const std::string& name,
+// The words after --exec, as in "strace -f solver.large --verbose". One of them may name a test or a
+// packed program. The words before that one are a program of the host, with its arguments.
+struct ExecWords {
+  Strings before;  // Starts with the words of --wrapper.
+  std::string id;  // At most one of these two is set.
+  std::string entry;
+  Strings after;
+};
+
+std::string host_program(const std::string& name, const Manifest& manifest,
                          const std::map<std::string, std::string>& packed) {
   if (auto path = find_program(name, Environment::inherited())) return *path;
   NearestMatch nearest(name);
   for (const auto& [id, entry] : packed) nearest.offer(id);
+  for (const Suite& suite : manifest.suites) {
+    nearest.offer(suite.id);
+    for (const NamedCase& test : suite.setup.cases) nearest.offer(test.id);
+  }
   throw usage_error(
-      sformat("{} is neither a packed program nor one of this host", shell_quote(name)),
-      nearest.hint("see --info for those that are packed"));
+      sformat("{} is not a test, a packed program or a program of this host", shell_quote(name)),
+      nearest.hint("see --list for the tests, and --info for the packed programs"));
+}
+
+ExecWords split_words(const Bundle& bundle, const LauncherOptions& options) {
+  const auto packed = packed_programs(bundle);
+  const auto entry_of = [&](const std::string& word) {
+    return packed.find(word.starts_with("./") ? word.substr(2) : word);
+  };
+  const auto is_id = [&](const std::string& word) {
+    return looks_like_id(word, bundle.manifest());
+  };
+  const auto is_packed = [&](const auto& word) {
+    return is_id(word) || entry_of(word) != packed.end();
+  };
+  // Only the first match counts, since the later words are that program's arguments. But in
+  // "gdb -ex run --args fft_test", a test that is named "run" is not meant.
+  Strings words = options.exec_command;
+  auto found = std::ranges::find_if(words, is_packed);
+  const auto mark = std::ranges::find(words, "--args");
+  if (found != words.begin() && words.end() - mark > 1 && is_packed(mark[1])) found = mark + 1;
+  if (found != words.begin()) words[0] = host_program(words[0], bundle.manifest(), packed);
+
+  ExecWords result{options.wrapper};
+  result.before.insert(result.before.end(), words.begin(), found);
+  if (found == words.end()) return result;
+  is_id(*found) ? result.id = *found : result.entry = entry_of(*found)->second;
+  result.after.assign(found + 1, words.end());
+  return result;
+}
+
+// Returns the command for words that name no test.
+Command bare_command(const ExecWords& words, const Unpacked& unpacked) {
+  Command command{.arguments = words.before,
+                  .environment = unpacked.site.environment,
+                  .folder = unpacked.workspace->path_of(layout::root),
+                  .starter = unpacked.site.starter};
+  if (!words.entry.empty()) {
+    command.arguments.push_back(unpacked.workspace->path_of(words.entry));
+    if (words.entry != layout::interpreter) command.folder = parent_of(command.arguments.back());
+  }
+  add_arguments(command, words.after);
+  command.environment.set("PWD", unpacked.site.to_old.apply(command.folder));
+  return command;
+}
+
+// Runs the user's program or debugger, and explains any miss, which turns a success into a failure.
+Ending run_program(const Command& command, const std::string& name, const Unpacked& unpacked) {
+  const Ending ending = run_attached(command);
+  // The program has ended here, and no fixture has been cleaned up yet.
+  std::set<std::string> notes;
+  for (const Miss& miss : read_misses(unpacked.old_paths.misses_folder())) {
+    const auto [problem, remedy] = unpacked.old_paths.explain(miss);
+    notes.insert(sformat("{} {}\n  hint: {}", name, problem, remedy));
+    unlink(miss.link.c_str());  // Or a clean-up would be blamed for it.
+  }
+  for (const auto& note : notes) print_note(note);
+  if (ending.kind != Ending::Kind::exited) print_note(sformat("{} {}", name, ending.describe()));
+  return ending.exited_with(0) && !notes.empty() ? Ending{.number = exit_code::failure} : ending;
+}
+
+Ending run_test(const ExecWords& words, const Manifest& manifest, const Unpacked& unpacked,
+                const LauncherOptions& options) {
+  const NamedTest test = find_named_test(words.id, manifest, unpacked, options.limits);
+  // The command is made after the set-ups, which may make its folder and the files that it requires.
+  return with_fixtures(*test.suite, manifest, unpacked, options.limits, [&] {
+    if (options.action == LauncherOptions::Action::debug) {
+      const Command bare = command_for(test, manifest, unpacked, std::nullopt);
+      return run_program(debugger_command(bare, *test.suite, manifest, unpacked, options), words.id,
+                         unpacked);
+    }
+    Command command = command_for(test, manifest, unpacked, words.before);
+    add_arguments(command, words.after);
+    return run_program(command, options.exec_command.front(), unpacked);
+  });
 }
 
 }  // namespace
 
 int exec_program(const Bundle& bundle, const LauncherOptions& options) {
-  const auto packed = packed_programs(bundle);
-  const auto entry_of = [&](const std::string& word) {
-    return packed.find(word.starts_with("./") ? word.substr(2) : word);
-  };
-  // The packed program may follow a program of the host, as in "gdb --args fft_test". Only the
-  // first match is replaced, since the later words are that program's arguments.
-  Strings words = options.exec_command;
-  const auto program = std::find_if(
-      words.begin(), words.end(), [&](const auto& word) { return entry_of(word) != packed.end(); });
-  if (program != words.begin()) words.front() = host_program(words.front(), packed);
+  const bool debugs = options.action == LauncherOptions::Action::debug;
+  if (debugs && options.debugged_test.empty())
+    throw usage_error("--debugger needs the id of a test", "see --list for the ids");
+  const ExecWords words =
+      debugs ? ExecWords{.id = options.debugged_test} : split_words(bundle, options);
 
   if (options.output_folder) make_folders(*options.output_folder);
   const Unpacked unpacked(bundle, Target(bundle, options).host(), options);
-  Command command{.arguments = options.wrapper,
-                  .environment = unpacked.site.environment,
-                  .folder = unpacked.workspace->path_of(layout::root),
-                  .starter = unpacked.site.starter};
-  if (program != words.end()) {
-    *program = unpacked.workspace->path_of(entry_of(*program)->second);
-    if (!program->ends_with(layout::interpreter)) command.folder = parent_of(*program);
-  }
-  command.arguments.insert(command.arguments.end(), words.begin(), words.end());
-  command.environment.set("PWD", unpacked.site.to_old.apply(command.folder));
-
-  const Ending ending = run_attached(command);
-  const std::vector<Miss> misses = read_misses(unpacked.old_paths.misses_folder());
-  std::set<std::string> notes;
-  for (const Miss& miss : misses) {
-    const auto [problem, remedy] = unpacked.old_paths.explain(miss);
-    notes.insert(sformat("{} {}\n  hint: {}", options.exec_command.front(), problem, remedy));
-  }
-  for (const auto& note : notes) print_note(note);
-  if (ending.exited_with(0) && !misses.empty()) return exit_code::failure;
-  if (ending.kind == Ending::Kind::exited) return ending.number;
-  print_note(sformat("{} {}", options.exec_command.front(), ending.describe()));
-  return exit_code::signal_base + ending.number;
+  const Ending ending =
+      words.id.empty()
+          ? run_program(bare_command(words, unpacked), options.exec_command.front(), unpacked)
+          : run_test(words, bundle.manifest(), unpacked, options);
+  return ending.number + (ending.kind == Ending::Kind::exited ? 0 : exit_code::signal_base);
 }
 
 }  // namespace kpack

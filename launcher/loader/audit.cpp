@@ -214,11 +214,21 @@ const char* search(std::string_view name, const link_map& requester, unsigned st
                      exists(moved != nullptr ? moved : name.data()) ? Use::read : Use::name);
 }
 
+// ld.so takes its own name from the program, and so claims to be the host's ld.so. A debugger would
+// then read the wrong file's symbols, and put breakpoints in the wrong places. ld.so still answers
+// to the old name, which it keeps in another list.
+void give_loader_its_path(link_map* first) {
+  for (link_map* each = first; each != nullptr; each = each->l_next) {
+    if (pointer_at<char>(each->l_addr) == handoff->loader_base)
+      each->l_name = const_cast<char*>(handoff->plan.find(Tag::loader));
+  }
+}
+
 }  // namespace
 }  // namespace kpack::loader
 
 extern "C" [[gnu::visibility("default")]] unsigned la_version(unsigned version) {
-  return version;  // Both functions of this module are the same in every version of the interface.
+  return version;  // The functions of this module are the same in every version of the interface.
 }
 
 // NOLINTNEXTLINE(readability-non-const-parameter): <link.h> declares it so.
@@ -229,4 +239,16 @@ extern "C" [[gnu::visibility("default")]] char* la_objsearch(const char* name, u
   const char* path =
       handoff != nullptr ? search(name, *pointer_at<link_map>(*cookie), flag) : nullptr;
   return const_cast<char*>(path != nullptr ? path : name);
+}
+
+// ld.so calls this before and after it changes the list of libraries, whose head is in `cookie`.
+// NOLINTNEXTLINE(readability-non-const-parameter): <link.h> declares it so.
+extern "C" [[gnu::visibility("default")]] void la_activity(uintptr_t* cookie, unsigned flag) {
+  using namespace kpack::loader;
+  if (handoff == nullptr) return;
+  // The first call comes while ld.so's own data can still be written.
+  static bool has_begun;
+  if (!has_begun) give_loader_its_path(pointer_at<link_map>(*cookie));
+  has_begun = true;
+  if (flag == LA_ACT_CONSISTENT) handoff->tell_debugger();
 }

@@ -78,6 +78,8 @@ struct Handoff {
   Plan plan;
   const char* user_library_path;  // The original LD_LIBRARY_PATH, or null.
   long audit_file;                // A descriptor that the audit module must close, or -1.
+  const char* loader_base;        // Where the shim has mapped ld.so.
+  void (*tell_debugger)();        // Has a debugger read the list of libraries again.
 };
 
 }  // namespace kpack::loader

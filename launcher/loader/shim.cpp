@@ -34,6 +34,9 @@
 // A plan may also name a library to preload, locales.cpp, which makes the packed locales visible.
 // The redirector (redirect_files.cpp) is no part of the plan, since the host's programs get it too.
 //
+// gdb learns of each new library through a breakpoint on _dl_debug_state, which it looks for in the
+// program's interpreter. So the shim has a function of that name, and the audit module calls it.
+//
 // The shim runs before any libc exists, so it makes system calls directly. Nothing relocates the
 // shim either, so it must have no pointer in its initialised data, and no constructor.
 #include <elf.h>
@@ -262,6 +265,11 @@ void add_variables(char** environment, std::size_t count) {
 
 }  // namespace
 
+// The packer hides this section from debuggers: see hide_debugger_hook() in elf/interpreter.hpp.
+[[gnu::visibility("default")]] [[gnu::section(".debugger_hook")]] void tell_debugger() asm(
+    "_dl_debug_state");
+void tell_debugger() {}
+
 extern "C" [[noreturn]] [[gnu::used]] void shim_main(char** words) {
   const StartStack stack(words);
   handoff.environment = stack.environment;
@@ -274,6 +282,8 @@ extern "C" [[noreturn]] [[gnu::used]] void shim_main(char** words) {
   const MappedLoader loader = map_loader(file, stack.auxiliary_entry(AT_PAGESZ).a_un.a_val);
   if (loader.base == nullptr) fail("cannot map ", path);
   close_file(file);
+  handoff.loader_base = loader.base;
+  handoff.tell_debugger = tell_debugger;
   stack.auxiliary_entry(AT_BASE).a_un.a_val = static_cast<unsigned long>(address_of(loader.base));
 
   // The kernel's stack has no room for more variables, so ld.so gets a copy with a gap after the

@@ -33,6 +33,20 @@ Examples:
   kpack run gpu-tests --hosts a100,h100,mi300 -- -j auto -k gemm
   kpack run gpu-tests --slurm '-N4 -p gpu --gres=gpu:1' --mode split)";
 
+constexpr const char* debug_examples = R"(Arguments after -- go to gdb.
+
+Examples:
+  kpack debug gpu-tests core
+  kpack debug gpu-tests core -- -batch -ex 'thread apply all bt')";
+
+// Removes "--" and the words after it from `arguments`, and returns those words.
+Strings take_after_dashes(Strings& arguments) {
+  const auto dashes = std::ranges::find(arguments, "--");
+  Strings taken(dashes == arguments.end() ? dashes : dashes + 1, arguments.end());
+  arguments.erase(dashes, arguments.end());
+  return taken;
+}
+
 // Adds the flag of a row of the option table.
 CLI::Option* add_flag(CLI::App& command, const OptionSpec& option) {
   const std::string help = help_of(option);
@@ -83,6 +97,8 @@ class CommandLineParser {
 
   Invocation parse(Strings arguments) {
     if (!arguments.empty() && arguments.front() == "run") prepare_run_arguments(arguments);
+    if (!arguments.empty() && arguments.front() == "debug")
+      result_.debugger_arguments = take_after_dashes(arguments);
     try {
       app_.parse(Strings(arguments.rbegin(), arguments.rend()));
     } catch (const CLI::CallForHelp&) {
@@ -209,9 +225,9 @@ class CommandLineParser {
     add("--html", reports.html, "Write one page, with a grid of tests by machine");
     add("--json", reports.json, "Write JSON, with every run's report");
     add("--junit,--junitxml", reports.junit, "Write JUnit XML");
-    add("--markdown", reports.markdown, "Write a summary, such as $GITHUB_STEP_SUMMARY");
+    add("--markdown", reports.markdown, "Add a summary to this file, such as $GITHUB_STEP_SUMMARY");
     add("--baseline", reports.baseline,
-        "An earlier JSON report: show what newly fails, is fixed, or is slower");
+        "An earlier JSON report: show what newly fails or skips, is fixed, is slower, or has vanished");
   }
 
   void add_inspecting_commands() {
@@ -228,6 +244,10 @@ class CommandLineParser {
                    result_.text, "A new or empty folder");
     add_positional(add("why", Action::why, "Show why a file is in a bundle, or was left out"),
                    "NAME", result_.text, "A file's name or path, the start of a name, or a glob");
+    CLI::App& debug =
+        add("debug", Action::debug, "Open a core file in gdb, with a bundle's program and libraries");
+    add_positional(debug, "CORE", result_.text, "A core file that one of its tests wrote");
+    debug.footer(debug_examples);
   }
 
   // `kpack manual` prints the files that are generated from kpack's own definitions. The build
@@ -250,9 +270,7 @@ class CommandLineParser {
   // And the value of --slurm is optional and starts with a dash, as in `--slurm -N4`: the next word
   // is that value unless it is the bundle or a flag of `kpack run`.
   void prepare_run_arguments(Strings& arguments) {
-    const auto dashes = std::ranges::find(arguments, "--");
-    if (dashes != arguments.end()) result_.fleet.arguments.assign(dashes + 1, arguments.end());
-    arguments.erase(dashes, arguments.end());
+    result_.fleet.arguments = take_after_dashes(arguments);
 
     const CLI::App& run = *app_.get_subcommand("run");
     const auto is_for_srun = [&](const std::string& word) {

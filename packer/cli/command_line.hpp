@@ -27,6 +27,7 @@ enum class Action {
   verify,
   extract,
   why,
+  debug,
 };
 
 struct Invocation {
@@ -35,8 +36,9 @@ struct Invocation {
   FleetOptions fleet;  // For run. merge uses its `reports`, which name the outputs.
   Strings reports;     // The reports to merge.
   std::string bundle;  // The bundle to look inside.
-  std::string text;    // The text to print, or the last argument of cache, extract or why.
+  std::string text;    // The text to print, or the last argument of cache, extract, why or debug.
   bool json = false;   // inspect --json.
+  Strings debugger_arguments;
 };
 
 // `arguments` lacks the program's name. A bad command line throws Fault::usage.

@@ -17,5 +17,8 @@ void generate_command(const Options& flags);
 void clean_command(const Options& flags);
 void print_bundle_as_json(const Bundle& bundle);
 void why_command(const Bundle& bundle, const std::string& name);
+// Opens the core file at `core_path` in gdb, which also gets `arguments`. Returns gdb's exit code.
+int debug_command(const std::string& bundle_path, const std::string& core_path,
+                  const Strings& arguments);
 
 }  // namespace kpack

@@ -4,6 +4,7 @@
 #include "base/format.hpp"
 #include "cli/command_line.hpp"
 #include "cli/commands.hpp"
+#include "elf/interpreter.hpp"
 #include "report/cache_command.hpp"
 #include "report/contents.hpp"
 #include "report/terminal.hpp"
@@ -33,12 +34,14 @@ namespace {
 
 OwnFiles own_files() {
   OwnFiles files{.python = python(), .notices = launcher_notices()};
-  files.programs[&own_cpu] = {own_launcher(), own_shim(),       own_audit(),  own_preload(),
+  static const std::string shim = hide_debugger_hook(own_shim());
+  files.programs[&own_cpu] = {own_launcher(), shim,       own_audit(),  own_preload(),
                               own_probe(),    own_redirector(), own_starter()};
   // The compiler assumes that two symbols never share an address, and would drop the test below.
   const volatile std::size_t size = other_launcher().size();
   if (size > 0) {
-    files.programs[&other_cpu] = {other_launcher(), other_shim(),  other_audit(),
+    static const std::string foreign_shim = hide_debugger_hook(other_shim());
+    files.programs[&other_cpu] = {other_launcher(), foreign_shim,  other_audit(),
                                   other_preload(),  other_probe(), other_redirector(),
                                   other_starter()};
   }
@@ -51,7 +54,7 @@ std::string version() {
                  has_both ? " and " : "", has_both ? other_cpu.name : "");
 }
 
-// Carries out a parsed command line. Only run and merge have an exit code of their own.
+// Carries out a parsed command line. Only run, merge and debug have an exit code of their own.
 void run_command(const Invocation& given, int& code) {
   switch (given.action) {
     case Action::print_text:
@@ -86,6 +89,9 @@ void run_command(const Invocation& given, int& code) {
       return verify_and_report(Bundle::open(given.bundle));
     case Action::extract:
       return extract_and_report(Bundle::open(given.bundle), given.text);
+    case Action::debug:
+      code = debug_command(given.bundle, given.text, given.debugger_arguments);
+      return;
     case Action::why:
       return why_command(Bundle::open(given.bundle), given.text);
   }

@@ -4,6 +4,7 @@
 
 #include "base/bytes.hpp"
 #include "base/format.hpp"
+#include "elf/elf_view.hpp"
 
 namespace kpack {
 
@@ -31,6 +32,7 @@ void append_interpreter(const Fd& program, std::string_view tail, bool executabl
       if (section.sh_type != SHT_PROGBITS || section.sh_offset != segment.p_offset) continue;
       section.sh_offset = end;
       section.sh_size = length;
+      section.sh_flags &= ~std::uint64_t{SHF_ALLOC};  // Or gdb warns that no segment loads it.
       program.write_at(section_at, bytes_of(section));
       break;
     }
@@ -42,6 +44,18 @@ void append_interpreter(const Fd& program, std::string_view tail, bool executabl
     program.write_at(end, tail);
   }
   if (program.size() == end) throw Error(sformat("{} names no interpreter", program.name()));
+}
+
+std::string hide_debugger_hook(std::string_view shim) {
+  const ElfView elf(shim);
+  std::string result(shim);
+  std::uint64_t section_at = elf.header().e_shoff;
+  for (Elf64_Shdr section : elf.sections()) {
+    if (elf.name_of(section) == ".debugger_hook") section.sh_size = 0;
+    result.replace(section_at, sizeof section, bytes_of(section));
+    section_at += sizeof section;
+  }
+  return result;
 }
 
 }  // namespace kpack

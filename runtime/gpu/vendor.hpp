@@ -49,6 +49,7 @@ struct Toolkit {
   Strings usual_prefixes;   // Globs for the usual installations, relative to /.
   Strings library_folders;  // Where an installation has libraries.
   std::string compiler;     // Optional. An installation is the folder above this program on PATH.
+  std::string debugger;     // Optional. The vendor's gdb, in an installation's bin folder.
 
   Strings wheels;         // Globs for the names of the Python wheels that contain the libraries.
   Strings wheel_folders;  // Globs for those wheels' library folders, relative to site-packages.

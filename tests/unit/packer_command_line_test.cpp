@@ -33,6 +33,7 @@ TEST(PackerCommandLine, EachCommandHasItsAction) {
                                      {"cache list", Action::cache},
                                      {"inspect b", Action::inspect},
                                      {"verify b", Action::verify},
+                                     {"debug b c", Action::debug},
                                      {"extract b d", Action::extract},
                                      {"why b n", Action::why},
                                      {"--version", Action::print_version},
@@ -74,7 +75,7 @@ TEST(PackerCommandLine, MistakesAreUsageErrors) {
   for (const char* line :
        {"", "bundel", "bundle --bogus", "bundle --tests", "bundle --level 0", "bundle --level 20",
         "bundle --flavor thin", "bundle --backend ''", "bundle -o ''", "bundle --exclude a b",
-        "validate --tests a", "init --config a", "merge", "why b", "manual pdf",
+        "validate --tests a", "init --config a", "merge", "why b", "debug b", "debug b -- c", "manual pdf",
         "run b --slurm --hosts a", "run b --mode all", "run b --at-once 0"}) {
     EXPECT_TRUE(is_usage_error(line)) << line;
   }
@@ -102,6 +103,13 @@ TEST(PackerCommandLine, PositionalArguments) {
   const Invocation merge = parse("merge a b --junitxml out.xml");
   EXPECT_EQ(merge.reports, (Strings{"a", "b"}));
   EXPECT_EQ(merge.fleet.reports.junit, "out.xml");
+}
+
+TEST(PackerCommandLine, WordsAfterTheDashesGoToTheDebugger) {
+  const Invocation debug = parse("debug tests core -- -ex 'bt full' --help");
+  EXPECT_EQ(debug.bundle, "tests");
+  EXPECT_EQ(debug.text, "core");
+  EXPECT_EQ(debug.debugger_arguments, (Strings{"-ex", "bt full", "--help"}));
 }
 
 TEST(PackerCommandLine, WordsAfterTheDashesGoToTheBundle) {
