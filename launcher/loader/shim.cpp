@@ -266,9 +266,9 @@ void add_variables(char** environment, std::size_t count) {
 }  // namespace
 
 // The packer hides this section from debuggers: see hide_debugger_hook() in elf/interpreter.hpp.
-[[gnu::visibility("default")]] [[gnu::section(".debugger_hook")]] void tell_debugger() asm(
-    "_dl_debug_state");
-void tell_debugger() {}
+extern "C" [[gnu::section(".debugger_hook")]] void tell_debugger() {}
+// Only an alias is exported, because taking an exported function's address can need a relocation.
+asm(".globl _dl_debug_state; .set _dl_debug_state, tell_debugger");
 
 extern "C" [[noreturn]] [[gnu::used]] void shim_main(char** words) {
   const StartStack stack(words);

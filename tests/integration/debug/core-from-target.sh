@@ -22,3 +22,12 @@ for core in old.core 'empty core'; do
   silent ls -A temporary\ files
 done
 exits 5 kpack debug gpu-tests old.core -- -nx -batch -ex 'quit 5'
+
+# A static program and a program at a fixed address have no list of libraries, or need no relocation.
+for flag in -static -no-pie; do
+  program "more$flag/crash_test" 'int main(void) { return chdir(getenv("CORES")) + *(volatile int*)0; }' -g $flag
+  pack "more$flag"
+  take_core "core$flag" on_host empty --setenv CORES /w/cores -- ./gpu-tests
+  exits 0 kpack debug gpu-tests "core$flag" -- -nx -batch -ex bt
+  mentions '#0' 'main () at'
+done

@@ -5,7 +5,7 @@ source "$(dirname "$0")/../../support/cores.sh"
 crashing_tests
 pack tests
 export CORES=$PWD/cores
-debug() { kpack debug "$@" -- -nx -batch -ex bt -ex 'info sharedlibrary'; }
+debug() { kpack debug "$@" -- -nx -batch -ex bt; }
 
 # This machine has a file at the path of the target's driver, which must not be taken for it.
 answering "$scratch/host/libdriver.so" 1 -g
@@ -13,9 +13,11 @@ DRIVER=$scratch/host/libdriver.so take_core whole ./gpu-tests
 exits 0 debug gpu-tests whole
 shows_the_crash
 prints "target's own"
-mentions ' No ' "$scratch/host/libdriver.so"
-exits 0 kpack debug gpu-tests whole -- -nx -batch -iex "set solib-search-path $scratch/host" -ex 'info sharedlibrary'
-mentions ' Yes ' "$scratch/host/libdriver.so"
+mentions "  $scratch/host/libdriver.so"
+exits 1 kpack debug gpu-tests whole -- -nx -batch -ex 'info address answer'
+prints 'No symbol "answer"'
+exits 0 kpack debug gpu-tests whole -- -nx -batch -iex "set solib-search-path $scratch/host" -ex 'info address answer'
+prints '"answer" is a function'
 
 exits 4 debug whole gpu-tests
 mentions 'hint: ' 'kpack debug gpu-tests whole'

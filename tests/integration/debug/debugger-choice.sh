@@ -31,7 +31,9 @@ search=$PWD/cuda/empty exits 3 debug cpu_test
 mentions 'hint: ' KPACK_DEBUGGER
 
 exits 4 debug script_test
-mentions 'hint: ' '--exec'
+mentions 'hint: ' '--exec sh -x script_test'
+exits 0 ./gpu-tests --exec sh -x script_test
+prints '+ true'
 exits 3 debug static_test
 mentions 'hint: ' KPACK_UNWATCHED
 KPACK_UNWATCHED=1 stops_with '' static_test

@@ -38,8 +38,11 @@ exits 0 ./gpu-tests --exec gdb -nx -batch -x stops.gdb -ex run -x go-on.gdb --ar
 stopped_in_both_rounds
 exits 0 ./gpu-tests -s gdb_test
 stopped_in_both_rounds
-exits 0 ./gpu-tests --debugger plug_test -- -nx -batch -x gone/stops.gdb -ex run -x gone/go-on.gdb
+# gdb turns to the libthread_db beside libc if the host's is of another glibc.
+exits 0 ./gpu-tests --debugger plug_test -- -nx -batch -ex "set libthread-db-search-path \$pdir" \
+  -x gone/stops.gdb -ex run -x gone/go-on.gdb
 stopped_in_both_rounds
+mentions "$KPACK_CACHE_DIR" libthread_db
 
 ./gpu-tests --exec plug_test wait >pid &
 runner=$!
