@@ -51,9 +51,10 @@ void note_what_differs(const std::string& program, const Suite& suite) {
   if (!suite.setup.wrapper.empty())
     print_note("the debugger takes the place of the suite's wrapper, " + suite.setup.wrapper[0]);
   if (!layout::is_the_users(suite.path) && !name_of(program).starts_with("python")) {
-    print_note(sformat("{} starts with {}; to follow that into a program that it starts, use gdb's "
-                       "\"set follow-fork-mode child\"",
-                       suite.id, name_of(program)));
+    print_note(
+        sformat("{} starts with {}; to follow that into a program that it starts, use gdb's "
+                "\"set follow-fork-mode child\"",
+                suite.id, name_of(program)));
   }
 }
 

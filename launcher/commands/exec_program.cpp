@@ -41,8 +41,8 @@ std::map<std::string, std::string> packed_programs(const Bundle& bundle) {
   return programs;
 }
 
-// The words after --exec, as in "strace -f solver.large --verbose". One of them may name a test or a
-// packed program. The words before that one are a program of the host, with its arguments.
+// The words after --exec, as in "strace -f solver.large --verbose". One of them may name a test or
+// a packed program. The words before that one are a program of the host, with its arguments.
 struct ExecWords {
   Strings before;  // Starts with the words of --wrapper.
   std::string id;  // At most one of these two is set.
@@ -124,7 +124,8 @@ Ending run_program(const Command& command, const std::string& name, const Unpack
 Ending run_test(const ExecWords& words, const Manifest& manifest, const Unpacked& unpacked,
                 const LauncherOptions& options) {
   const NamedTest test = find_named_test(words.id, manifest, unpacked, options.limits);
-  // The command is made after the set-ups, which may make its folder and the files that it requires.
+  // The command is made after the set-ups, which may make its folder and the files that it
+  // requires.
   return with_fixtures(*test.suite, manifest, unpacked, options.limits, [&] {
     if (options.action == LauncherOptions::Action::debug) {
       const Command bare = command_for(test, manifest, unpacked, std::nullopt);
@@ -148,10 +149,9 @@ int exec_program(const Bundle& bundle, const LauncherOptions& options) {
 
   if (options.output_folder) make_folders(*options.output_folder);
   const Unpacked unpacked(bundle, Target(bundle, options).host(), options);
-  const Ending ending =
-      words.id.empty()
-          ? run_program(bare_command(words, unpacked), options.exec_command.front(), unpacked)
-          : run_test(words, bundle.manifest(), unpacked, options);
+  const Ending ending = words.id.empty() ? run_program(bare_command(words, unpacked),
+                                                       options.exec_command.front(), unpacked)
+                                         : run_test(words, bundle.manifest(), unpacked, options);
   return ending.number + (ending.kind == Ending::Kind::exited ? 0 : exit_code::signal_base);
 }
 

@@ -37,8 +37,8 @@ RunFinished run_steps(const Suites& wanted, const char* purpose, const Unpacked&
   const auto show_failure = [](const Event& event) {
     const auto* test = std::get_if<CaseFinished>(&event);
     if (test == nullptr || !is_failure(test->result.outcome)) return;
-    print_warning(trim(
-        sformat("{} failed: {}\n{}", test->id(), test->result.message, test->result.output)));
+    print_warning(
+        trim(sformat("{} failed: {}\n{}", test->id(), test->result.message, test->result.output)));
   };
   const RunSetting setting{
       .command_for = command_for,

@@ -8,8 +8,8 @@
 
 namespace kpack {
 
-// Runs the set-ups, then `body`, and then the clean-ups, and returns the result of `body`. Throws if
-// a set-up fails. The clean-ups run even then, as they do in the build tree.
+// Runs the set-ups, then `body`, and then the clean-ups, and returns the result of `body`. Throws
+// if a set-up fails. The clean-ups run even then, as they do in the build tree.
 Ending with_fixtures(const Suite& suite, const Manifest& manifest, const Unpacked& unpacked,
                      const TimeLimits& limits, const std::function<Ending()>& body);
 

@@ -1,7 +1,7 @@
 // Under --debugger, the test's variables and folder must apply to the test and not to gdb, which a
-// suite's LD_PRELOAD or PYTHONHOME could break. So gdb gets the starter as its exec-wrapper, and the
-// starter takes the variables and the folder from a file that the launcher has written. `env` cannot
-// do this, because gdb allows a wrapper only one exec, and the starter needs that one.
+// suite's LD_PRELOAD or PYTHONHOME could break. So gdb gets the starter as its exec-wrapper, and
+// the starter takes the variables and the folder from a file that the launcher has written. `env`
+// cannot do this, because gdb allows a wrapper only one exec, and the starter needs that one.
 #pragma once
 
 #include "loader/launch.hpp"

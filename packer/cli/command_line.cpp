@@ -227,7 +227,8 @@ class CommandLineParser {
     add("--junit,--junitxml", reports.junit, "Write JUnit XML");
     add("--markdown", reports.markdown, "Add a summary to this file, such as $GITHUB_STEP_SUMMARY");
     add("--baseline", reports.baseline,
-        "An earlier JSON report: show what newly fails or skips, is fixed, is slower, or has vanished");
+        "An earlier JSON report: show what newly fails or skips, is fixed, is slower, or has "
+        "vanished");
   }
 
   void add_inspecting_commands() {
@@ -244,8 +245,8 @@ class CommandLineParser {
                    result_.text, "A new or empty folder");
     add_positional(add("why", Action::why, "Show why a file is in a bundle, or was left out"),
                    "NAME", result_.text, "A file's name or path, the start of a name, or a glob");
-    CLI::App& debug =
-        add("debug", Action::debug, "Open a core file in gdb, with a bundle's program and libraries");
+    CLI::App& debug = add("debug", Action::debug,
+                          "Open a core file in gdb, with a bundle's program and libraries");
     add_positional(debug, "CORE", result_.text, "A core file that one of its tests wrote");
     debug.footer(debug_examples);
   }

@@ -128,7 +128,7 @@ void CoreRoot::check_builds() {
     if (!mapping.has_file_start || found == mapped_.end()) continue;
     const Entry& entry = *found->second;
     const MappedFile file(Fd::open(path_of(entry.path)));
-    if (!file.bytes().starts_with(ELFMAG)) continue;
+    if (!file.bytes().starts_with(ELFMAG "\2\1")) continue;  // 64-bit and little-endian.
     const std::string_view image = core_.memory_at(mapping.start);
     const Likeness likeness = compare_with_image(file.bytes(), image);
     if (is_within(entry.path, layout::loader)) {
@@ -145,8 +145,8 @@ void CoreRoot::check_builds() {
   }
 }
 
-// Makes `target_path` lead to `entry`. The path comes from the core, so it is followed name by name,
-// and dropped if it climbs out of the folder or passes through a file.
+// Makes `target_path` lead to `entry`. The path comes from the core, so it is followed name by
+// name, and dropped if it climbs out of the folder or passes through a file.
 void CoreRoot::link(const std::string& target_path, const Entry& entry) const {
   std::string path = target_path.starts_with('/') ? sysroot() : working_folder();
   for (const auto& name : split(target_path, "/")) {

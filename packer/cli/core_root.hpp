@@ -1,6 +1,6 @@
-// A core names its files by their paths on the target, which lie in that machine's cache. This class
-// unpacks those files from the bundle, and links each of the target's paths to its file under a new
-// folder, which gdb gets as its sysroot. gdb can then find no library of this machine.
+// A core names its files by their paths on the target, which lie in that machine's cache. This
+// class unpacks those files from the bundle, and links each of the target's paths to its file under
+// a new folder, which gdb gets as its sysroot. gdb can then find no library of this machine.
 #pragma once
 
 #include <map>

@@ -1,4 +1,5 @@
-// `kpack debug` opens a target's core file in gdb, with the program and the libraries of the bundle.
+// `kpack debug` opens a target's core file in gdb, with the program and the libraries of the
+// bundle.
 #include <memory>
 
 #include "base/exit_codes.hpp"
@@ -38,9 +39,10 @@ const Cpu& check_core(const CoreFile& core, const std::string& path, const Bundl
   const auto* const* cpu = std::ranges::find(known_cpus, core.machine(), &Cpu::elf_machine);
   const std::string name = cpu != known_cpus.end() ? (*cpu)->name : "another kind of processor";
   if (name != bundle.manifest().machine) {
-    throw Error(sformat("{} is a core of {}, and {} is for {}", path, name, bundle.file().name(),
-                        bundle.manifest().machine),
-                "give the bundle that ran on the target; open a GPU's dump in its vendor's debugger");
+    throw Error(
+        sformat("{} is a core of {}, and {} is for {}", path, name, bundle.file().name(),
+                bundle.manifest().machine),
+        "give the bundle that ran on the target; open a GPU's dump in its vendor's debugger");
   }
   if (core.program() == nullptr) {
     throw Error(sformat("{} does not say which files its process had mapped", path),
@@ -106,8 +108,9 @@ int debug_command(const std::string& bundle_path, const std::string& core_path,
                   const Strings& arguments) {
   if (is_file(core_path) && is_bundle(core_path) && is_file(bundle_path) &&
       !is_bundle(bundle_path)) {
-    throw usage_error(sformat("{} is a bundle, and the bundle must come first", core_path),
-                      sformat("kpack debug {} {}", shell_quote(core_path), shell_quote(bundle_path)));
+    throw usage_error(
+        sformat("{} is a bundle, and the bundle must come first", core_path),
+        sformat("kpack debug {} {}", shell_quote(core_path), shell_quote(bundle_path)));
   }
   const Bundle bundle = Bundle::open(bundle_path);
   const Fd core_file = Fd::open(core_path, O_RDONLY | O_NONBLOCK);

@@ -35,8 +35,9 @@ namespace {
 OwnFiles own_files() {
   OwnFiles files{.python = python(), .notices = launcher_notices()};
   static const std::string shim = hide_debugger_hook(own_shim());
-  files.programs[&own_cpu] = {own_launcher(), shim,       own_audit(),  own_preload(),
-                              own_probe(),    own_redirector(), own_starter()};
+  files.programs[&own_cpu] = {own_launcher(), shim,        own_audit(),
+                              own_preload(),  own_probe(), own_redirector(),
+                              own_starter()};
   // The compiler assumes that two symbols never share an address, and would drop the test below.
   const volatile std::size_t size = other_launcher().size();
   if (size > 0) {

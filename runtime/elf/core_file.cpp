@@ -45,7 +45,8 @@ std::vector<Note> notes_in(const ByteView& file, const std::vector<Elf64_Phdr>& 
 std::vector<Elf64_Phdr> segments_of_core(const ElfView& elf) {
   const Elf64_Ehdr& header = elf.header();
   if (header.e_phnum != PN_XNUM) return elf.segments();
-  return elf.table<Elf64_Phdr>(header.e_phoff, elf.bytes().read<Elf64_Shdr>(header.e_shoff).sh_info);
+  return elf.table<Elf64_Phdr>(header.e_phoff,
+                               elf.bytes().read<Elf64_Shdr>(header.e_shoff).sh_info);
 }
 
 std::string_view build_id_of(const ElfView& elf) {
@@ -174,13 +175,16 @@ std::vector<CoreFile::Library> CoreFile::libraries() const {
 Likeness compare_with_image(std::string_view file, std::string_view image) {
   constexpr std::size_t smallest_page = 4096;
   if (image.size() < std::min(file.size(), smallest_page)) return Likeness::unknown;
-  if (!image.starts_with(ELFMAG) || !file.starts_with(ELFMAG)) return Likeness::different;
   const ElfView on_disk(file);
-  const ElfView loaded(image);
-  if (const std::string_view id = build_id_of(loaded); !id.empty())
-    return id == build_id_of(on_disk) ? Likeness::same : Likeness::different;
-  return loaded_segments_of(loaded) == loaded_segments_of(on_disk) ? Likeness::unknown
-                                                                   : Likeness::different;
+  try {
+    const ElfView loaded(image);
+    if (const std::string_view id = build_id_of(loaded); !id.empty())
+      return id == build_id_of(on_disk) ? Likeness::same : Likeness::different;
+    return loaded_segments_of(loaded) == loaded_segments_of(on_disk) ? Likeness::unknown
+                                                                     : Likeness::different;
+  } catch (const Error&) {
+    return Likeness::different;  // The image is not even an ELF file's.
+  }
 }
 
 }  // namespace kpack

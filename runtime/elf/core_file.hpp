@@ -1,4 +1,5 @@
-// Reads from a Linux core file which files the process had mapped, and by which names ld.so knew them.
+// Reads from a Linux core file which files the process had mapped, and by which names ld.so knew
+// them.
 #pragma once
 
 #include <cstdint>
@@ -55,7 +56,7 @@ class CoreFile {
   std::uint64_t program_header_count_ = 0;
 };
 
-// Whether a process that had `image` at the start of a mapping had loaded `file`.
+// Whether a process that had `image` at the start of a mapping had loaded the ELF file `file`.
 enum class Likeness {
   same,
   different,

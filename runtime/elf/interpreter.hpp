@@ -14,8 +14,9 @@ namespace kpack {
 void append_interpreter(const Fd& program, std::string_view tail, bool executable_stack = false);
 
 // Returns the program `shim`, with a size of 0 for the section that holds its _dl_debug_state. The
-// code stays in its segment. The shim is not in ld.so's list of libraries, so gdb takes the shim for
-// unloaded, and newer versions of gdb then drop every breakpoint that lies in one of its sections.
+// code stays in its segment. The shim is not in ld.so's list of libraries, so gdb takes the shim
+// for unloaded, and newer versions of gdb then drop every breakpoint that lies in one of its
+// sections.
 std::string hide_debugger_hook(std::string_view shim);
 
 }  // namespace kpack

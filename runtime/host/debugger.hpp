@@ -9,8 +9,8 @@
 
 namespace kpack {
 
-// Returns the command in KPACK_DEBUGGER, or else the first of `programs` that is installed. Each is a
-// name or a path. Throws if there is none.
+// Returns the command in KPACK_DEBUGGER, or else the first of `programs` that is installed. Each is
+// a name or a path. Throws if there is none.
 Strings find_debugger(const Strings& programs, const Environment& environment);
 
 // Returns the names and the usual paths of the vendors' own debuggers for `platforms`, best first.

@@ -72,11 +72,26 @@ TEST(PackerCommandLine, AChoiceIgnoresCase) {
 }
 
 TEST(PackerCommandLine, MistakesAreUsageErrors) {
-  for (const char* line :
-       {"", "bundel", "bundle --bogus", "bundle --tests", "bundle --level 0", "bundle --level 20",
-        "bundle --flavor thin", "bundle --backend ''", "bundle -o ''", "bundle --exclude a b",
-        "validate --tests a", "init --config a", "merge", "why b", "debug b", "debug b -- c", "manual pdf",
-        "run b --slurm --hosts a", "run b --mode all", "run b --at-once 0"}) {
+  for (const char* line : {"",
+                           "bundel",
+                           "bundle --bogus",
+                           "bundle --tests",
+                           "bundle --level 0",
+                           "bundle --level 20",
+                           "bundle --flavor thin",
+                           "bundle --backend ''",
+                           "bundle -o ''",
+                           "bundle --exclude a b",
+                           "validate --tests a",
+                           "init --config a",
+                           "merge",
+                           "why b",
+                           "debug b",
+                           "debug b -- c",
+                           "manual pdf",
+                           "run b --slurm --hosts a",
+                           "run b --mode all",
+                           "run b --at-once 0"}) {
     EXPECT_TRUE(is_usage_error(line)) << line;
   }
 }

@@ -23,6 +23,16 @@ for core in old.core 'empty core'; do
 done
 exits 5 kpack debug gpu-tests old.core -- -nx -batch -ex 'quit 5'
 
+# The files go even if kpack is killed.
+is_empty() { [[ ! $(ls -A "$1") ]]; }
+TMPDIR="$PWD/temporary files" kpack debug gpu-tests old.core -- -nx -batch -ex 'shell touch opened' \
+  -ex 'shell while [ -e opened ]; do sleep 0.05; done' >"$out" 2>"$err" &
+wait_until test -e opened
+kill -KILL $!
+exits 137 wait $!
+rm opened
+wait_until is_empty temporary\ files
+
 # A static program and a program at a fixed address have no list of libraries, or need no relocation.
 for flag in -static -no-pie; do
   program "more$flag/crash_test" 'int main(void) { return chdir(getenv("CORES")) + *(volatile int*)0; }' -g $flag
