@@ -24,12 +24,28 @@ json texts(const Strings& strings) {
   return array;
 }
 
+// Empty members are left out, since most tests of a large run have none.
+void add_details(const Details& details, json& object) {
+  if (!details.file.empty()) object["file"] = printable(details.file);
+  if (details.line != 0) object["line"] = details.line;
+  for (const auto& [name, value] : details.properties)
+    object["properties"].push_back({{"name", printable(name)}, {"value", printable(value)}});
+  if (!details.stacks.empty()) object["stacks"] = printable(details.stacks);
+  if (!details.files.empty()) object["files"] = texts(details.files);
+}
+
+json describe(const KeptFiles& kept) {
+  if (kept.folder.empty()) return nullptr;
+  return {{"folder", printable(kept.folder)}, {"count", kept.count}, {"bytes", kept.bytes}};
+}
+
 json describe(const CaseResult& result) {
   json object;
   object["outcome"] = to_string(result.outcome);
   object["message"] = printable(result.message);
   object["output"] = printable(result.output);
   object["seconds"] = rounded(result.seconds);
+  add_details(result.details, object);
   return object;
 }
 
@@ -45,15 +61,26 @@ json describe(const CaseFinished& test, const Record& record) {
   json& attempts = object["attempts"] = json::array();
   for (const Attempt& attempt : test.attempts) {
     json& entry = attempts.emplace_back(describe(attempt.result));
-    const auto log = record.logs.find(attempt.origin.process);
     entry["counts"] = attempt.counts;
     entry["process"] = attempt.origin.process;
     entry["worker"] = attempt.origin.worker;
     entry["gpus"] = attempt.origin.devices;
     entry["start"] = rounded(attempt.origin.start);
-    entry["log"] = text_or_null(log != record.logs.end() ? log->second : "");
+    entry["log"] = text_or_null(record.log_of(&attempt));
   }
   return object;
+}
+
+void add_host_facts(const HostFacts& facts, json& host) {
+  host["cpu_model"] = text_or_null(facts.cpu_model);
+  host["cpu_level"] = text_or_null(facts.cpu_level);
+  json& libraries = host["libraries"] = json::array();
+  for (const TakenLibrary& library : facts.libraries) {
+    libraries.push_back({{"name", printable(library.name)},
+                         {"path", text_or_null(library.path)},
+                         {"version", text_or_null(library.version)},
+                         {"build_id", text_or_null(library.build_id)}});
+  }
 }
 
 json describe_run(const Record& record) {
@@ -68,6 +95,7 @@ json describe_run(const Record& record) {
   top["bundle"]["kpack_version"] = printable(facts.kpack_version);
   top["host"] = host_as_json(facts.host);
   top["host"]["gpus"] = devices_as_json(record.gpu.gpus);
+  add_host_facts(facts.host_facts, top["host"]);
   top["libc"] = texts(facts.libc);
   top["without_gpu"] = texts(record.gpu.suites_without);
   top["shard"]["index"] = facts.shard.index;
@@ -82,6 +110,7 @@ json describe_run(const Record& record) {
   top["exit_code"] = record.end.exit_code();
   top["stopped_by"] = text_or_null(record.end.stopped_by);
   top["warnings"] = texts(record.warnings);
+  top["kept"] = describe(record.end.kept);
   const Tally& tally = record.end.tally;
   top["summary"]["passed"] = tally.passed;
   top["summary"]["failed"] = tally.failed;
