@@ -25,7 +25,8 @@ Exit codes:
   3  the file is damaged, or this host cannot run it, as for want of a GPU
 
 It unpacks into KPACK_CACHE_DIR or, without that, ~/.cache/kpack, and keeps that
-within KPACK_CACHE_SIZE (20GB).)";
+within KPACK_CACHE_SIZE (20GB). The files that a failed run wrote are kept there
+too, within KPACK_KEEP_SIZE (10GB) and for KPACK_KEEP_DAYS (14).)";
 
 // Flags that users know from other test runners, and what to use here.
 using Hint = std::pair<std::string_view, const char*>;

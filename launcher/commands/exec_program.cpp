@@ -14,6 +14,7 @@
 #include "commands/commands.hpp"
 #include "commands/debugger_command.hpp"
 #include "commands/fixtures.hpp"
+#include "commands/kept_files.hpp"
 #include "commands/named_test.hpp"
 #include "prepare/target.hpp"
 #include "prepare/unpacked.hpp"
@@ -107,9 +108,12 @@ Command bare_command(const ExecWords& words, const Unpacked& unpacked) {
 }
 
 // Runs the user's program or debugger, and explains any miss, which turns a success into a failure.
-Ending run_program(const Command& command, const std::string& name, const Unpacked& unpacked) {
+Ending run_program(const Command& command, const Bundle& bundle, const Unpacked& unpacked,
+                   const LauncherOptions& options) {
+  const std::string& name =
+      options.exec_command.empty() ? options.debugged_test : options.exec_command.front();
   const Ending ending = run_attached(command);
-  // The program has ended here, and no fixture has been cleaned up yet.
+  keep_files_of_program(bundle, unpacked, options);  // Before any fixture is cleaned up.
   std::set<std::string> notes;
   for (const Miss& miss : read_misses(unpacked.old_paths.misses_folder())) {
     const auto [problem, remedy] = unpacked.old_paths.explain(miss);
@@ -121,20 +125,21 @@ Ending run_program(const Command& command, const std::string& name, const Unpack
   return ending.exited_with(0) && !notes.empty() ? Ending{.number = exit_code::failure} : ending;
 }
 
-Ending run_test(const ExecWords& words, const Manifest& manifest, const Unpacked& unpacked,
+Ending run_test(const ExecWords& words, const Bundle& bundle, const Unpacked& unpacked,
                 const LauncherOptions& options) {
+  const Manifest& manifest = bundle.manifest();
   const NamedTest test = find_named_test(words.id, manifest, unpacked, options.limits);
   // The command is made after the set-ups, which may make its folder and the files that it
   // requires.
   return with_fixtures(*test.suite, manifest, unpacked, options.limits, [&] {
     if (options.action == LauncherOptions::Action::debug) {
       const Command bare = command_for(test, manifest, unpacked, std::nullopt);
-      return run_program(debugger_command(bare, *test.suite, manifest, unpacked, options), words.id,
-                         unpacked);
+      return run_program(debugger_command(bare, *test.suite, manifest, unpacked, options), bundle,
+                         unpacked, options);
     }
     Command command = command_for(test, manifest, unpacked, words.before);
     add_arguments(command, words.after);
-    return run_program(command, options.exec_command.front(), unpacked);
+    return run_program(command, bundle, unpacked, options);
   });
 }
 
@@ -149,9 +154,9 @@ int exec_program(const Bundle& bundle, const LauncherOptions& options) {
 
   if (options.output_folder) make_folders(*options.output_folder);
   const Unpacked unpacked(bundle, Target(bundle, options).host(), options);
-  const Ending ending = words.id.empty() ? run_program(bare_command(words, unpacked),
-                                                       options.exec_command.front(), unpacked)
-                                         : run_test(words, bundle.manifest(), unpacked, options);
+  const Ending ending = words.id.empty()
+                            ? run_program(bare_command(words, unpacked), bundle, unpacked, options)
+                            : run_test(words, bundle, unpacked, options);
   return ending.number + (ending.kind == Ending::Kind::exited ? 0 : exit_code::signal_base);
 }
 

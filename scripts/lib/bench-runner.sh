@@ -20,12 +20,14 @@ cmake -S R/source -B R/build -G Ninja -DCMAKE_BUILD_TYPE=Release -DCMAKE_CXX_FLA
 cmake --build R/build >/dev/null
 kpack bundle --tests R/build/empty_test -o R.bundle >/dev/null
 [[ $(./R.bundle | tail -n 1) == '2000 passed, 0 failed, 0 skipped' ]] || die "R did not run whole"
+kpack bundle --tests R/build -o R-tree.bundle >/dev/null
 
 say "Running R"
 for ((round = 0; round < rounds; round++)); do
   measure R-ctest ctest --test-dir R/build -j2 --no-tests=error
   measure R-kpack ./R.bundle
-  measure R-kpack-j2 ./R.bundle -j2
+  measure R-tree ./R-tree.bundle -j2
+  measure R-batch ./R-tree.bundle -j2 --batch
   measure R-plain R/build/empty_test
 done
 
@@ -39,7 +41,7 @@ for size in "${sizes[@]}"; do
   sed -i "$((size / 2))s/pass/crash-once/" "N$size/suite.cases"
   kpack bundle --tests "N$size" -o "N$size-crash.bundle" >/dev/null
 done
-ways=(': ' ':-j2' ':--shard 1/2' '-crash:--retries 1')
+ways=(': ' ':-j2 --batch' ':--shard 1/2' '-crash:--retries 1')
 for ((round = 0; round < few_rounds; round++)); do
   for way in "${!ways[@]}"; do
     read -ra flags <<<"${ways[way]#*:}"
@@ -50,9 +52,10 @@ for ((round = 0; round < few_rounds; round++)); do
 done
 
 row 'R' R-kpack "\`ctest -j2\`" R-ctest
-row "R, \`-j2\`" R-kpack-j2 "\`ctest -j2\`" R-ctest
+row "R as a CTest tree, \`-j2\`" R-tree "\`ctest -j2\`" R-ctest
+row "R as a CTest tree, \`-j2 --batch\`" R-batch "\`ctest -j2\`" R-ctest
 row 'R' R-kpack 'the program, in place' R-plain
-titles=('whole' "\`-j2\`" 'one shard of two' 'with a crash')
+titles=('whole' "\`-j2 --batch\`" 'one shard of two' 'with a crash')
 for way in "${!ways[@]}"; do
   row "100,000 cases, ${titles[way]}" "N100000-$way" '10,000 cases' "N10000-$way"
   remark "100,000 cases, ${titles[way]}, peak at $(peak "N100000-$way") MiB, and 10,000 at $(peak "N10000-$way") MiB."

@@ -14,6 +14,11 @@ passes $((${#names[@]} - 1)) --deselect fft
 exits 0 ./gpu-tests --skip-file <(echo 'any*')
 ends_with "$((${#names[@]} - 1)) passed, 0 failed, 1 skipped"
 
+printf '%s\n' 'add_test(fft /bin/true)' 'add_test(fft/large /bin/true)' | lists src
+build
+pack build
+passes 2 fft/
+
 for framework in gtest catch2-v2 catch2-v3 doctest; do
   scripted $framework tests/suite 'A.B pass' 'A.B/0 fail' 'A.B.C fail' 'A.B[1] fail'
   pack tests
