@@ -3,7 +3,7 @@
 source "$(dirname "$0")/../../support/cores.sh"
 
 need_hosts glibc-2.17 empty
-crashing_tests
+crashing_tests -O0
 pack tests
 take_core old.core on_host glibc-2.17 --setenv CORES /w/cores -- ./gpu-tests
 take_core 'empty core' on_host empty --setenv CORES /w/cores --setenv KPACK_CACHE_DIR '/tmp/my cache/runs' -- ./gpu-tests

@@ -28,7 +28,7 @@ done
 
 exits 0 debug gtest
 same "$(ran)" 'A.One A.OneMore B.Crashes'
-GTEST_TOTAL_SHARDS=2 GTEST_SHARD_INDEX=1 GTEST_FILTER=B.* exits 0 debug gtest::A.One
+GTEST_TOTAL_SHARDS=2 GTEST_SHARD_INDEX=1 GTEST_FILTER='B.*' exits 0 debug gtest::A.One
 same "$(ran)" A.One
 exits 4 debug gtets
 mentions 'hint: ' gtest
