@@ -19,14 +19,14 @@ add_library(kpack_paths OBJECT misses.cpp placeholders.cpp run_table.cpp transla
 target_link_libraries(kpack_paths PUBLIC kpack_freestanding)
 
 add_executable(kpack_shim shim.cpp)
-target_link_options(kpack_shim PRIVATE -static-pie)
+target_link_options(kpack_shim PRIVATE -static-pie LINKER:--export-dynamic-symbol=_dl_debug_state)
 
 add_library(kpack_audit MODULE audit.cpp)
 target_link_options(kpack_audit PRIVATE LINKER:-z,defs)
 target_link_libraries(kpack_audit PRIVATE kpack_paths)
 
 # Only a program that is not position-independent works without anything to relocate it.
-add_executable(kpack_starter starter.cpp launch.cpp watcher.cpp)
+add_executable(kpack_starter starter.cpp debugged_test.cpp launch.cpp watcher.cpp)
 target_link_options(kpack_starter PRIVATE -static -no-pie)
 target_link_libraries(kpack_starter PRIVATE kpack_paths)
 

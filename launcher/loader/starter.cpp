@@ -3,6 +3,7 @@
 //
 //   RUN/kpack-start start PATH ARGUMENT0 ARGUMENT...   starts PATH, an old path
 //   RUN/kpack-start watch PATH ARGUMENT0 ARGUMENT...   starts PATH, a new path, under the watcher
+//   RUN/kpack-start debug PATH ARGUMENT...             starts PATH as a debugger's wrapper
 //
 // Like the shim, it has no libc.
 #include <linux/limits.h>
@@ -10,6 +11,7 @@
 #include <array>
 
 #include "base/exit_codes.hpp"
+#include "loader/debugged_test.hpp"
 #include "loader/launch.hpp"
 #include "loader/misses.hpp"
 #include "loader/run_table.hpp"
@@ -41,6 +43,8 @@ extern "C" [[noreturn]] [[gnu::used]] void starter_main(char** words) {
   }
   restore_working_folder(words + count + 2);
   Launch launch{words[3], words + 4, words + count + 2};
+  if (std::string_view(words[2]) == debug_command)
+    launch = enter_debugged_test(words + 3, words + count + 2);
   if (std::string_view(words[2]) != watch_command) {
     char* memory = allocate(room_for(launch));
     launch = memory != nullptr ? prepare_launch(launch, memory) : Launch{"", nullptr, nullptr};
