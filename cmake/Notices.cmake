@@ -23,17 +23,24 @@ kpack_notice(launcher_notices glibc LGPL-2.1-or-later https://www.gnu.org/softwa
   doc/libc6/copyright common-licenses/LGPL-2.1 licenses/glibc/*)
 kpack_notice(launcher_notices "libstdc++ and libgcc" "GPL-3.0-or-later WITH GCC-exception-3.1" https://gcc.gnu.org/
   doc/libstdc++6/copyright common-licenses/GPL-3 licenses/libgcc/*)
+kpack_notice(launcher_notices bzip2 bzip2-1.0.6 https://sourceware.org/bzip2/
+  doc/libbz2-dev/copyright licenses/bzip2-libs/*)
 kpack_notice(launcher_notices CLI11 BSD-3-Clause https://github.com/CLIUtils/CLI11
   doc/libcli11-dev/copyright licenses/cli11*/*)
+kpack_notice(launcher_notices "elfutils' libdw and libelf" LGPL-3.0-or-later https://sourceware.org/elfutils/
+  doc/libdw-dev/copyright common-licenses/LGPL-3 licenses/elfutils-libs/*)
 kpack_notice(launcher_notices Expat MIT https://libexpat.github.io/ doc/libexpat1-dev/copyright licenses/expat/*)
 kpack_notice(launcher_notices fmt MIT https://fmt.dev/ doc/libfmt-dev/copyright licenses/fmt/*)
 kpack_notice(launcher_notices libarchive BSD-2-Clause https://www.libarchive.org/
   doc/libarchive-dev/copyright licenses/libarchive/*)
+kpack_notice(launcher_notices liblzma "public domain, or 0BSD from version 5.6" https://tukaani.org/xz/
+  doc/liblzma-dev/copyright licenses/xz-libs/*)
 kpack_notice(launcher_notices nlohmann-json MIT https://json.nlohmann.me/
   doc/nlohmann-json3-dev/copyright licenses/json-devel/*)
 kpack_notice(launcher_notices pugixml MIT https://pugixml.org/ doc/libpugixml-dev/copyright licenses/pugixml/*)
 kpack_notice(launcher_notices xxHash BSD-2-Clause https://xxhash.com/
   doc/libxxhash-dev/copyright licenses/xxhash-libs/*)
+kpack_notice(launcher_notices zlib Zlib https://zlib.net/ doc/zlib1g-dev/copyright licenses/zlib*/*)
 kpack_notice(launcher_notices zstd BSD-3-Clause https://facebook.github.io/zstd/
   doc/libzstd-dev/copyright licenses/libzstd/*)
 
@@ -42,5 +49,4 @@ kpack_notice(packer_notices libmd BSD-3-Clause https://www.hadrons.org/software/
   doc/libmd-dev/copyright licenses/libmd/*)
 kpack_notice(packer_notices toml++ MIT https://marzer.github.io/tomlplusplus/
   doc/libtomlplusplus-dev/copyright licenses/tomlplusplus/*)
-kpack_notice(packer_notices "zlib and minizip" Zlib https://zlib.net/
-  doc/zlib1g-dev/copyright doc/libminizip-dev/copyright licenses/zlib*/*)
+kpack_notice(packer_notices minizip Zlib https://zlib.net/ doc/libminizip-dev/copyright licenses/minizip*/*)

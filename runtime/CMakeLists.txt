@@ -1,5 +1,6 @@
 # Each library uses only those above it.
 add_subdirectory(base)
+add_subdirectory(stacks)
 add_subdirectory(process)
 add_subdirectory(elf)
 add_subdirectory(gpu)

@@ -26,7 +26,7 @@ target_link_options(kpack_audit PRIVATE LINKER:-z,defs)
 target_link_libraries(kpack_audit PRIVATE kpack_paths)
 
 # Only a program that is not position-independent works without anything to relocate it.
-add_executable(kpack_starter starter.cpp launch.cpp watcher.cpp)
+add_executable(kpack_starter starter.cpp launch.cpp report_crash.cpp watched_stacks.cpp watcher.cpp)
 target_link_options(kpack_starter PRIVATE -static -no-pie)
 target_link_libraries(kpack_starter PRIVATE kpack_paths)
 
@@ -38,6 +38,7 @@ target_link_libraries(kpack_preload PRIVATE -Wl,--no-as-needed -l:libdl.so.2)
 add_library(kpack_redirector MODULE
   launch.cpp redirect_files.cpp redirect_programs.cpp redirect_results.cpp)
 target_link_libraries(kpack_redirector PRIVATE kpack_paths -Wl,--no-as-needed -l:libdl.so.2)
+target_sources(kpack_redirector PRIVATE crash_handler.cpp report_crash.cpp signal_stack.cpp)
 
 foreach(target kpack_shim kpack_audit kpack_preload kpack_redirector kpack_starter)
   target_link_libraries(${target} PRIVATE kpack_loader_support)

@@ -21,16 +21,6 @@ constexpr int milliseconds_to_wait = 10'000;
 
 constinit std::atomic<unsigned long> reported;
 
-// Returns the ancestor of this process that is a child of `runner`, or 0.
-long ancestor_below(long runner) {
-  for (long process = system_call(SYS_getpid); process > 0;) {
-    const long parent = status_number(process, "\nPPid:");
-    if (parent == runner) return process;
-    process = parent;
-  }
-  return 0;
-}
-
 // Returns whether the runner removed `link` in time.
 bool wait_for_removal(const char* link) {
   const timespec millisecond{0, 1'000'000};
@@ -53,17 +43,33 @@ bool wait_for_removal(const char* link) {
 
 }  // namespace
 
-long status_number(long process, std::string_view label) {
-  std::array<char, 512> text{};
+bool read_process_file(long process, const char* name, std::span<char> text) {
   TextBuffer path(text);
   const long file =
-      open_file((path << "/proc/" << static_cast<unsigned long>(process) << "/status").c_str());
-  if (file < 0) return 0;
-  system_call(SYS_read, file, address_of(text.data()), text.size() - 1);
+      open_file((path << "/proc/" << static_cast<unsigned long>(process) << "/" << name).c_str());
+  if (file < 0) return false;
+  const long size =
+      system_call(SYS_read, file, address_of(text.data()), static_cast<long>(text.size() - 1));
   close_file(file);
+  text[size > 0 ? static_cast<std::size_t>(size) : 0] = '\0';
+  return size > 0;
+}
+
+long status_number(long process, std::string_view label) {
+  std::array<char, 512> text{};
+  if (!read_process_file(process, "status", text)) return 0;
   const std::size_t at = std::string_view(text.data()).find(label);
   if (at == std::string_view::npos) return 0;
   return static_cast<long>(number_at(text.data() + at + label.size() + 1));
+}
+
+long ancestor_below(long runner) {
+  for (long process = system_call(SYS_getpid); process > 0;) {
+    const long parent = status_number(process, "\nPPid:");
+    if (parent == runner) return process;
+    process = parent;
+  }
+  return 0;
 }
 
 void report_miss(MissKind kind, std::string_view start, std::string_view rest) {

@@ -25,6 +25,8 @@
 #include "loader/registers.hpp"
 #include "loader/run_table.hpp"
 #include "loader/text_buffer.hpp"
+#include "loader/watched_stacks.hpp"
+#include "stacks/crash_report.hpp"
 
 namespace kpack::loader {
 namespace {
@@ -284,7 +286,7 @@ void handle_stop(long id, int status, Thread* threads, const char* starter) {
   } else if (event == PTRACE_EVENT_STOP && signal != SIGTRAP) {
     trace(PTRACE_LISTEN, id);  // The thread stays stopped until SIGCONT.
   } else {
-    trace(PTRACE_SYSCALL, id, event == 0 ? signal : 0);
+    trace(PTRACE_SYSCALL, id, event == 0 ? report_for_stacks(id, signal) : 0);
   }
 }
 
@@ -305,7 +307,7 @@ void close_files_but(long kept) {
   const unsigned long every_signal = ~0UL;  // Only the end of the program ends the watcher.
   system_call(SYS_rt_sigprocmask, SIG_SETMASK, address_of(&every_signal), 0, sizeof every_signal);
   system_call(SYS_setsid);
-  system_call(SYS_prctl, PR_SET_NAME, address_of("kpack-watcher"));
+  system_call(SYS_prctl, PR_SET_NAME, address_of(stacks::watcher_name));
   close_files_but(socket);
   auto* threads =
       reinterpret_cast<Thread*>(map(nullptr, most_threads * sizeof(Thread), PROT_READ | PROT_WRITE,

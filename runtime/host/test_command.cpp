@@ -130,6 +130,7 @@ Command test_command(const Suite& suite, const TestSite& site, const Strings& wr
   const SuiteSetup& setup = suite.setup;
   check_required_paths(setup, site);
   Command command{.environment = environment_of_suite(setup, site), .starter = site.starter};
+  command.takes_stacks = !site.starter.empty();  // A test in place has no crash handler.
   Strings& words = command.arguments;
   if (!only_to_list) {
     words = wrapper;

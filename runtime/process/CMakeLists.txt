@@ -1,1 +1,1 @@
-kpack_library(process USES kpack_base)
+kpack_library(process USES kpack_base kpack_stacks)

@@ -20,6 +20,7 @@
 #include "base/files.hpp"
 #include "base/format.hpp"
 #include "base/path.hpp"
+#include "stacks/crash_report.hpp"
 
 namespace kpack {
 namespace {
@@ -84,7 +85,7 @@ std::vector<char*> pointers_to(const Strings& strings) {
 [[noreturn]] void become_subreaper(const Command& command, pid_t parent, int output,
                                    int status_pipe) {
   setsid();  // A signal that kills the parent's process group must leave the subreaper to clean up.
-  prctl(PR_SET_NAME, "kpack-subreaper");
+  prctl(PR_SET_NAME, stacks::subreaper_name);
   prctl(PR_SET_CHILD_SUBREAPER, 1);
   prctl(PR_SET_PDEATHSIG, subreaper::kill_order);
   const int input = command.input >= 0 ? command.input : open("/dev/null", O_RDONLY | O_CLOEXEC);
@@ -95,7 +96,7 @@ std::vector<char*> pointers_to(const Strings& strings) {
   const pid_t self = getpid();
   const pid_t test = fork();
   if (test < 0) exit_not_started(status_pipe);
-  if (test > 0) subreaper::supervise(test, status_pipe);
+  if (test > 0) subreaper::supervise(test, status_pipe, command.takes_stacks);
   setsid();  // A test that signals its whole group must not reach the subreaper.
   exec_command(command, self, status_pipe);
 }
@@ -155,16 +156,38 @@ std::string_view Child::read_output() {
 }
 
 void Child::read_status() {
-  Note note{};
+  std::array<char, 4096> buffer{};
   ssize_t got = 0;
-  while ((got = read(status_pipe_.get(), &note, sizeof note)) == sizeof note) {
-    if (note.kind == Note::Kind::not_started) {
-      ending_ = {Ending::Kind::not_started, 0, os_error("start", program_, note.value).what()};
-    } else if (!ending_) {
-      ending_ = Ending::from_wait_status(note.value);
-    }
-  }
+  while ((got = read(status_pipe_.get(), buffer.data(), buffer.size())) > 0)
+    unread_notes_.append(buffer.data(), static_cast<std::size_t>(got));
+  while (take_note()) continue;
   if (got == 0) reap_subreaper();
+}
+
+// Acts on the first of the unread notes. Returns false if no whole note has arrived.
+bool Child::take_note() {
+  Note note{};
+  if (unread_notes_.size() < sizeof note) return false;
+  std::memcpy(&note, unread_notes_.data(), sizeof note);
+  const auto text_size = static_cast<std::size_t>(note.kind == Note::Kind::stacks ? note.value : 0);
+  if (unread_notes_.size() < sizeof note + text_size) return false;
+  switch (note.kind) {
+    case Note::Kind::not_started:
+      ending_ = {Ending::Kind::not_started, 0, os_error("start", program_, note.value).what()};
+      break;
+    case Note::Kind::ended:
+      if (!ending_) ending_ = Ending::from_wait_status(note.value);
+      break;
+    case Note::Kind::taking_stacks:
+      is_taking_stacks_ = true;
+      break;
+    case Note::Kind::stacks:
+      is_taking_stacks_ = false;
+      stacks_ = unread_notes_.substr(sizeof note, text_size);
+      break;
+  }
+  unread_notes_.erase(0, sizeof note + text_size);
+  return true;
 }
 
 // If the subreaper reported no ending, it was killed, and PR_SET_PDEATHSIG then killed the program.
@@ -176,6 +199,10 @@ void Child::reap_subreaper() {
 
 void Child::terminate() const {
   if (!is_gone()) ::kill(subreaper_, subreaper::terminate_order);
+}
+
+void Child::terminate_overdue() const {
+  if (!is_gone()) ::kill(subreaper_, subreaper::overdue_order);
 }
 
 void Child::kill() const {

@@ -46,6 +46,7 @@ struct Command {
   // appended.
   Strings starter;
   std::string program;  // The file to run, if the first argument is only its name.
+  bool takes_stacks = false;  // For Child::stacks().
 };
 
 // A running program and all its descendants, below a subreaper: see process/subreaper.hpp. The
@@ -70,19 +71,30 @@ class Child {
   // Whether the program and all that it started have ended.
   [[nodiscard]] bool is_gone() const { return subreaper_ == 0; }
 
+  // Whether the subreaper is working on stacks. kill() cuts that work short.
+  [[nodiscard]] bool is_taking_stacks() const { return is_taking_stacks_; }
+  // The stacks of the processes that crashed or hung, if the program ended badly.
+  [[nodiscard]] const std::string& stacks() const { return stacks_; }
+
   void terminate() const;
+  // Like terminate(), but first takes the stacks of all the processes.
+  void terminate_overdue() const;
   void kill() const;
   // Gives up on processes that cannot be killed, and returns them.
   std::vector<ProcessInfo> abandon();
 
  private:
+  bool take_note();
   void reap_subreaper();
 
   std::string program_;
   pid_t subreaper_ = 0;
   Fd output_;
   Fd status_pipe_;
+  std::string unread_notes_;
   std::optional<Ending> ending_;
+  bool is_taking_stacks_ = false;
+  std::string stacks_;
 };
 
 // Runs `command` as a shell would, with this process's streams, terminal and process group, and

@@ -5,12 +5,16 @@
 
 #include <cstdio>
 #include <map>
+#include <utility>
 
 #include "base/files.hpp"
 #include "base/format.hpp"
+#include "stacks/stack_taker.hpp"
 
 namespace kpack {
 namespace {
+
+using subreaper::Note;
 
 // /proc/PID/task/TID/children would be quicker, but many kernels are built without it.
 std::multimap<pid_t, ProcessInfo> processes_by_parent() {
@@ -41,21 +45,96 @@ void signal_all(pid_t group, int signal) {
   }
 }
 
-// Reaps the children that have ended, and returns whether any child is left. When `test` ends,
-// kills its process group unless `spare_group` is set, reports on `pipe`, and sets `test` to 0.
-bool reap(pid_t& test, bool spare_group, int pipe) {
-  for (;;) {
-    siginfo_t info{};
-    if (waitid(P_ALL, 0, &info, WEXITED | WNOHANG | WNOWAIT) != 0) return false;
-    if (info.si_pid == 0) return true;
-    if (info.si_pid == test && !spare_group) kill(-test, SIGKILL);
-    int status = 0;
-    if (waitpid(info.si_pid, &status, 0) == test) {
-      subreaper::send(pipe, {subreaper::Note::Kind::ended, status});
-      test = 0;
+bool is_told_to_kill() {
+  sigset_t pending;
+  return sigpending(&pending) == 0 && sigismember(&pending, subreaper::kill_order) == 1;
+}
+
+class Subreaper {
+ public:
+  Subreaper(pid_t test, int pipe, bool takes_stacks)
+      : test_(test), pipe_(pipe), takes_stacks_(takes_stacks), stacks_(test, is_told_to_kill) {
+    if (!takes_stacks) stacks_.finish();
+  }
+
+  void run() {
+    constexpr timespec between_sweeps{.tv_nsec = 100'000'000};
+    sigset_t wanted;
+    sigemptyset(&wanted);
+    for (const int signal : {SIGCHLD, subreaper::terminate_order, subreaper::overdue_order,
+                             subreaper::kill_order, stacks::report_signal})
+      sigaddset(&wanted, signal);
+
+    bool killing = false;
+    while (reap()) {
+      killing |= test_ == 0 && !terminating_;
+      if (killing) signal_all(test_, SIGKILL);
+      siginfo_t message{};
+      const int signal = sigtimedwait(&wanted, &message, killing ? &between_sweeps : nullptr);
+      killing |= signal == subreaper::kill_order;
+      if (signal == stacks::report_signal) stacks_.take_crash(message);
+      if (signal == subreaper::overdue_order && takes_stacks_ && !terminating_ && !killing) {
+        terminate_with_stacks();
+      } else if (signal == subreaper::terminate_order || signal == subreaper::overdue_order) {
+        terminate();
+        stacks_.finish();
+      }
     }
   }
-}
+
+ private:
+  // Reaps the children that have ended, and returns whether any child is left. When the test ends,
+  // this kills its process group, unless the group has been asked to terminate.
+  bool reap() {
+    for (;;) {
+      siginfo_t info{};
+      if (waitid(P_ALL, 0, &info, WEXITED | WNOHANG | WNOWAIT) != 0) return false;
+      if (info.si_pid == 0) return true;
+      if (info.si_pid == test_ && !terminating_) kill(-test_, SIGKILL);
+      int status = 0;
+      if (waitpid(info.si_pid, &status, 0) == test_) report_end(status);
+    }
+  }
+
+  // The ending goes first, so that the time spent on stacks cannot make the test overdue.
+  void report_end(int real_status) {
+    test_ = 0;
+    const int status = stacks_.correct_status(real_status);
+    const bool has_stacks = stacks_.can_explain(status);
+    if (has_stacks) subreaper::send(pipe_, {Note::Kind::taking_stacks});
+    subreaper::send(pipe_, {Note::Kind::ended, status});
+    if (has_stacks) send_stacks();
+    stacks_.finish();
+  }
+
+  void terminate() {
+    if (std::exchange(terminating_, true)) return;
+    signal_all(test_, SIGTERM);
+    signal_all(test_, SIGCONT);  // A stopped process would not handle SIGTERM.
+  }
+
+  void terminate_with_stacks() {
+    subreaper::send(pipe_, {Note::Kind::taking_stacks});
+    std::vector<pid_t> processes;
+    for (const ProcessInfo& process : descendants_of(getpid())) processes.push_back(process.pid);
+    stacks_.take_hang(std::move(processes), [this] { terminate(); });
+    send_stacks();
+    stacks_.finish();
+  }
+
+  void send_stacks() {
+    const std::string text = stacks_.describe();
+    subreaper::send(pipe_, {Note::Kind::stacks, static_cast<int>(text.size())});
+    // With every signal blocked, a write to a pipe ends early only if the reader has gone.
+    [[maybe_unused]] const ssize_t sent = write(pipe_, text.data(), text.size());
+  }
+
+  pid_t test_;  // 0 once the test has been reaped.
+  int pipe_;
+  bool takes_stacks_;
+  bool terminating_ = false;
+  stacks::StackTaker stacks_;
+};
 
 }  // namespace
 
@@ -63,27 +142,10 @@ void subreaper::send(int pipe, Note note) {
   [[maybe_unused]] const ssize_t sent = write(pipe, &note, sizeof note);
 }
 
-void subreaper::supervise(pid_t test, int pipe) noexcept {
+void subreaper::supervise(pid_t test, int pipe, bool takes_stacks) noexcept {
   // The inherited descriptors include the launcher's locks and the pipes of other tests.
   close_files_but(pipe);
-  constexpr timespec between_sweeps{.tv_nsec = 100'000'000};
-  sigset_t wanted;
-  sigemptyset(&wanted);
-  for (const int signal : {SIGCHLD, terminate_order, kill_order}) sigaddset(&wanted, signal);
-
-  bool terminating = false;
-  bool killing = false;
-  while (reap(test, terminating, pipe)) {
-    killing |= test == 0 && !terminating;
-    if (killing) signal_all(test, SIGKILL);
-    const int signal = sigtimedwait(&wanted, nullptr, killing ? &between_sweeps : nullptr);
-    killing |= signal == kill_order;
-    if (signal == terminate_order && !terminating) {
-      terminating = true;
-      signal_all(test, SIGTERM);
-      signal_all(test, SIGCONT);  // A stopped process would not handle SIGTERM.
-    }
-  }
+  Subreaper(test, pipe, takes_stacks).run();
   _exit(0);
 }
 

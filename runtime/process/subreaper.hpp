@@ -25,20 +25,27 @@ std::vector<ProcessInfo> descendants_of(pid_t ancestor);
 namespace subreaper {
 
 constexpr int terminate_order = SIGTERM;  // Asks the subreaper to forward SIGTERM to all, and wait.
+constexpr int overdue_order = SIGUSR2;    // The same, after taking every process's stacks.
 constexpr int kill_order = SIGUSR1;
 
 // A message on the subreaper's pipe. The pipe closes when the subreaper has no descendants left.
 struct Note {
-  enum class Kind { not_started, ended };
+  enum class Kind {
+    not_started,    // The value is an errno.
+    ended,          // The value is a wait status.
+    taking_stacks,  // The subreaper needs time, until it sends `stacks`.
+    stacks,         // The value is the size of the text that follows the note.
+  };
   Kind kind;
-  int value;  // errno, or a wait status.
+  int value;
 };
 
 void send(int pipe, Note note);
 
 // Runs the subreaper of the process `test`, reports on `pipe`, and exits when no descendant is
-// left. The caller must have blocked all signals.
-[[noreturn]] void supervise(pid_t test, int pipe) noexcept;
+// left. The caller must have blocked all signals. With `takes_stacks`, the subreaper also reports
+// the stacks of a test that ends badly: see stacks/stack_taker.hpp.
+[[noreturn]] void supervise(pid_t test, int pipe, bool takes_stacks) noexcept;
 
 }  // namespace subreaper
 }  // namespace kpack

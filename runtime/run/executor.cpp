@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "base/error.hpp"
+#include "stacks/stack_taker.hpp"
 
 namespace kpack {
 namespace {
@@ -63,12 +64,24 @@ void Executor::drain(Process& process) {
 }
 
 bool Executor::end(std::size_t number, std::chrono::seconds time_to_obey) {
-  if (!processes_.contains(number)) return false;
+  const Process* process = schedule_kill(number, time_to_obey);
+  if (process != nullptr) process->child.terminate();
+  return process != nullptr;
+}
+
+bool Executor::end_overdue(std::size_t number) {
+  const Process* process = schedule_kill(number, usual_time_to_obey);
+  if (process != nullptr) process->child.terminate_overdue();
+  return process != nullptr;
+}
+
+// Returns null if the process has already ended, or has been told to.
+Executor::Process* Executor::schedule_kill(std::size_t number, std::chrono::seconds time_to_obey) {
+  if (!processes_.contains(number)) return nullptr;
   Process& process = processes_.at(number);
-  if (process.kill_at || process.child.ending()) return false;
-  process.child.terminate();
+  if (process.kill_at || process.child.ending()) return nullptr;
   process.kill_at = Clock::now() + time_to_obey;
-  return true;
+  return &process;
 }
 
 void Executor::wait(Clock::time_point until) {
@@ -110,13 +123,24 @@ void Executor::kill(Process& process) {
   process.give_up_at = Clock::now() + time_to_die;
 }
 
+// Stacks are worth a wait, unless the user wants the run to stop.
+bool Executor::waits_for_stacks(Process& process) const {
+  if (!process.child.is_taking_stacks() || stop_signal_ != 0) return false;
+  if (!process.began_stacks) process.began_stacks = Clock::now();
+  return Clock::now() < *process.began_stacks + stacks::longest_call;
+}
+
 // Returns the process's exit once it and all its descendants have gone. The end of the output pipe
 // would not do as the sign, since any descendant may close the pipe or hold it open.
-std::optional<Executor::Exit> Executor::check_for_exit(Process& process) {
+std::optional<Executor::Exit> Executor::check_for_exit(Process& process) const {
   const auto now = Clock::now();
   Child& child = process.child;
   if (child.ending() && !process.ended) process.ended = now;
-  if (process.kill_at ? now >= *process.kill_at : process.ended.has_value()) kill(process);
+  if (waits_for_stacks(process)) {
+    if (process.kill_at) process.kill_at = now + usual_time_to_obey;
+  } else if (process.kill_at ? now >= *process.kill_at : process.ended.has_value()) {
+    kill(process);
+  }
   Exit exit;
   if (!child.is_gone()) {
     if (!process.give_up_at || now < *process.give_up_at) return std::nullopt;
@@ -124,6 +148,7 @@ std::optional<Executor::Exit> Executor::check_for_exit(Process& process) {
   }
   drain(process);
   exit.ending = child.ending().value();
+  exit.stacks = child.stacks();
   exit.seconds = std::chrono::duration<double>(process.ended.value_or(now) - process.began).count();
   return exit;
 }

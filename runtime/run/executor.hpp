@@ -18,6 +18,8 @@ class Executor {
  public:
   using Clock = std::chrono::steady_clock;
 
+  static constexpr std::chrono::seconds usual_time_to_obey{2};
+
   struct Exit {
     Ending ending;
     double seconds = 0;
@@ -38,9 +40,9 @@ class Executor {
   pid_t start(std::size_t number, const Command& command, Handlers handlers);
   // Ends the process and its descendants, by SIGTERM and then SIGKILL. Returns false if the process
   // has already ended, or has been told to.
-  bool end(std::size_t number, std::chrono::seconds time_to_obey = std::chrono::seconds(2));
+  bool end(std::size_t number, std::chrono::seconds time_to_obey = usual_time_to_obey);
   // Like end(), for a process that ran out of time. Its Exit then has the stacks.
-  bool end_overdue(std::size_t number) { return end(number); }
+  bool end_overdue(std::size_t number);
   // Hands on all that the process has printed so far.
   void drain(std::size_t number);
   // Waits until something happens, or the time comes, and calls the handlers.
@@ -59,13 +61,16 @@ class Executor {
     Handlers handlers;
     Clock::time_point began = Clock::now();
     std::optional<Clock::time_point> ended;
+    std::optional<Clock::time_point> began_stacks;
     std::optional<Clock::time_point> kill_at;
     std::optional<Clock::time_point> give_up_at;
   };
 
   static void drain(Process& process);
   static void kill(Process& process);
-  static std::optional<Exit> check_for_exit(Process& process);
+  Process* schedule_kill(std::size_t number, std::chrono::seconds time_to_obey);
+  bool waits_for_stacks(Process& process) const;
+  std::optional<Exit> check_for_exit(Process& process) const;
   void read_signals();
 
   sigset_t earlier_mask_{};

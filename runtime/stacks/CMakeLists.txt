@@ -1,0 +1,1 @@
+kpack_library(stacks USES kpack_base dep::dw Threads::Threads)
