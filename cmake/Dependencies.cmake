@@ -15,7 +15,6 @@ function(kpack_dependency name package header)
 endfunction()
 
 kpack_dependency(archive libarchive-dev archive.h libarchive.a)
-kpack_dependency(bz2 libbz2-dev bzlib.h libbz2.a)
 kpack_dependency(cli11 libcli11-dev CLI/CLI.hpp)
 kpack_dependency(dw libdw-dev elfutils/libdwfl.h libdw.a)
 kpack_dependency(elf libelf-dev libelf.h libelf.a)
@@ -27,15 +26,17 @@ kpack_dependency(pugixml libpugixml-dev pugixml.hpp libpugixml.a)
 kpack_dependency(xxhash libxxhash-dev xxhash.h libxxhash.a)
 kpack_dependency(zlib zlib1g-dev zlib.h libz.a)
 kpack_dependency(zstd libzstd-dev zstd.h libzstd.a)
+# Debug information and symbol tables may be compressed.
+target_link_libraries(dep::elf INTERFACE dep::zlib dep::zstd)
+target_link_libraries(dep::dw INTERFACE dep::elf dep::lzma dep::zlib)
 if(NOT KPACK_LAUNCHER_ONLY)
+  kpack_dependency(bz2 libbz2-dev bzlib.h libbz2.a)
   kpack_dependency(md libmd-dev sha2.h libmd.a)
   kpack_dependency(minizip libminizip-dev minizip/zip.h libminizip.a)
   kpack_dependency(toml libtomlplusplus-dev toml++/toml.h)
   target_link_libraries(dep::minizip INTERFACE dep::zlib)
+  target_link_libraries(dep::dw INTERFACE dep::bz2)
 endif()
-# Debug information and symbol tables may be compressed.
-target_link_libraries(dep::elf INTERFACE dep::zlib dep::zstd)
-target_link_libraries(dep::dw INTERFACE dep::elf dep::bz2 dep::lzma dep::zlib)
 # libarchive's other formats want more libraries. Dropping unused code drops those needs too.
 target_link_options(dep::archive INTERFACE LINKER:--gc-sections)
 

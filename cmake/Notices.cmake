@@ -23,8 +23,6 @@ kpack_notice(launcher_notices glibc LGPL-2.1-or-later https://www.gnu.org/softwa
   doc/libc6/copyright common-licenses/LGPL-2.1 licenses/glibc/*)
 kpack_notice(launcher_notices "libstdc++ and libgcc" "GPL-3.0-or-later WITH GCC-exception-3.1" https://gcc.gnu.org/
   doc/libstdc++6/copyright common-licenses/GPL-3 licenses/libgcc/*)
-kpack_notice(launcher_notices bzip2 bzip2-1.0.6 https://sourceware.org/bzip2/
-  doc/libbz2-dev/copyright licenses/bzip2-libs/*)
 kpack_notice(launcher_notices CLI11 BSD-3-Clause https://github.com/CLIUtils/CLI11
   doc/libcli11-dev/copyright licenses/cli11*/*)
 kpack_notice(launcher_notices "elfutils' libdw and libelf" LGPL-3.0-or-later https://sourceware.org/elfutils/
@@ -45,6 +43,8 @@ kpack_notice(launcher_notices zstd BSD-3-Clause https://facebook.github.io/zstd/
   doc/libzstd-dev/copyright licenses/libzstd/*)
 
 set(packer_notices "\nThe rest is linked only into kpack itself.\n")
+kpack_notice(packer_notices bzip2 bzip2-1.0.6 https://sourceware.org/bzip2/
+  doc/libbz2-dev/copyright licenses/bzip2-libs/*)
 kpack_notice(packer_notices libmd BSD-3-Clause https://www.hadrons.org/software/libmd/
   doc/libmd-dev/copyright licenses/libmd/*)
 kpack_notice(packer_notices toml++ MIT https://marzer.github.io/tomlplusplus/

@@ -55,3 +55,15 @@ function(kpack_link_static target)
   target_link_options(${target} PRIVATE -static LINKER:--gc-sections
     $<$<CONFIG:Release>:-s> $<$<BOOL:${KPACK_WERROR}>:LINKER:--fatal-warnings>)
 endfunction()
+
+# Keeps out of a static program the parts of libdw that stacks do not need: other CPUs, disassemblers,
+# compressors, and readers of whole files in gzip or bzip2. A call to one aborts, which ends only
+# the unwinder's own process.
+function(kpack_trim_libdw target)
+  set(cpus alpha arm bpf csky i386 ia64 m68k ppc ppc64 riscv s390 sh sparc ${KPACK_OTHER_CPU})
+  list(TRANSFORM cpus APPEND _init)
+  foreach(symbol ${cpus} x86_64_disasm deflate deflateEnd deflateInit_ gzclose gzdirect gzdopen gzerror gzread
+                 BZ2_bzDecompress BZ2_bzDecompressEnd BZ2_bzDecompressInit)
+    target_link_options(${target} PRIVATE LINKER:--defsym=${symbol}=abort)
+  endforeach()
+endfunction()

@@ -13,6 +13,7 @@ kpack_link_static(kpack_launcher)
 # libstdc++'s last words name the exception's type, and so would bring a demangler into every bundle.
 target_link_options(kpack_launcher PRIVATE
   LINKER:--defsym=_ZN9__gnu_cxx27__verbose_terminate_handlerEv=abort)
+kpack_trim_libdw(kpack_launcher)
 
 # To the packer these are bytes, which it takes from files of fixed names.
 foreach(part ${KPACK_PARTS})

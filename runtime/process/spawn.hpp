@@ -45,7 +45,7 @@ struct Command {
   // If not empty, this is the command that really starts, with the program and its arguments
   // appended.
   Strings starter;
-  std::string program;  // The file to run, if the first argument is only its name.
+  std::string program;        // The file to run, if the first argument is only its name.
   bool takes_stacks = false;  // For Child::stacks().
 };
 

@@ -50,7 +50,8 @@ class Snapshot {
 
   void await_frames(const Patience& patience);
   void request_text() const;
-  // Returns the heading, and the best text that the child sends in time or else the reason for none.
+  // Returns the heading, and the best text that the child sends in time or else the reason for
+  // none.
   std::string await_text(const Patience& patience);
 
  private:

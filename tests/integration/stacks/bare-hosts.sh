@@ -55,7 +55,7 @@ shows_everywhere() {
   exits 0 xpath 'string(//testcase/*[self::failure or self::error])'
   "$1"
   exits 0 "$pythons/browser/bin/python" "$root/tests/support/lab/browse.py" report.html \
-    'document.querySelector("#grid tbody td").click()' 'document.querySelector("#stacks").innerText'
+    'grid.tBodies[0].rows[0].lastChild.click()' 'document.querySelector("#stacks").innerText'
   "$1"
 }
 

@@ -35,7 +35,7 @@ threaded tests/racer '#include <sys/syscall.h>
   script tests/system_call_test 'exec ./racer raw $PPID'
 }
 pack tests
-exits 1 ./gpu-tests --json report.json '*_test'
+exits 1 ./gpu-tests --json report.json exit_test quick_exit_test system_call_test
 same "$(result exit_test)" 'failed: the program exited with code 139'
 same "$(result quick_exit_test)" 'failed: the program exited with code 139'
 [[ $(result system_call_test) == *'killed by SIGSEGV'* ]] || fail "the crash was lost: $(result system_call_test)"
