@@ -8,6 +8,10 @@
 
 #include "loader/interpose.hpp"
 
+// Each is null unless the process has a sanitizer that follows threads.
+extern "C" [[gnu::weak, gnu::visibility("default")]] void leak_sanitizer() asm("__lsan_disable");
+extern "C" [[gnu::weak, gnu::visibility("default")]] void thread_sanitizer() asm("__tsan_init");
+
 namespace kpack::loader {
 namespace {
 
@@ -102,6 +106,8 @@ void* start_thread(void* stack) {
 }  // namespace
 
 void provide_signal_stacks() {
+  // A sanitizer reports an overflow itself, and must see each thread's real argument and creator.
+  if (leak_sanitizer != nullptr || thread_sanitizer != nullptr) return;
   is_provided = true;
   spare_stack = map_stack();
   use_spare_unless_taken();

@@ -59,21 +59,24 @@ std::optional<Dwarf_Die> unit_at(Dwarf* dwarf, Dwarf_Addr address) {
   return std::nullopt;
 }
 
-// Appends the functions below `parent` that hold `address`, starting with the innermost, and
-// returns whether any entry holds it. Unlike dwarf_getscopes(), this looks inside namespaces and
-// local classes, and accepts functions that were inlined from another unit.
-bool find_functions(Dwarf_Die& parent, Dwarf_Addr address, std::vector<Dwarf_Die>& functions) {
+// Most functions lie at the top of a unit or in a namespace. But GCC puts the members of a local
+// class, such as a lambda's, inside the function that defines the class.
+enum class Search { namespaces, everywhere };
+
+// Appends the functions below `parent` that hold `address`, starting with the innermost. Unlike
+// dwarf_getscopes(), this accepts functions that were inlined from another unit.
+void find_functions(Dwarf_Die& parent, Dwarf_Addr address, Search search,
+                    std::vector<Dwarf_Die>& functions) {
   Dwarf_Die entry;
-  for (int end = dwarf_child(&parent, &entry); end == 0; end = dwarf_siblingof(&entry, &entry)) {
-    const bool is_inside = find_functions(entry, address, functions);
-    if (dwarf_haspc(&entry, address) > 0) {
-      const int tag = dwarf_tag(&entry);
-      if (tag == DW_TAG_subprogram || tag == DW_TAG_inlined_subroutine) functions.push_back(entry);
-      return true;
-    }
-    if (is_inside) return true;
+  for (int end = dwarf_child(&parent, &entry); end == 0 && functions.empty();
+       end = dwarf_siblingof(&entry, &entry)) {
+    const int tag = dwarf_tag(&entry);
+    const bool holds_address = dwarf_haspc(&entry, address) > 0;
+    if (holds_address || tag == DW_TAG_namespace || search == Search::everywhere)
+      find_functions(entry, address, search, functions);
+    if (holds_address && (tag == DW_TAG_subprogram || tag == DW_TAG_inlined_subroutine))
+      functions.push_back(entry);
   }
-  return false;
 }
 
 // Returns a text such as " at /src/fill.cpp:12", or "" if there is no `file`.
@@ -130,7 +133,8 @@ Strings Symbols::look_up(std::uint64_t address) const {
   if (auto unit = dwarf != nullptr ? unit_at(dwarf, address - bias) : std::nullopt) {
     place = place_of_address(*unit, address - bias);
     std::vector<Dwarf_Die> functions;
-    find_functions(*unit, address - bias, functions);
+    for (const Search search : {Search::namespaces, Search::everywhere})
+      find_functions(*unit, address - bias, search, functions);
     for (Dwarf_Die& function : functions) {
       if (dwarf_tag(&function) == DW_TAG_subprogram) {
         if (symbol == nullptr) symbol = symbol_of(function);

@@ -8,6 +8,7 @@
 
 #include <algorithm>
 #include <chrono>
+#include <cstdlib>
 #include <cstring>
 
 #include "base/files.hpp"
@@ -48,9 +49,11 @@ std::string why_not_stopped(pid_t thread) {
 void read_registers_of_sleeper(Thread& thread) {
   const Strings fields = words(try_read_file(sformat("/proc/{}/syscall", thread.id)).value_or(""));
   if (fields.size() < 3) return;
-  ThreadRegisters registers{thread.id, std::stoull(fields.back(), nullptr, 16)};
-  registers.values[ThreadRegisters::stack_pointer] =
-      std::stoull(fields[fields.size() - 2], nullptr, 16);
+  const auto from_end = [&](std::size_t place) {
+    return std::strtoull(fields[fields.size() - place].c_str(), nullptr, 16);
+  };
+  ThreadRegisters registers{thread.id, from_end(1)};
+  registers.values[ThreadRegisters::stack_pointer] = from_end(2);
   thread.registers = registers;
   thread.has_only_pc_and_sp = true;
 }

@@ -1,9 +1,10 @@
 # shellcheck shell=bash
 # Helpers for the tests of stacks, in addition to those of lib.sh.
+# shellcheck source=tests/support/lib.sh
 source "$(dirname "${BASH_SOURCE[0]}")/lib.sh"
 
 # stacks_of ID: puts that test's stacks from report.json in $out, for `prints`, `mentions` and `lacks`.
-stacks_of() { exits 0 jq -er --arg id "$1" '.tests[] | select(.id == $id) | .stacks' report.json; }
+stacks_of() { exits 0 jq -er ".tests[] | select(.id == \"$1\") | .stacks" report.json; }
 
 # has_no_stacks ID: report.json has that test, without stacks.
 has_no_stacks() { same "$(report ".tests[] | select(.id == \"$1\") | has(\"stacks\")")" false; }

@@ -2,6 +2,7 @@
 # The thread that crashed comes first, threads with one stack are folded, and the text has a bounded size.
 source "$(dirname "$0")/../../support/stacks.sh"
 
+# shellcheck disable=SC2016 # The shell that popen starts expands it.
 threaded tests/pool_test 'pthread_barrier_t all;
   void* culprit(void* none) { pthread_setname_np(pthread_self(), "worker"); abort(); }
   void* idle(void* none) { pthread_barrier_wait(&all); }

@@ -5,6 +5,7 @@ source "$(dirname "$0")/../../support/stacks.sh"
 check='#include <assert.h>
   int status_of(pid_t child) { int status; assert(waitpid(child, &status, WUNTRACED) == child); return status; }
   void handler(int signal) {}'
+# shellcheck disable=SC2016 # The shell that system starts expands it.
 threaded tests/defaults_test "$check"'
   void* has_no_stack(void* none) { stack_t stack; assert(!sigaltstack(0, &stack) && stack.ss_flags == SS_DISABLE); return &stack; }
   int main(void) {
