@@ -20,8 +20,8 @@ jobs:
       - uses: actions/download-artifact@v4
         with: {name: bundle}
       # An artifact loses its execute bit.
-      - run: chmod +x gpu-tests && rm -rf files-*
-      - run: ./gpu-tests --shard ${{ matrix.shard }}/4 --json 'shard-{shard}.json' --output-dir 'files-{shard}'
+      - run: chmod +x gpu-tests && rm -rf results-*
+      - run: ./gpu-tests --shard ${{ matrix.shard }}/4 --json 'shard-{shard}.json' --output-dir 'results-{shard}'
       - uses: actions/upload-artifact@v4
         if: ${{ !cancelled() }}
         with:
@@ -32,7 +32,7 @@ jobs:
         if: ${{ failure() }}
         with:
           name: shard-${{ matrix.shard }}-files
-          path: files-*
+          path: results-*
   report:
     needs: test
     if: ${{ !cancelled() }}

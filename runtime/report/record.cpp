@@ -20,10 +20,13 @@ std::string time_now() {
 }  // namespace
 
 const Attempt* attempt_to_show(const CaseFinished& test) {
+  const Attempt* shown = test.attempts.empty() ? nullptr : &test.attempts.back();
   for (const Attempt& attempt : test.attempts) {
-    if (attempt.counts && is_failure(attempt.result.outcome)) return &attempt;
+    if (!attempt.counts) continue;
+    shown = &attempt;
+    if (is_failure(attempt.result.outcome)) break;
   }
-  return test.attempts.empty() ? nullptr : &test.attempts.back();
+  return shown;
 }
 
 DeviceList devices_of(const CaseFinished& test) {

@@ -39,8 +39,8 @@ struct GpuUse {
   Strings warnings;
 };
 
-// Returns the attempt of `test` that reports should show: the first failure that counted, or else
-// the last attempt. Returns null if there was no attempt.
+// Returns the attempt of `test` that reports should show: of those that count, the first failure or
+// else the last. Returns null if there was no attempt.
 const Attempt* attempt_to_show(const CaseFinished& test);
 DeviceList devices_of(const CaseFinished& test);
 // Returns the result whose message, output and details are worth reading: for a flaky test that of

@@ -245,24 +245,22 @@ constexpr std::array text_members{&Result::id,
                                   &Result::log};
 using TestTexts = std::array<std::string, text_members.size()>;
 
-// Takes the start and the worker from the first failure that counts, or else from the last attempt.
-// Returns the path of that attempt's log.
+// Takes the start and the worker from the attempt that attempt_to_show() would choose, and returns
+// the path of that attempt's log.
 std::string read_attempts(const Json& attempts, Result& result, AttemptTally& tally) {
-  const Json* first_failure = nullptr;
+  if (attempts.empty()) return {};
+  const Json* shown = &attempts.back();
   for (const Json& attempt : attempts) {
     const Outcome outcome = outcome_of(attempt);
     const bool counts = member(attempt, "counts", "boolean").get<bool>();
-    tally.add(outcome, counts);
-    if (!is_failure(outcome) || !counts) continue;
-    if (first_failure != nullptr || result.flaky)
+    if (counts && !tally.any_failure_counts) shown = &attempt;
+    if (counts && is_failure(outcome) && (tally.any_failure_counts || result.flaky))
       result.other_failures.push_back(read_case_result(attempt));
-    if (first_failure == nullptr) first_failure = &attempt;
+    tally.add(outcome, counts);
   }
-  if (attempts.empty()) return {};
-  const Json& shown = first_failure != nullptr ? *first_failure : attempts.back();
-  result.start = member(shown, "start", "number").get<float>();
-  result.worker = count_at(shown, "worker");
-  return text_at(shown, "log");
+  result.start = member(*shown, "start", "number").get<float>();
+  result.worker = count_at(*shown, "worker");
+  return text_at(*shown, "log");
 }
 
 // The kept files of a test and of all its attempts, each once.

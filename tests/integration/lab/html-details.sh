@@ -16,8 +16,8 @@ C
 mkdir tests
 c++ values.cpp -o tests/values -lgtest_main -lgtest -pthread
 gtest tests/flaky 'A.Flaky crash-once'
-# shellcheck disable=SC2016 # The test's shell expands them.
-script tests/image_test 'test -z "$BREAK" || { echo pixels >"$KPACK_OUTPUT_DIR/<b> #1?.png"; false; }'
+# shellcheck disable=SC2016 # The test's shell expands it.
+script tests/image_test 'test -z "$BREAK" || { echo pixels >"<b> #1?.png"; false; }'
 # shellcheck disable=SC2016
 script tests/skips_test 'test -z "$BREAK" || exit 77'
 script tests/vanishes_test true

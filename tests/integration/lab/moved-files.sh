@@ -2,10 +2,9 @@
 # The paths in a merge lead to the copies of a run's files that lie near its report.
 source "$(dirname "$0")/../../support/lib.sh"
 
-# shellcheck disable=SC2016 # The test's shell expands it.
-script tests/a_test 'echo printed; echo pixels >"$KPACK_OUTPUT_DIR/image.png"; false'
+script tests/a_test 'echo printed; echo pixels >image.png; false'
 pack tests
-exits 1 ./gpu-tests --json out/run.json --output-dir out/files
+exits 1 ./gpu-tests --json out/run.json --output-dir out
 
 # leads_to FOLDER REPORT: every path in the merge of REPORT names a file in FOLDER.
 leads_to() {

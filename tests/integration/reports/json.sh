@@ -8,10 +8,11 @@ exits 1 ./gpu-tests --json report.json
 same "$(report '.format, .version, .bundle.name, .shard.index, .shard.count, .stopped_by')" 'kpack-report 1 gpu-tests 1 1 null'
 same "$(report '.bundle.id')" "$(inspect .id)"
 same "$(report '.host | .name, .kernel, .machine')" "$(uname -nrm)"
-# The first pass was lost with its process.
-same "$(report '.tests[0].attempts[] | .outcome, .counts')" 'passed false passed true'
+same "$(report '.tests[0].attempts[] | .outcome, .counts')" 'passed true'
 same "$(report '.tests[1] | .id, .repeat')" 'suite::A.Crashes ./gpu-tests suite::A.Crashes'
 same "$(report '.tests[1].attempts[0].output | rtrimstr("\n")')" 'said by A.Crashes'
+# Empty details are left out, which keeps the report of a large run small.
+same "$(report '.tests[0] | has("stacks", "files", "properties")')" 'false false false'
 
 exits 5 ./gpu-tests --json report.json -k nothing
 same "$(report '.tests | length')" 0

@@ -16,8 +16,7 @@ c++ values.cpp -o tests/values -lgtest_main -lgtest -pthread
 gtest tests/suite 'A.Skips skip' 'A.Nasty nasty fail'
 gtest tests/crashes 'B.Crashes crash'
 gtest tests/flaky 'C.Flaky crash-once'
-# shellcheck disable=SC2016 # The test's shell expands it.
-script tests/writes_test 'echo pixels >"$KPACK_OUTPUT_DIR/a&b.png"; printf "no newline"; false'
+script tests/writes_test 'echo pixels >"a&b.png"; printf "no newline"; false'
 settings '[[suite]]' 'match = "values"' 'gpus = 1'
 pack tests
 nvidia 90
