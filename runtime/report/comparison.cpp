@@ -142,7 +142,8 @@ Comparison compare(const Sides& sides) {
     pattern.offer(difference, facts[place].prefix);
     comparison.differences.push_back(std::move(difference));
   }
-  std::ranges::stable_partition(comparison.differences, &Difference::separates);
+  std::stable_partition(comparison.differences.begin(), comparison.differences.end(),
+                        std::mem_fn(&Difference::separates));
   const Difference hosts = sides.compare(std::mem_fn(&Machine::host));
   const Difference cards = sides.compare(std::mem_fn(&Machine::card));
   pattern.offer(hosts, "");

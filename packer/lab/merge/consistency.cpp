@@ -51,12 +51,17 @@ void check_shard_sizes(const ParsedRun& run) {
   }
 }
 
+// Two names may read the same once their bytes are escaped. And if a Python plugin collects one
+// item twice, both results get the id "name (2)".
+bool may_occur_twice(const std::string& id) {
+  return contains(id, "\\x") || (id.ends_with(')') && matches_glob("* ([0-9]*)", id));
+}
+
 void check_ids(const RunResults& run, const Texts& texts) {
   std::vector<std::array<Texts::Id, 4>> keys;
   keys.reserve(run.results.size());
   for (const Result& result : run.results) {
-    // Two different names may read the same once their bytes are escaped.
-    if (!contains(texts[result.id], "\\x"))
+    if (!may_occur_twice(texts[result.id]))
       keys.push_back({result.id, result.suite, result.name, result.copy});
   }
   std::ranges::sort(keys);

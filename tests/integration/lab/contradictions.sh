@@ -36,6 +36,10 @@ refuses merged.json '.runs[0].summary.passed = 9' summary '9 passed'
 exits 4 kpack merge green.json --baseline edited.json
 prints 'contradicts itself'
 
+# A run gives this id to both results of an item that pytest collects twice.
+jq '.tests[0].id = "suite::A.Case1 (2)" | .tests[1] = .tests[0]' green.json >numbered.json
+exits 0 kpack merge numbered.json
+
 # accepts CODE FLAG...: the run's report merges, and so does the merged report, with the run's tally.
 accepts() {
   local tally file
