@@ -237,12 +237,13 @@ void read_outputs(const GivenFlags& given, const LauncherInputs& inputs, Launche
   const auto output =
       gtest_output(given.last("--gtest_output"), options.action == Action::run, inputs.environment);
   if (!output) return;
-  if (output->format() != "xml") {
+  if (output->format() != "xml" && output->format() != "json") {
     throw bad_value(output->source, output->text,
-                    "give xml:FILE or xml:FOLDER/, or use --json FILE in its place");
+                    "give xml:FILE, xml:FOLDER/, json:FILE or json:FOLDER/");
   }
-  options.gtest_xml_source = output->source;
-  options.gtest_xml_path = fill_in(output->path(), options.host_name, shard);
+  options.gtest_report_format = output->format();
+  options.gtest_report_source = output->source;
+  options.gtest_report_path = fill_in(output->path(), options.host_name, shard);
 }
 
 // The flags that change how a test runs, for the command that repeats a failure.

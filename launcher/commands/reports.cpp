@@ -8,6 +8,7 @@
 #include "base/path.hpp"
 #include "host/host_facts.hpp"
 #include "host/requirements.hpp"
+#include "report/gtest_json.hpp"
 #include "report/html.hpp"
 #include "report/json.hpp"
 #include "report/junit.hpp"
@@ -22,10 +23,11 @@ auto junit_writer(JunitForm form) {
 }
 
 // A command such as `--junit "$XML_OUTPUT_FILE"` names one file twice, and the flag then wins.
-std::optional<std::string> gtest_xml_path(const LauncherOptions& options) {
-  const auto& path = options.gtest_xml_path;
+std::optional<std::string> gtest_report_path(const LauncherOptions& options) {
+  const auto& path = options.gtest_report_path;
   if (!path || (options.junit_path && is_same_file(*path, *options.junit_path))) return {};
-  return path->ends_with('/') ? *path + name_of(options.command) + ".xml" : *path;
+  return path->ends_with('/') ? *path + name_of(options.command) + "." + options.gtest_report_format
+                              : *path;
 }
 
 }  // namespace
@@ -37,18 +39,20 @@ Reports::Reports(const LauncherOptions& options, const Bundle& bundle)
                options.selection.digest()}),
       console_(options.console),
       shows_host_facts_(options.json_path || options.html_path) {
-  const auto xml_path = gtest_xml_path(options);
+  const auto gtest_path = gtest_report_path(options);
   refuse_shared_files({{"--junit", options.junit_path.value_or("")},
-                       {options.gtest_xml_source, xml_path.value_or("")},
+                       {options.gtest_report_source, gtest_path.value_or("")},
                        {"--json", options.json_path.value_or("")},
                        {"--html", options.html_path.value_or("")},
                        {"--output-dir", options.output_folder.value_or("")}});
   if (options.junit_path) open(*options.junit_path, "--junit", junit_writer(JunitForm::jenkins));
-  if (xml_path && xml_path != options.gtest_xml_path) {
-    reports_.emplace_back(*xml_path, options.gtest_xml_source, ReportFile::Mode::take_free_name,
-                          junit_writer(JunitForm::gtest));
-  } else if (xml_path) {
-    open(*xml_path, options.gtest_xml_source, junit_writer(JunitForm::gtest));
+  const Writer write_gtest = options.gtest_report_format == "json" ? Writer(write_gtest_json)
+                                                                   : junit_writer(JunitForm::gtest);
+  if (gtest_path && gtest_path != options.gtest_report_path) {
+    reports_.emplace_back(*gtest_path, options.gtest_report_source,
+                          ReportFile::Mode::take_free_name, write_gtest);
+  } else if (gtest_path) {
+    open(*gtest_path, options.gtest_report_source, write_gtest);
   }
   if (options.json_path) open(*options.json_path, "--json", write_json);
   if (options.html_path) open(*options.html_path, "--html", write_html);

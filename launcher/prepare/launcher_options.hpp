@@ -62,8 +62,9 @@ struct LauncherOptions {
   ConsoleOptions console;
   std::optional<std::string> junit_path;
   // The path in --gtest_output or GTEST_OUTPUT. If it ends in a slash, it is a folder.
-  std::optional<std::string> gtest_xml_path;
-  std::string gtest_xml_source;  // The flag or variable that gave that path.
+  std::optional<std::string> gtest_report_path;
+  std::string gtest_report_source;  // The flag or variable that gave that path.
+  std::string gtest_report_format;  // "xml" or "json".
   std::optional<std::string> json_path;
   std::optional<std::string> html_path;
   std::string host_name;

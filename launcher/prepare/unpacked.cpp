@@ -156,7 +156,8 @@ Unpacked::Unpacked(const Bundle& bundle, const Host& host, const LauncherOptions
   add_variables_for_runtimes(manifest, *workspace, environment);
   // The runner has applied these variables, so the test programs must not apply them again.
   if (!options.is_attached()) {
-    for (const char* name : {"GTEST_TOTAL_SHARDS", "GTEST_SHARD_INDEX", "GTEST_FAIL_FAST"})
+    for (const char* name : {"GTEST_TOTAL_SHARDS", "GTEST_SHARD_INDEX", "GTEST_FAIL_FAST",
+                             "GTEST_OUTPUT", "XML_OUTPUT_FILE"})
       environment.unset(name);
     if (!options.selection.gtest_filter.empty()) environment.unset("GTEST_FILTER");
   }

@@ -66,7 +66,8 @@ constexpr auto flags = std::to_array<Flag>({
      "By default, on a terminal without NO_COLOR"},
 
     {reports, "--junit,--junitxml,--junit-xml", value, "FILE", "Write JUnit XML"},
-    {reports, "--gtest_output", value, "xml:FILE", "The same", "--junit"},
+    {reports, "--gtest_output", value, "xml|json:FILE", "Write a report in GoogleTest's form",
+     "--junit"},
     {reports, "--json", value, "FILE", "Write JSON, with every attempt"},
     {reports, "--html", value, "FILE", "Write one page, with the failures and a timeline"},
     {reports, "--host-name", value, "NAME",

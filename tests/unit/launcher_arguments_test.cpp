@@ -139,24 +139,24 @@ TEST_F(LauncherArguments, ParsingNeitherRemovesNorLooksForAFile) {
   EXPECT_EQ(refusal("--junit " + shell_quote(report) + " --bogus"), "there is no flag --bogus");
   EXPECT_TRUE(is_file(report));
   EXPECT_EQ(parse("--wrapper 'no-such-tool -x'").wrapper, (Strings{"no-such-tool", "-x"}));
-  EXPECT_EQ(parse("--gtest_output=xml:out/").gtest_xml_path, "out/");
+  EXPECT_EQ(parse("--gtest_output=xml:out/").gtest_report_path, "out/");
 }
 
 TEST_F(LauncherArguments, GoogleTestsReportIsAskedForAsInGoogleTest) {
   environment.set("XML_OUTPUT_FILE", "bazel.xml");
-  EXPECT_EQ(parse("").gtest_xml_path, "bazel.xml");
+  EXPECT_EQ(parse("").gtest_report_path, "bazel.xml");
   environment.set("GTEST_OUTPUT", "");
-  EXPECT_EQ(parse("").gtest_xml_path, std::nullopt);
+  EXPECT_EQ(parse("").gtest_report_path, std::nullopt);
   environment.set("GTEST_OUTPUT", "xml:{host}.xml");
-  EXPECT_EQ(parse("").gtest_xml_path, "node.xml");
-  EXPECT_EQ(parse("--gtest_output=xml").gtest_xml_path, "test_detail.xml");
-  EXPECT_EQ(parse("--gtest_output=xml:").gtest_xml_path, "./");
+  EXPECT_EQ(parse("").gtest_report_path, "node.xml");
+  EXPECT_EQ(parse("--gtest_output=xml").gtest_report_path, "test_detail.xml");
+  EXPECT_EQ(parse("--gtest_output=xml:").gtest_report_path, "./");
   EXPECT_EQ(reports("--bogus --junit r.xml"), "r.xml node.xml");
   EXPECT_EQ(reports("--list --bogus"), "");
   environment.set("GTEST_OUTPUT", "json");
   EXPECT_EQ(refusal(""), "GTEST_OUTPUT cannot be json");
   EXPECT_EQ(reports(""), "test_detail.json");
-  EXPECT_EQ(parse("--list").gtest_xml_path, std::nullopt);
+  EXPECT_EQ(parse("--list").gtest_report_path, std::nullopt);
 }
 
 TEST_F(LauncherArguments, ReportsAreFoundInACommandLineThatIsRefused) {

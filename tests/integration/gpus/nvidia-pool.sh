@@ -18,7 +18,7 @@ mentions 'GPU 4, 5' 'Stand-in 90'
 grep -qE '^a::A.1 \[GPU [45]\] PASSED' "$out" || fail 'the console names no device'
 # shellcheck disable=SC2016 # It is jq's.
 same "$(report '.host.gpus as $all | [.tests[].gpus | map($all[.].number) | join("+")] | unique[]')" '4 5'
-same "$(xpath 'count(//testcase/properties/property[starts-with(@value, "GPU ")])')" 24
+same "$(xpath 'count(//testsuite/properties/property[starts-with(@value, "GPU ")])')" 24
 
 # One at a time, a test sees what it would in place.
 passes 24 --json report.json

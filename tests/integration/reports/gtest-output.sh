@@ -34,9 +34,9 @@ GTEST_OUTPUT=xml:loser.xml exits 1 ./gpu-tests --gtest_output=xml:winner.xml
 test -s winner.xml
 absent loser.xml
 
-# kpack does not write GoogleTest's JSON, and must not leave an earlier file in its place.
-echo green >old.json
-GTEST_OUTPUT=json:old.json exits 4 ./gpu-tests
-mentions GTEST_OUTPUT json:old.json
-prints 'hint: '
-absent old.json
+GTEST_OUTPUT=json:report.json exits 1 ./gpu-tests
+same "$(report '.tests, .failures, (.testsuites[].testsuite[] | select(.failures) | .name, .line > 0)')" '3 1 A.Fails true'
+GTEST_OUTPUT=json:folder/ exits 1 ./gpu-tests
+same "$(query .failures folder/gpu-tests.json)" 1
+GTEST_OUTPUT=yaml exits 4 ./gpu-tests
+mentions GTEST_OUTPUT yaml

@@ -3,7 +3,8 @@
 source "$(dirname "$0")/../../support/stacks.sh"
 
 need gdb
-[[ $(</proc/sys/kernel/core_pattern) != [/\|]* ]] || skip "core files do not go to a process's folder here"
+pattern=$(</proc/sys/kernel/core_pattern)
+[[ $pattern != [/\|]* ]] || skip "core files do not go to a process's folder here"
 ulimit -c unlimited || skip 'core files are not allowed here'
 mkdir cores
 threaded tests/a_test 'int culprit(void) { return *(int*)24; } int main(void) { chdir(getenv("CORES")); culprit(); }' -no-pie -w
