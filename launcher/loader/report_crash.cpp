@@ -40,9 +40,9 @@ void report_crash(long thread, const siginfo_t* cause,
   siginfo_t message{};
   message.si_signo = stacks::report_signal;
   message.si_code = SI_QUEUE;
-  message.si_errno =
+  message.si_pid =
       stacks::pack_cause(static_cast<int>(thread), cause != nullptr ? cause->si_signo : 0);
-  message.si_pid = static_cast<pid_t>(system_call(SYS_getpid));
+  message.si_errno = static_cast<int>(system_call(SYS_getpid));
   message.si_ptr = &report;
   if (system_call(SYS_rt_sigqueueinfo, subreaper, stacks::report_signal, address_of(&message)) != 0)
     return;

@@ -5,8 +5,8 @@
 // that process. The sender queues `report_signal` for the test's subreaper, and waits until the
 // subreaper sends the same signal back. The signal's fields are:
 //
-//   si_pid     the sender's process
-//   si_errno   the result of pack_cause()
+//   si_pid     the result of pack_cause()
+//   si_errno   the sender's process. qemu drops this field, but no watcher can run under qemu.
 //   si_value   the address of a CrashReport in the sender's memory
 #pragma once
 

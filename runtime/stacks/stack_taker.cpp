@@ -23,7 +23,9 @@ constexpr std::chrono::seconds time_for_frames(5);
 constexpr std::chrono::seconds time_for_text(20);
 
 Report report_in(const siginfo_t& message) {
-  return {message.si_pid, thread_of_cause(message.si_errno), signal_of_cause(message.si_errno),
+  const pid_t thread = thread_of_cause(message.si_pid);
+  const pid_t sender = message.si_errno != 0 ? message.si_errno : status_id(thread, "Tgid");
+  return {sender, thread, signal_of_cause(message.si_pid),
           reinterpret_cast<std::uintptr_t>(message.si_ptr)};
 }
 
