@@ -61,19 +61,19 @@ def declared_functions():
 
 
 def read_exceptions():
-    """Returns the table's patterns for functions, and its names of parameters."""
-    table = {"function": [], "parameter": []}
+    """Returns the table's patterns for functions, its parameters, and its replaced functions."""
+    table = {"function": [], "parameter": [], "replaced": []}
     for line in Path(__file__).with_name("libc-exceptions.txt").read_text().splitlines():
         if line and not line.startswith("#"):
             kind, *words = line.split()
             table[kind] += words
-    return table["function"], set(table["parameter"])
+    return table["function"], set(table["parameter"]), re.compile("|".join(table["replaced"]))
 
 
 def main(redirector, *libcs):
-    redirected = exported_functions(redirector)
     declared = declared_functions()
-    patterns, harmless_parameters = read_exceptions()
+    patterns, harmless_parameters, replaced = read_exceptions()
+    redirected = {name for name in exported_functions(redirector) if not replaced.fullmatch(name)}
     excepted = re.compile("|".join(patterns))
 
     def is_harmless(name):

@@ -153,8 +153,8 @@ TEST_F(LauncherArguments, GoogleTestsReportIsAskedForAsInGoogleTest) {
   EXPECT_EQ(parse("--gtest_output=xml:").gtest_report_path, "./");
   EXPECT_EQ(reports("--bogus --junit r.xml"), "r.xml node.xml");
   EXPECT_EQ(reports("--list --bogus"), "");
-  environment.set("GTEST_OUTPUT", "json");
-  EXPECT_EQ(refusal(""), "GTEST_OUTPUT cannot be json");
+  environment.set("GTEST_OUTPUT", "yaml");
+  EXPECT_EQ(refusal(""), "GTEST_OUTPUT cannot be yaml");
   EXPECT_EQ(reports(""), "test_detail.json");
   EXPECT_EQ(parse("--list").gtest_report_path, std::nullopt);
 }

@@ -10,7 +10,8 @@ silent unaccounted "$redirector" "${libcs[@]}"
 
 # The comparison can fail. Without the redirector, it reports every function that the redirector has,
 # except for those that take no string.
-exported=$(nm -D --defined-only -j "$redirector" | LC_ALL=C sort)
+not_for_paths=$(sed -n 's/^replaced //p' "$root/tests/support/libc-exceptions.txt" | tr ' ' '\n')
+exported=$(nm -D --defined-only -j "$redirector" | grep -vxE "$not_for_paths" | LC_ALL=C sort)
 library empty.so ''
 exits 0 unaccounted empty.so "${libcs[@]}"
 same "$(cut -d ' ' -f 1 "$out" | LC_ALL=C sort)" "$(grep -vxE 'get_current_dir_name|syscall|fts(64)?_read' <<<"$exported")"

@@ -10,7 +10,7 @@ lacks 'did you mean'
 exits 4 ./gpu-tests --timout=5
 prints 'did you mean --timeout?'
 for flags in '-j 0' '-j many' '--shard 0/2' '--shard 3/2' '--shard 2' '--timeout -1' '--timeout nan' \
-  '--retries 1.5' '--repeat 0' '--shuffle=x' '--gtest_output=json' '--wrapper no-such-tool' --exec \
+  '--retries 1.5' '--repeat 0' '--shuffle=x' '--gtest_output=yaml' '--wrapper no-such-tool' --exec \
   '-m (' '--color=blue' '--json a --junit ./a' '--json tests' '--output-dir gpu-tests' '--json=' \
   '--junit a --exec a_test' '--info -- x' '--deselect suite::A.C' '--deselect b_test' '-k a -k b'; do
   read -ra words <<<"$flags"
