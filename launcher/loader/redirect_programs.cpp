@@ -1,6 +1,5 @@
 // The redirector's functions that start programs. They pass the redirector on (launch.hpp), and the
 // constructor here hides the variables that do so.
-#include <elf.h>
 #include <linux/limits.h>
 #include <sys/prctl.h>
 #include <unistd.h>
@@ -11,6 +10,7 @@
 #include "loader/interpose.hpp"
 #include "loader/launch.hpp"
 #include "loader/misses.hpp"
+#include "loader/own_variables.hpp"
 #include "loader/text_buffer.hpp"
 
 namespace kpack::loader {
@@ -22,36 +22,15 @@ constexpr const char* shell = "/bin/sh";
 
 constinit NextFunction next_execve("execve");
 
-// Removes the last variable `name` from `environment`, and returns its text or null.
-char* remove_last(char** environment, string_view name) {
-  char** found = nullptr;
-  for (char** entry = environment; *entry != nullptr; ++entry) {
-    if (value_of(*entry, name) != nullptr) found = entry;
-  }
-  if (found == nullptr) return nullptr;
-  char* text = *found;
-  for (; *found != nullptr; ++found) *found = found[1];
-  // Go and the sanitizers expect the auxiliary vector right after the environment's end. So the
-  // two slots that become free make an AT_IGNORE entry of that vector.
-  *found = pointer_at<char>(AT_IGNORE);
-  return text;
-}
-
 [[gnu::constructor]] void join_run(int /*argc*/, char** /*argv*/, char** at_start) {
   next_execve.find();  // A child may call it between clone and exec, where dlsym is not safe.
   is_in_run();
-  char* run = remove_last(at_start, run_variable);
+  const auto texts = remove_pair(at_start, run_variable, "LD_PRELOAD");
+  const char* run = texts[0];
   if (run == nullptr) return;
-  char* preloads = remove_last(at_start, "LD_PRELOAD");
-  // An earlier constructor may have called setenv, which copies the list.
-  if (environ != at_start && environ != nullptr && remove_last(environ, run_variable) != nullptr)
-    remove_last(environ, "LD_PRELOAD");
-
   const char* script = run + string_view(run).rfind('/') + 1;
   if (*script != '\0') system_call(SYS_prctl, PR_SET_NAME, address_of(script));
-  for (char* text : {run, preloads}) {  // They would still show in /proc/self/environ.
-    if (text != nullptr) __builtin_memset(text, 0, string_view(text).size());
-  }
+  wipe(texts);
 }
 
 // Returns memory for one start. A child of vfork cannot free what it maps in its parent, and may

@@ -13,12 +13,12 @@
 #include "loader/report_files.hpp"
 
 #include <cstdio>
-#include <cstdlib>
 #include <initializer_list>
 #include <string_view>
 
 #include "base/event_stream.hpp"
 #include "loader/interpose.hpp"
+#include "loader/own_variables.hpp"
 
 namespace kpack::loader {
 namespace {
@@ -28,6 +28,7 @@ constexpr long high_descriptor = 960;  // Below the usual limit of 1,024.
 // may fork in order to run them all in the child.
 constexpr long longest_heading = 48;
 
+constinit char** environment_at_start = nullptr;
 constinit int own_descriptor = -1;
 constinit struct stat own_status {};
 // Between GoogleTest's calls of getaddrinfo and socket, the path of the file for its events.
@@ -78,8 +79,9 @@ int open_event_stream(const char* path) {
   return adopt(file >= 0 ? file : open_for_writing("/dev/null", 0));
 }
 
-// A child process may close its files between clone and exec, where dlsym is not safe.
-[[gnu::constructor]] void find_early() {
+[[gnu::constructor]] void prepare(int /*argc*/, char** /*argv*/, char** environment) {
+  environment_at_start = environment;
+  // A child process may close its files between clone and exec, where dlsym is not safe.
   for (NextFunction* function : {&next_close, &next_close_range, &next_closefrom}) function->find();
   dlerror();  // An old libc lacks the last two, which the program must not learn from dlerror.
 }
@@ -107,7 +109,8 @@ KPACK_EXPORT(int, getaddrinfo, (const char* host, const char* port, void* hints,
     return next.call<int>(host, port, hints, found);
   const int error = next.call<int>(host, "1", hints, found);
   if (error == 0) events_path = port;
-  unsetenv(event_stream_variable);
+  char** list = environment_at_start != nullptr ? environment_at_start : environ;
+  wipe(remove_pair(list, event_stream_variable, event_stream_partner));
   return error;
 }
 

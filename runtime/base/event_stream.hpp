@@ -5,8 +5,10 @@
 
 namespace kpack {
 
-// The redirector removes this variable as GoogleTest uses it, so no test sees it.
+// The redirector removes this variable as GoogleTest uses it, so no test sees it. The redirector
+// can only remove variables in pairs, which is the partner's sole purpose.
 constexpr const char* event_stream_variable = "GTEST_STREAM_RESULT_TO";
+constexpr const char* event_stream_partner = "KPACK_STREAMING";
 // The address is numeric, so that a process without the redirector asks no name server.
 constexpr const char* event_stream_host = "127.107.112.97";
 

@@ -21,8 +21,10 @@ constexpr std::uint32_t arrivals = IN_CREATE | IN_MOVED_TO;
 constexpr std::uint32_t all_changes =
     arrivals | IN_DELETE | IN_MOVED_FROM | IN_MODIFY | IN_ATTRIB | IN_CLOSE_WRITE;
 
+constexpr std::array python_caches{"/__pycache__", "/.pytest_cache"};
+
 bool is_cache_of_python(const std::string& entry) {
-  return entry.ends_with("/__pycache__") || entry.ends_with("/.pytest_cache");
+  return std::ranges::any_of(python_caches, [&](auto name) { return entry.ends_with(name); });
 }
 
 }  // namespace
@@ -115,12 +117,21 @@ void WrittenFiles::examine(const std::string& entry, Depth depth) {
   const auto status = link_status_of(path_of(entry));
   if (!status || is_cache_of_python(entry) || contains(skipped_, entry)) return;
   const bool is_written = !is_untouched(entry, *status);
-  if (is_written) last_change_ = std::max(last_change_, changed_at(*status));
+  if (is_written && !has_only_gained_a_cache(entry, *status))
+    last_change_ = std::max(last_change_, changed_at(*status));
   if (S_ISDIR(status->st_mode)) {
     if (depth == Depth::below) list(entry);
   } else if (is_written && !is_same_version(std::exchange(seen_[entry], *status), *status)) {
     found_.push_back({entry, *status});
   }
+}
+
+// Python changes a folder by making its cache there. Any other new file shows by its own time.
+bool WrittenFiles::has_only_gained_a_cache(const std::string& entry,
+                                           const FileStatus& status) const {
+  const auto has_cache = [&](const char* name) { return is_folder(path_of(entry) + name); };
+  return S_ISDIR(status.st_mode) && (packed_.contains(entry) || entry == layout::root) &&
+         std::ranges::any_of(python_caches, has_cache) && has_all_packed_files(entry);
 }
 
 // The watch comes before the listing, so that no new file escapes both.

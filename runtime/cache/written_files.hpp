@@ -66,6 +66,8 @@ class WrittenFiles {
   void examine(const std::string& entry, Depth depth);
   void list(const std::string& folder);
   [[nodiscard]] bool is_untouched(const std::string& entry, const FileStatus& status) const;
+  [[nodiscard]] bool has_only_gained_a_cache(const std::string& entry,
+                                             const FileStatus& status) const;
   [[nodiscard]] bool has_all_packed_files(const std::string& folder) const;
   bool read_notices(std::map<std::string, Depth>& paths) const;
 

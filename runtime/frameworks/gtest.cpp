@@ -73,16 +73,16 @@ class GtestSession : public Session {
     const std::string seed = sformat("--gtest_random_seed={}", request.shuffle_seed);
     if (request.shuffle_seed != 0) add_arguments(command, {"--gtest_shuffle", seed});
     if (!filter_.empty()) select(command);
-    if (streams_) {
-      // Variables also reach a main() that keeps its arguments from GoogleTest. Such a program must
-      // not run its cases when it is asked for a list.
-      command.environment.set(event_stream_variable,
-                              sformat("{}:{}", event_stream_host, events_file_.path()));
-      if (request.lists()) command.environment.set("GTEST_REPEAT", "0");
-    }
     command.environment.unset("GTEST_BRIEF");  // That would silence the console's markers.
     // GoogleTest keeps this file for as long as it is running tests.
     command.environment.set("TEST_PREMATURE_EXIT_FILE", running_path_);
+    if (!streams_) return;
+    // Variables also reach a main() that keeps its arguments from GoogleTest. Such a program must
+    // not run its cases when it is asked for a list.
+    if (request.lists()) command.environment.set("GTEST_REPEAT", "0");
+    command.environment.set(event_stream_variable,
+                            sformat("{}:{}", event_stream_host, events_file_.path()));
+    command.environment.set(event_stream_partner, "1");
   }
 
   void read(std::string_view output) override {

@@ -155,6 +155,7 @@ TEST_F(LauncherArguments, GoogleTestsReportIsAskedForAsInGoogleTest) {
   EXPECT_EQ(reports("--list --bogus"), "");
   environment.set("GTEST_OUTPUT", "yaml");
   EXPECT_EQ(refusal(""), "GTEST_OUTPUT cannot be yaml");
+  environment.set("GTEST_OUTPUT", "json");
   EXPECT_EQ(reports(""), "test_detail.json");
   EXPECT_EQ(parse("--list").gtest_report_path, std::nullopt);
 }

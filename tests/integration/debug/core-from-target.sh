@@ -24,7 +24,7 @@ done
 exits 5 kpack debug gpu-tests old.core -- -nx -batch -ex 'quit 5'
 
 # The files go even if kpack is killed.
-is_empty() { [[ ! $(ls -A "$1") ]]; }
+is_empty() { [[ $(find "$1" -maxdepth 0 -empty) == "$1" ]]; }
 TMPDIR="$PWD/temporary files" kpack debug gpu-tests old.core -- -nx -batch -ex 'shell touch opened' \
   -ex 'shell while [ -e opened ]; do sleep 0.05; done' >"$out" 2>"$err" &
 wait_until test -e opened

@@ -23,7 +23,8 @@ for framework in catch2-v2 catch2-v3 doctest; do
   passes 1 -j2
   exits 1 ./gpu-tests -k A.B
   prints 'to list'
-  # So does a main() that chooses its own reporter.
+  # So does a main() that chooses its own reporter, which in doctest only adds to kpack's.
+  [[ $framework != doctest ]] || continue
   gives 1 suite=FAILED @own-reporter 'A.B fail'
   prints 'failed on purpose'
   gives 0 suite=PASSED @own-reporter 'A.B pass'

@@ -11,7 +11,7 @@ pack tests --env HIP_VISIBLE_DEVICES=0
 amd_topology 90010 90010 90010 90010 90010 90010 90010 90010 90402 90402
 
 uses() {
-  exits 0 on_amd env "${@:2}" ./gpu-tests -j auto --json report.json
+  exits 0 on_amd env "${@:2}" ./gpu-tests -j auto --batch --json report.json
   ends_with '25 passed, 0 failed, 0 skipped'
   same "$(claimed)" "$1"
 }
