@@ -5,6 +5,8 @@
 // a program that sets SIG_DFL gets the handler. So a framework or a sanitizer installs its own
 // handler as usual, and a framework that restores the earlier action and raises the signal again
 // arrives here.
+#include "loader/crash_handler.hpp"
+
 #include <atomic>
 #include <csignal>
 #include <ctime>
@@ -30,20 +32,17 @@ constinit NextFunction next_sigaction("sigaction");
 constinit NextFunction next_signal("signal");
 constinit NextFunction next_exit("_exit");
 
-// In place, a crash ends every thread at once. So while one thread reports its crash, no other
-// thread may end the process in another way, least of all with exit code 0.
-[[gnu::destructor]] void yield_to_crash() {
-  if (dying_process == 0 || dying_process != system_call(SYS_getpid)) return;
-  const timespec second{1, 0};
-  for (int waited = 0; waited < 2 * seconds_for_stacks; ++waited)
-    system_call(SYS_nanosleep, address_of(&second));
+[[gnu::destructor]] void yield_at_exit() {
+  yield_to_crash();
 }
 
 void on_crash(int signal, siginfo_t* cause, void* context) {
   auto& interrupted = *static_cast<ucontext_t*>(context);
   const long process = system_call(SYS_getpid);
   const long thread = system_call(SYS_gettid);
-  if (dying_process.exchange(process) == process) {
+  if (process == 1) {
+    // The first process of a PID namespace survives a signal that it sends to itself.
+  } else if (dying_process.exchange(process) == process) {
     yield_to_crash();
   } else {
     const stacks::ThreadRegisters registers = stacks::registers_of(thread, interrupted.uc_mcontext);
@@ -94,6 +93,13 @@ void* set_handler(NextFunction& next, int signal, void* handler) {
 
 }  // namespace
 
+void yield_to_crash() {
+  if (dying_process == 0 || dying_process != system_call(SYS_getpid)) return;
+  const timespec second{1, 0};
+  for (int waited = 0; waited < 2 * seconds_for_stacks; ++waited)
+    system_call(SYS_nanosleep, address_of(&second));
+}
+
 KPACK_EXPORT(int, sigaction, (int signal, const Action* wanted, Action* earlier)) {
   const int result = next_sigaction.call<int>(signal, wanted, earlier);
   if (result != 0) return result;
@@ -117,6 +123,7 @@ SET_HANDLER(__sysv_signal)  // Strict ISO C turns signal() into this function.
 KPACK_EXPORT(void, _exit, (int code)) {
   exit_at_once(code);
 }
+KPACK_WRAP(void, quick_exit, "GLIBC_2.24", (int code), (yield_to_crash(), void(next.call(code))))
 KPACK_EXPORT(void, _Exit, (int code)) {
   exit_at_once(code);
 }

@@ -13,6 +13,7 @@
 //
 // This file has the functions that only take paths. redirect_results.cpp has the functions that
 // also return paths, and redirect_programs.cpp has the functions that start programs.
+#include "loader/crash_handler.hpp"
 #include "loader/interpose.hpp"
 #include "loader/path_arguments.hpp"
 #include "loader/plan.hpp"
@@ -171,6 +172,7 @@ REDIRECT(posix_spawn_file_actions_addopen, path_at(2, Use::open))
     // Rust and libuv reach newer system calls through this function. Allocators call it while dlsym
     // is at work, so it makes the system call itself.
     KPACK_EXPORT(long, syscall, (long number, long a, long b, long c, long d, long e, long f)) {
+  if (number == SYS_exit_group || number == SYS_execve) yield_to_crash();
   return call_with_paths(paths_of_system_call(number), {a, b, c, d, e, f}, [&](const Words& words) {
     return with_errno(
         system_call(number, words[0], words[1], words[2], words[3], words[4], words[5]));

@@ -7,6 +7,7 @@
 #include <cstdarg>
 #include <cstdlib>
 
+#include "loader/crash_handler.hpp"
 #include "loader/interpose.hpp"
 #include "loader/launch.hpp"
 #include "loader/misses.hpp"
@@ -87,6 +88,7 @@ int launch(Launch wanted, Search search, const Start& start) {
 
 int exec(const Launch& wanted, Search search = Search::no) {
   errno = launch(wanted, search, [](const Launch& ready) {
+    yield_to_crash();
     next_execve.call<int>(ready.path, ready.arguments, ready.variables);
     return errno;
   });

@@ -14,6 +14,7 @@
 
 #include <cstdio>
 #include <initializer_list>
+#include <span>
 #include <string_view>
 
 #include "base/event_stream.hpp"
@@ -29,6 +30,7 @@ constexpr long high_descriptor = 960;  // Below the usual limit of 1,024.
 constexpr long longest_heading = 48;
 
 constinit char** environment_at_start = nullptr;
+constinit bool is_started_by_runner = false;
 constinit int own_descriptor = -1;
 constinit struct stat own_status {};
 // Between GoogleTest's calls of getaddrinfo and socket, the path of the file for its events.
@@ -73,14 +75,20 @@ int adopt(long file) {
   return own_descriptor = static_cast<int>(file);
 }
 
-// A wrapper may start the program several times. Only the first process reports.
+// The variable also reaches any other GoogleTest program that a wrapper or main() starts first, and
+// a wrapper may start the program several times. Only the first process of the program reports.
 int open_event_stream(const char* path) {
-  const long file = open_for_writing(path, O_CREAT | O_EXCL);
+  const long file = is_started_by_runner ? open_for_writing(path, O_CREAT | O_EXCL) : -1;
   return adopt(file >= 0 ? file : open_for_writing("/dev/null", 0));
 }
 
-[[gnu::constructor]] void prepare(int /*argc*/, char** /*argv*/, char** environment) {
+[[gnu::constructor]] void prepare(int count, char** arguments, char** environment) {
   environment_at_start = environment;
+  constexpr std::string_view report_flag = "--gtest_output=xml:";
+  for (const std::string_view word : std::span(arguments, static_cast<std::size_t>(count))) {
+    is_started_by_runner |=
+        word.starts_with(report_flag) && is_report_file(word.data() + report_flag.size(), "w");
+  }
   // A child process may close its files between clone and exec, where dlsym is not safe.
   for (NextFunction* function : {&next_close, &next_close_range, &next_closefrom}) function->find();
   dlerror();  // An old libc lacks the last two, which the program must not learn from dlerror.

@@ -73,6 +73,18 @@ bool remove_unless_in_use(const std::string& folder) {
   return true;
 }
 
+// A copy lies in new folders, so the copy's own mode must keep out whom the folders in its `name`
+// kept out. Returns the permissions that the folders above `source` leave.
+mode_t access_through_folders(std::string source, std::string name) {
+  mode_t allowed = 0777U;
+  while (!(name = parent_of(name)).empty()) {
+    const mode_t mode = status_of(source = parent_of(source)).value_or(FileStatus{}).st_mode;
+    if ((mode & S_IXGRP) == 0) allowed &= ~mode_t{S_IRWXG};
+    if ((mode & S_IXOTH) == 0) allowed &= ~mode_t{S_IRWXO};
+  }
+  return allowed;
+}
+
 }  // namespace
 
 KeepLimits keep_limits(const Environment& environment) {
@@ -205,7 +217,8 @@ std::string KeptFolder::copy(const std::string& source, Shelf& shelf, const std:
   make();
   check_room(expected);
   if (shelf.path.empty()) shelf.path = claim_shelf(shelf.title);
-  Fd file = create(join_path(shelf.path, name), (status.st_mode & 0777U) | S_IRUSR | S_IWUSR);
+  const mode_t mode = status.st_mode & access_through_folders(source, name);
+  Fd file = create(join_path(shelf.path, name), mode | S_IRUSR | S_IWUSR);
   std::string path = file.name();
   std::uint64_t written = 0;
   try {

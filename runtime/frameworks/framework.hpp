@@ -152,10 +152,11 @@ struct ProcessReport {
   Unsupported unsupported = Unsupported::nothing;  // If set, the process is not to be judged.
 
   // The circumstances of the process. Each is independent of the others, and of how it ended.
-  bool exit_code_is_foreign = false;  // A wrapper or a plugin may have chosen the exit code.
-  bool filter_had_prefixes = false;   // A prefix may also match a case that was not listed.
-  bool list_was_filtered = false;     // The user's filters may have left no case to run.
-  bool may_have_used_gpu = false;     // A failure may then have poisoned the GPU's context.
+  bool exit_code_is_foreign =
+      false;                         // A wrapper, a plugin or main() may have chosen the exit code.
+  bool filter_had_prefixes = false;  // A prefix may also match a case that was not listed.
+  bool list_was_filtered = false;    // The user's filters may have left no case to run.
+  bool may_have_used_gpu = false;    // A failure may then have poisoned the GPU's context.
   bool may_ignore_arguments = false;  // Asking for a list might then run the cases again.
   bool may_have_written = true;       // The run's tree may have changed since the process began.
 

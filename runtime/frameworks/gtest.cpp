@@ -54,6 +54,18 @@ bool can_stream(const Command& command) {
          std::ranges::none_of(command.arguments, stands_in_the_way);
 }
 
+// Without the XML report, the cases that --gtest_fail_fast cut off seem to have been skipped.
+void drop_cases_after_the_stop(ProcessReport& report) {
+  const auto failure = std::ranges::find_if(report.results, is_failure, &CaseResult::outcome);
+  if (failure == report.results.end()) return;
+  const auto is_cut_off = [](const CaseResult& result) {
+    return !is_failure(result.outcome) && result.outcome != Outcome::passed;
+  };
+  report.results.erase(std::remove_if(failure, report.results.end(), is_cut_off),
+                       report.results.end());
+  report.left_cases_out = true;
+}
+
 class GtestSession : public Session {
  public:
   GtestSession(const Request& request, const std::string& scratch, Command& command)
@@ -100,7 +112,7 @@ class GtestSession : public Session {
 
   [[nodiscard]] Position position() const override {
     if (events_.is_usable())
-      return {events_.cases_begun(), events_.current_case(), console_.failures()};
+      return {events_.cases_begun(), events_.current_case(), events_.failures()};
     return {console_.cases_begun(), console_.current_case(), console_.failures()};
   }
 
@@ -113,7 +125,9 @@ class GtestSession : public Session {
     for (const auto& path : {report_path_, flags_path_, running_path_, events_file_.path()})
       remove_tree(path);
 
+    const bool has_report = cases && !cut_short;
     const bool has_ended = events_.is_usable() || console_.stage() == GtestConsole::Stage::finished;
+    if (events_.is_usable() && has_report) console_.correct(events_.results(console_));
     if (rejected_the_events(report)) {
       report.unsupported = Unsupported::live_report;
     } else if (request_.lists()) {
@@ -129,6 +143,7 @@ class GtestSession : public Session {
     } else {
       finish_by_console(cut_short, report);
     }
+    if (request_.stop_at_failure && !has_report) drop_cases_after_the_stop(report);
   }
 
  private:
@@ -207,7 +222,7 @@ class GtestSession : public Session {
       report.results = gtest_verdicts(std::move(*cases), console_, report.output);
     } else {
       report.results = events_.is_usable() ? events_.results(console_) : console_.ended();
-      if (events_.has_failed() && report.ending.exited_with(0))
+      if (events_.has_failed() && events_.failures() == 0 && report.ending.exited_with(0))
         report.results.push_back({"", Outcome::failed, "GoogleTest says that its run failed"});
     }
     Strings names;
@@ -230,10 +245,6 @@ class GtestSession : public Session {
   void finish_by_console(bool had_begun, ProcessReport& report) const {
     using Stage = GtestConsole::Stage;
     report.results = console_.ended();
-    if (request_.stop_at_failure) {  // The cases after the stop are printed as skipped.
-      const auto failure = std::ranges::find_if(report.results, is_failure, &CaseResult::outcome);
-      if (failure != report.results.end()) report.results.erase(failure + 1, report.results.end());
-    }
     const Stage stage = console_.stage();
     if (auto running = console_.running()) {
       report.framework_end = EndedInCase{std::move(*running)};

@@ -55,7 +55,8 @@ void GtestEvents::read_line(std::string_view line) {
     if (contains(line, "&passed=1")) current_ = {std::move(current_.name), Outcome::passed};
     current_.seconds = std::strtod(field(line, "elapsed_time").c_str(), nullptr) / 1000;
     kept_bytes_ += current_.message.size();
-    if (current_.began && !current_.name.empty()) ended_.push_back(std::move(current_));
+    failures_ += is_failure(current_.outcome) ? 1 : 0;
+    if (!current_.name.empty()) ended_.push_back(std::move(current_));
     current_ = {};
   } else if (event == "event=TestPartResult") {
     read_assertion(line);
@@ -69,11 +70,19 @@ void GtestEvents::read_line(std::string_view line) {
 }
 
 void GtestEvents::read_assertion(std::string_view line) {
-  if (current_.name.empty()) return;
   const std::string message = field(line, "message");
   const std::string file = field(line, "file");
-  // This is how GoogleTest passes over a case after a failed set-up, or under --gtest_fail_fast.
-  if (message.empty() && file.empty()) current_.began = false;
+  if (current_.name.empty()) {
+    if (!is_of_a_failure(message)) return;
+    failed_fixture_ = fixture_;
+    return outside_failures_.add(sformat("{}:{}\n{}\n", file, field(line, "line"), trim(message)));
+  }
+  // GoogleTest passes over the cases of a failed set-up by skipping them with no message.
+  if (message.empty() && failed_fixture_ == fixture_) {
+    current_.outcome = Outcome::failed;
+    current_.message = "it never began: the set-up of its test suite failed";
+    return;
+  }
   if (is_of_a_failure(message)) current_.outcome = Outcome::failed;
   if (current_.message.size() < longest_line && kept_bytes_ < most_output_kept)
     current_.message += sformat("{}:{}\n{}\n", file, field(line, "line"), trim(message));
@@ -97,6 +106,9 @@ std::vector<CaseResult> GtestEvents::results(const GtestConsole& console) const 
     }
     keep_worst(std::move(result), places, results);
   }
+  if (const std::string text = outside_failures_.text(); !text.empty())
+    results.push_back(
+        {"", Outcome::failed, sformat("a set-up or a tear-down failed: {}", trim(text))});
   return results;
 }
 

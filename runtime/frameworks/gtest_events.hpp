@@ -26,8 +26,11 @@ class GtestEvents {
   [[nodiscard]] bool has_failed() const { return has_failed_; }
   [[nodiscard]] const std::string& current_case() const { return current_.name; }
   [[nodiscard]] std::size_t cases_begun() const { return cases_begun_; }
+  // How many cases are known to have failed.
+  [[nodiscard]] std::size_t failures() const { return failures_; }
 
-  // The results of the cases that have ended. `console` tells failures from skips, where it can.
+  // The results of the cases that have ended, and a nameless result for any failure outside them.
+  // `console` tells failures from skips, where it can.
   [[nodiscard]] std::vector<CaseResult> results(const GtestConsole& console) const;
   // Where a run that has not finished stands. `output` is all that the process printed.
   [[nodiscard]] FrameworkEnd end(const GtestConsole& console, const std::string& output) const;
@@ -42,6 +45,9 @@ class GtestEvents {
   std::chrono::steady_clock::time_point began_;
   std::vector<CaseResult> ended_;
   std::size_t cases_begun_ = 0;
+  std::size_t failures_ = 0;
+  std::string failed_fixture_;  // The last test suite whose set-up or tear-down failed.
+  Excerpt outside_failures_;
   std::size_t kept_bytes_ = 0;
   bool has_begun_ = false;
   bool has_finished_ = false;

@@ -113,6 +113,15 @@ void GtestConsole::record(CaseResult result) {
   ended_[place->second] = std::move(result);
 }
 
+void GtestConsole::correct(const std::vector<CaseResult>& known) {
+  for (const CaseResult& result : known) {
+    if (result.name.empty() || (result.outcome != Outcome::passed && !is_failure(result.outcome)))
+      continue;
+    const auto [place, is_new] = places_.emplace(result.name, ended_.size());
+    (is_new ? ended_.emplace_back() : ended_[place->second]) = result;
+  }
+}
+
 std::optional<CaseResult> GtestConsole::running() const {
   if (current_.empty()) return std::nullopt;
   Excerpt output = output_;

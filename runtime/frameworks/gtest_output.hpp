@@ -23,6 +23,8 @@ class GtestConsole {
   enum class Stage { unknown, global_set_up, cases, global_tear_down, finished };
 
   void read(std::string_view output);
+  // Replaces what the markers say of a pass or a failure by `known`, from a better source.
+  void correct(const std::vector<CaseResult>& known);
 
   [[nodiscard]] Stage stage() const { return stage_; }
   [[nodiscard]] const std::string& current_case() const { return current_; }

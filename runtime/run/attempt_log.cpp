@@ -54,6 +54,14 @@ AttemptLog::Effect AttemptLog::record(const Case& test, Attempt attempt) {
   return contradicts && effect == Effect::none ? Effect::contradiction : effect;
 }
 
+void AttemptLog::accept_doubtful(const Case& test) {
+  Entry& entry = entry_of(test);
+  const std::size_t place = std::exchange(entry.in_doubt, {}).value_or(entry.attempts.size() - 1);
+  entry.attempts[place].counts = true;
+  count(entry, place, false);
+  if (entry.rounds == policy_.rounds) settle(entry, verdict_of(entry));
+}
+
 void AttemptLog::settle_as_skipped(const Case& test, const std::string& reason) {
   settle(entry_of(test), {.outcome = Outcome::skipped, .message = reason});
 }

@@ -34,6 +34,8 @@ class AttemptLog {
     contradiction,  // The case failed when it ran again, and keeps its better first result.
   };
   Effect record(const Case& test, Attempt attempt);
+  // Lets the attempt that is in doubt count, without a second.
+  void accept_doubtful(const Case& test);
   // Settles a case that will not run at all.
   void settle_as_skipped(const Case& test, const std::string& reason);
   // Settles every remaining case, because nothing more will run. An attempt that was in doubt

@@ -136,14 +136,14 @@ std::optional<Job> Scheduler::next() {
     if (lists_awaited_ == 0 && !std::exchange(selected_, true)) select();
     auto job = take_job();
     if (!job) return std::nullopt;
-    const SuiteRun& suite = slots_[job->suite].run;
+    SuiteRun& suite = slots_[job->suite].run;
     if (!stopped_by_.empty() && job->request.cases.empty()) job->request = suite.list_job().request;
     const std::string failed_setup =
         job->is_constrained ? constraints_.failed_setup(job->suite) : "";
     if (!failed_setup.empty()) {
       finish(std::move(*job), {{Ending::Kind::not_started, 0,
                                 sformat("its fixture's set-up, {}, failed", failed_setup)}});
-    } else if (job->request.lists() ? may_list_ : stopped_by_.empty()) {
+    } else if (job->request.lists() ? may_list_ : stopped_by_.empty() && !suite.waive(*job)) {
       suite.prepare(*job);
       return job;
     } else {

@@ -148,9 +148,11 @@ void SuiteRun::do_without(Unsupported what) {
 }
 
 std::vector<Job> SuiteRun::finish_run(Job job, ProcessReport report) {
-  // An adapter that can tell whether a GPU was used has said so.
-  if (!outline_.selects_own_cases())
+  // Only a framework with a plugin inside the process can rule these out.
+  if (!outline_.selects_own_cases()) {
     report.may_have_used_gpu = job.request.is_independent || !job.origin.devices.empty();
+    report.exit_code_is_foreign = true;
+  }
   if (!job.request.cases.empty()) return apply(job, std::move(report));
   if (!report.listed && report.may_ignore_arguments && !asks_to_skip(report)) {
     add_program_result(result_of_early_end(report, " before it reported any test"), job.origin);
@@ -233,14 +235,23 @@ std::vector<Job> SuiteRun::apply(const Job& job, ProcessReport report) {
     add_jobs(std::move(cases), job.request.is_independent, jobs);
     jobs.back().is_sequel = !job.request.is_independent && (job.is_sequel || ended_early);
   }
-  add_jobs(std::move(verdict.to_confirm), job.request.is_independent, jobs);
   add_jobs(std::move(retries), true, jobs);
   // A program that cannot stop at a failure would run all later suspects again for each true one.
   const Cases& suspects = verdict.suspects;
   const auto middle = suspects.begin() + std::ssize(suspects) / 2;
   add_jobs({suspects.begin(), middle}, true, jobs);
   add_jobs({middle, suspects.end()}, true, jobs);
+  if (!verdict.to_confirm.empty()) {
+    add_jobs(std::move(verdict.to_confirm), job.request.is_independent, jobs);
+    jobs.back().only_confirms = true;
+  }
   return jobs;
+}
+
+bool SuiteRun::waive(const Job& job) {
+  if (!job.only_confirms || tally_.failed == 0) return false;
+  for (const Case* test : job.request.cases) attempts_->accept_doubtful(*test);
+  return true;
 }
 
 void SuiteRun::limit_size(CaseResult& result) {

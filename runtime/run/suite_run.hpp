@@ -16,6 +16,7 @@ struct Job {
   std::size_t suite = 0;
   Request request;
   bool is_sequel = false;       // The process that should have run these cases ended early.
+  bool only_confirms = false;   // The cases have results: see BatchVerdict::to_confirm.
   Origin origin;                // The runner fills in all but its devices.
   bool is_constrained = false;  // The job counts in the scheduler's Constraints.
 };
@@ -53,6 +54,9 @@ class SuiteRun {
   [[nodiscard]] bool has_failed() const { return tally_.failed + tally_.not_run > 0; }
   void add_seconds(double seconds) { seconds_ += seconds; }
 
+  // Returns true, and lets the earlier results stand, if `job` only confirms results of a suite
+  // that has failed anyway.
+  bool waive(const Job& job);
   // Later jobs leave out what the program has turned out not to support.
   void do_without(Unsupported what);
   // These two return the jobs that follow.

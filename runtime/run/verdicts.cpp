@@ -20,12 +20,10 @@ constexpr std::string_view after_the_tests = " after its tests had finished";
 // Sanitizers and wrappers use the exit code to report what they found in cases that passed. Returns
 // whether a failure or a crash may have hidden such a report.
 bool may_mask_exit_code(const ProcessReport& report) {
-  constexpr int catch2_failure_code = 42;
   const Ending& ending = report.ending;
   if (ending.exited_with(0) && report.finished()) return false;
   return !report.finished() || report.exit_code_is_foreign ||
-         contains(report.output, "Sanitizer") ||
-         !(ending.exited_with(1) || ending.exited_with(catch2_failure_code));
+         contains(report.output, "Sanitizer") || !ending.exited_with(1);
 }
 
 // Whether a filter for `name` may select `other` too. Catch2's filter ignores letter case, and no
@@ -179,10 +177,11 @@ class BatchClassifier {
 
   // The runner ended the process, because the whole run is stopping.
   void conclude_stopped_run() {
+    const auto* end = std::get_if<Finished>(&report_.framework_end);
     queue_awaited();
     if (const Case* test = running_case()) {
       add_attempt(test, result_of_running_case(), false);
-    } else if (awaited_.empty() && !report_.finished()) {
+    } else if (awaited_.empty() && (end == nullptr || !end->exit_code_explained)) {
       fail_program(result_of_early_end(report_, after_the_tests));
     }
   }

@@ -9,3 +9,13 @@ exits 0 ./gpu-tests --list
 same "$(wc -l <"$out")" 8
 exits 1 ./gpu-tests -v
 same "$(outcomes)" 'A.Crashes=CRASHED A.Fails=FAILED A.Passes=PASSED B.Exits=EXITED B.Five=PASSED B.Four=FAILED B.One=PASSED B.Two=PASSED'
+
+gtest tests/forges 'A.One pass' 'A.Forges forge-failures' 'A.Last nap nap nap'
+pack tests
+passes 3 forges -x
+
+# Nor can another GoogleTest program, which a wrapper starts first.
+gtest probe 'Probe.Ok pass'
+script wrapper "'$PWD/probe'"'; exec "$@"'
+exits 1 ./gpu-tests -v silent --wrapper "$PWD/wrapper"
+same "$(outcomes)" 'B.Exits=EXITED B.Five=PASSED B.Four=FAILED B.One=PASSED B.Two=PASSED'

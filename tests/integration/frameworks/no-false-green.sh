@@ -33,3 +33,9 @@ gives 5 'A.B=SKIPPED' '@global-set-up skip' 'A.B fail'
 same "$(result suite::A.B)" 'skipped: skipped on purpose'
 gives 5 'A.B=SKIPPED A.C=SKIPPED' '@global-set-up exit77' 'A.B pass' 'A.C pass'
 gives 5 suite=SKIPPED '@main exit77' 'A.B pass'
+
+# A later crash does not hide a failed set-up or tear-down.
+gives 1 'B.X=FAILED C.D=CRASHED suite=FAILED' '@set-up:B fail' 'B.X pass' 'C.D crash'
+gives 1 'B.X=PASSED C.D=CRASHED suite=FAILED' '@tear-down:B fail' 'B.X pass' 'C.D crash'
+# The report has only the last round, and this console has no markers.
+GTEST_REPEAT=2 gives 1 'A.B=FAILED' '@main replace-printer' 'A.B fail-unless-poisoned poison'

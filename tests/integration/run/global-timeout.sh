@@ -21,3 +21,14 @@ gtest tests/a '@global-tear-down announce hang' 'A.Passes pass'
 pack tests
 with_growing_timeout run_until_hang
 ends_with '1 passed, 0 failed, 0 skipped, 1 not run'
+
+# A program that hangs after its last case leaves no green report.
+rm -r tests
+gtest tests/suite 'A.One hang-at-exit'
+pack tests
+hang_at_exit() {
+  exits 1 ./gpu-tests -v --global-timeout "$timeout" --junit report.xml
+  [[ $(outcomes) == *A.One=PASSED* ]] || too_slow
+}
+with_growing_timeout hang_at_exit
+same "$(outcomes) $(xpath 'count(//error)')" 'A.One=PASSED suite=NOT RUN 1'

@@ -31,3 +31,18 @@ for framework in gtest catch2-v3 doctest; do
     same "$(outcomes)" 'A.Flaky=FLAKY A.Leaks=PASSED suite=FAILED'
   done
 done
+
+# That holds for the exit code 1 too, which a failure also gives.
+printf '%s\n' '#include <gmock/gmock.h>' '#include <sys/stat.h>' 'struct M { MOCK_METHOD(void, f, ()); };' \
+  'TEST(A, Leaks) { EXPECT_CALL(*new M, f()).Times(0); }' 'TEST(A, Flaky) { EXPECT_NE(mkdir("seen", 0700), 0); }' |
+  g++ -x c++ - -o tests/suite -lgmock -lgtest -lgtest_main
+pack tests
+exits 1 ./gpu-tests -v --retries 1
+same "$(outcomes)" 'A.Flaky=FLAKY A.Leaks=PASSED suite=FAILED'
+
+# Once a case has failed for good, the others need not run again.
+gtest tests/suite 'A.Passes pass' 'A.Broken fail'
+pack tests
+rm "$TRACE"
+exits 1 ./gpu-tests -v --retries 1
+same "$(outcomes), $(ran)" 'A.Broken=FAILED A.Passes=PASSED, A.Passes A.Broken A.Broken'

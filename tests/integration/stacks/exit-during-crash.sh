@@ -26,16 +26,16 @@ threaded tests/racer '#include <sys/syscall.h>
     while (!is_in(crasher, SYS_rt_sigtimedwait)) usleep(1000);
     if (!strcmp(words[1], "exit")) exit(0);
     if (!strcmp(words[1], "_exit")) _exit(0);
-    syscall(SYS_exit_group, 0);
+    if (!strcmp(words[1], "quick_exit")) quick_exit(0);
+    if (!strcmp(words[1], "execl")) execl("/bin/true", "true", NULL);
+    if (!strcmp(words[1], "syscall")) syscall(SYS_exit_group, 0);
+    // This call passes the redirector by, as a program with its own system calls does.
+    ((long (*)(long, long))dlsym(dlopen("libc.so.6", RTLD_NOW), "syscall"))(SYS_exit_group, 0);
   }' -w
-# shellcheck disable=SC2016 # The tests' shell expands them.
-{
-  script tests/exit_test './racer exit $PPID; true'
-  script tests/quick_exit_test './racer _exit $PPID; true'
-  script tests/system_call_test 'exec ./racer raw $PPID'
-}
+ways=(exit _exit quick_exit execl syscall)
+for way in "${ways[@]}"; do script "tests/by_$way/a_test" "../racer $way \$PPID; true"; done
+script tests/system_call_test "exec ./racer raw \$PPID"
 pack tests
-exits 1 ./gpu-tests --json report.json exit_test quick_exit_test system_call_test
-same "$(result exit_test)" 'failed: the program exited with code 139'
-same "$(result quick_exit_test)" 'failed: the program exited with code 139'
+exits 1 ./gpu-tests --json report.json "${ways[@]/#/by_}" system_call_test
+for way in "${ways[@]}"; do same "$(result "by_$way/a_test")" 'failed: the program exited with code 139'; done
 [[ $(result system_call_test) == *'killed by SIGSEGV'* ]] || fail "the crash was lost: $(result system_call_test)"

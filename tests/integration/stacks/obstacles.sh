@@ -48,3 +48,9 @@ mentions vfork libc.so.6
 exits 1 ./gpu-tests unwinder_test --json report.json
 same "$(result unwinder_test)" 'failed: the program exited with code 5'
 mentions 'no stack' failed
+
+# The first process of a PID namespace survives its own SIGABRT, and must not then wait for a stack.
+program first/aborts 'int main(void) { abort(); }'
+script first/a_test 'unshare -rpf ./aborts || exit 0; exit 1'
+pack first
+passes 1 a_test --timeout 15
