@@ -80,6 +80,7 @@ void GtestEvents::read_assertion(std::string_view line) {
   // GoogleTest passes over the cases of a failed set-up by skipping them with no message.
   if (message.empty() && failed_fixture_ == fixture_) {
     current_.outcome = Outcome::failed;
+    current_.began = false;
     current_.message = "it never began: the set-up of its test suite failed";
     return;
   }
@@ -106,7 +107,9 @@ std::vector<CaseResult> GtestEvents::results(const GtestConsole& console) const 
     }
     keep_worst(std::move(result), places, results);
   }
-  if (const std::string text = outside_failures_.text(); !text.empty())
+  // Before 1.11, a failure in a test suite's set-up does not fail the run.
+  const std::string text = outside_failures_.text();
+  if (!text.empty() && (has_failed_ || !has_finished_))
     results.push_back(
         {"", Outcome::failed, sformat("a set-up or a tear-down failed: {}", trim(text))});
   return results;

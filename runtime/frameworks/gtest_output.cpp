@@ -115,8 +115,8 @@ void GtestConsole::record(CaseResult result) {
 
 void GtestConsole::correct(const std::vector<CaseResult>& known) {
   for (const CaseResult& result : known) {
-    if (result.name.empty() || (result.outcome != Outcome::passed && !is_failure(result.outcome)))
-      continue;
+    const bool is_verdict = result.outcome == Outcome::passed || is_failure(result.outcome);
+    if (result.name.empty() || !result.began || !is_verdict) continue;
     const auto [place, is_new] = places_.emplace(result.name, ended_.size());
     (is_new ? ended_.emplace_back() : ended_[place->second]) = result;
   }

@@ -7,6 +7,7 @@
 #include <memory>
 #include <utility>
 
+#include "base/exit_codes.hpp"
 #include "base/files.hpp"
 #include "base/format.hpp"
 #include "base/text.hpp"
@@ -291,7 +292,12 @@ void StreamedSession::finish_list(ProcessReport& report) {
 void StreamedSession::finish_without_report(ProcessReport& report,
                                             const std::string& other_report) const {
   report.framework_end = EndedInSetUp{};
-  report.may_ignore_arguments = !file_.has_appeared();
+  // Only a list can show that main() itself asked to skip, unless the framework has been seen to
+  // run.
+  const bool has_run =
+      contains(report.output, " is a Catch") || contains(report.output, "[doctest]");
+  report.may_ignore_arguments =
+      !file_.has_appeared() && (has_run || !report.ending.exited_with(exit_code::test_skipped));
   if (request_.wants_live_report && other_report.empty() &&
       !matches_any(summary_marks_, report.output))
     return;

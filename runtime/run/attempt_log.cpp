@@ -36,7 +36,9 @@ AttemptLog::Effect AttemptLog::record(const Case& test, Attempt attempt) {
   std::size_t place = entry.attempts.size();
   Attempt& added = entry.attempts.emplace_back(std::move(attempt));
   if (!added.counts) {
-    if (!entry.in_doubt && added.result.outcome != Outcome::not_run) entry.in_doubt = place;
+    const Outcome outcome = added.result.outcome;
+    if (outcome == Outcome::passed || (!entry.in_doubt && outcome != Outcome::not_run))
+      entry.in_doubt = place;
     return Effect::none;
   }
   // A second attempt lacks what the earlier cases set up, and finds the first attempt's files. So
@@ -54,12 +56,13 @@ AttemptLog::Effect AttemptLog::record(const Case& test, Attempt attempt) {
   return contradicts && effect == Effect::none ? Effect::contradiction : effect;
 }
 
-void AttemptLog::accept_doubtful(const Case& test) {
+AttemptLog::Effect AttemptLog::accept_doubtful(const Case& test) {
   Entry& entry = entry_of(test);
   const std::size_t place = std::exchange(entry.in_doubt, {}).value_or(entry.attempts.size() - 1);
   entry.attempts[place].counts = true;
-  count(entry, place, false);
+  const Effect effect = count(entry, place, false);
   if (entry.rounds == policy_.rounds) settle(entry, verdict_of(entry));
+  return effect;
 }
 
 void AttemptLog::settle_as_skipped(const Case& test, const std::string& reason) {

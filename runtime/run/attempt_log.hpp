@@ -35,7 +35,7 @@ class AttemptLog {
   };
   Effect record(const Case& test, Attempt attempt);
   // Lets the attempt that is in doubt count, without a second.
-  void accept_doubtful(const Case& test);
+  Effect accept_doubtful(const Case& test);
   // Settles a case that will not run at all.
   void settle_as_skipped(const Case& test, const std::string& reason);
   // Settles every remaining case, because nothing more will run. An attempt that was in doubt

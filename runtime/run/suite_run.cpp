@@ -154,7 +154,7 @@ std::vector<Job> SuiteRun::finish_run(Job job, ProcessReport report) {
     report.exit_code_is_foreign = true;
   }
   if (!job.request.cases.empty()) return apply(job, std::move(report));
-  if (!report.listed && report.may_ignore_arguments && !asks_to_skip(report)) {
+  if (!report.listed && report.may_ignore_arguments) {
     add_program_result(result_of_early_end(report, " before it reported any test"), job.origin);
     return {};
   }
@@ -250,7 +250,9 @@ std::vector<Job> SuiteRun::apply(const Job& job, ProcessReport report) {
 
 bool SuiteRun::waive(const Job& job) {
   if (!job.only_confirms || tally_.failed == 0) return false;
-  for (const Case* test : job.request.cases) attempts_->accept_doubtful(*test);
+  for (const Case* test : job.request.cases) {
+    if (attempts_->accept_doubtful(*test) == AttemptLog::Effect::first_failure) ++run_.failures;
+  }
   return true;
 }
 

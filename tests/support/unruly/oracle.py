@@ -77,6 +77,14 @@ def _judge_case(
         yield Fault.EXCUSED, reported
 
 
+def _hides_its_end(program: Program) -> bool:
+    """Whether Catch2 or doctest can write neither kpack's report nor its own summary."""
+    actions = {action for line in program.lines.values() for action in line}
+    is_mute = bool(actions & {"mute", "mute-cout", "log-to-file", "close-stdout", "close-all"})
+    is_deaf = "@no-arguments" in program.lines and "gtest" not in program.framework
+    return "@own-output" in program.lines or (is_deaf and is_mute)
+
+
 def _fair_cause(program: Program, in_place: Run, bundle: Run) -> str | None:
     """Returns what a run that exited 0 in place was hiding, if it hid anything."""
     own = [visit for visit in in_place.visits if not visit.in_child]
@@ -96,7 +104,7 @@ def _fair_cause(program: Program, in_place: Run, bundle: Run) -> str | None:
         "a forked child fails in the framework": any(
             visit.in_child and visit.failed for visit in in_place.visits
         ),
-        "main() diverts the report, which looks like an early exit": "@own-output" in program.lines,
+        "no report and no summary can be seen, as after an early exit": _hides_its_end(program),
     }
     return next((cause for cause, applies in causes.items() if applies), None)
 
