@@ -77,11 +77,15 @@ bool takes(const std::string& word, Flag::Takes what) {
   return flag != nullptr && flag->takes == what;
 }
 
-// Whether the word after `previous` is a flag's value, as it is after "--junit" and after "-vk".
-bool awaits_value(const std::string& previous) {
+// CLI11 would read the id "[a,b]" as a list, so such an id gets "./" in front. A word is no id if
+// it is a flag's value, as it is after
+// "--junit" and after "-vk".
+std::string as_safe_word(const std::string& word, const Strings& earlier) {
+  const std::string previous = earlier.empty() ? "" : earlier.back();
   const std::string flag =
       matches_glob("-[!-]*", previous) ? "-" + previous.substr(previous.size() - 1) : previous;
-  return takes(flag, Flag::Takes::value) || takes(flag, Flag::Takes::values);
+  const bool is_value = takes(flag, Flag::Takes::value) || takes(flag, Flag::Takes::values);
+  return word.starts_with('[') && word.ends_with(']') && !is_value ? "./" + word : word;
 }
 
 bool is_unknown_flag(const std::string& word, const std::string& previous) {
@@ -116,11 +120,8 @@ Strings separate_words(const Strings& all, const GetManifest& manifest, GivenFla
       given.doctor_as_json = true;
     } else if (matches_glob("-?=*", word) && takes(word.substr(0, 2), Flag::Takes::value)) {
       ours.insert(ours.end(), {word.substr(0, 2), word.substr(3)});
-    } else if (word.starts_with('[') && word.ends_with(']') &&
-               (ours.empty() || !awaits_value(ours.back()))) {
-      ours.push_back("./" + word);  // CLI11 would read the id "[a,b]" as a list.
     } else {
-      ours.push_back(word);
+      ours.push_back(as_safe_word(word, ours));
     }
   }
   return ours;

@@ -121,11 +121,12 @@ class RemoteRun {
     const auto status = link_status_of(path);
     if (!status || disconnected_) return;
     try {
-      if (S_ISREG(status->st_mode))
+      if (S_ISREG(status->st_mode)) {
         wire::send_file(path, name, may_send_holes_, [&](std::string_view bytes) {
           send(bytes);
           if (disconnected_) throw Error("the connection was lost");  // A core file may be long.
         });
+      }
       for (const auto& child : S_ISDIR(status->st_mode) ? list_folder(path) : Strings{})
         send_files(join_path(name, child));
     } catch (const Error& error) {

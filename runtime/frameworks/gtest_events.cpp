@@ -109,9 +109,10 @@ std::vector<CaseResult> GtestEvents::results(const GtestConsole& console) const 
   }
   // Before 1.11, a failure in a test suite's set-up does not fail the run.
   const std::string text = outside_failures_.text();
-  if (!text.empty() && (has_failed_ || !has_finished_))
+  if (!text.empty() && (has_failed_ || !has_finished_)) {
     results.push_back(
         {"", Outcome::failed, sformat("a set-up or a tear-down failed: {}", trim(text))});
+  }
   return results;
 }
 

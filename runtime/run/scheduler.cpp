@@ -31,6 +31,26 @@ struct Piece {
   }
 };
 
+// Adds the pieces of `suite`. If its grouping is free, each takes about `length` seconds.
+void add_pieces(const Batch& suite, double length, const auto& seconds_of,
+                std::vector<Piece>& pieces) {
+  pieces.push_back({{suite.suite}});
+  const bool is_apart = suite.grouping == Grouping::apart;
+  std::map<std::string_view, std::size_t> piece_of_group;
+  for (const Case* test : suite.cases) {
+    const double seconds = seconds_of(suite, test);
+    if (const auto piece = piece_of_group.find(test->group); piece != piece_of_group.end()) {
+      pieces[piece->second].add(test, seconds);
+      continue;
+    }
+    const bool is_full = is_apart || (suite.grouping == Grouping::free &&
+                                      pieces.back().seconds + seconds / 2 > length);
+    if (is_full && !pieces.back().batch.cases.empty()) pieces.push_back({{suite.suite}});
+    pieces.back().add(test, seconds);
+    if (!test->group.empty() && !is_apart) piece_of_group[test->group] = pieces.size() - 1;
+  }
+}
+
 void put_in_order(std::vector<Piece>& pieces, const RunPolicy& policy, std::mt19937& random) {
   if (policy.shuffle_seed != 0) {
     std::shuffle(pieces.begin(), pieces.end(), random);
@@ -72,25 +92,10 @@ std::vector<Batch> plan_batches(std::vector<Batch> suites, const RunPolicy& poli
 
   std::vector<Piece> pieces;
   for (const Batch& suite : suites) {
-    pieces.push_back({{suite.suite}});
-    if (suite.cases.empty() && policy.workers > 1) {  // An unknown suite may be long.
-      pieces.back().seconds = (estimate ? estimate(suite.suite, "") : std::nullopt)
-                                  .value_or(std::numeric_limits<double>::max());
-    }
-    const bool is_apart = suite.grouping == Grouping::apart;
-    std::map<std::string_view, std::size_t> piece_of_group;
-    for (const Case* test : suite.cases) {
-      const double seconds = seconds_of(suite, test);
-      if (const auto piece = piece_of_group.find(test->group); piece != piece_of_group.end()) {
-        pieces[piece->second].add(test, seconds);
-        continue;
-      }
-      const bool full = is_apart || (suite.grouping == Grouping::free &&
-                                     pieces.back().seconds + seconds / 2 > piece_length);
-      if (full && !pieces.back().batch.cases.empty()) pieces.push_back({{suite.suite}});
-      pieces.back().add(test, seconds);
-      if (!test->group.empty() && !is_apart) piece_of_group[test->group] = pieces.size() - 1;
-    }
+    add_pieces(suite, piece_length, seconds_of, pieces);
+    if (!suite.cases.empty() || policy.workers == 1) continue;
+    const auto known = estimate ? estimate(suite.suite, "") : std::nullopt;
+    pieces.back().seconds = known.value_or(std::numeric_limits<double>::max());  // It may be long.
   }
   put_in_order(pieces, policy, random);
   std::vector<Batch> batches;

@@ -102,20 +102,21 @@ TEST_F(ReportReading, UnusualAttemptsAreNoContradiction) {
     std::vector<std::pair<std::string, bool>> attempts;
     std::string name = "case";
   };
-  for (const auto& [outcome, flaky, attempts, name] :
-       std::vector<Example>{{"not_run", false, {{"not_run", true}}},
-                            {"not_run", false, {{"failed", true}, {"passed", true}}},
-                            {"passed", false, {{"failed", false}, {"passed", true}}},
-                            {"passed", true, {{"crashed", true}, {"passed", true}, {"skipped", true}}},
-                            {"failed", false, {{"failed", true}, {"skipped", true}}},
-                            {"failed", false, {{"failed", true}, {"passed", true}}},
-                            {"exited", false, {{"not_run", true}}, ""}}) {
+  for (const auto& [outcome, flaky, attempts, name] : std::vector<Example>{
+           {"not_run", false, {{"not_run", true}}},
+           {"not_run", false, {{"failed", true}, {"passed", true}}},
+           {"passed", false, {{"failed", false}, {"passed", true}}},
+           {"passed", true, {{"crashed", true}, {"passed", true}, {"skipped", true}}},
+           {"failed", false, {{"failed", true}, {"skipped", true}}},
+           {"failed", false, {{"failed", true}, {"passed", true}}},
+           {"exited", false, {{"not_run", true}}, ""}}) {
     json report = json::parse(minimal);
     report["exit_code"] = outcome == "passed" ? 0 : 1;
     json& test = report["tests"][0];
     test.update({{"outcome", outcome}, {"flaky", flaky}, {"name", name}});
     for (const auto& [result, counts] : attempts)
-      test["attempts"].push_back({{"outcome", result}, {"counts", counts}, {"start", 0}, {"worker", 1}});
+      test["attempts"].push_back(
+          {{"outcome", result}, {"counts", counts}, {"start", 0}, {"worker", 1}});
     EXPECT_EQ(read(report.dump()).at(0).results.why_incomplete, "") << test;
   }
 }

@@ -93,8 +93,7 @@ Act Simulation::next_act(const std::string& id) {
   return act == Act::fail_once ? Act::fail : Act::crash;
 }
 
-void Simulation::end_early(const std::string& name, Act act,
-                           ProcessReport& report) {
+void Simulation::end_early(const std::string& name, Act act, ProcessReport& report) {
   report.seconds = 1;
   report.ending = act == Act::crash  ? Ending{Ending::Kind::signalled, SIGSEGV}
                   : act == Act::exit ? Ending{Ending::Kind::exited, 0}

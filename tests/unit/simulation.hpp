@@ -35,8 +35,7 @@ class Simulation {
 
   ProcessReport perform(const Job& job);
   Act next_act(const std::string& id);
-  static void end_early(const std::string& name, Act act,
-                        ProcessReport& report);
+  static void end_early(const std::string& name, Act act, ProcessReport& report);
   void record(Event event);
 
   std::mt19937 random_;
