@@ -46,7 +46,7 @@ for ((round = 0; round < few_rounds; round++)); do
   for way in "${!ways[@]}"; do
     read -ra flags <<<"${ways[way]#*:}"
     for size in "${sizes[@]}"; do
-      measure_memory "N$size-$way" "./N$size${ways[way]%%:*}.bundle" --junit N.xml --json N.json "${flags[@]}"
+      measure_memory "N$size-$way" "./N$size${ways[way]%%:*}.bundle" --junit 'N{shard}.xml' --json 'N{shard}.json' "${flags[@]}"
     done
   done
 done

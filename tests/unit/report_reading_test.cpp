@@ -114,9 +114,10 @@ TEST_F(ReportReading, UnusualAttemptsAreNoContradiction) {
     report["exit_code"] = outcome == "passed" ? 0 : 1;
     json& test = report["tests"][0];
     test.update({{"outcome", outcome}, {"flaky", flaky}, {"name", name}});
-    for (const auto& [result, counts] : attempts)
+    for (const auto& [result, counts] : attempts) {
       test["attempts"].push_back(
           {{"outcome", result}, {"counts", counts}, {"start", 0}, {"worker", 1}});
+    }
     EXPECT_EQ(read(report.dump()).at(0).results.why_incomplete, "") << test;
   }
 }
