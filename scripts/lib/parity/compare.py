@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import random
 import sys
+import time
 from collections import Counter
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -61,7 +62,10 @@ class Row:
 
 
 def compare(project: Project, scratch: Path, sample: int, seed: int) -> Row:
-    """Corrupts files until the tests in place have noticed `sample`, or twice as many are tried."""
+    """Corrupts files until the tests in place have noticed `sample`, or twice as many are tried.
+
+    A large bundle takes minutes to pack, so it gets one try.
+    """
     if project.gpu == "OpenCL":
         opencl.make_driver()
     row = Row(project)
@@ -71,10 +75,11 @@ def compare(project: Project, scratch: Path, sample: int, seed: int) -> Row:
     if sample == 0:
         return row
 
+    tries = 1 if row.size > bundle.LARGE else 2 * sample
     files = data_files(project, scratch)
     say(f"  the tests read {len(files)} data files")
     chance = random.Random(seed)
-    for path in chance.sample(files, min(2 * sample, len(files))):
+    for path in chance.sample(files, min(tries, len(files))):
         say(f"  corrupting {path}")
         _, in_place, now = _run_both_ways(row, scratch, corrupt(path, scratch, chance))
         row.tried += 1
@@ -95,7 +100,10 @@ def _run_both_ways(
     """Notes the differences in `row`. Returns the bundle's size, and both sides' results."""
     # Packing comes first, so that both sides start from the same files.
     size = bundle.pack(row.project, scratch, wrapper)
+    started = time.monotonic()
     in_place = InPlace(row.project, scratch, wrapper).run()
+    if not wrapper:
+        say(f"  {len(in_place)} cases in place, in {time.monotonic() - started:.0f} s")
     packed = {host: bundle.run(row.project, scratch, host) for host in HOSTS}
     for host, results in packed.items():
         alarms = {case for case, result in results.items() if "left out" in result.message}

@@ -13,7 +13,7 @@ import shutil
 from pathlib import Path
 
 from oracle import InPlace, root_of
-from project import Project
+from project import PYTHON_SETTINGS, Project, files_under
 
 # Code is no data, and a corrupt script might do anything.
 CODE_SUFFIXES = (".bash", ".cmake", ".pl", ".pm", ".py", ".pyc", ".rb", ".sh", ".tcl")
@@ -21,7 +21,8 @@ CODE_SUFFIXES = (".bash", ".cmake", ".pl", ".pm", ".py", ".pyc", ".rb", ".sh", "
 
 def data_files(project: Project, scratch: Path) -> list[Path]:
     """Runs the tests in place, and returns the project's data that they read and do not write."""
-    candidates = {path for tree in project.trees() for path in tree.rglob("*") if _is_data(path)}
+    files = (path for tree in project.trees() for path in files_under(tree))
+    candidates = {path for path in files if path.name not in PYTHON_SETTINGS and _is_data(path)}
     if not candidates:
         return []
     trace = scratch / "trace"

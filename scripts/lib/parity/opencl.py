@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import os
 import subprocess
 import sys
 from pathlib import Path
@@ -17,9 +16,9 @@ def make_driver() -> None:
         raise ParityError("the OpenCL driver could not be made")
 
 
-def in_place(scratch: Path) -> list[str]:
+def in_place(scratch: Path, path: str) -> list[str]:
     vendors = DRIVER / "etc/OpenCL/vendors"
-    return _variables(f"{os.environ['PATH']}:{DRIVER}/linker", vendors, scratch / "kernels")
+    return _variables(f"{path}:{DRIVER}/linker", vendors, scratch / "kernels")
 
 
 def on_host(scratch: Path, host: str) -> list[str]:

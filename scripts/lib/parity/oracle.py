@@ -1,7 +1,7 @@
 """Runs a project's tests in place, with no help from kpack.
 
-A CTest tree is judged by ctest. In a folder, a GoogleTest program is judged case by case from its
-own report, and any other test by its exit code.
+A CTest tree is judged by ctest. In a folder, pytest's cases are judged by the environment's own
+pytest, a GoogleTest program case by case from its own report, and any other test by its exit code.
 """
 
 from __future__ import annotations
@@ -15,7 +15,7 @@ from typing import Iterator, Sequence
 from xml.etree import ElementTree
 
 import opencl
-from project import TIMEOUT, ParityError, Project, Result, Results
+from project import HERE, TIMEOUT, ParityError, Project, Result, Results, files_under
 
 
 class InPlace:
@@ -23,12 +23,12 @@ class InPlace:
         """`wrapper` goes before each command. The reports are written in `scratch`."""
         self.report = scratch / "in-place-report"
         self.log = scratch / "in-place.log"
+        self.scratch = scratch
         self.project = project
         self.prefix = [*wrapper, *_sandbox(project, scratch)]
 
     def run(self) -> Results:
-        is_ctest = (self.project.tests / "CTestTestfile.cmake").exists()
-        results = self._run_ctest() if is_ctest else self._run_folder()
+        results = self._run_ctest() if self.project.is_ctest() else self._run_folder()
         if not results:
             raise ParityError(f"no test ran in place in {self.project.tests}")
         return results
@@ -36,6 +36,10 @@ class InPlace:
     def _start(self, folder: Path, *command: str, timeout: int | None = None) -> int:
         """Runs the command in the folder, and returns its exit code."""
         self.report.unlink(missing_ok=True)
+        return self._resume(folder, *command, timeout=timeout)
+
+    def _resume(self, folder: Path, *command: str, timeout: int | None = None) -> int:
+        """Does the same, and leaves the report for the command to add to."""
         inside = Path("/", folder.relative_to(root_of(self.project)))
         words = [*self.prefix, "--chdir", str(inside), "--", *command]
         with self.log.open("w") as log:
@@ -55,8 +59,9 @@ class InPlace:
         return {case.attrib["name"]: _ctest_result(case) for case in cases}
 
     def _run_folder(self) -> Results:
-        results: Results = {}
-        for program in _test_programs(self.project.tests):
+        is_pytest = self.project.is_pytest()
+        results = self._run_pytest() if is_pytest else {}
+        for program in _test_programs(self.project.tests, is_pytest):
             suite = str(program.relative_to(self.project.tests))
             if _is_googletest(program):
                 results.update(self._run_googletest(program, suite))
@@ -64,6 +69,29 @@ class InPlace:
                 code = self._run_program(program)
                 results[suite] = Result({0: "passed", 77: "skipped"}.get(code, "failed"))
         return results
+
+    def _run_pytest(self) -> Results:
+        """Starts pytest again after each case that ends its process."""
+        tests, folder = self.project.tests, self.project.folder()
+        # Kernels that an earlier comparison compiled must not stand in for the compiler.
+        caches = self.scratch / "caches"
+        caches.mkdir(exist_ok=True)
+        command = ["env", f"PYTHONPATH={HERE}/plugin", f"XDG_CACHE_HOME={caches}"]
+        command += [f"TMPDIR={caches}"]
+        command += ["pytest", "-p", "parity_outcomes", "--continue-on-collection-errors"]
+        command += [f"--parity-report={self.report}", f"--parity-timeout={TIMEOUT}"]
+        self.report.write_text("")
+        results: Results = {}
+        while True:
+            known = len(results)
+            self._resume(folder, *command, str(tests.relative_to(folder)))
+            lines = [json.loads(line) for line in self.report.read_text().splitlines()]
+            for file, rest, outcome in filter(None, lines):
+                results[os.path.relpath(file, tests) + rest] = Result(outcome)
+            if None in lines:
+                return results
+            if len(results) == known:
+                raise ParityError(f"pytest could not run:\n{self.log.read_text(errors='replace')}")
 
     def _run_program(self, program: Path, *arguments: str) -> int:
         return self._start(program.parent, f"./{program.name}", *arguments, timeout=TIMEOUT)
@@ -118,10 +146,10 @@ def _sandbox(project: Project, scratch: Path) -> list[str]:
             elif entry.name not in ("dev", "proc", "tmp", "var"):
                 words += ["--bind", str(entry), f"/{entry.name}"]
         words += ["--dev", "/dev", "--tmpfs", "/tmp", "--bind", str(scratch), str(scratch)]
-    for name, value in project.variables.items():
+    for name, value in {"PATH": project.search_path(), **project.variables}.items():
         words += ["--setenv", name, value]
     if project.gpu == "OpenCL":
-        words += opencl.in_place(scratch)
+        words += opencl.in_place(scratch, project.search_path())
     return [*words, "--proc", "/proc"]
 
 
@@ -139,14 +167,24 @@ def _is_googletest(program: Path) -> bool:
     return contents.startswith(b"\x7fELF") and (b"GTEST_" in contents or b"libgtest" in contents)
 
 
-def _test_programs(folder: Path) -> list[Path]:
-    """Returns the programs that count as tests by the rules of docs/packing.md."""
+def _is_only_for_pytest(program: Path) -> bool:
+    """Returns whether it is a test file with no `__main__` block of its own."""
+    if program.suffix != ".py":
+        return False
+    text = program.read_bytes()
+    has_own_main = b"__main__" in text or not re.search(rb"def test|import pytest", text)
+    return not has_own_main or bool(re.search(rb"(pytest|unittest)\.main", text))
+
+
+def _test_programs(folder: Path, is_pytest: bool) -> list[Path]:
+    """Returns the programs that are tests by the rules of docs/packing.md and docs/python.md."""
     programs = [
         path
-        for path in sorted(folder.rglob("*"))
+        for path in sorted(files_under(folder))
         if path.is_file() and os.access(path, os.X_OK) and ".so" not in path.suffixes
     ]
     named = re.compile(r"^test|_tests?(\.\w+)?$")
-    return [
-        path for path in programs if named.search(path.name) or _is_googletest(path)
-    ] or programs
+    tests = [path for path in programs if named.search(path.name) or _is_googletest(path)]
+    if is_pytest:
+        return [path for path in tests if not _is_only_for_pytest(path)]
+    return tests or programs

@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # scripts/parity passes a faithful bundle, and fails one that differs with good data or with bad.
-source "$(dirname "$0")/../../support/project.sh"
+source "$(dirname "$0")/../../support/python.sh"
 
 need python3 strace
 need_hosts glibc-2.17 glibc-2.41
@@ -40,3 +40,23 @@ unset TRACE
 exits 1 parity tests --sample 0
 prints 'home_test: passed in place, failed on glibc-2.41'
 prints '| 2 / 1 / 0 | 1 | 1 | 0 |'
+
+# A pytest suite is judged by its own pytest, which goes on after a case that ends the process.
+use_python usual
+write project/pytest.ini '[pytest]'
+write project/tests/input 7
+write project/tests/test_broken.py 'raise RuntimeError'
+write project/tests/test_cases.py <<'EOF'
+import os, pathlib, pytest
+def test_ends(): os._exit(0)
+def test_reads(): assert pathlib.Path(__file__).with_name("input").read_text() == "7\n"
+def test_errs(no_such_fixture): pass
+@pytest.mark.xfail
+def test_xfails(): assert False
+EOF
+exits 0 parity project/tests
+prints '| no | 1 / 3 / 1 | 0 | 0 | 0 | 1 / 1 / 1 |'
+
+write project/tests/test_home.py 'import os' 'def test_home(): assert os.environ["HOME"] != "/home/lab"'
+exits 1 parity project/tests --sample 0
+prints 'test_home.py::test_home: passed in place, failed on glibc-2.17'
