@@ -17,7 +17,8 @@ constexpr std::array group_titles{
 
 constexpr const char* footer =
     R"(Arguments after -- go to the test programs. Any other flag goes to pytest, if a
-pytest suite is selected.
+pytest suite is selected. If the tests have a flag of the same name as one
+above, write --kpack-NAME for the bundle's.
 
 Exit codes:
   0  tests ran, and all passed or skipped   4  bad usage
@@ -94,12 +95,24 @@ bool is_unknown_flag(const std::string& word, const std::string& previous) {
          !takes(previous, Flag::Takes::value) && !takes(previous, Flag::Takes::values);
 }
 
+// Returns `word` without "kpack-" if it is a long flag of the bundle, and notes a flag that lacks
+// it.
+std::string plain_spelling(const std::string& word, const std::string& previous,
+                           GivenFlags& given) {
+  const std::string name = word.substr(0, word.find('='));
+  if (!name.starts_with("--") || find_flag(name) == nullptr ||
+      takes(previous, Flag::Takes::value) || takes(previous, Flag::Takes::values))
+    return word;
+  if (without_own_prefix(name) == name) given.own_flags.push_back(name);
+  return without_own_prefix(word);
+}
+
 // Moves the words that are for other programs into `given`. Returns the bundle's own words, spelt
 // so that CLI11 understands them.
 Strings separate_words(const Strings& all, const GetManifest& manifest, GivenFlags& given) {
   Strings ours;
   for (auto next = all.begin(); next != all.end();) {
-    const std::string& word = *next++;
+    const std::string word = plain_spelling(*next++, ours.empty() ? "" : ours.back(), given);
     const auto following = next != all.end() ? std::optional(*next) : std::nullopt;
     if (word == "--") {
       given.test_arguments.assign(std::exchange(next, all.end()), all.end());
@@ -116,7 +129,7 @@ Strings separate_words(const Strings& all, const GetManifest& manifest, GivenFla
       ours.insert(ours.end(), {word.substr(0, word.size() - 1), ""});
     } else if (takes(word, Flag::Takes::optional_value) && whole_number(following.value_or(""))) {
       ours.push_back(sformat("{}={}", word, *next++));
-    } else if (word == "--json" && contains(all, "--doctor")) {
+    } else if (word == "--json" && (contains(all, "--doctor") || contains(all, "--kpack-doctor"))) {
       given.doctor_as_json = true;
     } else if (matches_glob("-?=*", word) && takes(word.substr(0, 2), Flag::Takes::value)) {
       ours.insert(ours.end(), {word.substr(0, 2), word.substr(3)});

@@ -75,6 +75,21 @@ void refuse_ignored_flags(const GivenFlags& given, Action action) {
   if (!given.forwarded_flags.empty()) refuse(given.forwarded_flags.front());
 }
 
+// A conftest.py may have a --verify of its own, and ours would exit 0 without running a test. This
+// check knows the options that the packer saw, and the framework checks for others as it starts.
+void refuse_clashing_flags(const Strings& flags, const LauncherInputs& inputs) {
+  Strings of_tests;
+  try {
+    if (!flags.empty()) of_tests = inputs.manifest().python.options;
+  } catch (const Error&) {
+    return;  // --help and --cache work in a damaged bundle.
+  }
+  for (const auto& flag : flags) {
+    if (contains(of_tests, flag))
+      throw usage_error(flag_clash(flag).problem, flag_clash(flag).remedy);
+  }
+}
+
 std::optional<std::size_t> count_for(const GivenFlags& given, const char* flag, std::size_t least,
                                      std::size_t most) {
   const auto text = given.last(flag);
@@ -295,7 +310,7 @@ bool asks_to_run(const Strings& words) {
 Strings own_words(const LauncherInputs& inputs) {
   const Strings& all = inputs.arguments;
   const auto end = std::ranges::find_if(all, [](const auto& word) {
-    return word == "--" || matches_any({"--exec", "--exec=*"}, word);
+    return word == "--" || matches_any({"--exec", "--exec=*"}, without_own_prefix(word));
   });
   Strings words(all.begin(), end);
   try {
@@ -325,6 +340,8 @@ std::string shard_in_paths(const std::optional<std::string>& typed,
 
 LauncherOptions parse_launcher_arguments(const LauncherInputs& inputs) {
   GivenFlags given = read_flags(inputs.command, inputs.arguments, inputs.manifest);
+  const Strings own_flags = given.own_flags;
+  refuse_clashing_flags(own_flags, inputs);
   Strings profile;
   if (selects_tests(action_of(given)))
     profile = flags_of_profile(given.last("--profile"), inputs.manifest());
@@ -358,6 +375,7 @@ LauncherOptions parse_launcher_arguments(const LauncherInputs& inputs) {
                           .wrapper = read_wrapper(given),
                           .console = read_console(given)};
   if (selects_tests(action)) options.selection = read_selection(given, profile, inputs);
+  options.own_flags = own_flags;
   read_workers(given, options);
   read_outputs(given, inputs, options);
   options.repeat_flags = repeat_flags_for(given, options);

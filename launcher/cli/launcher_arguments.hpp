@@ -27,6 +27,7 @@ struct GivenFlags {
   std::map<const Flag*, Strings> values;
   Strings ids;
   Strings forwarded_flags;  // Unknown flags, for a framework with CommandLineHooks.
+  Strings own_flags;        // The bundle's long flags that were given as --NAME, without values.
   Strings test_arguments;   // After `--`.
   Strings exec_command;     // After --exec.
   bool doctor_as_json = false;

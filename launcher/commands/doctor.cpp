@@ -9,6 +9,7 @@
 #include "host/requirements.hpp"
 #include "prepare/target.hpp"
 #include "prepare/unpacked.hpp"
+#include "process/spawn.hpp"
 #include "report/doctor.hpp"
 
 namespace kpack {
@@ -32,6 +33,16 @@ void check_cache(const Bundle& bundle, const Host& host, bool no_cache, Diagnosi
   }
 }
 
+// Only a test that compiles needs these programs, so their lack is no obstacle.
+void check_compilers(const PythonFacts& python, Diagnosis& diagnosis) {
+  for (const auto& [program, feature] : python.unpacked_compilers) {
+    if (find_program(program, Environment::inherited())) continue;
+    diagnosis.doubts.push_back(
+        {sformat("{} would lack {}, which is neither packed nor on this host", feature, program),
+         sformat("if a test uses that, pack with --tool {}", program)});
+  }
+}
+
 }  // namespace
 
 int run_doctor(const Bundle& bundle, const LauncherOptions& options) {
@@ -43,6 +54,7 @@ int run_doctor(const Bundle& bundle, const LauncherOptions& options) {
                       .libraries = library_sources(manifest, target.host()),
                       .allow_no_gpu = options.gpu.allow_none};
   check_cache(bundle, target.host(), options.no_cache, diagnosis);
+  check_compilers(manifest.python, diagnosis);
   target.find_devices(target.every_platform());
   const HostChecker checker = target.checker();
   for (const Suite& suite : manifest.suites) {

@@ -20,15 +20,26 @@
 #include "prepare/unpacked.hpp"
 #include "process/spawn.hpp"
 #include "report/terminal.hpp"
+#include "run/selection.hpp"
 
 namespace kpack {
 namespace {
 
+// Whether `entry` is the packed Python, or a console script beside it.
+bool is_python_program(const std::string& entry) {
+  return parent_of(entry) == parent_of(layout::interpreter);
+}
+
+// Returns the first suite of the framework `name`, if that has a command line of its own.
+const Suite* suite_for_command(const std::string& name, const Manifest& manifest) {
+  const auto found = std::ranges::find(manifest.suites, name, &Suite::framework);
+  return found != manifest.suites.end() && outline_of(*found).selects_own_cases() ? &*found
+                                                                                  : nullptr;
+}
+
 // Maps the name of each packed program, which is usually its path, to its entry in the bundle.
 std::map<std::string, std::string> packed_programs(const Bundle& bundle) {
   std::map<std::string, std::string> programs;
-  if (bundle.manifest().python.is_embedded())
-    programs = {{"python", layout::interpreter}, {"python3", layout::interpreter}};
   for (const Suite& suite : bundle.manifest().suites) {
     if (!suite.path.empty() && suite.path != layout::interpreter)
       programs.insert({{suite.id, suite.path}, {layout::inner_path(suite.path), suite.path}});
@@ -38,6 +49,7 @@ std::map<std::string, std::string> packed_programs(const Bundle& bundle) {
   for (const Entry& entry : bundle.index().entries) {
     const std::string id = layout::inner_path(entry.path);
     if (layout::is_per_run(entry.path) && is_helper.contains(id)) programs.emplace(id, entry.path);
+    if (is_python_program(entry.path)) programs.emplace(name_of(entry.path), entry.path);
   }
   return programs;
 }
@@ -46,8 +58,9 @@ std::map<std::string, std::string> packed_programs(const Bundle& bundle) {
 // a packed program. The words before that one are a program of the host, with its arguments.
 struct ExecWords {
   Strings before;  // Starts with the words of --wrapper.
-  std::string id;  // At most one of these two is set.
+  std::string id;  // At most one of these three is set.
   std::string entry;
+  const Suite* of_framework = nullptr;  // As for "pytest".
   Strings after;
 };
 
@@ -74,7 +87,8 @@ ExecWords split_words(const Bundle& bundle, const LauncherOptions& options) {
     return looks_like_id(word, bundle.manifest());
   };
   const auto is_packed = [&](const auto& word) {
-    return is_id(word) || entry_of(word) != packed.end();
+    return is_id(word) || entry_of(word) != packed.end() ||
+           suite_for_command(word, bundle.manifest()) != nullptr;
   };
   // Only the first match counts, since the later words are that program's arguments. But in
   // "gdb -ex run --args fft_test", a test that is named "run" is not meant.
@@ -87,20 +101,28 @@ ExecWords split_words(const Bundle& bundle, const LauncherOptions& options) {
   ExecWords result{options.wrapper};
   result.before.insert(result.before.end(), words.begin(), found);
   if (found == words.end()) return result;
-  is_id(*found) ? result.id = *found : result.entry = entry_of(*found)->second;
+  if (is_id(*found)) {
+    result.id = *found;
+  } else if (const Suite* suite = suite_for_command(*found, bundle.manifest())) {
+    result.of_framework = suite;
+  } else {
+    result.entry = entry_of(*found)->second;
+  }
   result.after.assign(found + 1, words.end());
   return result;
 }
 
 // Returns the command for words that name no test.
-Command bare_command(const ExecWords& words, const Unpacked& unpacked) {
+Command bare_command(const ExecWords& words, const Manifest& manifest, const Unpacked& unpacked) {
+  if (words.of_framework != nullptr)
+    return framework_command(*words.of_framework, words.after, manifest, unpacked, words.before);
   Command command{.arguments = words.before,
                   .environment = unpacked.site.environment,
                   .folder = unpacked.workspace->path_of(layout::root),
                   .starter = unpacked.site.starter};
   if (!words.entry.empty()) {
     command.arguments.push_back(unpacked.workspace->path_of(words.entry));
-    if (words.entry != layout::interpreter) command.folder = parent_of(command.arguments.back());
+    if (!is_python_program(words.entry)) command.folder = parent_of(command.arguments.back());
   }
   add_arguments(command, words.after);
   command.environment.set("PWD", unpacked.site.to_old.apply(command.folder));
@@ -113,6 +135,7 @@ Ending run_program(const Command& command, const Bundle& bundle, const Unpacked&
   const std::string& name =
       options.exec_command.empty() ? options.debugged_test : options.exec_command.front();
   const Ending ending = run_attached(command);
+  unpacked.old_paths.callers_paths().copy_back(unpacked.ready_at);
   keep_files_of_program(bundle, unpacked, options);  // Before any fixture is cleaned up.
   std::set<std::string> notes;
   for (const Miss& miss : read_misses(unpacked.old_paths.misses_folder())) {
@@ -154,9 +177,10 @@ int exec_program(const Bundle& bundle, const LauncherOptions& options) {
 
   if (options.output_folder) make_folders(*options.output_folder);
   const Unpacked unpacked(bundle, Target(bundle, options).host(), options);
-  const Ending ending = words.id.empty()
-                            ? run_program(bare_command(words, unpacked), bundle, unpacked, options)
-                            : run_test(words, bundle, unpacked, options);
+  const Ending ending =
+      words.id.empty()
+          ? run_program(bare_command(words, bundle.manifest(), unpacked), bundle, unpacked, options)
+          : run_test(words, bundle, unpacked, options);
   return ending.number + (ending.kind == Ending::Kind::exited ? 0 : exit_code::signal_base);
 }
 

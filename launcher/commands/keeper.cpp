@@ -136,25 +136,21 @@ void Keeper::add_declared_details(const Job& job, const std::vector<CaseResult*>
   const Process& process = processes_.at(job.origin.process);
   const Lifetime* owner = &process.lifetime;
   const bool ended_badly = has_ended_badly(job, report);
+  const auto shelf = [&](const std::string& name) {
+    return [this, owner, name] { return std::ref(shelf_for(owner, name)); };
+  };
   std::vector<DeclaredDetails::Target> targets;
   for (CaseResult* result : cases) {
     const bool is_alone = cases.size() == 1;
     const std::string name = is_alone ? "" : result->name;
+    const bool has_failed =
+        is_failure(result->outcome) || (ended_badly && (is_alone || result == report.running()));
     targets.push_back(
-        {test_id(owner->title, name), result->name, &result->details,
-         is_failure(result->outcome) || (ended_badly && (is_alone || result == report.running())),
-         [this, owner, name]() -> auto& { return shelf_for(owner, name);
+        {test_id(owner->title, name), result->name, &result->details, has_failed, shelf(name)});
   }
-});
-}  // namespace kpack
-if (targets.empty()) {
-  if (!ended_badly) return;
-    targets.push_back({owner->title, "", &report.details, true,
-                       [this, owner]() -> auto& { return shelf_for(owner, "");
-}
-});
-}
-process.declared.apply(targets, copier_, pause);
+  if (targets.empty() && !ended_badly) return;
+  if (targets.empty()) targets.push_back({owner->title, "", &report.details, true, shelf("")});
+  process.declared.apply(targets, copier_, pause);
 }
 
 // Finds the owners of `files` and of the backlog. Returns the files to keep now, the smallest

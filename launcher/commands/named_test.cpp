@@ -39,8 +39,8 @@ bool may_have_case(const Suite& suite, const std::string& id) {
   return outline.framework->has_cases && IdSet({id}).reaches_into(suite.id, outline.test_files());
 }
 
-// Returns the suite's command, without what its adapter adds. `ids` are the cases that are wanted.
-Command suite_command(const Suite& suite, const Strings& ids, const Manifest& manifest,
+// Returns the suite's command, without what its adapter adds.
+Command suite_command(const Suite& suite, const ForwardedOptions& options, const Manifest& manifest,
                       const Unpacked& unpacked, const std::optional<Strings>& wrapper) {
   const TestSite& site = unpacked.site;
   if (suite.setup.disabled && suite.path.empty() && suite.interpreter.empty())
@@ -50,11 +50,11 @@ Command suite_command(const Suite& suite, const Strings& ids, const Manifest& ma
   Command command = test_command(suite, site, wrapper.value_or(Strings{}), !wrapper);
   if (const CommandLineHooks* hooks = framework_named(suite.framework).hooks) {
     const std::string root = site.to_old.apply(site.path_of(layout::root));
-    hooks->forward({.ids = ids}, suite, manifest, root, command);
+    hooks->forward(options, suite, manifest, root, command);
   }
   // These variables could leave the program with no case to run.
   for (const char* name : {"GTEST_TOTAL_SHARDS", "GTEST_SHARD_INDEX", "GTEST_FILTER"}) {
-    if (!ids.empty()) command.environment.unset(name);
+    if (!options.ids.empty()) command.environment.unset(name);
   }
   return command;
 }
@@ -66,7 +66,7 @@ std::string new_scratch_path(const Unpacked& unpacked) {
 std::vector<Case> list_cases(const Suite& suite, const std::string& id, const Manifest& manifest,
                              const Unpacked& unpacked, const TimeLimits& limits) {
   if (auto known = outline_of(suite).known_cases()) return std::move(*known);
-  Command command = suite_command(suite, {id}, manifest, unpacked, std::nullopt);
+  Command command = suite_command(suite, {.ids = {id}}, manifest, unpacked, std::nullopt);
   const Request request{.action = Request::Action::list};
   const auto session =
       framework_named(suite.framework).start(request, new_scratch_path(unpacked), command);
@@ -154,13 +154,18 @@ NamedTest find_named_test(const std::string& id, const Manifest& manifest, const
   return search.result();
 }
 
+Command framework_command(const Suite& suite, const Strings& arguments, const Manifest& manifest,
+                          const Unpacked& unpacked, const Strings& wrapper) {
+  return suite_command(suite, {.plain_arguments = arguments}, manifest, unpacked, wrapper);
+}
+
 Command command_for(const NamedTest& test, const Manifest& manifest, const Unpacked& unpacked,
                     const std::optional<Strings>& wrapper) {
   const Suite& suite = *test.suite;
   const Framework& framework = framework_named(suite.framework);
   const Case* only = test.only_case ? &*test.only_case : nullptr;
   const Strings ids = only != nullptr ? Strings{outline_of(suite).id_of(*only)} : Strings{};
-  Command command = suite_command(suite, ids, manifest, unpacked, wrapper);
+  Command command = suite_command(suite, {.ids = ids}, manifest, unpacked, wrapper);
   if (framework.hooks != nullptr) {
     // This adapter passes the cases in a file, and leaves the console as it is.
     const Request request{.cases = only != nullptr ? Cases{only} : Cases{}};

@@ -29,4 +29,9 @@ NamedTest find_named_test(const std::string& id, const Manifest& manifest, const
 Command command_for(const NamedTest& test, const Manifest& manifest, const Unpacked& unpacked,
                     const std::optional<Strings>& wrapper);
 
+// Returns the command that runs the framework of `suite` as it runs in place, with the user's
+// `arguments`. The framework must have CommandLineHooks.
+Command framework_command(const Suite& suite, const Strings& arguments, const Manifest& manifest,
+                          const Unpacked& unpacked, const Strings& wrapper);
+
 }  // namespace kpack

@@ -1,4 +1,6 @@
 // Runs or lists a bundle's tests.
+#include <unistd.h>
+
 #include <algorithm>
 #include <functional>
 #include <utility>
@@ -77,6 +79,12 @@ void remember(const Record& record, History& history) {
   }
 }
 
+// Returns the path of the terminal at which the user both types and reads, or "".
+std::string callers_terminal() {
+  const bool is_terminal = isatty(STDIN_FILENO) != 0 && isatty(STDOUT_FILENO) != 0;
+  return is_terminal ? sformat("/proc/{}/fd/0", read_link("/proc/self").value_or("self")) : "";
+}
+
 // A bundle that is checked against this host, unpacked, and ready to run or list its tests.
 class PreparedRun {
  public:
@@ -106,6 +114,7 @@ class PreparedRun {
     Keeper keeper(bundle, unpacked_, options_, plan_, std::ref(reports));
     const auto approve = [&](const auto& suites) { reports.announce(plan_.check_host(suites)); };
     const int code = run_all(std::ref(reports), approve, &keeper).exit_code();
+    unpacked_.old_paths.callers_paths().copy_back(unpacked_.ready_at);
     try {
       history_file_.update([&](History& history) { remember(reports.record(), history); });
     } catch (const Error& error) {
@@ -152,7 +161,9 @@ class PreparedRun {
     if (const CommandLineHooks* hooks = framework_named(suite.framework).hooks) {
       hooks->forward(
           {selection_.ids, selection_.keywords, selection_.labels, options_.console.verbosity,
-           options_.console.show_output, options_.policy.forwarded_flags},
+           options_.console.show_output, options_.policy.forwarded_flags, options_.own_flags,
+           terminal_,
+           join_path(unpacked_.workspace->scratch_folder(), sformat("shared-{}", place))},
           suite, manifest_, unpacked_.site.to_old.apply(unpacked_.workspace->path_of(layout::root)),
           command);
     }
@@ -186,6 +197,7 @@ class PreparedRun {
   Unpacked unpacked_;
   HistoryFile history_file_;
   History history_;
+  std::string terminal_ = callers_terminal();
 };
 
 }  // namespace

@@ -37,7 +37,7 @@ class RemoteRun {
   int run(const std::string& program) {
     while (!started_ && !stopped_) listen(100);
     if (stopped_) return exit_code::signal_base + SIGTERM;
-    Strings arguments{program, "-v", "--json", "report.json", "--output-dir", "output"};
+    Strings arguments{program, "-v", "--kpack-json", "report.json", "--kpack-output-dir", "output"};
     arguments.insert(arguments.end(), arguments_.begin(), arguments_.end());
     std::optional<Ending> ending;
     Environment environment = Environment::inherited();
@@ -84,11 +84,17 @@ class RemoteRun {
     stopped_ |= disconnected_ || executor_.stop_signal() != 0;
   }
 
+  // The flags that `kpack run` adds are the bundle's, whatever options the tests have.
+  [[nodiscard]] std::string as_argument(const std::string& word) const {
+    if (word.starts_with(wire::shard_of_task))
+      return "--kpack" + replace_all(word, "TASK", task_).substr(1);
+    return arguments_.empty() && word.starts_with("--host-name=") ? "--kpack" + word.substr(1)
+                                                                  : word;
+  }
+
   void take(const wire::Message& message) {
     if (message.kind == Kind::argument) {
-      arguments_.push_back(message.bytes.starts_with(wire::shard_of_task)
-                               ? replace_all(message.bytes, "TASK", task_)
-                               : message.bytes);
+      arguments_.push_back(as_argument(message.bytes));
     } else if (message.kind == Kind::file) {
       received_ =
           Fd::open(join_path(folder_.path(), name_of(message.bytes)), O_WRONLY | O_CREAT | O_EXCL);

@@ -57,6 +57,7 @@ struct LauncherOptions {
   GpuOptions gpu;
   TimeLimits limits;
   Strings wrapper;
+  Strings own_flags;     // See ForwardedOptions.
   Strings repeat_flags;  // The flags that a command needs to repeat a failure.
 
   ConsoleOptions console;

@@ -103,6 +103,14 @@ Diagnostic explain_library(const std::string& path) {
                   shell_quote(path), shell_quote(name_of(path)))};
 }
 
+// `entry` is the placeholder of a distribution, followed by the module's name.
+Diagnostic explain_module(const std::string& entry) {
+  return {sformat("imported {}, which was left out because it is {}", name_of(entry),
+                  text_of(OmissionRule::python_module).what),
+          sformat("pack it with --python-package {0}, or accept its absence with --exclude {0}",
+                  name_of(parent_of(entry)))};
+}
+
 Diagnostic explain_start(const std::string& path_and_number) {
   const std::size_t colon = path_and_number.rfind(':');
   const auto number = static_cast<int>(whole_number(path_and_number.substr(colon + 1)).value_or(0));
@@ -146,6 +154,8 @@ OldPaths::OldPaths(const Manifest& manifest, const Workspace& workspace, const H
   make_placeholders();
   leave_to_the_host(paths_of_the_caller(options));
   add_folders_above();
+  callers_paths_ = {manifest, workspace, options, to_old(), to_new()};
+  for (const auto& [path, callers] : callers_paths_.mappings()) mappings_[path] = callers;
   make_folder(misses_folder());
   make_link(workspace.path_of(layout::redirector), join_path(real, loader::redirector_name));
   make_link(workspace.path_of(layout::starter), join_path(real, loader::starter_name));
@@ -280,6 +290,7 @@ Diagnostic OldPaths::explain(const Miss& miss) const {
         "set KPACK_UNWATCHED=1"};
   }
   const std::string entry = relative_path(normal_path(miss.path), workspace_.run_folder());
+  if (is_within(entry, layout::left_out_modules)) return explain_module(entry);
   const bool is_above = is_within(entry, layout::above);
   const auto shown = [&](const std::string& each) {
     return is_above ? old_path_above(each) : layout::inner_path(each);

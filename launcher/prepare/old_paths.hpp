@@ -11,6 +11,7 @@
 #include "bundle/manifest.hpp"
 #include "cache/workspace.hpp"
 #include "host/host.hpp"
+#include "prepare/callers_paths.hpp"
 #include "prepare/launcher_options.hpp"
 #include "run/misses.hpp"
 
@@ -25,6 +26,7 @@ class OldPaths {
   [[nodiscard]] const std::string& plain_path() const { return plain_path_; }
   [[nodiscard]] Relocator to_old() const;
   [[nodiscard]] Relocator to_new() const;
+  [[nodiscard]] const CallersPaths& callers_paths() const { return callers_paths_; }
 
   [[nodiscard]] std::string misses_folder() const;
   [[nodiscard]] Diagnostic explain(const Miss& miss) const;
@@ -45,6 +47,7 @@ class OldPaths {
   std::string plain_path_;
   // New paths by old paths. In this order, a path comes before any that it lies within.
   std::map<std::string, std::string, std::greater<>> mappings_;
+  CallersPaths callers_paths_;
 };
 
 }  // namespace kpack

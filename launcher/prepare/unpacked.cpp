@@ -17,30 +17,11 @@
 #include "loader/run_table.hpp"
 #include "prepare/cores.hpp"
 #include "prepare/program_plan.hpp"
+#include "prepare/python_setup.hpp"
 #include "report/terminal.hpp"
 
 namespace kpack {
 namespace {
-
-// Replaces the file, since it may be a hard link into the cache, which must not change.
-template <typename Change>
-void rewrite(const std::string& path, const Change& change) {
-  const Fd original = Fd::open(path);
-  const std::string text = change(original.read_at(0, original.size()));
-  remove_tree(path);
-  Fd copy = Fd::open(path, O_WRONLY | O_CREAT | O_EXCL);
-  copy.write(text);
-  copy.set_mode(original.status().st_mode & 0777U);
-  copy.set_modified(modified_at(original.status()));
-  copy.close();
-}
-
-// Returns `script` with `python` on its #! line. Options after the interpreter's name are kept.
-std::string with_interpreter(const std::string& script, const std::string& python) {
-  const std::size_t line_end = std::min(script.find('\n'), script.size());
-  const std::size_t name = script.rfind("python", line_end);
-  return "#!" + python + script.substr(std::min(script.find_first_of(" \t", name), line_end));
-}
 
 bool is_needed_by_the_driver(const std::string& path, bool is_of_glibc) {
   return !layout::is_per_run(path) &&
@@ -130,12 +111,6 @@ Unpacked::Unpacked(const Bundle& bundle, const Host& host, const LauncherOptions
   const auto plain_path_of = [&](const char* entry) {
     return join_path(old_paths.plain_path(), entry);
   };
-  for (const auto& entry : manifest.python.scripts) {
-    rewrite(workspace->path_of(entry), [&](const auto& text) {
-      return with_interpreter(text, plain_path_of(layout::interpreter));
-    });
-  }
-
   const TestFolders folders{plain_path_of(layout::root), plain_path_of(layout::kernels),
                             options.output_folder ? real_path(*options.output_folder)
                                                   : join_path(old_paths.plain_path(),
@@ -147,12 +122,11 @@ Unpacked::Unpacked(const Bundle& bundle, const Host& host, const LauncherOptions
           {plain_path_of(loader::starter_name), loader::start_command},
           host.python.path};
   Environment& environment = site.environment;
-  Strings path{environment.get("PATH").value_or("/usr/bin:/bin")};
-  if (is_folder(workspace->path_of(layout::tools_on_path)))
-    path.insert(path.begin(), plain_path_of(layout::tools_on_path));
-  if (manifest.python.scripts_on_path)
-    path.push_back(parent_of(plain_path_of(layout::interpreter)));
-  if (path.size() > 1) environment.set("PATH", join(path, ":"));
+  set_up_python(bundle, *workspace, host, old_paths.plain_path(), environment);
+  if (is_folder(workspace->path_of(layout::tools_on_path))) {
+    environment.set("PATH", plain_path_of(layout::tools_on_path) + ":" +
+                                environment.get("PATH").value_or("/usr/bin:/bin"));
+  }
   add_variables_for_runtimes(manifest, *workspace, environment);
   // The runner has applied these variables, so the test programs must not apply them again.
   if (!options.is_attached()) {

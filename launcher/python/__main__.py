@@ -1,4 +1,8 @@
-"""Starts pytest with kpack's plugin. The runner gives this folder to Python as its script."""
+"""Starts pytest with kpack's plugins. The runner gives this folder to Python as its script.
+
+runtime/frameworks/pytest.cpp writes the request, and pytest_command_line.cpp the options. There is
+no request under `--exec pytest`, and there are no options in place, under `kpack bundle --check`.
+"""
 
 from __future__ import annotations
 
@@ -7,44 +11,53 @@ import json
 import os
 import sys
 
-from kpack_settings import HOST_PREFIX, read_settings
+from kpack_settings import Settings, read_settings
 
 
-def add_packed_folders(python_folder: str) -> None:
-    settings = read_settings(python_folder)
+def add_packed_folders(settings: Settings) -> None:
     sys.path[:0] = settings.paths("for-pytest")
     sys.path.extend(settings.paths("spare"))
     if importlib.util.find_spec("pytest") is None:
         sys.path[:0] = settings.paths("carried")
 
 
-def hide_host_settings() -> dict[str, str]:
-    """Removes the host's PYTEST_* variables from the environment, and returns them."""
-    names = [name for name in os.environ if name.startswith("PYTEST_")]
-    return {
-        name: os.environ.pop(name)
-        for name in names
-        if os.environ[name] == os.environ.get(HOST_PREFIX + name)
-    }
-
-
 def main() -> int:
-    with open(os.environ.pop("KPACK_PYTEST_REQUEST"), encoding="utf-8") as file:
-        request = json.load(file)
-    # kpack's hash seed has taken effect, and the tests' children must not inherit it.
-    if request["has_our_seed"]:
-        del os.environ["PYTHONHASHSEED"]
-        os.environ.update(request["host_seed"])
-    script_folder = sys.path[0]
-    add_packed_folders(os.path.dirname(os.path.normpath(script_folder)))
-    hidden = hide_host_settings()
+    options = json.loads(os.environ.pop("KPACK_PYTEST_OPTIONS", "{}"))
+    settings = read_settings(os.path.dirname(os.path.normpath(sys.path[0])))
+    script_folder = sys.path[0] = os.path.join(settings.folder, "kpack")
+    add_packed_folders(settings)
+    is_packed_python = "kpack_site" in sys.modules
+    if not is_packed_python:
+        settings.keep_bytecode_out_of_shared_files()
 
+    import kpack_channel
+    import kpack_command_line
+    import kpack_coverage
     import kpack_plugin
     import pytest
+    from _pytest.assertion import rewrite
 
     sys.path.remove(script_folder)
-    plugin = kpack_plugin.Plugin(request, hidden)
-    return plugin.finish(pytest.main(sys.argv[1:], plugins=[plugin]))
+    if not is_packed_python:
+        vars(rewrite)["get_cache_dir"] = settings.pytest_cache_finder(rewrite.get_cache_dir)
+
+    channel = kpack_channel.Channel(os.environ.pop("KPACK_PYTEST_REQUEST", ""))
+    command_line = kpack_command_line.CommandLine(channel, options)
+    plugins: list[object] = [command_line]
+    if not channel.request:
+        return pytest.main(sys.argv[1:], plugins=plugins)
+    # kpack's hash seed has taken effect, and the tests' children must not inherit it.
+    if channel.request["has_our_seed"]:
+        del os.environ["PYTHONHASHSEED"]
+        os.environ.update(channel.request["host_seed"])
+    folder = options.get("shared_folder", "")
+    if channel.request["action"] == "sum_up":
+        plugins.append(kpack_coverage.SummingUp(channel, folder))
+        return pytest.main(sys.argv[1:], plugins=plugins)
+    if folder:
+        plugins.append(kpack_coverage.Measuring(channel, folder))
+    plugin = kpack_plugin.Plugin(channel, command_line, options.get("paths", []))
+    return plugin.finish(pytest.main(sys.argv[1:], plugins=[*plugins, plugin]))
 
 
 sys.exit(main())

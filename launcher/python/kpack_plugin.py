@@ -1,27 +1,29 @@
 """A pytest plugin that runs the cases that kpack's runner requests, and reports each result.
 
-runtime/frameworks/pytest.cpp writes the request, and reads the lines of JSON that answer it. Each
-line is written at once, so a verdict survives a later crash. The plugin works with pytest 7 to 9.
+The plugin works with pytest 7 to 9.
 """
 
 from __future__ import annotations
 
 import faulthandler
 import io
-import json
 import os
 import re
 import signal
+import warnings
 from collections import Counter
 from typing import TYPE_CHECKING, Any
 
 import _pytest.capture
 import pytest
 from _pytest.reports import CollectReport
-from kpack_verdict import Verdict
+from kpack_verdict import Verdict, excerpt
 
 if TYPE_CHECKING:
     from collections.abc import Iterator
+
+    from kpack_channel import Channel
+    from kpack_command_line import CommandLine
 
 NOT_COLLECTED = "pytest did not collect it again; a case must have the same id in each process"
 
@@ -80,20 +82,19 @@ def canonical(folder: str) -> str:
 
 
 class Plugin:
-    def __init__(self, request: dict[str, Any], hidden_variables: dict[str, str]) -> None:
-        self._request = request
-        self._hidden_variables = hidden_variables
-        self._case_order = {name: position for position, name in enumerate(request["cases"])}
-        self._answers = os.open(request["answers"], os.O_WRONLY | os.O_CREAT | os.O_APPEND, 0o600)
-        self._write = os.write  # A test may patch os.write.
-        self._process = os.getpid()
+    def __init__(self, channel: Channel, command_line: CommandLine, named_paths: list[str]) -> None:
+        self._channel = channel
+        self._send = channel.send
+        self._command_line = command_line
+        self._take_request()
         self._root = canonical(os.environ["KPACK_ROOT"])
         self._files = {name.partition("::")[0] for name in self._case_order}
         # A conftest.py may have given the cases other ids.
         if not all(os.path.exists(os.path.join(self._root, file)) for file in self._files):
             self._files.clear()
-        self._named_paths = os.environ.pop("KPACK_PYTEST_PATHS", "").splitlines()
-        self._distribution = ""
+        self._named_paths = named_paths
+        self._warnings: set[tuple[str, str]] = set()  # Those that have been sent, with their cases.
+        self._shows_warnings = True
         self._prefix = ""
         self._session: pytest.Session | None = None
         # The collectors that failed or were skipped.
@@ -104,16 +105,14 @@ class Plugin:
         self._is_filtered = False
         self._has_stopped = False
         self._is_running = False
-        capture_into(request["captured"])
+        capture_into(list(self._request["captured"]))
         # Dump the stacks on SIGTERM, so that a timeout shows where even native code hung.
         faulthandler.register(signal.SIGTERM, file=os.dup(2), chain=True)
 
-    def _send(self, event: str, **fields: object) -> None:
-        if os.getpid() != self._process:
-            return
-        line = json.dumps({"event": event, **fields}, ensure_ascii=False) + "\n"
-        # A lone surrogate can occur only inside a JSON string, where replacing it is safe.
-        self._write(self._answers, line.encode("utf-8", "replace"))
+    def _take_request(self) -> None:
+        self._request = self._channel.request
+        self._lists = self._request["action"] == "list"
+        self._case_order = {name: place for place, name in enumerate(self._request["cases"])}
 
     def _name_of(self, nodeid: str) -> str:
         name = self._prefix + nodeid if nodeid not in ("", ".") else self._prefix[:-1] or "."
@@ -123,20 +122,31 @@ class Plugin:
         return not self._case_order or name in self._case_order
 
     @pytest.hookimpl(hookwrapper=True, tryfirst=True)
+    def pytest_load_initial_conftests(self, early_config: pytest.Config) -> Iterator[None]:
+        self._shows_warnings = not early_config.known_args_namespace.disable_warnings
+        yield
+
+    @pytest.hookimpl(hookwrapper=True, tryfirst=True)
     def pytest_cmdline_main(self, config: pytest.Config) -> Iterator[None]:
-        os.environ.update(self._hidden_variables)
         folder = os.path.relpath(canonical(str(config.rootpath)), self._root)
         self._prefix = "" if folder == "." else folder + "/"
         config.option.continue_on_collection_errors = True
-        config.option.collectonly |= self._request["list"]
-        if hasattr(config.option, "numprocesses"):  # kpack distributes the cases, not xdist.
-            self._distribution = config.option.dist
-            vars(config.option).update(numprocesses=0, dist="no", tx=[], distload=False)
-            if self._request["workers"] > 1:
-                os.environ["PYTEST_XDIST_WORKER"] = f"gw{self._request['worker'] - 1}"
-                os.environ["PYTEST_XDIST_WORKER_COUNT"] = str(self._request["workers"])
-                config.pluginmanager.register(XdistWorker())
+        config.option.collectonly |= self._lists and not self._channel.may_wait
+        if hasattr(config.option, "numprocesses") and self._request["workers"] > 1:
+            os.environ["PYTEST_XDIST_WORKER"] = f"gw{self._request['worker'] - 1}"
+            os.environ["PYTEST_XDIST_WORKER_COUNT"] = str(self._request["workers"])
+            config.pluginmanager.register(XdistWorker())
         yield
+
+    def pytest_warning_recorded(
+        self, warning_message: warnings.WarningMessage, nodeid: str
+    ) -> None:
+        shown = warning_message
+        text = warnings.formatwarning(shown.message, shown.category, shown.filename, shown.lineno)
+        warning = (excerpt(text), self._name_of(nodeid) if nodeid else "")
+        if self._shows_warnings and warning not in self._warnings:
+            self._warnings.add(warning)
+            self._send("warning", text=warning[0], name=warning[1])
 
     def pytest_configure(self, config: pytest.Config) -> None:
         """Registers the words of -m as markers.
@@ -176,7 +186,10 @@ class Plugin:
             self._names[item] = name if name_counts[name] == 1 else f"{name} ({name_counts[name]})"
         if not self._case_order:
             self._send_list(session.items)
-        if self._request["list"]:
+        if self._lists and self._channel.may_wait:
+            self._wait_for_cases()
+        if self._lists:
+            session.config.option.collectonly = True
             return
         items = [item for item in session.items if self._is_wanted(self._names[item])]
         if self._request["in_given_order"]:
@@ -190,13 +203,20 @@ class Plugin:
         self._has_stopped = self._is_at_limit()
         session.items[:] = [] if self._has_stopped else items
 
+    def _wait_for_cases(self) -> None:
+        """Lets this process run the cases too, so that the tests are imported only once."""
+        has_context = may_have_gpu_context(self._request["gpu_mappings"])
+        if self._request["may_wait_on_gpu"] or not has_context:
+            self._channel.wait_for_cases()
+            self._take_request()
+
     def _send_list(self, items: list[pytest.Item]) -> None:
         cases = [
             {"name": name, "defect": verdict.fields()["output"] if verdict.has_failed else ""}
             for name, verdict in self._collectors.items()
         ]
         cases += (
-            {"name": self._names[item], "group": group_of(item, self._distribution)}
+            {"name": self._names[item], "group": group_of(item, self._command_line.distribution)}
             for item in items
         )
         self._send("list", cases=cases, filtered=self._is_filtered)

@@ -6,14 +6,15 @@ import os
 import site
 import sys
 
-from kpack_settings import HOST_PREFIX, read_settings
+from kpack_settings import HOST_PREFIX, read_settings, same_folder
 
 TYPE_CHECKING = False  # Importing typing would take longer than the rest of this module.
 if TYPE_CHECKING:
     from collections.abc import Sequence
     from importlib.machinery import ModuleSpec
 
-settings = read_settings(sys.prefix)
+real_prefix = sys.prefix
+settings = read_settings(real_prefix)
 
 
 def restore_host_variables() -> None:
@@ -31,7 +32,9 @@ def path_of_host_python() -> list[str]:
     import shutil
     import subprocess
 
-    python = shutil.which(os.environ.get("KPACK_PYTHON") or "python3")
+    ours = os.path.join(real_prefix, "bin")
+    folders = [each for each in os.get_exec_path() if same_folder(ours, each) != ours]
+    python = shutil.which(os.environ.get("KPACK_PYTHON") or "python3", path=":".join(folders))
     if python is None:
         return []
     script = "import sys; print(*sys.path[1:], sep='\\n')"
@@ -92,16 +95,32 @@ class EditableFinder:
         return None
 
 
-def add_site_folders() -> None:
-    folders = [folder for folder in settings.paths("site") if folder not in sys.path]
+class LeftOutFinder:
+    """Fails a test that imports a module which the build machine has, and the bundle lacks."""
+
+    @staticmethod
+    def find_spec(name: str, path: Sequence[str] | None = None, target: object = None) -> None:
+        for module, owner in settings.rows("left-out"):
+            if module == name:
+                # The redirector tells the runner of any look into a placeholder.
+                os.path.exists(os.path.join(real_prefix, "modules", owner, name))
+
+
+def use_packed_search_path() -> None:
+    """Gives sys.path the build machine's order, after any folders that a test has chosen."""
+    # The host's PYTHONPATH is not hidden if a test has added to it.
+    chosen = [each for each in sys.path if not each.startswith(real_prefix + "/")]
+    sys.path[:] = [each for each in chosen if each not in host_path()] + settings.paths("path")
+    sys.prefix = sys.exec_prefix = settings.folder
+    sys.base_prefix = sys.base_exec_prefix = os.path.join(settings.folder, "base")
+    folders = settings.paths("site")
     for folder in folders:
         site.addsitedir(folder)
-    sys.path.extend(settings.paths("path"))
     # GPU libraries' wheels look for one another in the folders that site.getsitepackages() returns.
     original = site.getsitepackages
 
     def getsitepackages(prefixes: list[str] | None = None) -> list[str]:
-        return original(prefixes) + (folders if prefixes is None else [])
+        return original([sys.prefix]) + folders if prefixes is None else original(prefixes)
 
     vars(site)["getsitepackages"] = getsitepackages
 
@@ -112,7 +131,7 @@ def find_packed_library(name: str) -> str | None:
     ctypes.util.find_library tries this first, since it would otherwise ask only the host's ldconfig
     and compiler.
     """
-    names = read_settings(sys.prefix, "libraries").texts("library")
+    names = read_settings(real_prefix, "libraries").texts("library")
     start = f"lib{name}.so"
     return next((each for each in names if each == start or each.startswith(start + ".")), None)
 
@@ -129,11 +148,11 @@ def host_certificates() -> str | None:
 
 
 restore_host_variables()
-# Drop the host's PYTHONPATH folders. The variable is not hidden if a test has added to it.
-sys.path[:] = [folder for folder in sys.path if folder not in host_path()]
-add_site_folders()
+use_packed_search_path()
+settings.keep_bytecode_out_of_shared_files()
 if settings.rows("module"):
     sys.meta_path.append(EditableFinder)
 if settings.rows("host-module"):
     sys.meta_path.append(HostModuleFinder())
+sys.meta_path.append(LeftOutFinder)
 vars(sys)["_base_executable"] = os.path.realpath(sys.executable)  # The venv module reads this.

@@ -38,6 +38,7 @@ class Verdict:
     def __init__(self) -> None:
         self.ends_shared_fixture = False
         self._is_final = False  # Running the case again alone would not show the failure.
+        self._is_expected_failure = False
         self._outcome = ""
         self._messages: list[str] = []
         self._details: list[str] = []
@@ -70,6 +71,9 @@ class Verdict:
         elif report.skipped and self._outcome != "passed":
             self._outcome = "skipped"
             self._messages = [reason_to_skip(report)]
+            # With xfail(run=False), the test has not run.
+            reason = getattr(report, "wasxfail", None)
+            self._is_expected_failure = reason is not None and "[NOTRUN]" not in reason
         elif report.passed and report.when == "call":
             self._outcome = "passed"
 
@@ -81,6 +85,7 @@ class Verdict:
             "output": excerpt("\n".join(self._details + captured)) if self.has_failed else "",
             "seconds": self._seconds,
             "final": self._is_final,
+            "expected_failure": self._is_expected_failure,
             "properties": [[str(name), excerpt(str(value))] for name, value in self._properties],
             **self._place,
         }

@@ -55,8 +55,10 @@ void print_choices(const PlannedBundle& planned) {
 
   std::map<OmissionRule, Strings> by_rule;
   for (const auto& [path, rule, placeholder] : planned.plan.manifest.omissions) {
-    // Most of what these two rules list is never needed.
-    if (rule != OmissionRule::not_named && rule != OmissionRule::program) {
+    if (rule == OmissionRule::python_module) {
+      if (name_of(path) != "test") by_rule[rule].push_back(name_of(path));  // Python's own tests.
+    } else if (rule != OmissionRule::not_named && rule != OmissionRule::program) {
+      // Most of what those two rules list is never needed.
       by_rule[rule].push_back(is_within(path, layout::above)
                                   ? shown_path("/" + layout::inner_path(path))
                                   : layout::inner_path(path));
@@ -84,6 +86,7 @@ void bundle_command(const Options& flags, const OwnFiles& own) {
   const auto wheel = options.wheel ? std::optional(name_wheel(plan.manifest, cpu)) : std::nullopt;
 
   std::vector<Entry> entries;
+  entries.reserve(plan.items.size());
   std::uint64_t unpacked_size = 0;
   for (const Item& item : plan.items) unpacked_size += entries.emplace_back(item.entry).size;
 

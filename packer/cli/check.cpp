@@ -91,7 +91,7 @@ nlohmann::json run_packed(const Options& options, const PlannedBundle& planned) 
   const Fd file = Fd::open(bundle);
   fcntl(file.get(), F_SETFD, 0);
   const std::string typed = contains(options.output, "/") ? options.output : "./" + options.output;
-  Command command{.arguments = {typed, "-q", "--allow-no-gpu", "--json", report},
+  Command command{.arguments = {typed, "-q", "--kpack-allow-no-gpu", "--kpack-json", report},
                   .environment = Environment::inherited(),
                   .folder = folder,
                   .program = sformat("/proc/self/fd/{}", file.get())};

@@ -225,7 +225,8 @@ class CommandLineParser {
     add("--html", reports.html, "Write one page, with a grid of tests by machine");
     add("--json", reports.json, "Write JSON, with every run's report");
     add("--junit,--junitxml", reports.junit, "Write JUnit XML");
-    add("--markdown", reports.markdown, "Add a summary to this file, such as $GITHUB_STEP_SUMMARY");
+    add("--markdown", reports.markdown,
+        "Write a summary to this file, or add it to $GITHUB_STEP_SUMMARY");
     add("--baseline", reports.baseline,
         "An earlier JSON report: show what newly fails or skips, is fixed, is slower, or has "
         "vanished");

@@ -46,7 +46,7 @@ std::string explain(const Entry& entry) {
                  ? "which --tool, a test's command or a script names, or a sanitizer starts"
                  : "which goes with " + entry.cause;
     case Reason::python:
-      return "which is part of the tests' Python, or of a distribution that they need";
+      return "which is part of the tests' Python, or of a distribution that is installed there";
     case Reason::by_name:
       return "whose name is known to " + entry.cause;
     case Reason::time_zone:

@@ -104,6 +104,11 @@ HeldNames find_held_names(const Sources& sources, const Strings& variables, cons
       if (value.starts_with('/')) held.paths.insert(value);
     }
   }
+  // What a packed compiler builds may need these libraries.
+  for (const auto& path : files.compiler_libraries)
+    held.libraries_in_commands.insert(name_of(path));
+  for (const auto& [program, feature] : sources.python.unpacked_compilers)
+    held.commands.insert(program);
   for (const auto& [entry, item] : files.items()) {
     if (layout::is_the_users(entry) && item.entry.is_file() && !item.source.path.empty())
       read_item(item, files.info_of(entry), held);

@@ -59,6 +59,8 @@ void add_python(const FileSet& python, FileSet& files) {
     if (item.entry.kind != EntryKind::folder && !is_stray) files.add(item);
   }
   files.info.insert(python.info.begin(), python.info.end());
+  files.omissions.insert(python.omissions.begin(), python.omissions.end());
+  files.old_paths.insert(python.old_paths.begin(), python.old_paths.end());
 }
 
 }  // namespace
@@ -69,9 +71,9 @@ FileSet select_files(const Options& options, const Sources& sources,
   files.add_folder(BundlePath(layout::kernels));
   Walker walker(options, sources, diagnostics, files);
   walk_roots(sources, Root::Kind::imported, walker, files);
+  add_python(sources.python_files, files);
   add_tools(options, sources, diagnostics, files);
   add_working_folders(sources, files);
-  add_python(sources.python_files, files);
 
   // One root may bring what another left out, as --data does. Bytecode is made anew, and whether a
   // run in place has left any should not change the bundle.
@@ -82,7 +84,7 @@ FileSet select_files(const Options& options, const Sources& sources,
   });
   for (const auto& pattern : options.excludes) {
     // A path outside the roots may be excluded so that it gets no placeholder.
-    if (walker.used_excludes().contains(pattern) ||
+    if (walker.used_excludes().contains(pattern) || sources.excluded_modules.contains(pattern) ||
         (pattern.starts_with('/') && status_of(pattern)))
       continue;
     diagnostics.warn(

@@ -8,6 +8,8 @@
 #include "base/format.hpp"
 #include "base/relocator.hpp"
 #include "bundle/layout.hpp"
+#include "files/compilers.hpp"
+#include "files/toolkits.hpp"
 #include "host/requirements.hpp"
 #include "process/spawn.hpp"
 
@@ -77,8 +79,45 @@ void add_modules(const std::string& path, const BundlePath& entry, const Sources
   }
 }
 
-void add_named_tool(const std::string& name, const Sources& sources, const Logger& warn,
-                    FileSet& files) {
+// Returns true if `path` is a compiler, which needs more than its libraries.
+bool add_if_compiler(const std::string& path, const Options& options, const Sources& sources,
+                     FileSet& files) {
+  if (!sources.elf_files->is_for_here()) return false;
+  if (has_compiler_name(path)) {
+    add_compiler(path, options, sources, files);
+    return true;
+  }
+  if (!add_toolkit_compiler(path, sources, files)) return false;
+  // A toolkit's compiler hands the CPU's code to g++.
+  if (const auto host_compiler = find_program("g++", Environment::inherited()))
+    add_compiler(*host_compiler, options, sources, files);
+  return true;
+}
+
+// Triton builds a C module before it can launch any kernel, with $CC, or else gcc, or else clang.
+void add_compiler_for_triton(const Options& options, const Sources& sources, const Logger& warn,
+                             FileSet& files) {
+  if (!sources.python.is_embedded() || !sources.packed_modules.contains("triton")) return;
+  const Environment environment = Environment::inherited();
+  const std::string chosen = variables_of(options).contains("CC")
+                                 ? variables_of(options)["CC"]
+                                 : environment.get("CC").value_or("");
+  std::optional<std::string> path;
+  for (const auto& name : chosen.empty() ? Strings{"gcc", "clang"} : Strings{chosen}) {
+    if (!path) path = find_program(name, environment);
+  }
+  try {
+    if (!path) throw Error(chosen.empty() ? "no gcc or clang is on PATH" : "CC names no program");
+    add_compiler(*path, options, sources, files);
+    if (!chosen.empty()) files.variables["CC"] = name_of(*path);
+  } catch (const Error& error) {
+    warn(sformat("Triton will need a C compiler on the target, as none can be packed: {}",
+                 error.what()));
+  }
+}
+
+void add_named_tool(const std::string& name, const Options& options, const Sources& sources,
+                    const Logger& warn, FileSet& files) {
   if (has_python_name(name)) {
     throw Error(sformat("--tool {} would come without its library", name),
                 "Python is packed by itself if a test's command or #! line names it; choose which "
@@ -95,6 +134,7 @@ void add_named_tool(const std::string& name, const Sources& sources, const Logge
                 name),
         "give the path of that program inside --sysroot");
   }
+  if (add_if_compiler(*path, options, sources, files)) return;
   const BundlePath entry = add_program(*path, sources, files);
   add_link_to(entry, BundlePath(layout::tools_on_path) / name_of(name), files);
   add_modules(*path, entry, sources, files);
@@ -107,13 +147,17 @@ void add_named_tool(const std::string& name, const Sources& sources, const Logge
 // The shells that commands and #! lines name, and the shell of system() and popen().
 std::set<std::string> shells_named(const Sources& sources, const FileSet& files) {
   std::set<std::string> names;
+  // Python's subprocess module may start it, and a packed compiler is started by a script.
+  if (sources.python.is_embedded() || files.old_paths.contains(layout::system_alias))
+    names.insert("/bin/sh");
   for (const TestSpec& test : sources.tests) {
     names.insert(test.program);
     names.insert(test.suite.setup.arguments.begin(), test.suite.setup.arguments.end());
     names.insert(test.suite.setup.wrapper.begin(), test.suite.setup.wrapper.end());
   }
   for (const auto& [entry, file] : files.info) {
-    if (!file.interpreter.empty()) names.insert(interpreter_name(file.interpreter));
+    if (!file.interpreter.empty() && !file.is_spare)
+      names.insert(interpreter_name(file.interpreter));
     if (file.elf != nullptr && file.elf->starts_shell && layout::is_the_users(entry))
       names.insert("/bin/sh");
   }
@@ -162,8 +206,16 @@ void add_symbolizer(const Sources& sources, FileSet& files) {
 void add_tools(const Options& options, const Sources& sources, const Diagnostics& diagnostics,
                FileSet& files) {
   for (const Tool& tool : sources.tools) add_tool(tool, *sources.elf_files, files);
-  for (const auto& name : options.tools) add_named_tool(name, sources, diagnostics.warn, files);
+  for (const auto& name : options.tools)
+    add_named_tool(name, options, sources, diagnostics.warn, files);
   if (!sources.elf_files->is_for_here()) return;
+  add_compiler_for_triton(options, sources, diagnostics.warn, files);
+  add_toolkits_for_python(options, sources, files);
+  // torch.compile has openssl hash the headers that it precompiles.
+  if (sources.python.unpacked_compilers.contains("openssl") &&
+      files.find(BundlePath(layout::tools_on_path) / "g++") != nullptr &&
+      find_program("openssl", Environment::inherited()))
+    add_named_tool("openssl", options, sources, diagnostics.warn, files);
   for (const auto& name : shells_named(sources, files)) {
     const auto path = find_program(name, Environment::inherited());
     if (path) add_program(*path, sources, files);

@@ -229,8 +229,12 @@ struct TraitReader {
     found.add_part(archived);
     DeviceCode& code = found.code;
     if (code.images.empty()) return;
-    code.of_vendor = elf != nullptr && (is_of_a_vendor(*elf, layout::is_per_run(entry)) ||
-                                        files.find(entry)->entry.reason == Reason::python);
+    const FileInfo* info = files.info_of(entry);
+    const bool is_own = info != nullptr && info->is_own;
+    const bool is_installed =
+        files.find(entry)->entry.reason == Reason::python || (info != nullptr && info->is_spare);
+    code.of_vendor = elf != nullptr && (is_of_a_vendor(*elf, layout::is_per_run(entry) || is_own) ||
+                                        (is_installed && !is_own));
     relax_parts(code, elf);
     for (const auto& image : code.images) traits.platforms.insert(platform_of(image.first));
     traits.toolkits = toolkits_of_code(found);

@@ -22,6 +22,14 @@ void add_once(Strings& list, const std::string& text) {
   if (!contains(list, text)) list.push_back(text);
 }
 
+// Adds all of `added` to `need`, apart from the code.
+void add_to(const GpuNeed& added, GpuNeed& need) {
+  if (!added.only_for.empty()) need.only_for = added.only_for;
+  for (const auto& platform : added.platforms) add_once(need.platforms, platform);
+  for (const auto& name : added.toolkit_libraries) add_once(need.toolkit_libraries, name);
+  need.toolkits.keep_newer(added.toolkits);
+}
+
 // Adds up the traits of the programs that a suite starts, and of the libraries that those load.
 class NeedFinder {
  public:
@@ -53,6 +61,7 @@ class NeedFinder {
       }
     }
     GpuNeed need{.platforms = suite.gpu.platforms, .asked = suite.gpu.asked};
+    if (suite.uses_host_python()) programs.emplace_back(layout::python_starter);
     for (const auto& program : programs) {
       const auto [known, is_new] = needs_.try_emplace(program);
       if (is_new) known->second = need_of_program(program);
@@ -60,10 +69,7 @@ class NeedFinder {
       // A script may choose among builds for several architectures, so code is judged only if the
       // suite has a single GPU program.
       if (!added.platforms.empty()) need.code = need.platforms.empty() ? added.code : Strings{};
-      if (!added.only_for.empty()) need.only_for = added.only_for;
-      for (const auto& platform : added.platforms) add_once(need.platforms, platform);
-      for (const auto& name : added.toolkit_libraries) add_once(need.toolkit_libraries, name);
-      need.toolkits.keep_newer(added.toolkits);
+      add_to(added, need);
     }
     // A suite that uses OpenCL as well as a vendor's runtime still needs that vendor's GPU.
     if (need.platforms.size() > 1) std::erase(need.platforms, platform::opencl);
@@ -104,9 +110,74 @@ class NeedFinder {
     if (traits->second.lacks_side_files) need.only_for = facts_.architectures;
   }
 
+  // Returns the need of the one library among `builds` that Python code will choose. Each is a
+  // build of the same library, for another toolkit or GPU.
+  GpuNeed need_of_any(const Strings& builds) {
+    GpuNeed need;
+    std::map<std::string, std::string> oldest;  // The toolkit's version, by platform.
+    for (const auto& entry : builds) {
+      GpuNeed build;
+      add_file(entry, build);
+      for (const auto& name : files_.info_of(entry)->elf->needed)
+        build.toolkits.keep_newer(toolkit_of_library(name_of(name), ""));
+      for (const auto& platform : build.platforms) {
+        const std::string version = build.toolkits.of(platform);
+        std::string& known = oldest.try_emplace(platform, version).first->second;
+        known = std::min(known, version, is_older_version);
+      }
+      add_file(entry, need);
+    }
+    need.toolkits = {};
+    for (const auto& [platform, version] : oldest) need.toolkits.keep_newer(platform, version);
+    if (builds.size() > 1) need.code.clear();
+    return need;
+  }
+
+  // Adds the needs of the libraries that Python may import or open, apart from the spare ones. A
+  // wheel may hold libfoo_cuda128.so and libfoo_cuda130.so, so names that differ only in their
+  // digits are taken for builds of one library.
+  void add_python_libraries(const Strings& libraries, GpuNeed& need) {
+    std::map<std::string, Strings> builds;
+    for (const auto& entry : libraries) {
+      const FileInfo* info = files_.info_of(entry);
+      if (info == nullptr) add_file(entry, need);  // A file of --lib.
+      if (info == nullptr || info->is_spare) continue;
+      std::string name = name_of(entry);
+      std::erase_if(name, [](char c) { return c >= '0' && c <= '9'; });
+      builds[name].push_back(entry);
+    }
+    for (const auto& [name, entries] : builds) {
+      const GpuNeed added = need_of_any(entries);
+      add_to(added, need);
+      for (const auto& entry : added.code) add_once(need.code, entry);
+    }
+    // Only the user's own code is judged, and Python code chooses whether to use a module that is
+    // for one architecture alone.
+    std::erase_if(need.code, [&](const auto& entry) { return facts_.code.at(entry).of_vendor; });
+    Strings general = need.code;
+    std::erase_if(general, [&](const auto& entry) {
+      return std::ranges::all_of(facts_.code.at(entry).targets(),
+                                 [](const auto& target) { return is_specific(target); });
+    });
+    if (!general.empty()) need.code = std::move(general);
+  }
+
+  // The target's Python may open any library among the tests.
+  GpuNeed need_of_host_python() {
+    Strings libraries;
+    for (const auto& [entry, file] : files_.info) {
+      if (file.kind == EntryKind::library && layout::is_the_users(entry))
+        libraries.push_back(entry);
+    }
+    GpuNeed need;
+    add_python_libraries(libraries, need);
+    return need;
+  }
+
   // Any program could open any plugin. A plugin's needs count only for Python, and for a program
   // that contains the plugin's name.
   GpuNeed need_of_program(const std::string& entry) {
+    if (entry == layout::python_starter) return need_of_host_python();
     GpuNeed need;
     add_file(entry, need);
     const auto found = libraries_.loads.find(entry);
@@ -114,16 +185,13 @@ class NeedFinder {
     for (const auto& library : loads.at_start) add_file(library, need);
     for (const auto& name : loads.from_host) add_name(name, need);
     const ElfFile& program = elf_files_.read(files_.find(entry)->source.path);
-    for (const auto& library : loads.on_request) {
+    if (layout::is_interpreter(entry)) add_python_libraries(loads.on_request, need);
+    for (const auto& library : layout::is_interpreter(entry) ? Strings{} : loads.on_request) {
       GpuNeed more = need;
       add_file(library, more);
-      const bool adds = more != need;
-      if (adds && (layout::is_interpreter(entry) ||
-                   program.first_text_held({library_stem(library) + ".so"})))
+      if (more != need && program.first_text_held({library_stem(library) + ".so"}))
         need = std::move(more);
     }
-    // It is not known which of Python's modules a test imports, so their code is not judged.
-    if (layout::is_interpreter(entry)) need.code.clear();
     std::erase_if(need.toolkits.by_platform,
                   [&](const auto& toolkit) { return !contains(need.platforms, toolkit.first); });
     return need;
@@ -172,7 +240,7 @@ void check_architectures(const GpuInfo& gpu) {
   for (const auto& [path, code] : gpu.facts.code) {
     const FileInfo* info = gpu.files.info_of(path);
     if (!code.of_vendor && !is_within(path, layout::kernels) &&
-        (info == nullptr || !info->is_bystander))
+        (info == nullptr || !(info->is_bystander || info->is_spare)))
       own.emplace(path, code);
   }
   std::set<std::string> platforms;

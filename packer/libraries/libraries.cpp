@@ -9,6 +9,7 @@
 #include "base/path.hpp"
 #include "bundle/layout.hpp"
 #include "gpu/known_libraries.hpp"
+#include "libraries/extensions.hpp"
 #include "libraries/glibc.hpp"
 #include "libraries/resolver.hpp"
 #include "options/options.hpp"
@@ -66,7 +67,7 @@ void check_one_cpu(const FileSet& files) {
   std::map<std::string, std::string> examples;
   bool any_foreign = false;
   for (const auto& [path, file] : files.info) {
-    if (file.kind != EntryKind::program) continue;
+    if (file.kind != EntryKind::program || file.is_spare) continue;
     examples.emplace(file.elf->cpu, shown_path(file.elf->path));
     any_foreign |= file.elf->is_foreign;
   }
@@ -148,19 +149,22 @@ std::vector<Loaded> plugins_among(const FileSet& files, bool of_python) {
   std::vector<Loaded> plugins;
   for (const auto& [path, file] : files.info) {
     if (file.kind == EntryKind::library && layout::is_per_run(path) != of_python)
-      plugins.push_back({file.elf, file.folder, nullptr, path});
+      plugins.push_back({file.elf, file.folder, nullptr, path, false, file.is_spare});
   }
+  // Of two libraries with one name, the first answers a request for that name alone.
+  std::ranges::stable_sort(plugins, {}, &Loaded::is_spare);
   return plugins;
 }
 
 // Warns about a bundle of only scripts and static programs, in which nothing was resolved.
 void warn_of_unused_libraries(const Resolution& resolution, const Logger& warn) {
+  const FileSet& files = resolution.result.files;
   for (const Loaded& plugin : resolution.plugins) {
     Strings needs = plugin.elf->needed;
     std::erase_if(needs, [](const auto& name) {
       return is_glibc_library(name) || name.starts_with("ld-linux");
     });
-    if (needs.empty()) continue;
+    if (needs.empty() || files.find(layout::python_starter) != nullptr) continue;
     warn(
         sformat("no packed program can open {}, and a program of the target's gets no packed "
                 "library, so the target must supply {}",
@@ -222,13 +226,8 @@ void add_traced_files(const TracedOpens& traced, FileSet& files) {
   }
   for (const auto& [path, program] : traced.files) {
     files.old_paths[path] = layout::system + real_path(path);
-    files.add_system_file(path, EntryKind::data, {Reason::traced, program});
-    for (std::string folder = parent_of(path); folder.size() > 1; folder = parent_of(folder)) {
-      const std::string above = real_path(parent_of(folder));
-      if (!read_link(folder)) continue;
-      files.add_link(BundlePath(layout::system + join_path(above, name_of(folder))),
-                     relative_path(real_path(folder), above), {Reason::traced, program});
-    }
+    files.add_system_file(files.add_system_way(path, {Reason::traced, program}), EntryKind::data,
+                          {Reason::traced, program});
   }
 }
 
@@ -255,8 +254,7 @@ void list_libraries_for_python(const LibrarySet& set, FileSet& files) {
     if (!contains(binding.name, "/") && matches_glob("lib*.so*", binding.name))
       names.push_back(binding.name);
   }
-  const auto text = std::make_shared<const std::string>(join(names, "\t"));
-  files.add_generated(BundlePath(layout::python) / "libraries", {.bytes = *text, .owner = text});
+  files.add_text(BundlePath(layout::python) / "libraries", join(names, "\t"), {Reason::python});
 }
 
 }  // namespace
@@ -289,10 +287,14 @@ Libraries resolve_libraries(const Options& options, const Sources& sources, cons
     } catch (const Error& error) {
       // A project may hold a program that cannot start in place either, such as a download.
       if (!file.is_bystander) throw;
+      if (file.is_spare) continue;
       diagnostics.warn(sformat("{}; it is packed without its libraries, so if a test starts it, {}",
                                split(error.what(), "\n").front(), error.hint()));
     }
   }
+  if (sources.python.is_hosts) add_extension_libraries(resolution);
+  for (const auto& path : files.compiler_libraries)
+    libraries.files.add_system_file(path, EntryKind::library, {Reason::tool});
   for (const auto& named : resolution.host_needs) libraries.host_needs.push_back(named.second);
   warn_of_missing_libraries(resolution, diagnostics.warn);
   apply_host_library_flags(options, files.left_to_host, libraries, diagnostics.warn);

@@ -46,14 +46,21 @@ class ProcessSimulator {
 
   LibrarySet resolve(const std::string& entry, const ElfFile& program,
                      const std::vector<Loaded>& own_plugins) {
-    objects_.push_back({&program, parent_of(program.path), nullptr, entry});
+    const FileInfo* info = files_.info_of(entry);
+    objects_.push_back({&program, parent_of(program.path), nullptr, entry, false,
+                        info != nullptr && info->is_spare});
     add_loader();
     load_needs(0);
     if (!sysroot_.folder().empty()) check_fits_root(objects_, sysroot_);
 
     phase_ = Phase::spare;
     add_rest_of_glibc();
-    if (is_packed_shell(entry)) return finish();
+    // A shared program, such as a compiler, cannot depend on the files of one run.
+    if (is_packed_shell(entry) || !layout::is_per_run(entry)) {
+      phase_ = Phase::companion;
+      add_companions(0);
+      return finish();
+    }
     phase_ = Phase::named;
     add_named_libraries();
     phase_ = Phase::companion;
@@ -178,7 +185,7 @@ class ProcessSimulator {
     if (!is_new) return known->second;
     for (Companion& companion : find_companions(owner, search_, sysroot_)) {
       if (companion.path.empty()) {
-        shared_.unmet.emplace(companion.name, shown_path(owner.elf->path));
+        note_unmet(companion.name, owner);
       } else if (is_side_file_wanted(companion.name, shared_.options.architectures)) {
         known->second.push_back(std::move(companion));
       } else {
@@ -197,6 +204,10 @@ class ProcessSimulator {
     for (const Loaded& object : objects_) loaded.insert(object.elf);
     for (const Loaded& plugin : plugins) {
       bindings_.add_spellings(join_path(plugin.origin, name_of(plugin.elf->path)), plugin.entry);
+      // A toolkit's library is opened by the name of a link to it.
+      for (const auto& link :
+           is_mirrored(plugin) ? shared_.library_names.of(plugin.elf->path) : Strings{})
+        bindings_.add_spellings(link, plugin.entry);
       if (loaded.contains(plugin.elf)) continue;
       const std::size_t first = objects_.size();
       Loaded& opened = objects_.emplace_back(plugin);
@@ -206,10 +217,18 @@ class ProcessSimulator {
       loads_.on_request.push_back(plugin.entry);
       names_ = names;
       names_.insert(plugin.elf->soname);
-      load_needs(first);
+      try {
+        load_needs(first);
+      } catch (const Error&) {
+        if (!plugin.is_spare) throw;  // It would not load in place either.
+      }
       add_companions(first);
     }
     names_ = names;
+  }
+
+  [[nodiscard]] bool is_mirrored(const Loaded& plugin) const {
+    return files_.find(plugin.entry)->entry.reason == Reason::tool;
   }
 
   void add_libraries_by_name() {
@@ -291,10 +310,14 @@ class ProcessSimulator {
     } else if (path) {
       load(name, *path, requester, Reason::needed);
     } else if (phase_ >= Phase::companion) {
-      shared_.unmet.emplace(name, shown_path(requester.elf->path));
+      note_unmet(name, requester);
     } else if (phase_ != Phase::spare) {
       throw not_found(name, requester, search_.places_searched(name, requester));
     }
+  }
+
+  void note_unmet(const std::string& name, const Loaded& requester) {
+    if (!requester.is_spare) shared_.unmet.emplace(name, shown_path(requester.elf->path));
   }
 
   bool is_left_to_host(const std::string& name, const std::optional<std::string>& path,
@@ -356,7 +379,8 @@ class ProcessSimulator {
 
     if (elf.soname == "libc.so.6") libc_ = path;
     if (at_start && !of_glibc) set_.tls_bytes += elf.tls_bytes;
-    objects_.push_back({&elf, parent_of(path), &requester, binding.path, reason != Reason::needed});
+    objects_.push_back({&elf, parent_of(path), &requester, binding.path, reason != Reason::needed,
+                        requester.is_spare});
     if (reason == Reason::lib) loads_.on_request.push_back(binding.path);
     if (at_start || reason == Reason::traced) loads_.at_start.push_back(binding.path);
     if (reason == Reason::lib || shared_.named.files.contains(name) ||

@@ -19,6 +19,7 @@ struct Loaded {
   const Loaded* parent = nullptr;  // The object that loaded this one. Null for the program.
   std::string entry;               // The path in the bundle.
   bool is_opened = false;          // Loaded by dlopen, and not for a DT_NEEDED.
+  bool is_spare = false;           // See FileInfo::is_spare. What such a file loads is spare too.
 
   [[nodiscard]] const Loaded& program() const {
     return parent != nullptr ? parent->program() : *this;

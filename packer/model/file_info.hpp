@@ -23,6 +23,10 @@ struct FileInfo {
   bool is_object = false;  // An object file for a CPU, or a static archive.
   // A program of the project's that no test names. Its faults must not stop the pack.
   bool is_bystander = false;
+  // It came with the Python environment or a toolkit, and no test is known to use it. So its faults
+  // get no warning, and its needs are not the tests'.
+  bool is_spare = false;
+  bool is_own = false;   // It is installed in the Python environment, but the user built it.
   std::string obstacle;  // Why a file that looks as if it should run cannot, and the remedy.
   bool is_broken_script = false;  // Executable, with a #! line that Linux cannot use.
 

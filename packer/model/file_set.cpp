@@ -103,6 +103,13 @@ void FileSet::add_bytes(const BundlePath& path, std::string_view bytes, EntryKin
   add({{path, kind, Reason::loader, mode, {}, {}, bytes.size()}, {.bytes = bytes}});
 }
 
+void FileSet::add_text(const BundlePath& path, std::string text, const Provenance& origin,
+                       std::uint16_t mode) {
+  const auto kept = std::make_shared<const std::string>(std::move(text));
+  add({{path, EntryKind::data, origin.reason, mode, origin.cause, {}, kept->size()},
+       {.bytes = *kept, .owner = kept}});
+}
+
 void FileSet::add_generated(const BundlePath& path, Source source, std::uint16_t mode) {
   add({{path, EntryKind::data, Reason::python, mode, {}, {}, source.bytes.size()},
        std::move(source)});
@@ -125,6 +132,19 @@ void FileSet::add_system_folder(const std::string& folder, const Provenance& ori
     if (is_file(path)) add_system_file(path, EntryKind::data, origin);
     if (is_folder(path) && !read_link(path)) add_system_folder(path, origin);
   }
+}
+
+std::string FileSet::add_system_way(const std::string& path, const Provenance& origin) {
+  std::string real = "/";
+  for (const auto& name : split(path, "/")) {
+    const std::string next = normal_path(join_path(real, name));
+    const std::string target = read_link(next) ? real_path(next) : next;
+    if (target != next)
+      add_link(BundlePath(layout::system + next), relative_path(target, real), origin);
+    real = target;
+    if (real != "/" && is_folder(real)) add_folder(BundlePath(layout::system + real));
+  }
+  return real;
 }
 
 const Item* FileSet::find(const std::string& entry) const {

@@ -50,6 +50,8 @@ class FileSet {
                 const Provenance& origin, std::optional<ElfFile::Extent> part = {});
   // Adds one of kpack's own files. The bytes must outlive the set.
   void add_bytes(const BundlePath& path, std::string_view bytes, EntryKind kind);
+  void add_text(const BundlePath& path, std::string text, const Provenance& origin,
+                std::uint16_t mode = 0644);
   // Adds a file that was made for the packed Python.
   void add_generated(const BundlePath& path, Source source, std::uint16_t mode = 0644);
   // Puts a file of the build machine below system/, at its real path. Where `source` is a link, the
@@ -57,6 +59,8 @@ class FileSet {
   BundlePath add_system_file(const std::string& source, EntryKind kind, const Provenance& origin);
   // Puts all the files below `folder` there, as data.
   void add_system_folder(const std::string& folder, const Provenance& origin);
+  // Puts there the folders and links that lead to `path`, and returns the real path.
+  std::string add_system_way(const std::string& path, const Provenance& origin);
   // Adds an item of another set.
   void add(Item item);
 
@@ -80,6 +84,8 @@ class FileSet {
   std::map<std::string, Omission> omissions;  // By the entry that each would have been.
   // The entries outside the roots that must be at their old paths, by those paths.
   std::map<std::string, std::string> old_paths;
+  std::map<std::string, std::string> variables;  // For the tests, unless --env sets them.
+  Strings compiler_libraries;  // The paths of the shared libraries that a packed compiler links.
   Strings left_to_host;  // The names of the libraries among the tests that --host-lib matched.
 
  private:

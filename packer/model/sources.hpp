@@ -64,8 +64,12 @@ struct Sources {
   // The remaining members describe the tests that Python runs.
   PythonFacts python;
   FileSet python_files;
-  std::set<std::string> claimed;                // The entries of their folders and files.
-  std::set<std::string> not_imported;           // Real paths within the imported roots.
+  std::string python_prefix;               // The environment's folder.
+  std::set<std::string> imports;           // The modules that the tests seem to import.
+  std::set<std::string> packed_modules;    // The top-level modules of the packed distributions.
+  std::set<std::string> excluded_modules;  // The values of --exclude that named some.
+  std::set<std::string> claimed;           // The entries of their folders and files.
+  std::set<std::string> not_imported;      // Real paths within the imported roots.
   std::map<std::string, std::string> in_place;  // What stands for an entry in a run in place.
 
   // The entry of an absolute path: below KPACK_ROOT by its way from the top, or else by its name.

@@ -102,6 +102,22 @@ struct CodeArchive {
   std::string to_pack;  // What must be packed for it.
 };
 
+// The parts of a toolkit's installation that code which compiles at run time uses. The globs for
+// files are relative to the installation.
+struct CompilerKit {
+  std::string compiler;      // The program in bin/.
+  Strings variables;         // They name the installation.
+  std::string usual_folder;  // Where it is if neither they nor the compiler on PATH say.
+  std::string marker;        // A file that every installation has.
+  Strings run_time_files;    // The headers and the libraries that compile in a test's process.
+  Strings compiler_files;    // What the compiler needs besides.
+  // Globs for the Python distributions that use `run_time_files`, and for those among them that
+  // open any library of the installation by a name in their Python code.
+  Strings run_time_users;
+  Strings library_users;
+  Strings run_time_modules;  // Modules that use `run_time_files`, in distributions that need not.
+};
+
 struct VendorPacking {
   std::string platform;      // The same as in the Vendor.
   std::string wheel_suffix;  // Goes before the toolkit's major version in a wheel's name: "_cu".
@@ -118,6 +134,7 @@ struct VendorPacking {
   // The libraries come only as binaries, so a copy among the tests cannot be the user's own build.
   bool is_closed_source = false;
 
+  CompilerKit kit;  // Optional.
   Backend backend;
   CodeReaders readers;
   BinaryMarks marks;

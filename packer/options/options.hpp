@@ -110,6 +110,7 @@ struct Options {
   bool wheel = false;
   bool build = false;
   bool plain_folders = false;
+  bool python_imports_only = false;
 
   Config config;
 };
@@ -179,7 +180,7 @@ inline std::vector<OptionSpec> option_table(Options& o) {
        "Files for the tests to find in $KPACK_KERNEL_DIR"},
       {"--data", "PATH[:DEST]", "data", data_paths, &o.data, "More files, at $KPACK_ROOT/DEST"},
       {"--tool", "NAME", "tools", programs, &o.tools,
-       "A program of this machine to pack, and to put first on the tests' PATH"},
+       "A program or a compiler of this machine to pack, and to put first on the tests' PATH"},
       {"--lib", "PATH", "libraries", library_paths, &o.libraries,
        "A library to pack, such as one opened by dlopen, or a folder to search"},
       {"--host-lib", "GLOB[>=VERSION]", "host_libraries", library_versions, &o.host_libraries,
@@ -198,10 +199,12 @@ inline std::vector<OptionSpec> option_table(Options& o) {
       heading("Python"),
       {"--python", "embed|host|PATH", "python", program_or_path, &o.python,
        "Pack the python3 on PATH (the default), use the target's, or pack the one named"},
+      {"--python-imports-only", "", "python_imports_only", boolean, &o.python_imports_only,
+       "Pack only the distributions that the tests import, and not the whole environment"},
       {"--python-package", "NAME", "python_packages", texts, &o.python_packages,
-       "Also pack this installed distribution"},
+       "Treat this installed distribution as one that the tests import"},
       {"--requirements", "FILE", "requirements", input_paths, &o.requirements,
-       "Also pack the distributions that this file names"},
+       "The same for each distribution that this file names"},
       {"--host-module", "NAME", "host_modules", texts, &o.host_modules,
        "Leave this import to the target"},
 

@@ -26,7 +26,9 @@ void write_depfile(const Options& options, const Sources& sources, const Plan& p
   if (!options.config_path.empty()) inputs.insert(real_path(options.config_path));
   for (const Item& item : plan.items) {
     const std::string& source = item.source.path;
-    if (source.empty() || source.find_first_of("\n:;|") != std::string::npos) continue;
+    if (source.empty() || item.source.owner != nullptr ||
+        source.find_first_of("\n:;|") != std::string::npos)
+      continue;
     if (item.entry.is_file() ||
         !(is_within(output, source) || (tree && is_within(source, tree->folder))))
       inputs.insert(source);

@@ -69,6 +69,14 @@ Plan assemble(const Options& options, const OwnFiles& own, const Sources& source
              .default_profile = options.profile,
              .python = suites.python}};
   Manifest& manifest = plan.manifest;
+  manifest.environment.insert(selected.variables.begin(), selected.variables.end());
+  std::erase_if(manifest.python.unpacked_compilers, [&](const auto& each) {
+    const auto is_in = [&](const std::string& folder) {
+      return selected.find(join_path(folder, each.first)) != nullptr;
+    };
+    return is_in(layout::tools_on_path) ||
+           (manifest.python.is_first_on_path && is_in(parent_of(layout::interpreter)));
+  });
   for (std::size_t place = 0; place < suites.tests.size(); ++place) {
     Suite& suite = manifest.suites.emplace_back(suites.tests[place].suite);
     suite.gpu = gpu.needs.at(place);
@@ -89,7 +97,9 @@ Plan assemble(const Options& options, const OwnFiles& own, const Sources& source
   FileSet files = FileSet::on_top_of(gpu.files);
   add_licences(*sources.elf_files, files);
   add_own_files(own, cpu, manifest, files);
-  for (const Item* item : files.all()) {
+  const std::vector<const Item*> items = files.all();
+  plan.items.reserve(items.size());
+  for (const Item* item : items) {
     Entry& entry = plan.items.emplace_back(*item).entry;
     if (entry.is_file() && layout::is_the_users(entry.path) && !item->source.path.empty())
       entry.modified = std::min(modified_at(item->source.status), latest);

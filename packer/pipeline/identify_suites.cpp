@@ -233,7 +233,7 @@ void add_helpers_and_interpreters(const Sources& sources, const FileSet& files, 
   for (const auto& [path, file] : files.info) {
     // A project's tree has many scripts that no test runs.
     const Reason reason = files.find(path)->entry.reason;
-    if (!file.can_run() || reason == Reason::python || is_packed_shell(path) ||
+    if (!file.can_run() || reason == Reason::python || file.is_spare || is_packed_shell(path) ||
         (reason == Reason::project && file.kind != EntryKind::program))
       continue;
     if (!of_tests.contains(&file) && !sources.claimed.contains(path))

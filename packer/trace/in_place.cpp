@@ -19,12 +19,13 @@ std::string write_python_starter(const Plan& plan, const std::string& folder) {
   const Fd settings = Fd::open(join_path(parent_of(starter), "settings"), O_WRONLY | O_CREAT);
   for (const auto& [entry, source] : plan.items) {
     if (!source.path.empty() || !entry.is_file()) continue;
-    if (matches_glob(std::string(layout::loader) + "/*.py", entry.path))
+    if ((is_within(entry.path, layout::loader) || is_within(entry.path, layout::python_starter)) &&
+        entry.path.ends_with(".py"))
       Fd::open(join_path(starter, name_of(entry.path)), O_WRONLY | O_CREAT).write(source.bytes);
     for (const auto& line : entry.path == join_path(layout::python, "settings")
                                 ? split(source.bytes, "\n")
                                 : Strings{}) {
-      if (line.starts_with("for-")) settings.write(line + "\n");
+      if (line.starts_with("for-") || line.starts_with("root")) settings.write(line + "\n");
     }
   }
   return starter;

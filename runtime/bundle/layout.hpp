@@ -25,6 +25,12 @@ constexpr const char* above = "above";
 
 constexpr const char* interpreter = "python/bin/python3";
 constexpr const char* python_starter = "python/kpack";
+// Has a placeholder for each installed distribution or module that is not packed.
+constexpr const char* left_out_modules = "python/modules";
+// Links to the libraries that the tests' extension modules need, for the target's Python.
+constexpr const char* extension_libraries = "python/for-extensions";
+// A link to the folder in which this bundle's runs keep what they compile. A run makes it.
+constexpr const char* compile_cache = "python/compiled";
 
 // These paths are read-only, and shared between runs.
 constexpr const char* system = "system";    // Libraries, each below its path on the build machine.
@@ -39,6 +45,11 @@ constexpr const char* starter = "loader/starter";
 
 // The old path of the packed time zones.
 constexpr const char* time_zones = "/usr/share/zoneinfo";
+
+// Paths at which the tests see python/ and system/. They are the same in every run, because a
+// compile cache is keyed by the paths in the compiler's command.
+constexpr const char* python_alias = "/kpack-python";
+constexpr const char* system_alias = "/kpack-system";
 
 // Licences are for people to read. A run does not unpack them.
 constexpr const char* licences = "licences";

@@ -158,6 +158,11 @@ void for_each_field(MaybeConst<PythonFacts> auto& python, const auto& field) {
   field("scripts", python.scripts);
   field("root_name", python.root_name);
   field("variables", python.variables);
+  field.optional("is_first_on_path", python.is_first_on_path);
+  field.optional("options", python.options);
+  field.optional("cache_variables", python.cache_variables);
+  field.optional("unpacked_compilers", python.unpacked_compilers);
+  field.optional("extension_versions", python.extension_versions);
 }
 
 void for_each_field(MaybeConst<Manifest> auto& manifest, const auto& field) {

@@ -98,6 +98,17 @@ struct PythonFacts {
   Strings scripts;
   std::string root_name;  // The name of the root directory on the build machine.
   Strings variables;      // Globs for the caller's variables that the packed interpreter ignores.
+  bool is_first_on_path = false;  // In place, `python` or `python3` on PATH was this interpreter.
+  Strings options;  // The long options that the tests' conftest.py files and plugins declare.
+  // The variables that name a compile cache which would otherwise lie beside the sources, or which
+  // judges its sources by their times. Each bundle gets a folder of its own for these.
+  Strings cache_variables;
+  // The programs that the imported packages may start in order to compile, and that are not packed,
+  // each with the feature that needs it.
+  std::map<std::string, std::string> unpacked_compilers;
+  // For the target's Python: each extension module of the tests, and the versions of Python, such
+  // as "3.11", that it was built for.
+  std::map<std::string, Strings> extension_versions;
 
   [[nodiscard]] bool is_embedded() const { return !version.empty() && !is_hosts; }
   // Whether the packed interpreter runs that script.

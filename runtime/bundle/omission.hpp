@@ -28,6 +28,7 @@ enum class OmissionRule : std::uint8_t {
   not_named,
   outside,
   program,
+  python_module,
 };
 
 struct RuleText {
@@ -37,7 +38,7 @@ struct RuleText {
 };
 
 // In the order of OmissionRule.
-inline constexpr std::array<RuleText, 18> rule_texts{{
+inline constexpr std::array<RuleText, 19> rule_texts{{
     {"excluded", "matched by --exclude", "take that pattern out of --exclude"},
     {"version_control", "version control's own data", "pack it with --data"},
     {"build_state", "the build system's own state", "pack it with --data"},
@@ -57,6 +58,7 @@ inline constexpr std::array<RuleText, 18> rule_texts{{
     {"outside", "outside the paths that were packed", "pack it with --data"},
     {"program", "a program of the build machine",
      "install it on the target or pack it with --tool"},
+    {"python_module", "installed, but not known to be imported", "pack it with --python-package"},
 }};
 
 constexpr const RuleText& text_of(OmissionRule rule) {

@@ -119,9 +119,11 @@ void check_unchanged(const Fd& file, const FileStatus& before) {
 }
 
 void read_part(const Source& source, const Fd* file, std::uint64_t at, std::span<char> room) {
-  if (file == nullptr) return static_cast<void>(source.bytes.copy(room.data(), room.size(), at));
+  const std::size_t in_memory = source.bytes.size();
+  const std::size_t copied = at < in_memory ? source.bytes.copy(room.data(), room.size(), at) : 0;
+  if (file == nullptr) return;
   check_unchanged(*file, source.status);
-  file->read_at(source.offset + at, room);
+  file->read_at(source.offset + at + copied - in_memory, room.subspan(copied));
   check_unchanged(*file, source.status);
 }
 

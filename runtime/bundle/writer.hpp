@@ -14,13 +14,14 @@
 
 namespace kpack {
 
-// Where an entry's content comes from: a part of a file or, with no path, bytes in memory.
+// Where an entry's content comes from: first `bytes`, and then a part of the file at `path`.
 struct Source {
   std::string path;
   FileStatus status{};  // The file's status when the plan was made, to detect changes.
   std::uint64_t offset = 0;
   std::string_view bytes;
-  std::shared_ptr<const void> owner;  // Keeps `bytes` alive. Null if they are static.
+  // Keeps `bytes` alive, or a temporary file at `path`. Null if they last anyway.
+  std::shared_ptr<const void> owner;
 };
 
 struct Item {

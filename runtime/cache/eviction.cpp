@@ -74,6 +74,7 @@ void evict(const Cache& cache, const std::string& boot_id, std::uint64_t limit) 
     if (is_within(path, cache.objects())) {
       size -= std::min(size, remove_if_unlinked(path));
     } else if (const auto lease = FileLock::try_exclusive(path + lease_suffix)) {
+      remove_tree(join_path(cache.compiled(), name_of(path)));
       for (const char* suffix : {"", unpack_lock_suffix, lease_suffix}) remove_tree(path + suffix);
       for (const auto& object : linked) size -= std::min(size, remove_if_unlinked(object));
     }

@@ -33,6 +33,8 @@ struct Cache {
   [[nodiscard]] std::string trees() const { return join_path(path, "trees"); }
   [[nodiscard]] std::string runs() const { return join_path(path, "runs"); }
   [[nodiscard]] std::string histories() const { return join_path(path, "histories"); }
+  // Has a folder for each library tree, which goes when the tree does: see compile_cache.hpp.
+  [[nodiscard]] std::string compiled() const { return join_path(path, "compiled"); }
 };
 
 // Creates the cache's folders in `place`, and returns the cache. Throws if another user could

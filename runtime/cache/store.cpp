@@ -5,6 +5,7 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <iterator>
 #include <set>
 #include <unordered_map>
 
@@ -57,8 +58,8 @@ bool is_in_memory(const std::string& folder) {
          (volume.f_type == TMPFS_MAGIC || volume.f_type == RAMFS_MAGIC);
 }
 
-std::string name_by_content(const Index& index) {
-  std::string facts;
+// `facts` describes the edits of the tree's programs.
+std::string name_by_content(const Index& index, std::string facts) {
   for (const Entry& entry : index.entries) {
     if (layout::is_per_run(entry.path)) continue;
     append_text(facts, entry.path);
@@ -254,18 +255,27 @@ std::string Store::staging_path() const {
 }
 
 LibraryTree::LibraryTree(const Cache& cache, const Bundle& bundle,
-                         std::vector<const Entry*> entries)
-    : cache_(cache),
-      bundle_(bundle),
-      entries_(std::move(entries)),
-      path_(join_path(cache.trees(), name_by_content(bundle.index()))) {
+                         std::vector<const Entry*> entries, const EditFor& edit_for)
+    : cache_(cache), bundle_(bundle), entries_(std::move(entries)) {
   std::erase_if(entries_, [](const Entry* entry) { return layout::is_per_run(entry->path); });
+  // kpack's own programs are static.
+  const auto is_edited = [](const Entry* entry) {
+    return entry->kind == EntryKind::program && entry->reason != Reason::loader;
+  };
+  std::vector<const Entry*> programs;
+  std::ranges::copy_if(entries_, std::back_inserter(programs), is_edited);
+  std::string edits;
+  for (const Entry* program : programs) edits += edit_for(*program, {"", cache.runs()}).tail;
+  path_ = join_path(cache.trees(), name_by_content(bundle.index(), std::move(edits)));
+  for (const Entry* program : programs) edits_[program] = edit_for(*program, {path_, cache.runs()});
   remove_strays(cache, path_, bundle.index());
   lease_ = cache.lock(path_ + lease_suffix, FileLock::Mode::shared);
 }
 
-Object LibraryTree::object_for(const Entry& entry) {
-  return {&entry, entry.mode & 0555U};
+Object LibraryTree::object_for(const Entry& entry) const {
+  const auto edit = edits_.find(&entry);
+  if (edit == edits_.end()) return {&entry, entry.mode & 0555U};
+  return {&entry, entry.mode & 0555U, edit->second.tail, edit->second.executable_stack};
 }
 
 std::vector<const Entry*> LibraryTree::faults(const Store& store) const {

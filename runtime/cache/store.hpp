@@ -13,6 +13,8 @@
 #pragma once
 
 #include <ctime>
+#include <functional>
+#include <map>
 #include <string>
 #include <vector>
 
@@ -32,6 +34,19 @@ struct Object {
   // Returns whether a test could write to the file. Root can write to data of any mode.
   [[nodiscard]] bool is_writable() const;
 };
+
+struct CachePaths {
+  std::string tree;  // The library tree.
+  std::string runs;  // The folder that holds the tree of each run.
+};
+
+// How a dynamic program's file is changed when it is unpacked.
+struct ProgramEdit {
+  std::string tail;  // The bytes to append, or "" for a static program.
+  bool executable_stack = false;
+};
+
+using EditFor = std::function<ProgramEdit(const Entry& program, const CachePaths& cache)>;
 
 class Store {
  public:
@@ -85,10 +100,14 @@ constexpr const char* unpack_lock_suffix = ".unpack";
 // The tree is named by a digest of all its entries, so a new bundle in which only tests changed
 // finds the tree ready. Each run adds the entries that it needs. The tree cannot be evicted while
 // this object lives.
+//
+// A program in the tree, such as a compiler or Triton's ptxas, is edited for the host. So the edits
+// count in the name too, and two hosts that share a cache never replace each other's programs.
 class LibraryTree {
  public:
   // Takes the shared entries among `entries`, and ignores those that are created for each run.
-  LibraryTree(const Cache& cache, const Bundle& bundle, std::vector<const Entry*> entries);
+  LibraryTree(const Cache& cache, const Bundle& bundle, std::vector<const Entry*> entries,
+              const EditFor& edit_for);
 
   [[nodiscard]] const std::string& path() const { return path_; }
   // Returns the entries whose file or link is missing from the tree, or has changed.
@@ -99,13 +118,14 @@ class LibraryTree {
   // Recreates the entries `faults` from `store`, which should have their files already.
   void repair(const std::vector<const Entry*>& faults, const Store& store) const;
 
-  static Object object_for(const Entry& entry);
+  [[nodiscard]] Object object_for(const Entry& entry) const;
 
  private:
   Cache cache_;
   const Bundle& bundle_;
   std::vector<const Entry*> entries_;
   std::string path_;
+  std::map<const Entry*, ProgramEdit> edits_;
   FileLock lease_;
 };
 

@@ -67,7 +67,7 @@ Workspace::Workspace(const Cache& cache, const Bundle& bundle, const WorkspaceOp
       entries_(wanted_entries(bundle.index(), options)),
       cache_(cache),
       run_(cache, options.boot_id),
-      tree_(cache, bundle, entries_),
+      tree_(cache, bundle, entries_, options.edit_for),
       store_(cache, options.boot_id, scratch_folder()) {
   run_.note_tree(name_of(tree_.path()));
   make_folder(scratch_folder(), S_IRWXU);
@@ -129,8 +129,7 @@ std::uint64_t Workspace::bytes_not_cached() const {
   std::uint64_t bytes = 0;
   for (const Entry& entry : bundle_.index().entries) {
     if (!entry.is_file() || is_within(entry.path, layout::licences)) continue;
-    if (layout::is_per_run(entry.path) || !store_.has(LibraryTree::object_for(entry)))
-      bytes += entry.size;
+    if (layout::is_per_run(entry.path) || !store_.has(tree_.object_for(entry))) bytes += entry.size;
   }
   return bytes;
 }
@@ -149,7 +148,7 @@ bool Workspace::update_cache(const std::vector<Object>& linked, const Progress& 
   const auto faults = tree_.faults(store_);
   std::vector<Object> needed = linked;
   for (const Entry* entry : faults) {
-    if (entry->is_file()) needed.push_back(LibraryTree::object_for(*entry));
+    if (entry->is_file()) needed.push_back(tree_.object_for(*entry));
   }
   store_.fill(bundle_, needed, [&](std::uint64_t done, std::uint64_t total) {
     lock.touch();

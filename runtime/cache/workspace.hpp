@@ -11,20 +11,9 @@
 
 namespace kpack {
 
-struct CachePaths {
-  std::string tree;  // The library tree.
-  std::string runs;  // The folder that holds the tree of each run.
-};
-
-// How a dynamic program's file is changed when it is unpacked.
-struct ProgramEdit {
-  std::string tail;  // The bytes to append, or "" for a static program.
-  bool executable_stack = false;
-};
-
 struct WorkspaceOptions {
   std::string boot_id;
-  std::function<ProgramEdit(const Entry& program, const CachePaths& cache)> edit_for;
+  EditFor edit_for;
   Progress progress;
   std::function<void(const std::string&)> warn;
   // Selects the entries to unpack. If unset, everything is unpacked. When it selects a file that is
@@ -54,6 +43,7 @@ class Workspace {
   [[nodiscard]] std::string output_folder() const { return join_path(run_.path(), "output"); }
   [[nodiscard]] std::string scratch_folder() const { return join_path(run_.path(), "scratch"); }
   [[nodiscard]] const Cache& cache() const { return cache_; }
+  [[nodiscard]] const std::string& library_tree() const { return tree_.path(); }
   // Returns the bytes that the whole bundle would add: its uncached libraries, and a run's tree.
   [[nodiscard]] std::uint64_t bytes_not_cached() const;
   // Leaves the run's tree for the user to remove, and returns its path.

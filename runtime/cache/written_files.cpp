@@ -160,7 +160,8 @@ bool WrittenFiles::is_untouched(const std::string& entry, const FileStatus& stat
   const auto packed = packed_.find(entry);
   if (!S_ISREG(status.st_mode)) {
     const bool is_ours = packed != packed_.end() || (status.st_mode & S_ISVTX) != 0 ||
-                         is_within(entry, layout::above) || contains(tops_, entry);
+                         is_within(entry, layout::above) || contains(tops_, entry) ||
+                         entry == layout::compile_cache || entry == layout::left_out_modules;
     return is_ours && has_all_packed_files(entry);
   }
   if (packed == packed_.end()) return false;

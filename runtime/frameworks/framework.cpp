@@ -179,4 +179,10 @@ const Framework& framework_named(std::string_view name) {
               "use the kpack that made it");
 }
 
+Diagnostic flag_clash(const std::string& flag) {
+  return {
+      sformat("{} is a flag of this bundle, and also of the tests or of a plugin", flag),
+      sformat("for the tests, put it after --; for the bundle, write --kpack{}", flag.substr(1))};
+}
+
 }  // namespace kpack

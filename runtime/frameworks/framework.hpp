@@ -10,6 +10,7 @@
 #include <variant>
 #include <vector>
 
+#include "base/error.hpp"
 #include "base/relocator.hpp"
 #include "base/text.hpp"
 #include "bundle/suite_setup.hpp"
@@ -45,7 +46,11 @@ using Cases = std::vector<const Case*>;
 
 // What the runner asks of one process.
 struct Request {
-  enum class Action { list, run };
+  // `sum_up` runs no case. It follows a suite's other processes if one of those has asked for it.
+  enum class Action { list, run, sum_up };
+  // Whether a process that has given its list may wait, and go on to run cases: see Session.
+  enum class Waiting { never, without_gpu, always };
+
   Action action = Action::run;
   Cases cases;                           // Empty means all cases.
   const Strings* listed_keys = nullptr;  // The sorted keys of all the program's cases, if known.
@@ -63,8 +68,10 @@ struct Request {
   Strings arguments;  // The user's arguments after `--`.
   const Judging* judging = nullptr;
   const Relocator* paths_back = nullptr;  // Maps the run's paths to the build machine's.
+  Waiting waiting = Waiting::never;
 
   [[nodiscard]] bool lists() const { return action == Action::list; }
+  [[nodiscard]] bool runs_cases() const { return action == Action::run; }
 };
 
 constexpr unsigned largest_seed = 99'999;  // GoogleTest's limit.
@@ -100,6 +107,9 @@ struct FilterLimits {
 //
 // A case with a duplicate or a twin runs alone, so that its result can be told from the others'.
 CaseFilter plan_filter(const Request& request, FilterLimits limits);
+
+// The error for a `flag` that both the bundle and the tests define.
+Diagnostic flag_clash(const std::string& flag);
 
 // Returns the value for Request::listed_keys.
 Strings sorted_keys(const std::vector<Case>& cases);
@@ -160,6 +170,11 @@ struct ProcessReport {
   bool may_ignore_arguments = false;  // Asking for a list might then run the cases again.
   bool may_have_written = true;       // The run's tree may have changed since the process began.
 
+  std::vector<Remark> remarks;
+  bool wants_sum_up = false;          // The process has left a part of a report, such as coverage.
+  std::optional<Diagnostic> refusal;  // The command line cannot be obeyed, so the run must end.
+  bool was_quit = false;              // The user has quit the framework's debugger.
+
   [[nodiscard]] bool finished() const { return std::holds_alternative<Finished>(framework_end); }
   // The case that was running when the process ended, or null.
   [[nodiscard]] const CaseResult* running() const {
@@ -171,8 +186,9 @@ struct ProcessReport {
 // How far a running process has come.
 struct Position {
   std::size_t cases_begun = 0;
-  std::string current_case;  // Empty between cases.
-  std::size_t failures = 0;  // Cases that have failed so far.
+  std::string current_case;   // Empty between cases.
+  std::size_t failures = 0;   // Cases that have failed so far.
+  bool has_terminal = false;  // The process may be waiting for the user, as in a debugger.
 
   bool operator==(const Position&) const = default;
 };
@@ -189,6 +205,17 @@ class Session {
   [[nodiscard]] virtual Position position() const { return {}; }
   // Completes `report`, in which the runner has already set the ending, the output and the time.
   virtual void finish(ProcessReport& report) = 0;
+
+  // Listing can take as long as a short run, as when it imports PyTorch. So a process may wait
+  // after its list, if Request::waiting allows that. It prints something, to wake the runner.
+
+  // Returns the list of a process that has begun to wait. The runner then calls one of the next
+  // two functions.
+  virtual std::optional<ProcessReport> list_if_waiting() { return std::nullopt; }
+  // Has the process run the cases of `request`, as if it had been started for them.
+  virtual void resume(const Request& /*request*/) {}
+  // Tells the process to exit.
+  virtual void dismiss() {}
 };
 
 // The parts of the bundle's command line that concern a framework with CommandLineHooks.
@@ -198,7 +225,12 @@ struct ForwardedOptions {
   std::string labels;    // The expression of -m.
   int verbosity = 0;
   bool show_output = false;
-  Strings flags;  // What CommandLineHooks::read_flag returned.
+  Strings flags;              // What CommandLineHooks::read_flag returned.
+  Strings own_flags;          // The bundle's long flags that the user typed, without their values.
+  std::string terminal;       // The path of the caller's terminal, for a debugger. Or "".
+  std::string shared_folder;  // A path that is the same for all the suite's processes in this run.
+  // If set, the framework runs as it does in place, with these arguments and with no adapter.
+  std::optional<Strings> plain_arguments;
 };
 
 // Hooks for a framework that collects its tests from source files and has a command line of its
@@ -215,6 +247,8 @@ struct CommandLineHooks {
   // Adds `options` to a suite's command. `root` is the top of the run's tree.
   void (*forward)(const ForwardedOptions& options, const Suite& suite, const Manifest& manifest,
                   const std::string& root, Command& command);
+  // Returns each part of `flags`, and of the framework's variables, that may be a relative path.
+  Strings (*relative_paths)(Strings flags, const Environment& environment);
 };
 
 using Marks = std::vector<std::string_view>;

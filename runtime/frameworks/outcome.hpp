@@ -58,6 +58,15 @@ struct CaseResult {
   // Earlier cases may have caused this failure, so a pass on a retry would mislead.
   bool is_final = false;
   Details details;
+  bool is_expected_failure = false;  // The case ran, and its outcome is `skipped`.
+};
+
+// What a framework has to say beside its results. Several processes may each give the same remark.
+struct Remark {
+  enum class Kind { warning, summary };
+  Kind kind = Kind::warning;
+  std::string text;
+  std::string test;  // The id of the case that caused a warning, or "".
 };
 
 }  // namespace kpack

@@ -3,16 +3,23 @@
 // The plugin reads a request from one file. It appends a line of JSON to another file for its list,
 // and for the start and the end of each case. A case's name is its node id, relative to KPACK_ROOT.
 // A file that cannot be collected, or that is skipped whole, counts as one case.
+//
+// A process that waits after its list reads from a FIFO. A byte there means that the request has
+// been replaced by one to run cases, and the end of the file means that there will be none.
+#include <sys/stat.h>
+
 #include <algorithm>
+#include <array>
 #include <chrono>
 #include <nlohmann/json.hpp>
 
 #include "base/error.hpp"
+#include "base/files.hpp"
 #include "base/format.hpp"
 #include "base/path.hpp"
-#include "bundle/manifest.hpp"
 #include "frameworks/framework.hpp"
 #include "frameworks/process_output.hpp"
+#include "frameworks/pytest_command_line.hpp"
 #include "gpu/vendor.hpp"
 
 namespace kpack {
@@ -21,6 +28,7 @@ namespace {
 using nlohmann::json;
 
 constexpr int usage_error_code = 4;
+constexpr std::array action_names{"list", "run", "sum_up"};  // In the order of Request::Action.
 
 // Returns pytest's complaint about its arguments, or "". The exit code does not tell, since pytest
 // gives the same code for a conftest.py that it cannot import.
@@ -47,23 +55,20 @@ class PytestSession : public Session {
  public:
   PytestSession(const Request& request, const std::string& scratch, Command& command)
       : request_path_(scratch + ".request"),
+        fifo_path_(scratch + ".fifo"),
         answers_(scratch + ".answers"),
         captured_{scratch + ".stdout", scratch + ".stderr"},
-        lists_(request.lists()) {
-    json fields{{"answers", answers_.path()}, {"captured", captured_}, {"list", lists_}};
-    fields["cases"] = json::array();
+        fields_{{"answers", answers_.path()}, {"captured", captured_}, {"fifo", ""}} {
     for (const Vendor& vendor : vendors()) {
-      for (const auto& mark : vendor.driver.mappings) fields["gpu_mappings"].push_back(mark);
+      for (const auto& mark : vendor.driver.mappings) fields_["gpu_mappings"].push_back(mark);
     }
-    fix_hash_seed(command.environment, fields);
-    for (const Case* test : request.cases) fields["cases"].push_back(test->name);
-    fields["in_given_order"] = request.shuffle_seed != 0;
-    fields["stop_at_failure"] = request.stop_at_failure;
-    fields["failures_left"] = request.failures_left;
-    fields["worker"] = request.worker;
-    fields["workers"] = request.workers;
-    Fd::open(request_path_, O_WRONLY | O_CREAT | O_EXCL)
-        .write(fields.dump(-1, ' ', false, json::error_handler_t::replace));
+    fix_hash_seed(command.environment, fields_);
+    // Where the file system has no FIFOs, another process runs the cases.
+    if (request.waiting != Request::Waiting::never && mkfifo(fifo_path_.c_str(), 0600) == 0) {
+      fifo_ = Fd::open(fifo_path_, O_RDWR);
+      fields_["fifo"] = fifo_path_;
+    }
+    write_request(request);
     command.environment.set("KPACK_PYTEST_REQUEST", request_path_);
     add_arguments(command, request.arguments);
   }
@@ -82,6 +87,20 @@ class PytestSession : public Session {
     return {};
   }
 
+  std::optional<ProcessReport> list_if_waiting() override {
+    if (!std::exchange(is_waiting_, false) || !seen_.listed) return std::nullopt;
+    return ProcessReport{.framework_end = Finished{},
+                         .listed = std::exchange(seen_.listed, {}),
+                         .list_was_filtered = seen_.list_was_filtered};
+  }
+
+  void resume(const Request& request) override {
+    write_request(request);
+    fifo_.write("!");
+  }
+
+  void dismiss() override { fifo_ = {}; }
+
   void finish(ProcessReport& report) override {
     Excerpt printed;
     for (const auto& path : captured_) {
@@ -90,6 +109,7 @@ class PytestSession : public Session {
       remove_tree(path);
     }
     remove_tree(request_path_);
+    remove_tree(fifo_path_);
     remove_tree(answers_.path());
     seen_.ending = report.ending;
     seen_.seconds = report.seconds;
@@ -101,6 +121,22 @@ class PytestSession : public Session {
   }
 
  private:
+  void write_request(const Request& request) {
+    lists_ = request.lists();
+    json fields = fields_;
+    fields["action"] = action_names.at(static_cast<std::size_t>(request.action));
+    fields["may_wait_on_gpu"] = request.waiting == Request::Waiting::always;
+    fields["cases"] = json::array();
+    for (const Case* test : request.cases) fields["cases"].push_back(test->name);
+    fields["in_given_order"] = request.shuffle_seed != 0;
+    fields["stop_at_failure"] = request.stop_at_failure;
+    fields["failures_left"] = request.failures_left;
+    fields["worker"] = request.worker;
+    fields["workers"] = request.workers;
+    Fd::open(request_path_, O_WRONLY | O_CREAT | O_TRUNC)
+        .write(fields.dump(-1, ' ', false, json::error_handler_t::replace));
+  }
+
   void note_early_end(const std::string& captured_output) {
     if (lists_) seen_.listed.reset();
     if (!position_.current_case.empty()) {
@@ -130,17 +166,28 @@ class PytestSession : public Session {
     if (event == "list") {
       take_list(line);
     } else if (event == "begin") {
-      position_ = {position_.cases_begun + 1, line.value("name", "")};
+      ++position_.cases_begun;
+      position_.current_case = line.value("name", "");
       began_ = std::chrono::steady_clock::now();
     } else if (event == "result") {
       take_result(line);
-    } else if (event == "may-poison") {
-      seen_.may_have_used_gpu = true;
-    } else if (event == "exit-code-set") {
-      seen_.exit_code_is_foreign = true;
+    } else if (event == "warning" || event == "summary") {
+      seen_.remarks.push_back({event == "warning" ? Remark::Kind::warning : Remark::Kind::summary,
+                               line.at("text"), line.value("name", "")});
+    } else if (event == "clash") {
+      seen_.refusal = flag_clash(line.at("flag"));
+    } else if (event == "refusal") {
+      seen_.refusal = Diagnostic{line.at("problem"), line.at("remedy")};
     } else if (event == "end") {
       seen_.framework_end = Finished{};
       seen_.left_cases_out = line.value("stopped", false);
+    } else {
+      is_waiting_ |= event == "waiting";
+      position_.has_terminal |= event == "has-terminal";
+      seen_.was_quit |= event == "quit";
+      seen_.wants_sum_up |= event == "wants-sum-up";
+      seen_.may_have_used_gpu |= event == "may-poison";
+      seen_.exit_code_is_foreign |= event == "exit-code-set";
     }
   }
 
@@ -164,6 +211,7 @@ class PytestSession : public Session {
     for (const Outcome outcome : {Outcome::passed, Outcome::skipped}) {
       if (line.value("outcome", "") == to_string(outcome)) result.outcome = outcome;
     }
+    result.is_expected_failure = line.value("expected_failure", false);
     if (kept_bytes_ < most_output_kept) result.output = line.value("output", "");
     kept_bytes_ += result.output.size();
     result.details = {line.value("file", ""), line.value("line", 0U)};
@@ -173,9 +221,13 @@ class PytestSession : public Session {
   }
 
   std::string request_path_;
+  std::string fifo_path_;
   GrowingFile answers_;
   Strings captured_;  // The files that collect the output of the running case.
-  bool lists_;
+  json fields_;  // The part of the request that is the same for a list and for the run after it.
+  Fd fifo_;
+  bool lists_ = false;
+  bool is_waiting_ = false;
   std::string line_;  // The unfinished last line of the answers.
   ProcessReport seen_;
   std::size_t kept_bytes_ = 0;
@@ -183,121 +235,11 @@ class PytestSession : public Session {
   std::chrono::steady_clock::time_point began_;
 };
 
-// The hooks below make the bundle's command line work as pytest's does.
-
-std::string file_of(const std::string& id) {
-  return normal_path(id.substr(0, id.find("::")));
-}
-
-bool leads_to_test_file(const std::string& id, const Manifest& manifest) {
-  const std::string path = file_of(id);
-  return std::ranges::any_of(manifest.suites, [&](const Suite& suite) {
-    return std::ranges::any_of(suite.setup.test_files,
-                               [&](const auto& file) { return is_within(file, path); });
-  });
-}
-
-bool leads_to_tests(const std::string& id, const Manifest& manifest) {
-  const std::string path = file_of(id);
-  const auto is_below = [&](const Suite& suite) { return is_within(suite.id, path); };
-  return leads_to_test_file(id, manifest) || std::ranges::any_of(manifest.suites, is_below);
-}
-
-// A node id may be typed relative to its suite's folder, or to the parent of KPACK_ROOT. Returns
-// such an id relative to KPACK_ROOT, and any other id unchanged.
-std::string id_from_root(const std::string& typed, const Manifest& manifest) {
-  if (leads_to_tests(typed, manifest)) return typed;
-  const std::string id = typed.starts_with("./") ? typed.substr(2) : typed;
-  const std::string& top = manifest.python.root_name;
-  if (!top.empty() && id.starts_with(top + "/")) return id.substr(top.size() + 1);
-  for (const Suite& suite : manifest.suites) {
-    if (suite.framework != pytest_framework().name || suite.id == suite.framework) continue;
-    std::string below = join_path(suite.id, id);
-    const bool may_be_a_file =
-        contains(name_of(id.substr(0, id.find("::"))), ".") && !is_within(id, suite.id);
-    if (leads_to_test_file(below, manifest) || (may_be_a_file && manifest.suites.size() == 1))
-      return below;
-  }
-  return typed;
-}
-
-// True for "." and, if that folder became KPACK_ROOT, for "tests/".
-bool names_everything(const std::string& typed, const Manifest& manifest) {
-  const std::string& top = manifest.python.root_name;
-  const std::string path = normal_path(typed);
-  return !top.empty() && !typed.empty() && (path == top || path.empty() || path == ".") &&
-         !leads_to_tests(top, manifest);
-}
-
-void resolve_ids(Strings& selected, Strings& deselected, const Manifest& manifest) {
-  if (std::ranges::any_of(selected, [&](const auto& id) { return names_everything(id, manifest); }))
-    selected.clear();
-  for (Strings* ids : {&selected, &deselected}) {
-    for (auto& id : *ids) id = id_from_root(id, manifest);
-  }
-}
-
-// A conftest.py may add flags, so which flags take a value is unknown. The next word is taken as
-// the value unless it is a flag or names tests.
-Strings read_flag(const std::string& flag, const std::optional<std::string>& next,
-                  const Manifest& manifest) {
-  if (matches_any({"--fixtures*", "--funcargs", "--markers", "--setup-plan", "--setup-only",
-                   "--cache-show*", "--version", "-V"},
-                  flag)) {
-    throw usage_error(sformat("pytest would run no test with {}", flag),
-                      sformat("for a packed Python, use --exec python -m pytest {}", flag));
-  }
-  const bool has_value = flag.starts_with("--") ? contains(flag, "=") : flag.size() > 2;
-  if (has_value || !next || next->starts_with('-')) return {flag};
-  const bool names_tests =
-      !next->empty() && (names_everything(*next, manifest) || leads_to_tests(*next, manifest) ||
-                         leads_to_test_file(id_from_root(*next, manifest), manifest));
-  return names_tests && flag != "--ignore" ? Strings{flag} : Strings{flag, *next};
-}
-
-// The suite's own labels apply to each of its cases, but pytest does not know them. So each such
-// label in `expression` is replaced by a term that is always true.
-std::string with_labels_true(const std::string& expression, const Suite& suite) {
-  std::string result;
-  for (std::size_t at = 0; at < expression.size();) {
-    const std::size_t end =
-        std::max(at + 1, std::min(expression.find_first_of("() \t", at), expression.size()));
-    const std::string word = expression.substr(at, end - at);
-    result +=
-        word == suite.framework || contains(suite.setup.labels, word) ? "(not kpack_false)" : word;
-    at = end;
-  }
-  return result;
-}
-
-void forward_options(const ForwardedOptions& options, const Suite& suite, const Manifest& manifest,
-                     const std::string& root, Command& command) {
-  if (options.verbosity > 0) add_arguments(command, {"-v"});
-  if (options.show_output) add_arguments(command, {"-s"});
-  // pytest must see -k and -m: they replace the values in addopts, and a conftest.py may read them.
-  if (!options.keywords.empty()) add_arguments(command, {"-k", options.keywords});
-  if (!options.labels.empty())
-    add_arguments(command, {"-m", with_labels_true(options.labels, suite)});
-  constexpr std::string_view ignore = "--ignore=";
-  for (auto next = options.flags.begin(); next != options.flags.end();) {
-    std::string word = *next++;
-    if (word == "--ignore" && next != options.flags.end()) word += "=" + *next++;
-    if (word.starts_with(ignore))
-      word = "--ignore=" + join_path(root, id_from_root(word.substr(ignore.size()), manifest));
-    add_arguments(command, {word});
-  }
-  // The plugin collects only the files that the ids name, or all files if this list is empty.
-  // Importing the other files would take time, and might crash.
-  Strings paths;
-  for (const auto& id : options.ids) paths.push_back(file_of(id));
-  command.environment.set("KPACK_PYTEST_PATHS", contains(paths, suite.id) ? "" : join(paths, "\n"));
-}
-
 }  // namespace
 
 const Framework& pytest_framework() {
-  static const CommandLineHooks hooks{".py", read_flag, resolve_ids, forward_options};
-  static const Framework framework{"pytest", "pytest", start_session<PytestSession>, {}, &hooks};
+  static const Framework framework{
+      "pytest", "pytest", start_session<PytestSession>, {}, &pytest_command_line()};
   return framework;
 }
 

@@ -155,6 +155,18 @@ void check_host_modules(Strings modules, const Environment& environment, HostPyt
                  "put their folder on PYTHONPATH, or name a Python that has them in KPACK_PYTHON"};
 }
 
+// Python does not see a module that is named for another version, so its tests might only skip.
+std::optional<Diagnostic> check_extensions(const PythonFacts& facts, const HostPython& python) {
+  for (const auto& [module, versions] : facts.extension_versions) {
+    if (contains(versions, major_and_minor(python.version))) continue;
+    return Diagnostic{
+        sformat("{} is Python {}, and the extension module {} was built for {}", python.path,
+                python.version, module, join(versions, " and ")),
+        "name such a Python in KPACK_PYTHON, or build the module for this one and pack again"};
+  }
+  return std::nullopt;
+}
+
 HostPython examine_python(const Manifest& manifest, const Environment& environment) {
   const PythonFacts& facts = manifest.python;
   if (!facts.is_hosts && facts.host_modules.empty()) return {};
@@ -185,6 +197,8 @@ HostPython examine_python(const Manifest& manifest, const Environment& environme
     python.obstacle = {sformat("{} and has no {}, and the packed one needs {} or later",
                                description, python.runner, facts.oldest_for_carried),
                        sformat("install {} there, or {}", python.runner, choose_another)};
+  } else if (const auto misfit = check_extensions(facts, python)) {
+    python.obstacle = misfit;
   } else if (!missing.empty()) {
     python.lack = {sformat("{} lacks what the tests import: {}", python.path, join(missing, ", ")),
                    "install that there, or name another Python in KPACK_PYTHON"};

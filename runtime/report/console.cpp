@@ -13,6 +13,7 @@ namespace {
 // Some CI services end a job that is silent for ten minutes.
 constexpr auto longest_silence = std::chrono::seconds(60);
 constexpr std::size_t most_files_named = 20;
+constexpr std::size_t most_warnings_shown = 30;
 
 using Tests = std::vector<const CaseFinished*>;
 
@@ -39,7 +40,7 @@ std::string label_of(Outcome outcome) {
 
 Colour colour_of(const Tally& tally) {
   if (tally.failed + tally.not_run > 0) return Colour::red;
-  return tally.passed > 0 ? Colour::green : Colour::yellow;
+  return tally.any_went_well() ? Colour::green : Colour::yellow;
 }
 
 // Returns the output, message and stacks of `result`, indented so that nothing a test printed can
@@ -94,6 +95,7 @@ void ConsoleReporter::announce(const GpuUse& gpu, const Strings& libc) {
 }
 
 void ConsoleReporter::show_progress(const Underway& underway) {
+  if (underway.is_terminal_lent) return;
   const bool overdue = std::chrono::steady_clock::now() - last_written_ > longest_silence;
   if (options_.verbosity < 0 || in_mid_line_ || !(has_status_line() || overdue)) return;
   Strings running;
@@ -200,6 +202,24 @@ void ConsoleReporter::say_slowest(const Record& record, std::size_t most) {
   }
 }
 
+void ConsoleReporter::say_remarks(const Record& record) {
+  const auto indented = [](std::string_view text) {
+    return "    " + replace_all(std::string(trim(text)), "\n", "\n    ");
+  };
+  const std::size_t count = record.test_warnings.size();
+  if (count > 0) say(sformat("\nthe tests gave {}:", count_of(count, "warning")), Colour::yellow);
+  std::size_t shown = 0;
+  for (const auto& [text, tests] : record.test_warnings) {
+    if (shown++ == most_warnings_shown) {
+      say(sformat("  and {} more, which --json has", count - most_warnings_shown));
+      break;
+    }
+    say("  in " + (tests.empty() ? "no test" : some_of({tests.begin(), tests.end()}, 3)));
+    say(indented(text));
+  }
+  for (const auto& text : record.summaries) say("\n" + indented(text));
+}
+
 void ConsoleReporter::say_skips(const Record& record) {
   std::map<std::string, Strings> ids;  // By reason.
   const auto skipped = [](const auto& test) { return test.result.outcome == Outcome::skipped; };
@@ -227,7 +247,7 @@ void ConsoleReporter::say_ending(const Record& record) {
   if (!end.kept.folder.empty()) say(describe_kept(end.kept));
   if (!end.stopped_by.empty()) {
     say((end.signal != 0 ? "interrupted by " : "stopped by ") + end.stopped_by, Colour::red);
-  } else if (end.tally.total() == end.tally.skipped && !end.others_have_tests) {
+  } else if (end.exit_code() == exit_code::nothing_ran) {
     say(end.tally.skipped > 0 ? "every test was skipped, which is not a pass"
                               : "no test was selected",
         Colour::yellow);
@@ -240,6 +260,7 @@ void ConsoleReporter::finish(const Record& record) {
     say_details(record, *test, {});
   }
   say_failures(record);
+  say_remarks(record);
   if (options_.slowest) say_slowest(record, *options_.slowest);
   say("");
   say_skips(record);

@@ -45,6 +45,8 @@ json describe(const CaseResult& result) {
   object["message"] = printable(result.message);
   object["output"] = printable(result.output);
   object["seconds"] = rounded(result.seconds);
+  if (result.outcome == Outcome::skipped && result.is_expected_failure)
+    object["expected_failure"] = true;
   add_details(result.details, object);
   return object;
 }
@@ -110,6 +112,11 @@ json describe_run(const Record& record) {
   top["exit_code"] = record.end.exit_code();
   top["stopped_by"] = text_or_null(record.end.stopped_by);
   top["warnings"] = texts(record.warnings);
+  json& test_warnings = top["test_warnings"] = json::array();
+  for (const auto& [text, tests] : record.test_warnings)
+    test_warnings.push_back(
+        {{"text", printable(text)}, {"tests", texts({tests.begin(), tests.end()})}});
+  top["summaries"] = texts(record.summaries);
   top["kept"] = describe(record.end.kept);
   const Tally& tally = record.end.tally;
   top["summary"]["passed"] = tally.passed;

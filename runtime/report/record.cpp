@@ -73,6 +73,10 @@ void Record::add(Event event) {
               [](const auto& left, const auto& right) { return left.place < right.place; });
   } else if (const auto* warning = std::get_if<Warning>(&event)) {
     warnings.push_back(warning->text);
+  } else if (auto* remark = std::get_if<Remark>(&event)) {
+    if (remark->kind == Remark::Kind::summary) return summaries.push_back(std::move(remark->text));
+    auto& tests = test_warnings[remark->text];
+    if (!remark->test.empty()) tests.insert(std::move(remark->test));
   } else if (const auto* run = std::get_if<RunFinished>(&event)) {
     end = *run;
   }

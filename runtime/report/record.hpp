@@ -2,6 +2,7 @@
 #pragma once
 
 #include <map>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -73,6 +74,8 @@ struct Record {
   std::map<std::pair<std::string, std::string>, SuiteRecord> suites;  // By suite id and copy.
   std::map<std::size_t, std::string> logs;                            // Log paths, by process.
   Strings warnings;
+  std::map<std::string, std::set<std::string>> test_warnings;  // Each text, and the tests' ids.
+  Strings summaries;                                           // Such as a table of coverage.
   RunFinished end;
 };
 

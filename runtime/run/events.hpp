@@ -24,7 +24,12 @@ struct Tally {
   std::size_t failed = 0;
   std::size_t skipped = 0;
   std::size_t not_run = 0;
+  std::size_t expected_failures = 0;  // These are among the skipped.
 
+  void add(const CaseResult& result) {
+    add(result.outcome);
+    if (result.outcome == Outcome::skipped && result.is_expected_failure) ++expected_failures;
+  }
   void add(Outcome outcome) {
     if (outcome == Outcome::passed) ++passed;
     if (outcome == Outcome::skipped) ++skipped;
@@ -32,6 +37,8 @@ struct Tally {
     if (is_failure(outcome)) ++failed;
   }
   [[nodiscard]] std::size_t total() const { return passed + failed + skipped + not_run; }
+  // Whether any test ran and went as it should, without which a run is no success.
+  [[nodiscard]] bool any_went_well() const { return passed + expected_failures > 0; }
   // "12 passed, 1 failed, 3 skipped", and ", 2 not run" where there are any.
   [[nodiscard]] std::string describe() const {
     const std::string text = sformat("{} passed, {} failed, {} skipped", passed, failed, skipped);
@@ -69,7 +76,8 @@ struct Underway {
     double seconds = 0;
   };
   std::vector<Test> tests;
-  std::size_t unsettled = 0;  // Cases that have ended in processes that are still running.
+  std::size_t unsettled = 0;      // Cases that have ended in processes that are still running.
+  bool is_terminal_lent = false;  // A test's debugger is using it, so progress must not be shown.
 };
 
 struct OutputCame {
@@ -125,12 +133,12 @@ struct RunFinished {
   [[nodiscard]] int exit_code() const {
     if (signal != 0) return exit_code::signal_base + signal;
     if (tally.failed > 0 || tally.not_run > 0 || !stopped_by.empty()) return exit_code::failure;
-    return tally.passed > 0 || others_have_tests ? exit_code::success : exit_code::nothing_ran;
+    return tally.any_went_well() || others_have_tests ? exit_code::success : exit_code::nothing_ran;
   }
 };
 
-using Event = std::variant<CaseListed, Underway, OutputCame, Warning, CaseFinished, SuiteFinished,
-                           RunFinished>;
+using Event = std::variant<CaseListed, Underway, OutputCame, Warning, Remark, CaseFinished,
+                           SuiteFinished, RunFinished>;
 using EventSink = std::function<void(Event)>;
 
 }  // namespace kpack

@@ -55,7 +55,7 @@ constexpr auto flags = std::to_array<Flag>({
      "Run tests through this: 'valgrind --error-exitcode=1'"},
     {debugging, "--cores", nothing, "", "Let a test that crashes write a core file"},
     {debugging, "--keep", nothing, "", "Leave the unpacked tests in place, and say where"},
-    {debugging, "--no-cache", nothing, "", "Unpack for this run alone, and leave nothing behind",
+    {debugging, "--no-cache", nothing, "", "Unpack for this run alone, outside the cache",
      "--keep"},
 
     {console, "-v,--verbose", nothing, "", "Print a line for each test"},
@@ -102,7 +102,14 @@ std::span<const Flag> bundle_flags() {
   return flags;
 }
 
-const Flag* find_flag(std::string_view name) {
+std::string without_own_prefix(std::string_view word) {
+  constexpr std::string_view prefix = "--kpack-";
+  return word.starts_with(prefix) ? "--" + std::string(word.substr(prefix.size()))
+                                  : std::string(word);
+}
+
+const Flag* find_flag(std::string_view typed) {
+  const std::string name = without_own_prefix(typed);
   const auto* found = std::ranges::find_if(flags, [&](const Flag& flag) {
     return contains(flag.names, name) && contains(split(flag.names, ","), name);
   });

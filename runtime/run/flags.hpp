@@ -30,7 +30,10 @@ struct Flag {
 };
 
 std::span<const Flag> bundle_flags();
-// Returns the flag that has `name` among its names, or null.
-const Flag* find_flag(std::string_view name);
+// Each long flag may also be written as --kpack-NAME, which no option of the tests is named.
+// Returns `word` in the plain spelling.
+std::string without_own_prefix(std::string_view word);
+// Returns the flag that has `typed` among its names, or null.
+const Flag* find_flag(std::string_view typed);
 
 }  // namespace kpack

@@ -22,6 +22,7 @@ using Clock = Executor::Clock;
 constexpr auto poll_interval = std::chrono::milliseconds(100);
 // After an interrupt: two seconds for the tests to end, and two to list what was not run.
 constexpr double seconds_to_wind_up = 4;
+constexpr double seconds_to_leave = 10;  // For a waiting process that is no longer needed.
 
 // The limit on open files bounds the workers. Each holds two pipes and a report file, and a few
 // more descriptors are needed for a moment at each start.
@@ -54,6 +55,9 @@ class Runner {
     for (;;) {
       check_for_stop();
       start_jobs();
+      if (busy_count() == 0) {
+        for (auto& [key, worker] : workers_) dismiss(worker);
+      }
       if (workers_.empty()) break;
       serve_workers(next_poll_);
       judge_ended();
@@ -69,7 +73,10 @@ class Runner {
   }
 
  private:
+  // A process. One that has given its list may wait to run the next job of its suite: see Session.
   struct Worker {
+    enum class State { busy, waiting, dismissed };
+
     Job job;
     std::unique_ptr<Session> session;
     Position position;
@@ -78,11 +85,35 @@ class Runner {
     std::optional<Ending> ending;  // Set once the runner has told the process to end.
     pid_t child = 0;
     MissLog misses;
+    State state = State::busy;
+    std::string folder;
+    Clock::time_point started = Clock::now();
+    double seconds_before_job = 0;
+
+    [[nodiscard]] bool is_busy() const { return state == State::busy; }
   };
+
+  [[nodiscard]] std::size_t busy_count() const {
+    return static_cast<std::size_t>(
+        std::ranges::count_if(workers_, [](const auto& each) { return each.second.is_busy(); }));
+  }
+
+  // The lowest number that no busy worker has.
+  [[nodiscard]] std::size_t free_number() const {
+    std::vector<bool> is_taken(workers_.size() + 2);
+    for (const auto& [key, worker] : workers_) {
+      const std::size_t number = worker.job.origin.worker;
+      if (worker.is_busy() && number < is_taken.size()) is_taken[number] = true;
+    }
+    std::size_t number = 1;
+    while (is_taken[number]) ++number;
+    return number;
+  }
 
   void serve_workers(Clock::time_point until) {
     end_stopped_jobs();
     executor_.wait(until);
+    for (auto& [key, worker] : workers_) take_list_if_waiting(worker);
     if (Clock::now() < next_poll_) return;
     poll_workers();
     next_poll_ = Clock::now() + poll_interval;
@@ -121,50 +152,107 @@ class Runner {
 
   void end_stopped_jobs() {
     if (scheduler_.stopped_by().empty()) return;
-    for (auto& [number, worker] : workers_) {
-      if (worker.job.request.lists() && may_list_) continue;
-      end(number, {Ending::Kind::stopped, 0, scheduler_.stopped_by()});
+    for (auto& [key, worker] : workers_) {
+      if (!worker.job.request.runs_cases() && may_list_) continue;
+      end(key, {Ending::Kind::stopped, 0, scheduler_.stopped_by()});
     }
   }
 
   void start_jobs() {
-    while (workers_.size() < most_workers_) {
+    while (busy_count() < most_workers_) {
       auto job = scheduler_.next();
       if (!job) return;
-      std::size_t number = 1;
-      while (workers_.contains(number)) ++number;
-      job->origin = {++processes_, number, seconds_since(began_), std::move(job->origin.devices)};
-      start(number, workers_[number] = {std::move(*job)});
+      job->origin = {++processes_, free_number(), seconds_since(began_),
+                     std::move(job->origin.devices)};
+      job->request.worker = job->origin.worker;
+      job->request.paths_back = setting_.paths_back;
+      if (give_to_waiting(*job)) continue;
+      start(processes_, workers_[processes_] = {std::move(*job)});
       judge_ended();  // The process may have failed to start.
     }
   }
 
-  void start(std::size_t number, Worker& worker) {
+  // A wrapper is left out of a list's command. A GPU context could be in another suite's way.
+  [[nodiscard]] Request::Waiting waiting_for(const Job& job) const {
+    if (!job.request.lists() || policy_.list_only || setting_.has_wrapper ||
+        !suites_[job.suite].setup().wrapper.empty())
+      return Request::Waiting::never;
+    return suites_.size() == 1 ? Request::Waiting::always : Request::Waiting::without_gpu;
+  }
+
+  void start(std::size_t key, Worker& worker) {
     Command command;
     std::string obstacle;
     try {
-      command = setting_.command_for(worker.job.suite, worker.job.request.lists());
+      command = setting_.command_for(worker.job.suite, !worker.job.request.runs_cases());
     } catch (const Error& error) {
       obstacle = error.what();
     }
-    worker.job.request.worker = number;
-    worker.job.request.paths_back = setting_.paths_back;
+    worker.job.request.waiting = waiting_for(worker.job);
     if (setting_.gpus != nullptr)
       setting_.gpus->show_only(worker.job.origin.devices, command.environment);
     worker.session = suites_[worker.job.suite].framework->start(
-        worker.job.request, join_path(setting_.scratch_folder, std::to_string(processes_)),
-        command);
-    if (observer_ != nullptr) observer_->begin(worker.job, command.folder);
-    if (!obstacle.empty()) return finish(number, {{Ending::Kind::not_started, 0, obstacle}});
+        worker.job.request, join_path(setting_.scratch_folder, std::to_string(key)), command);
+    worker.folder = command.folder;
+    if (observer_ != nullptr) observer_->begin(worker.job, worker.folder);
+    if (!obstacle.empty()) return finish(key, {{Ending::Kind::not_started, 0, obstacle}});
     const auto on_output = [this, &worker](std::string_view bytes) {
       worker.output.add(bytes);
-      observer_ != nullptr ? observer_->read(worker.job, bytes, *worker.session)
-                           : worker.session->read(bytes);
+      observer_ != nullptr&& worker.is_busy() ? observer_->read(worker.job, bytes, *worker.session)
+                                              : worker.session->read(bytes);
       pass_on(worker, bytes);
     };
-    const auto on_end = [this, number](const Executor::Exit& exit) { finish(number, exit); };
-    if (const pid_t child = executor_.start(number, command, {on_output, on_end}))
+    const auto on_end = [this, key](const Executor::Exit& exit) { finish(key, exit); };
+    if (const pid_t child = executor_.start(key, command, {on_output, on_end}))
       worker.child = child;
+  }
+
+  // Ends the job of a process that has given its list and now waits.
+  void take_list_if_waiting(Worker& worker) {
+    if (!worker.is_busy() || worker.ending || worker.job.request.waiting == Request::Waiting::never)
+      return;
+    catch_up(worker);
+    auto report = worker.session->list_if_waiting();
+    if (!report) return;
+    if (observer_ != nullptr) observer_->end(worker.job, worker.child);
+    collect_misses();
+    report->output = worker.output.text();
+    report->seconds = seconds_since(worker.started);
+    worker.misses.apply(suites_[worker.job.suite].id, worker.job.request, *report);
+    worker.state = Worker::State::waiting;
+    if (!report->finished()) dismiss(worker);
+    ended_.emplace_back(worker.job, std::move(*report));
+  }
+
+  // Returns true if a waiting process of the suite has taken `job`. The process has its devices
+  // and its worker's number in its variables, so those must be the job's.
+  bool give_to_waiting(Job& job) {
+    const auto found = std::ranges::find_if(workers_, [&](const auto& each) {
+      return each.second.state == Worker::State::waiting && each.second.job.suite == job.suite;
+    });
+    if (found == workers_.end()) return false;
+    Worker& worker = found->second;
+    const Origin& listed = worker.job.origin;
+    if (!job.request.runs_cases() || job.request.cases.empty() ||
+        listed.devices != job.origin.devices || listed.worker != job.origin.worker) {
+      dismiss(worker);
+      return false;
+    }
+    worker.job = std::move(job);
+    worker.state = Worker::State::busy;
+    worker.since = Clock::now();
+    worker.seconds_before_job = seconds_since(worker.started);
+    if (observer_ != nullptr) observer_->begin(worker.job, worker.folder);
+    pass_on(worker, worker.output.text());
+    worker.session->resume(worker.job.request);
+    return true;
+  }
+
+  static void dismiss(Worker& worker) {
+    if (worker.state != Worker::State::waiting) return;
+    worker.state = Worker::State::dismissed;
+    worker.since = Clock::now();
+    worker.session->dismiss();
   }
 
   void pass_on(const Worker& worker, std::string_view bytes) const {
@@ -181,10 +269,10 @@ class Runner {
   }
 
   // The observer relies on a position being up to date, so the output is read first.
-  void observe(std::size_t number, Worker& worker) {
+  void observe(std::size_t key, Worker& worker) {
     if (observer_ == nullptr) return catch_up(worker);
     observer_->poll(worker.job, [&] {
-      executor_.drain(number);
+      executor_.drain(key);
       catch_up(worker);
       return worker.session->position();
     });
@@ -195,9 +283,9 @@ class Runner {
     for (const Miss& miss : read_misses(setting_.misses_folder)) {
       const bool is_known = std::ranges::any_of(
           workers_, [&](const auto& each) { return each.second.child == miss.child; });
-      for (auto& [number, worker] : workers_) {
+      for (auto& [key, worker] : workers_) {
         if (is_known && worker.child != miss.child) continue;
-        executor_.drain(number);
+        executor_.drain(key);
         catch_up(worker);
         worker.misses.add(
             miss, is_known && miss.is_awaited ? worker.session->position().current_case : "",
@@ -217,15 +305,19 @@ class Runner {
     collect_misses();
     Underway underway;
     std::size_t failures = 0;
-    for (auto& [number, worker] : workers_) {
-      observe(number, worker);
+    for (auto& [key, worker] : workers_) {
+      if (worker.state == Worker::State::dismissed &&
+          seconds_since(worker.since) > seconds_to_leave)
+        executor_.end(key);
+      if (!worker.is_busy()) continue;
+      observe(key, worker);
+      const Position& position = worker.position;
+      underway.is_terminal_lent |= position.has_terminal;
       const double seconds = seconds_since(worker.since);
       const double limit = worker.job.request.lists() ? setting_.limits.listing
                                                       : time_limit_of(suites_[worker.job.suite]);
-      if (limit > 0 && seconds > limit) {
-        end(number, {Ending::Kind::timed_out, 0, sformat("the timeout of {} s", limit)});
-      }
-      const Position& position = worker.position;
+      if (limit > 0 && seconds > limit && !position.has_terminal)
+        end(key, {Ending::Kind::timed_out, 0, sformat("the timeout of {} s", limit)});
       underway.tests.push_back(
           {test_id(suites_[worker.job.suite].id, position.current_case), seconds});
       underway.unsettled += position.cases_begun - (position.current_case.empty() ? 0 : 1);
@@ -233,20 +325,25 @@ class Runner {
       if (!position.current_case.empty()) failures += position.failures;
     }
     scheduler_.expect_failures(failures);
-    if (!workers_.empty()) sink_(std::move(underway));
+    if (!underway.tests.empty()) sink_(std::move(underway));
   }
 
-  void end(std::size_t number, Ending ending) {
-    Worker& worker = workers_.at(number);
+  void end(std::size_t key, Ending ending) {
+    Worker& worker = workers_.at(key);
     if (worker.ending) return;
     catch_up(worker);
     const bool is_overdue = ending.kind == Ending::Kind::timed_out;
-    if (is_overdue ? executor_.end_overdue(number) : executor_.end(number))
+    if (is_overdue ? executor_.end_overdue(key) : executor_.end(key))
       worker.ending = std::move(ending);
   }
 
-  void finish(std::size_t number, const Executor::Exit& exit) {
-    Worker& worker = workers_.at(number);
+  void finish(std::size_t key, const Executor::Exit& exit) {
+    Worker& worker = workers_.at(key);
+    if (!worker.is_busy()) {
+      collect_misses();  // Or they would count against the other processes.
+      workers_.erase(key);
+      return;
+    }
     if (observer_ != nullptr) observer_->end(worker.job, worker.child);
     collect_misses();
     catch_up(worker);
@@ -257,7 +354,8 @@ class Runner {
       worker.ending = {Ending::Kind::stopped, 0, scheduler_.stopped_by()};
     }
     const SuiteOutline& suite = suites_[worker.job.suite];
-    ProcessReport report{worker.ending.value_or(exit.ending), worker.output.text(), exit.seconds};
+    ProcessReport report{worker.ending.value_or(exit.ending), worker.output.text(),
+                         std::max(0.0, exit.seconds - worker.seconds_before_job)};
     report.exit_code_is_foreign = setting_.has_wrapper || !suite.setup().wrapper.empty();
     worker.session->finish(report);
     report.details.stacks = exit.stacks;
@@ -270,7 +368,7 @@ class Runner {
                           process.pid, process.name, suite.id, process.state)});
     }
     ended_.emplace_back(std::move(worker.job), std::move(report));
-    workers_.erase(number);
+    workers_.erase(key);
   }
 
   const std::vector<SuiteOutline>& suites_;
@@ -279,7 +377,7 @@ class Runner {
   const RunPolicy& policy_;
   const EventSink& sink_;
   Executor executor_;
-  std::map<std::size_t, Worker> workers_;  // The busy workers, by number.
+  std::map<std::size_t, Worker> workers_;  // By the number of the job that started each.
   std::deque<std::pair<Job, ProcessReport>> ended_;
   RunObserver* observer_ = setting_.observer;
   Clock::time_point next_poll_ = Clock::now() + poll_interval;

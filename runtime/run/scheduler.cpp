@@ -142,13 +142,14 @@ std::optional<Job> Scheduler::next() {
     auto job = take_job();
     if (!job) return std::nullopt;
     SuiteRun& suite = slots_[job->suite].run;
-    if (!stopped_by_.empty() && job->request.cases.empty()) job->request = suite.list_job().request;
+    if (!stopped_by_.empty() && job->request.runs_cases() && job->request.cases.empty())
+      job->request = suite.list_job().request;
     const std::string failed_setup =
         job->is_constrained ? constraints_.failed_setup(job->suite) : "";
     if (!failed_setup.empty()) {
       finish(std::move(*job), {{Ending::Kind::not_started, 0,
                                 sformat("its fixture's set-up, {}, failed", failed_setup)}});
-    } else if (job->request.lists() ? may_list_ : stopped_by_.empty() && !suite.waive(*job)) {
+    } else if (job->request.runs_cases() ? stopped_by_.empty() && !suite.waive(*job) : may_list_) {
       suite.prepare(*job);
       return job;
     } else {
@@ -168,7 +169,7 @@ std::optional<Job> Scheduler::take_job() {
   std::vector<bool> must_wait(slots_.size());
   for (auto job = queue_.begin(); job != queue_.end(); ++job) {
     if (must_wait[job->suite]) continue;
-    job->is_constrained = !job->request.lists() && stopped_by_.empty();
+    job->is_constrained = job->request.runs_cases() && stopped_by_.empty();
     const bool may_start = !job->is_constrained || constraints_.can_start(job->suite);
     auto devices = may_start ? pool_.take(slots_[job->suite].run.outline().claim) : std::nullopt;
     must_wait[job->suite] = !devices;
@@ -187,6 +188,8 @@ void Scheduler::finish(Job job, ProcessReport report) {
   Slot& slot = slots_[suite];
   slot.run.add_seconds(report.seconds);
   release(job);
+  if (report.refusal) throw usage_error(report.refusal->problem, report.refusal->remedy);
+  if (report.was_quit) stop("quitting the debugger");
   if (report.unsupported != Unsupported::nothing) {
     slot.run.do_without(report.unsupported);
     queue_.push_front(std::move(job));
@@ -347,6 +350,9 @@ void Scheduler::follow(std::size_t suite, std::vector<Job> jobs) {
       jobs =
           jobs_for({{suite, std::move(cases), slot.run.grouping()}}, slot.run.begin_next_round());
     }
+  }
+  if (slot.jobs == 0 && jobs.empty()) {
+    if (auto job = slot.run.take_sum_up_job()) jobs.push_back(std::move(*job));
   }
   slot.jobs += jobs.size();
   queue_.insert(queue_.begin(), std::make_move_iterator(jobs.begin()),

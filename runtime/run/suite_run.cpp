@@ -82,12 +82,12 @@ void SuiteRun::prepare(Job& job) const {
   request.judging = &outline_.setup().judging;
   request.wants_live_report = can_stream_;
   request.has_redirector = outline_.is_dynamic;
-  if (request.lists()) return;
+  request.workers = run_.policy.workers;
+  if (!request.runs_cases()) return;
   request.listed_keys = listed_keys_.empty() || needs_full_names_ ? nullptr : &listed_keys_;
   request.shuffle_seed = run_.policy.in_round(round_).shuffle_seed;
   request.failures_left =
       run_.policy.max_failures - std::min(run_.failures, run_.policy.max_failures);
-  request.workers = run_.policy.workers;
   request.is_whole = whole_size_ != 0 && request.cases.size() == whole_size_;
   const bool is_last_failure = request.failures_left == 1 && run_.policy.retries == 0;
   request.stop_at_failure =
@@ -147,7 +147,24 @@ void SuiteRun::do_without(Unsupported what) {
   (what == Unsupported::live_report ? can_stream_ : can_stop_) = false;
 }
 
+std::optional<Job> SuiteRun::take_sum_up_job() {
+  if (!std::exchange(wants_sum_up_, false)) return std::nullopt;
+  return Job{index_, {Request::Action::sum_up}};
+}
+
+void SuiteRun::finish_sum_up(const Job& job, const ProcessReport& report) {
+  for (const CaseResult& result : report.results) add_program_result(result, job.origin);
+  if (!report.finished())
+    add_program_result(result_of_early_end(report, " while it summed up the run"), job.origin);
+}
+
 std::vector<Job> SuiteRun::finish_run(Job job, ProcessReport report) {
+  for (Remark& remark : std::exchange(report.remarks, {})) run_.sink(std::move(remark));
+  wants_sum_up_ |= report.wants_sum_up;
+  if (!job.request.runs_cases()) {
+    finish_sum_up(job, report);
+    return {};
+  }
   // Only a framework with a plugin inside the process can rule these out.
   if (!outline_.selects_own_cases()) {
     report.may_have_used_gpu = job.request.is_independent || !job.origin.devices.empty();
@@ -283,8 +300,8 @@ void SuiteRun::close() {
 }
 
 void SuiteRun::emit(CaseFinished event) {
-  tally_.add(event.result.outcome);
-  run_.tally.add(event.result.outcome);
+  tally_.add(event.result);
+  run_.tally.add(event.result);
   event.suite = outline_.id;
   event.copy = outline_.copy;
   run_.sink(std::move(event));

@@ -59,6 +59,8 @@ class SuiteRun {
   bool waive(const Job& job);
   // Later jobs leave out what the program has turned out not to support.
   void do_without(Unsupported what);
+  // Returns the job that completes what the suite's processes have left to it, at most once.
+  std::optional<Job> take_sum_up_job();
   // These two return the jobs that follow.
   std::vector<Job> finish_run(Job job, ProcessReport report);
   // Takes a list that was requested after the selection, or nothing if there was no time to list.
@@ -75,6 +77,7 @@ class SuiteRun {
   void open(ProcessReport& listing);
   void open(std::vector<Case> cases);
   void learn_from(const ProcessReport& listing, std::size_t selected);
+  void finish_sum_up(const Job& job, const ProcessReport& report);
   std::vector<Job> apply(const Job& job, ProcessReport report);
   void add_jobs(Cases cases, bool is_independent, std::vector<Job>& jobs) const;
   void limit_size(CaseResult& result);
@@ -94,6 +97,7 @@ class SuiteRun {
   bool needs_full_names_ = false;
   bool can_select_cases_ = true;  // False if the program ran cases but cannot list them.
   bool whole_ = false;            // Every case of the program is selected.
+  bool wants_sum_up_ = false;
   Tally tally_;
   double seconds_ = 0;
 };

@@ -21,7 +21,7 @@
 // - A retry could turn the run green, and the failure hid what a sanitizer had to say of the case.
 //
 // A run always ends, because each batch to run again is smaller than the batch before it, or else
-// runs without prefixes in its filter. docs/frameworks.md has the full decision table.
+// runs without prefixes in its filter. docs/frameworks.md describes these rules for users.
 #pragma once
 
 #include <string_view>

@@ -11,13 +11,15 @@ printf '%s\n' 'import os, sys, numpy, pytest' 'sys.exit(pytest.main([os.path.joi
 
 say "Packing P"
 for ((round = 0; round < (rounds + 4) / 5; round++)); do
-  rm -rf P/work
+  rm -rf P/work P.bundle P.small
   measure P-pyinstaller "$pythons/pyinstaller/bin/pyinstaller" --log-level ERROR --clean --onefile \
     --workpath P/work --specpath P/work --distpath P --add-data "$PWD/P/tests:tests" P/run.py
   measure P-shiv "$pythons/pyinstaller/bin/shiv" -c pytest -p /usr/bin/python3 -o P/shiv \
     --site-packages "$(echo "$pythons"/usual/lib/python3*/site-packages)"
   measure P-pack kpack bundle --tests P/tests --python "$pythons/usual" -o P.bundle
+  measure P-pack-small kpack bundle --tests P/tests --python "$pythons/usual" --python-imports-only -o P.small
 done
+[[ $(./P.small | tail -n 1) == '20 passed, 0 failed, 0 skipped' ]] || die "the small P did not run whole"
 [[ $(./P.bundle | tail -n 1) == '20 passed, 0 failed, 0 skipped' ]] || die "P did not run whole"
 [[ $(P/run | tail -n 1) == *'20 passed'* ]] || die "PyInstaller's P did not run whole"
 
@@ -28,12 +30,16 @@ P/shiv P/tests >/dev/null
 for ((round = 0; round < rounds * 3; round++)); do
   measure P-plain "$pythons/usual/bin/pytest" P/tests
   measure P-warm ./P.bundle
+  measure P-warm-small ./P.small
   measure P-shiv-warm P/shiv P/tests
 done
 for ((round = 0; round < few_rounds; round++)); do measure P-frozen P/run; done
 
 row 'P, pack' P-pack "PyInstaller \`--onefile\`" P-pyinstaller
 row 'P, pack' P-pack 'shiv' P-shiv
+row 'P with imports only, pack' P-pack-small 'P, pack' P-pack
 row 'P, warm run' P-warm 'pytest, in place' P-plain
+row 'P with imports only, warm run' P-warm-small 'pytest, in place' P-plain
 row 'P, warm run' P-warm "PyInstaller \`--onefile\`" P-frozen
 row 'P, warm run' P-warm "shiv, on the host's Python" P-shiv-warm
+remark "P's bundle is $(megabytes P.bundle) MB, and $(megabytes P.small) MB with imports only."

@@ -19,3 +19,6 @@ make_python() {
 
 # shellcheck disable=SC2034 # For those that source this.
 usual_packages=(pytest==9.2.0 numpy==2.4.6)
+# PyTorch's CUDA build brings Triton, and takes 5 GB.
+# shellcheck disable=SC2034
+torch_packages=("${usual_packages[@]}" torch==2.16.0 setuptools ninja)

@@ -4,7 +4,7 @@
 source "$(dirname "${BASH_SOURCE[0]}")/project.sh"
 # shellcheck source=scripts/lib/pythons.sh
 source "$root/scripts/lib/pythons.sh"
-unset "${!PYTHON@}" "${!PYTEST_@}" KPACK_PYTHON
+unset "${!PYTHON@}" "${!PYTEST_@}" KPACK_PYTHON CC CXX
 
 need_python() {
   local name

@@ -84,7 +84,8 @@ TEST_F(Caching, BundlesShareAFileOfTheSameContent) {
 TEST_F(Caching, AFileThatASecondBootHasCheckedIsTrustedByAll) {
   const Bundle bundle = bundle_of('a');
   const std::string library = use(bundle, 1);
-  const Object object = LibraryTree::object_for(bundle.index().entries.back());
+  const Entry& entry = bundle.index().entries.back();
+  const Object object{&entry, entry.mode & 0555U};
   const Store third(cache, "third boot", at(""));
   EXPECT_FALSE(third.is_intact(object, library));
   options.boot_id = "second boot";

@@ -61,7 +61,7 @@ std::string encode_request(const Strings& arguments, bool splits) {
     const std::string flag = is_for_tests ? "" : word.substr(0, word.find('='));
     is_for_tests |= word == "--";
     check_remote_flag(flag, splits);
-    if (flag == "--skip-file" && (word != flag || at + 1 < arguments.size())) {
+    if (without_own_prefix(flag) == "--skip-file" && (word != flag || at + 1 < arguments.size())) {
       const std::string path = word == flag ? arguments[++at] : word.substr(flag.size() + 1);
       const std::string name = sformat("skip-{}-{}", at, safe_name(name_of(path)));
       request +=

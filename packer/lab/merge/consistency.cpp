@@ -26,9 +26,9 @@ void check_exit_code(const ParsedRun& run) {
   const std::string& why_incomplete = run.results.why_incomplete;
   const int code = run.metadata.exit_code;
   const bool has_failed = tally.failed + tally.not_run > 0 || !why_incomplete.empty();
-  const bool may_succeed = !has_failed && (tally.passed > 0 || run.metadata.shards > 1);
+  const bool may_succeed = !has_failed && (tally.any_went_well() || run.metadata.shards > 1);
   if ((code == exit_code::success && !may_succeed) || (code == exit_code::failure && !has_failed) ||
-      (code == exit_code::nothing_ran && (has_failed || tally.passed > 0))) {
+      (code == exit_code::nothing_ran && (has_failed || tally.any_went_well()))) {
     throw contradiction(sformat("its exit code is {}, but its tests give {}{}", code,
                                 tally.describe(),
                                 why_incomplete.empty() ? "" : " (" + why_incomplete + ")"));

@@ -47,7 +47,7 @@ class ShardSet {
       shards_[i + 1].expected = std::max(shards_[i + 1].expected, sizes[i]);
     copies_ = std::max(copies_, own.reports + own.lost);
     if (!metadata.is_lost) listings_[metadata.listing].insert(metadata.shard);
-    any_passed_ |= run.tally.passed > 0;
+    any_passed_ |= run.tally.any_went_well();
   }
 
   // Adds the set's problems to `all`, and returns whether a shard is missing.

@@ -33,7 +33,7 @@ struct ParsedRun {
 
 inline Tally sum_of(const Tally& one, const Tally& other) {
   return {one.passed + other.passed, one.failed + other.failed, one.skipped + other.skipped,
-          one.not_run + other.not_run};
+          one.not_run + other.not_run, one.expected_failures + other.expected_failures};
 }
 
 // Reads the runs in `paths`, and adds their strings to `texts`. A file that cannot be read, or that

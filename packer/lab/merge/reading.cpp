@@ -73,6 +73,7 @@ bool make_paths_local(Json& report, const std::string& report_path) {
 // Reads a test or one of its attempts, apart from the files.
 CaseResult read_case_result(const Json& object) {
   CaseResult result{"", outcome_of(object), text_at(object, "message"), text_at(object, "output")};
+  result.is_expected_failure = optional_member(object, "expected_failure", "boolean") == true;
   Details& details = result.details;
   details.file = text_at(object, "file");
   if (const Json& line = optional_member(object, "line", "number"); !line.is_null())
@@ -141,7 +142,7 @@ TestTexts read_test(const Json& test, RunResults& run) {
                                       .flaky = member(test, "flaky", "boolean").get<bool>(),
                                       .devices = counts_at(test, "gpus")});
   std::erase_if(result.devices, [&](std::size_t index) { return index >= run.devices.size(); });
-  run.tally.add(result.outcome);
+  run.tally.add(own);
   const std::string id = text_at(test, "id");
   const std::string name = text_at(test, "name");
   const Json& attempts = member(test, "attempts", "array");

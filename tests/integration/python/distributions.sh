@@ -30,7 +30,7 @@ def test_script(): assert subprocess.check_output(["alpha-tool"]) == b"tool ran\
 def test_time_zone(): assert datetime.datetime(2020, 1, 1, tzinfo=zoneinfo.ZoneInfo("Asia/Tokyo")).tzname() == "JST"
 def test_bytecode(): assert os.path.isfile(alpha.__cached__) and open(alpha.__cached__, "rb").read(5)[4] == 1
 END
-pack tests --python-package named --requirements requirements.txt
+pack tests --python-imports-only --python-package named --requirements requirements.txt
 same "$(inspect '.python.distributions | keys[]')" 'alpha beta gamma iniconfig listed named packaging pluggy plugin pygments pytest'
 exits 0 on_host glibc-2.17 --setenv KPACK_CACHE_DIR '/w/a cache' -- ./gpu-tests
 ends_with '6 passed, 0 failed, 0 skipped'

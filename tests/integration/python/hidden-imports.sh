@@ -6,7 +6,7 @@ use_python usual
 need_hosts glibc-2.17
 mkdir project && cd project || exit
 packs_numpy() {
-  pack tests
+  pack tests --python-imports-only
   same "$(inspect '.python.distributions | has("numpy")')" "${1:-true}"
 }
 write tests/test_a.py 'def test_a(): pass'

@@ -29,6 +29,7 @@ def test_nothing_goes_out():
     seen = json.loads(run("/usr/bin/python3", "-c", "import json, os, shadow, of_user; print(json.dumps(dict(os.environ)))"))
     for name, value in json.loads(os.environ["EXPECTED"]).items():
         assert seen.get(name) == value, name
+    assert seen["PATH"].split(":")[1:] == ["/usr/bin", "/bin"]
 def test_with_no_variables():
     subprocess.run([sys.executable, "-c", "import pytest"], env={}, check=True)
 def test_multiprocessing():
@@ -37,7 +38,7 @@ def test_multiprocessing():
             assert pool.apply(finds, ["pytest"])
 END
 pack tests
-variables=(PYTHONPATH="$PWD/host" PYTHONOPTIMIZE=1 PYTHONHOME=/usr PYTEST_ADDOPTS=--bad ROCM_PATH=/opt/rocm PATH=/usr/bin:/bin)
-expected=$(env -i "${variables[@]}" /usr/bin/jq -n 'env + {LD_LIBRARY_PATH: null, VIRTUAL_ENV: null}')
+variables=(PYTHONPATH="$PWD/host" PYTHONOPTIMIZE=1 PYTHONHOME=/usr ROCM_PATH=/opt/rocm PATH=/usr/bin:/bin)
+expected=$(env -i "${variables[@]}" /usr/bin/jq -n 'env + {LD_LIBRARY_PATH: null, VIRTUAL_ENV: null} | del(.PATH)')
 exits 0 env -i "${variables[@]}" HOME="$PWD/home" EXPECTED="$expected" ./gpu-tests
 ends_with '6 passed, 0 failed, 0 skipped'

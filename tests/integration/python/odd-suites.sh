@@ -19,7 +19,8 @@ pack tests
 passes 1 test_a.py::test_plain
 exits 1 ./gpu-tests -v test_a.py::test_mocked
 same "$(outcomes)" test_mocked=FAILED
-exits 1 ./gpu-tests test_a.py::test_random
+passes 1 test_a.py::test_random
+exits 1 ./gpu-tests test_a.py::test_random --repeat 2
 prints 'same id'
 passes 1 --ignore tests/crash -k plain
 

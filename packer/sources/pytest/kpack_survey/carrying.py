@@ -3,10 +3,12 @@
 from __future__ import annotations
 
 import os
+import re
 from importlib.machinery import EXTENSION_SUFFIXES
 from typing import Iterable
 
 from .distributions import Distribution, DistributionSet, Environment
+from .modules import ModuleTracker, paths_of, resolve_parent
 from .protocol import AnswerBuilder, RefusalError, files_below, is_within
 
 MINORS = range(8, 40)
@@ -63,6 +65,32 @@ def carry_pytest(builder: AnswerBuilder, environment: Environment) -> None:
     builder.answer.oldest_for_carried = next(
         (each for each in versions if runs_on(each, choice.chosen)), "3.8"
     )
+
+
+def carry_own_packages(
+    builder: AnswerBuilder, modules: ModuleTracker, environment: Environment
+) -> None:
+    """Makes the packages that are installed from the tests' project importable, with metadata."""
+    for name, spec in modules.own.items():
+        for path in filter(builder.is_local, map(resolve_parent, paths_of(spec))):
+            folder = builder.local_entry(os.path.dirname(path))
+            builder.set("for-pytest", builder.path_from_prefix(folder))
+            owners = [each for each in environment.owners(name, path) if each.source_folder]
+            carry(builder, "spare", owners)
+
+
+def extension_versions(modules: ModuleTracker) -> dict[str, list[str]]:
+    """Returns the tests' extension modules, each with the versions of Python that it is for."""
+    imported = {name.rpartition(".")[2] for name in modules.names}
+    folders = {os.path.dirname(path) for path in modules.read}
+    files = [os.path.join(folder, name) for folder in folders for name in os.listdir(folder)]
+    files = [file for file in files if not modules.is_in_site(file)]
+    versions: dict[str, list[str]] = {}
+    for name in sorted(map(os.path.basename, {*files, *modules.local})):
+        match = re.fullmatch(r"(\w+)\.cpython-3(\d+).*\.so", name)
+        if match and match[1] in imported:
+            versions.setdefault(match[1], []).append(f"3.{match[2]}")
+    return {name: list(dict.fromkeys(each)) for name, each in versions.items()}
 
 
 def carry_packages(

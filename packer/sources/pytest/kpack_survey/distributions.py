@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import configparser
 import contextlib
 import csv
 import importlib
@@ -10,7 +11,7 @@ import os
 import re
 import sys
 from functools import cached_property
-from importlib.metadata import PathDistribution
+from importlib.metadata import EntryPoint, PathDistribution
 from pathlib import Path
 from typing import Any, Iterator
 from urllib.parse import unquote, urlparse
@@ -103,11 +104,15 @@ class Distribution:
         self._metadata = PathDistribution(Path(self.metadata_path))
 
     def _lines(self, name: str) -> list[str]:
-        return (self._metadata.read_text(name) or "").splitlines()
+        try:
+            return (self._metadata.read_text(name) or "").splitlines()
+        except (OSError, ValueError):
+            return []
 
     @cached_property
     def version(self) -> str:
-        return self._metadata.version or ""
+        lines = self._lines("METADATA") or self._lines("PKG-INFO") or self._lines("")
+        return next((line[8:].strip() for line in lines if line.startswith("Version:")), "")
 
     @cached_property
     def requirements(self) -> list[Requirement]:
@@ -119,27 +124,45 @@ class Distribution:
         return Requirement("python" + versions[0])
 
     @cached_property
+    def _points(self) -> list[EntryPoint]:
+        try:
+            return list(self._metadata.entry_points)
+        except (OSError, TypeError, ValueError, configparser.Error):
+            return []  # The file comes as it is, and fails whoever reads it, as in place.
+
+    @cached_property
     def entry_points(self) -> list[tuple[str, str]]:
         """The group and the top-level module of each entry point."""
-        points = self._metadata.entry_points
-        return [(each.group, re.split(r"[.:\s\[]", each.value)[0]) for each in points]
+        return [(each.group, re.split(r"[.:\s\[]", each.value)[0]) for each in self._points]
 
     @property
     def programs(self) -> set[str]:
-        points = self._metadata.entry_points
-        return {each.name for each in points if each.group == "console_scripts"}
+        return {each.name for each in self._points if each.group == "console_scripts"}
+
+    @cached_property
+    def _origin(self) -> dict[str, Any]:
+        """Where the distribution was installed from, if not from an index: see PEP 610."""
+        try:
+            return dict(json.loads("".join(self._lines("direct_url.json")) or "{}"))
+        except (TypeError, ValueError):
+            return {}
+
+    @property
+    def is_built_here(self) -> bool:
+        return "dir_info" in self._origin
 
     @cached_property
     def source_folder(self) -> str:
         """The source folder of an editable install, or "" for any other install."""
-        origin = json.loads(self._metadata.read_text("direct_url.json") or "{}")
-        is_editable = origin.get("dir_info", {}).get("editable")
-        return os.path.realpath(unquote(urlparse(origin["url"]).path)) if is_editable else ""
+        is_editable = self._origin.get("dir_info", {}).get("editable")
+        url = self._origin.get("url", "")
+        return os.path.realpath(unquote(urlparse(url).path)) if is_editable else ""
 
     @cached_property
     def recorded(self) -> list[str]:
         """The paths in RECORD. Debian's packages and some of conda's have no such file."""
-        return [row[0] for row in csv.reader(self._lines("RECORD")) if row]
+        lines = (line for line in self._lines("RECORD") if "\0" not in line)
+        return [row[0] for row in csv.reader(lines) if row]
 
     @cached_property
     def modules(self) -> set[str]:
@@ -155,13 +178,19 @@ class Distribution:
             return set()
         return self.modules | {module for _, module in self.entry_points}
 
+    @cached_property
+    def pointers(self) -> set[str]:
+        """An editable install's .pth files and finders, which name folders of this machine."""
+        names = self.recorded if self.source_folder else []
+        own = (name for name in names if "/" not in name and name.endswith((".pth", ".py")))
+        return {os.path.join(self.folder, name) for name in own}
+
     def files(self) -> Iterator[str]:
-        """Yields the installed files, except an editable install's .pth files and finders."""
+        """Yields the installed files, except the pointers."""
         yield from files_below(self.metadata_path)
-        for path in self.recorded:
-            is_pointer = self.source_folder and "/" not in path and path.endswith((".pth", ".py"))
+        for path in (each for each in self.recorded if "__pycache__/" not in each):
             file = os.path.normpath(os.path.join(self.folder, path))
-            if "__pycache__/" not in path and not is_pointer and os.path.isfile(file):
+            if file not in self.pointers and os.path.isfile(file):
                 yield file
 
 

@@ -8,75 +8,33 @@ everything without an environment variable, which child processes would inherit.
 
 from __future__ import annotations
 
-import marshal
-import multiprocessing
 import os
 import re
-import struct
 import sys
 import sysconfig
-import warnings
 from importlib.machinery import ModuleSpec
-from importlib.util import MAGIC_NUMBER, source_hash
 from typing import Iterable
 
+from .bytecode import (
+    CHECKED,
+    HEADER_SIZE,
+    UNCHECKED,
+    cache_of,
+    compile_files,
+    compiled,
+    installed_code_size,
+    pyc_of,
+)
 from .distributions import Distribution
 from .modules import STANDARD_LIBRARY, ModuleTracker, paths_of, resolve_parent, site_folders
-from .protocol import AnswerBuilder, files_below, is_within, read_bytes, walk_package
-
-# Bytecode is hash-based (PEP 552), so it stays valid whatever times the unpacked files get.
-UNCHECKED = 0b01  # The .pyc flags for the read-only tree, where a source cannot change.
-CHECKED = 0b11
-FILES_PER_TASK = 40
-
-
-def cache_of(source: str) -> str:
-    folder, name = os.path.split(source)
-    return f"{folder}/__pycache__/{name[: -len('.py')]}.{sys.implementation.cache_tag}.pyc"
-
-
-def compiled(source: bytes, path: str) -> bytes:
-    """Returns the marshalled code of `source`, or no bytes if this Python cannot compile it."""
-    with warnings.catch_warnings():
-        warnings.simplefilter("ignore")
-        try:
-            return marshal.dumps(compile(source, path, "exec", dont_inherit=True, optimize=0))
-        except (SyntaxError, ValueError, RecursionError):
-            return b""
-
-
-def compile_file(path: str) -> bytes:
-    return compiled(read_bytes(path), path)
-
-
-def installed_code(path: str) -> bytes:
-    """Returns the code in the existing .pyc of `path`, or no bytes if that is missing or stale."""
-    try:
-        cached = read_bytes(cache_of(path))
-    except OSError:
-        return b""
-    status = os.stat(path)
-    by_time = struct.pack("<III", 0, int(status.st_mtime) & 0xFFFFFFFF, status.st_size & 0xFFFFFFFF)
-    fits = cached[4:16] == by_time or cached[8:16] == source_hash(read_bytes(path))
-    return cached[16:] if fits and cached.startswith(MAGIC_NUMBER) else b""
-
-
-def pyc_of(code: bytes, source: bytes, flags: int) -> bytes:
-    return MAGIC_NUMBER + struct.pack("<I", flags) + source_hash(source) + code
-
-
-def code_of_files(paths: list[str]) -> dict[str, bytes]:
-    codes = {path: installed_code(path) for path in paths}
-    rest = [path for path, code in codes.items() if not code]
-    if len(rest) < FILES_PER_TASK:
-        codes.update(zip(rest, map(compile_file, rest)))
-    else:
-        # Each process gets a fixed share of the files, so that the output is reproducible.
-        cores = len(os.sched_getaffinity(0))
-        with multiprocessing.get_context("fork").Pool(cores, maxtasksperchild=1) as pool:
-            codes.update(zip(rest, pool.map(compile_file, rest, FILES_PER_TASK)))
-    return codes
-
+from .protocol import (
+    AnswerBuilder,
+    Role,
+    files_below,
+    is_within,
+    read_bytes,
+    walk_package,
+)
 
 PREFIX = os.path.realpath(sys.prefix)
 BASE_PREFIX = os.path.realpath(sys.base_prefix)
@@ -84,14 +42,14 @@ OWN_SITE = f"{PREFIX}/lib/{os.path.basename(STANDARD_LIBRARY)}/site-packages"
 
 NOT_STANDARD = {"site-packages", "dist-packages", "__pycache__"}
 
-# Large parts of the standard library, each packed only if the tests import one of the listed
-# modules.
+# Large parts of the standard library, each with its modules. Python's own tests come only if the
+# tests import them, and with --python-imports-only the same holds for the other parts.
 ON_REQUEST = {
     r"(.*/)?(test|tests|idle_test)/|lib-dynload/(_test|_xx|xx|_ctypes_test)": {"test"},
     r"tkinter/|turtle|idlelib/|lib-dynload/_tkinter": {"tkinter", "turtle", "idlelib"},
     r"ensurepip/": {"ensurepip", "venv"},
-    r"config-\d|sitecustomize\.py": set(),  # Build files and local settings are never packed.
 }
+NEVER_PACKED = r"config-\d|sitecustomize\.py"  # Build files, and this machine's settings.
 
 # Code appended to standard modules that would otherwise use paths of the build machine.
 ADDITIONS = {
@@ -111,6 +69,10 @@ ADDITIONS = {
     SSLContext.set_default_verify_paths = _set_default_verify_paths
 """,
 }
+# pytest writes the bytecode of its plugins beside them, in any process that a test may start.
+FOR_PYTEST = """
+    get_cache_dir = _kpack.settings.pytest_cache_finder(get_cache_dir)
+"""
 # kpack_site is not loaded under -S, or in a virtual environment that a test has made.
 IF_KPACK_SITE = '\n_kpack = __import__("sys").modules.get("kpack_site")\nif _kpack:'
 
@@ -122,56 +84,78 @@ class EmbeddedPython:
         self._builder = builder
         self._modules = modules
         self._launcher_sources = launcher_sources
-        self._shared: set[str] = set()
+        self.shared: dict[str, Role] = {}  # The files that go below system/.
+        self._search_folders: set[str] = set()  # Those of sys.path that have packed modules.
 
-    def add_distribution(self, distribution: Distribution) -> None:
+    def add_distribution(self, distribution: Distribution, role: Role) -> None:
         files = list(distribution.files())
         outside = (file for file in files if not is_within(file, distribution.folder))
         programs = {file for file in outside if os.path.dirname(file).endswith("/bin")}
         for file in programs:
-            self._add_program(file)
-        self._add_files(file for file in files if file not in programs)
-        self._add_to_path(distribution.metadata_path)
+            if role != Role.SPARE or os.access(file, os.R_OK):
+                self._add_program(file)
+        self.add_files((file for file in files if file not in programs), role)
+        self.add_to_path(distribution.folder)
 
-    def add_module(self, name: str, spec: ModuleSpec) -> None:
+    def add_module(self, name: str, spec: ModuleSpec, role: Role) -> None:
         """Adds the module `name`, whose files no distribution lists, as in an editable install."""
         paths = [resolve_parent(path) for path in paths_of(spec)]
         on_path = set(map(os.path.realpath, sys.path))
         for path in paths:
-            self._add_files(walk_package(path)[0])
+            self.add_files(walk_package(path)[0], role)
         if all(os.path.dirname(path) in on_path for path in paths):
             for path in paths:
-                self._add_to_path(path)
+                self.add_to_path(os.path.dirname(path))
         else:
             file = spec.origin if spec.has_location else None
             origin = self._packed_path(resolve_parent(file)) if file else ""
             folders = map(self._packed_path, filter(os.path.isdir, paths))
             self._builder.set("module", name, origin, *folders)
 
-    def finish(self, test_files: set[str]) -> None:
-        self._add_standard_library()
+    def add_files(self, files: Iterable[str], role: Role) -> None:
+        for file in files:
+            if self.shared.get(file, -1) >= role or self._builder.is_local(file):
+                continue
+            if role != Role.SPARE or os.access(file, os.R_OK):
+                self.shared[file] = role
+
+    def add_to_path(self, folder: str) -> None:
+        self._search_folders.add(folder)
+
+    def finish(self, test_files: set[str], *, imports_only: bool) -> None:
+        self._add_standard_library(imports_only)
+        self._add_headers()
         for name in ("kpack_site.py", "kpack_settings.py"):
             self._generate_module(f"system{OWN_SITE}/{name}", self._launcher_sources[name])
         self._builder.generate(f"system{OWN_SITE}/!kpack.pth", b"import kpack_site\n")
         for name, source in self._launcher_sources.items():
             self._generate_module(f"loader/python/{name}", source)
-        self._compile_shared()
-        self._compile_local(test_files)
+        self._builder.answer.links["python/kpack"] = "loader/python"
+        if not imports_only or self._uses_time_zones():
+            self._add_time_zones()
+        self._write_search_path()
         self._add_prefixes()
+        self._list_shared(self._change_files())
+        self._compile_local(test_files)
 
     def _packed_path(self, path: str) -> str:
-        if self._builder.is_local(path):
+        is_above_local = any(is_within(each, path) for each in self._builder.answer.local)
+        is_in_root = is_within(path, self._builder.answer.root) and path not in site_folders()
+        if self._builder.is_local(path) or (is_above_local and is_in_root):
             return self._builder.path_from_prefix(self._builder.local_entry(path))
-        if is_within(path, PREFIX) and path != PREFIX:
-            return os.path.relpath(path, PREFIX)
+        for place, prefix in (("", PREFIX), ("base", BASE_PREFIX)):
+            if is_within(path, prefix) and path != prefix:
+                return os.path.join(place, os.path.relpath(path, prefix))
         return self._builder.path_from_prefix("system" + path)
 
-    def _add_to_path(self, path: str) -> None:
-        is_site = os.path.dirname(path) in site_folders()
-        self._builder.set("site" if is_site else "path", os.path.dirname(self._packed_path(path)))
-
-    def _add_files(self, files: Iterable[str]) -> None:
-        self._shared.update(file for file in files if not self._builder.is_local(file))
+    def _write_search_path(self) -> None:
+        """Lists sys.path in its order, which decides between two installed copies of a module."""
+        standard = {STANDARD_LIBRARY, os.path.join(STANDARD_LIBRARY, "lib-dynload")}
+        for folder in map(os.path.realpath, sys.path):
+            if folder in standard or folder in self._search_folders or folder == OWN_SITE:
+                self._builder.set("path", self._packed_path(folder))
+                if folder in site_folders() and folder != OWN_SITE:
+                    self._builder.set("site", self._packed_path(folder))
 
     def _add_program(self, path: str) -> None:
         """Adds the program at `path` to python/bin. The launcher rewrites a script's #! line."""
@@ -189,44 +173,89 @@ class EmbeddedPython:
             name in self._modules.texts and name not in self._modules.installed
         )
 
-    def _add_standard_library(self) -> None:
+    def _add_standard_library(self, imports_only: bool) -> None:
         imported = self._modules.standard
-        unwanted = [part for part, names in ON_REQUEST.items() if not names & imported]
-        is_unwanted = re.compile("|".join(unwanted)).match
+        unimported = {part: names for part, names in ON_REQUEST.items() if not names & imported}
+        left_out = [part for part, names in unimported.items() if imports_only or "test" in names]
+        is_left_out = re.compile("|".join([NEVER_PACKED, *left_out])).match
+        is_spare = re.compile("|".join([NEVER_PACKED, *unimported])).match
         start = len(STANDARD_LIBRARY) + 1
         for name in os.listdir(STANDARD_LIBRARY):
-            if name not in NOT_STANDARD and not is_unwanted(name + "/"):
-                files = files_below(os.path.join(STANDARD_LIBRARY, name))
-                self._shared.update(file for file in files if not is_unwanted(file[start:]))
+            if name in NOT_STANDARD or is_left_out(name + "/"):
+                continue
+            for file in files_below(os.path.join(STANDARD_LIBRARY, name)):
+                if not is_left_out(file[start:]):
+                    self.shared[file] = Role.SPARE if is_spare(file[start:]) else Role.IMPORTED
+
+    def _add_headers(self) -> None:
+        """Adds Python.h and its kin, with which Triton and others build modules as they run."""
+        answer = self._builder.answer
+        named = sysconfig.get_config_var("INCLUDEPY") or ""
+        folder = os.path.realpath(named)
+        if not os.path.isfile(os.path.join(named, "Python.h")):
+            return
+        self.add_files(files_below(folder), Role.SPARE)
+        answer.old_paths[named] = "system" + folder
+        # Debian's pyconfig.h includes another, which a compiler of the target's must find too.
+        above, name = os.path.split(folder)
+        below = os.path.join(sysconfig.get_config_var("MULTIARCH") or "", name, "pyconfig.h")
+        if below != f"{name}/pyconfig.h" and os.path.isfile(os.path.join(above, below)):
+            answer.files[f"system{folder}/{below}"] = os.path.join(above, below)
 
     def _generate_module(self, entry: str, source: bytes) -> None:
         self._builder.generate(entry, source)
         self._builder.generate(cache_of(entry), pyc_of(compiled(source, entry), source, UNCHECKED))
 
-    def _compile_shared(self) -> None:
-        uses_time_zones = "zoneinfo" in self._modules.standard
-        sources = sorted(each for each in self._shared if each.endswith(".py"))
-        for path, code in code_of_files(sources).items():
-            if code:
-                entry = "system" + cache_of(path)
-                self._builder.generate(entry, pyc_of(code, read_bytes(path), UNCHECKED))
+    def _change_files(self) -> set[str]:
+        """Generates the shared files that cannot come as they are, and returns their paths."""
+        additions = {os.path.join(STANDARD_LIBRARY, name): ADDITIONS[name] for name in ADDITIONS}
+        changed = set()
+        for path in self.shared:
+            is_rewriter = path.endswith("/_pytest/assertion/rewrite.py")
+            if is_rewriter or path in additions:
+                addition = IF_KPACK_SITE + (FOR_PYTEST if is_rewriter else additions[path])
+                self._generate_module("system" + path, read_bytes(path) + addition.encode())
+                changed.add(path)
+            elif path.endswith(".pth") and os.path.dirname(path) in site_folders():
+                # The folders that it names are in the settings, and on the target may be another's.
+                self._builder.generate("system" + path, re.sub(rb"(?m)^/.*", b"", read_bytes(path)))
+                changed.add(path)
+        return changed
+
+    def _list_shared(self, changed: set[str]) -> None:
+        answer = self._builder.answer
+        to_compile = []
+        for path, role in sorted(self.shared.items()):
+            if path in changed:
+                continue
+            answer.shared.setdefault(role.name.lower(), []).append(path)
+            size = installed_code_size(path) if path.endswith(".py") else 0
+            if size:
+                answer.bytecode.append((cache_of(path), None, HEADER_SIZE, size))
+            elif path.endswith(".py") and role != Role.SPARE:
+                to_compile.append(path)
+        with open(os.path.join(self._builder.folder, "bytecode"), "wb") as file:
+            for path, code in compile_files(to_compile):
+                if code:
+                    answer.bytecode.append((cache_of(path), file.name, file.tell(), len(code)))
+                    file.write(code)
+
+    def _uses_time_zones(self) -> bool:
+        def is_installed_source(path: str) -> bool:
             is_standard = is_within(path, STANDARD_LIBRARY) and "-packages/" not in path
-            uses_time_zones |= b"\x08zoneinfo" in code and not is_standard and "/tests/" not in path
-        if uses_time_zones:
-            self._add_time_zones()
-        self._builder.answer.files.update(("system" + path, path) for path in sorted(self._shared))
-        for name, addition in ADDITIONS.items():
-            path = os.path.join(STANDARD_LIBRARY, name)
-            if path in self._shared:
-                source = read_bytes(path) + (IF_KPACK_SITE + addition).encode()
-                self._generate_module("system" + path, source)
+            return path.endswith(".py") and not is_standard and "/tests/" not in path
+
+        sources = filter(is_installed_source, self.shared)
+        return "zoneinfo" in self._modules.standard or any(
+            b"zoneinfo" in read_bytes(path) for path in sources
+        )
 
     def _add_time_zones(self) -> None:
         folders = (sysconfig.get_config_var("TZPATH") or "").split(os.pathsep)
         for folder in [os.path.realpath(each) for each in folders if os.path.isdir(each)][:1]:
             left_out = tuple(f"{folder}/{name}" for name in ("right/", "posix/", "localtime"))
             files = files_below(folder)
-            self._shared.update(file for file in files if not file.startswith(left_out))
+            self.add_files((file for file in files if not file.startswith(left_out)), Role.SPARE)
             self._builder.set("zoneinfo", self._packed_path(folder))
 
     def _compile_local(self, test_files: set[str]) -> None:
@@ -237,7 +266,7 @@ class EmbeddedPython:
         paths = {path for path in self._modules.read if self._modules.is_among_tests(path)}
         paths.update(file for path in self._builder.answer.local for file in walk_package(path)[0])
         sources = sorted(path for path in paths - test_files if path.endswith(".py"))
-        for path, code in code_of_files(sources).items():
+        for path, code in compile_files(sources):
             if code:
                 entry = cache_of(self._builder.local_entry(path))
                 self._builder.generate(entry, pyc_of(code, read_bytes(path), CHECKED))
@@ -251,7 +280,7 @@ class EmbeddedPython:
         self._builder.generate("python/pyvenv.cfg", b"include-system-site-packages = false\n")
         for place, prefix in (("python", PREFIX), ("python/base", BASE_PREFIX)):
             start = len(prefix.rstrip("/")) + 1
-            paths = (path for path in [*self._shared, OWN_SITE] if is_within(path, prefix))
+            paths = (path for path in [*self.shared, OWN_SITE] if is_within(path, prefix))
             names = {path[start:].partition("/")[0] for path in paths}
-            for name in names - {"bin", "base", "system"}:
+            for name in names - {"bin", "base", "system", "pyvenv.cfg"}:
                 answer.links[f"{place}/{name}"] = "system" + os.path.join(prefix, name)

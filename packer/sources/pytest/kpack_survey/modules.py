@@ -82,6 +82,11 @@ class ModuleTracker:
         self.read: dict[str, Need] = {}  # The source files that have been scanned.
         self.programs: set[str] = set()  # The programs that those files seem to start.
         self.texts: set[str] = set()  # The string constants in those files.
+        self.names: set[str] = set()  # The dotted names that those files import, with parents.
+        # The folders of the projects that the tests belong to, and the modules that are installed
+        # from there, as by `pip install -e`.
+        self.projects: list[str] = []
+        self.own: dict[str, ModuleSpec] = {}
         self._job = job
         self._sites = site_folders()
         self._waiting: list[tuple[str, Need, SearchPath]] = []
@@ -94,6 +99,9 @@ class ModuleTracker:
 
     def is_in_site(self, path: str) -> bool:
         return any(is_within(resolve_parent(path), folder) for folder in self._sites)
+
+    def _is_in_project(self, path: str) -> bool:
+        return not self.is_in_site(path) and any(is_within(path, each) for each in self.projects)
 
     def is_among_tests(self, path: str) -> bool:
         return path in self._packed
@@ -135,7 +143,13 @@ class ModuleTracker:
             found.need = min(found.need, need)
             self._follow(found, path, search)
 
+    def _note_names(self, found: Import) -> None:
+        parts = ("." * found.level + found.module).split(".")
+        self.names.update(".".join(parts[: end + 1]) for end in range(len(parts)))
+        self.names.update(".".join([*parts, name]) for name in found.names)
+
     def _follow(self, found: Import, importer: str, search: SearchPath) -> None:
+        self._note_names(found)
         if found.level > 0:
             folders = list(folder_and_parents(os.path.dirname(importer)))
             self._queue_sources(folders[min(found.level, len(folders)) - 1], found, search)
@@ -196,7 +210,11 @@ class ModuleTracker:
             self.standard.add(top)
             return True
         self.installed[top] = spec
-        self.from_outside[top] = max(need, self.from_outside.get(top, Need.NOTHING))
+        for path in filter(self._is_in_project, map(resolve_parent, paths)):
+            self.own[top] = spec
+            self.add_local(path, search)
+        if top not in self.own:
+            self.from_outside[top] = max(need, self.from_outside.get(top, Need.NOTHING))
         for path in paths if self._job.embed else []:
             self._queue_package(path, search)
         return True

@@ -9,7 +9,8 @@ import json
 import os
 import sys
 from dataclasses import asdict, dataclass, field
-from pathlib import Path
+from enum import IntEnum
+from importlib.util import MAGIC_NUMBER
 from typing import Iterator
 
 
@@ -40,6 +41,8 @@ class Command:
 @dataclass
 class Job:
     embed: bool
+    imports_only: bool
+    excludes: list[str]
     root: str  # KPACK_ROOT before the survey, which may move it to a parent folder.
     inputs: list[Input]
     commands: list[Command]
@@ -121,6 +124,14 @@ def shown(path: str) -> str:
     return os.path.relpath(path) if is_within(path, os.getcwd()) else path
 
 
+class Role(IntEnum):
+    """What an installed file is to the tests. Of two roles for one file, the higher holds."""
+
+    SPARE = 0  # No test is known to import it.
+    IMPORTED = 1
+    OWN = 2  # The tests import it, and the user built it.
+
+
 @dataclass
 class Suite:
     path: str  # The --tests path that the suite came from.
@@ -139,12 +150,29 @@ class Answer:
     local: list[str] = field(default_factory=list)
     passed_over: list[str] = field(default_factory=list)  # The paths in `local` to leave out.
     also_scripts: list[str] = field(default_factory=list)  # Test files that are programs too.
-    files: dict[str, str] = field(default_factory=dict)  # The source file of each entry.
+    # The files to pack at their own paths below system/, by the name of their Role.
+    shared: dict[str, list[str]] = field(default_factory=dict)
+    files: dict[str, str] = field(default_factory=dict)  # The source file of each other entry.
+    # The bytecode of the shared files. A row has the .pyc's path, the file that holds its code if
+    # that is another, and the code's offset and size. The header is that of PEP 552 for code that
+    # is never checked against its source, which is read-only.
+    bytecode: list[tuple[str, str | None, int, int]] = field(default_factory=list)
+    bytecode_header: tuple[int, ...] = (*MAGIC_NUMBER, 1, *bytes(11))
     links: dict[str, str] = field(default_factory=dict)  # The entry that each link points to.
     # The offset and size of each generated entry in the file called "generated".
     generated: dict[str, tuple[int, int]] = field(default_factory=dict)
     distributions: list[str] = field(default_factory=list)
+    left_out: list[str] = field(default_factory=list)  # Installed distributions or modules.
+    excluded: list[str] = field(default_factory=list)  # The Job.excludes that named such a one.
+    old_paths: dict[str, str] = field(default_factory=dict)  # The entry that each must lead to.
+    prefix: str = sys.prefix
+    imports: list[str] = field(default_factory=list)
+    packed_modules: list[str] = field(default_factory=list)
+    # The rest are described with PythonFacts, in manifest.hpp.
     host_modules: list[str] = field(default_factory=list)
+    options: list[str] = field(default_factory=list)
+    extension_versions: dict[str, list[str]] = field(default_factory=dict)
+    is_first_on_path: bool = False
     oldest_for_carried: str = ""
     scripts_on_path: bool = False
     warnings: list[str] = field(default_factory=list)
@@ -153,10 +181,11 @@ class Answer:
 
 
 class AnswerBuilder:
-    def __init__(self) -> None:
+    def __init__(self, folder: str) -> None:
+        self.folder = folder  # For the answer, and for the files that it refers to.
         self.answer = Answer()
         self._generated: dict[str, bytes] = {}
-        self._settings: list[str] = []
+        self._settings: dict[str, None] = {}  # An ordered set.
 
     def generate(self, entry: str, content: bytes) -> None:
         self.answer.files.pop(entry, None)
@@ -170,24 +199,20 @@ class AnswerBuilder:
 
     def set(self, key: str, *values: str) -> None:
         """Adds a line of `key` and `values` to the file that kpack_settings.py reads."""
-        line = "\t".join([key, *values])
-        if line not in self._settings:
-            self._settings.append(line)
+        self._settings["\t".join([key, *values])] = None
 
     def path_from_prefix(self, entry: str) -> str:
         """Returns the path of `entry` relative to python/, whose links lead to the shared tree."""
-        if is_within(entry, "system"):
-            self.answer.links["python/system"] = "system"
-            return entry
-        return os.path.relpath(entry, "python")
+        return entry if is_within(entry, "system") else os.path.relpath(entry, "python")
 
-    def write(self, folder: str) -> None:
+    def write(self) -> None:
         if self.answer.version:
             self.generate("python/settings", os.fsencode("\n".join(self._settings)))
-        with open(os.path.join(folder, "generated"), "wb") as file:
+        with open(os.path.join(self.folder, "generated"), "wb") as file:
             for entry, content in sorted(self._generated.items()):
                 self.answer.generated[entry] = (file.tell(), len(content))
                 file.write(content)
         fields = {**vars(self.answer), "suites": [asdict(each) for each in self.answer.suites]}
-        text = json.dumps(fields, ensure_ascii=False)
-        Path(folder, "answer.json").write_text(text, encoding="utf-8", errors="replace")
+        path = os.path.join(self.folder, "answer.json")
+        with open(path, "w", encoding="utf-8", errors="replace") as text:
+            text.write(json.dumps(fields, ensure_ascii=False))

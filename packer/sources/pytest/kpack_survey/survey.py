@@ -2,29 +2,34 @@
 
 from __future__ import annotations
 
+import importlib.util
 import os
 import platform
 import re
+import shutil
 import sys
 import zipfile
 
-from .carrying import carry_packages, carry_pytest
+from .carrying import carry_own_packages, carry_packages, carry_pytest, extension_versions
 from .distributions import (
     Distribution,
     DistributionSet,
     Environment,
+    normal_name,
     parse_requirement,
     read_requirements,
 )
 from .embedding import EmbeddedPython
 from .imports import Import, Need, imports_of_command, quick_scan_imports
 from .modules import ModuleTracker, SearchPath, paths_of, resolve_parent
+from .options import declared_options
 from .protocol import (
     Answer,
     AnswerBuilder,
     Command,
     Job,
     RefusalError,
+    Role,
     Suite,
     files_below,
     is_within,
@@ -33,8 +38,18 @@ from .protocol import (
     walk_package,
 )
 from .sessions import Session, find_session, package_base
+from .unimported import Unimported
 
 NOT_FOR_TESTS = ("/setup.py", "/conf.py", "/noxfile.py")
+PROJECT_FILES = ("pyproject.toml", "setup.py", "setup.cfg")
+
+
+def is_first_on_path() -> bool:
+    """Returns whether `python` or `python3` on PATH is this environment's."""
+    folders = {os.path.dirname(shutil.which(name) or "") for name in ("python", "python3")}
+    return os.path.realpath(os.path.dirname(sys.executable)) in map(
+        os.path.realpath, folders - {""}
+    )
 
 
 def named_by_settings(session: Session) -> list[Import]:
@@ -100,10 +115,12 @@ def read_command(command: Command, modules: ModuleTracker) -> None:
 
 
 class Survey:
-    def __init__(self, job: Job, launcher_sources: dict[str, bytes]) -> None:
+    def __init__(
+        self, job: Job, launcher_sources: dict[str, bytes], builder: AnswerBuilder
+    ) -> None:
         self._job = job
         self._launcher_sources = launcher_sources
-        self.builder = AnswerBuilder()
+        self.builder = builder
         self._modules = ModuleTracker(job)
         self._environment = Environment()
         self._choice = DistributionSet(
@@ -124,6 +141,7 @@ class Survey:
         answer.version = platform.python_version()
         self._check_host_modules()
         self._check_pytest()
+        self._modules.projects = self._projects()
         for session in self._sessions:
             read_session(session, self._modules)
         for command in commands if self._job.embed else []:
@@ -136,11 +154,30 @@ class Survey:
             self._place_local()
             carry_pytest(self.builder, self._environment)
             carry_packages(self.builder, named, self._choice)
+            carry_own_packages(self.builder, self._modules, self._environment)
+            answer.extension_versions = extension_versions(self._modules)
+            # The target's Python writes bytecode beside these, so each run has its own copy.
             for name, source in self._launcher_sources.items():
-                self.builder.generate(f"loader/python/{name}", source)
-        answer.links["python/kpack"] = "loader/python"
+                self.builder.generate(f"python/kpack/{name}", source)
+        answer.links["python/system"] = "system"
         answer.suites = [self._suite_for(session) for session in self._sessions]
         self._note_host_modules()
+        chosen = self._choice.chosen.values()
+        answer.imports = sorted(self._modules.names.union(*(each.modules for each in chosen)))
+        if self._sessions:
+            own_files = self._modules.read.keys() - pytest_files
+            answer.options = declared_options(own_files, self._environment)
+
+    def _projects(self) -> list[str]:
+        """Returns the top folders of the projects that the suites belong to."""
+        editable = (each.source_folder for each in self._environment.by_name.values())
+        tops = [each.rootdir for each in self._sessions]
+        tops = [top for top in tops if any(os.path.isfile(f"{top}/{n}") for n in PROJECT_FILES)]
+        return tops + [
+            folder
+            for folder in filter(None, editable)
+            if any(is_within(each.path, folder) for each in self._sessions)
+        ]
 
     def _check_host_modules(self) -> None:
         for name in self._job.host_modules:
@@ -169,10 +206,22 @@ class Survey:
         wanted += (each for path in self._job.requirement_files for each in read_requirements(path))
         named = []
         for requirement, place in wanted:
-            if requirement.applies():
+            if self._is_bare_module(requirement.text):
+                self._modules.add_import(
+                    Import(requirement.text, 1, Need.NOTHING), "", SearchPath([], [])
+                )
+            elif requirement.applies():
                 named.append(self._environment.require(requirement, place))
                 self._choice.add(named[-1], requirement.extras)
         return named
+
+    def _is_bare_module(self, name: str) -> bool:
+        """Returns whether `name` can be imported, and belongs to no distribution."""
+        known = self._environment.by_name
+        is_provided = normal_name(name) in known or any(
+            name in each.modules for each in known.values()
+        )
+        return name.isidentifier() and not is_provided and bool(importlib.util.find_spec(name))
 
     def _report_missing(self) -> None:
         missing = sorted(self._modules.missing.items())
@@ -240,13 +289,25 @@ class Survey:
         self._place_local()
         embedding = EmbeddedPython(self.builder, self._modules, self._launcher_sources)
         for each in chosen:
-            embedding.add_distribution(each)
-            self.builder.answer.distributions.append(f"{each.name} {each.version}")
+            embedding.add_distribution(each, Role.OWN if each.is_built_here else Role.IMPORTED)
         listed = {name for each in chosen for name in each.modules - each.unlisted_modules}
         for name, spec in sorted(self._modules.installed.items()):
-            if name not in listed or not all(map(self._modules.is_in_site, paths_of(spec))):
-                embedding.add_module(name, spec)
-        embedding.finish(self._files_of_pytest())
+            is_in_site = all(map(self._modules.is_in_site, paths_of(spec)))
+            if name not in listed or not is_in_site:
+                embedding.add_module(name, spec, Role.IMPORTED if is_in_site else Role.OWN)
+        others = Unimported(self._job, self._environment, chosen, self.builder, embedding)
+        packed = chosen if self._job.imports_only else chosen + others.pack()
+        if self._job.imports_only:
+            others.pack_metadata()
+        embedding.finish(self._files_of_pytest(), imports_only=self._job.imports_only)
+        others.list_left_out()
+
+        answer = self.builder.answer
+        answer.distributions = [f"{each.name} {each.version}" for each in packed]
+        answer.packed_modules = sorted(
+            set(self._modules.installed).union(*(each.modules for each in packed))
+        )
+        answer.is_first_on_path = is_first_on_path()
 
     def _files_of_pytest(self) -> set[str]:
         return {file for each in self._sessions for file in each.test_files + each.conftests}
@@ -269,6 +330,7 @@ class Survey:
         fallbacks = self._modules.used_fallbacks - {""}
         parents = map(os.path.dirname, answer.local)
         answer.root = os.path.commonpath([self._job.root, *parents, *bases, *fallbacks])
+        self.builder.set("root", answer.root)
         for folder in sorted(fallbacks & {os.getcwd(), *(each.rootdir for each in self._sessions)}):
             entry = self.builder.local_entry(folder)
             self.builder.set("for-pytest", self.builder.path_from_prefix(entry))
@@ -315,14 +377,12 @@ def main(archive: str, folder: str) -> None:
     with zipfile.ZipFile(archive) as files:
         names = [name for name in files.namelist() if re.fullmatch(r"target/.*\.py", name)]
         launcher_sources = {os.path.basename(name): files.read(name) for name in sorted(names)}
-    builder = AnswerBuilder()
+    builder = AnswerBuilder(folder)
     try:
-        survey = Survey(read_job(os.path.join(folder, "job.json")), launcher_sources)
-        survey.run()
-        builder = survey.builder
+        Survey(read_job(os.path.join(folder, "job.json")), launcher_sources, builder).run()
     except RefusalError as error:
         builder.answer = Answer(problem=str(error), remedy=error.remedy)
     except OSError as error:
         remedy = "make it readable, or mend the environment"
         builder.answer = Answer(problem=str(error), remedy=remedy)
-    builder.write(folder)
+    builder.write()

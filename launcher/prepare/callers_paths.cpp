@@ -1,0 +1,92 @@
+#include "prepare/callers_paths.hpp"
+
+#include <algorithm>
+
+#include "base/files.hpp"
+#include "base/path.hpp"
+#include "bundle/layout.hpp"
+#include "frameworks/framework.hpp"
+
+namespace kpack {
+namespace {
+
+bool is_placeholder(const FileStatus& status) {
+  return (status.st_mode & S_ISVTX) != 0;
+}
+
+// Whether the packed `path` is a file with `suffix`, or a folder that has one.
+bool holds_code(const std::string& path, std::string_view suffix) {
+  if (!is_folder(path) || read_link(path)) return path.ends_with(suffix);
+  return std::ranges::any_of(try_list_folder(path), [&](const auto& name) {
+    return holds_code(join_path(path, name), suffix);
+  });
+}
+
+void copy_written(const std::string& from, const std::string& to, std::int64_t since) {
+  const auto status = link_status_of(from);
+  if (status && S_ISDIR(status->st_mode)) {
+    for (const auto& name : list_folder(from))
+      copy_written(join_path(from, name), join_path(to, name), since);
+  } else if (status && S_ISREG(status->st_mode) && modified_at(*status) >= since) {
+    make_folders(parent_of(to));
+    AtomicFile copy(to, 0666);
+    copy.file().write(MappedFile(Fd::open(from)).bytes());
+    copy.commit();
+  }
+}
+
+// The words of the command line that reach the framework of `suite`.
+Strings words_for(const Suite& suite, const LauncherOptions& options) {
+  const Strings& command = options.exec_command;
+  Strings words = options.policy.forwarded_flags;
+  words.insert(words.end(), options.policy.arguments.begin(), options.policy.arguments.end());
+  const auto start = std::ranges::find_if(
+      command, [&](const auto& word) { return word == suite.framework || contains(word, "::"); });
+  if (start != command.end()) words.insert(words.end(), start + 1, command.end());
+  return words;
+}
+
+}  // namespace
+
+CallersPaths::CallersPaths(const Manifest& manifest, const Workspace& workspace,
+                           const LauncherOptions& options, const Relocator& to_old,
+                           const Relocator& to_new) {
+  for (const Suite& suite : manifest.suites) {
+    const CommandLineHooks* hooks = framework_named(suite.framework).hooks;
+    if (hooks == nullptr) continue;
+    const std::string folder = to_old.apply(
+        replace_all(suite.setup.folder, "${KPACK_ROOT}", workspace.path_of(layout::root)));
+    for (const auto& path :
+         hooks->relative_paths(words_for(suite, options), Environment::inherited()))
+      add(folder, normal_path(path), hooks->test_file_suffix, to_new);
+  }
+}
+
+// Follows `path` from the suite's `folder`, as far as the run's tree has it.
+void CallersPaths::add(const std::string& folder, const std::string& path,
+                       std::string_view code_suffix, const Relocator& to_new) {
+  const bool looks_like_path = path.find_first_of("./") != std::string::npos;
+  std::string so_far;
+  for (const auto& name : split(path, "/")) {
+    so_far = join_path(so_far, name);
+    const std::string seen = normal_path(join_path(folder, so_far));
+    if (is_within(folder, seen)) continue;
+    const std::string callers = normal_path(absolute_path(so_far));
+    const std::string packed = to_new.apply(seen);
+    const bool is_in_tree = packed != seen || is_within(seen, folder);
+    const auto status = is_in_tree ? link_status_of(packed) : std::nullopt;
+    if (!status || is_placeholder(*status)) {
+      // A plain word, as in --mode=data, must not hide that data/ was left out.
+      if (!status || looks_like_path || status_of(callers)) mappings_[seen] = callers;
+      return;
+    }
+    if (so_far != path || holds_code(packed, code_suffix)) continue;
+    (status_of(callers) ? mappings_[seen] : packed_[packed]) = callers;
+  }
+}
+
+void CallersPaths::copy_back(std::int64_t since) const {
+  for (const auto& [packed, callers] : packed_) copy_written(packed, callers, since);
+}
+
+}  // namespace kpack

@@ -1,0 +1,102 @@
+"""A pytest plugin for the options that kpack and pytest must agree on."""
+
+from __future__ import annotations
+
+import os
+import sys
+from typing import TYPE_CHECKING, Any, NoReturn
+
+import pytest
+
+if TYPE_CHECKING:
+    from collections.abc import Iterator
+
+    from kpack_channel import Channel
+
+# The bundle's flags of these names do what pytest's, or xdist's, do.
+SHARED_FLAGS = {
+    *("--deselect", "--last-failed", "--lf", "--exitfirst", "--maxfail", "--verbose", "--quiet"),
+    *("--durations", "--color", "--junitxml", "--junit-xml", "--numprocesses"),
+    *("--collect-only", "--collectonly", "--co"),
+}
+
+# kpack distributes the cases, and xdist starts no workers.
+NO_XDIST = {"numprocesses": 0, "dist": "no", "distload": False}
+
+
+class CommandLine:
+    def __init__(self, channel: Channel, options: dict[str, Any]) -> None:
+        self._channel = channel
+        self._options = options
+        self._is_debugging = False
+        self.distribution = ""  # The value that xdist's --dist had.
+
+    def _refuse(self, problem: str, remedy: str) -> NoReturn:
+        self._channel.send("refusal", problem=problem, remedy=remedy)
+        raise pytest.UsageError(f"{problem}; {remedy}")
+
+    @pytest.hookimpl(hookwrapper=True, tryfirst=True)
+    def pytest_load_initial_conftests(self, early_config: pytest.Config) -> Iterator[None]:
+        """Runs before pytest captures the streams, and before pytest-cov looks for xdist."""
+        given = early_config.known_args_namespace
+        request = self._channel.request
+        if request and hasattr(given, "numprocesses"):
+            vars(given).update(NO_XDIST)
+        may_run = request.get("action", "run") == "run" or request.get("fifo")
+        if may_run and (getattr(given, "usepdb", False) or getattr(given, "trace", False)):
+            self._take_terminal("--pdb" if given.usepdb else "--trace")
+        yield
+
+    def _take_terminal(self, flag: str) -> None:
+        """With no terminal, pdb would quit at once, and --trace would pass a test unrun."""
+        self._is_debugging = True
+        if self._channel.request.get("workers", 1) > 1:
+            self._refuse(f"{flag} cannot share a terminal among workers", "leave out -j")
+        if os.isatty(0):
+            return
+        try:
+            terminal = os.open(self._options.get("terminal", ""), os.O_RDWR | os.O_NOCTTY)
+        except OSError:
+            self._refuse(
+                f"{flag} starts a debugger, which needs a terminal, and this run has none",
+                f"leave out {flag}, or run on a terminal, as with ssh -t or docker run -it",
+            )
+        self._channel.send("has-terminal")
+        for stream in range(3):
+            os.dup2(terminal, stream)
+        os.close(terminal)
+        stdout: Any = sys.stdout
+        stdout.reconfigure(line_buffering=True)
+
+    def pytest_enter_pdb(self, pdb: Any) -> None:
+        """Makes the end of the input stop the run, as `quit` does. pytest would pass the test."""
+        if not self._is_debugging:
+            return
+
+        def set_quit() -> None:
+            type(pdb).set_quit(pdb)
+            self._channel.send("quit")
+            pytest.exit("Quitting debugger")
+
+        pdb.set_quit = set_quit
+
+    @pytest.hookimpl(hookwrapper=True, tryfirst=True)
+    def pytest_cmdline_main(self, config: pytest.Config) -> Iterator[None]:
+        self._refuse_clashes(config)
+        if self._channel.request and hasattr(config.option, "numprocesses"):
+            self.distribution = config.option.dist
+            vars(config.option).update(NO_XDIST, tx=[])
+        if self._options.get("default_paths") and not config.option.file_or_dir:
+            config.args[:] = self._options["default_paths"]
+        yield
+
+    def _refuse_clashes(self, config: pytest.Config) -> None:
+        groups = [*config._parser._groups, config._parser._anonymous]
+        declared = {name for group in groups for each in group.options for name in each.names()}
+        if config.pluginmanager.has_plugin("timeout"):
+            declared.discard("--timeout")
+        for flag in sorted(
+            declared.intersection(self._options.get("own_flags", [])) - SHARED_FLAGS
+        ):
+            self._channel.send("clash", flag=flag)
+            raise pytest.UsageError(f"{flag} is also a flag of the bundle")

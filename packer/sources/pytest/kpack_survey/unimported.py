@@ -1,0 +1,139 @@
+"""Deals with what is installed, but that no test is known to import.
+
+By default it is all packed, since entry points, optional imports and computed imports can lead
+anywhere. What is not packed is listed, so that a test which imports it fails.
+"""
+
+from __future__ import annotations
+
+import contextlib
+import importlib.util
+import os
+import re
+import sys
+from typing import Iterator
+
+from .distributions import Distribution, Environment, normal_name
+from .embedding import ON_REQUEST, EmbeddedPython
+from .modules import STANDARD_LIBRARY, site_folders
+from .protocol import AnswerBuilder, Job, Role, files_below, folder_and_parents, is_within
+
+MODULE_FILE = re.compile(r"([A-Za-z_]\w*)(\.py|(\.[\w-]+)?\.so)")
+
+
+def search_folders() -> list[str]:
+    return list(filter(os.path.isdir, dict.fromkeys(map(os.path.realpath, sys.path))))
+
+
+def module_at(path: str) -> str:
+    """Returns the name by which Python would import the file or folder `path`, or ""."""
+    name = os.path.basename(path)
+    if os.path.isdir(path):
+        return name if name.isidentifier() and name != "__pycache__" else ""
+    match = MODULE_FILE.fullmatch(name)
+    return match[1] if match else ""
+
+
+class Unimported:
+    def __init__(
+        self,
+        job: Job,
+        environment: Environment,
+        imported: list[Distribution],
+        builder: AnswerBuilder,
+        embedding: EmbeddedPython,
+    ) -> None:
+        self._job = job
+        self._builder = builder
+        self._embedding = embedding
+        self._all = list(environment.by_name.values())
+        others = [each for each in self._all if each not in imported]
+        # What the user has excluded, or has left to the target, is simply absent.
+        self._absent_names = {*job.excludes, *job.host_modules}
+        excluded = set(map(normal_name, job.excludes))
+        self._absent = [
+            each for each in others if each.name in excluded or each.modules & self._absent_names
+        ]
+        self._spare = [each for each in others if each not in self._absent]
+        names = {name for each in self._absent for name in (each.name, *each.modules)}
+        builder.answer.excluded += (
+            name for name in job.excludes if {name, normal_name(name)} & names
+        )
+
+    def pack(self) -> list[Distribution]:
+        """Adds the rest of the environment, and returns its distributions."""
+        for each in self._spare:
+            self._embedding.add_distribution(each, Role.SPARE)
+            for name in sorted(each.unlisted_modules):
+                # Such a module is found by the distribution's own code, which may fail in any way.
+                with contextlib.suppress(Exception):
+                    spec = importlib.util.find_spec(name)
+                    if spec is not None and not is_within(str(spec.origin), STANDARD_LIBRARY):
+                        self._embedding.add_module(name, spec, Role.SPARE)
+        unwanted = {file for each in self._absent for file in each.files()}
+        unwanted.update(file for each in self._all for file in each.pointers)
+        names = self._absent_names.union(*(each.unlisted_modules for each in self._absent))
+        for folder in filter(site_folders().__contains__, search_folders()):
+            self._embedding.add_to_path(folder)
+            for path in (os.path.join(folder, name) for name in os.listdir(folder)):
+                if os.path.basename(path) != "__pycache__" and module_at(path) not in names:
+                    files = (file for file in files_below(path) if file not in unwanted)
+                    self._embedding.add_files(files, Role.SPARE)
+        return self._spare
+
+    def pack_metadata(self) -> None:
+        """Adds only the metadata, so that an entry point is listed, and fails when it is loaded."""
+        for each in self._spare:
+            self._embedding.add_files(files_below(each.metadata_path), Role.SPARE)
+            self._embedding.add_to_path(each.folder)
+
+    def list_left_out(self) -> None:
+        """Writes a setting for each module that can be imported in place, and is not packed."""
+        files = self._embedding.shared
+        folders = set(map(os.path.dirname, files))
+        packed = {above for folder in folders for above in folder_and_parents(folder)}
+        packed.update(files)
+        left_out: dict[str, str] = {}  # What the user would name, by module.
+        for folder in search_folders():
+            for module, path in self._unpacked_modules(folder, packed):
+                left_out.setdefault(module, self._owner_of(path) or module)
+        left_out.update(
+            (name, each.name)
+            for each in self._spare
+            if each.source_folder and self._job.imports_only
+            for name in each.modules
+        )
+        absent = self._absent_names | {each.name for each in self._absent}
+        for module, owner in sorted(left_out.items()):
+            if owner in self._job.excludes:
+                self._builder.answer.excluded.append(owner)
+            elif not absent & {owner, module.partition(".")[0]}:
+                self._builder.set("left-out", module, owner)
+                self._builder.answer.left_out.append(owner)
+
+    def _unpacked_modules(
+        self, folder: str, packed: set[str], package: str = ""
+    ) -> Iterator[tuple[str, str]]:
+        in_site = any(is_within(folder, each) for each in site_folders())
+        is_standard = is_within(folder, STANDARD_LIBRARY) and not in_site
+        on_request = set().union(*ON_REQUEST.values())
+        for path in (os.path.join(folder, name) for name in os.listdir(folder)):
+            name = module_at(path)
+            is_namespace = os.path.isdir(path) and not os.path.isfile(f"{path}/__init__.py")
+            if not name or self._builder.is_local(path) or (is_standard and name not in on_request):
+                continue
+            if is_namespace and not (in_site and os.access(path, os.R_OK)):
+                continue  # Any folder could be a namespace package, but few are.
+            if is_namespace and path in packed:
+                yield from self._unpacked_modules(path, packed, f"{package}{name}.")
+            elif path not in packed and not any(path in each.pointers for each in self._all):
+                yield package + name, path
+
+    def _owner_of(self, path: str) -> str:
+        for each in self._spare + self._absent:
+            below = os.path.relpath(path, each.folder)
+            if module_at(path) in each.modules and "/" not in below:
+                return each.name
+            if any(is_within(file, below) for file in each.recorded if "/" in below):
+                return each.name
+        return ""
