@@ -162,8 +162,7 @@ class PreparedRun {
       hooks->forward(
           {selection_.ids, selection_.keywords, selection_.labels, options_.console.verbosity,
            options_.console.show_output, options_.policy.forwarded_flags, options_.own_flags,
-           terminal_,
-           join_path(unpacked_.workspace->scratch_folder(), sformat("shared-{}", place))},
+           terminal_, join_path(unpacked_.workspace->scratch_folder(), "shared")},
           suite, manifest_, unpacked_.site.to_old.apply(unpacked_.workspace->path_of(layout::root)),
           command);
     }

@@ -3,16 +3,15 @@
 #include <algorithm>
 
 #include "base/files.hpp"
+#include "base/format.hpp"
 #include "base/path.hpp"
 #include "bundle/layout.hpp"
+#include "cache/written_files.hpp"
 #include "frameworks/framework.hpp"
+#include "report/terminal.hpp"
 
 namespace kpack {
 namespace {
-
-bool is_placeholder(const FileStatus& status) {
-  return (status.st_mode & S_ISVTX) != 0;
-}
 
 // Whether the packed `path` is a file with `suffix`, or a folder that has one.
 bool holds_code(const std::string& path, std::string_view suffix) {
@@ -57,7 +56,7 @@ CallersPaths::CallersPaths(const Manifest& manifest, const Workspace& workspace,
     const std::string folder = to_old.apply(
         replace_all(suite.setup.folder, "${KPACK_ROOT}", workspace.path_of(layout::root)));
     for (const auto& path :
-         hooks->relative_paths(words_for(suite, options), Environment::inherited()))
+         hooks->relative_paths(words_for(suite, options), manifest, Environment::inherited()))
       add(folder, normal_path(path), hooks->test_file_suffix, to_new);
   }
 }
@@ -65,7 +64,6 @@ CallersPaths::CallersPaths(const Manifest& manifest, const Workspace& workspace,
 // Follows `path` from the suite's `folder`, as far as the run's tree has it.
 void CallersPaths::add(const std::string& folder, const std::string& path,
                        std::string_view code_suffix, const Relocator& to_new) {
-  const bool looks_like_path = path.find_first_of("./") != std::string::npos;
   std::string so_far;
   for (const auto& name : split(path, "/")) {
     so_far = join_path(so_far, name);
@@ -76,12 +74,18 @@ void CallersPaths::add(const std::string& folder, const std::string& path,
     const bool is_in_tree = packed != seen || is_within(seen, folder);
     const auto status = is_in_tree ? link_status_of(packed) : std::nullopt;
     if (!status || is_placeholder(*status)) {
-      // A plain word, as in --mode=data, must not hide that data/ was left out.
-      if (!status || looks_like_path || status_of(callers)) mappings_[seen] = callers;
+      mappings_[seen] = callers;
       return;
     }
     if (so_far != path || holds_code(packed, code_suffix)) continue;
-    (status_of(callers) ? mappings_[seen] : packed_[packed]) = callers;
+    // Other tests may read a packed folder, and must not get the caller's in its place.
+    if (is_file(callers) && callers != seen) {
+      mappings_[seen] = callers;
+    } else if (packed_.emplace(packed, callers).second && is_folder(callers) && callers != seen) {
+      print_warning(
+          sformat("the tests read the bundle's own {0}; for them to read yours, write {1}", path,
+                  shell_quote(callers)));
+    }
   }
 }
 

@@ -2,7 +2,7 @@
 //
 // Take `./gpu-tests --benchmark-json=out.json`. pytest starts in the run's tree, and nobody can say
 // which of its options are paths. So the flag stays as it is, and the redirector leads out.json in
-// pytest's folder to out.json in the caller's. That does no harm for a value that is no path.
+// pytest's folder to out.json in the caller's.
 #pragma once
 
 #include <cstdint>
@@ -25,7 +25,7 @@ class CallersPaths {
 
   // The caller's path for each path as the tests see it.
   [[nodiscard]] const std::map<std::string, std::string>& mappings() const { return mappings_; }
-  // A path that only the bundle has may be an input, and so stays the bundle's. This gives the
+  // A path that the bundle has may be an input, and so may stay the bundle's. This gives the
   // caller what has been written there from the time `since` on.
   void copy_back(std::int64_t since) const;
 

@@ -29,6 +29,7 @@ def main() -> int:
     is_packed_python = "kpack_site" in sys.modules
     if not is_packed_python:
         settings.keep_bytecode_out_of_shared_files()
+        settings.add_editable_finders()
 
     import kpack_channel
     import kpack_command_line
@@ -52,8 +53,7 @@ def main() -> int:
         os.environ.update(channel.request["host_seed"])
     folder = options.get("shared_folder", "")
     if channel.request["action"] == "sum_up":
-        plugins.append(kpack_coverage.SummingUp(channel, folder))
-        return pytest.main(sys.argv[1:], plugins=plugins)
+        return kpack_coverage.sum_up(channel, folder)
     if folder:
         plugins.append(kpack_coverage.Measuring(channel, folder))
     plugin = kpack_plugin.Plugin(channel, command_line, options.get("paths", []))

@@ -7,7 +7,8 @@ import sys
 
 TYPE_CHECKING = False  # Importing typing would take longer than the rest of this module.
 if TYPE_CHECKING:
-    from collections.abc import Callable
+    from collections.abc import Callable, Sequence
+    from importlib.machinery import ModuleSpec
     from pathlib import Path
 
 # The launcher copies each of the host's Python variables to a name with this prefix.
@@ -33,6 +34,7 @@ class Settings:
 
     def __init__(self, folder: str, lines: list[list[str]]) -> None:
         self._lines = lines
+        self._real_folder = folder
         self.folder = same_folder(ALIAS, folder)
         root = os.path.join(os.path.dirname(folder), "root")
         self.root = same_folder("".join(self.texts("root")), root)
@@ -51,13 +53,19 @@ class Settings:
             return self.root + path[len("../root") :]
         return os.path.normpath(os.path.join(self.folder, path))
 
+    def add_editable_finders(self) -> None:
+        if self.rows("first-module"):
+            sys.meta_path.insert(0, EditableFinder(self, "first-module"))
+        if self.rows("module"):
+            sys.meta_path.append(EditableFinder(self, "module"))
+
     def keep_bytecode_out_of_shared_files(self) -> None:
         loader = sys.modules["_frozen_importlib_external"].SourceFileLoader
         usual = loader.set_data
 
         def set_data(own: object, path: str, data: bytes, **options: object) -> None:
-            shared = os.path.realpath(os.path.join(self.folder, "system"))
-            if not os.path.realpath(path).startswith(shared + "/"):
+            shared = os.path.realpath(os.path.join(self._real_folder, "system"))
+            if not path.startswith((shared + "/", self.folder + "/")):
                 usual(own, path, data, **options)
 
         loader.set_data = set_data
@@ -75,6 +83,29 @@ class Settings:
             return usual(file)
 
         return get_cache_dir
+
+
+class EditableFinder:
+    """Replaces the import hooks of editable installs, from the settings' rows that have `key`."""
+
+    def __init__(self, settings: Settings, key: str) -> None:
+        self._locate = settings.locate
+        self._places = {name: places for name, *places in settings.rows(key)}
+
+    def find_spec(
+        self, name: str, path: Sequence[str] | None = None, target: object = None
+    ) -> ModuleSpec | None:
+        if name not in self._places:
+            return None
+        from importlib.machinery import ModuleSpec
+        from importlib.util import spec_from_file_location
+
+        origin, *folders = self._places[name]
+        spec = spec_from_file_location(name, self._locate(origin)) if origin else None
+        spec = spec or ModuleSpec(name, None)
+        if folders or not origin:
+            spec.submodule_search_locations = [self._locate(each) for each in folders]
+        return spec
 
 
 def read_settings(folder: str, name: str = "settings") -> Settings:

@@ -74,27 +74,6 @@ class HostModuleFinder:
         return spec
 
 
-class EditableFinder:
-    """Replaces the finders of editable installs, which name folders of the build machine."""
-
-    @staticmethod
-    def find_spec(
-        name: str, path: Sequence[str] | None = None, target: object = None
-    ) -> ModuleSpec | None:
-        from importlib.machinery import ModuleSpec
-        from importlib.util import spec_from_file_location
-
-        for module, origin, *folders in settings.rows("module"):
-            if module != name:
-                continue
-            spec = spec_from_file_location(name, settings.locate(origin)) if origin else None
-            spec = spec or ModuleSpec(name, None)
-            if folders:
-                spec.submodule_search_locations = [settings.locate(each) for each in folders]
-            return spec
-        return None
-
-
 class LeftOutFinder:
     """Fails a test that imports a module which the build machine has, and the bundle lacks."""
 
@@ -123,6 +102,9 @@ def use_packed_search_path() -> None:
         return original([sys.prefix]) + folders if prefixes is None else original(prefixes)
 
     vars(site)["getsitepackages"] = getsitepackages
+    # The site module goes on after this one, and must see that its folders are on sys.path already.
+    add_packages = vars(site)["addsitepackages"]
+    vars(site)["addsitepackages"] = lambda _, *rest: add_packages(set(sys.path), *rest)
 
 
 def find_packed_library(name: str) -> str | None:
@@ -150,8 +132,7 @@ def host_certificates() -> str | None:
 restore_host_variables()
 use_packed_search_path()
 settings.keep_bytecode_out_of_shared_files()
-if settings.rows("module"):
-    sys.meta_path.append(EditableFinder)
+settings.add_editable_finders()
 if settings.rows("host-module"):
     sys.meta_path.append(HostModuleFinder())
 sys.meta_path.append(LeftOutFinder)

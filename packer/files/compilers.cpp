@@ -8,7 +8,6 @@
 #include "files/compilers.hpp"
 
 #include <algorithm>
-#include <array>
 
 #include "base/error.hpp"
 #include "base/files.hpp"
@@ -148,9 +147,9 @@ class Compiler {
     Fd::open(join_path(scratch_.path(), "empty.c"), O_WRONLY | O_CREAT)
         .write("int main(void) { return 0; }\n");
     // The linker names each file that it reads. Not every compiler has the optional libraries.
-    for (const char* optional : {"-pthread", "-fopenmp", "-latomic"}) {
+    for (const char* optional : {"-lutil", "-fopenmp", "-latomic", "-lquadmath", "-lstdc++fs"}) {
       const std::string traced =
-          ask({"-w", "empty.c", "-Wl,--trace", optional, "-lm", "-ldl", "-lrt"});
+          ask({"-w", "empty.c", "-Wl,--trace", optional, "-pthread", "-lm", "-ldl", "-lrt"});
       for (const auto& line : split(traced, "\n")) {
         if (line.starts_with('/')) mirror_.add(line);
       }
@@ -242,7 +241,10 @@ void add_compiler(const std::string& path, const Options& options, const Sources
   // Clang tells C from C++ by the name that it is started with.
   const bool is_for_cpp = contains(name_of(driver), "++");
   Strings spellings{path};
-  for (const char* name : is_for_cpp ? std::array{"c++", "g++"} : std::array{"cc", "gcc"}) {
+  // setuptools starts the compiler that built Python, by a name such as x86_64-linux-gnu-gcc.
+  const std::string gcc = is_for_cpp ? "g++" : "gcc";
+  for (const auto& name :
+       Strings{is_for_cpp ? "c++" : "cc", gcc, sformat("{}-{}", own_cpu.triplet, gcc)}) {
     const auto other = find_program(name, Environment::inherited());
     if (other && real_path(past_ccache(*other)) == real_path(driver)) spellings.push_back(*other);
   }

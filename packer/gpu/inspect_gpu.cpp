@@ -129,12 +129,16 @@ class NeedFinder {
     }
     need.toolkits = {};
     for (const auto& [platform, version] : oldest) need.toolkits.keep_newer(platform, version);
-    if (builds.size() > 1) need.code.clear();
+    // Libraries for the same GPUs, such as conv2d.so and conv3d.so, are no alternatives in that.
+    const auto differs = [&](const auto& entry) {
+      return facts_.code.at(entry).targets() != facts_.code.at(need.code.front()).targets();
+    };
+    if (std::ranges::any_of(need.code, differs)) need.code.clear();
     return need;
   }
 
   // Adds the needs of the libraries that Python may import or open, apart from the spare ones. A
-  // wheel may hold libfoo_cuda128.so and libfoo_cuda130.so, so names that differ only in their
+  // wheel may hold libfoo_cuda128.so and libfoo_cuda130.so, so paths that differ only in their
   // digits are taken for builds of one library.
   void add_python_libraries(const Strings& libraries, GpuNeed& need) {
     std::map<std::string, Strings> builds;
@@ -142,7 +146,7 @@ class NeedFinder {
       const FileInfo* info = files_.info_of(entry);
       if (info == nullptr) add_file(entry, need);  // A file of --lib.
       if (info == nullptr || info->is_spare) continue;
-      std::string name = name_of(entry);
+      std::string name = entry;
       std::erase_if(name, [](char c) { return c >= '0' && c <= '9'; });
       builds[name].push_back(entry);
     }

@@ -64,7 +64,8 @@ struct Sources {
   // The remaining members describe the tests that Python runs.
   PythonFacts python;
   FileSet python_files;
-  std::string python_prefix;               // The environment's folder.
+  Strings python_outsiders;   // The entries among those whose files lie outside the environment.
+  std::string python_prefix;  // The environment's folder.
   std::set<std::string> imports;           // The modules that the tests seem to import.
   std::set<std::string> packed_modules;    // The top-level modules of the packed distributions.
   std::set<std::string> excluded_modules;  // The values of --exclude that named some.

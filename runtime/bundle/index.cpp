@@ -58,10 +58,14 @@ Entry read_entry(ByteReader& reader) {
 
 void check_entries(const Index& index, std::uint64_t tar_size) {
   std::unordered_map<std::string_view, EntryKind> seen{{"", EntryKind::folder}};
+  seen.reserve(index.entries.size() + 1);
   std::uint64_t end_of_previous = 0;
   for (const Entry& entry : index.entries) {
-    const std::string name = name_of(entry.path);
-    const auto parent = seen.find(parent_of(entry.path));
+    const std::string_view path = entry.path;
+    const std::string_view name = path.substr(path.rfind('/') + 1);
+    // The parent of "/a" is "/", which is no entry.
+    const std::size_t start = path.size() - name.size();
+    const auto parent = seen.find(path.substr(0, start > 1 ? start - 1 : start));
     if (name.empty() || name == "." || name == ".." || parent == seen.end() ||
         parent->second != EntryKind::folder || !seen.emplace(entry.path, entry.kind).second) {
       throw Error(sformat("{} is not a safe path", entry.path));
@@ -136,7 +140,10 @@ Index decode_index(std::string_view bytes) {
   for (auto left = read_count(reader, "frames", most_frames); left > 0; --left) {
     last = index.frames.emplace_back(read_frame(reader, last));
   }
-  for (auto left = read_count(reader, "files and folders", most_entries); left > 0; --left) {
+  const std::uint64_t count = read_count(reader, "files and folders", most_entries);
+  constexpr std::size_t smallest_entry = 32;
+  index.entries.reserve(std::min(count, bytes.size() / smallest_entry));
+  for (auto left = count; left > 0; --left) {
     Entry& entry = index.entries.emplace_back(read_entry(reader));
     if (entry.kind == EntryKind::library)
       entry.duplicate_index = libraries_by_digest[entry.digest.hex()]++;

@@ -159,6 +159,7 @@ void for_each_field(MaybeConst<PythonFacts> auto& python, const auto& field) {
   field("root_name", python.root_name);
   field("variables", python.variables);
   field.optional("is_first_on_path", python.is_first_on_path);
+  field.optional("added_flags", python.added_flags);
   field.optional("options", python.options);
   field.optional("cache_variables", python.cache_variables);
   field.optional("unpacked_compilers", python.unpacked_compilers);

@@ -99,6 +99,7 @@ struct PythonFacts {
   std::string root_name;  // The name of the root directory on the build machine.
   Strings variables;      // Globs for the caller's variables that the packed interpreter ignores.
   bool is_first_on_path = false;  // In place, `python` or `python3` on PATH was this interpreter.
+  Strings added_flags;            // Those that the suites' settings add to the command line.
   Strings options;  // The long options that the tests' conftest.py files and plugins declare.
   // The variables that name a compile cache which would otherwise lie beside the sources, or which
   // judges its sources by their times. Each bundle gets a folder of its own for these.

@@ -10,8 +10,8 @@
 #include "base/files.hpp"
 #include "base/format.hpp"
 #include "base/user_input.hpp"
+#include "cache/library_tree.hpp"
 #include "cache/run_folder.hpp"
-#include "cache/store.hpp"
 
 namespace kpack {
 namespace {

@@ -5,15 +5,11 @@
 #include <unistd.h>
 
 #include <algorithm>
-#include <iterator>
 #include <set>
-#include <unordered_map>
 
-#include "base/bytes.hpp"
 #include "base/files.hpp"
 #include "base/format.hpp"
 #include "bundle/layout.hpp"
-#include "cache/run_folder.hpp"
 #include "elf/interpreter.hpp"
 
 namespace kpack {
@@ -58,53 +54,6 @@ bool is_in_memory(const std::string& folder) {
          (volume.f_type == TMPFS_MAGIC || volume.f_type == RAMFS_MAGIC);
 }
 
-// `facts` describes the edits of the tree's programs.
-std::string name_by_content(const Index& index, std::string facts) {
-  for (const Entry& entry : index.entries) {
-    if (layout::is_per_run(entry.path)) continue;
-    append_text(facts, entry.path);
-    append_text(facts, entry.target);
-    append(facts, entry.mode);
-    append(facts, entry.digest);
-    append(facts, entry.duplicate_index);
-  }
-  return digest_of(facts).hex();
-}
-
-using KindsByPath = std::unordered_map<std::string_view, EntryKind>;
-
-// Adds to `strays` the paths below `folder` of `tree` that are not among the `packed` entries. A
-// test has left those files there, and the next run must not see them.
-void find_strays(const std::string& tree, const std::string& folder, const KindsByPath& packed,
-                 Strings& strays) {
-  for (const auto& name : try_list_folder(join_path(tree, folder))) {
-    const std::string path = join_path(folder, name);
-    const auto entry = packed.find(path);
-    if (entry != packed.end() && entry->second != EntryKind::folder) continue;
-    const auto status = link_status_of(join_path(tree, path));
-    if (entry != packed.end() && status && S_ISDIR(status->st_mode)) {
-      find_strays(tree, path, packed, strays);
-    } else {
-      strays.push_back(join_path(tree, path));
-    }
-  }
-}
-
-// Removes from `tree` the files that are not in `index`, unless another run is using the tree and
-// may have created them.
-void remove_strays(const Cache& cache, const std::string& tree, const Index& index) {
-  KindsByPath packed;
-  for (const Entry& entry : index.entries) {
-    if (!layout::is_per_run(entry.path)) packed.emplace(entry.path, entry.kind);
-  }
-  Strings strays;
-  find_strays(tree, "", packed, strays);
-  if (strays.empty()) return;
-  const auto lease = FileLock::try_exclusive(tree + lease_suffix);
-  if (!lease || trees_used_without_lease(cache, boot_id()).contains(name_of(tree))) return;
-  for (const auto& path : strays) remove_tree(path);
-}
-
 }  // namespace
 
 std::string Object::key() const {
@@ -132,10 +81,10 @@ std::string stamp_file_of(const std::string& path) {
   return join_path(parent_of(path), "stamp-" + name_of(path));
 }
 
-// Returns nothing if the file at `path` is plainly not `object`.
-std::optional<time_t> Store::stamp_of(const Object& object, const std::string& path) const {
-  auto status = link_status_of(path);
-  if (!status || status->st_mode != (S_IFREG | object.mode) ||
+// Returns nothing if the file that has `of_file` is plainly not `object`.
+std::optional<time_t> Store::stamp_of(const Object& object, const FileStatus& of_file) const {
+  std::optional status = of_file;
+  if (status->st_mode != (S_IFREG | object.mode) ||
       static_cast<std::uint64_t>(status->st_size) != object.entry->size + object.tail.size())
     return std::nullopt;
   if (const auto own = object.entry->modified) {
@@ -147,7 +96,12 @@ std::optional<time_t> Store::stamp_of(const Object& object, const std::string& p
 }
 
 bool Store::is_intact(const Object& object, const std::string& path) const {
-  const auto stamp = stamp_of(object, path);
+  const auto status = link_status_of(path);
+  return status && is_intact(object, *status);
+}
+
+bool Store::is_intact(const Object& object, const FileStatus& status) const {
+  const auto stamp = stamp_of(object, status);
   return stamp == boot_stamp(object, boot_) || stamp == durable_stamp(object);
 }
 
@@ -157,8 +111,8 @@ bool Store::has(const Object& object) const {
 
 bool Store::check_again(const Object& object) const {
   const auto status = link_status_of(path_of(object));
-  const auto stamp = stamp_of(object, path_of(object));
-  if (!status || !stamp) return false;
+  const auto stamp = status ? stamp_of(object, *status) : std::nullopt;
+  if (!stamp) return false;
   const bool has_boot_stamp =
       *stamp >= first_boot_stamp && *stamp < first_boot_stamp + time_t{stamp_count};
   const bool may_be_changing = object.is_writable() && status->st_nlink > 1;
@@ -252,68 +206,6 @@ UnpackJob Store::copy_job(const Object& object, const std::string& path) const {
 
 std::string Store::staging_path() const {
   return join_path(staging_, unique_name());
-}
-
-LibraryTree::LibraryTree(const Cache& cache, const Bundle& bundle,
-                         std::vector<const Entry*> entries, const EditFor& edit_for)
-    : cache_(cache), bundle_(bundle), entries_(std::move(entries)) {
-  std::erase_if(entries_, [](const Entry* entry) { return layout::is_per_run(entry->path); });
-  // kpack's own programs are static.
-  const auto is_edited = [](const Entry* entry) {
-    return entry->kind == EntryKind::program && entry->reason != Reason::loader;
-  };
-  std::vector<const Entry*> programs;
-  std::ranges::copy_if(entries_, std::back_inserter(programs), is_edited);
-  std::string edits;
-  for (const Entry* program : programs) edits += edit_for(*program, {"", cache.runs()}).tail;
-  path_ = join_path(cache.trees(), name_by_content(bundle.index(), std::move(edits)));
-  for (const Entry* program : programs) edits_[program] = edit_for(*program, {path_, cache.runs()});
-  remove_strays(cache, path_, bundle.index());
-  lease_ = cache.lock(path_ + lease_suffix, FileLock::Mode::shared);
-}
-
-Object LibraryTree::object_for(const Entry& entry) const {
-  const auto edit = edits_.find(&entry);
-  if (edit == edits_.end()) return {&entry, entry.mode & 0555U};
-  return {&entry, entry.mode & 0555U, edit->second.tail, edit->second.executable_stack};
-}
-
-std::vector<const Entry*> LibraryTree::faults(const Store& store) const {
-  std::vector<const Entry*> faults;
-  for (const Entry* entry : entries_) {
-    if (entry->kind == EntryKind::folder) continue;
-    const std::string path = join_path(path_, entry->path);
-    const bool right = entry->is_file() ? store.is_intact(object_for(*entry), path)
-                                        : read_link(path) == entry->target;
-    if (!right) faults.push_back(entry);
-  }
-  return faults;
-}
-
-FileLock LibraryTree::lock_for_unpacking() const {
-  return cache_.lock(path_ + unpack_lock_suffix, FileLock::Mode::exclusive);
-}
-
-void LibraryTree::repair(const std::vector<const Entry*>& faults, const Store& store) const {
-  std::vector<UnpackJob> copies;
-  for (const Entry* entry : faults) {
-    const std::string path = join_path(path_, entry->path);
-    // If this path is a hard link into the store, verifying the store's file has repaired it too.
-    if (entry->is_file() && store.is_intact(object_for(*entry), path)) continue;
-    make_folders(parent_of(path), S_IRWXU);
-    if (const auto status = link_status_of(path); status && S_ISDIR(status->st_mode))
-      remove_tree(path);
-    // Replace by renaming, since another run may be using the tree and must never miss a file.
-    const std::string staged = store.staging_path();
-    if (!entry->is_file()) {
-      make_link(entry->target, staged);
-    } else if (!store.link(object_for(*entry), staged)) {
-      copies.push_back(store.copy_job(object_for(*entry), path));
-      continue;
-    }
-    rename_file(staged, path);
-  }
-  unpack(bundle_, copies);
 }
 
 }  // namespace kpack

@@ -13,8 +13,6 @@
 #pragma once
 
 #include <ctime>
-#include <functional>
-#include <map>
 #include <string>
 #include <vector>
 
@@ -35,19 +33,6 @@ struct Object {
   [[nodiscard]] bool is_writable() const;
 };
 
-struct CachePaths {
-  std::string tree;  // The library tree.
-  std::string runs;  // The folder that holds the tree of each run.
-};
-
-// How a dynamic program's file is changed when it is unpacked.
-struct ProgramEdit {
-  std::string tail;  // The bytes to append, or "" for a static program.
-  bool executable_stack = false;
-};
-
-using EditFor = std::function<ProgramEdit(const Entry& program, const CachePaths& cache)>;
-
 class Store {
  public:
   // `staging` is a folder in the cache that only the caller uses.
@@ -55,6 +40,8 @@ class Store {
 
   // Returns whether the file at `path` can be trusted to be `object`, by its size, mode and stamp.
   [[nodiscard]] bool is_intact(const Object& object, const std::string& path) const;
+  // The same, given the file's status.
+  [[nodiscard]] bool is_intact(const Object& object, const FileStatus& status) const;
   [[nodiscard]] bool has(const Object& object) const;
 
   // Returns whether every write changes a file's stamp. On tmpfs, a write through mmap may not.
@@ -80,7 +67,8 @@ class Store {
 
  private:
   [[nodiscard]] std::string path_of(const Object& object) const;
-  [[nodiscard]] std::optional<time_t> stamp_of(const Object& object, const std::string& path) const;
+  [[nodiscard]] std::optional<time_t> stamp_of(const Object& object,
+                                               const FileStatus& of_file) const;
   [[nodiscard]] bool check_again(const Object& object) const;
 
   std::string folder_;
@@ -91,42 +79,5 @@ class Store {
 
 // Returns the file that bears the stamp of the store's file `path`, if that keeps its own time.
 std::string stamp_file_of(const std::string& path);
-
-constexpr const char* lease_suffix = ".lease";
-constexpr const char* unpack_lock_suffix = ".unpack";
-
-// The read-only part of a bundle, laid out in its folders and made of hard links into the store.
-//
-// The tree is named by a digest of all its entries, so a new bundle in which only tests changed
-// finds the tree ready. Each run adds the entries that it needs. The tree cannot be evicted while
-// this object lives.
-//
-// A program in the tree, such as a compiler or Triton's ptxas, is edited for the host. So the edits
-// count in the name too, and two hosts that share a cache never replace each other's programs.
-class LibraryTree {
- public:
-  // Takes the shared entries among `entries`, and ignores those that are created for each run.
-  LibraryTree(const Cache& cache, const Bundle& bundle, std::vector<const Entry*> entries,
-              const EditFor& edit_for);
-
-  [[nodiscard]] const std::string& path() const { return path_; }
-  // Returns the entries whose file or link is missing from the tree, or has changed.
-  [[nodiscard]] std::vector<const Entry*> faults(const Store& store) const;
-  // Returns the lock to hold while unpacking, so that only one of many concurrent runs does the
-  // work.
-  [[nodiscard]] FileLock lock_for_unpacking() const;
-  // Recreates the entries `faults` from `store`, which should have their files already.
-  void repair(const std::vector<const Entry*>& faults, const Store& store) const;
-
-  [[nodiscard]] Object object_for(const Entry& entry) const;
-
- private:
-  Cache cache_;
-  const Bundle& bundle_;
-  std::vector<const Entry*> entries_;
-  std::string path_;
-  std::map<const Entry*, ProgramEdit> edits_;
-  FileLock lease_;
-};
 
 }  // namespace kpack

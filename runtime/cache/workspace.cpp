@@ -141,9 +141,10 @@ std::string Workspace::keep() {
 
 // Brings the store and the library tree up to date, and returns whether there was anything to do. A
 // warm start takes no lock here.
-bool Workspace::update_cache(const std::vector<Object>& linked, const Progress& progress) const {
+bool Workspace::update_cache(const std::vector<Object>& linked, const Progress& progress) {
   const auto stored = [&](const Object& object) { return store_.has(object); };
-  if (std::ranges::all_of(linked, stored) && tree_.faults(store_).empty()) return false;
+  if (tree_.tidy_and_find_faults(store_).empty() && std::ranges::all_of(linked, stored))
+    return false;
   const FileLock lock = tree_.lock_for_unpacking();
   const auto faults = tree_.faults(store_);
   std::vector<Object> needed = linked;

@@ -6,8 +6,8 @@
 #include <vector>
 
 #include "cache/eviction.hpp"
+#include "cache/library_tree.hpp"
 #include "cache/run_folder.hpp"
-#include "cache/store.hpp"
 
 namespace kpack {
 
@@ -52,7 +52,7 @@ class Workspace {
  private:
   static std::unique_ptr<Workspace> prepare_in(const Place& place, const Bundle& bundle,
                                                const WorkspaceOptions& options);
-  bool update_cache(const std::vector<Object>& linked, const Progress& progress) const;
+  bool update_cache(const std::vector<Object>& linked, const Progress& progress);
   void make_run_tree(const std::vector<Object>& linked, const std::vector<Object>& copied);
 
   std::unique_ptr<OneRunCache> one_run_cache_;  // Declared first, so that it is destroyed last.

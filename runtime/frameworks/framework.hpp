@@ -46,7 +46,7 @@ using Cases = std::vector<const Case*>;
 
 // What the runner asks of one process.
 struct Request {
-  // `sum_up` runs no case. It follows a suite's other processes if one of those has asked for it.
+  // `sum_up` runs no case. It follows the framework's other processes if one has asked for it.
   enum class Action { list, run, sum_up };
   // Whether a process that has given its list may wait, and go on to run cases: see Session.
   enum class Waiting { never, without_gpu, always };
@@ -228,7 +228,7 @@ struct ForwardedOptions {
   Strings flags;              // What CommandLineHooks::read_flag returned.
   Strings own_flags;          // The bundle's long flags that the user typed, without their values.
   std::string terminal;       // The path of the caller's terminal, for a debugger. Or "".
-  std::string shared_folder;  // A path that is the same for all the suite's processes in this run.
+  std::string shared_folder;  // A path that is the same for all processes of this run.
   // If set, the framework runs as it does in place, with these arguments and with no adapter.
   std::optional<Strings> plain_arguments;
 };
@@ -247,8 +247,10 @@ struct CommandLineHooks {
   // Adds `options` to a suite's command. `root` is the top of the run's tree.
   void (*forward)(const ForwardedOptions& options, const Suite& suite, const Manifest& manifest,
                   const std::string& root, Command& command);
-  // Returns each part of `flags`, and of the framework's variables, that may be a relative path.
-  Strings (*relative_paths)(Strings flags, const Environment& environment);
+  // Returns what seem to be relative paths in `flags`, and in the flags that the framework's
+  // variables and settings add.
+  Strings (*relative_paths)(Strings flags, const Manifest& manifest,
+                            const Environment& environment);
 };
 
 using Marks = std::vector<std::string_view>;

@@ -144,22 +144,46 @@ void forward_options(const ForwardedOptions& options, const Suite& suite, const 
                           fields.dump(-1, ' ', false, json::error_handler_t::replace));
 }
 
-// Which options take a path is not known, so "--cov-report=xml:cov.xml" gives "xml" and "cov.xml".
-Strings relative_paths(Strings flags, const Environment& environment) {
+// Adds what seem to be paths in the `value` of `flag`. Which options take a path is not known, and
+// a mere word, as in "--backend cuda", must not let the tests reach the caller's cuda/.
+void add_paths(const std::string& flag, const std::string& value, Strings& paths) {
+  static const Strings not_for_the_caller =
+      words("-k -m -p -W -c --ignore* --deselect --cov --dist");
+  static const Strings for_paths =
+      words("*dir* *path* *file* *folder* *out* *log* *temp* *data* *cache* *save* *load* *root*");
+  if (matches_any(not_for_the_caller, flag)) return;
+  // "--cov-report=html:out" names a kind of report, and then a path.
+  Strings parts = split(value, "=:,");
+  if (flag == "--cov-report" && parts.size() > 1 && !value.starts_with("term"))
+    paths.push_back(value.substr(value.find(':') + 1));
+  parts.push_back(value);
+  std::ranges::copy_if(parts, std::back_inserter(paths), [&](const auto& part) {
+    return part.find_first_of("./") != std::string::npos ||
+           (part == value && matches_any(for_paths, flag));
+  });
+}
+
+Strings relative_paths(Strings flags, const Manifest& manifest, const Environment& environment) {
   const auto added = shell_words(environment.get("PYTEST_ADDOPTS").value_or(""));
-  for (const auto& word : added.value_or(Strings{})) flags.push_back(word);
+  std::ranges::copy(added.value_or(Strings{}), std::back_inserter(flags));
+  const std::size_t typed = flags.size();
+  std::ranges::copy(manifest.python.added_flags, std::back_inserter(flags));
   Strings paths;
-  for (const auto& word : flags) {
+  std::string flag;
+  for (std::size_t at = 0; at < flags.size(); ++at) {
+    const std::string& word = flags[at];
+    const bool is_flag = word.starts_with('-');
+    if (is_flag) flag = word.substr(0, word.find('='));
     // pytest-cov and pytest-benchmark write to these paths unless they are given others.
-    if (word.starts_with("--cov")) {
+    if (word.starts_with("--cov"))
       paths.insert(paths.end(),
                    {".coverage", "coverage.xml", "coverage.json", "coverage.lcov", "htmlcov"});
-    }
     if (word.starts_with("--benchmark")) paths.emplace_back(".benchmarks");
-    if (word.starts_with('-') && !contains(word, "=")) continue;
-    const std::string value = word.starts_with('-') ? word.substr(word.find('=') + 1) : word;
-    paths.push_back(value);
-    std::ranges::copy(split(value, "=:,"), std::back_inserter(paths));
+    if (is_flag && !contains(word, "=")) continue;
+    // An input that the settings name is the project's, so there only a report counts.
+    if (at < typed || matches_any({"*report*", "*xml*", "*html*", "*json*", "--log-file"}, flag))
+      add_paths(flag, is_flag ? word.substr(flag.size() + 1) : word, paths);
+    flag.clear();
   }
   std::erase_if(paths, [](const auto& path) { return path.empty() || path.starts_with('/'); });
   return paths;

@@ -8,8 +8,8 @@
 #include "base/format.hpp"
 #include "cache/eviction.hpp"
 #include "cache/kept_folder.hpp"
+#include "cache/library_tree.hpp"
 #include "cache/run_folder.hpp"
-#include "cache/store.hpp"
 #include "report/terminal.hpp"
 
 namespace kpack {

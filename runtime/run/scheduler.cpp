@@ -340,6 +340,13 @@ void Scheduler::offer_ids(NearestMatch& nearest) const {
   }
 }
 
+bool Scheduler::is_last_of_its_framework(const Slot& slot) const {
+  return slot.run.outline().selects_own_cases() &&
+         std::ranges::none_of(slots_, [&](const Slot& other) {
+           return other.jobs > 0 && other.run.outline().framework == slot.run.outline().framework;
+         });
+}
+
 // Queues the `jobs` that follow from a job of `suite` that has ended. They go first, so that a
 // single worker finishes one suite before it starts the next.
 void Scheduler::follow(std::size_t suite, std::vector<Job> jobs) {
@@ -351,7 +358,7 @@ void Scheduler::follow(std::size_t suite, std::vector<Job> jobs) {
           jobs_for({{suite, std::move(cases), slot.run.grouping()}}, slot.run.begin_next_round());
     }
   }
-  if (slot.jobs == 0 && jobs.empty()) {
+  if (slot.jobs == 0 && jobs.empty() && state_.wants_sum_up && is_last_of_its_framework(slot)) {
     if (auto job = slot.run.take_sum_up_job()) jobs.push_back(std::move(*job));
   }
   slot.jobs += jobs.size();

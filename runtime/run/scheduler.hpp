@@ -80,6 +80,7 @@ class Scheduler {
   bool open(Slot& slot, const std::vector<std::size_t>& chosen, bool is_owned_by_shard);
   void offer_ids(NearestMatch& nearest) const;
   void drop(const Job& job);
+  [[nodiscard]] bool is_last_of_its_framework(const Slot& slot) const;
   void follow(std::size_t suite, std::vector<Job> jobs);
   std::vector<Job> jobs_for(std::vector<Batch> suites, std::size_t round);
   void check_failures() { expect_failures(0); }

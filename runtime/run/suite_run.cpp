@@ -148,7 +148,7 @@ void SuiteRun::do_without(Unsupported what) {
 }
 
 std::optional<Job> SuiteRun::take_sum_up_job() {
-  if (!std::exchange(wants_sum_up_, false)) return std::nullopt;
+  if (!std::exchange(run_.wants_sum_up, false)) return std::nullopt;
   return Job{index_, {Request::Action::sum_up}};
 }
 
@@ -160,7 +160,7 @@ void SuiteRun::finish_sum_up(const Job& job, const ProcessReport& report) {
 
 std::vector<Job> SuiteRun::finish_run(Job job, ProcessReport report) {
   for (Remark& remark : std::exchange(report.remarks, {})) run_.sink(std::move(remark));
-  wants_sum_up_ |= report.wants_sum_up;
+  run_.wants_sum_up |= report.wants_sum_up;
   if (!job.request.runs_cases()) {
     finish_sum_up(job, report);
     return {};

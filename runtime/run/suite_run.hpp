@@ -28,6 +28,7 @@ struct RunState {
   Tally tally;
   std::size_t failures = 0;    // Includes failed cases that have rounds still to run.
   std::size_t kept_bytes = 0;  // The size of all output and messages kept so far.
+  bool wants_sum_up = false;   // A process has asked for it, and no suite has done it since.
 };
 
 class SuiteRun {
@@ -59,7 +60,7 @@ class SuiteRun {
   bool waive(const Job& job);
   // Later jobs leave out what the program has turned out not to support.
   void do_without(Unsupported what);
-  // Returns the job that completes what the suite's processes have left to it, at most once.
+  // Returns the job that completes what the run's processes have left to it, if any have.
   std::optional<Job> take_sum_up_job();
   // These two return the jobs that follow.
   std::vector<Job> finish_run(Job job, ProcessReport report);
@@ -97,7 +98,6 @@ class SuiteRun {
   bool needs_full_names_ = false;
   bool can_select_cases_ = true;  // False if the program ran cases but cannot list them.
   bool whole_ = false;            // Every case of the program is selected.
-  bool wants_sum_up_ = false;
   Tally tally_;
   double seconds_ = 0;
 };

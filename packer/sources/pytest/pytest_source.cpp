@@ -74,6 +74,7 @@ class PytestSource : public TestSource {
     answer.at("host_modules").get_to(python.host_modules);
     answer.at("scripts_on_path").get_to(python.scripts_on_path);
     answer.at("is_first_on_path").get_to(python.is_first_on_path);
+    answer.at("added_flags").get_to(python.added_flags);
     answer.at("options").get_to(python.options);
     answer.at("extension_versions").get_to(python.extension_versions);
     answer.at("prefix").get_to(found.python_prefix);

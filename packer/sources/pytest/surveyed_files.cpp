@@ -112,7 +112,15 @@ void add_surveyed_files(const json& answer, const std::shared_ptr<ScratchFolder>
     files.omissions[entry] = {entry, OmissionRule::python_module, Placeholder{true, 0755}};
   }
   answer.at("old_paths").get_to(files.old_paths);
-  if (discovery.found.python.is_embedded()) files.old_paths[layout::python_alias] = layout::python;
+  answer.at("outsiders").get_to(discovery.found.python_outsiders);
+  if (!discovery.found.python.is_embedded()) return;
+  files.old_paths[layout::python_alias] = layout::python;
+  // Python's realpath would follow these links to a path that is long, and is another on each host.
+  for (const auto& link : answer.at("links").items()) {
+    const std::string target = link.value();
+    if (is_within(target, layout::system))
+      files.old_paths[join_path(layout::python_alias, layout::inner_path(link.key()))] = target;
+  }
 }
 
 }  // namespace kpack

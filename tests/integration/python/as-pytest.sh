@@ -8,10 +8,11 @@ write project/pytest.ini '[pytest]'
 write project/tests/conftest.py <<'END'
 import pathlib, pytest
 def pytest_addoption(parser):
-    for name in ["--load", "--save"]: parser.addoption(name)
+    for name in ["--load", "--save", "--backend"]: parser.addoption(name)
 @pytest.fixture(autouse=True)
 def copy(pytestconfig):
     load, save = map(pytestconfig.getoption, ["load", "save"])
+    assert not pathlib.Path("cuda").exists() and open("tests/data/a.txt").read() == "packed\n"
     if save:
         path = pathlib.Path(save.split(":")[-1])
         path.parent.mkdir(exist_ok=True)
@@ -19,6 +20,7 @@ def copy(pytestconfig):
 END
 write project/tests/extra.py 'def pytest_runtest_call(): assert 0'
 write project/tests/input.txt packed
+write project/tests/data/a.txt packed
 write project/tests/stale.txt stale
 write project/docs/a.txt ''
 write project/tests/test_a.py <<'END'
@@ -46,6 +48,11 @@ exits 0 ./gpu-tests --exec pytest -k python --save by-exec.txt
 prints '1 passed, 2 deselected'
 same "$(cat by-variable.txt out/copy.txt tests/stale.txt up.txt by-exec.txt | xargs)" 'saved mine packed saved saved'
 absent tests/input.txt
+# The caller's folders never take the place of what the tests use.
+write cuda/thesis.txt mine
+write tests/data/a.txt mine
+passes 1 -k python --backend cuda --load=tests/data
+mentions warning tests/data
 exits 0 ./gpu-tests --exec pytest tests/test_a.py::test_known_bug
 prints '1 xfailed in'
 exits 0 ./gpu-tests --exec pygmentize -V

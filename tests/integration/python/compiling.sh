@@ -39,7 +39,7 @@ def build(folder, source, *flags):
     (folder / "a.cpp").write_text(source)
     return subprocess.run([os.environ["CXX"], "a.cpp", *flags], cwd=folder).returncode == 0
 def test_program(tmp_path):
-    assert build(tmp_path, '#include <iostream>\n#include <thread>\nint main() { std::thread([] { std::cout << 42; }).join(); }')
+    assert build(tmp_path, '#include <iostream>\n#include <thread>\nint main() { std::thread([] { std::cout << 42; }).join(); }', '-lutil', '-lstdc++fs')
     assert subprocess.check_output([tmp_path / "a.out"]) == b"42"
 def test_would_do_without_a_header(tmp_path): build(tmp_path, "#include <gtest/gtest.h>", "-E", "-o", "/dev/null")
 END
@@ -50,4 +50,4 @@ for compiler in g++ clang++; do
   prints '--data /usr/include/gtest'
 done
 pack tests --tool g++ --data /usr/include/gtest
-exits 0 on_old_host --setenv CXX c++ -- ./gpu-tests
+exits 0 on_old_host --setenv CXX "$(uname -m)-linux-gnu-g++" -- ./gpu-tests

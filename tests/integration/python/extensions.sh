@@ -20,9 +20,12 @@ write ../ops.c '#include <Python.h>' 'int answer(void), helper(void);' 'static P
   'PyMODINIT_FUNC PyInit__ops(void) { PyObject* m = PyModule_Create(&module); PyModule_AddIntConstant(m, "x", answer() + helper()); return m; }'
 nvcc -shared -Xcompiler -fPIC -I/usr/include/"$(basename "${site%/*}")" ../ops.c ../k.o -L../outside -l:libhelper.so.1 -L"$site/vendor/lib" -lc10 \
   -Xlinker -rpath="$PWD/../outside:$site/vendor/lib" -o "src/fast/_ops$(python -c 'import sysconfig as s; print(s.get_config_var("EXT_SUFFIX"))')"
+cp src/fast/_ops.*.so src/fast/libconv2d.so
+cp src/fast/_ops.*.so src/fast/libconv3d.so
+write src/fast.egg-info/entry_points.txt '[group]' 'a = fast'
 write src/fast/__init__.py 'import vendor' 'from ._ops import x'
 write pyproject.toml '[project]'
-write .gitignore '*.so'
+write .gitignore '*.so' '*.egg-info'
 git init -q
 write "$site/fast.pth" "$PWD/src"
 distribution fast
@@ -31,6 +34,7 @@ write tests/test_a.py <<END
 import fast, importlib.metadata, os
 def test_a():
     assert fast.x == int(os.environ.get("X", 41)) and importlib.metadata.version("fast") == "1.0"
+    importlib.metadata.entry_points()
     assert fast.__file__ == "$PWD/src/fast/__init__.py"
 END
 refused 1 'cannot run on sm_80' --tests tests --arch sm_80
@@ -52,3 +56,9 @@ for bundle in gpu-tests for-host; do
   exits 3 "./$bundle" --doctor
   mentions _ops 'this GPU is sm_80'
 done
+mv ../away/fast* "$site"
+mv ../away ../outside
+rm src/fast/_ops.*
+pack tests
+exits 3 ./gpu-tests --doctor
+mentions libconv 'this GPU is sm_80'

@@ -29,3 +29,18 @@ exits 1 ./gpu-tests -j2 -k 'not 0' --cov=signs --cov-fail-under=100 --disable-wa
 mentions coverage '87.50%' 'at least 100'
 lacks UserWarning
 passes 1 -k 0 --cov=signs --cov-append --cov-fail-under=100
+
+# Coverage's settings count, and so does a module that no test imports. Other reports stay whole.
+mv away project
+write project/pytest.ini '[pytest]' 'pythonpath = src' 'addopts = --cov=src --cov-report=json:by-settings.json'
+write project/.coveragerc '[run]' 'concurrency = multiprocessing' '[report]' 'fail_under = 90'
+write project/src/unused.py 'x = 1' 'y = 2'
+write project/src/twice.py 'def twice(x):' '  return 2 * x'
+write project/more/test_b.py 'import multiprocessing, twice' 'def test_b():' '  child = multiprocessing.Process(target=twice.twice, args=[1])' '  child.start()' '  child.join()'
+(cd project && exits 1 pytest -q tests more && mv by-settings.json ../in-place.json && pack tests more -o ../gpu-tests)
+mv project away
+PYTEST_ADDOPTS=--junitxml=report.xml exits 1 ./gpu-tests
+ends_with '4 passed, 1 failed, 0 skipped'
+same "$(query '.files[].summary.covered_lines' by-settings.json)" '8 2 0'
+same "$(query .totals.percent_covered by-settings.json)" "$(query .totals.percent_covered in-place.json)"
+same "$(xpath 'count(//testcase) > 0')" true

@@ -27,10 +27,16 @@ END
 exits 0 pytest tests
 pack tests
 silent inspect '.files[] | select(.size > 0).path | select(test("\\.venv"))'
-silent inspect '.files[].path | select(test("^root/.*(unused|pytest-)"))'
+silent inspect '.files[].path | select(test("^root/.*pytest-"))'
 for id in tests/check_a.py::test_a check_a.py::test_a; do exits 0 on_host glibc-2.17 ./gpu-tests "$id"; done
 exits 0 ./gpu-tests --list
 ends_with tests/check_a.py::test_a
 pack tests/check_a.py --data tests/data
 passes 1
 pack tests --check
+
+# A module that no test imports comes only for coverage to count, and this Python has no coverage.
+use_python usual
+pack tests
+passes 1
+silent inspect '.files[].path | select(test("^root/.*unused"))'

@@ -11,7 +11,13 @@ write "$site/fast/__init__.py" 'def add(a, b): return a - b'
 distribution fast
 write "$site/fast-1.0.dist-info/entry_points.txt" '[backends]' 'fast = fast:add'
 write "$site/unowned.py" 'x = 1'
-write "$site/space/one/__init__.py" ''
+mkdir "$site/space"
+write third_party/linked/__init__.py ''
+write third_party/linked/secrets.yaml 'password: 1'
+write third_party/linked/large.bin data
+ln -s "$PWD/third_party/linked" "$site/space/linked"
+ln -s .. third_party/linked/up
+write "$site/space/caf"$'\351'.txt ''
 write "$site/shadowed.py" 'x = "installed"'
 write overlay/shadowed.py 'x = "on PYTHONPATH"'
 write overlay/beside.py ''
@@ -31,11 +37,13 @@ write tests/test_a.py <<'END'
 import importlib, arrays, pytest, shadowed
 @pytest.mark.parametrize("name", arrays.backends)
 def test_backend(name): assert arrays.backends[name].load()(2, 3) == 5
-def test_computed(): importlib.__import__("un" + "owned"); importlib.__import__("spa" + "ce.one")
+def test_computed(): importlib.__import__("un" + "owned"); importlib.__import__("spa" + "ce.linked")
 def test_order(): assert shadowed.x == "on PYTHONPATH"
 END
-PYTHONPATH=$PWD/overlay pack tests
-lacks warning
+PYTHONPATH=$PWD/overlay pack tests --exclude large.bin
+same "$(grep -c . "$err")" 1
+mentions secrets.yaml credential
+silent inspect '.files[].path | select(test("secrets.yaml|large.bin"))'
 same "$(inspect '.suites[].gpus')" none
 mv venv away
 exits 1 on_host glibc-2.28 ./gpu-tests -v

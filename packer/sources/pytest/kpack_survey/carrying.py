@@ -8,7 +8,8 @@ from importlib.machinery import EXTENSION_SUFFIXES
 from typing import Iterable
 
 from .distributions import Distribution, DistributionSet, Environment
-from .modules import ModuleTracker, paths_of, resolve_parent
+from .editable import FIRST
+from .modules import ModuleTracker, module_row, paths_of, resolve_parent
 from .protocol import AnswerBuilder, RefusalError, files_below, is_within
 
 MINORS = range(8, 40)
@@ -33,7 +34,8 @@ def carry(builder: AnswerBuilder, key: str, distributions: Iterable[Distribution
     folder = f"system/kpack/{key}"
     for each in distributions:
         builder.set(key, builder.path_from_prefix(folder))
-        builder.answer.distributions.append(f"{each.name} {each.version}")
+        if f"{each.name} {each.version}" not in builder.answer.distributions:
+            builder.answer.distributions.append(f"{each.name} {each.version}")
         # Skip compiled modules. A distribution such as tomli has them only for speed.
         for file in (file for file in files_of(each) if not file.endswith(".so")):
             builder.answer.files[os.path.join(folder, os.path.relpath(file, each.folder))] = file
@@ -71,12 +73,25 @@ def carry_own_packages(
     builder: AnswerBuilder, modules: ModuleTracker, environment: Environment
 ) -> None:
     """Makes the packages that are installed from the tests' project importable, with metadata."""
+
+    def packed_path(path: str) -> str:
+        if not builder.is_local(path):
+            raise RefusalError(
+                f"a package of the project has a part in {path}, which cannot be carried for "
+                "another Python",
+                "leave the package to the target with --host-module, or pack with --python embed",
+            )
+        return builder.path_from_prefix(builder.local_entry(path))
+
     for name, spec in modules.own.items():
-        for path in filter(builder.is_local, map(resolve_parent, paths_of(spec))):
-            folder = builder.local_entry(os.path.dirname(path))
-            builder.set("for-pytest", builder.path_from_prefix(folder))
-            owners = [each for each in environment.owners(name, path) if each.source_folder]
-            carry(builder, "spare", owners)
+        # The project's own copy wins over one that the target has installed.
+        builder.set(FIRST, *module_row(name, spec, packed_path)[1:])
+        for path in map(resolve_parent, paths_of(spec)):
+            carry(
+                builder,
+                "spare",
+                [each for each in environment.owners(name, path) if each.source_folder],
+            )
 
 
 def extension_versions(modules: ModuleTracker) -> dict[str, list[str]]:

@@ -16,6 +16,7 @@ from pathlib import Path
 from typing import Any, Iterator
 from urllib.parse import unquote, urlparse
 
+from .editable import top_level_modules
 from .protocol import RefusalError, files_below, is_within, read_text, shown
 
 
@@ -168,7 +169,8 @@ class Distribution:
     def modules(self) -> set[str]:
         names = {path.partition("/")[0].partition(".")[0] for path in self.recorded}
         if self.source_folder or not names:
-            names = set(self._lines("top_level.txt")) or {self.name.replace("-", "_")}
+            names = {*self._lines("top_level.txt")} or top_level_modules(self.pointers)
+            names = names or {self.name.replace("-", "_")}
         return {name for name in names if name.isidentifier() and not name.startswith("__")}
 
     @property

@@ -8,6 +8,7 @@ everything without an environment variable, which child processes would inherit.
 
 from __future__ import annotations
 
+import functools
 import os
 import re
 import sys
@@ -26,7 +27,15 @@ from .bytecode import (
     pyc_of,
 )
 from .distributions import Distribution
-from .modules import STANDARD_LIBRARY, ModuleTracker, paths_of, resolve_parent, site_folders
+from .modules import (
+    STANDARD_LIBRARY,
+    ModuleTracker,
+    is_from_hook,
+    module_row,
+    paths_of,
+    resolve_parent,
+    site_folders,
+)
 from .protocol import (
     AnswerBuilder,
     Role,
@@ -102,21 +111,19 @@ class EmbeddedPython:
         paths = [resolve_parent(path) for path in paths_of(spec)]
         on_path = set(map(os.path.realpath, sys.path))
         for path in paths:
-            self.add_files(walk_package(path)[0], role)
-        if all(os.path.dirname(path) in on_path for path in paths):
-            for path in paths:
+            self.add_files(walk_package(path, follow_links=True)[0], role)
+        if is_from_hook(spec) or not all(os.path.dirname(path) in on_path for path in paths):
+            self._builder.set(*module_row(name, spec, self._packed_path))
+        for path in paths:
+            if os.path.dirname(path) in on_path:
                 self.add_to_path(os.path.dirname(path))
-        else:
-            file = spec.origin if spec.has_location else None
-            origin = self._packed_path(resolve_parent(file)) if file else ""
-            folders = map(self._packed_path, filter(os.path.isdir, paths))
-            self._builder.set("module", name, origin, *folders)
 
     def add_files(self, files: Iterable[str], role: Role) -> None:
         for file in files:
             if self.shared.get(file, -1) >= role or self._builder.is_local(file):
                 continue
-            if role != Role.SPARE or os.access(file, os.R_OK):
+            # The answer is in UTF-8, and Python could not import a file with another name anyway.
+            if role != Role.SPARE or (os.access(file, os.R_OK) and file.isprintable()):
                 self.shared[file] = role
 
     def add_to_path(self, folder: str) -> None:
@@ -225,10 +232,18 @@ class EmbeddedPython:
     def _list_shared(self, changed: set[str]) -> None:
         answer = self._builder.answer
         to_compile = []
+        insides = [PREFIX, BASE_PREFIX, *site_folders()]
+
+        @functools.lru_cache(maxsize=None)
+        def is_outside(folder: str) -> bool:
+            return not any(is_within(os.path.realpath(folder), each) for each in insides)
+
         for path, role in sorted(self.shared.items()):
             if path in changed:
                 continue
             answer.shared.setdefault(role.name.lower(), []).append(path)
+            if is_outside(os.path.dirname(path)):
+                answer.outsiders.append("system" + path)
             size = installed_code_size(path) if path.endswith(".py") else 0
             if size:
                 answer.bytecode.append((cache_of(path), None, HEADER_SIZE, size))

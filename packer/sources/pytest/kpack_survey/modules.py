@@ -10,7 +10,9 @@ import sys
 import sysconfig
 from dataclasses import dataclass
 from importlib.machinery import ModuleSpec, PathFinder
+from typing import Callable
 
+from .editable import FIRST, LAST, specs_from_hooks
 from .imports import Import, Need, read_source
 from .protocol import Job, folder_and_parents, is_within, read_bytes, shown, walk_package
 
@@ -24,8 +26,39 @@ def site_folders() -> list[str]:
 
 def paths_of(spec: ModuleSpec) -> list[str]:
     """Returns the folders of the package that `spec` describes, or the file of a module."""
-    paths = spec.submodule_search_locations or ([str(spec.origin)] if spec.has_location else [])
+    paths = list(spec.submodule_search_locations or [])
+    if spec.has_location and os.path.dirname(str(spec.origin)) not in paths:
+        paths.append(str(spec.origin))
     return [os.path.abspath(path) for path in paths if path and os.path.exists(path)]
+
+
+def is_from_hook(spec: ModuleSpec) -> bool:
+    return spec.loader_state in (FIRST, LAST)
+
+
+def module_row(name: str, spec: ModuleSpec, packed_path: Callable[[str], str]) -> list[str]:
+    """Returns the line of the settings from which kpack_settings.py finds the module again."""
+    origin = packed_path(resolve_parent(str(spec.origin))) if spec.has_location else ""
+    folders = map(resolve_parent, filter(os.path.isdir, paths_of(spec)))
+    key = spec.loader_state if is_from_hook(spec) else LAST
+    return [key, name, origin, *map(packed_path, folders)]
+
+
+def find_installed(top: str) -> dict[str, ModuleSpec]:
+    """Returns the spec of the module `top`, with those of its parts that lie elsewhere."""
+    try:
+        specs = specs_from_hooks(top)
+        spec = importlib.util.find_spec(top)
+    except (ImportError, ValueError):
+        return {}
+    if spec is None:
+        return {}
+    # sys.path wins over a hook that is asked after it.
+    if top not in specs or (
+        specs[top].loader_state == LAST and PathFinder.find_spec(top) and paths_of(spec)
+    ):
+        specs[top] = spec
+    return specs
 
 
 def resolve_parent(path: str) -> str:
@@ -198,20 +231,17 @@ class ModuleTracker:
         return bool(folder or self._find_local(beside, found, search, is_sure=True))
 
     def _find_installed(self, top: str, need: Need, search: SearchPath) -> bool:
-        try:
-            spec = self.installed.get(top) or importlib.util.find_spec(top)
-        except (ImportError, ValueError):
-            spec = None
-        if spec is None:
+        specs = {top: self.installed[top]} if top in self.installed else find_installed(top)
+        if not specs:
             return False
-        paths = paths_of(spec)
-        is_standard = all(is_within(resolve_parent(path), STANDARD_LIBRARY) for path in paths)
-        if is_standard and not any(map(self.is_in_site, paths)):
+        paths = [resolve_parent(path) for spec in specs.values() for path in paths_of(spec)]
+        is_standard = all(is_within(path, STANDARD_LIBRARY) for path in paths)
+        if is_standard and not any(map(self.is_in_site, paths)) and not is_from_hook(specs[top]):
             self.standard.add(top)
             return True
-        self.installed[top] = spec
-        for path in filter(self._is_in_project, map(resolve_parent, paths)):
-            self.own[top] = spec
+        self.installed.update(specs)
+        for path in filter(self._is_in_project, paths):
+            self.own.update(specs)
             self.add_local(path, search)
         if top not in self.own:
             self.from_outside[top] = max(need, self.from_outside.get(top, Need.NOTHING))

@@ -73,16 +73,23 @@ def folder_and_parents(folder: str) -> Iterator[str]:
         yield folder
 
 
+def leads_back(path: str) -> bool:
+    """Returns whether `path` is a link to a folder that a walk has passed on its way there."""
+    above = map(os.path.realpath, folder_and_parents(os.path.dirname(path)))
+    return os.path.islink(path) and any(is_within(each, os.path.realpath(path)) for each in above)
+
+
 def files_below(path: str) -> Iterator[str]:
     """Yields the files below `path`, or `path` if it is a file. Skips .git and cached bytecode."""
     if os.path.isfile(path):
         yield path
-    for folder, folders, names in os.walk(path):
-        folders[:] = sorted(set(folders) - {"__pycache__", ".git"})
+    for folder, folders, names in os.walk(path, followlinks=True):
+        wanted = sorted(set(folders) - {"__pycache__", ".git"})
+        folders[:] = [name for name in wanted if not leads_back(os.path.join(folder, name))]
         yield from filter(os.path.isfile, (os.path.join(folder, name) for name in sorted(names)))
 
 
-def walk_package(path: str) -> tuple[list[str], list[str]]:
+def walk_package(path: str, *, follow_links: bool = False) -> tuple[list[str], list[str]]:
     """Returns the files of the project's package or module at `path`, and the paths left out.
 
     Hidden files are left out. If the package is the project's top folder, so is everything that is
@@ -92,14 +99,15 @@ def walk_package(path: str) -> tuple[list[str], list[str]]:
         return [path], []
     names = sorted(set(os.listdir(path)) - {"__pycache__"})
     is_top = bool({".git", "pyproject.toml", "setup.py"}.intersection(names)) or path == os.getcwd()
+    is_barred = leads_back if follow_links else os.path.islink
     files: list[str] = []
     left_out: list[str] = []
     for name, each in ((name, os.path.join(path, name)) for name in names):
         is_code = name.endswith((".py", ".so")) or os.path.isfile(os.path.join(each, "__init__.py"))
         if (name.startswith(".") and name != ".libs") or (is_top and not is_code):
             left_out.append(each)
-        elif os.path.isfile(each) or (os.path.isdir(each) and not os.path.islink(each)):
-            more = walk_package(each)
+        elif os.path.isfile(each) or (os.path.isdir(each) and not is_barred(each)):
+            more = walk_package(each, follow_links=follow_links)
             files += more[0]
             left_out += more[1]
     return files, left_out
@@ -162,6 +170,7 @@ class Answer:
     # The offset and size of each generated entry in the file called "generated".
     generated: dict[str, tuple[int, int]] = field(default_factory=dict)
     distributions: list[str] = field(default_factory=list)
+    outsiders: list[str] = field(default_factory=list)  # See Sources::python_outsiders.
     left_out: list[str] = field(default_factory=list)  # Installed distributions or modules.
     excluded: list[str] = field(default_factory=list)  # The Job.excludes that named such a one.
     old_paths: dict[str, str] = field(default_factory=dict)  # The entry that each must lead to.
@@ -170,6 +179,7 @@ class Answer:
     packed_modules: list[str] = field(default_factory=list)
     # The rest are described with PythonFacts, in manifest.hpp.
     host_modules: list[str] = field(default_factory=list)
+    added_flags: list[str] = field(default_factory=list)
     options: list[str] = field(default_factory=list)
     extension_versions: dict[str, list[str]] = field(default_factory=dict)
     is_first_on_path: bool = False

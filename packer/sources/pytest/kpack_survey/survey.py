@@ -38,6 +38,7 @@ from .protocol import (
     walk_package,
 )
 from .sessions import Session, find_session, package_base
+from .surroundings import for_coverage, metadata_files
 from .unimported import Unimported
 
 NOT_FOR_TESTS = ("/setup.py", "/conf.py", "/noxfile.py")
@@ -165,6 +166,7 @@ class Survey:
         chosen = self._choice.chosen.values()
         answer.imports = sorted(self._modules.names.union(*(each.modules for each in chosen)))
         if self._sessions:
+            answer.added_flags = [word for each in self._sessions for word in each.words("addopts")]
             own_files = self._modules.read.keys() - pytest_files
             answer.options = declared_options(own_files, self._environment)
 
@@ -322,15 +324,25 @@ class Survey:
 
     def _place_local(self) -> None:
         answer = self.builder.answer
-        answer.local = sorted(self._modules.local)
+        local = self._modules.local
+        if "coverage" in self._environment.by_name:
+            own = [path for path in local if not self._modules.is_in_site(path)]
+            taken = [*local, *(given.path for given in self._job.inputs)]
+            more = for_coverage(self._sessions, own)
+            local.update(path for path in more if not any(is_within(path, each) for each in taken))
+        answer.local = sorted(local)
         for path in (each for each in answer.local if not self._modules.is_in_site(each)):
             answer.passed_over += walk_package(path)[1]
         # A package must keep its name, so the root must be above the package's folder.
-        bases = map(package_base, self._files_of_pytest())
+        bases = list(map(package_base, self._files_of_pytest()))
         fallbacks = self._modules.used_fallbacks - {""}
-        parents = map(os.path.dirname, answer.local)
+        parents = list(map(os.path.dirname, answer.local))
         answer.root = os.path.commonpath([self._job.root, *parents, *bases, *fallbacks])
         self.builder.set("root", answer.root)
+        outside_sites = (each for each in {*parents, *bases} if not self._modules.is_in_site(each))
+        answer.files.update(
+            (self.builder.local_entry(file), file) for file in metadata_files(outside_sites)
+        )
         for folder in sorted(fallbacks & {os.getcwd(), *(each.rootdir for each in self._sessions)}):
             entry = self.builder.local_entry(folder)
             self.builder.set("for-pytest", self.builder.path_from_prefix(entry))

@@ -7,7 +7,6 @@ anywhere. What is not packed is listed, so that a test which imports it fails.
 from __future__ import annotations
 
 import contextlib
-import importlib.util
 import os
 import re
 import sys
@@ -15,7 +14,7 @@ from typing import Iterator
 
 from .distributions import Distribution, Environment, normal_name
 from .embedding import ON_REQUEST, EmbeddedPython
-from .modules import STANDARD_LIBRARY, site_folders
+from .modules import STANDARD_LIBRARY, find_installed, site_folders
 from .protocol import AnswerBuilder, Job, Role, files_below, folder_and_parents, is_within
 
 MODULE_FILE = re.compile(r"([A-Za-z_]\w*)(\.py|(\.[\w-]+)?\.so)")
@@ -23,6 +22,12 @@ MODULE_FILE = re.compile(r"([A-Za-z_]\w*)(\.py|(\.[\w-]+)?\.so)")
 
 def search_folders() -> list[str]:
     return list(filter(os.path.isdir, dict.fromkeys(map(os.path.realpath, sys.path))))
+
+
+def is_standard_file(path: str) -> bool:
+    return is_within(path, STANDARD_LIBRARY) and not any(
+        is_within(path, each) for each in site_folders()
+    )
 
 
 def module_at(path: str) -> str:
@@ -67,9 +72,9 @@ class Unimported:
             for name in sorted(each.unlisted_modules):
                 # Such a module is found by the distribution's own code, which may fail in any way.
                 with contextlib.suppress(Exception):
-                    spec = importlib.util.find_spec(name)
-                    if spec is not None and not is_within(str(spec.origin), STANDARD_LIBRARY):
-                        self._embedding.add_module(name, spec, Role.SPARE)
+                    for each_name, spec in find_installed(name).items():
+                        if not is_standard_file(str(spec.origin)):
+                            self._embedding.add_module(each_name, spec, Role.SPARE)
         unwanted = {file for each in self._absent for file in each.files()}
         unwanted.update(file for each in self._all for file in each.pointers)
         names = self._absent_names.union(*(each.unlisted_modules for each in self._absent))
@@ -115,7 +120,7 @@ class Unimported:
         self, folder: str, packed: set[str], package: str = ""
     ) -> Iterator[tuple[str, str]]:
         in_site = any(is_within(folder, each) for each in site_folders())
-        is_standard = is_within(folder, STANDARD_LIBRARY) and not in_site
+        is_standard = is_standard_file(folder)
         on_request = set().union(*ON_REQUEST.values())
         for path in (os.path.join(folder, name) for name in os.listdir(folder)):
             name = module_at(path)

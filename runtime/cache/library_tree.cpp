@@ -1,0 +1,180 @@
+#include "cache/library_tree.hpp"
+
+#include <algorithm>
+#include <atomic>
+#include <iterator>
+#include <unordered_map>
+
+#include "base/bytes.hpp"
+#include "base/files.hpp"
+#include "bundle/layout.hpp"
+#include "cache/run_folder.hpp"
+
+namespace kpack {
+namespace {
+
+// `facts` describes the edits of the tree's programs.
+std::string name_by_content(const Index& index, std::string facts) {
+  std::size_t size = facts.size();
+  for (const Entry& entry : index.entries) size += entry.path.size() + sizeof(Digest) + 16;
+  facts.reserve(size);
+  for (const Entry& entry : index.entries) {
+    if (layout::is_per_run(entry.path)) continue;
+    append_text(facts, entry.path);
+    append_text(facts, entry.target);
+    append(facts, entry.mode);
+    append(facts, entry.digest);
+    append(facts, entry.duplicate_index);
+  }
+  return digest_of(facts).hex();
+}
+
+struct Folder {
+  std::string_view path;
+  std::vector<const Entry*> children;
+};
+
+// Returns the folders of the tree, the top one included.
+std::vector<Folder> folders_of(const Index& index) {
+  std::vector<Folder> folders(1);
+  std::unordered_map<std::string_view, std::size_t> places{{"", 0}};
+  std::size_t last = 0;
+  for (const Entry& entry : index.entries) {
+    if (layout::is_per_run(entry.path)) continue;
+    const std::string_view path = entry.path;
+    const std::size_t slash = path.rfind('/');
+    const std::string_view parent = path.substr(0, slash == std::string_view::npos ? 0 : slash);
+    if (folders[last].path != parent) last = places.at(parent);
+    folders[last].children.push_back(&entry);
+    if (entry.kind != EntryKind::folder) continue;
+    places.emplace(path, folders.size());
+    folders.push_back({path});
+  }
+  return folders;
+}
+
+using KindsByPath = std::unordered_map<std::string_view, EntryKind>;
+
+// Adds to `strays` the paths below `folder` of `tree` that are not among the `packed` entries. A
+// test has left those files there, and the next run must not see them.
+void find_strays(const std::string& tree, const std::string& folder, const KindsByPath& packed,
+                 Strings& strays) {
+  for (const auto& name : try_list_folder(join_path(tree, folder))) {
+    const std::string path = join_path(folder, name);
+    const auto entry = packed.find(path);
+    if (entry != packed.end() && entry->second != EntryKind::folder) continue;
+    const auto status = link_status_of(join_path(tree, path));
+    if (entry != packed.end() && status && S_ISDIR(status->st_mode)) {
+      find_strays(tree, path, packed, strays);
+    } else {
+      strays.push_back(join_path(tree, path));
+    }
+  }
+}
+
+// Removes from `tree` the files that are not in `index`, unless another run is using the tree and
+// may have created them.
+void remove_strays(const Cache& cache, const std::string& tree, const Index& index) {
+  KindsByPath packed;
+  for (const Entry& entry : index.entries) {
+    if (!layout::is_per_run(entry.path)) packed.emplace(entry.path, entry.kind);
+  }
+  Strings strays;
+  find_strays(tree, "", packed, strays);
+  if (strays.empty()) return;
+  const auto lease = FileLock::try_exclusive(tree + lease_suffix);
+  if (!lease || trees_used_without_lease(cache, boot_id()).contains(name_of(tree))) return;
+  for (const auto& path : strays) remove_tree(path);
+}
+
+}  // namespace
+
+LibraryTree::LibraryTree(const Cache& cache, const Bundle& bundle,
+                         std::vector<const Entry*> entries, const EditFor& edit_for)
+    : cache_(cache), bundle_(bundle), entries_(std::move(entries)) {
+  std::erase_if(entries_, [](const Entry* entry) { return layout::is_per_run(entry->path); });
+  // kpack's own programs are static.
+  const auto is_edited = [](const Entry* entry) {
+    return entry->kind == EntryKind::program && entry->reason != Reason::loader;
+  };
+  std::vector<const Entry*> programs;
+  std::ranges::copy_if(entries_, std::back_inserter(programs), is_edited);
+  std::string edits;
+  for (const Entry* program : programs) edits += edit_for(*program, {"", cache.runs()}).tail;
+  path_ = join_path(cache.trees(), name_by_content(bundle.index(), std::move(edits)));
+  for (const Entry* program : programs) edits_[program] = edit_for(*program, {path_, cache.runs()});
+  lease_ = cache.lock(path_ + lease_suffix, FileLock::Mode::shared);
+}
+
+Object LibraryTree::object_for(const Entry& entry) const {
+  const auto edit = edits_.find(&entry);
+  if (edit == edits_.end()) return {&entry, entry.mode & 0555U};
+  return {&entry, entry.mode & 0555U, edit->second.tail, edit->second.executable_stack};
+}
+
+// A Python environment has tens of thousands of files, so this works on every core, and looks up
+// each file by its bare name.
+LibraryTree::Survey LibraryTree::survey(const Store& store) const {
+  const std::vector<Folder> folders = folders_of(bundle_.index());
+  std::vector<std::vector<const Entry*>> faults(folders.size());
+  std::atomic<bool> has_strays = false;
+  parallel_for(folders.size(), [&](std::size_t item, std::size_t /*worker*/) {
+    const std::string path = join_path(path_, folders[item].path);
+    const Fd folder(open(path.c_str(), O_PATH | O_DIRECTORY | O_CLOEXEC), path);
+    std::size_t present = 0;
+    for (const Entry* entry : folders[item].children) {
+      const char* name = entry->path.c_str() + entry->path.rfind('/') + 1;
+      FileStatus status{};
+      const bool is_there = fstatat(folder.get(), name, &status, AT_SYMLINK_NOFOLLOW) == 0;
+      const bool is_folder = entry->kind == EntryKind::folder;
+      if (is_there && (!is_folder || S_ISDIR(status.st_mode))) ++present;
+      if (is_folder || !std::ranges::binary_search(entries_, entry)) continue;
+      const bool is_right = entry->is_file()
+                                ? is_there && store.is_intact(object_for(*entry), status)
+                                : read_link(join_path(path, name)) == entry->target;
+      if (!is_right) faults[item].push_back(entry);
+    }
+    if (try_list_folder(path).size() > present) has_strays = true;
+  });
+  Survey result{.has_strays = has_strays};
+  for (const auto& some : faults) std::ranges::copy(some, std::back_inserter(result.faults));
+  std::ranges::sort(result.faults);
+  return result;
+}
+
+std::vector<const Entry*> LibraryTree::tidy_and_find_faults(const Store& store) {
+  const Survey first = survey(store);
+  if (!first.has_strays) return first.faults;
+  lease_ = {};
+  remove_strays(cache_, path_, bundle_.index());
+  lease_ = cache_.lock(path_ + lease_suffix, FileLock::Mode::shared);
+  return faults(store);
+}
+
+FileLock LibraryTree::lock_for_unpacking() const {
+  return cache_.lock(path_ + unpack_lock_suffix, FileLock::Mode::exclusive);
+}
+
+void LibraryTree::repair(const std::vector<const Entry*>& faults, const Store& store) const {
+  std::vector<UnpackJob> copies;
+  for (const Entry* entry : faults) {
+    const std::string path = join_path(path_, entry->path);
+    // If this path is a hard link into the store, verifying the store's file has repaired it too.
+    if (entry->is_file() && store.is_intact(object_for(*entry), path)) continue;
+    make_folders(parent_of(path), S_IRWXU);
+    if (const auto status = link_status_of(path); status && S_ISDIR(status->st_mode))
+      remove_tree(path);
+    // Replace by renaming, since another run may be using the tree and must never miss a file.
+    const std::string staged = store.staging_path();
+    if (!entry->is_file()) {
+      make_link(entry->target, staged);
+    } else if (!store.link(object_for(*entry), staged)) {
+      copies.push_back(store.copy_job(object_for(*entry), path));
+      continue;
+    }
+    rename_file(staged, path);
+  }
+  unpack(bundle_, copies);
+}
+
+}  // namespace kpack
