@@ -78,31 +78,30 @@ bool takes(const std::string& word, Flag::Takes what) {
   return flag != nullptr && flag->takes == what;
 }
 
+bool needs_value(const std::string& word) {
+  return takes(word, Flag::Takes::value) || takes(word, Flag::Takes::values);
+}
+
 // CLI11 would read the id "[a,b]" as a list, so such an id gets "./" in front. A word is no id if
-// it is a flag's value, as it is after
-// "--junit" and after "-vk".
-std::string as_safe_word(const std::string& word, const Strings& earlier) {
-  const std::string previous = earlier.empty() ? "" : earlier.back();
+// it is a flag's value, as it is after "--junit" and after "-vk".
+std::string as_safe_word(const std::string& word, const std::string& previous) {
   const std::string flag =
       matches_glob("-[!-]*", previous) ? "-" + previous.substr(previous.size() - 1) : previous;
-  const bool is_value = takes(flag, Flag::Takes::value) || takes(flag, Flag::Takes::values);
-  return word.starts_with('[') && word.ends_with(']') && !is_value ? "./" + word : word;
+  return word.starts_with('[') && word.ends_with(']') && !needs_value(flag) ? "./" + word : word;
 }
 
 bool is_unknown_flag(const std::string& word, const std::string& previous) {
   const std::string name = word.substr(0, word.starts_with("--") ? word.find('=') : 2);
   return name.size() > 1 && name.starts_with('-') && find_flag(name) == nullptr &&
-         !takes(previous, Flag::Takes::value) && !takes(previous, Flag::Takes::values);
+         !needs_value(previous);
 }
 
-// Returns `word` without "kpack-" if it is a long flag of the bundle, and notes a flag that lacks
-// it.
+// Turns "--kpack-html" into "--html". A flag of the bundle that has no such prefix goes into
+// `given`.
 std::string plain_spelling(const std::string& word, const std::string& previous,
                            GivenFlags& given) {
   const std::string name = word.substr(0, word.find('='));
-  if (!name.starts_with("--") || find_flag(name) == nullptr ||
-      takes(previous, Flag::Takes::value) || takes(previous, Flag::Takes::values))
-    return word;
+  if (!name.starts_with("--") || find_flag(name) == nullptr || needs_value(previous)) return word;
   if (without_own_prefix(name) == name) given.own_flags.push_back(name);
   return without_own_prefix(word);
 }
@@ -112,7 +111,8 @@ std::string plain_spelling(const std::string& word, const std::string& previous,
 Strings separate_words(const Strings& all, const GetManifest& manifest, GivenFlags& given) {
   Strings ours;
   for (auto next = all.begin(); next != all.end();) {
-    const std::string word = plain_spelling(*next++, ours.empty() ? "" : ours.back(), given);
+    const std::string previous = ours.empty() ? "" : ours.back();
+    const std::string word = plain_spelling(*next++, previous, given);
     const auto following = next != all.end() ? std::optional(*next) : std::nullopt;
     if (word == "--") {
       given.test_arguments.assign(std::exchange(next, all.end()), all.end());
@@ -120,7 +120,7 @@ Strings separate_words(const Strings& all, const GetManifest& manifest, GivenFla
       ours.emplace_back("--exec");
       given.exec_command.assign(std::exchange(next, all.end()), all.end());
       if (word != "--exec") given.exec_command.insert(given.exec_command.begin(), word.substr(7));
-    } else if (is_unknown_flag(word, ours.empty() ? "" : ours.back()) && hooks_in(manifest())) {
+    } else if (is_unknown_flag(word, previous) && hooks_in(manifest())) {
       const Strings flag = hooks_in(manifest())->read_flag(word, following, manifest());
       given.forwarded_flags.insert(given.forwarded_flags.end(), flag.begin(), flag.end());
       next += std::ssize(flag) - 1;
@@ -134,7 +134,7 @@ Strings separate_words(const Strings& all, const GetManifest& manifest, GivenFla
     } else if (matches_glob("-?=*", word) && takes(word.substr(0, 2), Flag::Takes::value)) {
       ours.insert(ours.end(), {word.substr(0, 2), word.substr(3)});
     } else {
-      ours.push_back(as_safe_word(word, ours));
+      ours.push_back(as_safe_word(word, previous));
     }
   }
   return ours;

@@ -43,7 +43,7 @@ std::string past_ccache(const std::string& path) {
   };
   if (!is_cache(path)) return path;
   for (const auto& folder : split(Environment::inherited().get("PATH").value_or(""), ":")) {
-    const std::string other = absolute_path(join_path(folder, name_of(path)));
+    std::string other = absolute_path(join_path(folder, name_of(path)));
     if (is_file(other) && !is_cache(other)) return other;
   }
   return path;

@@ -59,17 +59,23 @@ Entry read_entry(ByteReader& reader) {
 void check_entries(const Index& index, std::uint64_t tar_size) {
   std::unordered_map<std::string_view, EntryKind> seen{{"", EntryKind::folder}};
   seen.reserve(index.entries.size() + 1);
+  const auto is_folder = [&](std::string_view path) {
+    const auto found = seen.find(path);
+    return found != seen.end() && found->second == EntryKind::folder;
+  };
   std::uint64_t end_of_previous = 0;
+  std::string_view last_folder;
   for (const Entry& entry : index.entries) {
     const std::string_view path = entry.path;
     const std::string_view name = path.substr(path.rfind('/') + 1);
     // The parent of "/a" is "/", which is no entry.
     const std::size_t start = path.size() - name.size();
-    const auto parent = seen.find(path.substr(0, start > 1 ? start - 1 : start));
-    if (name.empty() || name == "." || name == ".." || parent == seen.end() ||
-        parent->second != EntryKind::folder || !seen.emplace(entry.path, entry.kind).second) {
+    const std::string_view parent = path.substr(0, start > 1 ? start - 1 : start);
+    if (name.empty() || name == "." || name == ".." ||
+        (parent != last_folder && !is_folder(parent)) || !seen.emplace(path, entry.kind).second) {
       throw Error(sformat("{} is not a safe path", entry.path));
     }
+    last_folder = parent;
     if (!entry.is_file()) continue;
     if (entry.offset < end_of_previous || entry.offset > tar_size ||
         entry.size > tar_size - entry.offset) {

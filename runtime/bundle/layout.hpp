@@ -56,6 +56,7 @@ constexpr const char* licences = "licences";
 constexpr const char* notices = "licences/kpack-notices.txt";
 
 inline bool is_per_run(std::string_view path) {
+  if (is_within(path, system)) return false;  // A shortcut for nearly all of a large bundle.
   return is_within(path, root) || is_within(path, kernels) || is_within(path, tools) ||
          is_within(path, python) || path == probe || is_within(path, above);
 }
