@@ -175,9 +175,10 @@ Strings relative_paths(Strings flags, const Manifest& manifest, const Environmen
     const bool is_flag = word.starts_with('-');
     if (is_flag) flag = word.substr(0, word.find('='));
     // pytest-cov and pytest-benchmark write to these paths unless they are given others.
-    if (word.starts_with("--cov"))
+    if (word.starts_with("--cov")) {
       paths.insert(paths.end(),
                    {".coverage", "coverage.xml", "coverage.json", "coverage.lcov", "htmlcov"});
+    }
     if (word.starts_with("--benchmark")) paths.emplace_back(".benchmarks");
     if (is_flag && !contains(word, "=")) continue;
     // An input that the settings name is the project's, so there only a report counts.

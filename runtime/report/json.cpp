@@ -113,9 +113,10 @@ json describe_run(const Record& record) {
   top["stopped_by"] = text_or_null(record.end.stopped_by);
   top["warnings"] = texts(record.warnings);
   json& test_warnings = top["test_warnings"] = json::array();
-  for (const auto& [text, tests] : record.test_warnings)
+  for (const auto& [text, tests] : record.test_warnings) {
     test_warnings.push_back(
         {{"text", printable(text)}, {"tests", texts({tests.begin(), tests.end()})}});
+  }
   top["summaries"] = texts(record.summaries);
   top["kept"] = describe(record.end.kept);
   const Tally& tally = record.end.tally;
