@@ -123,7 +123,7 @@ LibraryTree::Survey LibraryTree::survey(const Store& store) const {
     const Fd folder(open(path.c_str(), O_PATH | O_DIRECTORY | O_CLOEXEC), path);
     std::size_t present = 0;
     for (const Entry* entry : folders[item].children) {
-      const char* name = entry->path.c_str() + entry->path.rfind('/') + 1;
+      const char* name = entry->path.c_str() + (entry->path.rfind('/') + 1);
       FileStatus status{};
       const bool is_there = fstatat(folder.get(), name, &status, AT_SYMLINK_NOFOLLOW) == 0;
       const bool is_folder = entry->kind == EntryKind::folder;
