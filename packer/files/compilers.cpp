@@ -15,6 +15,7 @@
 #include "bundle/layout.hpp"
 #include "files/mirror.hpp"
 #include "files/walker.hpp"
+#include "files/wrappers.hpp"
 #include "process/spawn.hpp"
 
 namespace kpack {
@@ -36,17 +37,11 @@ bool is_shared_header_folder(const std::string& folder) {
          !contains(folder, "/c++/");
 }
 
-// ccache is often on PATH under the compiler's name. Returns the compiler that it would start.
-std::string past_ccache(const std::string& path) {
-  const auto is_cache = [](const auto& each) {
-    return name_of(real_path(each)).ends_with("ccache");
-  };
-  if (!is_cache(path)) return path;
-  for (const auto& folder : split(Environment::inherited().get("PATH").value_or(""), ":")) {
-    std::string other = absolute_path(join_path(folder, name_of(path)));
-    if (is_file(other) && !is_cache(other)) return other;
-  }
-  return path;
+const DryRun& dry_run() {
+  static const DryRun of_gcc_and_clang{words("-### -save-temps -x c /dev/null"),
+                                       {"COLLECT_GCC=", "InstalledDir: "},
+                                       {"clang", "clang++"}};
+  return of_gcc_and_clang;
 }
 
 class Compiler {
@@ -61,11 +56,9 @@ class Compiler {
   BundlePath pack(const Options& options) {
     const std::string about = ask({"-v"});
     is_clang_ = contains(about, "clang version");
-    if ((!is_clang_ && !contains(about, "gcc version")) ||
-        examine_file(real_path(driver_), false, *sources_.elf_files).kind != EntryKind::program) {
-      throw Error(
-          sformat("{} is not the program of GCC or Clang, so its parts cannot be found", driver_),
-          "name the compiler itself, and not a script that starts it");
+    if (!is_clang_ && !contains(about, "gcc version")) {
+      throw Error(sformat("{} is neither GCC nor Clang, so its parts cannot be found", driver_),
+                  "name one of those compilers");
     }
     mirror_.add(driver_);
     add_programs();
@@ -234,19 +227,20 @@ void add_compiler(const std::string& path, const Options& options, const Sources
     return BundlePath(layout::tools_on_path) / name_of(each);
   };
   if (files.find(link_of(path)) != nullptr) return;
-  const std::string driver = normal_path(past_ccache(path));
+  const std::string driver = normal_path(real_compiler(path, dry_run(), *sources.elf_files));
   const BundlePath script = Compiler(driver, sources, files).pack(options);
   files.old_paths[layout::system_alias] = layout::system;
 
   // Clang tells C from C++ by the name that it is started with.
   const bool is_for_cpp = contains(name_of(driver), "++");
-  Strings spellings{path};
+  Strings spellings{path, driver};
   // setuptools starts the compiler that built Python, by a name such as x86_64-linux-gnu-gcc.
   const std::string gcc = is_for_cpp ? "g++" : "gcc";
   for (const auto& name :
        Strings{is_for_cpp ? "c++" : "cc", gcc, sformat("{}-{}", own_cpu.triplet, gcc)}) {
     const auto other = find_program(name, Environment::inherited());
-    if (other && real_path(past_ccache(*other)) == real_path(driver)) spellings.push_back(*other);
+    const auto real = other ? try_real_compiler(*other, dry_run(), *sources.elf_files) : other;
+    if (real && real_path(*real) == real_path(driver)) spellings.push_back(*other);
   }
   for (const auto& spelling : spellings) {
     files.old_paths[normal_path(spelling)] = script;

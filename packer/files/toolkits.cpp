@@ -9,6 +9,7 @@
 #include "base/format.hpp"
 #include "bundle/layout.hpp"
 #include "files/mirror.hpp"
+#include "files/wrappers.hpp"
 #include "gpu/known_libraries.hpp"
 #include "process/spawn.hpp"
 
@@ -89,7 +90,8 @@ bool add_toolkit_compiler(const std::string& path, const Sources& sources, FileS
       std::ranges::find(vendors, name_of(path), [](const auto& each) { return each.kit.compiler; });
   if (vendor == vendors.end()) return false;
   const CompilerKit& kit = vendor->kit;
-  const std::string folder = installation_of(path);
+  const std::string compiler = real_compiler(path, kit.dry_run, *sources.elf_files);
+  const std::string folder = installation_of(compiler);
   if (!is_installation(folder, kit)) {
     throw Error(
         sformat("--tool {} is not in a toolkit's folder of its own, with {}", path, kit.marker),
@@ -101,11 +103,11 @@ bool add_toolkit_compiler(const std::string& path, const Sources& sources, FileS
 
   // The compiler finds its settings beside the path by which it is started.
   const BundlePath script = BundlePath(layout::tools_on_path) / kit.compiler;
-  files.add_text(
-      script,
-      sformat("#!/bin/sh\nexec {} \"$@\"\n", shell_quote(layout::system_alias + real_path(path))),
-      {Reason::tool}, 0755);
-  files.old_paths[normal_path(path)] = script;
+  files.add_text(script,
+                 sformat("#!/bin/sh\nexec {} \"$@\"\n",
+                         shell_quote(layout::system_alias + real_path(compiler))),
+                 {Reason::tool}, 0755);
+  for (const auto& spelling : {path, compiler}) files.old_paths[normal_path(spelling)] = script;
   return true;
 }
 

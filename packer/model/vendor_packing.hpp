@@ -102,10 +102,18 @@ struct CodeArchive {
   std::string to_pack;  // What must be packed for it.
 };
 
+// How to have a compiler print the commands that it would run, the same way each time.
+struct DryRun {
+  Strings arguments;
+  Strings marks;        // A line that starts with one goes on with the compiler, or its folder.
+  Strings other_names;  // The compiler's names in that folder, if its wrapper has another.
+};
+
 // The parts of a toolkit's installation that code which compiles at run time uses. The globs for
 // files are relative to the installation.
 struct CompilerKit {
   std::string compiler;      // The program in bin/.
+  DryRun dry_run;            // Finds that program behind a wrapper.
   Strings variables;         // They name the installation.
   std::string usual_folder;  // Where it is if neither they nor the compiler on PATH say.
   std::string marker;        // A file that every installation has.
