@@ -85,8 +85,9 @@ void refuse_clashing_flags(const Strings& flags, const LauncherInputs& inputs) {
     return;  // --help and --cache work in a damaged bundle.
   }
   for (const auto& flag : flags) {
-    if (contains(of_tests, flag))
-      throw usage_error(flag_clash(flag).problem, flag_clash(flag).remedy);
+    if (!contains(of_tests, flag)) continue;
+    const Diagnostic clash = flag_clash(flag);
+    throw usage_error(clash.problem, clash.remedy);
   }
 }
 

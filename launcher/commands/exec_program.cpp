@@ -25,11 +25,6 @@
 namespace kpack {
 namespace {
 
-// Whether `entry` is the packed Python, or a console script beside it.
-bool is_python_program(const std::string& entry) {
-  return parent_of(entry) == parent_of(layout::interpreter);
-}
-
 // Returns the first suite of the framework `name`, if that has a command line of its own.
 const Suite* suite_for_command(const std::string& name, const Manifest& manifest) {
   const auto found = std::ranges::find(manifest.suites, name, &Suite::framework);
@@ -49,7 +44,7 @@ std::map<std::string, std::string> packed_programs(const Bundle& bundle) {
   for (const Entry& entry : bundle.index().entries) {
     const std::string id = layout::inner_path(entry.path);
     if (layout::is_per_run(entry.path) && is_helper.contains(id)) programs.emplace(id, entry.path);
-    if (is_python_program(entry.path)) programs.emplace(name_of(entry.path), entry.path);
+    if (layout::is_python_program(entry.path)) programs.emplace(name_of(entry.path), entry.path);
   }
   return programs;
 }
@@ -122,7 +117,8 @@ Command bare_command(const ExecWords& words, const Manifest& manifest, const Unp
                   .starter = unpacked.site.starter};
   if (!words.entry.empty()) {
     command.arguments.push_back(unpacked.workspace->path_of(words.entry));
-    if (!is_python_program(words.entry)) command.folder = parent_of(command.arguments.back());
+    if (!layout::is_python_program(words.entry))
+      command.folder = parent_of(command.arguments.back());
   }
   add_arguments(command, words.after);
   command.environment.set("PWD", unpacked.site.to_old.apply(command.folder));

@@ -84,7 +84,8 @@ class RemoteRun {
     stopped_ |= disconnected_ || executor_.stop_signal() != 0;
   }
 
-  // The flags that `kpack run` adds are the bundle's, whatever options the tests have.
+  // The flags that `kpack run` adds are the bundle's, whatever options the tests have. They
+  // arrive in the plain spelling, since `kpack run` also starts bundles that know no other.
   [[nodiscard]] std::string as_argument(const std::string& word) const {
     if (word.starts_with(wire::shard_of_task))
       return "--kpack" + replace_all(word, "TASK", task_).substr(1);

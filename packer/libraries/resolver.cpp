@@ -53,7 +53,7 @@ class ProcessSimulator {
     load_needs(0);
     if (!sysroot_.folder().empty()) check_fits_root(objects_, sysroot_);
 
-    phase_ = Phase::spare;
+    phase_ = Phase::rest_of_glibc;
     add_rest_of_glibc();
     // A shared program, such as a compiler, cannot depend on the files of one run.
     if (is_packed_shell(entry) || !layout::is_per_run(entry)) {
@@ -311,7 +311,7 @@ class ProcessSimulator {
       load(name, *path, requester, Reason::needed);
     } else if (phase_ >= Phase::companion) {
       note_unmet(name, requester);
-    } else if (phase_ != Phase::spare) {
+    } else if (phase_ != Phase::rest_of_glibc) {
       throw not_found(name, requester, search_.places_searched(name, requester));
     }
   }
@@ -415,9 +415,8 @@ class ProcessSimulator {
   }
 
   // A missing library is an error at the start and for --lib, and a warning for a plugin or a
-  // companion. For a spare part of glibc it is ignored, since that part does not load in place
-  // either.
-  enum class Phase { start, spare, named, companion, plugin };
+  // companion. For the rest of glibc it is ignored, since that part does not load in place either.
+  enum class Phase { start, rest_of_glibc, named, companion, plugin };
 
   Resolution& shared_;
   const ElfFiles& elf_files_ = shared_.elf_files;

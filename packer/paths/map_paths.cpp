@@ -173,7 +173,7 @@ class Surroundings {
     // /bin/jq and /usr/bin/jq are often one file.
     if (!sources_.elf_files->is_for_here() || !find_program(path, environment_) ||
         is_vendor_tool(name_of(path)) || !map_.entry_for(path).empty() ||
-        is_packed_in(layout::tools_on_path) || is_packed_in(parent_of(layout::interpreter)) ||
+        is_packed_in(layout::tools_on_path) || is_packed_in(layout::python_programs) ||
         is_not_wanted(path) || is_not_wanted(join_path(real_path(parent_of(path)), name_of(path))))
       return;
     const auto on_path = find_program(name_of(path), environment_);

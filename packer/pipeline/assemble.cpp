@@ -75,7 +75,7 @@ Plan assemble(const Options& options, const OwnFiles& own, const Sources& source
       return selected.find(join_path(folder, each.first)) != nullptr;
     };
     return is_in(layout::tools_on_path) ||
-           (manifest.python.is_first_on_path && is_in(parent_of(layout::interpreter)));
+           (manifest.python.is_first_on_path && is_in(layout::python_programs));
   });
   for (std::size_t place = 0; place < suites.tests.size(); ++place) {
     Suite& suite = manifest.suites.emplace_back(suites.tests[place].suite);

@@ -23,6 +23,8 @@ constexpr const char* symbolizer = "tools/for-sanitizers/llvm-symbolizer";
 // path on the build machine. A run makes this folder, and no bundle has it.
 constexpr const char* above = "above";
 
+// The packed Python, and the console scripts of its environment.
+constexpr const char* python_programs = "python/bin";
 constexpr const char* interpreter = "python/bin/python3";
 constexpr const char* python_starter = "python/kpack";
 // Has a placeholder for each installed distribution or module that is not packed.
@@ -69,6 +71,10 @@ inline bool is_the_users(std::string_view path) {
 // Returns whether `path` is the real Python executable, to which the link `interpreter` leads.
 inline bool is_interpreter(std::string_view path) {
   return path.starts_with("python/base/bin/");
+}
+
+inline bool is_python_program(std::string_view path) {
+  return parent_of(path) == python_programs;
 }
 
 // Returns `path` without its top folder. For a suite's program, the result is the suite's id.

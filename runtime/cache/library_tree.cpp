@@ -56,7 +56,8 @@ std::vector<Folder> folders_of(const Index& index) {
 using KindsByPath = std::unordered_map<std::string_view, EntryKind>;
 
 // Adds to `strays` the paths below `folder` of `tree` that are not among the `packed` entries. A
-// test has left those files there, and the next run must not see them.
+// test has left those files there, and the next run must not see them. Unlike survey(), this walk
+// follows no link that stands in a folder's place, since what it finds is removed.
 void find_strays(const std::string& tree, const std::string& folder, const KindsByPath& packed,
                  Strings& strays) {
   for (const auto& name : try_list_folder(join_path(tree, folder))) {

@@ -198,8 +198,11 @@ class Runner {
     if (!obstacle.empty()) return finish(key, {{Ending::Kind::not_started, 0, obstacle}});
     const auto on_output = [this, &worker](std::string_view bytes) {
       worker.output.add(bytes);
-      observer_ != nullptr&& worker.is_busy() ? observer_->read(worker.job, bytes, *worker.session)
-                                              : worker.session->read(bytes);
+      if (observer_ != nullptr && worker.is_busy()) {
+        observer_->read(worker.job, bytes, *worker.session);
+      } else {
+        worker.session->read(bytes);
+      }
       pass_on(worker, bytes);
     };
     const auto on_end = [this, key](const Executor::Exit& exit) { finish(key, exit); };

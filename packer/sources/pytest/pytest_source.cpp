@@ -110,7 +110,7 @@ class PytestSource : public TestSource {
   // Makes every declared test that names a Python use the packed interpreter.
   void take_over_commands(const std::string& executable) {
     Sources& found = discovery_.found;
-    const std::string script = join_path(parent_of(layout::interpreter), "pytest");
+    const std::string script = join_path(layout::python_programs, "pytest");
     found.in_place[script] = join_path(parent_of(executable), "pytest");
     for (TestSpec& test : found.tests) {
       if (name_of(test.program) == "pytest" && found.python_files.find(script) != nullptr)

@@ -81,7 +81,7 @@ void add_generated(const json& answer, const std::string& path, Sources& found) 
   for (const auto& file : answer.at("generated").items()) {
     const std::string& entry = file.key();
     const auto bytes = generated->bytes().substr(file.value().at(0), file.value().at(1));
-    const bool is_script = parent_of(entry) == parent_of(layout::interpreter);
+    const bool is_script = layout::is_python_program(entry);
     found.python_files.add_generated(BundlePath(entry), {.bytes = bytes, .owner = generated},
                                      is_script ? 0755 : 0644);
     if (is_script) found.python.scripts.push_back(entry);
