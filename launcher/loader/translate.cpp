@@ -26,7 +26,8 @@ namespace {
 
 using std::string_view;
 
-constexpr string_view above = "/above";  // As layout::above.
+constexpr string_view above = "/above";                // As layout::above.
+constexpr string_view python_alias = "/kpack-python";  // As layout::python_alias.
 constexpr const char* nowhere = "/proc/kpack-left-out";
 
 // find and rm go back up by opening "..", and expect the folder that they came from. So it is noted
@@ -123,7 +124,9 @@ class OldPathWalk {
       long depth = 0;
       for (std::size_t at = mapping->old_path.size(); at < size_; ++at)
         depth += buffer_[at] == '/' ? 1 : 0;
-      if (stays_below(depth, rest) && !is_in(mapping->new_path, above)) return false;
+      // A package has no links to folders, and what lay beside it has mappings of its own.
+      const bool has_links = !is_in(mapping->new_path, above) && !is_under(here(), python_alias);
+      if (has_links && stays_below(depth, rest)) return false;
       is_in_tree_ = has_climbed_out_ = true;
     } else if (!has_climbed_out_ && !is_above_a_mapping(here())) {
       buffer_[size_] = '\0';

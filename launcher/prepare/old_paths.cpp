@@ -276,6 +276,17 @@ std::string OldPaths::misses_folder() const {
   return join_path(workspace_.run_folder(), kpack::misses_folder);
 }
 
+// Python sees a packed package below its alias, and the user knows the build machine's path.
+std::string OldPaths::without_python_alias(const std::string& path) const {
+  const std::string system = workspace_.path_of(layout::system);
+  for (std::string folder = parent_of(path); is_within(folder, layout::python_alias);
+       folder = parent_of(folder)) {
+    const std::string moved = new_path_of(folder);
+    if (is_within(moved, system)) return moved.substr(system.size()) + path.substr(folder.size());
+  }
+  return path;
+}
+
 Diagnostic OldPaths::explain(const Miss& miss) const {
   if (miss.kind == MissKind::library) return explain_library(miss.path);
   if (miss.kind == MissKind::not_started) return explain_start(miss.path);
@@ -293,7 +304,7 @@ Diagnostic OldPaths::explain(const Miss& miss) const {
   if (is_within(entry, layout::left_out_modules)) return explain_module(entry);
   const bool is_above = is_within(entry, layout::above);
   const auto shown = [&](const std::string& each) {
-    return is_above ? old_path_above(each) : layout::inner_path(each);
+    return is_above ? without_python_alias(old_path_above(each)) : layout::inner_path(each);
   };
   const char* verb = miss.kind == MissKind::started ? "started" : "opened";
   for (const auto& [path, rule, placeholder] : omissions_) {

@@ -33,6 +33,7 @@ class OldPaths {
 
  private:
   [[nodiscard]] std::string new_path_of(const std::string& old_path) const;
+  [[nodiscard]] std::string without_python_alias(const std::string& path) const;
   void map_programs_across_usr(const Manifest& manifest);
   void put_on_path(const std::string& program);
   void leave_to_the_host(const Strings& paths);

@@ -5,10 +5,10 @@
 #include "base/files.hpp"
 #include "base/format.hpp"
 #include "bundle/layout.hpp"
+#include "files/python_files.hpp"
 #include "files/secrets.hpp"
 #include "files/tools.hpp"
 #include "files/walker.hpp"
-#include "model/git.hpp"
 
 namespace kpack {
 namespace {
@@ -52,47 +52,6 @@ void add_working_folders(const Sources& sources, FileSet& files) {
   }
 }
 
-// An editable install, or a link in site-packages, leads to someone's working folder. Returns the
-// entries from there that are credentials or are excluded. A credential gets a placeholder.
-std::set<std::string> private_python_files(const Options& options, const Sources& sources,
-                                           const Logger& warn, std::set<std::string>& used_excludes,
-                                           FileSet& files) {
-  std::set<std::string> entries;
-  for (const auto& entry : sources.python_outsiders) {
-    const Item* item = sources.python_files.find(entry);
-    if (item == nullptr || item->entry.kind != EntryKind::data) continue;
-    const std::string& path = item->source.path;
-    for (const auto& pattern : options.excludes) {
-      if (!excludes(pattern, {name_of(path), path, shown_path(path)})) continue;
-      used_excludes.insert(pattern);
-      entries.insert(entry);
-    }
-    if (entries.contains(entry) || !is_credential(path, name_of(path).starts_with('.')) ||
-        names_tracked_by_git(parent_of(real_path(path))).contains(name_of(path)))
-      continue;
-    entries.insert(entry);
-    warn(sformat("{} is left out, as it seems to be a credential; if it is none, add it to git",
-                 shown_path(path)));
-    const std::string place = sformat("{}{}/{}", layout::above, layout::python_alias, entry);
-    files.omissions[place] = {place, OmissionRule::credential,
-                              placeholder_for(path, OmissionRule::credential)};
-  }
-  return entries;
-}
-
-void add_python(const FileSet& python, const std::set<std::string>& unwanted, FileSet& files) {
-  for (const auto& [path, item] : python.items()) {
-    if (unwanted.contains(path)) continue;
-    // Bytecode lies in FOLDER/__pycache__, and comes only if FOLDER does.
-    const bool is_stray = is_within(path, layout::root) && item.source.path.empty() &&
-                          files.find(parent_of(parent_of(path))) == nullptr;
-    if (item.entry.kind != EntryKind::folder && !is_stray) files.add(item);
-  }
-  files.info.insert(python.info.begin(), python.info.end());
-  files.omissions.insert(python.omissions.begin(), python.omissions.end());
-  files.old_paths.insert(python.old_paths.begin(), python.old_paths.end());
-}
-
 }  // namespace
 
 FileSet select_files(const Options& options, const Sources& sources,
@@ -103,8 +62,7 @@ FileSet select_files(const Options& options, const Sources& sources,
   walk_roots(sources, Root::Kind::imported, walker, files);
   std::set<std::string> used_excludes = walker.used_excludes();
   used_excludes.insert(sources.excluded_modules.begin(), sources.excluded_modules.end());
-  add_python(sources.python_files,
-             private_python_files(options, sources, diagnostics.warn, used_excludes, files), files);
+  add_python_files(options, sources, diagnostics.warn, used_excludes, files);
   add_tools(options, sources, diagnostics, files);
   add_working_folders(sources, files);
 

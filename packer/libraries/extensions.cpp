@@ -18,6 +18,10 @@ bool is_the_targets(const std::string& name, const Options& options) {
          toolkit_library(name) != nullptr || matches_any(host_library_globs(options), name);
 }
 
+bool is_in_a_package(const std::string& path) {
+  return matches_any({"*/site-packages/*", "*/dist-packages/*"}, path);
+}
+
 }  // namespace
 
 void add_extension_libraries(Resolution& shared) {
@@ -31,7 +35,7 @@ void add_extension_libraries(Resolution& shared) {
       if (contains(name, "/") || is_the_targets(name, shared.options)) continue;
       const auto path = shared.search.find(name, requester);
       const auto among_tests = path ? files.place_of(real_path(*path)) : std::nullopt;
-      if (!path || (!among_tests && contains(real_path(*path), "-packages/"))) continue;
+      if (!path || (!among_tests && is_in_a_package(real_path(*path)))) continue;
       // What the requester finds from its own folder, it finds on the target too.
       const Loaded elsewhere{requester.elf, "/nowhere"};
       if ((among_tests && !shared.search.find(name, elsewhere)) || !seen.insert(name).second)

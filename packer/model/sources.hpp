@@ -50,6 +50,13 @@ struct Tool {
   std::string only_if_named;  // If set, the tool comes only if a generated script contains this.
 };
 
+// A path in someone's working folder, to which an editable install, PYTHONPATH or a link leads.
+struct PythonOutsider {
+  std::string path;
+  std::string seen_at;  // Its path for the tests, below layout::python_alias.
+  std::string package;  // The folder that it is packed with, or "" if it is not packed.
+};
+
 struct Sources {
   std::string top;  // The folder that becomes KPACK_ROOT.
   std::vector<Root> roots;
@@ -64,8 +71,8 @@ struct Sources {
   // The remaining members describe the tests that Python runs.
   PythonFacts python;
   FileSet python_files;
-  Strings python_outsiders;   // The entries among those whose files lie outside the environment.
-  std::string python_prefix;  // The environment's folder.
+  std::vector<PythonOutsider> python_outsiders;
+  std::string python_prefix;               // The environment's folder.
   std::set<std::string> imports;           // The modules that the tests seem to import.
   std::set<std::string> packed_modules;    // The top-level modules of the packed distributions.
   std::set<std::string> excluded_modules;  // The values of --exclude that named some.

@@ -158,6 +158,7 @@ void for_each_field(MaybeConst<PythonFacts> auto& python, const auto& field) {
   field("scripts", python.scripts);
   field("root_name", python.root_name);
   field("variables", python.variables);
+  field.optional("coverage_outputs", python.coverage_outputs);
   field.optional("is_first_on_path", python.is_first_on_path);
   field.optional("added_flags", python.added_flags);
   field.optional("options", python.options);

@@ -98,6 +98,7 @@ struct PythonFacts {
   Strings scripts;
   std::string root_name;  // The name of the root directory on the build machine.
   Strings variables;      // Globs for the caller's variables that the packed interpreter ignores.
+  Strings coverage_outputs;  // The paths that coverage's settings give to its data and reports.
   bool is_first_on_path = false;  // In place, `python` or `python3` on PATH was this interpreter.
   Strings added_flags;            // Those that the suites' settings add to the command line.
   Strings options;  // The long options that the tests' conftest.py files and plugins declare.

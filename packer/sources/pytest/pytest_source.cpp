@@ -75,6 +75,7 @@ class PytestSource : public TestSource {
     answer.at("scripts_on_path").get_to(python.scripts_on_path);
     answer.at("is_first_on_path").get_to(python.is_first_on_path);
     answer.at("added_flags").get_to(python.added_flags);
+    answer.at("coverage_outputs").get_to(python.coverage_outputs);
     answer.at("options").get_to(python.options);
     answer.at("extension_versions").get_to(python.extension_versions);
     answer.at("prefix").get_to(found.python_prefix);

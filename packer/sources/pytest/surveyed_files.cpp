@@ -112,7 +112,8 @@ void add_surveyed_files(const json& answer, const std::shared_ptr<ScratchFolder>
     files.omissions[entry] = {entry, OmissionRule::python_module, Placeholder{true, 0755}};
   }
   answer.at("old_paths").get_to(files.old_paths);
-  answer.at("outsiders").get_to(discovery.found.python_outsiders);
+  for (const json& row : answer.at("outsiders"))
+    discovery.found.python_outsiders.push_back({row.at(0), row.at(1), row.at(2)});
   if (!discovery.found.python.is_embedded()) return;
   files.old_paths[layout::python_alias] = layout::python;
   // Python's realpath would follow these links to a path that is long, and is another on each host.

@@ -13,13 +13,13 @@ write k.cu '__global__ void k(int* p) { *p = 1; } void go() { k<<<1, 1>>>(0); }'
 nvcc -gencode arch=compute_90,code=sm_90 -Xcompiler -fPIC -c k.cu -o k.o
 nvcc -shared -gencode arch=compute_80,code=sm_80 -Xcompiler -fPIC k.cu -o "$site/vendor/lib/libfor80.so"
 distribution vendor
-library outside/libhelper.so.1 'int helper(void) { return 40; }'
+library outside-packages/libhelper.so.1 'int helper(void) { return 40; }'
 
 mkdir -p project/src/fast && cd project || exit
 write ../ops.c '#include <Python.h>' 'int answer(void), helper(void);' 'static PyModuleDef module = {PyModuleDef_HEAD_INIT, "_ops"};' \
   'PyMODINIT_FUNC PyInit__ops(void) { PyObject* m = PyModule_Create(&module); PyModule_AddIntConstant(m, "x", answer() + helper()); return m; }'
-nvcc -shared -Xcompiler -fPIC -I/usr/include/"$(basename "${site%/*}")" ../ops.c ../k.o -L../outside -l:libhelper.so.1 -L"$site/vendor/lib" -lc10 \
-  -Xlinker -rpath="$PWD/../outside:$site/vendor/lib" -o "src/fast/_ops$(python -c 'import sysconfig as s; print(s.get_config_var("EXT_SUFFIX"))')"
+nvcc -shared -Xcompiler -fPIC -I/usr/include/"$(basename "${site%/*}")" ../ops.c ../k.o -L../outside-packages -l:libhelper.so.1 -L"$site/vendor/lib" -lc10 \
+  -Xlinker -rpath="$PWD/../outside-packages:$site/vendor/lib" -o "src/fast/_ops$(python -c 'import sysconfig as s; print(s.get_config_var("EXT_SUFFIX"))')"
 cp src/fast/_ops.*.so src/fast/libconv2d.so
 cp src/fast/_ops.*.so src/fast/libconv3d.so
 write src/fast.egg-info/entry_points.txt '[group]' 'a = fast'
@@ -43,7 +43,7 @@ exits 0 on_host glibc-2.28 ./gpu-tests --allow-no-gpu tests/test_a.py::test_a
 pack tests --python host -o for-host
 lacks warning
 
-mv ../outside ../away
+mv ../outside-packages ../away
 mv "$site"/fast* ../away
 answering "$site/vendor/lib/libc10.so" 2
 nvidia 90
@@ -57,7 +57,7 @@ for bundle in gpu-tests for-host; do
   mentions _ops 'this GPU is sm_80'
 done
 mv ../away/fast* "$site"
-mv ../away ../outside
+mv ../away ../outside-packages
 rm src/fast/_ops.*
 pack tests
 exits 3 ./gpu-tests --doctor

@@ -12,6 +12,8 @@ import sys
 from importlib.machinery import ModuleSpec, PathFinder
 from typing import Any, Iterable
 
+from .protocol import holds_code
+
 # The attributes in which a hook, or its module, keeps the names that it knows: those of setuptools,
 # scikit-build-core, meson-python and the package editables.
 NAME_TABLES = (
@@ -46,6 +48,9 @@ def top_level_modules(pointers: Iterable[str]) -> set[str]:
                 is_top = os.path.exists(os.path.join(folder, "pyproject.toml"))
                 found = pkgutil.iter_modules([folder])
                 names.update(each.name for each in found if each.ispkg or not is_top)
+                # pkgutil passes over namespace packages.
+                others = [] if is_top else filter(str.isidentifier, os.listdir(folder))
+                names.update(name for name in others if holds_code(os.path.join(folder, name)))
     return names
 
 

@@ -10,6 +10,7 @@ from __future__ import annotations
 
 import functools
 import os
+import pkgutil
 import re
 import sys
 import sysconfig
@@ -26,8 +27,12 @@ from .bytecode import (
     installed_code_size,
     pyc_of,
 )
+from .checkouts import Checkouts
 from .distributions import Distribution
 from .modules import (
+    ADDS_SITE,
+    BASE_PREFIX,
+    PREFIX,
     STANDARD_LIBRARY,
     ModuleTracker,
     is_from_hook,
@@ -38,15 +43,15 @@ from .modules import (
 )
 from .protocol import (
     AnswerBuilder,
+    Outsider,
     Role,
     files_below,
+    folder_and_parents,
     is_within,
     read_bytes,
     walk_package,
 )
 
-PREFIX = os.path.realpath(sys.prefix)
-BASE_PREFIX = os.path.realpath(sys.base_prefix)
 OWN_SITE = f"{PREFIX}/lib/{os.path.basename(STANDARD_LIBRARY)}/site-packages"
 
 NOT_STANDARD = {"site-packages", "dist-packages", "__pycache__"}
@@ -94,12 +99,17 @@ class EmbeddedPython:
         self._modules = modules
         self._launcher_sources = launcher_sources
         self.shared: dict[str, Role] = {}  # The files that go below system/.
+        self.checkouts = Checkouts()
         self._search_folders: set[str] = set()  # Those of sys.path that have packed modules.
 
     def add_distribution(self, distribution: Distribution, role: Role) -> None:
         files = list(distribution.files())
         outside = (file for file in files if not is_within(file, distribution.folder))
         programs = {file for file in outside if os.path.dirname(file).endswith("/bin")}
+        # `setup.py develop` installs console scripts, and no RECORD that would list them.
+        if not distribution.recorded and distribution.folder not in site_folders():
+            scripts = (f"{os.path.dirname(sys.executable)}/{n}" for n in distribution.programs)
+            programs.update(filter(os.path.isfile, scripts))
         for file in programs:
             if role != Role.SPARE or os.access(file, os.R_OK):
                 self._add_program(file)
@@ -111,7 +121,8 @@ class EmbeddedPython:
         paths = [resolve_parent(path) for path in paths_of(spec)]
         on_path = set(map(os.path.realpath, sys.path))
         for path in paths:
-            self.add_files(walk_package(path, follow_links=True)[0], role)
+            if not self._builder.is_local(path):
+                self.add_files(self.checkouts.files_of(path), role)
         if is_from_hook(spec) or not all(os.path.dirname(path) in on_path for path in paths):
             self._builder.set(*module_row(name, spec, self._packed_path))
         for path in paths:
@@ -140,29 +151,62 @@ class EmbeddedPython:
         self._builder.answer.links["python/kpack"] = "loader/python"
         if not imports_only or self._uses_time_zones():
             self._add_time_zones()
+        self._add_archives()
         self._write_search_path()
+        self._list_neighbours()
         self._add_prefixes()
         self._list_shared(self._change_files())
         self._compile_local(test_files)
+
+    def packed_paths(self) -> set[str]:
+        """Returns the shared files, and the folders above them."""
+        folders = set(map(os.path.dirname, self.shared))
+        return {above for each in folders for above in folder_and_parents(each)}.union(self.shared)
 
     def _packed_path(self, path: str) -> str:
         is_above_local = any(is_within(each, path) for each in self._builder.answer.local)
         is_in_root = is_within(path, self._builder.answer.root) and path not in site_folders()
         if self._builder.is_local(path) or (is_above_local and is_in_root):
             return self._builder.path_from_prefix(self._builder.local_entry(path))
+        return self._shared_path(path)
+
+    def _shared_path(self, path: str) -> str:
         for place, prefix in (("", PREFIX), ("base", BASE_PREFIX)):
             if is_within(path, prefix) and path != prefix:
                 return os.path.join(place, os.path.relpath(path, prefix))
         return self._builder.path_from_prefix("system" + path)
 
+    def _add_archives(self) -> None:
+        """Adds each zip file on sys.path, apart from the one that this code runs from."""
+        for entry in map(os.path.realpath, sys.path):
+            archives = list(filter(os.path.isfile, folder_and_parents(entry)))
+            if archives and not is_within(entry, os.path.realpath(self._builder.folder)):
+                self.add_files(archives, Role.SPARE)
+                self.add_to_path(entry)
+
+    def _list_neighbours(self) -> None:
+        packed = self.packed_paths()
+        for path in sorted(set(self.checkouts.surroundings())):
+            if path not in packed and path.isprintable():
+                self._builder.answer.outsiders.append(Outsider(path, self._shared_path(path), ""))
+
     def _write_search_path(self) -> None:
         """Lists sys.path in its order, which decides between two installed copies of a module."""
         standard = {STANDARD_LIBRARY, os.path.join(STANDARD_LIBRARY, "lib-dynload")}
+        packed = self.packed_paths()
         for folder in map(os.path.realpath, sys.path):
             if folder in standard or folder in self._search_folders or folder == OWN_SITE:
                 self._builder.set("path", self._packed_path(folder))
+                # A folder among the tests may also have modules that no test imports.
+                if self._has_shared_module(folder, packed):
+                    self._builder.set("path", self._shared_path(folder))
                 if folder in site_folders() and folder != OWN_SITE:
                     self._builder.set("site", self._packed_path(folder))
+
+    def _has_shared_module(self, folder: str, packed: set[str]) -> bool:
+        found = (os.path.join(folder, each.name) for each in pkgutil.iter_modules([folder]))
+        is_moved = self._packed_path(folder) != self._shared_path(folder)
+        return is_moved and any({f"{each}.py", f"{each}/__init__.py"} & packed for each in found)
 
     def _add_program(self, path: str) -> None:
         """Adds the program at `path` to python/bin. The launcher rewrites a script's #! line."""
@@ -225,25 +269,21 @@ class EmbeddedPython:
                 changed.add(path)
             elif path.endswith(".pth") and os.path.dirname(path) in site_folders():
                 # The folders that it names are in the settings, and on the target may be another's.
-                self._builder.generate("system" + path, re.sub(rb"(?m)^/.*", b"", read_bytes(path)))
+                lines = ADDS_SITE.sub(b"", read_bytes(path))
+                self._builder.generate("system" + path, re.sub(rb"(?m)^/.*", b"", lines))
                 changed.add(path)
         return changed
 
     def _list_shared(self, changed: set[str]) -> None:
         answer = self._builder.answer
         to_compile = []
-        insides = [PREFIX, BASE_PREFIX, *site_folders()]
-
-        @functools.lru_cache(maxsize=None)
-        def is_outside(folder: str) -> bool:
-            return not any(is_within(os.path.realpath(folder), each) for each in insides)
-
+        package_of = functools.lru_cache(maxsize=None)(self.checkouts.package_of)
         for path, role in sorted(self.shared.items()):
             if path in changed:
                 continue
             answer.shared.setdefault(role.name.lower(), []).append(path)
-            if is_outside(os.path.dirname(path)):
-                answer.outsiders.append("system" + path)
+            if package := package_of(os.path.dirname(path)):
+                answer.outsiders.append(Outsider(path, self._shared_path(path), package))
             size = installed_code_size(path) if path.endswith(".py") else 0
             if size:
                 answer.bytecode.append((cache_of(path), None, HEADER_SIZE, size))

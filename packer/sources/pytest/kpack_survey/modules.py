@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import functools
+import glob
 import importlib.util
 import os
 import re
@@ -16,12 +18,24 @@ from .editable import FIRST, LAST, specs_from_hooks
 from .imports import Import, Need, read_source
 from .protocol import Job, folder_and_parents, is_within, read_bytes, shown, walk_package
 
+PREFIX = os.path.realpath(sys.prefix)
+BASE_PREFIX = os.path.realpath(sys.base_prefix)
 STANDARD_LIBRARY = os.path.realpath(sysconfig.get_path("stdlib"))
+# A line of a .pth file by which one environment takes in the packages of another.
+ADDS_SITE = re.compile(rb"""(?m)^import site; *site\.addsitedir\(["'](/[^"']+)["']\)$""")
 
 
+@functools.lru_cache(maxsize=None)
 def site_folders() -> list[str]:
-    folders = [*site.getsitepackages(), site.getusersitepackages()]
-    return [os.path.realpath(folder) for folder in folders]
+    folders = [
+        os.path.realpath(each) for each in (*site.getsitepackages(), site.getusersitepackages())
+    ]
+    for folder in folders:
+        for path in filter(os.path.isfile, sorted(glob.glob(glob.escape(folder) + "/*.pth"))):
+            lines = ADDS_SITE.findall(read_bytes(path)) if os.access(path, os.R_OK) else []
+            added = (os.path.realpath(os.fsdecode(each)) for each in lines)
+            folders += (each for each in added if each not in folders)
+    return folders
 
 
 def paths_of(spec: ModuleSpec) -> list[str]:
@@ -120,6 +134,7 @@ class ModuleTracker:
         # from there, as by `pip install -e`.
         self.projects: list[str] = []
         self.own: dict[str, ModuleSpec] = {}
+        self._foreign: set[str] = set()  # The paths of the other modules outside site-packages.
         self._job = job
         self._sites = site_folders()
         self._waiting: list[tuple[str, Need, SearchPath]] = []
@@ -136,6 +151,10 @@ class ModuleTracker:
     def _is_in_project(self, path: str) -> bool:
         return not self.is_in_site(path) and any(is_within(path, each) for each in self.projects)
 
+    def _is_foreign(self, file: str) -> bool:
+        """Returns whether `file` is in an installed package, which brings its own parts."""
+        return file not in self._packed and any(is_within(file, each) for each in self._foreign)
+
     def is_among_tests(self, path: str) -> bool:
         return path in self._packed
 
@@ -150,9 +169,25 @@ class ModuleTracker:
             self.add_file(*self._waiting.pop())
 
     def add_local(self, path: str, search: SearchPath) -> None:
-        if not any(is_within(path, given.path) for given in self._job.inputs):
+        if not self._is_in_input(path):
             self.local.add(path)
             self._queue_package(path, search)
+
+    def keep_whole(self, root: str) -> bool:
+        """Makes local each installed module that Python would seek below `root`, with the tests.
+
+        That holds if the module, or its folder on sys.path, has a local file. Returns whether any
+        module was added.
+        """
+        above = {folder for path in self.local for folder in folder_and_parents(path)}
+        beside = {folder for folder in above if is_within(folder, root)}
+        more = {path for path in self._foreign if path in above or os.path.dirname(path) in beside}
+        self._foreign -= more
+        self.local |= {path for path in more if not self._is_in_input(path)}
+        return bool(more)
+
+    def _is_in_input(self, path: str) -> bool:
+        return any(is_within(path, given.path) for given in self._job.inputs)
 
     def _queue_package(self, path: str, search: SearchPath) -> None:
         """Queues every source in the package `path`, which may import any by a computed name."""
@@ -170,7 +205,7 @@ class ModuleTracker:
         scanner = read_source(source)
         self.programs |= scanner.programs
         self.texts |= scanner.texts
-        if b"sys.path" in source:
+        if b"sys.path" in source and not self._is_foreign(path):
             search.last += sorted(folders_for_sys_path(path, scanner.texts) - set(search.last))
         for found in scanner.imports:
             found.need = min(found.need, need)
@@ -228,7 +263,9 @@ class ModuleTracker:
             return True
         folder = self._find_local(search.last, found, search, is_sure=False)
         self.used_fallbacks.add(folder)
-        return bool(folder or self._find_local(beside, found, search, is_sure=True))
+        if folder or self._is_foreign(importer):
+            return bool(folder)
+        return bool(self._find_local(beside, found, search, is_sure=True))
 
     def _find_installed(self, top: str, need: Need, search: SearchPath) -> bool:
         specs = {top: self.installed[top]} if top in self.installed else find_installed(top)
@@ -244,6 +281,7 @@ class ModuleTracker:
             self.own.update(specs)
             self.add_local(path, search)
         if top not in self.own:
+            self._foreign.update(path for path in paths if not self.is_in_site(path))
             self.from_outside[top] = max(need, self.from_outside.get(top, Need.NOTHING))
         for path in paths if self._job.embed else []:
             self._queue_package(path, search)

@@ -11,7 +11,9 @@ import sys
 from dataclasses import asdict, dataclass, field
 from enum import IntEnum
 from importlib.util import MAGIC_NUMBER
-from typing import Iterator
+from typing import Iterator, NamedTuple
+
+TOP_MARKERS = {".git", "pyproject.toml", "setup.py"}  # A project's top folder has one of these.
 
 
 class RefusalError(Exception):
@@ -89,6 +91,15 @@ def files_below(path: str) -> Iterator[str]:
         yield from filter(os.path.isfile, (os.path.join(folder, name) for name in sorted(names)))
 
 
+def holds_code(folder: str, depth: int = 3) -> bool:
+    """Returns whether there is a module in `folder`, or at most `depth` folders below it."""
+    names = os.listdir(folder) if os.path.isdir(folder) and os.access(folder, os.R_OK) else []
+    below = (os.path.join(folder, name) for name in names if name.isidentifier() and depth > 0)
+    return any(name.endswith((".py", ".so")) for name in names) or any(
+        holds_code(each, depth - 1) for each in below
+    )
+
+
 def walk_package(path: str, *, follow_links: bool = False) -> tuple[list[str], list[str]]:
     """Returns the files of the project's package or module at `path`, and the paths left out.
 
@@ -98,7 +109,7 @@ def walk_package(path: str, *, follow_links: bool = False) -> tuple[list[str], l
     if not os.path.isdir(path):
         return [path], []
     names = sorted(set(os.listdir(path)) - {"__pycache__"})
-    is_top = bool({".git", "pyproject.toml", "setup.py"}.intersection(names)) or path == os.getcwd()
+    is_top = bool(TOP_MARKERS.intersection(names)) or path == os.getcwd()
     is_barred = leads_back if follow_links else os.path.islink
     files: list[str] = []
     left_out: list[str] = []
@@ -148,6 +159,14 @@ class Suite:
     test_files: list[str]  # Relative to KPACK_ROOT.
 
 
+class Outsider(NamedTuple):
+    """See PythonOutsider, in sources.hpp."""
+
+    path: str
+    seen_at: str
+    package: str
+
+
 @dataclass
 class Answer:
     root: str = ""
@@ -170,7 +189,7 @@ class Answer:
     # The offset and size of each generated entry in the file called "generated".
     generated: dict[str, tuple[int, int]] = field(default_factory=dict)
     distributions: list[str] = field(default_factory=list)
-    outsiders: list[str] = field(default_factory=list)  # See Sources::python_outsiders.
+    outsiders: list[Outsider] = field(default_factory=list)
     left_out: list[str] = field(default_factory=list)  # Installed distributions or modules.
     excluded: list[str] = field(default_factory=list)  # The Job.excludes that named such a one.
     old_paths: dict[str, str] = field(default_factory=dict)  # The entry that each must lead to.
@@ -180,6 +199,7 @@ class Answer:
     # The rest are described with PythonFacts, in manifest.hpp.
     host_modules: list[str] = field(default_factory=list)
     added_flags: list[str] = field(default_factory=list)
+    coverage_outputs: list[str] = field(default_factory=list)
     options: list[str] = field(default_factory=list)
     extension_versions: dict[str, list[str]] = field(default_factory=dict)
     is_first_on_path: bool = False

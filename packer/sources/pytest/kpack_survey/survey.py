@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
+import contextlib
 import importlib.util
 import os
 import platform
 import re
 import shutil
+import subprocess
 import sys
 import zipfile
 
@@ -20,99 +22,44 @@ from .distributions import (
     read_requirements,
 )
 from .embedding import EmbeddedPython
-from .imports import Import, Need, imports_of_command, quick_scan_imports
+from .imports import Import, Need, quick_scan_imports
 from .modules import ModuleTracker, SearchPath, paths_of, resolve_parent
 from .options import declared_options
 from .protocol import (
     Answer,
     AnswerBuilder,
-    Command,
     Job,
     RefusalError,
     Role,
     Suite,
     files_below,
     is_within,
-    read_bytes,
     read_job,
     walk_package,
 )
+from .reading import read_command, read_session
 from .sessions import Session, find_session, package_base
-from .surroundings import for_coverage, metadata_files
+from .surroundings import coverage_outputs, for_coverage, metadata_files, stale_installs
 from .unimported import Unimported
 
-NOT_FOR_TESTS = ("/setup.py", "/conf.py", "/noxfile.py")
 PROJECT_FILES = ("pyproject.toml", "setup.py", "setup.cfg")
+
+
+def starts_this_python(program: str) -> bool:
+    if os.path.samefile(os.path.dirname(program), os.path.dirname(sys.executable)):
+        return True
+    # A wrapper or a link may lie elsewhere.
+    command = [program, "-Bc", "import sys; print(sys.prefix, sys.version)"]
+    with contextlib.suppress(OSError, subprocess.SubprocessError):
+        answer = subprocess.check_output(command, stderr=subprocess.DEVNULL, timeout=60)
+        return os.fsdecode(answer) == f"{sys.prefix} {sys.version}\n"
+    return False
 
 
 def is_first_on_path() -> bool:
     """Returns whether `python` or `python3` on PATH is this environment's."""
-    folders = {os.path.dirname(shutil.which(name) or "") for name in ("python", "python3")}
-    return os.path.realpath(os.path.dirname(sys.executable)) in map(
-        os.path.realpath, folders - {""}
-    )
-
-
-def named_by_settings(session: Session) -> list[Import]:
-    categories = [line.split(":")[2:3] for line in session.lines("filterwarnings")]
-    names = [each.strip() for category in categories for each in category if "." in each]
-    imports = [Import(name.rpartition(".")[0], 1, Need.NOTHING) for name in ["pytest.", *names]]
-    return imports + imports_of_command(session.words("addopts"))
-
-
-def named_by_doctests(session: Session) -> list[Import]:
-    if not any("doctest" in word for word in session.words("addopts")):
-        return []
-    kinds = (".py", ".rst", ".txt", ".md")
-    files = (each for each in files_below(session.path) if each.endswith(kinds))
-    text = b"\n".join(read_bytes(file) for file in files if session.reaches(file))
-    names = set(re.findall(rb">>> +(?:import|from) +([A-Za-z_]\w*)", text))
-    return [Import(name.decode(), 1, Need.NOTHING) for name in sorted(names)]
-
-
-def read_session(session: Session, modules: ModuleTracker) -> None:
-    files = session.conftests + session.test_files
-    bases = [*session.paths("pythonpath"), *map(package_base, files)]
-    search = SearchPath(list(dict.fromkeys(bases)), [session.rootdir, os.getcwd()])
-    # Pack each file's whole top-level package, so that the file keeps its dotted module name.
-    for file in filter(None, [session.settings_file, *files]):
-        base = package_base(file) if file.endswith(".py") else os.path.dirname(file)
-        modules.add_local(os.path.join(base, os.path.relpath(file, base).split("/")[0]), search)
-    need = Need.WARNING if session.may_skip_imports else Need.ERROR
-    for file in files:
-        modules.add_file(file, need, search)
-    for found in named_by_settings(session) + named_by_doctests(session):
-        modules.add_import(found, session.path, search)
-    # A test may run any other file as a script.
-    for file in session.python_files:
-        if not file.endswith(NOT_FOR_TESTS):
-            modules.add_file(file, Need.NOTHING, search)
-
-
-def is_python(path: str) -> bool:
-    with open(path, "rb") as file:
-        line = file.readline(256)
-    return path.endswith(".py") or (line.startswith(b"#!") and b"python" in line)
-
-
-def read_command(command: Command, modules: ModuleTracker) -> None:
-    search = SearchPath([*command.search, command.folder], [])
-    for found in imports_of_command(command.words):
-        found.need = Need.WARNING
-        modules.add_import(found, command.words[0], search)
-    words = [word.partition("::")[0] for word in command.words if word]
-    paths = [os.path.normpath(os.path.join(command.folder, word)) for word in words]
-    files = [path for path in paths if os.path.isfile(path) and is_python(path)]
-    # A console script comes with its distribution.
-    own = [file for file in files if not is_within(file, os.path.dirname(sys.executable))]
-    if any(os.path.basename(word) in ("pytest", "unittest") for word in command.words):
-        named = [*filter(os.path.isdir, paths), *map(os.path.dirname, own)]
-        for folder in named or [command.folder]:
-            own += (each for each in files_below(folder) if re.search(r"test[^/]*\.py$", each))
-    for file in files + own:
-        folders = [os.path.dirname(file), package_base(file)] if file in own else []
-        need = Need.ERROR if command.is_suite else Need.WARNING
-        modules.add_file(file, need, SearchPath(folders + search.first, []))
+    programs = filter(None, map(shutil.which, ("python3", "python")))
+    return any(starts_this_python(os.path.abspath(each)) for each in programs)
 
 
 class Survey:
@@ -167,6 +114,9 @@ class Survey:
         answer.imports = sorted(self._modules.names.union(*(each.modules for each in chosen)))
         if self._sessions:
             answer.added_flags = [word for each in self._sessions for word in each.words("addopts")]
+            logs = (path for each in self._sessions for path in each.lines("log_file"))
+            answer.added_flags += (f"--log-file={path}" for path in logs)
+            answer.coverage_outputs = sorted(set(coverage_outputs(self._sessions)))
             own_files = self._modules.read.keys() - pytest_files
             answer.options = declared_options(own_files, self._environment)
 
@@ -282,7 +232,14 @@ class Survey:
         return {name for file in files for name in quick_scan_imports(file)}
 
     def _embed(self) -> None:
+        # The standard library's sitecustomize holds this machine's settings, and is never packed.
+        if "sitecustomize" in sys.modules:
+            self._modules.add_import(
+                Import("sitecustomize", 1, Need.NOTHING), "", SearchPath([], [])
+            )
         self._choose_distributions()
+        folders = {os.getcwd(), *(each.rootdir for each in self._sessions)}
+        self.builder.answer.warnings += stale_installs(self._modules, folders)
         left = set(self._job.host_modules)
         by_name = sorted(self._choice.chosen.items())
         chosen = [each for _, each in by_name if not each.modules & left]
@@ -301,6 +258,7 @@ class Survey:
         packed = chosen if self._job.imports_only else chosen + others.pack()
         if self._job.imports_only:
             others.pack_metadata()
+        others.pack_shadows()
         embedding.finish(self._files_of_pytest(), imports_only=self._job.imports_only)
         others.list_left_out()
 
@@ -330,14 +288,17 @@ class Survey:
             taken = [*local, *(given.path for given in self._job.inputs)]
             more = for_coverage(self._sessions, own)
             local.update(path for path in more if not any(is_within(path, each) for each in taken))
-        answer.local = sorted(local)
-        for path in (each for each in answer.local if not self._modules.is_in_site(each)):
-            answer.passed_over += walk_package(path)[1]
         # A package must keep its name, so the root must be above the package's folder.
         bases = list(map(package_base, self._files_of_pytest()))
         fallbacks = self._modules.used_fallbacks - {""}
-        parents = list(map(os.path.dirname, answer.local))
-        answer.root = os.path.commonpath([self._job.root, *parents, *bases, *fallbacks])
+        while True:
+            parents = list(map(os.path.dirname, local))
+            answer.root = os.path.commonpath([self._job.root, *parents, *bases, *fallbacks])
+            if not self._job.embed or not self._modules.keep_whole(answer.root):
+                break
+        answer.local = sorted(local)
+        for path in (each for each in answer.local if not self._modules.is_in_site(each)):
+            answer.passed_over += walk_package(path)[1]
         self.builder.set("root", answer.root)
         outside_sites = (each for each in {*parents, *bases} if not self._modules.is_in_site(each))
         answer.files.update(

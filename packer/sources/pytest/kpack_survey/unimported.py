@@ -10,12 +10,13 @@ import contextlib
 import os
 import re
 import sys
+from itertools import groupby
 from typing import Iterator
 
 from .distributions import Distribution, Environment, normal_name
 from .embedding import ON_REQUEST, EmbeddedPython
-from .modules import STANDARD_LIBRARY, find_installed, site_folders
-from .protocol import AnswerBuilder, Job, Role, files_below, folder_and_parents, is_within
+from .modules import STANDARD_LIBRARY, find_installed, paths_of, site_folders
+from .protocol import AnswerBuilder, Job, Role, files_below, holds_code, is_within
 
 MODULE_FILE = re.compile(r"([A-Za-z_]\w*)(\.py|(\.[\w-]+)?\.so)")
 
@@ -37,6 +38,10 @@ def module_at(path: str) -> str:
         return name if name.isidentifier() and name != "__pycache__" else ""
     match = MODULE_FILE.fullmatch(name)
     return match[1] if match else ""
+
+
+def has_other_portion(namespace: str, packed: set[str]) -> bool:
+    return any(os.path.join(each, *namespace.split(".")) in packed for each in search_folders())
 
 
 class Unimported:
@@ -70,11 +75,7 @@ class Unimported:
         for each in self._spare:
             self._embedding.add_distribution(each, Role.SPARE)
             for name in sorted(each.unlisted_modules):
-                # Such a module is found by the distribution's own code, which may fail in any way.
-                with contextlib.suppress(Exception):
-                    for each_name, spec in find_installed(name).items():
-                        if not is_standard_file(str(spec.origin)):
-                            self._embedding.add_module(each_name, spec, Role.SPARE)
+                self._add_module(name)
         unwanted = {file for each in self._absent for file in each.files()}
         unwanted.update(file for each in self._all for file in each.pointers)
         names = self._absent_names.union(*(each.unlisted_modules for each in self._absent))
@@ -82,9 +83,41 @@ class Unimported:
             self._embedding.add_to_path(folder)
             for path in (os.path.join(folder, name) for name in os.listdir(folder)):
                 if os.path.basename(path) != "__pycache__" and module_at(path) not in names:
-                    files = (file for file in files_below(path) if file not in unwanted)
+                    files = (file for file in self._files_in_site(path) if file not in unwanted)
                     self._embedding.add_files(files, Role.SPARE)
         return self._spare
+
+    def pack_shadows(self) -> None:
+        """Adds each module that hides an installed one, which the tests would otherwise get."""
+        later: set[str] = set()
+        by_hook = {name for each in self._all if each.source_folder for name in each.modules}
+        for folder in reversed(search_folders()):
+            names = {module_at(os.path.join(folder, name)) for name in os.listdir(folder)} - {""}
+            if folder not in site_folders() and not is_standard_file(folder):
+                sources = (each.source_folder for each in self._all if each.source_folder)
+                hidden = later if any(is_within(folder, s) for s in sources) else later | by_hook
+                for name in sorted(names & hidden - self._absent_names):
+                    self._add_module(name, only_in=folder)
+            later |= names
+
+    def _add_module(self, top: str, only_in: str = "/") -> None:
+        # The module may be found by a distribution's own code, which may fail in any way.
+        with contextlib.suppress(Exception):
+            for name, spec in find_installed(top).items():
+                is_there = any(is_within(os.path.realpath(p), only_in) for p in paths_of(spec))
+                if (is_there or only_in == "/") and not is_standard_file(str(spec.origin)):
+                    self._embedding.add_module(name, spec, Role.SPARE)
+
+    def _files_in_site(self, path: str) -> Iterator[str]:
+        checkouts = self._embedding.checkouts
+        links = set()
+        for folder, files in groupby(files_below(path), os.path.dirname):
+            if link := checkouts.link_above(folder):
+                links.add(link)
+            else:
+                yield from files
+        for link in sorted(links):
+            yield from checkouts.files_of(link)
 
     def pack_metadata(self) -> None:
         """Adds only the metadata, so that an entry point is listed, and fails when it is loaded."""
@@ -94,10 +127,7 @@ class Unimported:
 
     def list_left_out(self) -> None:
         """Writes a setting for each module that can be imported in place, and is not packed."""
-        files = self._embedding.shared
-        folders = set(map(os.path.dirname, files))
-        packed = {above for folder in folders for above in folder_and_parents(folder)}
-        packed.update(files)
+        packed = self._embedding.packed_paths()
         left_out: dict[str, str] = {}  # What the user would name, by module.
         for folder in search_folders():
             for module, path in self._unpacked_modules(folder, packed):
@@ -127,9 +157,9 @@ class Unimported:
             is_namespace = os.path.isdir(path) and not os.path.isfile(f"{path}/__init__.py")
             if not name or self._builder.is_local(path) or (is_standard and name not in on_request):
                 continue
-            if is_namespace and not (in_site and os.access(path, os.R_OK)):
-                continue  # Any folder could be a namespace package, but few are.
-            if is_namespace and path in packed:
+            if is_namespace and not (os.access(path, os.R_OK) if in_site else holds_code(path)):
+                continue
+            if is_namespace and (path in packed or has_other_portion(package + name, packed)):
                 yield from self._unpacked_modules(path, packed, f"{package}{name}.")
             elif path not in packed and not any(path in each.pointers for each in self._all):
                 yield package + name, path
