@@ -117,6 +117,9 @@ SelectionOptions read_selection(const GivenFlags& given, const Strings& profile,
                              .labels = expression_for("-m", given, profile),
                              .gtest_filter = given.last("--gtest_filter").value_or(""),
                              .shard = shard_for(given.last("--shard"), inputs.environment)};
+  for (const char* flag : {"-k", "-m"}) {
+    if (given.last(flag) == "") selection.emptied.emplace_back(flag);
+  }
   for (const Framework* framework : all_frameworks()) {
     if (framework->hooks != nullptr)
       framework->hooks->resolve_ids(selection.ids, selection.deselected, inputs.manifest());

@@ -131,7 +131,7 @@ Ending run_program(const Command& command, const Bundle& bundle, const Unpacked&
   const std::string& name =
       options.exec_command.empty() ? options.debugged_test : options.exec_command.front();
   const Ending ending = run_attached(command);
-  unpacked.old_paths.callers_paths().copy_back(unpacked.ready_at);
+  unpacked.old_paths.callers_paths().copy_back(bundle.index(), unpacked.ready_at);
   keep_files_of_program(bundle, unpacked, options);  // Before any fixture is cleaned up.
   std::set<std::string> notes;
   for (const Miss& miss : read_misses(unpacked.old_paths.misses_folder())) {

@@ -114,7 +114,7 @@ class PreparedRun {
     Keeper keeper(bundle, unpacked_, options_, plan_, std::ref(reports));
     const auto approve = [&](const auto& suites) { reports.announce(plan_.check_host(suites)); };
     const int code = run_all(std::ref(reports), approve, &keeper).exit_code();
-    unpacked_.old_paths.callers_paths().copy_back(unpacked_.ready_at);
+    unpacked_.old_paths.callers_paths().copy_back(bundle.index(), unpacked_.ready_at);
     try {
       history_file_.update([&](History& history) { remember(reports.record(), history); });
     } catch (const Error& error) {
@@ -162,7 +162,8 @@ class PreparedRun {
       hooks->forward(
           {selection_.ids, selection_.keywords, selection_.labels, options_.console.verbosity,
            options_.console.show_output, options_.policy.forwarded_flags, options_.own_flags,
-           terminal_, join_path(unpacked_.workspace->scratch_folder(), "shared")},
+           terminal_, join_path(unpacked_.workspace->scratch_folder(), "shared"),
+           selection_.emptied},
           suite, manifest_, unpacked_.site.to_old.apply(unpacked_.workspace->path_of(layout::root)),
           command);
     }

@@ -21,17 +21,11 @@ bool holds_code(const std::string& path, std::string_view suffix) {
   });
 }
 
-void copy_written(const std::string& from, const std::string& to, std::int64_t since) {
-  const auto status = link_status_of(from);
-  if (status && S_ISDIR(status->st_mode)) {
-    for (const auto& name : list_folder(from))
-      copy_written(join_path(from, name), join_path(to, name), since);
-  } else if (status && S_ISREG(status->st_mode) && modified_at(*status) >= since) {
-    make_folders(parent_of(to));
-    AtomicFile copy(to, 0666);
-    copy.file().write(MappedFile(Fd::open(from)).bytes());
-    copy.commit();
-  }
+void copy_file_to(const std::string& from, const std::string& to) {
+  make_folders(parent_of(to));
+  AtomicFile copy(to, 0666);
+  copy.file().write(MappedFile(Fd::open(from)).bytes());
+  copy.commit();
 }
 
 // The words of the command line that reach the framework of `suite`.
@@ -49,7 +43,8 @@ Strings words_for(const Suite& suite, const LauncherOptions& options) {
 
 CallersPaths::CallersPaths(const Manifest& manifest, const Workspace& workspace,
                            const LauncherOptions& options, const Relocator& to_old,
-                           const Relocator& to_new) {
+                           const Relocator& to_new)
+    : run_folder_(workspace.run_folder()) {
   for (const Suite& suite : manifest.suites) {
     const CommandLineHooks* hooks = framework_named(suite.framework).hooks;
     if (hooks == nullptr) continue;
@@ -64,6 +59,10 @@ CallersPaths::CallersPaths(const Manifest& manifest, const Workspace& workspace,
 // Follows `path` from the suite's `folder`, as far as the run's tree has it.
 void CallersPaths::add(const std::string& folder, const std::string& path,
                        std::string_view code_suffix, const Relocator& to_new) {
+  if (path.empty() || path == ".") {
+    print_warning(sformat(". is the bundle's own folder to the tests; for yours, write {}",
+                          shell_quote(absolute_path(""))));
+  }
   std::string so_far;
   for (const auto& name : split(path, "/")) {
     so_far = join_path(so_far, name);
@@ -89,8 +88,15 @@ void CallersPaths::add(const std::string& folder, const std::string& path,
   }
 }
 
-void CallersPaths::copy_back(std::int64_t since) const {
-  for (const auto& [packed, callers] : packed_) copy_written(packed, callers, since);
+void CallersPaths::copy_back(const Index& index, std::int64_t since) const {
+  for (const auto& [packed, callers] : packed_) {
+    const std::string top = relative_path(packed, run_folder_);
+    WrittenFiles written(run_folder_, {top}, {}, index, since);
+    for (const WrittenFile& file : written.look()) {
+      if (S_ISREG(file.status.st_mode))
+        copy_file_to(written.path_of(file.entry), callers + file.entry.substr(top.size()));
+    }
+  }
 }
 
 }  // namespace kpack

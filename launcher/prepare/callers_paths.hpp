@@ -10,6 +10,7 @@
 #include <string>
 
 #include "base/relocator.hpp"
+#include "bundle/index.hpp"
 #include "bundle/manifest.hpp"
 #include "cache/workspace.hpp"
 #include "prepare/launcher_options.hpp"
@@ -27,12 +28,13 @@ class CallersPaths {
   [[nodiscard]] const std::map<std::string, std::string>& mappings() const { return mappings_; }
   // A path that the bundle has may be an input, and so may stay the bundle's. This gives the
   // caller what has been written there from the time `since` on.
-  void copy_back(std::int64_t since) const;
+  void copy_back(const Index& index, std::int64_t since) const;
 
  private:
   void add(const std::string& folder, const std::string& path, std::string_view code_suffix,
            const Relocator& to_new);
 
+  std::string run_folder_;
   std::map<std::string, std::string> mappings_;
   std::map<std::string, std::string> packed_;  // The caller's path for each path in the run's tree.
 };

@@ -35,10 +35,12 @@ def main() -> int:
     import kpack_command_line
     import kpack_coverage
     import kpack_plugin
+    import kpack_warnings
     import pytest
     from _pytest.assertion import rewrite
 
     sys.path.remove(script_folder)
+    kpack_coverage.hide_own_modules()
     if not is_packed_python:
         vars(rewrite)["get_cache_dir"] = settings.pytest_cache_finder(rewrite.get_cache_dir)
 
@@ -53,9 +55,15 @@ def main() -> int:
         os.environ.update(channel.request["host_seed"])
     folder = options.get("shared_folder", "")
     if channel.request["action"] == "sum_up":
-        return kpack_coverage.sum_up(channel, folder)
+        kpack_coverage.sum_up(channel, folder)
+        kpack_warnings.sum_up(channel, folder)
+        channel.send("end")
+        return 0
     if folder:
-        plugins.append(kpack_coverage.Measuring(channel, folder))
+        plugins += [
+            kpack_coverage.Measuring(channel, folder),
+            kpack_warnings.Counting(channel, folder),
+        ]
     plugin = kpack_plugin.Plugin(channel, command_line, options.get("paths", []))
     return plugin.finish(pytest.main(sys.argv[1:], plugins=[*plugins, plugin]))
 

@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 import os
+import re
 import sys
+from pathlib import Path
 from typing import TYPE_CHECKING, Any, NoReturn
 
 import pytest
@@ -86,9 +88,37 @@ class CommandLine:
         if self._channel.request and hasattr(config.option, "numprocesses"):
             self.distribution = config.option.dist
             vars(config.option).update(NO_XDIST, tx=[])
-        if self._options.get("default_paths") and not config.option.file_or_dir:
-            config.args[:] = self._options["default_paths"]
+        self._choose_paths(config)
+        if config.option.basetemp:
+            self._choose_base_temp(config)
         yield
+
+    def _choose_paths(self, config: pytest.Config) -> None:
+        """Collects the suite's folder, unless the user has given pytest other paths."""
+        suite = self._options.get("suite_path")
+        given = set(config.option.file_or_dir).difference(config.getini("addopts"), [suite])
+        if suite and not config.option.file_or_dir:
+            config.args[:] = [suite]
+        elif given and self._channel.request and suite in config.args:
+            config.args.remove(suite)
+
+    def _choose_base_temp(self, config: pytest.Config) -> None:
+        """pytest empties that folder. Its own check protects only the run's working folder."""
+        base = config.option.basetemp
+        callers = Path(self._options.get("callers_folder", "/"))
+        for folder in (callers, *callers.parents) if os.path.exists(base) else ():
+            if os.path.exists(folder) and os.path.samefile(base, folder):
+                self._refuse(f"--basetemp={base} would delete your folder", "name a new folder")
+        if self._channel.request.get("workers", 1) > 1:
+            os.makedirs(base, exist_ok=True)
+            config.option.basetemp = f"{base}/popen-gw{self._channel.request['worker'] - 1}"
+
+    @pytest.hookimpl(tryfirst=True)
+    def pytest_collection_modifyitems(self, config: pytest.Config) -> None:
+        """Lets -m name other suites' labels under --strict-markers, once the tests are imported."""
+        words = re.findall(r"[^\s()]+", config.option.markexpr)
+        for word in words if self._options.get("has_other_suites") else ["kpack_false"]:
+            config.addinivalue_line("markers", word)
 
     def _refuse_clashes(self, config: pytest.Config) -> None:
         groups = [*config._parser._groups, config._parser._anonymous]

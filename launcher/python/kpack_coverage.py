@@ -3,17 +3,22 @@
 Each process that runs cases only measures, into a folder of its own. One more process then has
 pytest-cov combine the parts and write its reports, and applies the limit. That process starts no
 pytest session, in which other plugins would replace their reports with empty ones.
+
+Suites with other options or another working folder are separate runs of pytest in place, and so
+each such group has its own total.
 """
 
 from __future__ import annotations
 
 import argparse
 import glob
+import hashlib
 import importlib
 import io
 import os
 import pickle
 import shutil
+import sys
 import tempfile
 import warnings
 from typing import TYPE_CHECKING
@@ -38,19 +43,35 @@ class Measuring:
         """Runs before pytest-cov's own hook, in which that reads its options and starts."""
         given = vars(early_config.known_args_namespace)
         if given.get("cov_source") and not given["no_cov"]:
-            os.makedirs(self._folder, exist_ok=True)
-            own = tempfile.mkdtemp(dir=self._folder)
-            options = {name: value for name, value in given.items() if "cov" in name}
+            names = sorted(name for name in given if name.startswith(("cov_", "no_cov")))
+            settings = (os.getcwd(), {name: given[name] for name in names})
+            group = (
+                f"{self._folder}/coverage-{hashlib.sha256(ascii(settings).encode()).hexdigest()}"
+            )
+            os.makedirs(group, exist_ok=True)
+            own = tempfile.mkdtemp(dir=group)
             with open(os.path.join(own, "options"), "wb") as file:
-                pickle.dump((os.getcwd(), options), file)
-            os.replace(file.name, os.path.join(self._folder, "options"))
+                pickle.dump(settings, file)
+            os.replace(file.name, os.path.join(group, "options"))
             given.update(cov_report={"": None}, cov_fail_under=0, cov_append=False)
             os.environ["COVERAGE_FILE"] = os.path.join(own, "coverage")
             self._channel.send("wants-sum-up")
         yield
 
 
-def sum_up(channel: Channel, folder: str) -> int:
+def hide_own_modules() -> None:
+    """Makes kpack's modules look like standard ones, which a bare --cov does not measure."""
+    for name in [each for each in sys.modules if each.startswith("kpack_")]:
+        sys.modules[name].__file__ = os.path.join(os.path.dirname(os.__file__), name + ".py")
+
+
+def sum_up(channel: Channel, folder: str) -> None:
+    groups = sorted(glob.glob(glob.escape(folder) + "/coverage-*/options"))
+    for options in groups:
+        report_on(channel, os.path.dirname(options), is_alone=len(groups) == 1)
+
+
+def report_on(channel: Channel, folder: str, *, is_alone: bool) -> None:
     with open(os.path.join(folder, "options"), "rb") as file:
         working_folder, options = pickle.load(file)
     os.chdir(working_folder)
@@ -78,7 +99,7 @@ def sum_up(channel: Channel, folder: str) -> int:
         channel.send("summary", text=text.getvalue())
     should_fail = importlib.import_module("coverage.results").should_fail_under
     if should_fail(total, limit, plugin.options.cov_precision):
-        message = f"the coverage is {total:.2f}%, and must be at least {limit}%"
+        measured = ", ".join(plugin.options.cov_source or [working_folder])
+        whose = "" if is_alone else f" of {measured}"
+        message = f"the coverage{whose} is {total:.2f}%, and must be at least {limit}%"
         channel.send("result", name="", began=False, outcome="failed", message=message)
-    channel.send("end")
-    return 0

@@ -8,7 +8,6 @@ from __future__ import annotations
 import faulthandler
 import io
 import os
-import re
 import signal
 import warnings
 from collections import Counter
@@ -147,14 +146,6 @@ class Plugin:
         if self._shows_warnings and warning not in self._warnings:
             self._warnings.add(warning)
             self._send("warning", text=warning[0], name=warning[1])
-
-    def pytest_configure(self, config: pytest.Config) -> None:
-        """Registers the words of -m as markers.
-
-        A word may be another suite's label, which --strict-markers would refuse.
-        """
-        for word in re.findall(r"[^\s()]+", config.option.markexpr):
-            config.addinivalue_line("markers", word)
 
     @pytest.hookimpl(tryfirst=True)
     def pytest_make_collect_report(self, collector: pytest.Collector) -> CollectReport | None:

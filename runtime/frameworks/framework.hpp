@@ -229,6 +229,7 @@ struct ForwardedOptions {
   Strings own_flags;          // The bundle's long flags that the user typed, without their values.
   std::string terminal;       // The path of the caller's terminal, for a debugger. Or "".
   std::string shared_folder;  // A path that is the same for all processes of this run.
+  Strings emptied;            // See SelectionOptions.
   // If set, the framework runs as it does in place, with these arguments and with no adapter.
   std::optional<Strings> plain_arguments;
 };

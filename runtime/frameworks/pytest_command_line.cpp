@@ -4,6 +4,7 @@
 #include <nlohmann/json.hpp>
 
 #include "base/error.hpp"
+#include "base/files.hpp"
 #include "base/format.hpp"
 #include "base/path.hpp"
 #include "base/user_input.hpp"
@@ -99,27 +100,27 @@ std::string with_labels_true(const std::string& expression, const Suite& suite) 
   return result;
 }
 
-// Removes from `command` the path that the packer gave pytest to collect, and returns it. The user
-// may name other paths, as in place.
-Strings take_suite_paths(const Suite& suite, Command& command) {
+// Returns where `command` has the path that the packer gave pytest to collect, or else its end.
+Strings::iterator find_suite_path(const Suite& suite, Command& command) {
   const Strings& own = suite.setup.arguments;
   const auto before =
       std::ranges::find_if(own, [](const auto& word) { return word.starts_with("--confcutdir="); });
-  if (own.end() - before < 2 || !before[1].starts_with("${KPACK_ROOT}")) return {};
-  const auto path = command.arguments.end() - (own.end() - (before + 1));
-  Strings paths{*path};
-  command.arguments.erase(path);
-  return paths;
+  const bool has_path = own.end() - before >= 2 && before[1].starts_with("${KPACK_ROOT}");
+  return command.arguments.end() - (has_path ? own.end() - (before + 1) : 0);
 }
 
 void forward_options(const ForwardedOptions& options, const Suite& suite, const Manifest& manifest,
                      const std::string& root, Command& command) {
+  const auto place = find_suite_path(suite, command);
+  const std::string suite_path = place != command.arguments.end() ? *place : "";
+  if (options.plain_arguments && !suite_path.empty()) command.arguments.erase(place);
   if (options.verbosity > 0) add_arguments(command, {"-v"});
   if (options.show_output) add_arguments(command, {"-s"});
   // pytest must see -k and -m: they replace the values in addopts, and a conftest.py may read them.
   if (!options.keywords.empty()) add_arguments(command, {"-k", options.keywords});
   if (!options.labels.empty())
     add_arguments(command, {"-m", with_labels_true(options.labels, suite)});
+  for (const auto& flag : options.emptied) add_arguments(command, {flag, ""});
   constexpr std::string_view ignore = "--ignore=";
   for (auto next = options.flags.begin(); next != options.flags.end();) {
     std::string word = *next++;
@@ -134,12 +135,12 @@ void forward_options(const ForwardedOptions& options, const Suite& suite, const 
   for (const auto& id : options.ids) paths.push_back(file_of(id));
   json fields{{"paths", contains(paths, suite.id) ? Strings{} : paths},
               {"own_flags", options.own_flags},
+              {"suite_path", suite_path},
+              {"has_other_suites", manifest.suites.size() > 1},
+              {"callers_folder", read_link("/proc/self/cwd").value_or("/")},
               {"terminal", options.terminal},
               {"shared_folder", options.shared_folder}};
-  if (options.plain_arguments) {
-    fields["default_paths"] = take_suite_paths(suite, command);
-    add_arguments(command, *options.plain_arguments);
-  }
+  if (options.plain_arguments) add_arguments(command, *options.plain_arguments);
   command.environment.set("KPACK_PYTEST_OPTIONS",
                           fields.dump(-1, ' ', false, json::error_handler_t::replace));
 }
@@ -147,8 +148,7 @@ void forward_options(const ForwardedOptions& options, const Suite& suite, const 
 // Adds what seem to be paths in the `value` of `flag`. Which options take a path is not known, and
 // a mere word, as in "--backend cuda", must not let the tests reach the caller's cuda/.
 void add_paths(const std::string& flag, const std::string& value, Strings& paths) {
-  static const Strings not_for_the_caller =
-      words("-k -m -p -W -c --ignore* --deselect --cov --dist");
+  static const Strings not_for_the_caller = words("-k -m -p -W --ignore* --deselect --cov --dist");
   static const Strings for_paths =
       words("*dir* *path* *file* *folder* *out* *log* *temp* *data* *cache* *save* *load* *root*");
   if (matches_any(not_for_the_caller, flag)) return;
@@ -156,7 +156,7 @@ void add_paths(const std::string& flag, const std::string& value, Strings& paths
   Strings parts = split(value, "=:,");
   if (flag == "--cov-report" && parts.size() > 1 && !value.starts_with("term"))
     paths.push_back(value.substr(value.find(':') + 1));
-  parts.push_back(value);
+  if (parts.size() > 1) parts.push_back(value);
   std::ranges::copy_if(parts, std::back_inserter(paths), [&](const auto& part) {
     return part.find_first_of("./") != std::string::npos ||
            (part == value && matches_any(for_paths, flag));
@@ -176,8 +176,9 @@ Strings relative_paths(Strings flags, const Manifest& manifest, const Environmen
     if (is_flag) flag = word.substr(0, word.find('='));
     // pytest-cov and pytest-benchmark write to these paths unless they are given others.
     if (word.starts_with("--cov")) {
-      paths.insert(paths.end(),
-                   {".coverage", "coverage.xml", "coverage.json", "coverage.lcov", "htmlcov"});
+      paths.insert(paths.end(), {environment.get("COVERAGE_FILE").value_or(".coverage"), "htmlcov",
+                                 "coverage.xml", "coverage.json", "coverage.lcov", "coverage.md"});
+      std::ranges::copy(manifest.python.coverage_outputs, std::back_inserter(paths));
     }
     if (word.starts_with("--benchmark")) paths.emplace_back(".benchmarks");
     if (is_flag && !contains(word, "=")) continue;

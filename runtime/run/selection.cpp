@@ -235,7 +235,8 @@ std::string SelectionOptions::digest() const {
     return join(texts, "\n");
   };
   const char* sharding = shard.as_gtest ? "as gtest" : "";
-  const Strings parts{sorted(ids), sorted(deselected), keywords, labels, gtest_filter, sharding};
+  Strings parts{sorted(ids), sorted(deselected), keywords, labels, gtest_filter, sharding};
+  parts.insert(parts.end(), emptied.begin(), emptied.end());
   return digest_of(join(parts, {"\0", 1})).hex().substr(0, 16);
 }
 

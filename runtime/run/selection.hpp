@@ -61,6 +61,7 @@ struct SelectionOptions {
   Strings deselected;
   std::string keywords;
   std::string labels;
+  Strings emptied;  // "-k" or "-m" if it was given as "", which cancels a framework's own setting.
   std::string gtest_filter;
   std::vector<SkipEntry> skips;
   Strings last_failed;  // Ids for --last-failed. An empty list leaves no test out.

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <iterator>
 #include <unordered_map>
+#include <unordered_set>
 #include <variant>
 
 #include "base/exit_codes.hpp"
@@ -103,7 +104,12 @@ class BatchClassifier {
   void take_result(CaseResult result, const AttemptLog& log) {
     const auto awaited = awaited_.find(result.name);
     const bool failed = is_failure(result.outcome);
-    if (awaited == awaited_.end()) {
+    if (failed && unfailed_.contains(result.name)) {
+      exit_code_explained_ = true;
+      result.message = sformat("{} failed when it ran again in the same process: {}",
+                               std::exchange(result.name, {}), result.message);
+      fail_program(std::move(result));
+    } else if (awaited == awaited_.end()) {
       ran_other_case_ |= result.began && !result.name.empty();
       exit_code_explained_ |=
           failed && (result.name.empty() || (log.has(result.name) && !request_.is_alone));
@@ -125,6 +131,7 @@ class BatchClassifier {
     if (is_suspect) verdict_.suspects.push_back(test);
     if (is_in_doubt) verdict_.to_confirm.push_back(test);
     case_failed_ |= is_failure(result.outcome);
+    if (!is_failure(result.outcome) && !test->name.empty()) unfailed_.insert(test->name);
     awaited_.erase(test->name);
     add_attempt(test, std::move(result), !is_suspect && !is_in_doubt);
   }
@@ -284,6 +291,7 @@ class BatchClassifier {
   Origin origin_;
   BatchVerdict verdict_;
   std::unordered_map<std::string_view, const Case*> awaited_;  // Cases with no result yet.
+  std::unordered_set<std::string_view> unfailed_;              // Cases whose result was no failure.
   std::size_t cases_begun_ = 0;
   bool exit_is_masked_ = false;
   bool case_failed_ = false;          // A requested case has failed.
