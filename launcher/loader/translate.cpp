@@ -247,6 +247,7 @@ std::size_t to_old_path(const char* path, char* buffer, std::size_t size) {
   // A packed tool or library keeps its new path, from which it finds its own files.
   for (const Mapping& mapping : run_table()->mappings) {
     if (is_under(whole, mapping.new_path) && mapping.new_path.size() > best.new_path.size() &&
+        !is_under(mapping.old_path, python_alias) &&
         (is_in(mapping.new_path, "/root") || is_in(mapping.new_path, "/kernels")))
       best = mapping;
   }

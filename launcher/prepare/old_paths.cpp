@@ -124,6 +124,7 @@ Diagnostic explain_start(const std::string& path_and_number) {
 OldPaths::OldPaths(const Manifest& manifest, const Workspace& workspace, const Host& host,
                    const LauncherOptions& options)
     : workspace_(workspace),
+      paths_(manifest.paths),
       omissions_(omissions_with_placeholders(manifest)),
       folder_(Fd::open(workspace.run_folder(), O_PATH)),
       alias_(sformat("/proc/{}/fd/{}", read_link("/proc/self").value_or("self"), folder_.get())) {
@@ -259,7 +260,7 @@ Relocator OldPaths::to_old() const {
   Relocator back;
   for (const auto& [path, moved] : mappings_) {
     const std::string entry = relative_path(moved, workspace_.run_folder());
-    if (!layout::is_the_users(entry)) continue;
+    if (!layout::is_the_users(entry) || is_within(path, layout::python_alias)) continue;
     back.add(moved, path);
     back.add(join_path(alias_, entry), path);
   }
@@ -274,17 +275,6 @@ Relocator OldPaths::to_new() const {
 
 std::string OldPaths::misses_folder() const {
   return join_path(workspace_.run_folder(), kpack::misses_folder);
-}
-
-// Python sees a packed package below its alias, and the user knows the build machine's path.
-std::string OldPaths::without_python_alias(const std::string& path) const {
-  const std::string system = workspace_.path_of(layout::system);
-  for (std::string folder = parent_of(path); is_within(folder, layout::python_alias);
-       folder = parent_of(folder)) {
-    const std::string moved = new_path_of(folder);
-    if (is_within(moved, system)) return moved.substr(system.size()) + path.substr(folder.size());
-  }
-  return path;
 }
 
 Diagnostic OldPaths::explain(const Miss& miss) const {
@@ -304,7 +294,7 @@ Diagnostic OldPaths::explain(const Miss& miss) const {
   if (is_within(entry, layout::left_out_modules)) return explain_module(entry);
   const bool is_above = is_within(entry, layout::above);
   const auto shown = [&](const std::string& each) {
-    return is_above ? without_python_alias(old_path_above(each)) : layout::inner_path(each);
+    return is_above ? paths_.origin_of(each) : layout::inner_path(each);
   };
   const char* verb = miss.kind == MissKind::started ? "started" : "opened";
   for (const auto& [path, rule, placeholder] : omissions_) {

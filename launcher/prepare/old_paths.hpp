@@ -33,7 +33,6 @@ class OldPaths {
 
  private:
   [[nodiscard]] std::string new_path_of(const std::string& old_path) const;
-  [[nodiscard]] std::string without_python_alias(const std::string& path) const;
   void map_programs_across_usr(const Manifest& manifest);
   void put_on_path(const std::string& program);
   void leave_to_the_host(const Strings& paths);
@@ -42,6 +41,7 @@ class OldPaths {
   void write_table(const Host& host, const LauncherOptions& options) const;
 
   const Workspace& workspace_;
+  const PathMap& paths_;
   const std::vector<Omission> omissions_;  // Those that get a placeholder on this host.
   Fd folder_;                              // Keeps `alias_` valid.
   std::string alias_;

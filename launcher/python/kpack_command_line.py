@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import fcntl
 import os
 import re
 import sys
@@ -9,6 +10,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, NoReturn
 
 import pytest
+from _pytest.pathlib import rm_rf
 
 if TYPE_CHECKING:
     from collections.abc import Iterator
@@ -24,6 +26,19 @@ SHARED_FLAGS = {
 
 # kpack distributes the cases, and xdist starts no workers.
 NO_XDIST = {"numprocesses": 0, "dist": "no", "distload": False}
+
+
+def empty_once(folder: str, shared_folder: str) -> None:
+    """The first worker of the run empties `folder`, while the others wait."""
+    os.makedirs(shared_folder, exist_ok=True)
+    with open(os.path.join(shared_folder, "emptied"), "a+") as record:
+        fcntl.flock(record, fcntl.LOCK_EX)
+        record.seek(0)
+        if ascii(folder) not in record.read():
+            if os.path.exists(folder):
+                rm_rf(Path(folder))
+            os.mkdir(folder, 0o700)
+            record.write(ascii(folder))
 
 
 class CommandLine:
@@ -99,6 +114,11 @@ class CommandLine:
         given = set(config.option.file_or_dir).difference(config.getini("addopts"), [suite])
         if suite and not config.option.file_or_dir:
             config.args[:] = [suite]
+        elif given and self._channel.request and self._options.get("has_other_pytest_suites"):
+            self._refuse(
+                f"each of the bundle's pytest suites would collect {min(given)}",
+                "give it as an id, before any -- and not in PYTEST_ADDOPTS",
+            )
         elif given and self._channel.request and suite in config.args:
             config.args.remove(suite)
 
@@ -110,7 +130,7 @@ class CommandLine:
             if os.path.exists(folder) and os.path.samefile(base, folder):
                 self._refuse(f"--basetemp={base} would delete your folder", "name a new folder")
         if self._channel.request.get("workers", 1) > 1:
-            os.makedirs(base, exist_ok=True)
+            empty_once(base, self._options["shared_folder"])
             config.option.basetemp = f"{base}/popen-gw{self._channel.request['worker'] - 1}"
 
     @pytest.hookimpl(tryfirst=True)

@@ -21,7 +21,8 @@ import shutil
 import sys
 import tempfile
 import warnings
-from typing import TYPE_CHECKING
+from collections import Counter
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import pytest
 
@@ -29,6 +30,8 @@ if TYPE_CHECKING:
     from collections.abc import Iterator
 
     from kpack_channel import Channel
+
+NO_REPORT = {"": None}  # What `--cov-report=` gives.
 
 
 class Measuring:
@@ -53,7 +56,7 @@ class Measuring:
             with open(os.path.join(own, "options"), "wb") as file:
                 pickle.dump(settings, file)
             os.replace(file.name, os.path.join(group, "options"))
-            given.update(cov_report={"": None}, cov_fail_under=0, cov_append=False)
+            given.update(cov_report=NO_REPORT, cov_fail_under=0, cov_append=False)
             os.environ["COVERAGE_FILE"] = os.path.join(own, "coverage")
             self._channel.send("wants-sum-up")
         yield
@@ -65,26 +68,56 @@ def hide_own_modules() -> None:
         sys.modules[name].__file__ = os.path.join(os.path.dirname(os.__file__), name + ".py")
 
 
-def sum_up(channel: Channel, folder: str) -> None:
-    groups = sorted(glob.glob(glob.escape(folder) + "/coverage-*/options"))
-    for options in groups:
-        report_on(channel, os.path.dirname(options), is_alone=len(groups) == 1)
+class Group(NamedTuple):
+    working_folder: str
+    options: dict[str, Any]
+    parts: list[str]  # The data files of its processes.
 
 
-def report_on(channel: Channel, folder: str, *, is_alone: bool) -> None:
+def read_group(folder: str) -> Group:
     with open(os.path.join(folder, "options"), "rb") as file:
         working_folder, options = pickle.load(file)
-    os.chdir(working_folder)
+    return Group(working_folder, options, glob.glob(glob.escape(folder) + "/*/coverage*"))
+
+
+def sum_up(channel: Channel, folder: str) -> None:
+    groups = list(map(read_group, sorted(glob.glob(glob.escape(folder) + "/coverage-*"))))
+    if len(groups) == 1:
+        report_on(channel, groups[0], is_alone=True)
+    elif groups:
+        report_on_several(channel, groups)
+
+
+def report_on_several(channel: Channel, groups: list[Group]) -> None:
+    """The data file, and a report file that several groups name, cover all the groups."""
+    counts = Counter(each for group in groups for each in group.options["cov_report"].items())
+    common = {each for each in counts if counts[each] > 1 and not each[0].startswith("term")}
+    for group in groups:
+        if reports := group.options["cov_report"]:
+            group.options["cov_report"] = dict(reports.items() - common) or NO_REPORT
+        report_on(channel, group)
+    options = {
+        **groups[0].options,
+        "cov_source": [source for group in groups for source in group.options["cov_source"]],
+        "cov_report": dict(common) or NO_REPORT,
+        "cov_fail_under": 0,
+    }
+    parts = [part for group in groups for part in group.parts]
+    report_on(channel, Group(groups[0].working_folder, options, parts))
+
+
+def report_on(channel: Channel, group: Group, *, is_alone: bool = False) -> None:
+    os.chdir(group.working_folder)
     coverage = importlib.import_module("coverage")
     warnings.simplefilter("ignore")  # They would be about this process, which runs no test.
     plugin = importlib.import_module("pytest_cov.plugin").CovPlugin(
-        argparse.Namespace(**options), None
+        argparse.Namespace(**group.options), None
     )
     controller = plugin.cov_controller
     # pytest-cov takes these files for those of subprocesses.
     data_file = os.path.abspath(controller.cov.config.data_file)
     os.makedirs(os.path.dirname(data_file), exist_ok=True)
-    for number, part in enumerate(glob.glob(glob.escape(folder) + "/*/coverage*")):
+    for number, part in enumerate(group.parts):
         shutil.copyfile(part, f"{data_file}.part{number}")
     controller.finish()
 
@@ -99,7 +132,7 @@ def report_on(channel: Channel, folder: str, *, is_alone: bool) -> None:
         channel.send("summary", text=text.getvalue())
     should_fail = importlib.import_module("coverage.results").should_fail_under
     if should_fail(total, limit, plugin.options.cov_precision):
-        measured = ", ".join(plugin.options.cov_source or [working_folder])
+        measured = ", ".join(plugin.options.cov_source or [group.working_folder])
         whose = "" if is_alone else f" of {measured}"
         message = f"the coverage{whose} is {total:.2f}%, and must be at least {limit}%"
         channel.send("result", name="", began=False, outcome="failed", message=message)

@@ -23,7 +23,7 @@ class Counting:
 
     def pytest_unconfigure(self, config: pytest.Config) -> None:
         reporter = config.pluginmanager.get_plugin("terminalreporter")
-        if reporter is None or not hasattr(config.option, "max_warnings"):
+        if reporter is None or not hasattr(reporter, "_get_max_warnings"):
             return
         limit = reporter._get_max_warnings()
         shown = [f"{each.nodeid} {each.message}" for each in reporter.stats.get("warnings", [])]

@@ -60,7 +60,7 @@ void print_choices(const PlannedBundle& planned) {
     } else if (rule != OmissionRule::not_named && rule != OmissionRule::program) {
       // Most of what those two rules list is never needed.
       by_rule[rule].push_back(is_within(path, layout::above)
-                                  ? shown_path("/" + layout::inner_path(path))
+                                  ? shown_path(planned.plan.manifest.paths.origin_of(path))
                                   : layout::inner_path(path));
     }
   }

@@ -5,6 +5,7 @@
 
 #include "base/path.hpp"
 #include "base/text.hpp"
+#include "bundle/layout.hpp"
 
 namespace kpack {
 
@@ -25,6 +26,14 @@ struct PathMap {
       if (found != entries.end()) return found->second + normal.substr(start.size());
     }
     return {};
+  }
+
+  // The build machine's path for `entry`, which lies below layout::above. The entry of what lay
+  // beside a Python package is named by the path that the tests see.
+  [[nodiscard]] std::string origin_of(const std::string& entry) const {
+    const std::string path = "/" + layout::inner_path(entry);
+    const std::string packed = is_within(path, layout::python_alias) ? entry_for(path) : "";
+    return is_within(packed, layout::system) ? "/" + layout::inner_path(packed) : path;
   }
 };
 

@@ -1,5 +1,7 @@
 #include "frameworks/pytest_command_line.hpp"
 
+#include <unistd.h>
+
 #include <algorithm>
 #include <nlohmann/json.hpp>
 
@@ -137,6 +139,8 @@ void forward_options(const ForwardedOptions& options, const Suite& suite, const 
               {"own_flags", options.own_flags},
               {"suite_path", suite_path},
               {"has_other_suites", manifest.suites.size() > 1},
+              {"has_other_pytest_suites",
+               std::ranges::count(manifest.suites, suite.framework, &Suite::framework) > 1},
               {"callers_folder", read_link("/proc/self/cwd").value_or("/")},
               {"terminal", options.terminal},
               {"shared_folder", options.shared_folder}};
@@ -167,7 +171,9 @@ Strings relative_paths(Strings flags, const Manifest& manifest, const Environmen
   const auto added = shell_words(environment.get("PYTEST_ADDOPTS").value_or(""));
   std::ranges::copy(added.value_or(Strings{}), std::back_inserter(flags));
   const std::size_t typed = flags.size();
-  std::ranges::copy(manifest.python.added_flags, std::back_inserter(flags));
+  // The caller has not asked for the settings' reports, and may be in a read-only folder.
+  if (access(".", W_OK) == 0)
+    std::ranges::copy(manifest.python.added_flags, std::back_inserter(flags));
   Strings paths;
   std::string flag;
   for (std::size_t at = 0; at < flags.size(); ++at) {

@@ -267,7 +267,8 @@ void print_contents(const Manifest& manifest, const std::vector<Entry>& entries,
   Strings moved;
   std::set<std::string> tools;
   for (const auto& [path, entry] : manifest.paths.entries) {
-    if (layout::is_the_users(entry)) moved.push_back(path);
+    if (layout::is_the_users(entry) && !is_within(path, layout::python_alias))
+      moved.push_back(path);
     if (is_within(entry, layout::tools)) tools.insert(name_of(entry));
   }
   if (!tools.empty()) print_topic("tools", {join({tools.begin(), tools.end()}, ", ")});

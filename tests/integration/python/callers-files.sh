@@ -26,12 +26,17 @@ same "$(grep -c "for yours, write $PWD" "$err")" 1
 
 exits 4 ./gpu-tests --basetemp="$PWD"
 prints 'would delete your folder'
+write temporary/stale.json ''
 passes 4 -j2 --basetemp=temporary
+exits 1 test -e temporary/stale.json
 same "$(find temporary -mindepth 2 -type d | wc -l)" 4
 
 COVERAGE_FILE=.coverage.gpu passes 4 --cov --cov-fail-under=100 --cov-report={term,xml,html,markdown}
 lacks kpack_plugin
 exits 0 ls run.log .coverage.gpu reports/cov.xml reports/html/index.html coverage.md
+
+need_hosts glibc-2.28
+exits 0 on_host glibc-2.28 --remount-ro /w -- ./gpu-tests
 
 write ci.ini '[pytest]' 'addopts = -k 0'
 passes 1 -c ci.ini

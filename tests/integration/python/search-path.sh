@@ -35,8 +35,20 @@ write "$site/core.py" 'from fast import x'
 distribution core
 write "$top/checkout/fast.py" 'x = "edited"'
 write "$top/checkout/sitecustomize.py" 'import builtins' 'builtins.CUSTOMISED = True'
-in_project hidden 'import core' 'def test_a(): assert core.x == "edited" and CUSTOMISED'
+write "$site/examples/part.py" 'x = "installed"'
+write "$top/checkout/examples/part.py" 'x = "edited"'
+write "$top/checkout/examples/private.txt" ''
+in_project hidden 'import core' 'def test_a(): assert core.x == __import__("exam" + "ples.part").part.x == "edited" and CUSTOMISED'
 passes_with "$top/checkout"
+silent inspect '.files[].path | select(contains("private.txt"))'
+
+in_project as_namespace 'import as_namespace.part, beside' 'def test_a(): assert as_namespace.part.x == beside.x'
+write conftest.py ''
+write part.py 'from as_namespace.beside import x'
+write beside.py 'x = 1'
+passes_with "$top"
+exits 0 ./gpu-tests tests/test_a.py::test_a -v
+lacks as_namespace/
 
 in_project zipped 'import zipped' 'def test_a(): assert zipped.x'
 write zipped.py 'x = 1'
@@ -54,6 +66,9 @@ distribution acme
 write "$site/acme-1.0.dist-info/direct_url.json" "{\"url\": \"file://$top/elsewhere\", \"dir_info\": {\"editable\": true}}"
 passes_with ''
 ends_with '2 passed, 0 failed, 0 skipped'
+write src/acme/__init__.py ''
+pack tests
+silent inspect '.files[].path | select(contains("quick.py"))'
 rm -r "$site"/acme*
 
 in_project stale 'import core' 'def test_a(): pass'

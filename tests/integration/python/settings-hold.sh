@@ -58,7 +58,19 @@ done
 write a/pytest.ini '[pytest]' pythonpath=. 'addopts=--cov=ma --cov-fail-under=100 --cov-report=xml:a.xml'
 write b/pytest.ini '[pytest]' pythonpath=. 'addopts=--cov=mb'
 pack a/tests b/tests
-exits 1 ./gpu-tests
+exits 4 ./gpu-tests -- a/tests/test_a.py
+prints 'give it as an id'
+exits 1 ./gpu-tests --cov-report=term --cov-report=json
+same "$(query '.files | keys[]' coverage.json)" 'a/ma.py b/mb.py'
 mentions 'of ma is 75.00%' 'at least 100'
 prints mb.py
 same "$(xmllint --xpath 'string(/coverage/@line-rate)' a.xml)" 0.75
+
+# An older pytest has no --max-warnings, so a project may have its own.
+use_python 3.8
+write old/conftest.py 'def pytest_addoption(parser): parser.addoption("--max-warnings")'
+write old/test_a.py 'def test_a(): pass'
+cd old || exit
+write pytest.ini '[pytest]'
+pack .
+passes 1

@@ -33,6 +33,7 @@ cd project || exit
 excludes=(--exclude local_settings.py --exclude private)
 pack tests "${excludes[@]}"
 same "$(grep -c 'keys.py is left out' "$err")" 3
+lacks /kpack-python
 exits 0 ./gpu-tests --extract ../extracted
 exits 1 grep -rl hush-hush ../extracted
 

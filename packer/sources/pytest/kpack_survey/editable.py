@@ -48,8 +48,8 @@ def top_level_modules(pointers: Iterable[str]) -> set[str]:
                 is_top = os.path.exists(os.path.join(folder, "pyproject.toml"))
                 found = pkgutil.iter_modules([folder])
                 names.update(each.name for each in found if each.ispkg or not is_top)
-                # pkgutil passes over namespace packages.
-                others = [] if is_top else filter(str.isidentifier, os.listdir(folder))
+                # pkgutil passes over namespaces. Beside a package, such a folder is likely private.
+                others = [] if is_top or names else filter(str.isidentifier, os.listdir(folder))
                 names.update(name for name in others if holds_code(os.path.join(folder, name)))
     return names
 

@@ -122,7 +122,7 @@ class EmbeddedPython:
         on_path = set(map(os.path.realpath, sys.path))
         for path in paths:
             if not self._builder.is_local(path):
-                self.add_files(self.checkouts.files_of(path), role)
+                self._add_shared(self.checkouts.files_of(path), role)  # With any local parts.
         if is_from_hook(spec) or not all(os.path.dirname(path) in on_path for path in paths):
             self._builder.set(*module_row(name, spec, self._packed_path))
         for path in paths:
@@ -130,8 +130,11 @@ class EmbeddedPython:
                 self.add_to_path(os.path.dirname(path))
 
     def add_files(self, files: Iterable[str], role: Role) -> None:
+        self._add_shared((file for file in files if not self._builder.is_local(file)), role)
+
+    def _add_shared(self, files: Iterable[str], role: Role) -> None:
         for file in files:
-            if self.shared.get(file, -1) >= role or self._builder.is_local(file):
+            if self.shared.get(file, -1) >= role:
                 continue
             # The answer is in UTF-8, and Python could not import a file with another name anyway.
             if role != Role.SPARE or (os.access(file, os.R_OK) and file.isprintable()):

@@ -173,18 +173,16 @@ class ModuleTracker:
             self.local.add(path)
             self._queue_package(path, search)
 
-    def keep_whole(self, root: str) -> bool:
-        """Makes local each installed module that Python would seek below `root`, with the tests.
+    def keep_whole(self, root: str) -> None:
+        """Makes local each installed module that Python will seek below `root`, with the tests.
 
-        That holds if the module, or its folder on sys.path, has a local file. Returns whether any
-        module was added.
+        That holds if the module's folder on sys.path has a local file.
         """
         above = {folder for path in self.local for folder in folder_and_parents(path)}
-        beside = {folder for folder in above if is_within(folder, root)}
-        more = {path for path in self._foreign if path in above or os.path.dirname(path) in beside}
-        self._foreign -= more
-        self.local |= {path for path in more if not self._is_in_input(path)}
-        return bool(more)
+        for path in self._foreign:
+            folder = os.path.dirname(path)
+            if folder in above and is_within(folder, root) and not self._is_in_input(path):
+                self.local.add(path)
 
     def _is_in_input(self, path: str) -> bool:
         return any(is_within(path, given.path) for given in self._job.inputs)

@@ -291,11 +291,11 @@ class Survey:
         # A package must keep its name, so the root must be above the package's folder.
         bases = list(map(package_base, self._files_of_pytest()))
         fallbacks = self._modules.used_fallbacks - {""}
-        while True:
+        parents = list(map(os.path.dirname, local))
+        answer.root = os.path.commonpath([self._job.root, *parents, *bases, *fallbacks])
+        if self._job.embed:
+            self._modules.keep_whole(answer.root)
             parents = list(map(os.path.dirname, local))
-            answer.root = os.path.commonpath([self._job.root, *parents, *bases, *fallbacks])
-            if not self._job.embed or not self._modules.keep_whole(answer.root):
-                break
         answer.local = sorted(local)
         for path in (each for each in answer.local if not self._modules.is_in_site(each)):
             answer.passed_over += walk_package(path)[1]

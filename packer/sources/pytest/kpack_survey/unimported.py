@@ -15,7 +15,7 @@ from typing import Iterator
 
 from .distributions import Distribution, Environment, normal_name
 from .embedding import ON_REQUEST, EmbeddedPython
-from .modules import STANDARD_LIBRARY, find_installed, paths_of, site_folders
+from .modules import STANDARD_LIBRARY, find_installed, site_folders
 from .protocol import AnswerBuilder, Job, Role, files_below, holds_code, is_within
 
 MODULE_FILE = re.compile(r"([A-Za-z_]\w*)(\.py|(\.[\w-]+)?\.so)")
@@ -38,6 +38,25 @@ def module_at(path: str) -> str:
         return name if name.isidentifier() and name != "__pycache__" else ""
     match = MODULE_FILE.fullmatch(name)
     return match[1] if match else ""
+
+
+def is_namespace(path: str) -> bool:
+    return os.path.isdir(path) and not os.path.isfile(f"{path}/__init__.py")
+
+
+def shadows_in(folder: str, later: list[str], more_names: set[str]) -> Iterator[str]:
+    """Yields the modules in `folder` that are also in a `later` folder, or among `more_names`."""
+    readable = [each for each in later if os.access(each, os.R_OK)]
+    hidden = more_names | {module_at(f"{each}/{n}") for each in readable for n in os.listdir(each)}
+    for path in (os.path.join(folder, name) for name in sorted(os.listdir(folder))):
+        name = module_at(path)
+        if not name or name not in hidden or not os.access(path, os.R_OK):
+            continue
+        if is_namespace(path):  # Its portions merge, so only their modules can hide one another.
+            portions = (os.path.join(each, name) for each in readable)
+            yield from shadows_in(path, list(filter(is_namespace, portions)), set())
+        else:
+            yield path
 
 
 def has_other_portion(namespace: str, packed: set[str]) -> bool:
@@ -75,7 +94,11 @@ class Unimported:
         for each in self._spare:
             self._embedding.add_distribution(each, Role.SPARE)
             for name in sorted(each.unlisted_modules):
-                self._add_module(name)
+                # Such a module is found by the distribution's own code, which may fail in any way.
+                with contextlib.suppress(Exception):
+                    for each_name, spec in find_installed(name).items():
+                        if not is_standard_file(str(spec.origin)):
+                            self._embedding.add_module(each_name, spec, Role.SPARE)
         unwanted = {file for each in self._absent for file in each.files()}
         unwanted.update(file for each in self._all for file in each.pointers)
         names = self._absent_names.union(*(each.unlisted_modules for each in self._absent))
@@ -89,24 +112,17 @@ class Unimported:
 
     def pack_shadows(self) -> None:
         """Adds each module that hides an installed one, which the tests would otherwise get."""
-        later: set[str] = set()
-        by_hook = {name for each in self._all if each.source_folder for name in each.modules}
-        for folder in reversed(search_folders()):
-            names = {module_at(os.path.join(folder, name)) for name in os.listdir(folder)} - {""}
-            if folder not in site_folders() and not is_standard_file(folder):
-                sources = (each.source_folder for each in self._all if each.source_folder)
-                hidden = later if any(is_within(folder, s) for s in sources) else later | by_hook
-                for name in sorted(names & hidden - self._absent_names):
-                    self._add_module(name, only_in=folder)
-            later |= names
-
-    def _add_module(self, top: str, only_in: str = "/") -> None:
-        # The module may be found by a distribution's own code, which may fail in any way.
-        with contextlib.suppress(Exception):
-            for name, spec in find_installed(top).items():
-                is_there = any(is_within(os.path.realpath(p), only_in) for p in paths_of(spec))
-                if (is_there or only_in == "/") and not is_standard_file(str(spec.origin)):
-                    self._embedding.add_module(name, spec, Role.SPARE)
+        folders = search_folders()
+        for place, folder in enumerate(folders):
+            if folder in site_folders() or is_standard_file(folder):
+                continue
+            editables = (each for each in self._all if each.source_folder)
+            others = (each for each in editables if not is_within(folder, each.source_folder))
+            by_hook = {name for each in others for name in each.modules}
+            for path in shadows_in(folder, folders[place + 1 :], by_hook):
+                if module_at(path) not in self._absent_names and not self._builder.is_local(path):
+                    self._embedding.add_files(self._embedding.checkouts.files_of(path), Role.SPARE)
+                    self._embedding.add_to_path(folder)
 
     def _files_in_site(self, path: str) -> Iterator[str]:
         checkouts = self._embedding.checkouts
@@ -154,15 +170,20 @@ class Unimported:
         on_request = set().union(*ON_REQUEST.values())
         for path in (os.path.join(folder, name) for name in os.listdir(folder)):
             name = module_at(path)
-            is_namespace = os.path.isdir(path) and not os.path.isfile(f"{path}/__init__.py")
             if not name or self._builder.is_local(path) or (is_standard and name not in on_request):
                 continue
-            if is_namespace and not (os.access(path, os.R_OK) if in_site else holds_code(path)):
+            if is_namespace(path) and not self._may_be_imported(path, in_site=in_site):
                 continue
-            if is_namespace and (path in packed or has_other_portion(package + name, packed)):
+            if is_namespace(path) and (path in packed or has_other_portion(package + name, packed)):
                 yield from self._unpacked_modules(path, packed, f"{package}{name}.")
             elif path not in packed and not any(path in each.pointers for each in self._all):
                 yield package + name, path
+
+    def _may_be_imported(self, folder: str, *, in_site: bool) -> bool:
+        """Any folder could be a namespace package, but few outside site-packages are."""
+        if in_site:
+            return os.access(folder, os.R_OK)
+        return holds_code(folder) and all(folder != given.path for given in self._job.inputs)
 
     def _owner_of(self, path: str) -> str:
         for each in self._spare + self._absent:
