@@ -19,13 +19,7 @@ bool is_excluded(const PythonOutsider& file, const Options& options,
     spellings.insert(spellings.end(), {name_of(path), path, shown_path(path)});
     path = parent_of(path);
   } while (!file.package.empty() && path.size() > file.package.size());
-  bool excluded = false;
-  for (const auto& pattern : options.excludes) {
-    if (!excludes(pattern, spellings)) continue;
-    used_excludes.insert(pattern);
-    excluded = true;
-  }
-  return excluded;
+  return any_excludes(options.excludes, spellings, used_excludes);
 }
 
 bool is_untracked_credential(const std::string& path) {

@@ -89,6 +89,16 @@ bool excludes(const std::string& pattern, const Strings& spellings) {
   });
 }
 
+bool any_excludes(const Strings& patterns, const Strings& spellings, std::set<std::string>& used) {
+  bool excluded = false;
+  for (const auto& pattern : patterns) {
+    if (!excludes(pattern, spellings)) continue;
+    used.insert(pattern);
+    excluded = true;
+  }
+  return excluded;
+}
+
 Walker::Walker(const Options& options, const Sources& sources, const Diagnostics& diagnostics,
                FileSet& files)
     : options_(options),
@@ -338,13 +348,7 @@ void Walker::link_to(const Node& node, const BundlePath& place) {
 
 bool Walker::is_excluded(const Node& node) {
   const Strings spellings{name_of(node.place), layout::inner_path(node.place), node.typed};
-  bool excluded = false;
-  for (const auto& pattern : options_.excludes) {
-    if (!excludes(pattern, spellings)) continue;
-    used_excludes_.insert(pattern);
-    excluded = true;
-  }
-  return excluded;
+  return any_excludes(options_.excludes, spellings, used_excludes_);
 }
 
 void Walker::leave_out(const Node& node, OmissionRule rule) {

@@ -16,6 +16,8 @@ namespace kpack {
 
 // Whether the --exclude `pattern` matches a file that has these `spellings`.
 bool excludes(const std::string& pattern, const Strings& spellings);
+// Whether any of `patterns` does so. Each that does is added to `used`.
+bool any_excludes(const Strings& patterns, const Strings& spellings, std::set<std::string>& used);
 
 // Reads the roots from the disk, asks rules.hpp about each file, and fills a FileSet.
 //
