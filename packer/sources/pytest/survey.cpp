@@ -29,6 +29,10 @@ bool has_own_file_names(const std::string& path) {
   return false;
 }
 
+bool names_an_interpreter(const Options& options) {
+  return !contains(Strings{"", "embed", "host"}, options.python);
+}
+
 // The survey's input: the Python files, scripts and commands among the tests.
 class SurveyJob {
  public:
@@ -64,7 +68,9 @@ class SurveyJob {
 
   [[nodiscard]] bool is_empty() const { return !may_have_pytest && fields_["commands"].empty(); }
   [[nodiscard]] std::string text() const {
-    return fields_.dump(-1, ' ', false, json::error_handler_t::replace);
+    json fields = fields_;
+    fields["is_from_path"] = !names_an_interpreter(discovery_.options) && own_python.empty();
+    return fields.dump(-1, ' ', false, json::error_handler_t::replace);
   }
 
   bool may_have_pytest = false;
@@ -146,10 +152,6 @@ class SurveyJob {
   std::map<std::string, bool> is_script_;
   json fields_;
 };
-
-bool names_an_interpreter(const Options& options) {
-  return !contains(Strings{"", "embed", "host"}, options.python);
-}
 
 std::optional<std::string> choose_python(const Options& options, const SurveyJob& job) {
   const Environment environment = Environment::inherited();

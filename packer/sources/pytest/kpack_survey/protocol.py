@@ -44,6 +44,7 @@ class Command:
 class Job:
     embed: bool
     imports_only: bool
+    is_from_path: bool  # PATH led to this Python, perhaps through a wrapper.
     excludes: list[str]
     root: str  # KPACK_ROOT before the survey, which may move it to a parent folder.
     inputs: list[Input]

@@ -2,13 +2,11 @@
 
 from __future__ import annotations
 
-import contextlib
 import importlib.util
 import os
 import platform
 import re
 import shutil
-import subprocess
 import sys
 import zipfile
 
@@ -45,21 +43,12 @@ from .unimported import Unimported
 PROJECT_FILES = ("pyproject.toml", "setup.py", "setup.cfg")
 
 
-def starts_this_python(program: str) -> bool:
-    if os.path.samefile(os.path.dirname(program), os.path.dirname(sys.executable)):
-        return True
-    # A wrapper or a link may lie elsewhere.
-    command = [program, "-Bc", "import sys; print(sys.prefix, sys.version)"]
-    with contextlib.suppress(OSError, subprocess.SubprocessError):
-        answer = subprocess.check_output(command, stderr=subprocess.DEVNULL, timeout=60)
-        return os.fsdecode(answer) == f"{sys.prefix} {sys.version}\n"
-    return False
-
-
 def is_first_on_path() -> bool:
     """Returns whether `python` or `python3` on PATH is this environment's."""
-    programs = filter(None, map(shutil.which, ("python3", "python")))
-    return any(starts_this_python(os.path.abspath(each)) for each in programs)
+    folders = {os.path.dirname(shutil.which(name) or "") for name in ("python", "python3")}
+    return os.path.realpath(os.path.dirname(sys.executable)) in map(
+        os.path.realpath, folders - {""}
+    )
 
 
 class Survey:
@@ -267,7 +256,7 @@ class Survey:
         answer.packed_modules = sorted(
             set(self._modules.installed).union(*(each.modules for each in packed))
         )
-        answer.is_first_on_path = is_first_on_path()
+        answer.is_first_on_path = self._job.is_from_path or is_first_on_path()
 
     def _files_of_pytest(self) -> set[str]:
         return {file for each in self._sessions for file in each.test_files + each.conftests}
