@@ -50,10 +50,10 @@ std::optional<std::string> try_real_compiler(const std::string& path, const DryR
     command.arguments.insert(command.arguments.begin(), name);
     return run_captured(command, 60).output;
   };
-  const std::string wrapped = output_of(path, path);
-  for (const auto& name : compilers_named_in(wrapped, dry_run, path)) {
+  const std::string output = output_of(path, path);
+  for (const auto& name : compilers_named_in(output, dry_run, path)) {
     auto compiler = find_program(name, environment);
-    if (compiler && !is_wrapper(*compiler, elf_files) && output_of(name, *compiler) == wrapped)
+    if (compiler && !is_wrapper(*compiler, elf_files) && output_of(name, *compiler) == output)
       return compiler;
   }
   return std::nullopt;
