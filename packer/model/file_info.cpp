@@ -12,6 +12,7 @@
 #include "bundle/bundle.hpp"
 #include "elf/system_libraries.hpp"
 #include "host/requirements.hpp"
+#include "model/build_systems.hpp"
 
 namespace kpack {
 namespace {
@@ -104,7 +105,8 @@ std::optional<OmissionRule> tool_folder_kind(const std::string& folder) {
     return link_status_of(path) &&
            (text.empty() || contains(try_read_file(path).value_or(""), text));
   };
-  if (has("CMakeCache.txt") && has("CMakeFiles")) return other_build_tree;
+  const BuildSystem* system = build_system_at(folder);
+  if (system != nullptr && !system->builds_in_place) return other_build_tree;
   if (has("pyvenv.cfg", "home") || has("conda-meta")) return virtual_environment;  // As in PEP 405.
   // The Cache Directory Tagging Specification, which mypy, ruff and cargo follow.
   if (has("CACHEDIR.TAG", "Signature: 8a477f597d28d172789f06886806bc55")) return cache;

@@ -66,6 +66,7 @@ struct Sources {
   std::shared_ptr<const ElfFiles> elf_files;  // Also tells the bundle's CPU and sysroot.
   std::string name;
   std::string version;
+  std::string part;        // See Manifest::part.
   Strings source_folders;  // Of the loose sources that were built, for --check to hide.
 
   // The remaining members describe the tests that Python runs.

@@ -15,13 +15,17 @@ struct TestSpec {
   bool is_candidate = false;
   std::string platform;        // From kpack.toml. It replaces those that the files show.
   std::string scripts_folder;  // An entry. Python files below it may start packed programs.
-  Strings settings;            // The places in kpack.toml of the [[suite]] tables that apply.
+  // A file that the test needs and that the build has not made. Unless the test is left out, as by
+  // --target or -k, the pack is refused.
+  std::string unbuilt;
+  Strings settings;  // The places in kpack.toml of the [[suite]] tables that apply.
 };
 
 // The tests that a bundle will run, and what they need from the target.
 struct Suites {
   std::vector<TestSpec> tests;
-  Strings helpers;  // The ids of the executables that are not tests.
+  Strings helpers;      // The ids of the executables that are not tests.
+  Strings passed_over;  // The ids of the helpers that lie in a plain folder of tests.
   std::vector<HostNeed> interpreters;
   PythonFacts python;
 };

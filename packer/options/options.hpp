@@ -85,6 +85,8 @@ struct Options {
   Strings python_packages;
   Strings requirements;
   Strings host_modules;
+  std::string keywords;
+  std::string labels;
   std::string python;
   std::string flavour;
   std::string sysroot;
@@ -176,6 +178,10 @@ inline std::vector<OptionSpec> option_table(Options& o) {
       heading("What to pack"),
       {"--tests", "PATH", "tests", input_paths, &o.tests,
        "Build trees, source folders, pytest folders, folders of built tests, or single tests"},
+      {"-k", "EXPR", "keywords", text, &o.keywords,
+       "Pack only the tests whose ids match, as in 'gemm and not large', with their fixtures"},
+      {"-m", "EXPR", "labels", text, &o.labels,
+       "Pack only the tests whose labels match, as in 'not slow', with their fixtures"},
       {"--kernels", "PATH", "kernels", input_paths, &o.kernels,
        "Files for the tests to find in $KPACK_KERNEL_DIR"},
       {"--data", "PATH[:DEST]", "data", data_paths, &o.data, "More files, at $KPACK_ROOT/DEST"},
@@ -193,7 +199,7 @@ inline std::vector<OptionSpec> option_table(Options& o) {
        "Find libraries under this root folder, which may be for another CPU"},
       {"--trace", "", "trace", boolean, &o.trace,
        "Run the tests once, in place, and pack what they open"},
-      {"--no-ctest", "", "no_ctest", boolean, &o.plain_folders,
+      {"--plain,--no-ctest", "", "no_ctest", boolean, &o.plain_folders,
        "Treat every folder as a plain folder of built tests"},
 
       heading("Python"),
@@ -214,7 +220,8 @@ inline std::vector<OptionSpec> option_table(Options& o) {
       {"--build-dir", "DIR", "build_dir", path, &o.stage.build_folder,
        "The build tree to use or make"},
       {"--preset", "NAME", "", texts, &o.presets, "A configure preset; several are built in order"},
-      {"--target", "NAME", "", texts, &o.stage.targets, "Build only this target"},
+      {"--target", "NAME", "", texts, &o.stage.targets,
+       "Build only this target, and leave out the tests whose programs are then not built"},
       {"-D", "NAME=VALUE", "", texts, &o.stage.definitions, "Pass a definition to CMake"},
       {"--configuration", "NAME", "configuration", text, &o.configuration,
        "The configuration to build and pack, such as Release"},

@@ -7,6 +7,7 @@
 #include "base/files.hpp"
 #include "base/format.hpp"
 #include "base/path.hpp"
+#include "base/relocator.hpp"
 #include "bundle/layout.hpp"
 
 namespace kpack {
@@ -44,6 +45,34 @@ void Discovery::add_root(Root root) {
   if (root.spellings.empty() && root.kind != Root::Kind::imported)
     root.spellings = spellings_of(root.path);
   found.roots.push_back(std::move(root));
+}
+
+void Discovery::add_project(const std::string& build, const std::string& source, const Root& tree,
+                            const std::string& name, const std::string& version) {
+  const auto add = [&](Root::Kind kind, const std::string& folder) {
+    Root root = tree;
+    root.kind = kind;
+    root.path = root.location = folder;
+    std::erase_if(root.spellings,
+                  [&](const auto& spelling) { return real_path(spelling) != folder; });
+    root.has_sources = folder == source;
+    add_root(std::move(root));
+  };
+  add(Root::Kind::build_tree, build);
+  if (source.empty()) return;
+  if (source != build) add(Root::Kind::source_tree, source);
+  if (!project_folder.empty()) return;
+  project_folder = source;
+  found.name = name;
+  found.version = version;
+}
+
+void Discovery::note_programs(const std::string& build, const std::string& program,
+                              const Strings& arguments) {
+  if (is_within(program, build)) declared_programs.insert(program);
+  // A wrapper or a shell has the real program among its arguments.
+  for (auto& path : paths_below(build, join(arguments, " ")))
+    declared_programs.insert(std::move(path));
 }
 
 void Discovery::add_tests_root(const std::string& typed, bool has_only_tests) {

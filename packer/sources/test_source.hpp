@@ -3,6 +3,7 @@
 #pragma once
 
 #include <memory>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -41,6 +42,14 @@ class TestSource {
 struct Discovery {
   // Adds a folder of built tests, or a single test, as a root.
   void add_tests_root(const std::string& typed, bool has_only_tests = false);
+  // Adds a project's build tree and its source tree as roots. Both paths are real, and they are the
+  // same for a build among the sources. `tree` has the spellings of both, is_state and
+  // declarations. The first project gives the bundle its name and version.
+  void add_project(const std::string& build, const std::string& source, const Root& tree,
+                   const std::string& name, const std::string& version);
+  // Notes the programs of the tree `build` that a test runs: see declared_programs.
+  void note_programs(const std::string& build, const std::string& program,
+                     const Strings& arguments);
   // Adds a root, and moves KPACK_ROOT up until it holds the root's location.
   void add_root(Root root);
   void cover(const std::string& folder);
@@ -58,7 +67,8 @@ struct Discovery {
   std::vector<std::unique_ptr<TestSource>> sources;
 
   Sources found;
-  Strings declared_programs;   // What declared tests run from their build trees. It tells the CPU.
+  // What declared tests run from their build trees. It tells the CPU.
+  std::set<std::string> declared_programs;
   std::string project_folder;  // The folder whose git commit goes into the version, if known.
   FileSet preview;             // The files of --tests and --data, laid out below `preview_top`.
   std::string preview_top;

@@ -47,10 +47,12 @@ void for_each_field(MaybeConst<SuiteSetup> auto& setup, const auto& field) {
   field.optional("fail_expressions", setup.judging.fail_expressions);
   field.optional("skip_expressions", setup.judging.skip_expressions);
   field.optional("skip_codes", setup.judging.skip_codes);
+  field.optional("judging_options", setup.judging.options);
   field.optional("after", setup.ordering.after);
   field.optional("setups", setup.ordering.setups);
   field.optional("brings", setup.ordering.brings);
   field.optional("group", setup.ordering.group);
+  field.optional("is_fixture", setup.ordering.is_fixture);
   field.optional("locks", setup.ordering.locks);
   field.optional("serial", setup.ordering.serial);
   field.optional("processors", setup.ordering.processors);
@@ -198,6 +200,7 @@ void for_each_field(MaybeConst<Manifest> auto& manifest, const auto& field) {
   field("gpu", manifest.gpu);
   field("name", manifest.name);
   field("version", manifest.version);
+  field.optional("part", manifest.part);
   field("relocations", manifest.paths.entries);
   field.optional("project", manifest.paths.project);
   field("profiles", manifest.profiles);

@@ -157,6 +157,8 @@ struct Manifest {
 
   std::string name;
   std::string version;
+  // The flags that narrowed the pack to a part of the tests, such as "-k gemm". Empty for all.
+  std::string part;
   PathMap paths;
   std::map<std::string, Strings> profiles;  // The launcher's flags, by profile name.
   std::string default_profile;

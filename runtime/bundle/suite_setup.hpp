@@ -9,6 +9,9 @@
 
 namespace kpack {
 
+// A test with this label measures speed, so no other test shares its GPU.
+constexpr const char* benchmark_label = "benchmark";
+
 // How to decide the outcome of a program that is a single test.
 struct Judging {
   bool exit_77_fails = false;  // Exit code 77 is a failure rather than a skip.
@@ -17,6 +20,7 @@ struct Judging {
   Strings fail_expressions;
   Strings skip_expressions;
   std::vector<int> skip_codes;
+  Strings options;  // Words that only the suite's own adapter knows.
 
   bool operator==(const Judging&) const = default;
 };
@@ -27,6 +31,8 @@ struct Ordering {
   Strings setups;     // This suite is not started if one of these suites has failed.
   Strings brings;     // Selecting this suite also selects these suites.
   std::string group;  // Suites of one group go to one shard.
+  // The suite only sets up or cleans up for others, and runs in each shard that needs it.
+  bool is_fixture = false;
   Strings locks;
   bool serial = false;
   std::size_t processors = 1;

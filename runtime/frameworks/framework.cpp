@@ -164,6 +164,21 @@ CaseResult result_of_program(const ProcessReport& report) {
   return result;
 }
 
+// Every framework, by the function that its adapter defines, in the order in which the packer looks
+// for their marks. To add a framework, write its adapter and add a line here.
+// clang-format off
+#define KPACK_FRAMEWORKS(EACH) \
+  EACH(gtest_framework)        \
+  EACH(catch2_v3_framework)    \
+  EACH(catch2_v2_framework)    \
+  EACH(doctest_framework)      \
+  EACH(pytest_framework)       \
+  EACH(plain_framework)
+// clang-format on
+
+#define KPACK_DECLARE_FRAMEWORK(function) const Framework& function();
+KPACK_FRAMEWORKS(KPACK_DECLARE_FRAMEWORK)  // NOLINT(readability-redundant-declaration)
+
 #define KPACK_LIST_FRAMEWORK(function) &function(),
 
 const std::vector<const Framework*>& all_frameworks() {

@@ -269,6 +269,7 @@ struct Framework {
   bool has_cases = true;
   // Returns the arguments with which the program runs only `test`, on its ordinary console.
   Strings (*select_case)(const Case& test) = nullptr;
+  bool is_benchmark = false;  // Each of its suites has the label benchmark_label.
 };
 
 template <typename SessionType>
@@ -289,20 +290,10 @@ Outcome outcome_of_early_end(const Ending& ending);
 // The result of a program that is judged by its exit status alone.
 CaseResult result_of_program(const ProcessReport& report);
 
-// Every framework, by the function that its adapter defines, in the order in which the packer looks
-// for their marks. To add a framework, write its adapter and add a line here.
-// clang-format off
-#define KPACK_FRAMEWORKS(EACH) \
-  EACH(gtest_framework)        \
-  EACH(catch2_v3_framework)    \
-  EACH(catch2_v2_framework)    \
-  EACH(doctest_framework)      \
-  EACH(pytest_framework)       \
-  EACH(plain_framework)
-// clang-format on
-
-#define KPACK_DECLARE_FRAMEWORK(function) const Framework& function();
-KPACK_FRAMEWORKS(KPACK_DECLARE_FRAMEWORK)
+// The frameworks that other code names. framework.cpp lists them all.
+const Framework& gtest_framework();
+const Framework& pytest_framework();
+const Framework& plain_framework();
 
 const std::vector<const Framework*>& all_frameworks();
 // Throws if no framework has that name.

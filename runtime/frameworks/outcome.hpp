@@ -37,6 +37,20 @@ struct Property {
   bool operator==(const Property&) const = default;
 };
 
+// A number that a test measured, such as a benchmark's time for one iteration.
+struct Figure {
+  enum class Better { unknown, lower, higher };
+
+  std::string name;  // Unique within its result, such as "real_time".
+  std::string unit;  // "s" for every time. Empty if the test gave no unit.
+  double value = 0;  // The median of the samples, or their mean if the framework gives no median.
+  double deviation = 0;     // The samples' standard deviation. It is 0 for a single sample.
+  std::size_t samples = 1;  // How many times the figure was measured.
+  Better better = Better::unknown;
+
+  bool operator==(const Figure&) const = default;
+};
+
 // What a report tells of a result beside its verdict. Each member may be empty.
 struct Details {
   std::string file;  // The source file that defines the case, as its framework spells it.
@@ -46,6 +60,7 @@ struct Details {
   // The kept copies of the files that the test wrote or attached, as paths that work in the
   // caller's folder.
   std::vector<std::string> files;
+  std::vector<Figure> figures;  // Those that a benchmark framework gave.
 };
 
 struct CaseResult {

@@ -72,6 +72,7 @@ struct SelectionOptions {
   std::vector<SkipEntry> skips;
   Strings last_failed;  // Ids for --last-failed. An empty list leaves no test out.
   Shard shard;
+  std::map<std::string, double> seconds;  // For --balance: what each test took, by its id.
 
   // Identifies the selection. Shards add up to a whole run only if their digests are equal.
   [[nodiscard]] std::string digest() const;

@@ -179,7 +179,7 @@ TEST(CaseList, GivesEachCaseANameOfItsOwn) {
 std::optional<std::vector<Case>> parse_catch2_v2_list(std::string_view console) {
   const Request request{Request::Action::list};
   Command command;
-  const auto session = catch2_v2_framework().start(request, "", command);
+  const auto session = framework_named("catch2-v2").start(request, "", command);
   session->read(console);
   ProcessReport report;
   session->finish(report);

@@ -170,13 +170,37 @@ std::string ProjectBuilder::build_by_flags(const std::string& source,
   return folder;
 }
 
-std::string ProjectBuilder::build(const Stage& stage, const std::string& usual_folder) {
-  const std::string shown = shown_path(normal_path(absolute_path(stage.source)));
+void ProjectBuilder::announce(const std::string& folder) const {
+  const std::string shown = shown_path(normal_path(absolute_path(folder)));
   if (options_.dry_run) {
     throw usage_error(sformat("{} must be built first, and --dry-run writes nothing", shown),
                       "leave out --dry-run");
   }
   diagnostics_.say("building " + shown);
+}
+
+void ProjectBuilder::run_steps(const std::string& folder, const std::vector<Strings>& steps) {
+  announce(folder);
+  const Environment environment = Environment::inherited();
+  for (Strings words : steps) {
+    const std::string tool = words.front();
+    const auto program = find_program(tool, environment);
+    if (!program) {
+      throw Error(sformat("cannot build {}: {} was not found", shown_path(folder), tool),
+                  "install it, or put its folder on PATH");
+    }
+    words.front() = *program;
+    const Ending ending = run_attached({words, environment, absolute_path("")});
+    if (ending.exited_with(0)) continue;
+    throw Error(
+        sformat("cannot build {}: {} {}", shown_path(folder), name_of(tool), ending.describe()),
+        "its own words are above");
+  }
+  built_.insert(real_path(folder));
+}
+
+std::string ProjectBuilder::build(const Stage& stage, const std::string& usual_folder) {
+  announce(stage.source);
   std::string folder = run_stage(stage, usual_folder, options_.configuration, installed_);
   built_.insert(folder);
   if (!stage.install.empty()) installed_.push_back(absolute_path(stage.install));

@@ -4,6 +4,7 @@
 
 #include <set>
 #include <string>
+#include <vector>
 
 #include "base/text.hpp"
 #include "model/diagnostics.hpp"
@@ -45,6 +46,10 @@ class ProjectBuilder {
   // `usual_folder` is used unless the stage or its preset names another.
   std::string build(const Stage& stage, const std::string& usual_folder);
 
+  // Runs another build system's `steps` in order, each in the current folder, to build the tree
+  // `folder`. Throws if a step fails, or under --dry-run.
+  void run_steps(const std::string& folder, const std::vector<Strings>& steps);
+
   // A folder in kpack-build/ that no other build of this pack has.
   std::string unused_place(const std::string& name);
   [[nodiscard]] bool is_asked_to_build() const;
@@ -53,6 +58,8 @@ class ProjectBuilder {
   void refuse_unused_flags() const;
 
  private:
+  void announce(const std::string& folder) const;
+
   const Options& options_;
   const Diagnostics& diagnostics_;
   Strings names_;      // Of the folders that have been given out.

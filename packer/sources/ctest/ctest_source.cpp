@@ -6,7 +6,6 @@
 #include "base/files.hpp"
 #include "base/format.hpp"
 #include "base/path.hpp"
-#include "base/relocator.hpp"
 #include "sources/cmake/building.hpp"
 #include "sources/ctest/ctest_import.hpp"
 #include "sources/loose/loose_sources.hpp"
@@ -161,7 +160,8 @@ class CtestSource : public TestSource {
     if (tree.tests.empty()) return false;
     discovery_.diagnostics.say(
         sformat("{} is {}, with {}", typed, kind, count_of(tree.tests.size(), "CTest test")));
-    note_programs(tree);
+    for (const CtestTest& test : tree.tests)
+      discovery_.note_programs(tree.build, test.program, test.setup.arguments);
 
     Strings& all = folders_of_[tree.build];
     for (const auto& folder : folders) {
@@ -179,36 +179,14 @@ class CtestSource : public TestSource {
     return true;
   }
 
-  void note_programs(const CtestTree& tree) {
-    std::set<std::string> programs;
-    for (const CtestTest& test : tree.tests) {
-      if (is_within(test.program, tree.build)) programs.insert(test.program);
-      // A wrapper or a shell has the real program among its arguments.
-      for (auto& path : paths_below(tree.build, join(test.setup.arguments, " ")))
-        programs.insert(std::move(path));
-    }
-    discovery_.declared_programs.insert(discovery_.declared_programs.end(), programs.begin(),
-                                        programs.end());
-  }
-
   void add_roots(const CtestTree& tree) {
-    const auto add = [&](Root::Kind kind, const std::string& folder) {
-      Root root{kind, folder, folder, {}, tree.spellings};
-      std::erase_if(root.spellings,
-                    [&](const auto& spelling) { return real_path(spelling) != folder; });
-      root.has_sources = folder == tree.source;
-      root.is_state = is_cmake_state;
-      root.declarations = ctest_file;
-      discovery_.add_root(std::move(root));
-    };
+    Root root{Root::Kind::source_tree, tree.build, tree.build, {}, tree.spellings};
+    root.is_state = is_cmake_state;
+    root.declarations = ctest_file;
     // An installed tree is no build's: all that is in it was put there to be used.
-    add(tree.cmake ? Root::Kind::build_tree : Root::Kind::source_tree, tree.build);
-    if (tree.source.empty()) return;
-    if (tree.source != tree.build) add(Root::Kind::source_tree, tree.source);
-    if (trees_.size() > 1) return;
-    discovery_.project_folder = tree.source;
-    discovery_.found.name = tree.cmake.value().value("CMAKE_PROJECT_NAME");
-    discovery_.found.version = tree.cmake.value().value("CMAKE_PROJECT_VERSION");
+    if (!tree.cmake) return discovery_.add_root(std::move(root));
+    discovery_.add_project(tree.build, tree.source, root, tree.cmake->value("CMAKE_PROJECT_NAME"),
+                           tree.cmake->value("CMAKE_PROJECT_VERSION"));
   }
 
   [[nodiscard]] bool any_test_matches(const Strings& patterns) const {
