@@ -173,6 +173,8 @@ CaseResult result_of_program(const ProcessReport& report) {
   EACH(catch2_v2_framework)    \
   EACH(doctest_framework)      \
   EACH(pytest_framework)       \
+  EACH(gnu_framework)          \
+  EACH(tap_framework)          \
   EACH(plain_framework)
 // clang-format on
 
