@@ -48,9 +48,14 @@ bool limits_devices(const Environment& environment) {
 }
 
 // Returns a variable's value after an `operation` such as "path_list_append" on its value `now`.
+// The operations are CTest's, and three more: "default" sets a variable that has no value, and
+// "prefix" and "suffix" extend a variable that has a value.
 std::optional<std::string> modified(const std::string& now, const std::string& operation,
                                     const std::string& value) {
   if (operation == "unset") return std::nullopt;
+  if (operation == "default") return now.empty() ? value : now;
+  if (operation == "prefix") return now.empty() ? now : value + now;
+  if (operation == "suffix") return now.empty() ? now : now + value;
   if (operation == "set" || now.empty()) return value;
   std::string separator = operation.starts_with("path_list") ? ":" : "";
   if (operation.starts_with("cmake_list")) separator = ";";

@@ -180,7 +180,7 @@ void ProjectBuilder::announce(const std::string& folder) const {
 }
 
 void ProjectBuilder::run_steps(const std::string& folder, const std::vector<Strings>& steps) {
-  announce(folder);
+  if (!built_.contains(try_real_path(folder).value_or(""))) announce(folder);
   const Environment environment = Environment::inherited();
   for (Strings words : steps) {
     const std::string tool = words.front();

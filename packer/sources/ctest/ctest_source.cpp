@@ -9,6 +9,7 @@
 #include "sources/cmake/building.hpp"
 #include "sources/ctest/ctest_import.hpp"
 #include "sources/loose/loose_sources.hpp"
+#include "sources/projects.hpp"
 #include "sources/test_source.hpp"
 
 namespace kpack {
@@ -40,19 +41,7 @@ void warn_if_out_of_date(const CtestTree& tree, const Logger& warn) {
   if (!tree.cmake || tree.source.empty() || tree.build == tree.source ||
       is_folder(tree.build + "/CMakeFiles/Progress"))
     return;
-  const Strings code{
-      "*/CMakeLists.txt", "*.[hfFSs]", "*.h[px][px]", "*.hh", "*.cuh", "*.inl", "*.ipp", "*.asm",
-      "*.[fF]90"};
-  const std::int64_t built = tree.cmake->last_built();
-  Strings changed;
-  for (const auto& path : plain_files_below(tree.source)) {
-    if ((is_compilable(path) || matches_any(code, path)) &&
-        modified_at(status_of(path).value()) > built)
-      changed.push_back(shown_path(path));
-  }
-  if (changed.empty()) return;
-  warn(sformat("the programs may be out of date, as {} changed after the last build; add --build",
-               some_of(changed, 3)));
+  warn_of_changed_code(tree.source, "CMakeLists.txt", tree.cmake->last_built(), warn);
 }
 
 class CtestSource : public TestSource {
