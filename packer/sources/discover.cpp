@@ -221,7 +221,8 @@ void name_bundle(Discovery& discovery) {
 }  // namespace
 
 // Every source, in the order in which they are asked. The last one takes any path.
-#define KPACK_SOURCES(SOURCE) SOURCE(ctest) SOURCE(pytest) SOURCE(loose) SOURCE(folder)
+#define KPACK_SOURCES(SOURCE) \
+  SOURCE(meson) SOURCE(ctest) SOURCE(pytest) SOURCE(loose) SOURCE(folder)
 
 #define KPACK_DECLARE(name) std::unique_ptr<TestSource> name##_source(Discovery& discovery);
 KPACK_SOURCES(KPACK_DECLARE)
