@@ -380,6 +380,11 @@ class MesonSource : public TestSource {
   bool take(const std::string& typed) override {
     if (!is_folder(typed) || options_.plain_folders) return false;
     const std::string folder = real_path(typed);
+    // The folder's only programs are Meson's probes of the compiler, which would pass as tests.
+    if (is_folder(join_path(folder, "meson-private")) && !is_meson_tree(folder)) {
+      throw Error(sformat("{} is a Meson build tree whose set-up did not finish", typed),
+                  "run meson setup again, and mend what Meson reports");
+    }
     const auto top = build_tree_around(folder);
     if (!top || !is_meson_tree(top->folder)) return take_sources(typed, folder);
     if (top->folder != folder && !has_built_tests(folder) &&

@@ -29,3 +29,7 @@ refused 1 'has moved' --tests good
 meson_build src </dev/null
 set_up
 refused 1 'has no test for meson test to run' --tests build
+
+meson_build src c <<<"error('no')"
+exits 1 "$meson" setup failed src
+refused 1 'set-up did not finish' --tests failed
