@@ -8,9 +8,11 @@
 //   merge          The standard error is read as TAP too.
 //   in-order       Test points must come in the order of their numbers, as an older Meson demands.
 //   exit-is-error  A bad exit status fails a test that is expected to fail, as in an older Meson.
+#include <poll.h>
 #include <unistd.h>
 
 #include <algorithm>
+#include <array>
 #include <cctype>
 #include <limits>
 
@@ -344,10 +346,53 @@ class AutomakeReader : public TapReader {
   }
 };
 
+// Carries a program's standard error. A file would not do, since `>/dev/stderr` empties a file.
+class ErrorPipe {
+ public:
+  // Returns the descriptor for the program.
+  int open() {
+    std::array<int, 2> ends{};
+    if (pipe2(ends.data(), O_CLOEXEC) != 0) throw os_error("make", "a pipe");
+    ours_ = Fd(ends[0], "a pipe");
+    theirs_ = Fd(ends[1], "a pipe");
+    fcntl(ours_.get(), F_SETPIPE_SZ, 4 * piece);
+    return theirs_.get();
+  }
+
+  // Returns what has come since the last call. The runner does not wake for this pipe, so a program
+  // that writes much is given a moment to write more.
+  std::string read() {
+    constexpr int most_pieces = 256;
+    theirs_ = {};
+    Excerpt fresh;
+    std::size_t total = 0;
+    pollfd ready{.fd = ours_.get(), .events = POLLIN};
+    for (int round = 0; round < most_pieces && poll(&ready, 1, total >= piece / 2 ? 1 : 0) > 0;
+         ++round) {
+      std::string bytes(piece, '\0');
+      const ssize_t count = ::read(ours_.get(), bytes.data(), piece);
+      if (count <= 0) break;
+      bytes.resize(static_cast<std::size_t>(count));
+      total += bytes.size();
+      fresh.add(bytes);
+      whole_.add(bytes);
+    }
+    return fresh.text();
+  }
+
+  [[nodiscard]] std::string whole() const { return whole_.text(); }
+
+ private:
+  static constexpr std::size_t piece = std::size_t{64} * 1024;
+
+  Fd ours_;
+  Fd theirs_;
+  Excerpt whole_;
+};
+
 class TapSession : public Session {
  public:
-  TapSession(const Request& request, const std::string& scratch, Command& command)
-      : errors_(scratch + ".stderr") {
+  TapSession(const Request& request, const std::string& /*scratch*/, Command& command) {
     add_arguments(command, request.arguments);
     const Judging rules = request.judging != nullptr ? *request.judging : Judging{};
     skip_codes_ = rules.skip_codes;
@@ -356,32 +401,15 @@ class TapSession : public Session {
     } else {
       reader_ = std::make_unique<MesonReader>(rules);
     }
-    if (contains(rules.options, "merge")) return;
-    errors_file_ = Fd::open(errors_.path(), O_WRONLY | O_CREAT | O_TRUNC | O_APPEND);
-    command.errors = errors_file_.get();
+    if (!contains(rules.options, "merge")) command.errors = errors_.open();
   }
 
-  TapSession(const TapSession&) = delete;
-  TapSession& operator=(const TapSession&) = delete;
-  ~TapSession() override { unlink(errors_.path().c_str()); }
-
-  void read(std::string_view output) override {
-    errors_file_ = {};  // The process has its own descriptor by now.
-    reader_->read(output);
-  }
-
-  std::string poll_files() override {
-    Excerpt fresh;
-    errors_.read([&](std::string_view bytes) {
-      fresh.add(bytes);
-      error_output_.add(bytes);
-    });
-    return fresh.text();
-  }
+  void read(std::string_view output) override { reader_->read(output); }
+  std::string poll_files() override { return errors_.read(); }
 
   void finish(ProcessReport& report) override {
     poll_files();
-    if (const std::string errors = error_output_.text(); !errors.empty())
+    if (const std::string errors = errors_.whole(); !errors.empty())
       report.output +=
           (report.output.empty() || report.output.ends_with('\n') ? "" : "\n") + errors;
     report.framework_end = Finished{.exit_code_explained = true};
@@ -402,9 +430,7 @@ class TapSession : public Session {
  private:
   std::unique_ptr<TapReader> reader_;
   std::vector<int> skip_codes_;  // The user's, from kpack.toml.
-  GrowingFile errors_;
-  Fd errors_file_;
-  Excerpt error_output_;
+  ErrorPipe errors_;
 };
 
 }  // namespace

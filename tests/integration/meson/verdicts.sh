@@ -13,7 +13,7 @@ endforeach
 test('slow-x', sh, args: ['-c', 'exec sleep 100'], timeout: 1, should_fail: true)
 tap = {
   'good': 'echo 1..2; echo ok 1; echo "not ok 2 # TODO later"',
-  'bad': 'echo 1..2; echo ok 1; echo "not ok 2 - the sum"; echo why >&2',
+  'bad': 'echo 1..2; echo ok 1; echo "not ok 2 - the sum"; echo why >/dev/stderr; echo not >/dev/stderr',
   'no-plan': 'echo ok',
   'short': 'echo 1..2; echo ok 1',
   'none': 'echo "1..0 # SKIP no device"',
@@ -24,6 +24,7 @@ tap = {
   'exits': 'echo 1..1; echo ok 1; exit 77',
   'bad-exits': 'echo 1..1; echo not ok 1; exit 1',
   'stderr': 'echo 1..1; echo ok 1; echo not ok 2 >&2',
+  'noisy': 'head -c 3000000 /dev/zero | tr -c x x | fold >&2; echo ok',
   'shuffled': 'echo 1..2; echo ok 2; echo ok 1',
   'yaml': 'echo TAP version 13; echo ok 1; echo "  ---"; echo "  a: 1"; echo "  ..."; echo 1..1',
   'open-yaml': 'echo TAP version 13; echo ok 1; echo "  ---"; echo 1..1',
@@ -49,7 +50,7 @@ compare() {
   run_away 1
   same "$(bundle_verdicts)" "$(meson_verdicts)"
   same "$(result tap-bad)" 'failed: not ok 2 - the sum 2 test points: 1 passed, 1 failed, 0 skipped, 0 failed as expected'
-  same "$(report '.tests[] | select(.id == "tap-bad") | .output | contains("why")')" true
+  same "$(report '.tests[] | select(.id == "tap-bad") | .output | contains("why\nnot")')" true
   same "$(result tap-none)" 'skipped: 1..0 # SKIP no device'
 }
 with_each_meson compare
