@@ -11,7 +11,6 @@
 #include "base/relocator.hpp"
 #include "bundle/layout.hpp"
 #include "model/vendor_packing.hpp"
-#include "sources/loose/loose_sources.hpp"
 
 namespace kpack {
 namespace {
@@ -132,11 +131,11 @@ void add_outside_tools(const std::vector<TestSpec>& tests, const Strings& spelli
 
 void warn_of_changed_code(const std::string& source, const std::string& build_file,
                           std::int64_t built, const Logger& warn) {
-  const Strings code{"*/" + build_file, "*.[hfFSs]", "*.h[px][px]", "*.hh",    "*.cuh",
-                     "*.inl",           "*.ipp",     "*.asm",       "*.[fF]90"};
+  const Strings code{"*/" + build_file, "*.[chfFSs]", "*.cc",  "*.c[px][px]", "*.h[px][px]", "*.hh",
+                     "*.cuh",           "*.inl",      "*.ipp", "*.asm",       "*.[fF]90"};
   Strings changed;
   for (const auto& path : plain_files_below(source)) {
-    if ((is_compilable(path) || matches_any(code, path)) &&
+    if ((is_gpu_source(path) || matches_any(code, path)) &&
         modified_at(status_of(path).value()) > built)
       changed.push_back(shown_path(path));
   }
