@@ -421,8 +421,9 @@ class MesonSource : public TestSource {
   // Takes a folder of a Meson project's sources, unless another source has the better claim.
   bool take_sources(const std::string& typed, const std::string& folder) {
     const bool has_build_file = is_file(join_path(folder, build_file));
-    if (!has_build_file && (!is_file(join_path(parent_of(folder), build_file)) ||
-                            has_built_tests(folder) || build_system_at(folder) != nullptr))
+    const std::string above = try_read_file(join_path(parent_of(folder), build_file)).value_or("");
+    if (!has_build_file && (!contains(above, name_of(folder)) || has_built_tests(folder) ||
+                            build_system_at(folder) != nullptr))
       return false;
     const std::string project = meson_project_around(folder);
     if (project.empty()) return false;

@@ -1,5 +1,6 @@
 #!/usr/bin/env bash
 # A test keeps its arguments, variables, folder, library, tools and place in the order, under each version of Meson.
+# shellcheck disable=SC2016
 source "$(dirname "$0")/../../support/meson.sh"
 
 write src/lib/answer.c 'int answer(void) { return 42; }'
