@@ -30,13 +30,15 @@ const Framework* framework_of_program(const Candidate& program, const Libraries&
   const FileInfo& info = *program.info;
   if (info.framework != nullptr || set == libraries.programs.end() || !info.elf->imports_main)
     return info.framework;
+  const Framework* of_benchmarks = nullptr;  // Tests may link such a library and never use it.
   for (const Binding& binding : libraries.sets[set->second].bindings) {
     if (!contains(info.elf->needed, binding.name)) continue;
-    if (const Framework* framework =
-            framework_of(elf_files.read(libraries.files.follow(binding.path)->source.path)))
-      return framework;
+    const Framework* framework =
+        framework_of(elf_files.read(libraries.files.follow(binding.path)->source.path));
+    if (framework != nullptr && !framework->is_benchmark) return framework;
+    if (framework != nullptr) of_benchmarks = framework;
   }
-  return nullptr;
+  return of_benchmarks;
 }
 
 // A script that was plainly meant to run throws. The rest may be data, and only warn.

@@ -49,6 +49,7 @@ class BatchClassifier {
         clock_(origin.start),
         origin_(std::move(origin)) {
     for (const Case* test : request.cases) awaited_.emplace(test->name, test);
+    name_the_running_case();
     if (const CaseResult* running = report_.running()) {  // A case may run in several rounds.
       std::erase_if(report_.results, [&](const auto& each) { return each.name == running->name; });
     }
@@ -78,6 +79,23 @@ class BatchClassifier {
   }
 
  private:
+  // A framework may name a case only as the case ends, and run its cases in the order of its list.
+  // Its adapter then leaves the running case's name empty.
+  void name_the_running_case() {
+    auto* end = std::get_if<EndedInCase>(&report_.framework_end);
+    if (end == nullptr || !end->running.name.empty()) return;
+    auto unfinished = awaited_;
+    for (const CaseResult& result : report_.results) unfinished.erase(result.name);
+    const Case* first = nullptr;
+    for (const auto& [name, test] : unfinished)
+      first = first == nullptr ? test : std::min(first, test);
+    if (first != nullptr) {
+      end->running.name = first->name;
+    } else {
+      report_.framework_end = EndedBetweenCases{};
+    }
+  }
+
   [[nodiscard]] bool has_failure() const {
     return running_case() != nullptr ||
            std::ranges::any_of(report_.results, [&](const CaseResult& result) {

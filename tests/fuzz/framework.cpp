@@ -12,7 +12,7 @@ namespace kpack::fuzz {
 void try_input(std::string_view input) {
   const auto [console, report] = cut(input, "\n==\n");
   const Judging judging;
-  const std::array report_names{"test.xml", "test.answers"};
+  const std::array report_names{"test.xml", "test.answers", "test.json"};
   for (const Framework* framework : all_frameworks()) {
     for (const auto action : {Request::Action::list, Request::Action::run}) {
       const Request request{.action = action, .judging = &judging};
