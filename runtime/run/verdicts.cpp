@@ -122,7 +122,11 @@ class BatchClassifier {
   void take_result(CaseResult result, const AttemptLog& log) {
     const auto awaited = awaited_.find(result.name);
     const bool failed = is_failure(result.outcome);
-    if (failed && unfailed_.contains(result.name)) {
+    if (awaited == awaited_.end() && !result.began && result.name.ends_with('/')) {
+      // A framework may skip a whole group of cases, and name only the group.
+      const std::string group = result.name;
+      give_to_awaited(std::move(result), group);
+    } else if (failed && unfailed_.contains(result.name)) {
       exit_code_explained_ = true;
       result.message = sformat("{} failed when it ran again in the same process: {}",
                                std::exchange(result.name, {}), result.message);
@@ -212,6 +216,9 @@ class BatchClassifier {
   }
 
   void conclude_from(const Finished& end) {
+    for (const Case* test : awaited_in_order()) {  // A framework may not mention a disabled case.
+      if (test->disabled) add_verdict(test, {"", Outcome::skipped, "disabled", "", 0, false});
+    }
     if (report_.left_cases_out && settled_any()) {
       queue_awaited();
     } else if (end.exit_code_explained && !settled_any() && !verdict_.program_results.empty()) {
