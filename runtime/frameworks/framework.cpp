@@ -172,6 +172,7 @@ CaseResult result_of_program(const ProcessReport& report) {
   EACH(catch2_v3_framework)    \
   EACH(catch2_v2_framework)    \
   EACH(doctest_framework)      \
+  EACH(boost_test_framework)   \
   EACH(google_benchmark_framework) \
   EACH(pytest_framework)       \
   EACH(gnu_framework)          \
