@@ -16,6 +16,7 @@ from typing import TYPE_CHECKING, Any
 import _pytest.capture
 import pytest
 from _pytest.reports import CollectReport
+from kpack_benchmark import figures_of, is_benchmark, keep_measuring
 from kpack_verdict import Verdict, excerpt
 
 if TYPE_CHECKING:
@@ -100,6 +101,7 @@ class Plugin:
         self._collectors: dict[str, Verdict] = {}
         self._names: dict[pytest.Item, str] = {}
         self._verdict = Verdict()
+        self._figures: list[dict[str, Any]] = []  # Of the running case.
         self._failures = 0
         self._is_filtered = False
         self._has_stopped = False
@@ -135,6 +137,7 @@ class Plugin:
             os.environ["PYTEST_XDIST_WORKER"] = f"gw{self._request['worker'] - 1}"
             os.environ["PYTEST_XDIST_WORKER_COUNT"] = str(self._request["workers"])
             config.pluginmanager.register(XdistWorker())
+            keep_measuring()
         yield
 
     def pytest_warning_recorded(
@@ -207,7 +210,11 @@ class Plugin:
             for name, verdict in self._collectors.items()
         ]
         cases += (
-            {"name": self._names[item], "group": group_of(item, self._command_line.distribution)}
+            {
+                "name": self._names[item],
+                "group": group_of(item, self._command_line.distribution),
+                "is_benchmark": is_benchmark(item),
+            }
             for item in items
         )
         self._send("list", cases=cases, filtered=self._is_filtered)
@@ -219,12 +226,19 @@ class Plugin:
     def pytest_runtest_protocol(self, item: pytest.Item) -> Iterator[None]:
         name = self._names.get(item) or self._name_of(item.nodeid)
         self._verdict = Verdict()
+        self._figures = []
         self._is_running = True
         self._send("begin", name=name)
         outcome: Any = yield
         if outcome.excinfo is None:  # Otherwise the test called pytest.exit() or the like.
             self._is_running = False
-            self._send("result", name=name, began=True, **self._verdict.fields())
+            fields = self._verdict.fields()
+            self._send("result", name=name, began=True, figures=self._figures, **fields)
+
+    @pytest.hookimpl(hookwrapper=True)
+    def pytest_runtest_call(self, item: pytest.Item) -> Iterator[None]:
+        yield
+        self._figures = figures_of(item)
 
     def pytest_fixture_post_finalizer(self, fixturedef: Any) -> None:
         self._verdict.ends_shared_fixture |= fixturedef.scope != "function"

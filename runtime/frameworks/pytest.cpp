@@ -196,7 +196,9 @@ class PytestSession : public Session {
     auto& cases = seen_.listed.emplace();
     for (const json& test : line.at("cases")) {
       const std::string name = test.value("name", "");
+      const bool is_benchmark = test.value("is_benchmark", false);
       cases.push_back({.name = name,
+                       .labels = is_benchmark ? Strings{benchmark_label} : Strings{},
                        .id = name,
                        .group = test.value("group", ""),
                        .load_error = test.value("defect", "")});
@@ -217,6 +219,12 @@ class PytestSession : public Session {
     result.details = {line.value("file", ""), line.value("line", 0U)};
     for (const json& property : line.value("properties", json::array()))
       result.details.properties.push_back({property.at(0), property.at(1)});
+    for (const json& figure : line.value("figures", json::array())) {
+      const bool is_time = figure.at("unit") == "s";
+      result.details.figures.push_back({figure.at("name"), figure.at("unit"), figure.at("value"),
+                                        figure.at("deviation"), figure.at("samples"),
+                                        is_time ? Figure::Better::lower : Figure::Better::unknown});
+    }
     seen_.results.push_back(std::move(result));
   }
 
