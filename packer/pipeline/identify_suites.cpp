@@ -158,6 +158,22 @@ void check_declared(const TestSpec& test, const Sources& sources, const FileSet&
                                                          : "see --exclude, or build it again");
 }
 
+// A test that a build system runs as a plain program may be a benchmark all the same.
+void note_benchmark(const Libraries& libraries, const ElfFiles& elf_files, Suite& suite) {
+  const FileInfo* info = libraries.files.info_of(suite.path);
+  if (info == nullptr || info->elf == nullptr) return;
+  const Candidate program{suite.path, libraries.files.follow(suite.path)->entry.path, info};
+  const Framework* framework = framework_of_program(program, libraries, elf_files);
+  if (framework == nullptr || !framework->is_benchmark || suite.framework == framework->name)
+    return;
+  if (!contains(suite.setup.labels, benchmark_label))
+    suite.setup.labels.emplace_back(benchmark_label);
+  if (suite.framework == plain_framework().name && framework->name == "google-benchmark") {
+    suite.setup.labels.push_back(suite.framework);  // -m plain still selects the test.
+    suite.framework = "google-benchmark-whole";
+  }
+}
+
 std::vector<TestSpec> choose_tests(const Sources& sources, const Libraries& libraries,
                                    const Logger& warn) {
   SuiteDetector detector(sources, libraries);
@@ -179,6 +195,7 @@ std::vector<TestSpec> choose_tests(const Sources& sources, const Libraries& libr
               .name;
     } else {
       check_declared(test, sources, libraries.files);
+      note_benchmark(libraries, *sources.elf_files, suite);
     }
     if (const FileInfo* info = libraries.files.info_of(suite.path)) {
       suite.interpreter = info->interpreter;

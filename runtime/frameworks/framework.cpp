@@ -175,6 +175,7 @@ CaseResult result_of_program(const ProcessReport& report) {
   EACH(boost_test_framework)   \
   EACH(google_benchmark_framework) \
   EACH(nvbench_framework)      \
+  EACH(whole_google_benchmark_framework) \
   EACH(pytest_framework)       \
   EACH(gnu_framework)          \
   EACH(tap_framework)          \
