@@ -12,7 +12,7 @@ namespace kpack::fuzz {
 void try_input(std::string_view input) {
   const auto [console, report] = cut(input, "\n==\n");
   const Judging judging;
-  const std::array report_names{"test.xml", "test.answers", "test.json"};
+  const std::array report_names{"test.xml", "test.answers", "test.json", "test.log"};
   for (const Framework* framework : all_frameworks()) {
     for (const auto action : {Request::Action::list, Request::Action::run}) {
       const Request request{.action = action, .judging = &judging};
@@ -20,7 +20,9 @@ void try_input(std::string_view input) {
       try {
         const auto session = framework->start(request, at("test"), command);
         for (const char* name : report_names) {
-          if (!report.empty()) put(name, report);
+          // With its file there, a list of Google Benchmark would start a second process.
+          const bool would_start = request.lists() && std::string_view(name) == "test.json";
+          if (!report.empty() && !would_start) put(name, report);
         }
         session->read(console.substr(0, console.size() / 2));
         session->read(console.substr(console.size() / 2));

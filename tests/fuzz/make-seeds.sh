@@ -56,6 +56,14 @@ output doctest doctest_features -r=xml -o=report
 output catch2-run catch2-v3_features -r xml -o report
 output catch2-list catch2-v3_features --list-tests -r xml -o report
 output catch2-v2-list catch2-v2_features --list-tests --list-test-names-only
+output google-benchmark google-benchmark_features --benchmark_out=report --benchmark_repetitions=2
+output boost-list boost-test_features --list_content=DOT
+output boost-log boost-test_features --log_level=test_suite --log_sink=report
+output boost-report boost-test_features --report_format=XML --report_level=detailed --report_sink=report
+# shellcheck disable=SC2016 # The backquotes are Markdown's.
+printf '%s\n' '## [0] `a` (1 configurations)' == 'Run:  [1/2] a [Device=0]' 'Fail: b' 'Run:  [2/2] c []' '```' >"$seeds/framework/nvbench-log"
+printf '%s\n' '' == '{"meta":{"version":{"json":{"major":1}}},"benchmarks":[{"name":"a","states":[{"name":"Device=0","is_skipped":false,' \
+  '"summaries":[{"tag":"nv/cold/time/gpu/mean","data":[{"name":"value","type":"float64","value":"1"}]}]}]}]}' >"$seeds/framework/nvbench-report"
 printf '%s\n' '' == '{"event":"list","cases":[{"name":"a.py::b","group":"","defect":""}]}' \
   '{"event":"begin","name":"a.py::b"}' '{"event":"result","name":"a.py::b","outcome":"passed","seconds":1,"final":true}' \
   '{"event":"list"}' '{"event":1}' '{"event":"end","stopped":false}' >"$seeds/framework/pytest"
