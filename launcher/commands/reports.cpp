@@ -39,6 +39,7 @@ Reports::Reports(const LauncherOptions& options, const Bundle& bundle)
                options.selection.digest()}),
       console_(options.console),
       shows_host_facts_(options.json_path || options.html_path) {
+  record_.facts.part = bundle.manifest().part;
   const auto gtest_path = gtest_report_path(options);
   refuse_shared_files({{"--junit", options.junit_path.value_or("")},
                        {options.gtest_report_source, gtest_path.value_or("")},

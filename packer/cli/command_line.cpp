@@ -230,6 +230,13 @@ class CommandLineParser {
     add("--baseline", reports.baseline,
         "An earlier JSON report: show what newly fails or skips, is fixed, is slower, or has "
         "vanished");
+    command
+        .add_option_function<std::string>(
+            "--fail-slower", [&reports](const std::string& text) { reports.fail_slower = text; },
+            "Fail if a benchmark is slower than in the baseline by more than this, such as 10%, "
+            "and by more than its noise")
+        ->type_name("PERCENT")
+        ->group("Reports");
   }
 
   void add_inspecting_commands() {

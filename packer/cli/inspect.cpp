@@ -143,6 +143,7 @@ void print_bundle_as_json(const Bundle& bundle) {
                  {"id", bundle.id()},
                  {"name", manifest.name},
                  {"version", manifest.version},
+                 {"part", or_null(manifest.part)},
                  {"kpack_version", manifest.kpack_version},
                  {"machine", manifest.machine},
                  {"target", describe_target(manifest)},

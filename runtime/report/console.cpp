@@ -5,6 +5,7 @@
 
 #include "base/error.hpp"
 #include "base/format.hpp"
+#include "report/figures.hpp"
 #include "report/gpu_text.hpp"
 
 namespace kpack {
@@ -14,6 +15,7 @@ namespace {
 constexpr auto longest_silence = std::chrono::seconds(60);
 constexpr std::size_t most_files_named = 20;
 constexpr std::size_t most_warnings_shown = 30;
+constexpr std::size_t most_benchmarks_shown = 30;
 
 using Tests = std::vector<const CaseFinished*>;
 
@@ -202,6 +204,23 @@ void ConsoleReporter::say_slowest(const Record& record, std::size_t most) {
   }
 }
 
+// A benchmark's main figure is the first that its framework gives.
+void ConsoleReporter::say_figures(const Record& record) {
+  const Tests tests = tests_where(record, [](const CaseFinished& test) {
+    return test.result.outcome == Outcome::passed && !test.result.details.figures.empty();
+  });
+  const std::size_t shown =
+      options_.verbosity > 0 ? tests.size() : std::min(tests.size(), most_benchmarks_shown);
+  if (shown > 0) say("\nbenchmarks:");
+  for (std::size_t i = 0; i < shown; ++i) {
+    const std::vector<TestFigure> figures = figures_of(*tests[i], record);
+    if (figures.empty()) continue;
+    say(sformat("{:>20}  {}", describe_statistics(figures[0].statistics, figures[0].unit),
+                id_of(*tests[i])));
+  }
+  if (shown < tests.size()) say(sformat("  and {} more, which -v shows", tests.size() - shown));
+}
+
 void ConsoleReporter::say_remarks(const Record& record) {
   const auto indented = [](std::string_view text) {
     return "    " + replace_all(std::string(trim(text)), "\n", "\n    ");
@@ -238,6 +257,7 @@ void ConsoleReporter::say_ending(const Record& record) {
     say(sformat("shuffled as by --shuffle={}", record.facts.shuffle_seed));
   }
   if (shard.count > 1) say(sformat("shard {} of {}", shard.index, shard.count));
+  if (!record.facts.part.empty()) say(describe_part(record.facts.part), Colour::yellow);
   const GpuUse& gpu = record.gpu;
   if (!gpu.suites_without.empty()) {
     say(sformat("no GPU was used{}: {}",
@@ -266,6 +286,7 @@ void ConsoleReporter::finish(const Record& record) {
   }
   say_failures(record);
   say_remarks(record);
+  if (options_.verbosity >= 0) say_figures(record);
   if (options_.slowest) say_slowest(record, *options_.slowest);
   say("");
   say_skips(record);

@@ -35,6 +35,7 @@ class ConsoleReporter {
   void say_details(const Record& record, const CaseFinished& test, const Strings& alike);
   void say_failures(const Record& record);
   void say_slowest(const Record& record, std::size_t most);  // A `most` of 0 lists every test.
+  void say_figures(const Record& record);
   void say_remarks(const Record& record);
   void say_skips(const Record& record);
   void say_ending(const Record& record);

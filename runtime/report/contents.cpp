@@ -247,6 +247,7 @@ void print_topic(std::string_view topic, const Strings& lines) {
 
 void print_contents(const Manifest& manifest, const std::vector<Entry>& entries, Detail detail) {
   print_topic("name", {sformat("{} {}", manifest.name, manifest.version)});
+  if (!manifest.part.empty()) print_topic("part", {"only the tests of " + manifest.part});
   print_topic("suites", describe_suites(manifest, detail));
   if (!manifest.helpers.empty()) {
     print_topic("helpers", {sformat("{}, packed but not run as tests: {}", manifest.helpers.size(),

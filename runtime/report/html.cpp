@@ -5,6 +5,7 @@
 #include <array>
 #include <cmath>
 #include <functional>
+#include <utility>
 
 #include "base/files.hpp"
 #include "base/format.hpp"
@@ -84,6 +85,9 @@ class PageWriter {
     file_.write(sformat(R"({{"exitCode":{},"hasBaseline":{},"problems":{},"runs":[)",
                         all_.exit_code, all_.has_baseline, list_of(all_.problems, json_string)));
     for (const RunResults& run : all_.runs) write_run(run, &run == all_.runs.data());
+    file_.write(sformat(R"(],"parts":{},"speedVerdict":{},"figures":[)",
+                        json_strings(describe_parts(all_)), json_string(all_.speed_verdict)));
+    write_figures();
     const auto comparison = [&](const Comparison& one) { return describe_comparison(one); };
     const auto vanished = [&](const VanishedTest& test) {
       return json_strings({all_.texts[test.id], some_of(test.hosts)});
@@ -114,6 +118,21 @@ class PageWriter {
                    list_of(comparison.tests, place), json_string(some_of(comparison.fails_on)),
                    json_string(some_of(comparison.passes_on)), json_string(comparison.pattern),
                    list_of(comparison.differences, describe));
+  }
+
+  void write_figures() {
+    const char* separator = "";
+    for (std::size_t place = 0; place < all_.runs.size(); ++place) {
+      for (const RunFigure& figure : all_.runs[place].figures) {
+        const auto& before = figure.before;
+        file_.write(sformat(
+            "{}[{},{},{},{},{},{},{},{},[{:.4g},{:.4g}{}]]", std::exchange(separator, ","), place,
+            figure.result, place_of(figure.name), place_of(figure.unit), place_of(figure.hardware),
+            static_cast<int>(figure.better), static_cast<int>(figure.change),
+            json_string(figure.describe(all_.texts)), figure.now.value, figure.now.deviation,
+            before ? sformat(",{:.4g},{:.4g}", before->value, before->deviation) : ""));
+      }
+    }
   }
 
   void write_text(std::string_view text, bool is_first) {
@@ -154,12 +173,16 @@ class PageWriter {
                  [](auto& result) { return static_cast<unsigned>(result.outcome); });
     write_column(run, "line", &Result::line);
     write_column(run, "flaky", &Result::flaky);
-    write_column(run, "change", [](auto& result) { return static_cast<unsigned>(result.change); });
+    write_column(run, "change", [](auto& result) {
+      return static_cast<unsigned>(result.change == Change::slower_figure ? Change::slower
+                                                                          : result.change);
+    });
     write_column(run, "worker", &Result::worker);
     write_column(run, "start", [](auto& result) { return milliseconds(result.start); });
     write_column(run, "time", [](auto& result) { return milliseconds(result.seconds); });
-    write_column(run, "timeBefore",
-                 [](auto& result) { return milliseconds(result.seconds_before); });
+    write_column(run, "timeBefore", [](auto& result) {
+      return result.change == Change::slower ? milliseconds(result.seconds_before) : 0;
+    });
     write_column(run, "device", [](auto& result) {
       return result.devices.size() == 1 ? result.devices[0] + 1 : 0;
     });
@@ -199,6 +222,21 @@ Result result_of(const CaseFinished& test, const Record& record, Texts& texts) {
   return result;
 }
 
+// Adds the figures of `test`, whose result is the last of `run`.
+void add_figures(const CaseFinished& test, const Record& record, RunResults& run, Texts& texts) {
+  const Attempt* attempt = attempt_to_show(test);
+  const bool opened_gpu = attempt != nullptr && attempt->origin.opened_gpu;
+  for (const TestFigure& figure : figures_of(test, record)) {
+    run.figures.push_back(
+        {.result = static_cast<std::uint32_t>(run.results.size() - 1),
+         .name = texts.add(printable(figure.name)),
+         .unit = texts.add(printable(figure.unit)),
+         .hardware = texts.add(describe_hardware(run, figure.devices, opened_gpu)),
+         .better = figure.better,
+         .now = figure.statistics});
+  }
+}
+
 }  // namespace
 
 void write_page(const Results& all, const std::vector<Comparison>& comparisons, ReportFile& file) {
@@ -214,6 +252,7 @@ void write_html(const Record& record, ReportFile& file) {
   run.label = run.host = printable(facts.host.name);
   if (facts.shard.count > 1) run.label += sformat(" {}/{}", facts.shard.index, facts.shard.count);
   run.bundle = printable(facts.project + " " + facts.version);
+  run.part = printable(facts.part);
   run.kernel = printable(facts.host.kernel);
   run.glibc = facts.host.glibc_version;
   run.libc = printable(libc_that_ran(facts.libc));
@@ -235,8 +274,10 @@ void write_html(const Record& record, ReportFile& file) {
                            printable(record.gpu.gpus.find(device.platform)->driver)});
   }
   for (const auto& [id, suite] : record.suites) {
-    for (const CaseFinished& test : suite.cases)
+    for (const CaseFinished& test : suite.cases) {
       run.results.push_back(result_of(test, record, all.texts));
+      add_figures(test, record, run, all.texts);
+    }
   }
   write_page(all, compare_machines(all), file);
 }

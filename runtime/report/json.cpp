@@ -5,6 +5,7 @@
 
 #include "base/format.hpp"
 #include "base/path.hpp"
+#include "report/figures.hpp"
 #include "report/gpu_json.hpp"
 
 namespace kpack {
@@ -39,6 +40,21 @@ json describe(const KeptFiles& kept) {
   return {{"folder", printable(kept.folder)}, {"count", kept.count}, {"bytes", kept.bytes}};
 }
 
+json describe(const TestFigure& figure) {
+  json object;
+  object["name"] = printable(figure.name);
+  object["unit"] = printable(figure.unit);
+  object["value"] = figure.statistics.value;
+  object["deviation"] = figure.statistics.deviation;
+  object["noise"] = figure.statistics.noise;
+  object["samples"] = figure.statistics.samples;
+  json& better = object["better"];
+  if (figure.better != Figure::Better::unknown)
+    better = figure.better == Figure::Better::lower ? "lower" : "higher";
+  object["gpus"] = figure.devices;
+  return object;
+}
+
 json describe(const CaseResult& result) {
   json object;
   object["outcome"] = to_string(result.outcome);
@@ -62,6 +78,8 @@ json describe(const CaseFinished& test, const Record& record) {
   object["opened_gpu"] = shown != nullptr && shown->origin.opened_gpu;
   object["each_gpu"] = text_or_null(test.copy);
   object["repeat"] = printable(record.repeat_command(test));
+  for (const TestFigure& figure : figures_of(test, record))
+    object["figures"].push_back(describe(figure));
   json& attempts = object["attempts"] = json::array();
   for (const Attempt& attempt : test.attempts) {
     json& entry = attempts.emplace_back(describe(attempt.result));
@@ -97,6 +115,7 @@ json describe_run(const Record& record) {
   top["bundle"]["name"] = printable(name_of(facts.command));
   top["bundle"]["project"] = printable(facts.project);
   top["bundle"]["version"] = printable(facts.version);
+  top["bundle"]["part"] = text_or_null(facts.part);
   top["bundle"]["kpack_version"] = printable(facts.kpack_version);
   top["host"] = host_as_json(facts.host);
   top["host"]["gpus"] = devices_as_json(record.gpu.gpus);

@@ -57,6 +57,10 @@ std::string describe_kept(const KeptFiles& kept) {
                  kept.folder);
 }
 
+std::string describe_part(const std::string& part) {
+  return "the bundle is only a part of the tests: it was packed with " + part;
+}
+
 std::string describe_unused_gpus(const Strings& suites) {
   return sformat("{} never opened a GPU, despite {} GPU code", some_of(suites),
                  suites.size() == 1 ? "its" : "their");

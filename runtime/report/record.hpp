@@ -28,6 +28,7 @@ struct RunFacts {
   std::string selection;  // A digest of the options that select tests.
   Strings libc;           // Which glibc the programs run on, and why.
   HostFacts host_facts;   // Gathered only for a report that shows them.
+  std::string part;       // See Manifest::part.
 };
 
 // The GPUs that were found before the run, and how the run uses them.
@@ -51,6 +52,9 @@ const CaseResult& result_to_show(const CaseFinished& test);
 Strings files_of(const CaseFinished& test);
 // Returns a line such as "kept 2 files (1.2 MB) in out".
 std::string describe_kept(const KeptFiles& kept);
+
+// Returns the line that says that a bundle is only a part of the tests. See Manifest::part.
+std::string describe_part(const std::string& part);
 
 // Returns the line that names the `suites` of Record::never_opened_gpu().
 std::string describe_unused_gpus(const Strings& suites);

@@ -73,5 +73,7 @@ printf '%s\r\n' '[sm_9*,gfx90a] suite::A.*  # why' "valgrind 'a b' \"c\\\"\"" >"
 echo -n '1.5 GiB' >"$seeds/expression/size"
 
 cp "$root/tests/compatibility/1/report.json" "$seeds/report/run"
+jq '.tests[].figures = [{name: "t", unit: "s", value: 2, deviation: 0.1, noise: 0.1, samples: 5, better: "lower", gpus: []}]' \
+  "$seeds/report/run" >"$seeds/report/figures"
 exits 1 kpack merge "$seeds/report/run" missing --json "$seeds/report/merged"
 printf '%s\n' 'ca PASSED (0.1 s)' foutput/a/b dtext freport.json 'd{}' x0 >"$seeds/report/wire"

@@ -12,6 +12,7 @@ void try_input(std::string_view input) {
   MergeOptions options{"/dev/null", "/dev/null", "/dev/null", "/dev/null"};
   Merger(options).merge({path});
   options.baseline = path;
+  options.fail_slower = "10%";
   may_refuse([&] { Merger(options).merge({path}); });
 
   Remote remote;

@@ -72,6 +72,19 @@ std::string describe_section(const SummarySection& section, const Texts& texts) 
   return text + and_more(tests.size(), most_named);
 }
 
+std::string describe_figures(const FigureSection& section, const Texts& texts) {
+  const auto& figures = section.figures;
+  if (figures.empty()) return {};
+  std::string text = sformat("\n### {} ({})\n", section.title, figures.size()) +
+                     table_head({"Test", "Figure", "Where", "Hardware", "Value"});
+  for (std::size_t i = 0; i < std::min(figures.size(), most_named); ++i) {
+    const ListedFigure& listed = figures[i];
+    text += table_row({texts[listed.id], texts[listed.figure->name], listed.where,
+                       texts[listed.figure->hardware], listed.describe(texts)});
+  }
+  return text + and_more(figures.size(), most_named);
+}
+
 std::string describe_comparison(const Comparison& comparison, const Texts& texts) {
   Strings ids;
   for (const Texts::Id test : comparison.tests) ids.push_back(texts[test]);
@@ -168,8 +181,12 @@ void write_markdown(const Merged& all, const Summary& summary, ReportFile& file)
   for (std::size_t i = 0; i < std::min(all.problems.size(), most_machines); ++i)
     text += "- " + as_markdown(all.problems[i]) + "\n";
   text += and_more(all.problems.size(), most_machines);
+  for (const auto& sentence : describe_parts(all)) text += "- " + as_markdown(sentence) + "\n";
   for (const SummarySection& section : summary.sections)
     text += describe_section(section, all.texts);
+  for (const FigureSection& section : summary.figure_sections) {
+    if (all.fails_if_slower || !section.is_caveat) text += describe_figures(section, all.texts);
+  }
   text += describe_comparisons(summary.comparisons, all.texts);
   text += describe_evidence(summary, all.texts);
   text += describe_machines(all);

@@ -19,6 +19,7 @@
 #include "base/files.hpp"
 #include "base/format.hpp"
 #include "base/parallel.hpp"
+#include "lab/merge/slowdowns.hpp"
 #include "report/html.hpp"
 
 namespace kpack {
@@ -220,6 +221,14 @@ void refuse_overwriting(const Strings& reports, const MergeOptions& options) {
 }  // namespace
 
 Merger::Merger(const MergeOptions& options) {
+  if (options.fail_slower) {
+    all_.fails_if_slower = true;
+    all_.slowdown_limit = parse_slowdown(*options.fail_slower);
+    if (options.baseline.empty()) {
+      throw usage_error("--fail-slower has no baseline to compare with",
+                        "name an earlier JSON report with --baseline");
+    }
+  }
   if (!options.baseline.empty()) {
     baseline_ = read_reports({options.baseline}, all_.texts, false);
     if (baseline_.front().metadata.is_lost && baseline_.front().metadata.bundle_id.empty() &&
@@ -248,7 +257,7 @@ Merger::Merger(const MergeOptions& options) {
 void Merger::write_reports(const Summary& summary) {
   const std::array<std::function<void(ReportFile&)>, 4> writers{
       [&](ReportFile& file) { write_merged_json(all_, summary, file); },
-      [&](ReportFile& file) { write_merged_junit(all_, file); },
+      [&](ReportFile& file) { write_merged_junit(all_, summary, file); },
       [&](ReportFile& file) { write_markdown(all_, summary, file); },
       [&](ReportFile& file) { write_page(all_, summary.comparisons, file); }};
   const auto write = [&](std::size_t index, bool streams) {
@@ -269,7 +278,11 @@ int Merger::merge(const Strings& paths) {
   }
   label_runs(all_);
   judge(all_);
-  if (!baseline_.empty()) compare_with_baseline(all_, std::exchange(baseline_, {}));
+  if (const std::vector<ParsedRun> baseline = std::exchange(baseline_, {}); !baseline.empty()) {
+    compare_with_baseline(all_, baseline);
+    compare_figures(all_, baseline);
+    if (all_.fails_if_slower) fail_on_slowdowns(all_, baseline);
+  }
   const Summary summary(all_);
   write_reports(summary);
   print_summary(all_, summary);

@@ -52,6 +52,9 @@ struct Merged : Results {
   std::vector<RunMetadata> metadata;  // Parallel to `runs`.
   std::size_t never_ran = 0;          // Tests marked not_run, and those of missing shards if known.
   bool has_every_shard = true;        // Each shard has at least one run that reached its end.
+  bool fails_if_slower = false;       // --fail-slower was given.
+  double slowdown_limit = 0.1;        // A figure may take this much more time before it is listed.
+  std::size_t figures_judged = 0;
 };
 
 // Sets each result's `change`, and finds the tests that vanished.
@@ -64,12 +67,13 @@ struct MergeOptions {
   std::string markdown;
   std::string html;
   std::string baseline;
+  std::optional<std::string> fail_slower;  // As it was typed, such as "10%".
 };
 
 class Merger {
  public:
   // Reads the baseline and only then removes earlier outputs, so one file may serve as both.
-  // Throws Fault::usage for a path that cannot be used.
+  // Throws Fault::usage for a path or a percentage that cannot be used.
   explicit Merger(const MergeOptions& options);
 
   // Writes the reports, prints the summary, and returns the exit code.
@@ -89,6 +93,6 @@ int merge_command(const Strings& reports, const MergeOptions& options);
 void print_summary(const Merged& all, const Summary& summary);
 void write_markdown(const Merged& all, const Summary& summary, ReportFile& file);
 void write_merged_json(const Merged& all, const Summary& summary, ReportFile& file);
-void write_merged_junit(const Merged& all, ReportFile& file);
+void write_merged_junit(const Merged& all, const Summary& summary, ReportFile& file);
 
 }  // namespace kpack

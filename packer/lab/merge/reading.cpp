@@ -1,7 +1,6 @@
 // Reads report files into runs. A file that is malformed (strict_json.hpp) or that contradicts
 // itself (consistency.hpp) counts as a lost run.
 #include <algorithm>
-#include <array>
 #include <exception>
 #include <mutex>
 #include <set>
@@ -18,6 +17,7 @@
 #include "lab/merge/local_paths.hpp"
 #include "lab/merge/merge.hpp"
 #include "lab/merge/strict_json.hpp"
+#include "lab/merge/test_reading.hpp"
 #include "report/record.hpp"
 #include "run/selection.hpp"
 
@@ -25,14 +25,6 @@ namespace kpack {
 namespace {
 
 constexpr std::size_t most_threads = 4;  // Each thread has a whole run's JSON in memory.
-
-Outcome outcome_of(const Json& object) {
-  const auto& name = member(object, "outcome", "string").get_ref<const std::string&>();
-  for (int number = 0; number <= static_cast<int>(Outcome::not_started); ++number) {
-    if (to_string(static_cast<Outcome>(number)) == name) return static_cast<Outcome>(number);
-  }
-  return Outcome::failed;  // An outcome that a later kpack adds must not count as a pass.
-}
 
 std::optional<Tally> summary_of(const Json& report) {
   const Json& summary = optional_member(report, "summary", "object");
@@ -71,102 +63,6 @@ bool make_paths_local(Json& report, const std::string& report_path) {
   return any_changed;
 }
 
-// Reads a test or one of its attempts, apart from the files.
-CaseResult read_case_result(const Json& object) {
-  CaseResult result{"", outcome_of(object), text_at(object, "message"), text_at(object, "output")};
-  result.is_expected_failure = optional_member(object, "expected_failure", "boolean") == true;
-  Details& details = result.details;
-  details.file = text_at(object, "file");
-  if (const Json& line = optional_member(object, "line", "number"); !line.is_null())
-    details.line = as_count(line, "line");
-  for (const Json& property : optional_member(object, "properties", "array"))
-    details.properties.push_back({text_at(property, "name"), text_at(property, "value")});
-  details.stacks = text_at(object, "stacks");
-  return result;
-}
-
-// The members of a Result that are texts, in the order in which read_test() gives them.
-constexpr std::array text_members{&Result::id,
-                                  &Result::suite,
-                                  &Result::name,
-                                  &Result::copy,
-                                  &Result::message,
-                                  &Result::output,
-                                  &Result::repeat,
-                                  &Result::file,
-                                  &Result::stacks,
-                                  &Result::properties,
-                                  &Result::final_properties,
-                                  &Result::files,
-                                  &Result::log};
-using TestTexts = std::array<std::string, text_members.size()>;
-
-// Takes the start and the worker from the attempt that attempt_to_show() would choose, and returns
-// the path of that attempt's log.
-std::string read_attempts(const Json& attempts, Result& result, AttemptTally& tally) {
-  if (attempts.empty()) return {};
-  const Json* shown = &attempts.back();
-  for (const Json& attempt : attempts) {
-    const Outcome outcome = outcome_of(attempt);
-    const bool counts = member(attempt, "counts", "boolean").get<bool>();
-    if (counts && !tally.any_failure_counts) shown = &attempt;
-    if (counts && is_failure(outcome) && (tally.any_failure_counts || result.flaky))
-      result.other_failures.push_back(read_case_result(attempt));
-    tally.add(outcome, counts);
-  }
-  result.start = member(*shown, "start", "number").get<float>();
-  result.worker = count_at(*shown, "worker");
-  return text_at(*shown, "log");
-}
-
-// The kept files of a test and of all its attempts, each once.
-Strings read_files(const Json& test, const Json& attempts) {
-  Strings files;
-  std::set<std::string> seen;
-  const auto add = [&](const Json& object) {
-    for (std::string& path : texts_at(object, "files")) {
-      if (seen.insert(path).second) files.push_back(std::move(path));
-    }
-  };
-  add(test);
-  for (const Json& attempt : attempts) add(attempt);
-  return files;
-}
-
-// Adds `test` to `run`, and returns the texts that the new result still lacks.
-TestTexts read_test(const Json& test, RunResults& run) {
-  const CaseResult own = read_case_result(test);
-  Result& result =
-      run.results.emplace_back(Result{.line = own.details.line,
-                                      .seconds = member(test, "seconds", "number").get<float>(),
-                                      .outcome = own.outcome,
-                                      .flaky = member(test, "flaky", "boolean").get<bool>(),
-                                      .devices = counts_at(test, "gpus")});
-  std::erase_if(result.devices, [&](std::size_t index) { return index >= run.devices.size(); });
-  run.tally.add(own);
-  const std::string id = text_at(test, "id");
-  const std::string name = text_at(test, "name");
-  const Json& attempts = member(test, "attempts", "array");
-  AttemptTally tally;
-  const std::string log = read_attempts(attempts, result, tally);
-  check_attempts(id, !name.empty(), result, tally);
-  const CaseResult& shown =
-      result.flaky && !result.other_failures.empty() ? result.other_failures.front() : own;
-  return {id,
-          text_at(test, "suite"),
-          name,
-          text_at(test, "each_gpu"),
-          shown.message,
-          shown.output,
-          repeat_pattern(text_at(test, "repeat"), id),
-          own.details.file,
-          shown.details.stacks,
-          pack_properties(shown.details.properties),
-          pack_properties(own.details.properties),
-          pack_paths(read_files(test, attempts)),
-          log};
-}
-
 std::optional<std::map<std::string, std::string>> read_libraries(const Json& host) {
   const Json& list = optional_member(host, "libraries", "array");
   if (list.is_null()) return std::nullopt;
@@ -193,6 +89,7 @@ RunResults read_run_header(const Json& report) {
   const Json& seconds = optional_member(report, "seconds", "number");
   RunResults run{.host = text_at(host, "name"),
                  .bundle = text_at(bundle, "project") + " " + text_at(bundle, "version"),
+                 .part = text_at(bundle, "part"),
                  .kernel = text_at(host, "kernel"),
                  .glibc = text_at(host, "glibc"),
                  .bundle_id = text_at(bundle, "id"),
@@ -295,7 +192,11 @@ class ReportReader {
     check_version(report);
     if (make_paths_local(report, path)) text = {};
     ParsedRun run{read_run_header(report), read_metadata(report)};
-    read_tests(report, run);
+    read_tests(member(report, "tests", "array"), run.results, texts_, mutex_);
+    {
+      const std::lock_guard lock(mutex_);
+      check_run(run, summary_of(report), texts_);
+    }
     run.metadata.is_lost = !text_at(report, "incomplete").empty() && run.results.results.empty();
     if (keep_json_) {
       std::string buffer;
@@ -304,21 +205,6 @@ class ReportReader {
           Compressor(1).compress(text.empty() ? dumped : trim(text), buffer);
     }
     return run;
-  }
-
-  // The tests' texts are gathered first, so that the shared pool is locked once for the whole run.
-  void read_tests(const Json& report, ParsedRun& run) {
-    const Json& tests = member(report, "tests", "array");
-    std::vector<TestTexts> fields;
-    fields.reserve(tests.size());
-    run.results.results.reserve(tests.size());
-    for (const Json& test : tests) fields.push_back(read_test(test, run.results));
-    const std::lock_guard lock(mutex_);
-    for (std::size_t test = 0; test < fields.size(); ++test) {
-      for (std::size_t i = 0; i < text_members.size(); ++i)
-        run.results.results[test].*text_members.at(i) = texts_.add(fields[test].at(i));
-    }
-    check_run(run, summary_of(report), texts_);
   }
 
   Texts& texts_;

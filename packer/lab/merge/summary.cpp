@@ -1,5 +1,6 @@
 #include "lab/merge/summary.hpp"
 
+#include <algorithm>
 #include <functional>
 #include <unordered_map>
 
@@ -24,7 +25,57 @@ std::vector<ListedTest> list_tests(const Results& all,
   return tests;
 }
 
+std::vector<ListedFigure> list_figures(const Results& all,
+                                       const std::function<bool(const RunFigure&)>& is_wanted) {
+  std::vector<ListedFigure> figures;
+  for (const RunResults& run : all.runs) {
+    for (const RunFigure& figure : run.figures) {
+      if (!is_wanted(figure)) continue;
+      const Result& result = run.results[figure.result];
+      figures.push_back({result.id, with_copy(run.label, all.texts[result.copy]), &figure});
+    }
+  }
+  std::ranges::stable_sort(figures, std::greater{},
+                           [](const ListedFigure& listed) { return listed.figure->slowdown(); });
+  return figures;
+}
+
+bool lacks_spread(const RunFigure& figure) {
+  return figure.was_judged() && figure.before &&
+         std::min(figure.now.samples, figure.before->samples) == 1;
+}
+
+std::vector<FigureSection> list_figure_sections(const Results& all) {
+  const auto changed = [&](FigureChange change) {
+    return list_figures(all, [change](const RunFigure& figure) { return figure.change == change; });
+  };
+  std::vector<ListedFigure> vanished;
+  vanished.reserve(all.vanished_figures.size());
+  for (const auto& [id, host, figure] : all.vanished_figures)
+    vanished.push_back({id, host, &figure});
+  return {{"Slower figures", "slower", false, changed(FigureChange::slower)},
+          {"Figures that may be slower, but are too noisy to tell", "within_noise", false,
+           changed(FigureChange::within_noise)},
+          {"Figures that were measured only once, now or in the baseline", "without_spread", true,
+           list_figures(all, lacks_spread)},
+          {"Figures that the baseline lacks for like hardware", "unmatched", true,
+           changed(FigureChange::unmatched)},
+          {"Figures that only the baseline has", "vanished", true, std::move(vanished)}};
+}
+
 }  // namespace
+
+std::string ListedFigure::describe(const Texts& texts) const {
+  std::string text = figure->describe(texts);
+  if (figure->change < FigureChange::within_noise) return text;
+  if (figure->margin == 0) return text + "; no noise was measured";
+  return text + "; noise explains up to " + describe_quantity(figure->margin, texts[figure->unit]);
+}
+
+std::string ListedFigure::line(const Texts& texts) const {
+  return sformat("{} {}, on {} with {}: {}", texts[id], texts[figure->name], where,
+                 texts[figure->hardware], describe(texts));
+}
 
 std::string ListedTest::describe_where() const {
   if (first == nullptr) return "was on " + some_of(labels, 4);
@@ -55,6 +106,7 @@ Summary::Summary(const Results& all)
     sections.back().tests.push_back({all.texts[test.id], test.hosts});
   sections.push_back({"Fixed", "fixed", changed(Change::fixed)});
   sections.push_back({"Slower", "slower", changed(Change::slower)});
+  figure_sections = list_figure_sections(all);
 }
 
 }  // namespace kpack

@@ -3,6 +3,7 @@
 #include <functional>
 #include <map>
 #include <nlohmann/json.hpp>
+#include <set>
 
 #include "base/exit_codes.hpp"
 #include "base/format.hpp"
@@ -37,28 +38,56 @@ JunitCase junit_case(const Result& result, const RunResults& run, const Texts& t
   return test;
 }
 
-// CI services treat two cases with the same name as one case. So a suite's name includes its run's
-// label, unless the runs are one set of shards, in which no test runs twice.
+// The suites with a test that several runs have, such as a fixture that each shard needs.
+std::set<std::string> repeated_suites(const Merged& all) {
+  std::set<std::string> suites;
+  std::vector<const RunResults*> first_run(all.texts.size());
+  for (const RunResults& run : all.runs) {
+    for (const Result& result : run.results) {
+      if (first_run[result.id] == nullptr) first_run[result.id] = &run;
+      if (first_run[result.id] != &run) suites.insert(all.texts[result.suite]);
+    }
+  }
+  return suites;
+}
+
+// The failures that no test's outcome shows.
+JunitSuite problems_of(const Merged& all, const Summary& summary) {
+  JunitSuite problems{.name = "kpack merge"};
+  for (const auto& problem : all.problems)
+    problems.cases.push_back({{problem, Outcome::not_run, problem}});
+  if (!all.fails_if_slower) return problems;
+  for (const ListedFigure& slower : summary.figure_sections.front().figures) {
+    const std::string name =
+        sformat("{} {} on {}", all.texts[slower.id], all.texts[slower.figure->name], slower.where);
+    problems.cases.push_back({{name, Outcome::failed, slower.line(all.texts)}});
+  }
+  return problems;
+}
+
+// CI services treat two cases with the same name as one case, so a pass could hide a failure. A
+// suite's name therefore includes its run's label, unless the runs are one set of shards and each
+// of the suite's tests ran in only one of them.
 void for_each_junit_suite(const Merged& all, const std::function<void(const JunitSuite&)>& take) {
   const bool is_one_shard_set = all.metadata.front().shards >= all.runs.size();
+  const std::set<std::string> repeated =
+      is_one_shard_set ? repeated_suites(all) : std::set<std::string>{};
   for (const RunResults& run : all.runs) {
     std::map<std::string, JunitSuite> suites;
     for (const Result& result : run.results) {
       JunitSuite& suite = suites[with_copy(all.texts[result.suite], all.texts[result.copy])];
+      suite.name = all.texts[result.suite];
       suite.seconds += result.seconds;
       suite.cases.push_back(junit_case(result, run, all.texts));
     }
     for (auto& [name, suite] : suites) {
-      suite.name = is_one_shard_set ? name : sformat("{} on {}", name, run.label);
+      const bool is_unique = is_one_shard_set && !repeated.contains(suite.name);
+      suite.name = is_unique ? name : sformat("{} on {}", name, run.label);
       suite.host = run.host;
       suite.started = run.started.substr(0, run.started.find('Z'));
       take(suite);
     }
   }
-  JunitSuite problems{.name = "kpack merge"};
-  for (const auto& problem : all.problems)
-    problems.cases.push_back({{problem, Outcome::not_run, problem}});
-  if (!problems.cases.empty()) take(problems);
 }
 
 nlohmann::json describe(const Comparison& comparison, const Texts& texts) {
@@ -73,6 +102,33 @@ nlohmann::json describe(const Comparison& comparison, const Texts& texts) {
   return object;
 }
 
+nlohmann::json describe(const ListedFigure& listed, const Texts& texts) {
+  const RunFigure& figure = *listed.figure;
+  nlohmann::json object{
+      {"id", texts[listed.id]}, {"name", texts[figure.name]},         {"unit", texts[figure.unit]},
+      {"where", listed.where},  {"hardware", texts[figure.hardware]}, {"value", figure.now.value}};
+  if (!figure.before) return object;
+  object["baseline"] = figure.before->value;
+  object["slowdown"] = figure.slowdown();
+  object["margin"] = figure.margin;
+  return object;
+}
+
+// Every figure that fails the merge gets a line, however many there are.
+void print_figures(const Merged& all, const Summary& summary) {
+  for (const FigureSection& section : summary.figure_sections) {
+    const auto& figures = section.figures;
+    if (figures.empty() || (section.is_caveat && !all.fails_if_slower)) continue;
+    const bool fails = all.fails_if_slower && &section == summary.figure_sections.data();
+    const std::size_t shown = fails ? figures.size() : std::min(figures.size(), most_named);
+    print_line(sformat("{} ({}):", section.title, figures.size()));
+    for (std::size_t i = 0; i < shown; ++i) print_line("  " + figures[i].line(all.texts));
+    if (figures.size() > shown) print_line(sformat("  and {} more", figures.size() - shown));
+  }
+  if (all.figures_judged > 0)
+    print_line(sformat("compared {} with the baseline", count_of(all.figures_judged, "figure")));
+}
+
 }  // namespace
 
 void print_summary(const Merged& all, const Summary& summary) {
@@ -84,20 +140,27 @@ void print_summary(const Merged& all, const Summary& summary) {
     }
     if (tests.size() > most_named) print_line(sformat("  and {} more", tests.size() - most_named));
   }
+  print_figures(all, summary);
+  for (const auto& sentence : describe_parts(all)) print_line(sentence, colour(Colour::yellow));
   for (const RunResults& run : all.runs) {
     for (const auto& warning : run.warnings) print_warning(sformat("{}: {}", run.label, warning));
     if (!run.kept.folder.empty()) print_line(sformat("{}: {}", run.label, describe_kept(run.kept)));
   }
   for (const auto& problem : all.problems) print_line(problem, colour(Colour::red));
   const bool is_incomplete = all.exit_code == exit_code::failure && !all.problems.empty();
-  print_line(sformat("{}{}: {}", count_of(all.runs.size(), "run"),
-                     is_incomplete ? ", incomplete" : "", all.tally.describe()),
+  const std::string flaw = all.speed_verdict.empty() ? "incomplete" : lower_case(all.speed_verdict);
+  print_line(sformat("{}{}: {}", count_of(all.runs.size(), "run"), is_incomplete ? ", " + flaw : "",
+                     all.tally.describe()),
              colour(all.exit_code == exit_code::success ? Colour::green : Colour::red));
 }
 
-void write_merged_junit(const Merged& all, ReportFile& file) {
-  write_junit_suites([&](const auto& take) { for_each_junit_suite(all, take); }, JunitForm::jenkins,
-                     file);
+void write_merged_junit(const Merged& all, const Summary& summary, ReportFile& file) {
+  const auto for_each_suite = [&](const auto& take) {
+    for_each_junit_suite(all, take);
+    if (const JunitSuite problems = problems_of(all, summary); !problems.cases.empty())
+      take(problems);
+  };
+  write_junit_suites(for_each_suite, JunitForm::jenkins, file);
 }
 
 void write_merged_json(const Merged& all, const Summary& summary, ReportFile& file) {
@@ -116,6 +179,12 @@ void write_merged_json(const Merged& all, const Summary& summary, ReportFile& fi
     for (const ListedTest& test : section.tests) {
       list.push_back({{"id", test.id}, {"where", test.labels}, {"pattern", test.pattern}});
     }
+  }
+  if (all.has_baseline)
+    top["figures"] = {{"compared", all.figures_judged}, {"limit", all.slowdown_limit}};
+  for (const FigureSection& section : summary.figure_sections) {
+    auto& list = top["figures"][section.json_key] = nlohmann::json::array();
+    for (const ListedFigure& figure : section.figures) list.push_back(describe(figure, all.texts));
   }
   auto& comparisons = top["comparisons"] = nlohmann::json::array();
   for (const Comparison& comparison : summary.comparisons)

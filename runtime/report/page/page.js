@@ -8,14 +8,18 @@
  * @typedef {{id: number, kinds: number, failures: number, found: boolean}} Row
  * @typedef {{tests: number[], failsOn: string, passesOn: string, pattern: string,
  *   differences: {fact: string, failing: string, passing: string, separates: boolean}[]}} Comparison
+ * @typedef {[run: number, at: number, name: number, unit: number, hardware: number, better: number, change: number,
+ *   text: string, valuesAndDeviations: number[]]} Figure
  */
 /** @type {(id: string) => HTMLInputElement} */
 const part = (id) => /** @type {HTMLInputElement} */ (document.getElementById(id));
 /**
  * @type {{exitCode: number, hasBaseline: boolean, problems: string[], runs: Run[], texts: string[],
- *   comparisons: Comparison[], vanished: string[][], pageFolder: string, toCallersFolder: string}}
+ *   comparisons: Comparison[], vanished: string[][], pageFolder: string, toCallersFolder: string,
+ *   parts: string[], speedVerdict: string, figures: Figure[]}}
  */
-const { exitCode, hasBaseline, problems, runs, texts, comparisons, vanished, pageFolder, toCallersFolder } = JSON.parse(part("data").textContent ?? "");
+const { exitCode, hasBaseline, problems, runs, texts, comparisons, vanished, pageFolder, toCallersFolder, parts, speedVerdict, figures } =
+  JSON.parse(part("data").textContent ?? "");
 const comparisonOf = new Map(comparisons.flatMap((comparison) => comparison.tests.map((id) => [id, comparison])));
 
 const outcomes = ["passed", "skipped", "not run", "failed", "crashed", "exited", "timed out", "not started"];
@@ -73,6 +77,8 @@ let columns = allColumns;
 /** @type {Row[]} */
 let rows = [];
 let shown = 0;
+/** @type {Figure[][]} */
+let plots = [];
 
 /** @type {(column: Column, visit: (at: number) => void) => void} */
 function forEachResult({ run, copy }, visit) {
@@ -109,6 +115,59 @@ function select() {
   drawHead();
   shown = 0;
   drawRows();
+  const places = new Set(columns.map(({ run, copy }) => `${run.label} ${copy}`));
+  plots = plotsOf(([place, at, name]) => {
+    const run = runs[place], row = byId[get(run, "id", at)];
+    return places.has(`${run.label} ${get(run, "copy", at)}`) && (row.found || matches[name]) && (row.kinds & show) > 0;
+  });
+  part("plots").replaceChildren();
+  drawPlots();
+}
+
+// A plot has one figure of one test, from every machine. Plots and bars with a slowdown come first.
+/** @type {(isWanted: (figure: Figure) => boolean) => Figure[][]} */
+function plotsOf(isWanted) {
+  /** @type {Map<string, Figure[]>} */
+  const byName = new Map();
+  for (const figure of figures.filter(isWanted)) {
+    const key = `${get(runs[figure[0]], "id", figure[1])} ${figure[2]} ${figure[3]}`;
+    if (!byName.get(key)?.push(figure)) byName.set(key, [figure]);
+  }
+  /** @type {(a: Figure, b: Figure) => number} */
+  const worstFirst = (a, b) => Math.max(b[6], 2) - Math.max(a[6], 2);
+  return [...byName.values()].map((plot) => plot.sort(worstFirst)).sort((a, b) => worstFirst(a[0], b[0]));
+}
+
+/** @type {(parent: Element, plot: Figure[]) => void} */
+function drawPlot(parent, plot) {
+  const mostBars = 40, bars = plot.slice(0, mostBars).sort((a, b) => a[4] - b[4]), [first] = bars;
+  const ends = bars.flatMap(({ 8: [now, spread, before = 0, spreadBefore = 0] }) => [0, now - spread, now + spread, before - spreadBefore, before + spreadBefore]);
+  const low = bars.some((bar) => bar[8][0] < 0) ? Math.min(...ends) : 0, scale = 100 / (Math.max(...ends) - low || 1);
+  const box = add(parent, "figure");
+  add(add(box, "h3", texts[get(runs[first[0]], "id", first[1])]), "small", texts[first[2]] + ["", ", lower is better", ", higher is better"][first[5]]);
+  const body = add(box, "div");
+  bars.forEach(([place, at, , , hardware, , change, text, [now, spread, before = 0, spreadBefore = 0]], row) => {
+    const style = ["", "", "", "flaky", "failed"][change];
+    if (hardware !== bars[row - 1]?.[4]) add(body, "small", texts[hardware]);
+    add(body, "span", `${runs[place].label} ${texts[get(runs[place], "copy", at)]}`.trim());
+    body.append(/** @type {HTMLTemplateElement} */ (document.getElementById("bars")).content.cloneNode(true));
+    const svg = /** @type {Element} */ (body.lastChild);
+    svg.setAttribute("class", style);
+    svg.ariaLabel = text;
+    [[0, now], [now - spread, now + spread], [0, before], [before - spreadBefore, before + spreadBefore]].forEach(([from, to], shape) => {
+      svg.children[shape].setAttribute("x", `${(Math.min(from, to) - low) * scale}%`);
+      svg.children[shape].setAttribute("width", `${Math.abs(to - from) * scale}%`);
+    });
+    add(body, "span", text + ["", ", not in the baseline", "", ", within the noise", ""][change], style);
+  });
+  if (plot.length > mostBars) add(body, "small", `and ${plot.length - mostBars} more; choose a machine above`);
+}
+
+function drawPlots() {
+  const drawn = part("plots").children;
+  for (const plot of plots.slice(drawn.length, drawn.length + 24)) drawPlot(part("plots"), plot);
+  part("plotCount").textContent = `${drawn.length} of ${plots.length.toLocaleString("en")}`;
+  part("morePlots").hidden = drawn.length === plots.length;
 }
 
 function drawHead() {
@@ -187,6 +246,7 @@ function drawEvidence(run, at) {
     table.id = "properties";
     for (let place = 0; place < properties.length; place += 2) addRow(table, properties.slice(place, place + 2));
   }
+  for (const plot of plotsOf((figure) => get(runs[figure[0]], "id", figure[1]) === get(run, "id", at)).slice(0, 100)) drawPlot(parent, plot);
   if (paths.length) add(parent, "h3", "Files");
   for (const path of paths) add(parent, "a", path).setAttribute("href", linkTo(path));
   const comparison = comparisonOf.get(get(run, "id", at));
@@ -204,7 +264,7 @@ function showDetails(run, at) {
   part("facts").textContent = distinct([
     get(run, "flaky", at) ? "flaky: passed on a retry" : outcomes[get(run, "outcome", at)],
     seconds(get(run, "time", at)),
-    change === 3 ? `was ${seconds(get(run, "timeBefore", at))}` : change ? kinds[4 + change] : "",
+    get(run, "timeBefore", at) ? `was ${seconds(get(run, "timeBefore", at))}` : change ? kinds[4 + change] : "",
     run.label,
     ...run.devices[get(run, "device", at) - 1] ?? [],
     text("file") + (get(run, "line", at) ? `:${get(run, "line", at)}` : ""),
@@ -294,11 +354,12 @@ function drawSummary() {
       run.libraries.join(", "), distinct(run.cpu).join(", "), run.kernel, run.count ? seconds(run.length) : ""]) add(line, "td", text);
     part("timed").append(new Option(run.label, String(place)));
   });
-  const verdict = exitCode === 0 ? "Passed" : exitCode === 5 ? "Nothing ran" : total[0] ? "Failed" : "Incomplete";
+  const verdict = exitCode === 0 ? "Passed" : exitCode === 5 ? "Nothing ran" : total[0] ? "Failed" : speedVerdict || "Incomplete";
   document.title = part("verdict").textContent = `${verdict}: ${tally(total)}`;
   part("verdict").className = exitCode ? "failed" : "passed";
   part("about").textContent = distinct([...runs.map((run) => run.bundle.trim()), runs.length > 1 ? `${runs.length} runs` : "",
     runs.map((run) => run.started).filter(Boolean).sort()[0]?.replace("T", " ").replace("Z", " UTC")]).join(" · ");
+  for (const sentence of parts) add(part("parts"), "p", sentence);
   for (const problem of problems) add(part("problems"), "li", problem);
 }
 
@@ -326,6 +387,9 @@ signs.forEach((sign, kind) => add(part("key"), "span", `${sign} ${kinds[kind]}`,
 part("filters").oninput = select;
 part("filters").onsubmit = (event) => event.preventDefault();
 part("more").onclick = drawRows;
+part("morePlots").onclick = drawPlots;
+part("speed").hidden = !figures.length;
+part("thin").hidden = !hasBaseline;
 part("copy").onclick = () => {
   getSelection()?.selectAllChildren(part("repeat"));
   navigator.clipboard?.writeText(part("repeat").textContent ?? "");

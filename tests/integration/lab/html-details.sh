@@ -1,12 +1,8 @@
 #!/usr/bin/env bash
 # In headless Chromium, the page shows stacks, properties, files, differences and lost tests.
 source "$(dirname "$0")/../../support/lib.sh"
-source "$root/scripts/lib/pythons.sh"
+source "$root/tests/support/page.sh"
 
-need chromium
-[[ -x $pythons/browser/bin/python ]] || skip 'Playwright has not been installed'
-browse() { exits 0 "$pythons/browser/bin/python" "$root/tests/support/lab/browse.py" "$@"; }
-text() { echo "[...document.querySelectorAll('$1')].map((element) => element.textContent).join('|')"; }
 open() { echo "details.close(); [...grid.rows].find((row) => row.innerText.startsWith('$1')).lastChild.click()"; }
 
 cat >values.cpp <<'C'

@@ -1,14 +1,9 @@
 #!/usr/bin/env bash
 # In headless Chromium, the page shows what failed where, works by keyboard, and keeps markup as text.
 source "$(dirname "$0")/../../support/gpu.sh"
+source "$root/tests/support/page.sh"
 
-source "$root/scripts/lib/pythons.sh"
-
-need chromium
 need_nvml
-[[ -x $pythons/browser/bin/python ]] || skip 'Playwright has not been installed'
-browse() { exits 0 "$pythons/browser/bin/python" "$root/tests/support/lab/browse.py" "$@"; }
-text() { echo "[...document.querySelectorAll('$1')].map((element) => element.textContent).join('|')"; }
 attack='</script><script>alert(1)</script><img src=x onerror=alert(2)><!--'
 
 script tests/a_test true
