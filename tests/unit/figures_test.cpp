@@ -118,8 +118,8 @@ class Baseline : public testing::Test {
     RunResults run{.host = host};
     for (const Statistics& value : values) {
       const auto place = static_cast<std::uint32_t>(run.results.size());
-      run.results.push_back(
-          {.id = all.texts.add(std::to_string(place)), .outcome = Outcome::passed});
+      const Texts::Id id = all.texts.add(std::to_string(place));
+      run.results.push_back({.id = id, .name = id, .outcome = Outcome::passed});
       run.figures.push_back({.result = place, .better = better, .now = value});
     }
     return run;
@@ -173,6 +173,22 @@ TEST_F(Baseline, FiguresOverruleATestsDuration) {
   change_of(now, {run_of("a", {{1}, {1}})});
   EXPECT_EQ(all.runs[0].results[0].change, Change::none);
   EXPECT_EQ(all.runs[0].results[1].change, Change::slower_figure);
+}
+
+TEST_F(Baseline, ALineSaysIfOnlyTheWaitingGrew) {
+  const auto benchmark = [&](double real_time, double cpu_time) {
+    RunResults run = run_of("a", {{real_time}, {cpu_time}});
+    run.figures[0].name = all.texts.add("real_time");
+    run.figures[1].name = all.texts.add("cpu_time");
+    run.figures[1].result = 0;
+    return run;
+  };
+  const auto line_for = [&](double cpu_time) {
+    change_of(benchmark(2, cpu_time), {benchmark(1, 1)});
+    return Summary(all).figure_sections.at(0).figures.at(0).line(all.texts);
+  };
+  EXPECT_TRUE(contains(line_for(1), "the machine was busy"));
+  EXPECT_FALSE(contains(line_for(1.5), "the machine was busy"));
 }
 
 // Each run has 200 benchmarks of five samples, whose deviation is 4%.

@@ -164,8 +164,8 @@ void compare_with_baseline(Merged& all, const std::vector<ParsedRun>& baseline) 
   };
   if (!std::ranges::all_of(baseline, is_covered)) {
     print_warning(
-        "the baseline may have tests outside this bundle's part, so those that it alone has are "
-        "not named as vanished");
+        "the bundle is another part of the tests than the baseline, so the tests that it lacks do "
+        "not count as vanished");
   }
 }
 

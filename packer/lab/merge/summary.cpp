@@ -25,6 +25,15 @@ std::vector<ListedTest> list_tests(const Results& all,
   return tests;
 }
 
+bool has_only_waited(const RunFigure& figure, const RunResults& run, const Texts& texts) {
+  if (figure.change != FigureChange::slower || texts[figure.name] != "real_time") return false;
+  return std::ranges::any_of(
+      std::ranges::equal_range(run.figures, figure.result, {}, &RunFigure::result),
+      [&](const RunFigure& other) {
+        return texts[other.name] == "cpu_time" && other.change == FigureChange::steady;
+      });
+}
+
 std::vector<ListedFigure> list_figures(const Results& all,
                                        const std::function<bool(const RunFigure&)>& is_wanted) {
   std::vector<ListedFigure> figures;
@@ -32,7 +41,8 @@ std::vector<ListedFigure> list_figures(const Results& all,
     for (const RunFigure& figure : run.figures) {
       if (!is_wanted(figure)) continue;
       const Result& result = run.results[figure.result];
-      figures.push_back({result.id, with_copy(run.label, all.texts[result.copy]), &figure});
+      figures.push_back({result.id, with_copy(run.label, all.texts[result.copy]), &figure,
+                         has_only_waited(figure, run, all.texts)});
     }
   }
   std::ranges::stable_sort(figures, std::greater{},
@@ -68,6 +78,7 @@ std::vector<FigureSection> list_figure_sections(const Results& all) {
 std::string ListedFigure::describe(const Texts& texts) const {
   std::string text = figure->describe(texts);
   if (figure->change < FigureChange::within_noise) return text;
+  if (only_waited) text += "; cpu_time held, so the code waits longer or the machine was busy";
   if (figure->margin == 0) return text + "; no noise was measured";
   return text + "; noise explains up to " + describe_quantity(figure->margin, texts[figure->unit]);
 }

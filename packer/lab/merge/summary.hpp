@@ -32,6 +32,7 @@ struct ListedFigure {
   Texts::Id id = 0;
   std::string where;  // The run and the device, or the baseline's host for a figure that vanished.
   const RunFigure* figure = nullptr;
+  bool only_waited = false;  // The figure is a real time that grew while the CPU time did not.
 
   // Such as "1.3 ms ± 1.0%, from 1 ms ± 0.8%: 30.0% slower; noise explains up to 26 µs".
   [[nodiscard]] std::string describe(const Texts& texts) const;

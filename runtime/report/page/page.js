@@ -158,7 +158,7 @@ function drawPlot(parent, plot) {
       svg.children[shape].setAttribute("x", `${(Math.min(from, to) - low) * scale}%`);
       svg.children[shape].setAttribute("width", `${Math.abs(to - from) * scale}%`);
     });
-    add(body, "span", text + ["", ", not in the baseline", "", ", within the noise", ""][change], style);
+    add(body, "span", text.replace(", from", "\nfrom") + ["", ", not in the baseline", "", ", within the noise", ""][change], style);
   });
   if (plot.length > mostBars) add(body, "small", `and ${plot.length - mostBars} more; choose a machine above`);
 }

@@ -14,17 +14,17 @@ cat >speed.cpp <<'C'
 #include <cstdlib>
 #include <random>
 
-// Each process is off by up to `noise`, and each of its repetitions by as much again.
-template <int noise_percent>
+// Each process is off by up to 2%, and each of its repetitions by up to `jitter` percent more.
+template <int jitter>
 void measure(benchmark::State& state, double seconds) {
-  static std::mt19937 random(atoi(getenv("SEED")) * 100 + noise_percent);
-  const auto error = [] { return noise_percent / 100.0 * (random() / 0x1p31 - 1); };
-  static const double of_process = error();
-  for (auto _ : state) state.SetIterationTime(seconds * (1 + of_process + error()));
+  static std::mt19937 random(atoi(getenv("SEED")) * 100 + jitter);
+  const auto error = [](int percent) { return percent / 100.0 * (random() / 0x1p31 - 1); };
+  static const double of_process = error(2);
+  for (auto _ : state) state.SetIterationTime(seconds * (1 + of_process + error(jitter)));
   state.SetBytesProcessed(1 << 20);
 }
 void Gemm(benchmark::State& state) { measure<2>(state, 1e-3 * atof(getenv("COST"))); }
-void Jittery(benchmark::State& state) { measure<6>(state, 5e-6); }
+void Jittery(benchmark::State& state) { measure<15>(state, 5e-6); }
 BENCHMARK(Gemm)->UseManualTime()->Iterations(1);
 BENCHMARK(Jittery)->UseManualTime()->Iterations(1);
 BENCHMARK_MAIN();
@@ -46,13 +46,16 @@ run_hosts() {
 judge() { exits "$1" kpack merge glibc-*.json --baseline baseline.json --fail-slower 10% --json report.json "${@:2}"; }
 
 run_hosts 1 1
-mentions ' ms ± ' speed::Gemm
+mentions 's ± ' speed::Gemm
 exits 0 kpack merge glibc-*.json --json baseline.json
+saved_by_noise=0
 for _ in {1..20}; do
   run_hosts 1 1
   judge 0
   same "$(report .figures.compared)" 8
+  saved_by_noise=$((saved_by_noise + $(report '.figures.within_noise | length')))
 done
+((saved_by_noise > 0)) || fail 'the percentage alone would have passed every rerun'
 
 run_hosts 1.3 1.3
 judge 1
