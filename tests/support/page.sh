@@ -1,5 +1,7 @@
 # shellcheck shell=bash
 # Sourced, after lib.sh, by the tests that open the HTML report in a browser.
+# shellcheck disable=SC2154 # lib.sh sets $root.
+
 # shellcheck source=scripts/lib/pythons.sh
 source "$root/scripts/lib/pythons.sh"
 

@@ -74,10 +74,9 @@ class BaselineFigures {
   };
 
   [[nodiscard]] std::span<const Entry> matching(const Key& key, std::size_t count) const {
-    const auto found = std::ranges::equal_range(
-        entries_, first_of(key, count), {},
-        [count](const Entry& entry) { return first_of(entry.key, count); });
-    return {found.begin(), found.end()};
+    const auto start_of = [count](const Entry& entry) { return first_of(entry.key, count); };
+    return {std::ranges::lower_bound(entries_, first_of(key, count), {}, start_of),
+            std::ranges::upper_bound(entries_, first_of(key, count), {}, start_of)};
   }
 
   // The spread between the runs is told by their range, so the noise is that of a typical run.

@@ -27,11 +27,12 @@ std::vector<ListedTest> list_tests(const Results& all,
 
 bool has_only_waited(const RunFigure& figure, const RunResults& run, const Texts& texts) {
   if (figure.change != FigureChange::slower || texts[figure.name] != "real_time") return false;
-  return std::ranges::any_of(
-      std::ranges::equal_range(run.figures, figure.result, {}, &RunFigure::result),
-      [&](const RunFigure& other) {
-        return texts[other.name] == "cpu_time" && other.change == FigureChange::steady;
-      });
+  return std::any_of(std::ranges::lower_bound(run.figures, figure.result, {}, &RunFigure::result),
+                     std::ranges::upper_bound(run.figures, figure.result, {}, &RunFigure::result),
+                     [&](const RunFigure& other) {
+                       return texts[other.name] == "cpu_time" &&
+                              other.change == FigureChange::steady;
+                     });
 }
 
 std::vector<ListedFigure> list_figures(const Results& all,
