@@ -373,6 +373,7 @@ LauncherOptions parse_launcher_arguments(const LauncherInputs& inputs) {
                           .exec_command = given.exec_command,
                           .debugged_test = given.last("--debugger").value_or(""),
                           .skip_files = given.all("--skip-file"),
+                          .balance_report = given.last("--balance"),
                           .policy = read_policy(given, action, inputs),
                           .gpu = read_gpus(given, inputs.environment),
                           .limits = read_limits(given),

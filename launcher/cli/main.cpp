@@ -14,6 +14,7 @@
 #include "commands/commands.hpp"
 #include "report/cache_command.hpp"
 #include "report/contents.hpp"
+#include "report/earlier_times.hpp"
 #include "report/terminal.hpp"
 
 namespace kpack {
@@ -46,6 +47,8 @@ LauncherInputs inputs_of_process(int argc, const char* const* argv) {
 // Completes the options with what only this machine can tell: its cores and its files.
 void resolve_on_host(LauncherOptions& options, const Environment& environment) {
   if (options.workers_are_auto) options.policy.workers = usable_cores();
+  // This run may write its own report to the same path.
+  if (options.balance_report) options.selection.times = read_earlier_times(*options.balance_report);
   if (!options.wrapper.empty()) {
     std::string& name = options.wrapper.front();
     const auto program = find_program(name, environment);

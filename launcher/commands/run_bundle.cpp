@@ -79,6 +79,11 @@ void remember(const Record& record, History& history) {
   }
 }
 
+// Joins two expressions of -k or of -m, either of which may be empty.
+std::string both(const std::string& left, const std::string& right) {
+  return left.empty() || right.empty() ? left + right : sformat("({}) and ({})", left, right);
+}
+
 // Returns the path of the terminal at which the user both types and reads, or "".
 std::string callers_terminal() {
   const bool is_terminal = isatty(STDIN_FILENO) != 0 && isatty(STDOUT_FILENO) != 0;
@@ -101,6 +106,9 @@ class PreparedRun {
     if (!options.gpu.chosen.empty()) gpus_.show_only(gpus_.all(), unpacked_.site.environment);
     if (options.last_failed || plan_.policy().workers > 1) history_ = history_file_.read();
     if (options.last_failed) narrow_to_last_failed();
+    // Where this host remembers no time, that of --balance helps to start the longest tests first.
+    for (const EarlierTime& time : selection_.times.value_or(std::vector<EarlierTime>{}))
+      history_[time.suite].try_emplace(time.name, time.seconds);
   }
 
   int list() {
@@ -165,11 +173,16 @@ class PreparedRun {
     Command command = test_command(suite, unpacked_.site, options_.wrapper,
                                    !job.request.runs_cases(), job.origin.devices.size());
     if (const CommandLineHooks* hooks = framework_named(suite.framework).hooks) {
+      const CaseChoice& part = suite.setup.part;
+      Strings emptied = selection_.emptied;
+      std::erase_if(emptied, [&](const std::string& flag) {
+        return !(flag == "-k" ? part.keywords : part.labels).empty();
+      });
       hooks->forward(
-          {selection_.ids, selection_.keywords, selection_.labels, options_.console.verbosity,
+          {selection_.ids, both(part.keywords, selection_.keywords),
+           both(part.labels, selection_.labels), options_.console.verbosity,
            options_.console.show_output, options_.policy.forwarded_flags, options_.own_flags,
-           terminal_, join_path(unpacked_.workspace->scratch_folder(), "shared"),
-           selection_.emptied},
+           terminal_, join_path(unpacked_.workspace->scratch_folder(), "shared"), emptied},
           suite, manifest_, unpacked_.site.to_old.apply(unpacked_.workspace->path_of(layout::root)),
           command);
     }

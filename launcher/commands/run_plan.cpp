@@ -140,6 +140,12 @@ void RunPlan::share_out_devices() {
   if (options_.workers_are_auto && most_at_once > 0) {
     policy_.workers = all_need_devices ? most_at_once : std::max(most_at_once, policy_.workers);
   }
+  const auto is_of_first_platform = [&](const Device& device) {
+    return device.platform == devices.front().platform;
+  };
+  const bool has_one_platform = std::ranges::all_of(devices, is_of_first_platform);
+  for (SuiteOutline& outline : outlines_)
+    outline.can_reserve_card = has_one_platform && !outline.claim.devices.empty();
   // When tests run one at a time, each sees every device, as it would in the build tree.
   for (std::size_t place = 0; place < suites_.size(); ++place) {
     if (!outlines_[place].is_confined && !suites_[place].check.no_gpu)

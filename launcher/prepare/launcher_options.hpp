@@ -52,6 +52,7 @@ struct LauncherOptions {
 
   SelectionOptions selection;  // The run fills in the skips and the last failures.
   Strings skip_files;
+  std::optional<std::string> balance_report;
 
   RunPolicy policy;
   GpuOptions gpu;

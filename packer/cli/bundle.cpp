@@ -15,6 +15,7 @@
 #include "pipeline/plan.hpp"
 #include "report/contents.hpp"
 #include "report/terminal.hpp"
+#include "run/selectors.hpp"
 
 namespace kpack {
 namespace {
@@ -77,6 +78,7 @@ void print_choices(const PlannedBundle& planned) {
 void bundle_command(const Options& flags, const OwnFiles& own) {
   const Options options = load_options(flags);
   check_paths(options);
+  for (const auto& text : {options.keywords, options.labels}) const Expression checked(text);
   check_output(options);
   const auto began = std::chrono::steady_clock::now();
   const PlannedBundle planned =

@@ -165,12 +165,12 @@ void check_bundle(const Options& options, const PlannedBundle& planned) {
   constexpr std::size_t most_shown = 20;
   const nlohmann::json report = run_packed(options, planned);
   print_line("running the tests in place");
-  // The bundle's profile may select among the tests.
+  // The bundle's profile, or its being a part, may select among the tests.
   Strings ids;
   const Manifest& manifest = planned.plan.manifest;
   const auto profile = manifest.profiles.find(manifest.default_profile);
   for (const auto& test : report.at("tests")) {
-    if (profile != manifest.profiles.end() && !profile->second.empty())
+    if (!manifest.part.empty() || (profile != manifest.profiles.end() && !profile->second.empty()))
       ids.push_back(test.at("id"));
   }
   const Comparison result =

@@ -209,6 +209,10 @@ class CommandLineParser {
         "each runs all tests everywhere (the default), and split shares them out")
         ->check(CLI::IsMember({"each", "split"}))
         ->option_text("each|split");
+    run.add_option_function<std::string>(
+           "--balance", [&fleet](const auto& path) { fleet.balance_report = path; },
+           "Make the hosts' shares take equally long, by the times in this JSON report")
+        ->type_name("REPORT");
     add("--remote-dir", "DIR", fleet.remote_folder,
         "A host keeps bundles in DIR/kpack-shipped (default: ~/.cache)");
     add("--output-dir", "DIR", fleet.output_folder,

@@ -18,14 +18,17 @@ struct TestSpec {
   // A file that the test needs and that the build has not made. Unless the test is left out, as by
   // --target or -k, the pack is refused.
   std::string unbuilt;
-  Strings settings;  // The places in kpack.toml of the [[suite]] tables that apply.
+  std::string how_to_build;  // The hint for that refusal, if the source has a better one.
+  // The test stands for others, whose names and labels are known only once it is built.
+  bool hides_tests = false;
+  bool is_outside_part = false;  // -k or -m has left out this candidate.
+  Strings settings;              // The places in kpack.toml of the [[suite]] tables that apply.
 };
 
 // The tests that a bundle will run, and what they need from the target.
 struct Suites {
   std::vector<TestSpec> tests;
-  Strings helpers;      // The ids of the executables that are not tests.
-  Strings passed_over;  // The ids of the helpers that lie in a plain folder of tests.
+  Strings helpers;  // The ids of the executables that are not tests.
   std::vector<HostNeed> interpreters;
   PythonFacts python;
 };

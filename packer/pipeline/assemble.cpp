@@ -66,6 +66,7 @@ Plan assemble(const Options& options, const OwnFiles& own, const Sources& source
              .gpu = gpu.facts,
              .name = sources.name,
              .version = sources.version,
+             .part = sources.part,
              .paths = paths.map,
              .profiles = options.config.profiles,
              .default_profile = options.profile,

@@ -187,7 +187,7 @@ std::vector<TestSpec> choose_tests(const Sources& sources, const Libraries& libr
   std::vector<TestSpec> tests;
   for (const TestSpec& test : sources.tests) {
     const auto chosen = detector.chosen.find(test.suite.path);
-    if (test.is_candidate && chosen == detector.chosen.end()) continue;
+    if (test.is_outside_part || (test.is_candidate && chosen == detector.chosen.end())) continue;
     Suite& suite = tests.emplace_back(test).suite;
     if (test.is_candidate) {
       suite.framework =
@@ -268,7 +268,7 @@ Suites identify_suites(const Options& options, const Sources& sources, const Lib
                        const Diagnostics& diagnostics) {
   Suites suites{.tests = choose_tests(sources, libraries, diagnostics.warn),
                 .python = with_scripts(sources.python, libraries.files)};
-  warn_of_unused_settings(options, suites.tests, diagnostics.warn);
+  if (sources.part.empty()) warn_of_unused_settings(options, suites.tests, diagnostics.warn);
   add_helpers_and_interpreters(sources, libraries.files, suites);
   return suites;
 }

@@ -7,6 +7,7 @@
 #include "libraries/libraries.hpp"
 #include "paths/map_paths.hpp"
 #include "pipeline/assemble.hpp"
+#include "pipeline/choose_part.hpp"
 #include "pipeline/identify_suites.hpp"
 #include "sources/discover.hpp"
 #include "trace/trace_suites.hpp"
@@ -28,12 +29,33 @@ TracedOpens trace_tests(const Options& options, const Sources& sources, const Fi
                       diagnostics);
 }
 
+// -k and -m may depend on a program's framework and on its need for a GPU. So the stages that find
+// those run early too, in silence.
+std::vector<Suite> survey_suites(const Options& options, const Sources& sources) {
+  const FileSet files = select_files(options, sources, {});
+  const HeldNames held = find_held_names(sources, options.environment, files);
+  const Libraries libraries = resolve_libraries(options, sources, files, held, {}, {});
+  const Suites suites = identify_suites(options, sources, libraries, {});
+  // --arch is a demand only on the tests of the part.
+  Options lenient = options;
+  lenient.architectures.clear();
+  const GpuInfo gpu = inspect_gpu(lenient, sources, libraries, suites, {});
+  std::vector<Suite> found;
+  for (std::size_t place = 0; place < suites.tests.size(); ++place)
+    found.emplace_back(suites.tests[place].suite).gpu = gpu.needs.at(place);
+  return found;
+}
+
 }  // namespace
 
 PlannedBundle make_plan(const Options& options, const OwnFiles& own,
                         const Diagnostics& diagnostics) {
   // Find the tests and the roots of their files, building them first if need be.
-  const Sources sources = discover(options, own, preview_files, diagnostics);
+  Sources all = discover(options, own, preview_files, diagnostics);
+
+  // Keep the tests that -k, -m and --target ask for, and see that they are built.
+  const Sources sources =
+      choose_part(options, std::move(all), std::bind_front(survey_suites, options), diagnostics);
 
   // Take every file under the roots, except those that a rule leaves out.
   const FileSet selected = select_files(options, sources, diagnostics);

@@ -10,6 +10,7 @@
 #include "base/path.hpp"
 #include "bundle/layout.hpp"
 #include "model/git.hpp"
+#include "sources/interpreter_labels.hpp"
 #include "sources/test_source.hpp"
 
 namespace kpack {
@@ -195,8 +196,16 @@ void place_declared_programs(Sources& sources) {
       suite.interpreter = {name.starts_with("python3") ? "python3" : name};
       suite.setup.labels.push_back(suite.interpreter.front());
     }
-    if (!suite.path.empty() && has_shell_name(name)) suite.setup.labels.push_back(name);
     if (is_within(suite.path, layout::python)) suite.setup.labels.emplace_back("python3");
+  }
+}
+
+void add_interpreter_labels(Sources& sources) {
+  for (TestSpec& test : sources.tests) {
+    Strings& labels = test.suite.setup.labels;
+    for (auto& name : interpreters_of(test, sources)) {
+      if (!contains(labels, name)) labels.push_back(std::move(name));
+    }
   }
 }
 
@@ -222,7 +231,7 @@ void name_bundle(Discovery& discovery) {
 
 // Every source, in the order in which they are asked. The last one takes any path.
 #define KPACK_SOURCES(SOURCE) \
-  SOURCE(meson) SOURCE(ctest) SOURCE(pytest) SOURCE(loose) SOURCE(folder)
+  SOURCE(meson) SOURCE(ctest) SOURCE(pytest) SOURCE(unread) SOURCE(loose) SOURCE(folder)
 
 #define KPACK_DECLARE(name) std::unique_ptr<TestSource> name##_source(Discovery& discovery);
 KPACK_SOURCES(KPACK_DECLARE)
@@ -246,6 +255,7 @@ Sources discover(const Options& options, const OwnFiles& own, const Preview& pre
   for (const auto& source : discovery.sources) source->add_tests();
   place_declared_programs(found);
   found.tests = with_settings(std::move(found.tests), options.config.suites, found);
+  add_interpreter_labels(found);
   name_bundle(discovery);
   return std::move(found);
 }

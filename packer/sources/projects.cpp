@@ -124,7 +124,7 @@ void add_outside_tools(const std::vector<TestSpec>& tests, const Strings& spelli
                        Sources& sources, const Logger& warn, const std::string& cmake) {
   ToolFinder finder(spellings, sources, cmake);
   for (const TestSpec& test : tests) {
-    if (!test.suite.setup.disabled) finder.add_for(test);
+    if (!test.suite.setup.disabled && test.unbuilt.empty()) finder.add_for(test);
   }
   finder.finish(warn);
 }

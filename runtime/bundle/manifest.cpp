@@ -60,6 +60,8 @@ void for_each_field(MaybeConst<SuiteSetup> auto& setup, const auto& field) {
   field.optional("attached", setup.reporting.attached);
   field.optional("attached_on_failure", setup.reporting.attached_on_failure);
   field.optional("cases", setup.cases);
+  field.optional("part_keywords", setup.part.keywords);
+  field.optional("part_labels", setup.part.labels);
 }
 
 void for_each_field(MaybeConst<GpuNeed> auto& need, const auto& field) {

@@ -59,6 +59,15 @@ struct NamedCase {
   bool operator==(const NamedCase&) const = default;
 };
 
+// The expressions of `kpack bundle -k` and `-m`, for a suite whose cases only the target can list.
+struct CaseChoice {
+  std::string keywords;
+  std::string labels;
+
+  [[nodiscard]] bool empty() const { return keywords.empty() && labels.empty(); }
+  bool operator==(const CaseChoice&) const = default;
+};
+
 struct SuiteSetup {
   Strings arguments;
   std::string folder;     // The working directory. By default, the program's folder.
@@ -74,6 +83,7 @@ struct SuiteSetup {
   Ordering ordering;
   Reporting reporting;
   std::vector<NamedCase> cases;  // If not empty, the suite consists of only these cases.
+  CaseChoice part;               // The suite consists of only the cases that match.
 
   bool operator==(const SuiteSetup&) const = default;
 

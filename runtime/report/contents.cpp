@@ -160,6 +160,23 @@ Strings describe_suites(const Manifest& manifest, Detail detail) {
   return lines;
 }
 
+// In a plain folder, only a name tells a test from a helper. So even a summary names each helper
+// there, for the user to check.
+Strings describe_helpers(const Manifest& manifest, const std::vector<Entry>& entries,
+                         Detail detail) {
+  if (manifest.helpers.empty()) return {};
+  std::set<std::string> among_tests;
+  for (const Entry& entry : entries) {
+    if (entry.reason == Reason::tests) among_tests.insert(layout::inner_path(entry.path));
+  }
+  Strings names = manifest.helpers;
+  const auto others = std::ranges::stable_partition(
+      names, [&](const std::string& name) { return among_tests.contains(name); });
+  const std::size_t shown = names.size() - (detail == Detail::full ? 0 : others.size());
+  return {sformat("{}, packed but not run as tests: {}", names.size(),
+                  some_of(names, std::max<std::size_t>(shown, 4)))};
+}
+
 Strings describe_libraries(const std::vector<Entry>& entries, Detail detail) {
   FileGroup files = files_where(entries, [](const Entry& entry) {
     return entry.kind == EntryKind::library && !is_glibc_part(entry) &&
@@ -249,11 +266,7 @@ void print_contents(const Manifest& manifest, const std::vector<Entry>& entries,
   print_topic("name", {sformat("{} {}", manifest.name, manifest.version)});
   if (!manifest.part.empty()) print_topic("part", {"only the tests of " + manifest.part});
   print_topic("suites", describe_suites(manifest, detail));
-  if (!manifest.helpers.empty()) {
-    print_topic("helpers", {sformat("{}, packed but not run as tests: {}", manifest.helpers.size(),
-                                    detail == Detail::full ? join(manifest.helpers, ", ")
-                                                           : some_of(manifest.helpers, 4))});
-  }
+  print_topic("helpers", describe_helpers(manifest, entries, detail));
   const auto print_files = [&](std::string_view topic, const auto& wanted) {
     const FileGroup files = files_where(entries, wanted);
     if (!files.entries.empty()) print_topic(topic, {files.describe()});

@@ -72,6 +72,7 @@ json describe(const CaseFinished& test, const Record& record) {
   object["id"] = printable(test.id());
   object["suite"] = printable(test.suite);
   object["name"] = printable(test.result.name);
+  if (!test.group.empty()) object["group"] = printable(test.group);
   object["flaky"] = test.flaky;
   object["gpus"] = devices_of(test);
   const Attempt* shown = attempt_to_show(test);

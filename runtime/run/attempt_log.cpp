@@ -127,7 +127,8 @@ void AttemptLog::settle(Entry& entry, CaseResult result) {
     result.details.line = cases_[place].line;
   }
   const bool flaky = entry.flaky && result.outcome == Outcome::passed;
-  settled_({"", std::move(result), std::move(entry.attempts), flaky, place, "", cases_[place].id});
+  settled_({"", std::move(result), std::move(entry.attempts), flaky, place, "", cases_[place].id,
+            cases_[place].group});
 }
 
 }  // namespace kpack

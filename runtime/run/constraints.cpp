@@ -31,14 +31,15 @@ void Constraints::add_prerequisites(std::vector<bool>& marked,
   }
 }
 
-bool Constraints::can_start(std::size_t suite) const {
+bool Constraints::can_start(std::size_t suite, bool alone) const {
   const Ordering& ordering = *orderings_[suite];
   const auto is_open = [&](const std::string& id) {
     const auto [first, last] = places_.equal_range(id);
     return std::any_of(first, last, [&](auto& other) { return open_.contains(other.second); });
   };
   const auto is_held = [&](const std::string& lock) { return locks_.contains(lock); };
-  return busy_ + weight_of(suite) <= workers_ && std::ranges::none_of(ordering.locks, is_held) &&
+  return busy_ + weight_of(suite, alone) <= workers_ &&
+         std::ranges::none_of(ordering.locks, is_held) &&
          std::ranges::none_of(ordering.after, is_open);
 }
 
@@ -49,20 +50,20 @@ std::string Constraints::failed_setup(std::size_t suite) const {
   return {};
 }
 
-void Constraints::start(std::size_t suite) {
-  busy_ += weight_of(suite);
+void Constraints::start(std::size_t suite, bool alone) {
+  busy_ += weight_of(suite, alone);
   locks_.insert(orderings_[suite]->locks.begin(), orderings_[suite]->locks.end());
 }
 
-void Constraints::finish(std::size_t suite) {
-  busy_ -= weight_of(suite);
+void Constraints::finish(std::size_t suite, bool alone) {
+  busy_ -= weight_of(suite, alone);
   for (const auto& name : orderings_[suite]->locks) locks_.erase(name);
 }
 
 // The number of workers that a process occupies. A suite that asks for too many runs alone.
-std::size_t Constraints::weight_of(std::size_t suite) const {
+std::size_t Constraints::weight_of(std::size_t suite, bool alone) const {
   const Ordering& ordering = *orderings_[suite];
-  return ordering.serial ? workers_ : std::min(ordering.processors, workers_);
+  return alone || ordering.serial ? workers_ : std::min(ordering.processors, workers_);
 }
 
 }  // namespace kpack

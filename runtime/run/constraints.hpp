@@ -24,15 +24,16 @@ class Constraints {
   void close(std::size_t suite) { open_.erase(suite); }
   void note_failure(const std::string& id) { failed_.insert(id); }
 
-  [[nodiscard]] bool can_start(std::size_t suite) const;
+  // With `alone`, the process needs every worker, whatever its suite declares.
+  [[nodiscard]] bool can_start(std::size_t suite, bool alone) const;
   // Returns the id of a failed suite that sets up a fixture for `suite`, or "".
   [[nodiscard]] std::string failed_setup(std::size_t suite) const;
   // Call these as each process of the suite starts and ends.
-  void start(std::size_t suite);
-  void finish(std::size_t suite);
+  void start(std::size_t suite, bool alone);
+  void finish(std::size_t suite, bool alone);
 
  private:
-  [[nodiscard]] std::size_t weight_of(std::size_t suite) const;
+  [[nodiscard]] std::size_t weight_of(std::size_t suite, bool alone) const;
 
   std::vector<const Ordering*> orderings_;
   std::multimap<std::string, std::size_t> places_;  // By id, which --each-gpu repeats.

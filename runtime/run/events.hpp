@@ -102,6 +102,7 @@ struct CaseFinished {
   std::size_t place = 0;  // The case's index within its suite.
   std::string copy;       // With --each-gpu, the label of its device.
   std::string own_id;     // See Case::id.
+  std::string group;      // See Case::group.
 
   [[nodiscard]] std::string id() const {
     return own_id.empty() ? test_id(suite, result.name) : own_id;

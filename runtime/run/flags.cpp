@@ -26,6 +26,8 @@ constexpr auto flags = std::to_array<Flag>({
      "Only tests that failed here the last time that they ran"},
     {selecting, "--shard", value, "I/N|auto",
      "Only the Ith of N shares; auto asks Slurm or the CI service"},
+    {selecting, "--balance", value, "REPORT",
+     "Make the shards take equally long, by the times in this JSON report"},
     {selecting, "--gtest_also_run_disabled_tests", nothing, "", "Run disabled tests too"},
 
     {running, "-j,--jobs", value, "N|auto", "Run N processes side by side"},

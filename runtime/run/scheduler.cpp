@@ -4,6 +4,7 @@
 #include <iterator>
 #include <limits>
 #include <map>
+#include <numeric>
 #include <random>
 #include <utility>
 
@@ -112,6 +113,7 @@ Scheduler::Scheduler(const std::vector<SuiteOutline>& suites, Selection selectio
       approve_(std::move(approve)),
       constraints_(suites, state_.policy.workers) {
   selection_.learn_ids(suites);
+  selection_.plan_shards(suites);
   // A case may have been named without its suite. Only the lists can say what was meant.
   const bool list_all = selection_.has_stray_id(suites);
   for (const SuiteOutline& outline : suites) {
@@ -164,9 +166,20 @@ std::string Scheduler::obstacle_to(const Job& job) const {
   return pool_.why_too_few(slots_[job.suite].run.outline().least);
 }
 
+// A benchmark gets a whole device, even if its suite asks only for a share.
+Claim Scheduler::claim_of(const Job& job) const {
+  Claim claim = slots_[job.suite].run.outline().claim;
+  if (job.is_benchmark) claim.amount = std::max(claim.amount, 1.0);
+  return claim;
+}
+
+bool Scheduler::runs_alone(const Job& job) const {
+  return job.is_benchmark && !slots_[job.suite].run.outline().can_reserve_card;
+}
+
 void Scheduler::release(const Job& job) {
-  pool_.give_back(slots_[job.suite].run.outline().claim, job.origin.devices);
-  if (job.is_constrained) constraints_.finish(job.suite);
+  pool_.give_back(claim_of(job), job.origin.devices);
+  if (job.is_constrained) constraints_.finish(job.suite, runs_alone(job));
 }
 
 // Takes the first queued job that may start and whose devices are free. A job that only lists takes
@@ -176,11 +189,12 @@ std::optional<Job> Scheduler::take_job() {
   for (auto job = queue_.begin(); job != queue_.end(); ++job) {
     if (must_wait[job->suite]) continue;
     job->is_constrained = job->request.runs_cases() && stopped_by_.empty();
-    const bool may_start = !job->is_constrained || constraints_.can_start(job->suite);
-    auto devices = may_start ? pool_.take(slots_[job->suite].run.outline().claim) : std::nullopt;
+    const bool may_start =
+        !job->is_constrained || constraints_.can_start(job->suite, runs_alone(*job));
+    auto devices = may_start ? pool_.take(claim_of(*job)) : std::nullopt;
     must_wait[job->suite] = !devices;
     if (!devices) continue;
-    if (job->is_constrained) constraints_.start(job->suite);
+    if (job->is_constrained) constraints_.start(job->suite, runs_alone(*job));
     Job taken = std::move(*job);
     queue_.erase(job);
     taken.origin.devices = std::move(*devices);
@@ -232,7 +246,12 @@ RunFinished Scheduler::summary() const {
 void Scheduler::select() {
   std::vector<std::vector<std::size_t>> chosen(slots_.size());
   std::vector<bool> owned_by_shard(slots_.size());
-  for (std::size_t suite = 0; suite < slots_.size(); ++suite) {
+  std::vector<std::size_t> fixtures_last(slots_.size());
+  std::iota(fixtures_last.begin(), fixtures_last.end(), 0);
+  std::ranges::stable_partition(fixtures_last, [&](std::size_t suite) {
+    return !slots_[suite].run.outline().setup().ordering.is_fixture;
+  });
+  for (const std::size_t suite : fixtures_last) {
     const Slot& slot = slots_[suite];
     if (slot.listing && !state_.policy.forwarded_flags.empty())
       check_forwarded_flags(*slot.run.outline().framework, *slot.listing);
@@ -377,7 +396,25 @@ void Scheduler::follow(std::size_t suite, std::vector<Job> jobs) {
   check_failures();
 }
 
+// Where a suite's cases may be divided, its benchmarks get batches of their own. Otherwise every
+// batch might hold a benchmark, and none could run beside another.
+void Scheduler::set_benchmarks_apart(std::vector<Batch>& suites) const {
+  std::vector<Batch> benchmarks;
+  for (Batch& batch : suites) {
+    if (batch.grouping != Grouping::free || state_.policy.workers == 1) continue;
+    const SuiteOutline& outline = slots_[batch.suite].run.outline();
+    const auto measuring = std::ranges::stable_partition(batch.cases, [&](const Case* test) {
+      return test->labels.empty() || !test->group.empty() || !outline.is_benchmark(*test);
+    });
+    if (measuring.empty() || measuring.size() == batch.cases.size()) continue;
+    benchmarks.push_back({batch.suite, {measuring.begin(), measuring.end()}, batch.grouping});
+    batch.cases.erase(measuring.begin(), measuring.end());
+  }
+  std::ranges::move(benchmarks, std::back_inserter(suites));
+}
+
 std::vector<Job> Scheduler::jobs_for(std::vector<Batch> suites, std::size_t round) {
+  set_benchmarks_apart(suites);
   std::vector<Job> jobs;
   for (Batch& batch : plan_batches(std::move(suites), state_.policy.in_round(round), estimate_)) {
     jobs.push_back(slots_[batch.suite].run.run_job(std::move(batch.cases)));

@@ -77,6 +77,8 @@ class Scheduler {
   void select();
   bool will_run(const Slot& slot, const std::vector<std::size_t>& chosen);
   std::vector<std::size_t> add_prerequisites(std::vector<std::vector<std::size_t>>& chosen);
+  [[nodiscard]] Claim claim_of(const Job& job) const;
+  [[nodiscard]] bool runs_alone(const Job& job) const;
   std::optional<Job> take_job();
   [[nodiscard]] std::string obstacle_to(const Job& job) const;
   void release(const Job& job);
@@ -85,6 +87,7 @@ class Scheduler {
   void drop(const Job& job);
   [[nodiscard]] bool is_last_of_its_framework(const Slot& slot) const;
   void follow(std::size_t suite, std::vector<Job> jobs);
+  void set_benchmarks_apart(std::vector<Batch>& suites) const;
   std::vector<Job> jobs_for(std::vector<Batch> suites, std::size_t round);
   void check_failures() { expect_failures(0); }
 

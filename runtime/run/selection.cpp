@@ -31,14 +31,33 @@ std::optional<std::size_t> find_in(IdSet& set, const SuiteOutline& suite, const 
   return by_id ? by_id : by_name;
 }
 
+bool matches_id(const Expression& keywords, const std::string& id) {
+  const std::string lower = lower_case(id);
+  return keywords.evaluate([&](const std::string& word) { return contains(lower, word); });
+}
+
+bool matches_labels(const Expression& expression, const Strings& labels) {
+  return expression.evaluate([&](const std::string& word) { return contains(labels, word); });
+}
+
+// A framework that selects its own cases gets the part's expressions with the user's.
+bool is_in_part(const SuiteOutline& suite, const Case& test) {
+  const CaseChoice& part = suite.setup().part;
+  return part.empty() || suite.selects_own_cases() ||
+         (matches_id(Expression(part.keywords), suite.id_of(test)) &&
+          matches_labels(Expression(part.labels), suite.label_words(test)));
+}
+
 }  // namespace
 
 SuiteOutline outline_of(const Suite& suite) {
-  return {.id = suite.id,
-          .framework = &framework_named(suite.framework),
-          .labels = suite.setup.labels,
-          .reason_to_skip = suite.setup.disabled ? "disabled" : "",
-          .own_setup = &suite.setup};
+  SuiteOutline outline{.id = suite.id,
+                       .framework = &framework_named(suite.framework),
+                       .labels = suite.setup.labels,
+                       .reason_to_skip = suite.setup.disabled ? "disabled" : "",
+                       .own_setup = &suite.setup};
+  if (outline.framework->is_benchmark) outline.labels.emplace_back(benchmark_label);
+  return outline;
 }
 
 const SuiteSetup& SuiteOutline::setup() const {
@@ -68,6 +87,18 @@ Grouping SuiteOutline::grouping(const RunPolicy& policy) const {
   return policy.batch || selects_own_cases() ? Grouping::free : Grouping::together;
 }
 
+Strings SuiteOutline::label_words(const Case& test) const {
+  Strings all = test.labels;
+  all.emplace_back(framework->name);
+  all.insert(all.end(), labels.begin(), labels.end());
+  for (auto& label : all) label = replace_all(replace_all(lower_case(label), " ", "_"), "!", "");
+  return all;
+}
+
+bool SuiteOutline::is_benchmark(const Case& test) const {
+  return contains(label_words(test), benchmark_label);
+}
+
 std::string SuiteOutline::id_of(const Case& test) const {
   return test.id.empty() ? test_id(id, test.name) : test.id;
 }
@@ -85,7 +116,8 @@ Selection::Selection(SelectionOptions options)
       skipped_(ids_of(options_.skips), IdSet::Wildcards::on),
       last_failed_(options_.last_failed),
       keywords_(options_.keywords),
-      labels_(options_.labels) {
+      labels_(options_.labels),
+      dealer_(options_.shard) {
   const std::string_view filter = options_.gtest_filter;
   const auto minus = filter.find('-');
   if (minus != 0 && !filter.empty()) gtest_wanted_ = split(filter.substr(0, minus), ":");
@@ -109,6 +141,26 @@ void Selection::learn_ids(const SuiteOutline& suite, const std::vector<Case>& ca
   }
 }
 
+// A report does not have the labels of a listed case, so -m is not applied to such a case. At worst
+// that makes the shards less even.
+void Selection::plan_shards(const std::vector<SuiteOutline>& suites) {
+  if (options_.shard.count == 1) return;
+  dealer_.learn(suites);
+  if (!options_.times) return;
+  // These are copies, since a test of the report must not count as one that an id has named.
+  SelectionOptions plain = options_;
+  plain.times.reset();
+  Selection for_known(plain);
+  plain.labels.clear();
+  Selection for_listed(plain);
+  const auto is_wanted = [&](const SuiteOutline& suite, const Case& test) {
+    const bool is_listed = suite.framework->has_cases && suite.setup().cases.empty();
+    return (is_listed ? for_listed : for_known).is_wanted(suite, test);
+  };
+  for_known.learn_ids(suites);
+  has_useless_times_ = !dealer_.balance(suites, *options_.times, is_wanted);
+}
+
 Selection::Share Selection::share_of(const SuiteOutline& suite) {
   const auto reaches = [&](const IdSet& set) {
     return set.reaches_into(suite.id, suite.test_files());
@@ -122,8 +174,9 @@ Selection::Share Selection::share_of(const SuiteOutline& suite) {
     return Share::none;
   }
   const bool narrowed = !suite.framework->has_cases || !suite.setup().cases.empty() || sharded ||
-                        !keywords_.empty() || !labels_.empty() || !options_.gtest_filter.empty() ||
-                        reaches(ids_) || reaches(deselected_) || reaches(skipped_) ||
+                        !suite.setup().part.empty() || !keywords_.empty() || !labels_.empty() ||
+                        !options_.gtest_filter.empty() || reaches(ids_) || reaches(deselected_) ||
+                        reaches(skipped_) ||
                         (!last_failed_.empty() && !last_failed_.find(suite.id));
   return narrowed ? Share::some : Share::all;
 }
@@ -146,8 +199,6 @@ std::optional<std::string> Selection::reason_to_skip(const SuiteOutline& suite, 
   return options_.skips[*place].reason;
 }
 
-// Hosts may list different cases, so a case's shard depends on its id alone. Plain programs, and
-// groups that must stay together, are the same everywhere, and can be dealt out evenly.
 std::vector<std::size_t> Selection::select(const SuiteOutline& suite,
                                            const std::vector<Case>& cases) {
   std::vector<std::size_t> places;
@@ -157,10 +208,10 @@ std::vector<std::size_t> Selection::select(const SuiteOutline& suite,
   if (options_.shard.count > 1) shard_sizes_.resize(options_.shard.count);
   for (std::size_t place = 0; place < cases.size(); ++place) {
     const Case& test = cases[place];
-    if (!is_wanted(suite, test)) continue;
+    if (!is_in_part(suite, test) || !is_wanted(suite, test)) continue;
     const bool failed_last = last_failed_.empty() || find_in(last_failed_, suite, test);
     any_wanted_ |= failed_last;
-    const std::size_t shard = number_for(suite, test, cases_dealt) % options_.shard.count;
+    const std::size_t shard = dealer_.deal(suite, test, cases_dealt);
     if (failed_last && is_first_copy) {
       if (!shard_sizes_.empty()) ++shard_sizes_[shard];
       listing_ += digest_of(suite.id_of(test) + " " + std::to_string(shard)).low;
@@ -172,15 +223,6 @@ std::vector<std::size_t> Selection::select(const SuiteOutline& suite,
   return places;
 }
 
-std::size_t Selection::number_for(const SuiteOutline& suite, const Case& test,
-                                  std::size_t cases_dealt) {
-  const std::string& group = suite.setup().ordering.group;
-  if (!group.empty() || !suite.framework->has_cases)
-    return turns_.emplace(group.empty() ? suite.id : group, turns_.size()).first->second;
-  if (!test.group.empty()) return digest_of(test.group).low;
-  return options_.shard.as_gtest ? cases_dealt : digest_of(suite.id_of(test)).low;
-}
-
 bool Selection::pass_over(const SuiteOutline& suite) {
   for (IdSet* set : {&deselected_, &skipped_}) set->assume_used(suite.id, suite.test_files());
   if (suite.framework->has_cases) ids_.assume_used(suite.id, suite.test_files());
@@ -189,13 +231,13 @@ bool Selection::pass_over(const SuiteOutline& suite) {
   return digest_of(suite.id).low % options_.shard.count == options_.shard.index - 1;
 }
 
-Strings Selection::labels_of(const SuiteOutline& suite, Strings labels) {
+Strings Selection::labels_of(const SuiteOutline& suite, const Case& test) {
   if (labels_.empty()) return {};
-  if (suite.selects_own_cases()) labels = labels_.words();  // The framework may know any word.
-  labels.emplace_back(suite.framework->name);
-  labels.insert(labels.end(), suite.labels.begin(), suite.labels.end());
-  for (auto& label : labels) label = replace_all(replace_all(lower_case(label), " ", "_"), "!", "");
+  Strings labels = suite.label_words(test);
   labels_seen_.insert(labels.begin(), labels.end());
+  // The framework may know any word.
+  if (suite.selects_own_cases())
+    labels_seen_.insert(labels_.words().begin(), labels_.words().end());
   return labels;
 }
 
@@ -209,12 +251,11 @@ bool Selection::is_wanted(const SuiteOutline& suite, const Case& test) {
   const bool named = find_in(ids_, suite, test) || ids_.empty() ||
                      (is_whole_file && ids_.reaches_into(test.id, file));
   const bool deselected = find_in(deselected_, suite, test).has_value();
-  const Strings labels = labels_of(suite, test.labels);
-  const std::string lower = keywords_.empty() ? "" : lower_case(suite.id_of(test));
+  const Strings labels = labels_of(suite, test);
   if (!named || deselected || !passes_gtest_filter(suite, test)) return false;
-  if (suite.selects_own_cases()) return true;
-  return keywords_.evaluate([&](const std::string& word) { return contains(lower, word); }) &&
-         labels_.evaluate([&](const std::string& word) { return contains(labels, word); });
+  return suite.selects_own_cases() ||
+         ((keywords_.empty() || matches_id(keywords_, suite.id_of(test))) &&
+          matches_labels(labels_, labels));
 }
 
 bool Selection::passes_gtest_filter(const SuiteOutline& suite, const Case& test) const {
@@ -237,6 +278,9 @@ std::string SelectionOptions::digest() const {
   const char* sharding = shard.as_gtest ? "as gtest" : "";
   Strings parts{sorted(ids), sorted(deselected), keywords, labels, gtest_filter, sharding};
   parts.insert(parts.end(), emptied.begin(), emptied.end());
+  // Shards that were balanced by different reports may overlap, and leave gaps.
+  for (const auto& [id, suite, name, group, seconds] : times.value_or(std::vector<EarlierTime>{}))
+    parts.push_back(sformat("{} {} {} {}", id, suite, group, seconds));
   return digest_of(join(parts, {"\0", 1})).hex().substr(0, 16);
 }
 
@@ -262,6 +306,10 @@ Strings Selection::check(const std::function<void(NearestMatch&)>& offer_ids) co
   }
   if (unused.size() > most_warnings) {
     warnings.push_back(sformat("{} more lines name no test", unused.size() - most_warnings));
+  }
+  if (has_useless_times_) {
+    warnings.emplace_back(
+        "the report of --balance has none of these tests, so the shards may be uneven");
   }
   if (!last_failed_.empty() && !any_wanted_ && !runs_unlisted_) {
     warnings.emplace_back(

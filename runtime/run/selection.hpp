@@ -1,7 +1,6 @@
 #pragma once
 
 #include <cstdint>
-#include <map>
 #include <optional>
 #include <set>
 #include <string>
@@ -13,6 +12,7 @@
 #include "gpu/devices.hpp"
 #include "run/policy.hpp"
 #include "run/selectors.hpp"
+#include "run/shards.hpp"
 
 namespace kpack {
 
@@ -40,6 +40,9 @@ struct SuiteOutline {
   Claim least;               // What each process cannot do without.
   bool is_confined = false;  // A process is to see only the devices that it is lent.
   GpuExpected gpu_expected = GpuExpected::never;
+  // Lending a device keeps every other suite off its card. That is not so for a suite without
+  // devices, nor where two platforms, such as CUDA and OpenCL, may each show the same card.
+  bool can_reserve_card = false;
 
   [[nodiscard]] const SuiteSetup& setup() const;
   // The cases, if they are known without asking the program: a plain program has one, and a build
@@ -50,17 +53,12 @@ struct SuiteOutline {
   [[nodiscard]] bool selects_own_cases() const { return framework->hooks != nullptr; }
   [[nodiscard]] TestFiles test_files() const;
   [[nodiscard]] Grouping grouping(const RunPolicy& policy) const;
+  // The labels of the suite and of `test`, as the words of -m spell them.
+  [[nodiscard]] Strings label_words(const Case& test = {}) const;
+  [[nodiscard]] bool is_benchmark(const Case& test = {}) const;
 };
 
 SuiteOutline outline_of(const Suite& suite);
-
-constexpr std::size_t most_shards = 1'000'000;
-
-struct Shard {
-  std::size_t index = 1;  // From 1.
-  std::size_t count = 1;
-  bool as_gtest = false;  // Deal out cases as GoogleTest's own sharding does.
-};
 
 struct SelectionOptions {
   Strings ids;
@@ -72,7 +70,7 @@ struct SelectionOptions {
   std::vector<SkipEntry> skips;
   Strings last_failed;  // Ids for --last-failed. An empty list leaves no test out.
   Shard shard;
-  std::map<std::string, double> seconds;  // For --balance: what each test took, by its id.
+  std::optional<std::vector<EarlierTime>> times;  // Those of --balance, sorted by id.
 
   // Identifies the selection. Shards add up to a whole run only if their digests are equal.
   [[nodiscard]] std::string digest() const;
@@ -91,6 +89,9 @@ class Selection {
   // known without a list.
   void learn_ids(const std::vector<SuiteOutline>& suites);
 
+  // Plans the shards. Call this after learn_ids(), and before select().
+  void plan_shards(const std::vector<SuiteOutline>& suites);
+
   // How much of a suite is wanted, as far as its id tells.
   enum class Share { none, some, all };
   Share share_of(const SuiteOutline& suite);
@@ -101,6 +102,7 @@ class Selection {
   bool is_deselected(const SuiteOutline& suite) { return deselected_.find(suite.id).has_value(); }
 
   // Returns the indexes of the selected cases among `cases`, which are all the suite's cases.
+  // Select from the fixtures last.
   std::vector<std::size_t> select(const SuiteOutline& suite, const std::vector<Case>& cases);
   // Replaces select() for a suite that is not listed. Returns whether this shard reports the suite.
   bool pass_over(const SuiteOutline& suite);
@@ -117,8 +119,7 @@ class Selection {
 
  private:
   void learn_ids(const SuiteOutline& suite, const std::vector<Case>& cases);
-  std::size_t number_for(const SuiteOutline& suite, const Case& test, std::size_t cases_dealt);
-  Strings labels_of(const SuiteOutline& suite, Strings labels);
+  Strings labels_of(const SuiteOutline& suite, const Case& test);
   bool is_wanted(const SuiteOutline& suite, const Case& test);
   [[nodiscard]] bool passes_gtest_filter(const SuiteOutline& suite, const Case& test) const;
 
@@ -132,11 +133,12 @@ class Selection {
   Strings gtest_wanted_;
   Strings gtest_unwanted_;
   std::set<std::string> labels_seen_;
-  std::map<std::string, std::size_t> turns_;  // The order in which programs and groups were dealt.
+  ShardDealer dealer_;
   std::set<std::string> suites_dealt_;
   std::vector<std::size_t> shard_sizes_;
   std::uint64_t listing_ = 0;
   bool any_wanted_ = false;
+  bool has_useless_times_ = false;
   bool runs_unlisted_ = false;  // --last-failed names a suite that failed as a whole.
 };
 

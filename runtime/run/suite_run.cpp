@@ -66,10 +66,15 @@ CaseResult merge(const std::vector<Attempt>& attempts) {
 }  // namespace
 
 Job SuiteRun::run_job(Cases cases) const {
-  return {index_,
-          {.cases = std::move(cases),
-           .is_alone = grouping() == Grouping::apart,
-           .is_independent = run_.policy.batch}};
+  const auto measures = [&](const Case* test) {
+    return !test->labels.empty() && outline_.is_benchmark(*test);
+  };
+  const bool is_benchmark = outline_.is_benchmark() || std::ranges::any_of(cases, measures);
+  return {.suite = index_,
+          .request = {.cases = std::move(cases),
+                      .is_alone = grouping() == Grouping::apart,
+                      .is_independent = run_.policy.batch},
+          .is_benchmark = is_benchmark};
 }
 
 void SuiteRun::add_jobs(Cases cases, bool is_independent, std::vector<Job>& jobs) const {

@@ -19,6 +19,7 @@ struct Job {
   bool only_confirms = false;   // The cases have results: see BatchVerdict::to_confirm.
   Origin origin;                // The runner fills in all but its devices.
   bool is_constrained = false;  // The job counts in the scheduler's Constraints.
+  bool is_benchmark = false;    // It measures speed, and so shares no device.
   std::string health;           // What became of the process's devices, to show with a failure.
   bool lost_a_device = false;   // One of those devices is out of service.
 };

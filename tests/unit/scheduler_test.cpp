@@ -154,6 +154,54 @@ TEST(Scheduler, ACaseWithNoResultFails) {
   EXPECT_EQ(scheduler.summary().tally.describe(), "1 passed, 1 failed, 0 skipped");
 }
 
+// Starts every job that can start, and returns their suites' indexes.
+std::vector<std::size_t> started_together(const std::vector<SuiteOutline>& suites) {
+  Scheduler scheduler(suites, Selection(), {.workers = 8}, {}, [](const Event& /*event*/) {});
+  std::vector<std::size_t> started;
+  while (const auto job = scheduler.next()) started.push_back(job->suite);
+  return started;
+}
+
+TEST(Scheduler, ABenchmarkSharesNoGpuAndLeavesTheOthersFree) {
+  const auto on_a_quarter = [](const char* id, Strings labels) {
+    return SuiteOutline{.id = id,
+                        .framework = &plain_framework(),
+                        .claim = {{0, 1}, 0.25},
+                        .labels = std::move(labels),
+                        .can_reserve_card = true};
+  };
+  std::vector suites{on_a_quarter("speed", {"Benchmark"})};
+  for (const char* id : {"a", "b", "c", "d", "e"}) suites.push_back(on_a_quarter(id, {}));
+  EXPECT_EQ(started_together(suites), (std::vector<std::size_t>{0, 1, 2, 3, 4}));
+  suites.front().can_reserve_card = false;
+  EXPECT_EQ(started_together(suites), std::vector<std::size_t>{0});
+}
+
+TEST(Scheduler, ASuitesBenchmarksAreSetApartFromItsOtherCases) {
+  Scheduler scheduler({{"suite", &gtest_framework()}}, Selection(), {.workers = 2, .batch = true},
+                      {}, [](const Event& /*event*/) {});
+  std::vector<Case> cases;
+  for (int number = 0; number < 64; ++number)
+    cases.push_back({sformat("A.{}", number), number % 4 == 0 ? Strings{"benchmark"} : Strings{}});
+  scheduler.finish(scheduler.next().value(), {.framework_end = Finished{}, .listed = cases});
+  std::size_t most_at_once = 0;
+  for (std::vector<Job> running; true; running.clear()) {
+    while (auto job = scheduler.next()) running.push_back(std::move(*job));
+    if (running.empty()) break;
+    most_at_once = std::max(most_at_once, running.size());
+    for (const Job& job : running) {
+      ProcessReport report{.framework_end = Finished{}};
+      for (const Case* test : job.request.cases) {
+        EXPECT_TRUE(test->labels.empty() || running.size() == 1) << test->name;
+        report.results.push_back({test->name, Outcome::passed});
+      }
+      scheduler.finish(job, report);
+    }
+  }
+  EXPECT_EQ(most_at_once, 2);
+  EXPECT_EQ(scheduler.summary().tally.passed, 64);
+}
+
 // Judges a process that was given the cases a, b and c, and describes the verdict. An attempt that
 // does not count is in brackets, and each batch to run again follows a ">".
 std::string judged(ProcessReport report, const RunPolicy& policy = {}) {

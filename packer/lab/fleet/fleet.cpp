@@ -10,6 +10,7 @@
 #include "base/wire.hpp"
 #include "lab/fleet/connection.hpp"
 #include "process/spawn.hpp"
+#include "report/earlier_times.hpp"
 #include "report/terminal.hpp"
 #include "run/flags.hpp"
 
@@ -52,20 +53,30 @@ void check_remote_flag(const std::string& name, bool splits) {
   }
 }
 
-// Encodes the bundle's arguments for the wire, with the contents of each skip file.
-std::string encode_request(const Strings& arguments, bool splits) {
+// Returns what is sent for the file that `flag` names. A host needs only the times of a report.
+std::string contents_for(const std::string& flag, const std::string& path) {
+  return flag == "--balance" ? encode_earlier_times(read_earlier_times(path)) : read_file(path);
+}
+
+// Encodes the bundle's arguments for the wire, with the contents of each file that they name.
+std::string encode_request(const FleetOptions& options) {
+  Strings arguments = options.arguments;
+  if (options.balance_report)
+    arguments.insert(arguments.begin(), "--kpack-balance=" + *options.balance_report);
   std::string request;
   bool is_for_tests = false;
   for (std::size_t at = 0; at < arguments.size(); ++at) {
     std::string word = arguments[at];
     const std::string flag = is_for_tests ? "" : word.substr(0, word.find('='));
     is_for_tests |= word == "--";
-    check_remote_flag(flag, splits);
-    if (without_own_prefix(flag) == "--skip-file" && (word != flag || at + 1 < arguments.size())) {
+    check_remote_flag(flag, options.mode == "split");
+    const std::string plain = without_own_prefix(flag);
+    if ((plain == "--skip-file" || plain == "--balance") &&
+        (word != flag || at + 1 < arguments.size())) {
       const std::string path = word == flag ? arguments[++at] : word.substr(flag.size() + 1);
-      const std::string name = sformat("skip-{}-{}", at, safe_name(name_of(path)));
-      request +=
-          wire::encode(wire::Kind::file, name) + wire::encode(wire::Kind::data, read_file(path));
+      const std::string name = sformat("sent-{}-{}", at, safe_name(name_of(path)));
+      request += wire::encode(wire::Kind::file, name) +
+                 wire::encode(wire::Kind::data, contents_for(plain, path));
       word = sformat("{}={}", flag, name);
     }
     request += wire::encode(wire::Kind::argument, word);
@@ -126,7 +137,7 @@ Shipment::Shipment(const FleetOptions& options)
     : bundle(Bundle::open(options.bundle)),
       folder(checked_folder(options.remote_folder)),
       path(join_path(folder, safe_name(name_of(options.bundle)))),
-      request(encode_request(options.arguments, options.mode == "split")),
+      request(encode_request(options)),
       splits(options.mode == "split") {}
 
 std::string Shipment::own_path(const std::string& token, const std::string& task) const {

@@ -17,6 +17,7 @@ struct FleetOptions {
   std::optional<std::string> slurm;  // srun's options.
   std::string ssh = "ssh";
   std::string mode = "each";
+  std::optional<std::string> balance_report;
   std::size_t at_once = 16;
   std::string remote_folder = ".cache";
   std::string output_folder = "kpack-results";

@@ -118,7 +118,8 @@ void explain_mixture(const std::map<ShardSetKey, ShardSet>& sets, bool any_missi
                            some_of({bundles.begin(), bundles.end()}));
   } else if (sharded > 1 && any_missing) {
     all.problems.emplace_back(
-        "the shards differ in their number, or in the flags that select tests");
+        "the shards differ in their number, in the flags that select tests, or in the report "
+        "of --balance");
   }
 }
 

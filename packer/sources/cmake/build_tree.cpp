@@ -70,7 +70,7 @@ std::string find_cmake_tool(const std::string& name) {
   if (auto path = find_program(name, Environment::inherited())) return *path;
   throw Error(
       sformat("{} was not found, and it is needed for a CMake project", name),
-      "install CMake; or pack a folder of built tests, with --no-ctest if it has CTest's files");
+      "install CMake; or pack a folder of built tests, with --plain if it has CTest's files");
 }
 
 // A folder with no CMakeLists.txt of its own is part of a project that names it.

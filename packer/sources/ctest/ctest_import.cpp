@@ -22,20 +22,20 @@ Strings lines_in(const std::string& path) {
   return lines_of(try_read_file(path).value_or(""));
 }
 
-// ctest omits a command whose program is missing, so the program is read from the CTest files.
-std::string program_in_ctest_files(const std::string& name, const std::string& folder) {
+// ctest omits a command whose program is missing. So this reads each test's program, by the test's
+// name, from the CTest files at and below `folder`.
+void read_programs(const std::string& folder, std::map<std::string, std::string>& programs) {
+  constexpr std::string_view start = "add_test(";
   for (const auto& line : lines_in(join_path(folder, ctest_file))) {
     const std::string plain =
         replace_all(replace_all(std::string(trim(line)), "[=[", ""), "]=]", "");
-    const std::string start = sformat("add_test({} \"", name);
-    if (plain.starts_with(start))
-      return plain.substr(start.size(), plain.find('"', start.size()) - start.size());
+    const auto quote = plain.find(" \"");
+    if (!plain.starts_with(start) || quote == std::string::npos) continue;
+    programs.emplace(plain.substr(start.size(), quote - start.size()),
+                     plain.substr(quote + 2, plain.find('"', quote + 2) - quote - 2));
   }
-  for (const auto& below :
-       ctest_folders(folder, [&](const auto& each) { return each != folder; })) {
-    if (std::string program = program_in_ctest_files(name, below); !program.empty()) return program;
-  }
-  return {};
+  for (const auto& below : ctest_folders(folder, [&](const auto& each) { return each != folder; }))
+    read_programs(below, programs);
 }
 
 // Returns the target that builds each file, since a file may have another name than its target.
@@ -84,28 +84,21 @@ struct TargetFinder {
   }
 };
 
-// Throws, with the target to build, if a test's program or a program in its arguments is missing.
-void refuse_unbuilt(const CtestTree& tree) {
+// Notes each test whose program, or a program in whose arguments, is missing.
+void note_unbuilt(CtestTree& tree) {
   TargetFinder targets{tree};
-  Strings names;
-  std::string program;  // What the first of those tests lacks.
-  for (const CtestTest& test : tree.tests) {
+  std::optional<std::map<std::string, std::string>> programs;  // Read only if one is missing.
+  for (CtestTest& test : tree.tests) {
     const Strings& arguments = test.setup.arguments;
     if (test.setup.disabled || contains(arguments, "--build")) continue;
     const auto missing =
         std::ranges::find_if(arguments, [&](const auto& word) { return targets.is_unbuilt(word); });
     if (!test.program.empty() && missing == arguments.end()) continue;
-    if (names.empty())
-      program = test.program.empty() ? program_in_ctest_files(test.name, tree.build) : *missing;
-    names.push_back(test.name);
+    if (test.program.empty() && !programs) read_programs(tree.build, programs.emplace());
+    test.unbuilt = test.program.empty() ? programs.value()[test.name] : *missing;
+    test.how_to_build = targets.hint_for(test.name, test.unbuilt);
+    if (test.unbuilt.empty()) test.unbuilt = test.name;
   }
-  if (names.empty()) return;
-  const std::string& name = names.front();
-  const Strings others(names.begin() + 1, names.end());
-  throw Error(sformat("the program of the test {} is not there{}{}", name,
-                      program.empty() ? "" : ": " + shown_path(program),
-                      others.empty() ? "" : "\n  nor are those of " + some_of(others, 4)),
-              targets.hint_for(name, program));
 }
 
 // Removes CMAKE_CROSSCOMPILING_EMULATOR from a command, since the target runs the program natively.
@@ -355,7 +348,7 @@ CtestTree import_ctest(const Strings& folders, const std::string& configuration,
     warn(sformat("CTest's {} is not honoured, and is set for {}", property, some_of(tests, 4)));
   }
   take_settings_of_tree(tree, warn);
-  refuse_unbuilt(tree);
+  note_unbuilt(tree);
   return tree;
 }
 

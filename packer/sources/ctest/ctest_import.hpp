@@ -20,6 +20,8 @@ struct CtestTest {
   std::string name;
   std::string program;  // An absolute path, or "" if ctest could not find the program.
   SuiteSetup setup;
+  std::string unbuilt;  // See TestSpec for these two.
+  std::string how_to_build;
   std::size_t gpus = 0;       // How many requirements for a GPU its RESOURCE_GROUPS have.
   std::size_t gpu_slots = 0;  // The slots of those requirements together.
 
@@ -40,8 +42,7 @@ struct CtestTree {
   std::vector<CtestTest> tests;
 };
 
-// Reads the tests of those `folders` of one tree, with their prerequisites. Throws for a test whose
-// program is not built.
+// Reads the tests of those `folders` of one tree, with their prerequisites.
 CtestTree import_ctest(const Strings& folders, const std::string& configuration,
                        const Logger& warn);
 

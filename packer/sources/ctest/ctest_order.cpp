@@ -14,9 +14,10 @@ namespace {
 using Indices = std::set<std::size_t>;
 
 struct Node {
-  Indices after;   // The tests that must end first.
-  Indices setups;  // The tests that must pass first.
-  Indices brings;  // The tests that are selected along with this test.
+  Indices after;     // The tests that must end first.
+  Indices setups;    // The tests that must pass first.
+  Indices brings;    // The tests that are selected along with this test.
+  Indices fixtures;  // Those of them that set up or clean up for this test.
 };
 
 void add_all(Indices& into, const Indices& more) {
@@ -39,14 +40,18 @@ std::vector<Node> link_tests(const std::vector<CtestTest>& tests) {
     Node& node = nodes[i];
     for (const auto& fixture : tests[i].requires_fixtures) add_all(node.setups, setups[fixture]);
     node.after = node.setups;
+    node.fixtures = node.setups;
+    for (const auto& fixture : tests[i].requires_fixtures)
+      add_all(node.fixtures, cleanups[fixture]);
     for (const auto& name : tests[i].depends) add_all(node.after, named[name]);
     node.brings = node.after;
-    for (const auto& fixture : tests[i].requires_fixtures) add_all(node.brings, cleanups[fixture]);
+    add_all(node.brings, node.fixtures);
     for (const auto& fixture : tests[i].cleans_up) {
       add_all(node.after, users[fixture]);
       add_all(node.after, setups[fixture]);
     }
-    for (Indices* indices : {&node.after, &node.setups, &node.brings}) indices->erase(i);
+    for (Indices* indices : {&node.after, &node.setups, &node.brings, &node.fixtures})
+      indices->erase(i);
   }
   return nodes;
 }
@@ -74,12 +79,10 @@ void refuse_circles(const std::vector<CtestTest>& tests, const std::vector<Node>
               "correct their DEPENDS and fixtures");
 }
 
-std::vector<bool> find_needed(const std::vector<CtestTest>& tests, const std::vector<Node>& nodes) {
+// Marks the tests in `left`, and all that they bring.
+std::vector<bool> with_prerequisites(std::vector<std::size_t> left,
+                                     const std::vector<Node>& nodes) {
   std::vector<bool> needed(nodes.size());
-  std::vector<std::size_t> left;
-  for (std::size_t i = 0; i < nodes.size(); ++i) {
-    if (tests[i].is_wanted) left.push_back(i);
-  }
   while (!left.empty()) {
     const std::size_t test = left.back();
     left.pop_back();
@@ -90,9 +93,28 @@ std::vector<bool> find_needed(const std::vector<CtestTest>& tests, const std::ve
   return needed;
 }
 
-// Returns, for each test, the index of the first test that is tied to it by any chain of relations.
+std::vector<bool> find_needed(const std::vector<CtestTest>& tests, const std::vector<Node>& nodes) {
+  std::vector<std::size_t> wanted;
+  for (std::size_t i = 0; i < nodes.size(); ++i) {
+    if (tests[i].is_wanted) wanted.push_back(i);
+  }
+  return with_prerequisites(wanted, nodes);
+}
+
+// A test that a fixture DEPENDS on must run wherever the fixture does, and so counts as a fixture.
+std::vector<bool> find_fixtures(const std::vector<Node>& nodes, const std::vector<bool>& needed) {
+  Indices used;
+  for (std::size_t i = 0; i < nodes.size(); ++i) {
+    if (needed[i]) add_all(used, nodes[i].fixtures);
+  }
+  return with_prerequisites({used.begin(), used.end()}, nodes);
+}
+
+// Returns, for each test, the index of the first test that is tied to it by any chain of DEPENDS. A
+// fixture ties no tests together, since each shard can run it.
 std::vector<std::size_t> find_groups(const std::vector<Node>& nodes,
-                                     const std::vector<bool>& needed) {
+                                     const std::vector<bool>& needed,
+                                     const std::vector<bool>& fixtures) {
   std::vector<std::size_t> first(nodes.size());
   std::iota(first.begin(), first.end(), 0);
   const auto first_of = [&](std::size_t test) {
@@ -101,6 +123,7 @@ std::vector<std::size_t> find_groups(const std::vector<Node>& nodes,
   };
   for (std::size_t i = 0; i < nodes.size(); ++i) {
     for (const std::size_t other : needed[i] ? nodes[i].brings : Indices{}) {
+      if (fixtures[other]) continue;
       const auto [low, high] = std::minmax({first_of(i), first_of(other)});
       first[high] = low;
     }
@@ -127,7 +150,8 @@ void order_tests(std::vector<CtestTest>& tests) {
   refuse_circles(tests, nodes);
   const std::vector<bool> needed = find_needed(tests, nodes);
   make_names_unique(tests, needed);
-  const std::vector<std::size_t> groups = find_groups(nodes, needed);
+  const std::vector<bool> fixtures = find_fixtures(nodes, needed);
+  const std::vector<std::size_t> groups = find_groups(nodes, needed, fixtures);
   const auto names_of = [&](const Indices& indices) {
     Strings names;
     for (const std::size_t other : indices) {
@@ -140,6 +164,7 @@ void order_tests(std::vector<CtestTest>& tests) {
     ordering.after = names_of(nodes[i].after);
     ordering.setups = names_of(nodes[i].setups);
     ordering.brings = names_of(nodes[i].brings);
+    ordering.is_fixture = fixtures[i];
     if (groups[i] != i)
       ordering.group = tests[groups[i]].setup.ordering.group = tests[groups[i]].name;
   }

@@ -82,9 +82,8 @@ class CtestSource : public TestSource {
 
     import_for_sources(typed, folder, *project);
     if (!other.empty() && !any_test_matches({"*python*", "*.py*", "*" + other + "*"})) {
-      discovery_.diagnostics.warn(
-          sformat("{} has files for {} too, which no CTest test runs; --no-ctest packs those",
-                  typed, other));
+      discovery_.diagnostics.warn(sformat(
+          "{} has files for {} too, which no CTest test runs; --plain packs those", typed, other));
     }
     return true;
   }
@@ -106,7 +105,7 @@ class CtestSource : public TestSource {
       throw Error(
           sformat("{} is a source folder, but its build tree {} has no tests for it", typed,
                   shown_path(tree.folder)),
-          "turn its tests on, as with -D BUILD_TESTING=ON; or pack it as it is, with --no-ctest");
+          "turn its tests on, as with -D BUILD_TESTING=ON; or pack it as it is, with --plain");
     }
     discovery_.diagnostics.say(
         sformat("{} is a source folder with no CTest tests, so the programs in {} are taken", typed,

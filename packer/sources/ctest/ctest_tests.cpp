@@ -54,6 +54,11 @@ class BatchMaker {
     TestSpec spec{
         {.id = test.name, .framework = "plain", .setup = test.setup, .declared_by = "CTest"},
         test.program};
+    spec.unbuilt = test.unbuilt;
+    spec.how_to_build = test.how_to_build;
+    // gtest_discover_tests and Catch2's like declare such a test until the program can list its
+    // own.
+    spec.hides_tests = !test.unbuilt.empty() && contains(test.name, "_NOT_BUILT");
     if (test.gpus > 0) {
       // Only ctest's resource file says how many slots a GPU has. RAPIDS's files give each 100.
       constexpr std::size_t slots_of_a_gpu = 100;
@@ -133,8 +138,10 @@ void add_ctest_tests(const CtestTree& tree, Sources& sources) {
 
 void add_ctest_tools(const CtestTree& tree, Sources& sources, const Logger& warn) {
   std::vector<TestSpec> tests;
-  for (const CtestTest& test : tree.tests)
-    tests.push_back({{.id = test.name, .setup = test.setup}, test.program});
+  for (const CtestTest& test : tree.tests) {
+    if (test.unbuilt.empty())
+      tests.push_back({{.id = test.name, .setup = test.setup}, test.program});
+  }
   add_outside_tools(tests, tree.spellings, sources, warn,
                     tree.cmake ? tree.cmake->value("CMAKE_COMMAND") : "");
 }
