@@ -178,6 +178,7 @@ void Walker::add_folder(const Node& folder) {
         .root = folder.facts.root,
         .is_ignored = (folder.facts.is_ignored || (has_sources && ignored_.contains(source))) &&
                       !is_among_tests(source, *folder.root, options_) &&
+                      !(folder.root->is_built && folder.root->is_built(source)) &&
                       !(folder.facts.root == Root::Kind::imported && is_module(source)),
         .is_hidden = folder.facts.is_hidden ||
                      (name.starts_with('.') && (is_top || is_loose || is_folder(source))),

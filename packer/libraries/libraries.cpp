@@ -14,6 +14,7 @@
 #include "libraries/kernel_headers.hpp"
 #include "libraries/resolver.hpp"
 #include "model/driver_files.hpp"
+#include "model/libtool.hpp"
 #include "options/options.hpp"
 
 namespace kpack {
@@ -125,6 +126,12 @@ struct LibraryPaths {
   Strings shared;
 
   LibraryPaths(const Options& options, const Sources& sources, const FileSet& files) {
+    // libtool's wrapper puts its folders before those of the test that starts the wrapper.
+    for (const auto& [entry, file] : files.info) {
+      if (file.kind != EntryKind::program) continue;
+      if (const auto wrapper = LibtoolWrapper::of_program(file.elf->path))
+        add(wrapper->library_path, own[entry]);
+    }
     for (const TestSpec& test : sources.tests) {
       const Item* program = files.follow(test.suite.path);
       for (const auto& list : library_paths_of(test.suite.setup)) {

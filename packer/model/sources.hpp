@@ -36,6 +36,8 @@ struct Root {
   // A build system sets these two: which files are its own, and which file declares tests.
   std::function<bool(const std::string& path)> is_state;
   std::string declarations;
+  // For a build among the sources: what the build makes or uses, which comes though git ignores it.
+  std::function<bool(const std::string& path)> is_built;
 
   [[nodiscard]] bool is_tree() const {
     return kind == Kind::source_tree || kind == Kind::build_tree;

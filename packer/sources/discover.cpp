@@ -231,7 +231,8 @@ void name_bundle(Discovery& discovery) {
 
 // Every source, in the order in which they are asked. The last one takes any path.
 #define KPACK_SOURCES(SOURCE) \
-  SOURCE(meson) SOURCE(ctest) SOURCE(pytest) SOURCE(unread) SOURCE(loose) SOURCE(folder)
+  SOURCE(meson)               \
+  SOURCE(automake) SOURCE(ctest) SOURCE(pytest) SOURCE(unread) SOURCE(loose) SOURCE(folder)
 
 #define KPACK_DECLARE(name) std::unique_ptr<TestSource> name##_source(Discovery& discovery);
 KPACK_SOURCES(KPACK_DECLARE)

@@ -17,6 +17,8 @@ from project import PYTHON_SETTINGS, Project, files_under
 
 # Code is no data, and a corrupt script might do anything.
 CODE_SUFFIXES = (".bash", ".cmake", ".pl", ".pm", ".py", ".pyc", ".rb", ".sh", ".tcl")
+# make and meson read these files for themselves.
+BUILD_STATE = re.compile(r"/(\.deps|meson-private|meson-info|meson-logs)/|[mM]akefile$|\.mk$")
 
 
 def data_files(project: Project, scratch: Path) -> list[Path]:
@@ -45,6 +47,8 @@ def data_files(project: Project, scratch: Path) -> list[Path]:
 def _is_data(path: Path) -> bool:
     if not path.is_file() or not os.access(path, os.R_OK) or path.suffix in CODE_SUFFIXES:
         return False
+    if BUILD_STATE.search(str(path)):
+        return False
     with path.open("rb") as file:
         start = file.read(4)
     return start != b"" and not start.startswith((b"\x7fELF", b"#!"))
@@ -58,5 +62,5 @@ def corrupt(path: Path, scratch: Path, chance: random.Random) -> list[str]:
     copy = scratch / "corrupt"
     copy.unlink(missing_ok=True)
     copy.write_bytes(contents)
-    shutil.copymode(path, copy)
+    shutil.copystat(path, copy)  # A newer file would have make build again.
     return ["bwrap", "--die-with-parent", "--dev-bind", "/", "/", "--bind", str(copy), str(path)]

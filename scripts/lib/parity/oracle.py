@@ -1,7 +1,8 @@
 """Runs a project's tests in place, with no help from kpack.
 
-A CTest tree is judged by ctest. In a folder, pytest's cases are judged by the environment's own
-pytest, a GoogleTest program case by case from its own report, and any other test by its exit code.
+A CTest tree is judged by ctest, a Meson tree by `meson test`, and an Automake tree by `make check`.
+In a folder, pytest's cases are judged by the environment's own pytest, a GoogleTest program case by
+case from its own report, and any other test by its exit code.
 """
 
 from __future__ import annotations
@@ -10,12 +11,15 @@ import json
 import os
 import re
 import subprocess
+from itertools import count
 from pathlib import Path
 from typing import Iterator, Sequence
 from xml.etree import ElementTree
 
 import opencl
 from project import HERE, TIMEOUT, ParityError, Project, Result, Results, files_under
+
+MESON_OUTCOMES = {"OK": "passed", "SKIP": "skipped", "EXPECTEDFAIL": "skipped"}
 
 
 class InPlace:
@@ -28,7 +32,13 @@ class InPlace:
         self.prefix = [*wrapper, *_sandbox(project, scratch)]
 
     def run(self) -> Results:
-        results = self._run_ctest() if self.project.is_ctest() else self._run_folder()
+        top = self.project.automake_top()
+        if self.project.is_ctest():
+            results = self._run_ctest()
+        elif self.project.is_meson():
+            results = self._run_meson()
+        else:
+            results = self._run_make(top) if top else self._run_folder()
         if not results:
             raise ParityError(f"no test ran in place in {self.project.tests}")
         return results
@@ -57,6 +67,56 @@ class InPlace:
             raise ParityError(f"ctest wrote no report:\n{self.log.read_text(errors='replace')}")
         cases = ElementTree.parse(self.report).iter("testcase")
         return {case.attrib["name"]: _ctest_result(case) for case in cases}
+
+    def _run_meson(self) -> Results:
+        report = self.project.tests / "meson-logs/testlog.json"
+        report.unlink(missing_ok=True)
+        # With one process, two tests of one name are logged in the order of their declarations.
+        self._start(self.project.tests, "meson", "test", "--no-rebuild", "--num-processes", "1")
+        if not report.exists():
+            raise ParityError(f"meson wrote no report:\n{self.log.read_text(errors='replace')}")
+        facts = self.project.tests / "meson-info/intro-projectinfo.json"
+        subprojects = {each["name"] for each in json.loads(facts.read_text())["subprojects"]}
+        results: Results = {}
+        for line in report.read_text(errors="replace").splitlines():
+            test = json.loads(line)
+            # The name is logged as "PROJECT:SUITE / NAME", or with fewer parts.
+            suites, _, name = test["name"].rpartition(" / ")
+            project = suites.split(":")[0]
+            name = f"{project}:{name}" if project in subprojects else name
+            names = (name if number == 1 else f"{name} ({number})" for number in count(1))
+            outcome = MESON_OUTCOMES.get(test["result"], "failed")
+            results[next(each for each in names if each not in results)] = Result(outcome)
+        return results
+
+    def _run_make(self, top: Path) -> Results:
+        """Takes the names from make's output, and the outcomes from the .trs files.
+
+        The serial harness writes no such files, so its outcomes come from the output too.
+        """
+        tests = self.project.tests
+        for stale in list(tests.rglob("*.trs")):
+            stale.unlink()
+        self._start(tests, "env", "-u", "MAKEFLAGS", "LANGUAGE=en", "make", "-kw", "check")
+        unnamed = set(tests.rglob("*.trs"))
+        results: Results = {}
+        folders = [tests]
+        for line in self.log.read_text(errors="replace").splitlines():
+            moved = re.match(r"g?make\S*: (Entering|Leaving) directory '(.*)'", line)
+            ended = re.match(r"(X?PASS|X?FAIL|SKIP|ERROR): (\S+)", line)
+            if moved:
+                folders = [*folders, Path(moved[2])] if moved[1] == "Entering" else folders[:-1]
+            elif ended:
+                path = Path(os.path.normpath(folders[-1] / ended[2]))
+                reports = (Path(f"{path}.trs"), path.with_suffix(".trs"))
+                report = next((each for each in reports if each.exists()), None)
+                unnamed -= {report}
+                words = _trs_words(report) if report else [ended[1]]
+                results[os.path.relpath(path, top)] = _automake_result(words)
+        for report in unnamed:
+            name = os.path.relpath(report.with_suffix(""), top)
+            results[name] = _automake_result(_trs_words(report))
+        return results
 
     def _run_folder(self) -> Results:
         is_pytest = self.project.is_pytest()
@@ -160,6 +220,17 @@ def _ctest_result(case: ElementTree.Element) -> Result:
     if status == "disabled" or asked_to_skip:
         return Result("skipped")
     return Result("passed" if status == "run" else "failed")
+
+
+def _trs_words(report: Path) -> list[str]:
+    return re.findall(r"^\s*:test-result:\s*([A-Z]+)", report.read_text(errors="replace"), re.M)
+
+
+def _automake_result(words: list[str]) -> Result:
+    """A test that prints TAP has a word for each test point. An expected failure is no pass."""
+    if {"FAIL", "XPASS", "ERROR"} & set(words):
+        return Result("failed")
+    return Result("passed" if "PASS" in words else "skipped")
 
 
 def _is_googletest(program: Path) -> bool:
