@@ -159,10 +159,10 @@ class CommandLineParser {
     };
     add("init", Action::init, "Write a kpack.toml for the project here", "")
         .add_flag("--force", flags.force, "Replace an existing kpack.toml");
-    add("validate", Action::validate, "Check kpack.toml", "--config --profile");
+    add("validate", Action::validate, "Check kpack.toml and build.toml", "--config --profile");
     add("migrate", Action::migrate, "Bring kpack.toml to the current format", "--config --profile");
-    add("generate", Action::generate, "Write the CMake project for kpack.toml's kernels and tests",
-        "--config --profile --arch --backend --kernel")
+    add("generate", Action::generate, "Write the CMake project for kpack.toml or build.toml",
+        "--config --profile --python -D --arch --backend --kernel")
         .add_flag("--force", flags.force, "Replace a project that has been edited");
     CLI::App& clean =
         add("clean", Action::clean, "Remove what kpack has generated", "--config --profile");

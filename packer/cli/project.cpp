@@ -1,9 +1,10 @@
-// init, validate, migrate, generate and clean: the commands for a kpack.toml and for the files
-// that are generated from it.
+// init, validate, migrate, generate and clean: the commands for a kpack.toml or a kernel
+// repository's build.toml, and for the files that are generated from them.
 #include <unistd.h>
 
 #include <algorithm>
 #include <cctype>
+#include <set>
 #include <utility>
 
 #include "base/error.hpp"
@@ -17,6 +18,7 @@
 #include "report/terminal.hpp"
 #include "sources/cmake/build_tree.hpp"
 #include "sources/cmake/building.hpp"
+#include "sources/kernel_repository/extension_project.hpp"
 #include "sources/loose/loose_sources.hpp"
 
 namespace kpack {
@@ -34,7 +36,7 @@ std::string first_folder(const Strings& names) {
 // The path that a new kpack.toml gives for `tests`.
 std::string tests_found_here() {
   std::string folder = first_folder({"tests", "test", "testing"});
-  if (is_file("CMakeLists.txt"))
+  if (is_file("CMakeLists.txt") && !is_kernel_repository("."))
     return is_file(join_path(folder, "CMakeLists.txt")) && !folder.empty() ? folder : ".";
   if (!folder.empty()) return folder;
   if (is_build_tree("build")) return "build";
@@ -46,7 +48,7 @@ std::string tests_found_here() {
 // The lines of kpack.toml for the files in ./kernels. Sources get a [[kernel]] each, unless there
 // is a CMake project, which builds them itself.
 std::string kernels_found_here() {
-  if (!is_folder("kernels")) return {};
+  if (!is_folder("kernels") || is_kernel_repository(".")) return {};
   std::string text;
   for (const auto& name : list_folder("kernels")) {
     const std::string backend = backend_for({name});
@@ -70,6 +72,40 @@ Options load_required(Options flags) {
                 "write one with kpack init, or name one with --config");
   }
   return load_options(std::move(flags));
+}
+
+// The kernel repositories that hold the project's folder or its tests.
+std::set<std::string> repositories_of(const Options& options) {
+  std::set<std::string> folders;
+  Strings paths = options.tests;
+  paths.push_back(
+      parent_of(absolute_path(options.config_path.empty() ? config_name : options.config_path)));
+  for (const auto& path : paths) {
+    if (const auto folder = kernel_repository_around(path)) folders.insert(*folder);
+  }
+  // With no kpack.toml, a build.toml is meant even if it is too broken to be recognized.
+  if (options.config_path.empty() && is_file(build_file_name)) folders = {real_path(".")};
+  return folders;
+}
+
+// Like load_required(), for a command to which a build.toml is enough.
+Options load_either(const Options& flags) {
+  const Options options = load_options(flags);
+  return repositories_of(options).empty() ? load_required(flags) : options;
+}
+
+void validate_repository(const std::string& folder) {
+  const BuildFile file = read_build_file(folder);
+  check_files(file);
+  print_line(sformat("{} is valid: {}, in format {}", file.path, file.name, file.format));
+  if (file.obstacle) print_warning(file.obstacle->problem);
+}
+
+void print_generated(const std::string& path) {
+  const std::string folder = shown_path(path);
+  print_line(
+      sformat("wrote {}/CMakeLists.txt; kpack bundle builds it, and so does cmake -S {} -B DIR",
+              folder, shell_quote(folder)));
 }
 
 }  // namespace
@@ -102,7 +138,7 @@ tests = [{}]
 }
 
 void validate_command(const Options& flags) {
-  const Options options = load_required(flags);
+  const Options options = load_either(flags);
   Strings profiles{""};
   for (const auto& profile : options.config.profiles) profiles.push_back(profile.first);
   for (const auto& profile : profiles) {
@@ -110,7 +146,8 @@ void validate_command(const Options& flags) {
     each.profile = profile;
     check_paths(load_options(each));
   }
-  print_line(sformat("{} is valid", options.config_path));
+  if (!options.config_path.empty()) print_line(sformat("{} is valid", options.config_path));
+  for (const auto& folder : repositories_of(options)) validate_repository(folder);
 }
 
 // There is only one format so far. A migration must edit the file's text, to keep its comments.
@@ -120,11 +157,25 @@ void migrate_command(const Options& flags) {
 }
 
 void generate_command(const Options& flags) {
-  const std::string folder = shown_path(
-      generate_declared(load_required(flags), [](const auto& line) { print_line(line); }));
-  print_line(
-      sformat("wrote {}/CMakeLists.txt; kpack bundle builds it, and so does cmake -S {} -B DIR",
-              folder, shell_quote(folder)));
+  const Options options = load_either(flags);
+  const Diagnostics diagnostics{[](const auto& line) { print_line(line); }, print_warning};
+  const std::set<std::string> repositories = repositories_of(options);
+  const bool declares_sources = !options.config.kernels.empty() ||
+                                std::ranges::any_of(options.config.suites, [](const auto& suite) {
+                                  return !suite.sources.empty();
+                                });
+  if (declares_sources || repositories.empty())
+    print_generated(generate_declared(options, diagnostics.say));
+  ProjectBuilder builder(options, diagnostics);
+  for (const auto& folder : repositories) {
+    const BuildFile file = read_build_file(folder);
+    check_can_build(file, options);
+    if (file.is_universal) {
+      print_line(sformat("{} is a universal kernel, which needs no CMake project", file.name));
+    } else {
+      print_generated(generate_extension(file, options, diagnostics, builder).folder);
+    }
+  }
 }
 
 void clean_command(const Options& flags) {

@@ -18,23 +18,6 @@ namespace {
 
 constexpr std::size_t largest_file = 16'000'000;
 
-// A syntax error throws, with its line and column.
-toml::table parse_toml(const std::string& path) {
-  if (Fd::open(path).size() > largest_file) {
-    throw Error(sformat("{} is larger than {}", path, human_size(largest_file)), "use globs in it");
-  }
-  const std::string text = read_file(path);
-  if (text.find('\0') != std::string::npos) {
-    throw Error(path + " is not plain text", "if it is in UTF-16, save it as UTF-8");
-  }
-  try {
-    return toml::parse(join(lines_of(text), "\n"), path);
-  } catch (const toml::parse_error& error) {
-    throw Error(sformat("{}: {}", place_of(error.source()), error.description()),
-                "the file must be TOML, which puts text in straight quotes");
-  }
-}
-
 // The keys of the option table, followed by `others`.
 Strings option_keys_and(const Strings& others) {
   Options unused;
@@ -156,6 +139,22 @@ void complete(T& value, const T& from_file, const OptionSpec& option) {
 }
 
 }  // namespace
+
+toml::table parse_toml(const std::string& path) {
+  if (Fd::open(path).size() > largest_file) {
+    throw Error(sformat("{} is larger than {}", path, human_size(largest_file)), "use globs in it");
+  }
+  const std::string text = read_file(path);
+  if (text.find('\0') != std::string::npos) {
+    throw Error(path + " is not plain text", "if it is in UTF-16, save it as UTF-8");
+  }
+  try {
+    return toml::parse(join(lines_of(text), "\n"), path);
+  } catch (const toml::parse_error& error) {
+    throw Error(sformat("{}: {}", place_of(error.source()), error.description()),
+                "the file must be TOML, which puts text in straight quotes");
+  }
+}
 
 Options load_options(Options flags) {
   if (flags.config_path.empty() && is_file(config_name)) flags.config_path = config_name;

@@ -15,6 +15,9 @@
 
 namespace kpack {
 
+// Reads the TOML file `path`. A syntax error throws, with its line and column.
+toml::table parse_toml(const std::string& path);
+
 // Returns "FILE:LINE:COLUMN".
 inline std::string place_of(const toml::source_region& source) {
   return sformat("{}:{}:{}", source.path ? *source.path : "", source.begin.line,
@@ -38,9 +41,18 @@ class TableReader {
 
   [[nodiscard]] bool has(std::string_view key) const { return table_.contains(key); }
   [[nodiscard]] bool is_table(std::string_view key) const { return table_[key].is_table(); }
+  [[nodiscard]] bool is_empty_list(std::string_view key) const {
+    return table_[key].is_array() && table_[key].as_array()->empty();
+  }
   // "FILE:LINE:COLUMN" of the key's value, or of the table if the key is missing.
   [[nodiscard]] std::string place(std::string_view key = {}) const {
     return place_of(has(key) ? table_.get(key)->source() : table_.source());
+  }
+
+  // The same for the item at `index` of a list.
+  [[nodiscard]] std::string place(std::string_view key, std::size_t index) const {
+    const toml::node* item = table_[key][index].node();
+    return item != nullptr ? place_of(item->source()) : place(key);
   }
 
   [[nodiscard]] Error error(std::string_view key, std::string_view problem,
@@ -148,6 +160,11 @@ class TableReader {
     std::vector<std::pair<std::string, Strings>> values;
     for (const auto& name : names) values.emplace_back(name, table.command(name));
     return values;
+  }
+
+  // The table [key], which may have only `keys`. A missing table reads as an empty one.
+  [[nodiscard]] TableReader table(std::string_view key, const Strings& keys) const {
+    return {inner(key).first.table_, keys};
   }
 
   // The tables [key.NAME], by name. Each table may have only `keys`.

@@ -231,8 +231,14 @@ void name_bundle(Discovery& discovery) {
 
 // Every source, in the order in which they are asked. The last one takes any path.
 #define KPACK_SOURCES(SOURCE) \
+  SOURCE(kernel_repository)   \
   SOURCE(meson)               \
-  SOURCE(automake) SOURCE(ctest) SOURCE(pytest) SOURCE(unread) SOURCE(loose) SOURCE(folder)
+  SOURCE(automake)            \
+  SOURCE(ctest)               \
+  SOURCE(pytest)              \
+  SOURCE(unread)              \
+  SOURCE(loose)               \
+  SOURCE(folder)
 
 #define KPACK_DECLARE(name) std::unique_ptr<TestSource> name##_source(Discovery& discovery);
 KPACK_SOURCES(KPACK_DECLARE)
@@ -254,6 +260,7 @@ Sources discover(const Options& options, const OwnFiles& own, const Preview& pre
   found.elf_files = choose_cpu(discovery);
 
   for (const auto& source : discovery.sources) source->add_tests();
+  for (const auto& source : discovery.sources) source->adjust_tests();
   place_declared_programs(found);
   found.tests = with_settings(std::move(found.tests), options.config.suites, found);
   add_interpreter_labels(found);

@@ -33,6 +33,8 @@ class TestSource {
   [[nodiscard]] virtual std::string runs_unbuilt(const std::string& /*folder*/) const { return {}; }
   // Adds the tests. By now the bundle's CPU is known, and so is Discovery::preview.
   virtual void add_tests() {}
+  // Adjusts the tests once every source has added its own.
+  virtual void adjust_tests() {}
 
  protected:
   Discovery& discovery_;
@@ -72,6 +74,7 @@ struct Discovery {
   std::string project_folder;  // The folder whose git commit goes into the version, if known.
   FileSet preview;             // The files of --tests and --data, laid out below `preview_top`.
   std::string preview_top;
+  Strings built_packages;  // The folders of Python packages that win over any installed copy.
 };
 
 // Says whether `folder` has programs or test scripts, outside any build tree within it.

@@ -46,6 +46,7 @@ class SurveyJob {
                {"inputs", json::array()},
                {"commands", json::array()},
                {"data_files", json::array()},
+               {"built_packages", discovery.built_packages},
                {"packages", options.python_packages},
                {"requirement_files", options.requirements},
                {"host_modules", options.host_modules}};
@@ -153,22 +154,6 @@ class SurveyJob {
   json fields_;
 };
 
-std::optional<std::string> choose_python(const Options& options, const SurveyJob& job) {
-  const Environment environment = Environment::inherited();
-  if (names_an_interpreter(options)) {
-    const std::string& typed = options.python;
-    if (auto path =
-            find_program(is_folder(typed) ? join_path(typed, "bin/python3") : typed, environment))
-      return path;
-    throw Error(
-        sformat("--python {} {}", typed, is_folder(typed) ? "has no bin/python3" : "was not found"),
-        "give embed, host, an interpreter, or the folder of an environment");
-  }
-  if (!job.own_python.empty()) return job.own_python;
-  const auto python = find_program("python3", environment);
-  return python ? python : find_program("python", environment);
-}
-
 json run_survey(const std::optional<std::string>& python, const SurveyJob& job,
                 std::string_view archive, const std::string& folder) {
   if (!python)
@@ -189,6 +174,22 @@ json run_survey(const std::optional<std::string>& python, const SurveyJob& job,
 
 }  // namespace
 
+std::optional<std::string> choose_python(const Options& options, const std::string& suggested) {
+  const Environment environment = Environment::inherited();
+  if (names_an_interpreter(options)) {
+    const std::string& typed = options.python;
+    if (auto path =
+            find_program(is_folder(typed) ? join_path(typed, "bin/python3") : typed, environment))
+      return path;
+    throw Error(
+        sformat("--python {} {}", typed, is_folder(typed) ? "has no bin/python3" : "was not found"),
+        "give embed, host, an interpreter, or the folder of an environment");
+  }
+  if (!suggested.empty()) return suggested;
+  const auto python = find_program("python3", environment);
+  return python ? python : find_program("python", environment);
+}
+
 bool has_pytest_name(const std::string& path) {
   static const Strings names{"test_*.py", "*_test.py", "conftest.py", "pytest.ini"};
   return matches_any(names, name_of(path));
@@ -202,7 +203,8 @@ json survey_python(const Discovery& discovery, std::shared_ptr<ScratchFolder>& s
   try {
     if (!job.is_empty()) {
       scratch = std::make_shared<ScratchFolder>();
-      answer = run_survey(choose_python(options, job), job, discovery.own.python, scratch->path());
+      answer = run_survey(choose_python(options, job.own_python), job, discovery.own.python,
+                          scratch->path());
     }
   } catch (const Error& error) {
     if (job.may_have_pytest || !options.python.empty()) throw;

@@ -4,12 +4,16 @@
 
 #include <memory>
 #include <nlohmann/json_fwd.hpp>
+#include <optional>
 #include <string>
 
 #include "base/files.hpp"
 #include "sources/test_source.hpp"
 
 namespace kpack {
+
+// Returns the interpreter that --python names, or else `suggested`, or else the one on PATH.
+std::optional<std::string> choose_python(const Options& options, const std::string& suggested = {});
 
 // Says whether pytest reads a file with the name of `path` by default.
 bool has_pytest_name(const std::string& path);

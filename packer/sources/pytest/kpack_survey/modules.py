@@ -137,6 +137,7 @@ class ModuleTracker:
         self._foreign: set[str] = set()  # The paths of the other modules outside site-packages.
         self._job = job
         self._sites = site_folders()
+        self._built = {os.path.basename(each): os.path.dirname(each) for each in job.built_packages}
         self._waiting: list[tuple[str, Need, SearchPath]] = []
         self._listed: set[str] = set()
         self._packed = {file for given in job.inputs for file in given.files}
@@ -172,6 +173,13 @@ class ModuleTracker:
         if not self._is_in_input(path):
             self.local.add(path)
             self._queue_package(path, search)
+
+    def add_built_packages(self) -> None:
+        """Follows the imports of the built packages, which a test may load by their paths."""
+        search = SearchPath([], [])
+        for path in self._job.built_packages:
+            self._queue_package(path, search)
+            self.add_import(Import(os.path.basename(path), 1, Need.WARNING), path, search)
 
     def keep_whole(self, root: str) -> None:
         """Makes local each installed module that Python will seek below `root`, with the tests.
@@ -222,6 +230,9 @@ class ModuleTracker:
             return
         top = found.module.partition(".")[0]
         if top in sys.builtin_module_names or top == "__main__":
+            return
+        if top in self._built:
+            self._queue_sources(self._built[top], found, search)
             return
         is_host_module = top in self._job.host_modules
         if not is_host_module and (

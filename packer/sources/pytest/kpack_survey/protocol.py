@@ -50,6 +50,8 @@ class Job:
     inputs: list[Input]
     commands: list[Command]
     data_files: list[str]
+    # Packages that kpack has built, which come as data and are first on the tests' sys.path.
+    built_packages: list[str]
     packages: list[str]
     requirement_files: list[str]
     host_modules: list[str]

@@ -83,6 +83,7 @@ class Survey:
             read_session(session, self._modules)
         for command in commands if self._job.embed else []:
             read_command(command, self._modules)
+        self._modules.add_built_packages()
         named = self._choose_named()
         if self._job.embed:
             self._report_missing()
