@@ -244,7 +244,9 @@ std::set<std::string> paths_named_by_tests(const Sources& sources) {
   for (const TestSpec& test : sources.tests) {
     if (test.is_candidate) continue;
     Strings texts = test.suite.setup.texts();
-    texts.front() = test.program;  // In place of the working folder, which every test has.
+    // The program stands in place of the working folder, which every test has. An interpreter is
+    // packed by itself, and must not bring a virtual environment that lies among the sources.
+    texts.front() = test.scripts_folder.empty() ? test.program : "";
     const std::string folder = working_folder_of(test, sources, to_real);
     named.insert(join_path(folder, "."));  // So the folder comes, but is not itself named.
     for (const auto& text : texts) {

@@ -104,8 +104,8 @@ class ExtensionWriter {
   ExtensionProject write(ProjectBuilder& builder) {
     const std::string module = sformat("_{}_{}_kpack", file_.package, backend_);
     ExtensionProject project{builder.unused_place(sformat("kernel-{}-{}", file_.name, backend_)),
-                             backend_, toolchain_->compiler + " " + toolchain_->version, module,
-                             module + ".abi3.so"};
+                             backend_, sformat("{}:{}", toolchain_->compiler, toolchain_->version),
+                             module, module + ".abi3.so"};
     if (options_.dry_run) return project;
     const std::string support = join_path(project.folder, "support");
     collect_units();

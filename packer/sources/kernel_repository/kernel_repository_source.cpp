@@ -107,20 +107,35 @@ class KernelRepositorySource : public TestSource {
     const std::string folder = join_path(real_path(own), "python");
     lay_out_package(file, extension, folder, discovery_.diagnostics);
 
+    add_roots(file, folder);
+    built_.push_back({file.folder, file.package, file.hub_id});
+  }
+
+  // Adds the repository, and the `folder` that holds its package.
+  void add_roots(const BuildFile& file, const std::string& folder) {
     Sources& found = discovery_.found;
+    const std::string inner = join_path(packages_place, file.package);
     found.roots.push_back({Root::Kind::data,
                            folder,
-                           folder,
-                           BundlePath(layout::root) / packages_place / file.package,
+                           join_path(file.folder, inner),
+                           BundlePath(layout::root) / inner,
                            {folder}});
     discovery_.built_packages.push_back(join_path(folder, file.package));
-    discovery_.cover(file.folder);
-    found.source_folders.push_back(file.folder);
-    if (discovery_.project_folder.empty()) {
-      discovery_.project_folder = file.folder;
-      found.name = file.name;
-    }
-    built_.push_back({file.folder, file.package, file.hub_id});
+    // What kernel-builder made earlier stays behind, so a test that reaches for it fails.
+    const auto is_earlier_build = [top = file.folder,
+                                   package = file.package](const std::string& path) {
+      return path == top + "/build" || path == top + "/result" ||
+             matches_glob(sformat("_{}_*.so", package), name_of(path));
+    };
+    discovery_.add_root({.kind = Root::Kind::source_tree,
+                         .path = file.folder,
+                         .location = file.folder,
+                         .has_sources = true,
+                         .is_state = is_earlier_build,
+                         .declarations = build_file_name});
+    if (!discovery_.project_folder.empty()) return;
+    discovery_.project_folder = file.folder;
+    found.name = file.name;
   }
 
   BuiltExtension build_extension(const BuildFile& file) {

@@ -35,7 +35,7 @@ def is_same(left: Path, right: Path | str) -> bool:
 def names_own_builds(path: Path) -> bool:
     """Returns whether `path` is the repository, or lies where kernel-builder puts its builds."""
     tops = [each.parent for each in (path, *path.parents) if each.name in ("build", "result")]
-    return any(is_same(top, each) for top in (path, *tops) for each in REPOSITORY_PATHS)
+    return any(is_same(top, each) for top in (*tops, path) for each in REPOSITORY_PATHS)
 
 
 def redirect_local_loading(kernels: ModuleType) -> None:

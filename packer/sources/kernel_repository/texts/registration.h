@@ -21,7 +21,7 @@
       empty.m_name = #name;                        \
       return empty;                                \
     }();                                           \
-    return PyModuleDef_Init(&definition);          \
+    return PyModule_Create(&definition);           \
   }
 
 // A binding may expect these two as well.
