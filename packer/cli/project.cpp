@@ -13,6 +13,7 @@
 #include "base/path.hpp"
 #include "bundle/bundle.hpp"
 #include "cli/commands.hpp"
+#include "model/build_systems.hpp"
 #include "model/file_info.hpp"
 #include "options/load.hpp"
 #include "report/terminal.hpp"
@@ -38,11 +39,14 @@ std::string tests_found_here() {
   std::string folder = first_folder({"tests", "test", "testing"});
   if (is_file("CMakeLists.txt") && !is_kernel_repository("."))
     return is_file(join_path(folder, "CMakeLists.txt")) && !folder.empty() ? folder : ".";
+  if ((is_file("meson.build") || is_file("Makefile.am")) && !is_file("pyproject.toml")) return ".";
   if (!folder.empty()) return folder;
-  if (is_build_tree("build")) return "build";
+  if (build_system_at("build") != nullptr) return "build";
   if (!find_loose_tests(absolute_path("")).empty()) return ".";
-  throw Error("found no tests here: no CMakeLists.txt, tests folder, build tree or test source",
-              "run it at the top of a project");
+  throw Error(
+      "found no tests here: no CMakeLists.txt, meson.build, Makefile.am, tests folder, build tree "
+      "or test source",
+      "run it at the top of a project");
 }
 
 // The lines of kpack.toml for the files in ./kernels. Sources get a [[kernel]] each, unless there

@@ -1,8 +1,10 @@
 #pragma once
 
+#include <optional>
 #include <string>
 #include <vector>
 
+#include "base/error.hpp"
 #include "bundle/manifest.hpp"
 
 namespace kpack {
@@ -19,6 +21,8 @@ struct TestSpec {
   // --target or -k, the pack is refused.
   std::string unbuilt;
   std::string how_to_build;  // The hint for that refusal, if the source has a better one.
+  // Why no bundle can run the test, which then counts as unbuilt and is refused with this error.
+  std::optional<Error> obstacle;
   // The test stands for others, whose names and labels are known only once it is built.
   bool hides_tests = false;
   bool is_outside_part = false;  // -k or -m has left out this candidate.

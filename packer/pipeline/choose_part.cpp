@@ -192,6 +192,7 @@ class PartChooser {
     const TestSpec* first = nullptr;
     Strings others;
     for (const TestSpec& test : sources_.tests) {
+      if (test.obstacle) throw Error(*test.obstacle);
       if (test.unbuilt.empty()) continue;
       if (first != nullptr) others.push_back(test.suite.id);
       if (first == nullptr) first = &test;

@@ -72,7 +72,7 @@ class AutomakeSource : public TestSource {
       }
       add_outside_tools(taken.tests, taken.tree.root().spellings, discovery_.found,
                         discovery_.diagnostics.warn);
-      warn_of_gaps(taken);
+      warn_of_old_files(taken);
     }
   }
 
@@ -122,6 +122,7 @@ class AutomakeSource : public TestSource {
         discovery_.note_programs(tree.top, normal_path(join_path(test.suite.setup.folder, word)),
                                  {});
     }
+    std::ranges::move(tree.other_recipes(folders), std::back_inserter(tests));
     const std::string top = tree.top;
     if (!taken_.contains(top))
       discovery_.add_project(top, tree.source, tree.root(), tree.package, tree.version);
@@ -131,11 +132,10 @@ class AutomakeSource : public TestSource {
 
   static bool refuse_other_recipes(const AutomakeTree& tree, const std::string& typed,
                                    const std::string& folder) {
-    const Strings recipes = tree.other_recipes({folder});
+    const auto recipes = tree.other_recipes({folder});
     if (recipes.empty()) return false;
-    throw Error(sformat("{} has no tests in TESTS, and a bundle cannot run the recipes of `make "
-                        "check`: {}",
-                        typed, some_of(recipes)),
+    throw Error(sformat("{} has no tests in TESTS, and a bundle cannot run the recipe {}", typed,
+                        recipes.front().suite.id),
                 "list the tests in TESTS, or name their programs with --tests or in kpack.toml");
   }
 
@@ -252,14 +252,8 @@ class AutomakeSource : public TestSource {
     tree.is_built = true;
   }
 
-  void warn_of_gaps(const Taken& taken) const {
+  void warn_of_old_files(const Taken& taken) const {
     const Logger& warn = discovery_.diagnostics.warn;
-    if (const Strings recipes = taken.tree.other_recipes(taken.folders); !recipes.empty()) {
-      warn(
-          sformat("`make check` also runs recipes that the bundle does not: {}; list their tests "
-                  "in TESTS",
-                  join(recipes, ", ")));
-    }
     if (const Strings changed = taken.tree.changed_files(); !changed.empty()) {
       warn(sformat("the tests may be out of date, as {} changed after the last build; add --build",
                    some_of(changed, 3)));

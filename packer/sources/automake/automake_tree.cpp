@@ -61,6 +61,19 @@ void find_recipes(const std::string& target, const Makefile& makefile, std::set<
   for (const auto& other : next) find_recipes(other, makefile, seen, found);
 }
 
+TestSpec recipe_as_test(const std::string& target, const Makefile& makefile,
+                        const std::string& top) {
+  const std::string id = relative_path(normal_path(join_path(makefile.folder, target)), top);
+  TestSpec test{{.id = id, .framework = "gnu", .declared_by = "Automake"}};
+  test.suite.setup.labels = {"recipe"};
+  test.unbuilt = id;
+  test.obstacle =
+      Error(sformat("`make check` runs the recipe {} in {}, which a bundle cannot run", target,
+                    shown_path(makefile_in(makefile.folder))),
+            "list its tests in TESTS; or pack the other tests as a part, with -m 'not recipe'");
+  return test;
+}
+
 // The first of the files `names` that is not there, or "".
 std::string first_missing(const Strings& names, const Makefile& makefile) {
   for (const auto& name : names) {
@@ -299,8 +312,8 @@ std::size_t AutomakeTree::count_tests(const Strings& folders) const {
   return count;
 }
 
-Strings AutomakeTree::other_recipes(const Strings& folders) const {
-  Strings shown;
+std::vector<TestSpec> AutomakeTree::other_recipes(const Strings& folders) const {
+  std::vector<TestSpec> tests;
   for (const Makefile& makefile : makefiles_) {
     const auto is_wanted = [&](const auto& name) { return belongs_to(name, makefile, folders); };
     std::set<std::string> seen;
@@ -315,10 +328,9 @@ Strings AutomakeTree::other_recipes(const Strings& folders) const {
     if (!starts.empty() || is_in_any(makefile.folder, folders))
       starts = joined(joined({"check", "check-am"}, makefile.list("kpack_helpers")), starts);
     for (const auto& start : starts) find_recipes(start, makefile, seen, found);
-    for (const auto& target : found)
-      shown.push_back(sformat("{} in {}", target, shown_path(makefile_in(makefile.folder))));
+    for (const auto& target : found) tests.push_back(recipe_as_test(target, makefile, top));
   }
-  return shown;
+  return tests;
 }
 
 std::vector<TestSpec> AutomakeTree::tests(const Strings& folders, bool is_partly_built) const {

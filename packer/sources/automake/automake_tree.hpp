@@ -21,8 +21,9 @@ class AutomakeTree {
   [[nodiscard]] bool has_folder(const std::string& folder) const;
   // The number of tests that belong to one of `folders`.
   [[nodiscard]] std::size_t count_tests(const Strings& folders) const;
-  // What else `make check` runs in `folders`, as in "check-local in tests/Makefile".
-  [[nodiscard]] Strings other_recipes(const Strings& folders) const;
+  // What else `make check` runs in `folders`, such as check-local. A recipe needs make and may need
+  // a compiler, so each is a test that refuses the pack unless the user leaves it out.
+  [[nodiscard]] std::vector<TestSpec> other_recipes(const Strings& folders) const;
   // The tests of `folders`, and those whose logs they need. `is_partly_built` says that only some
   // targets are meant to be built.
   [[nodiscard]] std::vector<TestSpec> tests(const Strings& folders, bool is_partly_built) const;

@@ -14,15 +14,15 @@ echo 'int main(void) { return VALUE != 5; }' | tee src/tests/first.c >src/tests/
 generate src AC_PROG_CC
 rm src/configure
 
-pack src --build -D CPPFLAGS=-DVALUE=5
+pack src --build -D CPPFLAGS=-DVALUE=5 -m 'not recipe'
 passes 3
 silent find kpack-build -name '*.trs'
-pack src -D CPPFLAGS=-DVALUE=5
+pack src -D CPPFLAGS=-DVALUE=5 -m 'not recipe'
 rm -r kpack-build
 
 configure CPPFLAGS=-DVALUE=5
 refused 4 'configured already' --tests build -D CPPFLAGS=-DVALUE=6
-refused 1 tests/first --tests build
+refused 1 tests/first --tests build -m 'not recipe'
 pack build --target second
 absent build/tests/first
 passes 1
@@ -30,5 +30,5 @@ passes 1
 # The Makefile that the build renews has one more program.
 sed -i 's/first second/& third/' src/tests/Makefile.am
 cp src/tests/{first,third}.c
-pack build --build
+pack build --build -m 'not recipe'
 passes 4

@@ -22,8 +22,7 @@ configure
 mkdir build/flat
 
 takes() {
-  pack "${@:2}"
-  cp "$err" pack.log
+  pack "${@:2}" -m 'not recipe'
   exits 0 ./gpu-tests -v
   same "$(outcomes | sed 's/=PASSED//g')" "$1"
 }
@@ -32,8 +31,12 @@ takes() {
 sleep 0.1
 touch src/tests/Makefile.am src/configure.ac
 before=$(fingerprint src build)
-pack build
-mentions warning 'check-local in build/tests/Makefile' 'check-local in build/recipes/Makefile' 'check in build/by_hand/Makefile'
+# `make check` fails in tests/check-local, so a bundle without the recipes must be asked for.
+refused 1 'check-local in build/tests/Makefile' --tests build
+refused 1 'check-local in build/recipes/Makefile' --tests build -k 'not tests/'
+refused 1 'check in build/by_hand/Makefile' --tests build -k 'not check-local'
+pack build -m 'not recipe'
+same "$(kpack inspect --json gpu-tests | jq -r .part)" "-m 'not recipe'"
 mentions warning 'out of date' src/tests/Makefile.am
 same "$(fingerprint src build)" "$before"
 
@@ -47,7 +50,7 @@ takes tests/one src/tests
 mv build elsewhere
 takes 'flat/inner sub/below tests/one top' src --build-dir elsewhere
 mv elsewhere build
-refused 1 'check-local in build/recipes/Makefile' --tests build/recipes
+refused 1 recipes/check-local --tests build/recipes
 refused 1 own.log --tests build/ruled
 
 mkdir build/python
@@ -56,6 +59,6 @@ pack build/python --python /usr/bin/python3 --dry-run
 prints 'folder of pytest tests'
 
 script build/tests/plain_test true
-pack build/tests --no-ctest
+pack build/tests --plain
 lacks Automake
 passes 1

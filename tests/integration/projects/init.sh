@@ -19,3 +19,12 @@ mentions kpack.toml:3:9: tests 'not there'
 lists . </dev/null
 exits 0 kpack init --force
 grep -qxF 'tests = ["."]' kpack.toml
+
+# A project's own declarations say what its tests are, so its tests folder is not named.
+for declarations in meson.build Makefile.am; do
+  mkdir -p "$scratch/$declarations/tests"
+  cd "$scratch/$declarations"
+  : >"$declarations"
+  exits 0 kpack init
+  grep -qxF 'tests = ["."]' kpack.toml
+done
