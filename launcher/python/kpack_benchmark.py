@@ -43,11 +43,12 @@ def figures_of(item: Any) -> list[dict[str, Any]]:
     stats = getattr(getattr(fixture, "stats", None), "stats", None)
     if stats is None or not stats.data:
         return []
-    rows = [("time", "s", stats.median, stats.stddev, stats.rounds)]
-    for name, value in getattr(fixture, "extra_info", {}).items():
+    rows = [("time", "s", stats.median, stats.stddev, stats.rounds, stats.iqr)]
+    extra = getattr(fixture, "extra_info", None)
+    for name, value in extra.items() if isinstance(extra, dict) else ():
         if isinstance(value, (int, float)) and not isinstance(value, bool) and name != "time":
-            rows.append((str(name), "", value, 0, 1))
-    fields = ("name", "unit", "value", "deviation", "samples")
+            rows.append((str(name), "", value, 0, 1, 0))
+    fields = ("name", "unit", "value", "deviation", "samples", "quartile_range")
     return [
         dict(zip(fields, row))
         for row in rows

@@ -103,6 +103,12 @@ class CommandLine:
         if self._channel.request and hasattr(config.option, "numprocesses"):
             self.distribution = config.option.dist
             vars(config.option).update(NO_XDIST, tx=[])
+        has_workers = self._channel.request.get("workers", 1) > 1
+        if has_workers and getattr(config.option, "benchmark_json", None):
+            self._refuse(
+                "the workers would overwrite one another's --benchmark-json",
+                "leave out -j, or take the figures from the bundle's --json",
+            )
         self._choose_paths(config)
         if config.option.basetemp:
             self._choose_base_temp(config)

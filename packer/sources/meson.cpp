@@ -138,6 +138,13 @@ std::int64_t last_built(const std::string& build) {
   return latest;
 }
 
+// `meson configure` changes only the options. The next build works out the tests again.
+bool has_new_options(const std::string& build) {
+  const auto options = status_of(build + "/meson-private/coredata.dat");
+  const auto rules = status_of(build + "/build.ninja");
+  return options && rules && modified_at(*options) > modified_at(*rules);
+}
+
 // Returns the command of the Meson that made the tree `build`, with `arguments`. No other version
 // can load the tree. build.ninja has the command, in order to regenerate itself.
 Strings meson_of(const std::string& build, const Strings& arguments) {
@@ -337,6 +344,16 @@ std::string meson_project_around(const std::string& folder) {
   return {};
 }
 
+// Says whether the meson.build beside `folder` has a path that leads into the folder.
+bool is_named_from_above(const std::string& folder) {
+  const std::string text = try_read_file(join_path(parent_of(folder), build_file)).value_or("");
+  return std::ranges::any_of(lines_of(text), [name = "'" + name_of(folder)](const auto& line) {
+    const std::string code = line.substr(0, line.find('#'));
+    return contains(code, name + "/") || contains(code, name + "' /") ||
+           contains(code, name + "'/") || contains(code, "join_paths(" + name + "'");
+  });
+}
+
 // Returns the project's build trees in it, beside it and in the current folder, last built first.
 Strings meson_trees_of(const std::string& project) {
   constexpr std::string_view info = "meson-info/meson-info.json";
@@ -412,6 +429,12 @@ class MesonSource : public TestSource {
       }
       keep_order(tests);
       warn_of_changed_code(tree.source, build_file, last_built(tree.build), diagnostics_.warn);
+      if (has_new_options(tree.build)) {
+        diagnostics_.warn(
+            sformat("the tests may be out of date, as the options of {} changed after the last "
+                    "build; add --build",
+                    shown_path(tree.build)));
+      }
       add_outside_tools(tests, tree.spellings, found, diagnostics_.warn);
       std::ranges::move(tests, std::back_inserter(found.tests));
     }
@@ -421,8 +444,7 @@ class MesonSource : public TestSource {
   // Takes a folder of a Meson project's sources, unless another source has the better claim.
   bool take_sources(const std::string& typed, const std::string& folder) {
     const bool has_build_file = is_file(join_path(folder, build_file));
-    const std::string above = try_read_file(join_path(parent_of(folder), build_file)).value_or("");
-    if (!has_build_file && (!contains(above, name_of(folder)) || has_built_tests(folder) ||
+    if (!has_build_file && (!is_named_from_above(folder) || has_built_tests(folder) ||
                             build_system_at(folder) != nullptr))
       return false;
     const std::string project = meson_project_around(folder);
@@ -439,15 +461,9 @@ class MesonSource : public TestSource {
     const std::string tree = tree_for(project, trees);
     if (!other.empty() && MesonTree(tree).count("tests") == 0) return false;
     import(tree, typed, folder == project, "a source folder, built in " + shown_path(tree));
-    const auto runs_python = [](const MesonTest& test) {
-      const std::string command =
-          test.spec.program + " " + join(test.spec.suite.setup.arguments, " ");
-      return matches_any({"*python*", "*.py*", "*pytest*"}, command);
-    };
-    if (!other.empty() && std::ranges::none_of(trees_.back().tests, runs_python)) {
-      diagnostics_.warn(sformat(
-          "{} has files for {} too, which no Meson test runs; --plain packs those", typed, other));
-    }
+    std::vector<TestSpec> tests;
+    for (const MesonTest& test : trees_.back().tests) tests.push_back(test.spec);
+    warn_of_unrun_files(typed, tests, discovery_);
     return true;
   }
 

@@ -129,6 +129,18 @@ void add_outside_tools(const std::vector<TestSpec>& tests, const Strings& spelli
   finder.finish(warn);
 }
 
+void warn_of_unrun_files(const std::string& typed, const std::vector<TestSpec>& tests,
+                         const Discovery& discovery) {
+  const auto runs_python = [](const TestSpec& test) {
+    return matches_any({"*python*", "*.py*", "*pytest*"},
+                       test.program + " " + join(test.suite.setup.arguments, " "));
+  };
+  const std::string other = discovery.runs_unbuilt(real_path(typed));
+  if (other.empty() || std::ranges::any_of(tests, runs_python)) return;
+  discovery.diagnostics.warn(sformat(
+      "{} has files for {} too, which no declared test runs; --plain packs those", typed, other));
+}
+
 void warn_of_changed_code(const std::string& source, const std::string& build_file,
                           std::int64_t built, const Logger& warn) {
   const Strings code{"*/" + build_file, "*.[chfFSs]", "*.cc",  "*.c[px][px]", "*.h[px][px]", "*.hh",

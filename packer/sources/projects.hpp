@@ -7,6 +7,7 @@
 
 #include "model/diagnostics.hpp"
 #include "model/sources.hpp"
+#include "sources/test_source.hpp"
 
 namespace kpack {
 
@@ -15,6 +16,10 @@ namespace kpack {
 // project's trees, and `cmake` is the CMake that configured the project, if any did.
 void add_outside_tools(const std::vector<TestSpec>& tests, const Strings& spellings,
                        Sources& sources, const Logger& warn, const std::string& cmake = {});
+
+// Warns if the folder `typed` has files for pytest, and none of its declared `tests` runs Python.
+void warn_of_unrun_files(const std::string& typed, const std::vector<TestSpec>& tests,
+                         const Discovery& discovery);
 
 // Warns if the folder `source` has code, or a file named `build_file`, that changed after `built`,
 // a time in nanoseconds.

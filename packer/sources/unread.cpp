@@ -53,7 +53,8 @@ class UnreadSource : public TestSource {
     if (!below || has_unbuilt_tests()) return false;
     throw Error(sformat("{} holds {}, which is a build tree of {}", typed,
                         shown_path(below->folder), below->system->name),
-                "give that tree to --tests by itself; or add --plain, to run every program that "
+                "if that tree has tests, give it to --tests by itself; or add --plain, to run "
+                "every program that "
                 "looks like a test with no arguments");
   }
 };

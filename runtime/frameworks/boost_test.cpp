@@ -9,8 +9,9 @@
 // exit code is lost. So a process that crashes before its first case, as one that would skip with
 // 77 does, is started again, and then writes both to the console.
 //
-// Every setting is given as a variable, because Boost refuses a flag that is given twice, and
-// ignores a flag that follows "--".
+// Settings are given as variables, because Boost refuses a flag that is given twice, and ignores a
+// flag that follows "--". The filter is the exception, since a Boost program that a test starts
+// would inherit the variable and leave out its own cases.
 #include <algorithm>
 #include <csignal>
 #include <cstdlib>
@@ -454,10 +455,10 @@ class BoostTestSession : public Session {
 
     filters_ = split(join(replace({"run_test", "t", "RUN_FILTERS"}), ":"), ":");
     std::erase(filters_, "");
-    add_arguments(command, arguments);
     if (request.shuffle_seed != 0)
       set("RANDOM", std::to_string(request.shuffle_seed + 1));  // 1 is the time.
     if (request.runs_cases()) select();
+    add_arguments(command, arguments);
     if (request.lists() || runs_nothing_) set("LIST_CONTENT", "DOT");
     uses_files_ = request.runs_cases() && request.wants_live_report && !runs_nothing_;
     direct_logs(loggers, contains(levels, "all") || contains(levels, "success"));
@@ -556,7 +557,9 @@ class BoostTestSession : public Session {
       selected_.emplace();
       for (const Case* test : filter.cases) selected_->insert(test->name);
     }
-    if (!filters.empty()) set("RUN_FILTERS", join(filters, ":"));
+    if (filters.empty()) return;
+    if (contains(command_->arguments, "--")) return set("RUN_FILTERS", join(filters, ":"));
+    command_->arguments.push_back("--run_test=" + join(filters, ":"));
   }
 
   void finish_list(ProcessReport& report) const {

@@ -81,13 +81,19 @@ std::string without_numbers(std::string line) {
 }
 
 // Removes from `lines` one line for each of `others`. A sentence may differ in its numbers, as a
-// line of a log does.
+// line of a log does, and a line with no end may have a name after it.
 void subtract(const Strings& others, Strings& lines) {
-  for (const auto& other : others) {
+  for (const auto& whole : others) {
+    const std::string other = whole.substr(0, whole.find(no_match_mark));
     auto found = std::ranges::find(lines, other);
     if (found == lines.end() && contains(other, " "))
       found = std::ranges::find(lines, without_numbers(other), without_numbers);
-    if (found != lines.end()) lines.erase(found);
+    if (found != lines.end()) {
+      lines.erase(found);
+      continue;
+    }
+    found = std::ranges::find_if(lines, [&](const auto& line) { return line.starts_with(other); });
+    if (found != lines.end()) found->erase(0, other.size());
   }
 }
 
@@ -182,13 +188,16 @@ class GoogleBenchmarkSession : public Session {
   }
 
   void finish_list(ProcessReport& report) const {
-    if (!report.ending.exited_with(0) || console_list_.size() > longest_console_list) return;
+    // main() may check what its benchmarks have computed, and so fail after a list.
+    const bool has_listed = report.ending.exited_with(0) ||
+                            (report.ending.kind == Ending::Kind::exited && file_.has_appeared());
+    if (!has_listed || console_list_.size() > longest_console_list) return;
     if (contains(console_list_, help_mark)) {
       report.framework_end =
           EndedElsewhere{", and gave its help instead; check the arguments after --"};
       return;
     }
-    report.framework_end = Finished{};
+    report.framework_end = Finished{.exit_code_explained = true};
     report.listed = file_.has_appeared() ? listed_cases(report.seconds) : std::vector<Case>(1);
   }
 

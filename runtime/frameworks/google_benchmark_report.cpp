@@ -9,6 +9,7 @@
 #include "base/format.hpp"
 #include "base/text.hpp"
 #include "frameworks/process_output.hpp"
+#include "frameworks/samples.hpp"
 
 namespace kpack {
 namespace {
@@ -57,15 +58,15 @@ Figure describe_figure(const std::string& name, const std::string& benchmark) {
   return {.name = name};
 }
 
-void sum_up(std::vector<double> samples, Figure& figure) {
-  std::ranges::sort(samples);
+void sum_up(const std::vector<double>& samples, Figure& figure) {
   const std::size_t count = samples.size();
   const double mean =
       std::accumulate(samples.begin(), samples.end(), 0.0) / static_cast<double>(count);
   double squares = 0;
   for (const double sample : samples) squares += (sample - mean) * (sample - mean);
-  figure.value = (samples[count / 2] + samples[(count - 1) / 2]) / 2;
+  figure.value = median_of(samples);
   figure.deviation = count > 1 ? std::sqrt(squares / static_cast<double>(count - 1)) : 0;
+  figure.usual_deviation = count > 1 ? winsorized_deviation(samples) : 0;
   figure.samples = count;
 }
 

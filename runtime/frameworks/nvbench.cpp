@@ -14,6 +14,7 @@
 #include "base/format.hpp"
 #include "frameworks/framework.hpp"
 #include "frameworks/process_output.hpp"
+#include "frameworks/samples.hpp"
 
 namespace kpack {
 namespace {
@@ -107,7 +108,10 @@ void add_figures(std::map<std::string, double>& numbers, const std::string& kind
       has_noise ? std::clamp(numbers[kind + "/sample_size"], 1.0, 1e15) : 1);
   const double mean = numbers[time + "mean"];
   const double middle = numbers.contains(time + "median") ? numbers[time + "median"] : mean;
-  figures.push_back({clock + "_time" + suffix, "s", middle, noise * mean, samples, Better::lower});
+  Figure& figure = figures.emplace_back(
+      Figure{clock + "_time" + suffix, "s", middle, noise * mean, samples, Better::lower});
+  if (numbers.contains(time + "iqr/relative"))
+    figure.usual_deviation = deviation_from_quartiles(numbers[time + "iqr/relative"] * middle);
   const auto add_rate = [&](const char* tag, const char* name, const char* unit) {
     if (!numbers.contains(kind + tag)) return;
     const double rate = numbers[kind + tag];

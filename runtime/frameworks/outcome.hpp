@@ -1,6 +1,7 @@
 #pragma once
 
 #include <array>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -47,6 +48,7 @@ struct Figure {
   double deviation = 0;     // The samples' standard deviation. It is 0 for a single sample.
   std::size_t samples = 1;  // How many times the figure was measured.
   Better better = Better::unknown;
+  std::optional<double> usual_deviation;  // The deviation without outliers, if that can be told.
 
   bool operator==(const Figure&) const = default;
 };

@@ -45,6 +45,8 @@ class PlainSession : public Session {
   PlainSession(const Request& request, const std::string& /*scratch*/, Command& command)
       : request_(request) {
     add_arguments(command, request.arguments);
+    // ctest matches late output too, but a server that holds the output open does not fail a test.
+    if (is_matched()) command.late_output = LateOutput::awaited_briefly;
   }
 
   void read(std::string_view output) override {

@@ -20,6 +20,7 @@
 #include "frameworks/framework.hpp"
 #include "frameworks/process_output.hpp"
 #include "frameworks/pytest_command_line.hpp"
+#include "frameworks/samples.hpp"
 #include "gpu/vendor.hpp"
 
 namespace kpack {
@@ -223,7 +224,8 @@ class PytestSession : public Session {
       const bool is_time = figure.at("unit") == "s";
       result.details.figures.push_back({figure.at("name"), figure.at("unit"), figure.at("value"),
                                         figure.at("deviation"), figure.at("samples"),
-                                        is_time ? Figure::Better::lower : Figure::Better::unknown});
+                                        is_time ? Figure::Better::lower : Figure::Better::unknown,
+                                        deviation_from_quartiles(figure.at("quartile_range"))});
     }
     seen_.results.push_back(std::move(result));
   }

@@ -401,6 +401,7 @@ class TapSession : public Session {
     } else {
       reader_ = std::make_unique<MesonReader>(rules);
     }
+    command.late_output = LateOutput::awaited;  // Both harnesses read to the output's end.
     if (!contains(rules.options, "merge")) command.errors = errors_.open();
   }
 

@@ -97,7 +97,10 @@ std::vector<char*> pointers_to(const Strings& strings) {
   const pid_t self = getpid();
   const pid_t test = fork();
   if (test < 0) exit_not_started(status_pipe);
-  if (test > 0) subreaper::supervise(test, status_pipe, command.takes_stacks);
+  if (test > 0) {
+    subreaper::supervise(test, status_pipe, command.takes_stacks,
+                         command.late_output != LateOutput::lost);
+  }
   setsid();  // A test that signals its whole group must not reach the subreaper.
   exec_command(command, self, status_pipe);
 }

@@ -35,6 +35,13 @@ struct Ending {
 
 std::string signal_name(int signal);
 
+// What becomes of output that a program's children write after the program has ended, as tee does.
+enum class LateOutput {
+  lost,             // The children are killed at once.
+  awaited_briefly,  // They get some seconds to close the output.
+  awaited,          // The program counts as running until they have closed the output.
+};
+
 struct Command {
   Strings arguments;  // The first argument is the program's path.
   Environment environment;
@@ -47,6 +54,7 @@ struct Command {
   Strings starter;
   std::string program;        // The file to run, if the first argument is only its name.
   bool takes_stacks = false;  // For Child::stacks().
+  LateOutput late_output = LateOutput::lost;  // Unless it is lost, only kill() ends the children.
 };
 
 // A running program and all its descendants, below a subreaper: see process/subreaper.hpp. The

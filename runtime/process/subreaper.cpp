@@ -52,8 +52,12 @@ bool is_told_to_kill() {
 
 class Subreaper {
  public:
-  Subreaper(pid_t test, int pipe, bool takes_stacks)
-      : test_(test), pipe_(pipe), takes_stacks_(takes_stacks), stacks_(test, is_told_to_kill) {
+  Subreaper(pid_t test, int pipe, bool takes_stacks, bool spares_children)
+      : test_(test),
+        pipe_(pipe),
+        takes_stacks_(takes_stacks),
+        spares_children_(spares_children),
+        stacks_(test, is_told_to_kill) {
     if (!takes_stacks) stacks_.finish();
   }
 
@@ -67,7 +71,7 @@ class Subreaper {
 
     bool killing = false;
     while (reap()) {
-      killing |= test_ == 0 && !terminating_;
+      killing |= test_ == 0 && !spares_children_;
       if (killing) signal_all(test_, SIGKILL);
       siginfo_t message{};
       const int signal = sigtimedwait(&wanted, &message, killing ? &between_sweeps : nullptr);
@@ -84,13 +88,13 @@ class Subreaper {
 
  private:
   // Reaps the children that have ended, and returns whether any child is left. When the test ends,
-  // this kills its process group, unless the group has been asked to terminate.
+  // this kills its process group, unless the children are spared.
   bool reap() {
     for (;;) {
       siginfo_t info{};
       if (waitid(P_ALL, 0, &info, WEXITED | WNOHANG | WNOWAIT) != 0) return false;
       if (info.si_pid == 0) return true;
-      if (info.si_pid == test_ && !terminating_) kill(-test_, SIGKILL);
+      if (info.si_pid == test_ && !spares_children_) kill(-test_, SIGKILL);
       int status = 0;
       if (waitpid(info.si_pid, &status, 0) == test_) report_end(status);
     }
@@ -105,10 +109,12 @@ class Subreaper {
     subreaper::send(pipe_, {Note::Kind::ended, status});
     if (has_stacks) send_stacks();
     stacks_.finish();
+    takes_stacks_ = false;
   }
 
   void terminate() {
     if (std::exchange(terminating_, true)) return;
+    spares_children_ = true;  // They need time to obey.
     signal_all(test_, SIGTERM);
     signal_all(test_, SIGCONT);  // A stopped process would not handle SIGTERM.
   }
@@ -132,6 +138,7 @@ class Subreaper {
   pid_t test_;  // 0 once the test has been reaped.
   int pipe_;
   bool takes_stacks_;
+  bool spares_children_;
   bool terminating_ = false;
   stacks::StackTaker stacks_;
 };
@@ -142,10 +149,10 @@ void subreaper::send(int pipe, Note note) {
   [[maybe_unused]] const ssize_t sent = write(pipe, &note, sizeof note);
 }
 
-void subreaper::supervise(pid_t test, int pipe, bool takes_stacks) noexcept {
+void subreaper::supervise(pid_t test, int pipe, bool takes_stacks, bool spares_children) noexcept {
   // The inherited descriptors include the launcher's locks and the pipes of other tests.
   close_files_but(pipe);
-  Subreaper(test, pipe, takes_stacks).run();
+  Subreaper(test, pipe, takes_stacks, spares_children).run();
   _exit(0);
 }
 

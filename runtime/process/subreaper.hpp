@@ -44,8 +44,9 @@ void send(int pipe, Note note);
 
 // Runs the subreaper of the process `test`, reports on `pipe`, and exits when no descendant is
 // left. The caller must have blocked all signals. With `takes_stacks`, the subreaper also reports
-// the stacks of a test that ends badly: see stacks/stack_taker.hpp.
-[[noreturn]] void supervise(pid_t test, int pipe, bool takes_stacks) noexcept;
+// the stacks of a test that ends badly: see stacks/stack_taker.hpp. With `spares_children`, the
+// test's children outlive the test, until the subreaper is told to end them.
+[[noreturn]] void supervise(pid_t test, int pipe, bool takes_stacks, bool spares_children) noexcept;
 
 }  // namespace subreaper
 }  // namespace kpack

@@ -5,7 +5,6 @@
 #include <cmath>
 #include <limits>
 #include <map>
-#include <numeric>
 #include <set>
 #include <tuple>
 
@@ -21,25 +20,6 @@ constexpr std::size_t most_samples = std::numeric_limits<std::uint32_t>::max();
 // work. So n samples count as only √n independent samples.
 double noise_of(double deviation, std::size_t count) {
   return deviation / std::sqrt(std::sqrt(static_cast<double>(count)));
-}
-
-// The standard deviation, once the highest and the lowest fifth of `values` have been moved to the
-// nearest of the rest. One disturbed round in five then hides no slowdown. The divisor is Tukey and
-// McLaughlin's, which makes up for the moved values.
-double winsorized_deviation(std::vector<double> values) {
-  std::sort(values.begin(), values.end());
-  const std::size_t moved = values.size() / 5;
-  const double low = values[moved];
-  const double high = values[values.size() - 1 - moved];
-  const auto count = static_cast<double>(values.size());
-  double mean = 0;
-  for (double& value : values) {
-    value = std::clamp(value, low, high) - low;
-    mean += value / count;
-  }
-  double squares = 0;
-  for (const double value : values) squares += (value - mean) * (value - mean);
-  return std::sqrt(squares / (count - 1)) / (1 - 2 * static_cast<double>(moved) / count);
 }
 
 bool is_usable(const Figure& figure) {
@@ -100,13 +80,12 @@ std::string models_of(const Attempt& attempt, const Record& record) {
 
 }  // namespace
 
-double median_of(std::vector<double> values) {
-  std::sort(values.begin(), values.end());
-  return std::midpoint(values[(values.size() - 1) / 2], values[values.size() / 2]);
-}
-
 Statistics statistics_of(const Figure& figure) {
-  return {figure.value, figure.deviation, noise_of(figure.deviation, figure.samples),
+  // From few samples, the usual deviation is often far too small. So it only sets a limit.
+  constexpr double widest = 3;
+  const double spread =
+      std::min(figure.deviation, widest * figure.usual_deviation.value_or(figure.deviation));
+  return {figure.value, figure.deviation, noise_of(spread, figure.samples),
           static_cast<std::uint32_t>(std::min(figure.samples, most_samples))};
 }
 
@@ -151,14 +130,14 @@ std::string describe_quantity(double value, std::string_view unit) {
   constexpr std::size_t no_prefix = 3;
   constexpr double rounds_to_1000 = 999.95;
   const bool is_time = unit == "s" || unit.starts_with("s/");
-  const bool is_bytes = unit == "B" || unit.starts_with("B/");
+  const bool is_prefixed = unit == "B" || unit.starts_with("B/") || unit == "FLOP/s";
   std::size_t place = no_prefix;
   for (; is_time && value != 0 && std::abs(value) < 1 && place > 0; --place) value *= 1000;
-  if (is_bytes || (!is_time && std::abs(value) >= 1e4)) {
+  if (is_prefixed || (!is_time && std::abs(value) >= 1e4)) {
     for (; std::abs(value) >= rounds_to_1000 && place + 1 < prefixes.size(); ++place) value /= 1000;
   }
   const std::string_view prefix = prefixes.at(place);
-  if (is_time || is_bytes) return sformat("{:.4g} {}{}", value, prefix, unit);
+  if (is_time || is_prefixed) return sformat("{:.4g} {}{}", value, prefix, unit);
   return sformat("{:.4g}{}{}{}", value, prefix, unit.empty() ? "" : " ", unit);
 }
 

@@ -7,6 +7,7 @@
 #include <string_view>
 #include <vector>
 
+#include "frameworks/samples.hpp"
 #include "run/events.hpp"
 
 namespace kpack {
@@ -24,7 +25,6 @@ struct Statistics {
   std::uint32_t samples = 1;
 };
 
-double median_of(std::vector<double> values);
 Statistics statistics_of(const Figure& figure);
 // Joins measurements of one quantity, such as the rounds of --repeat. `parts` must not be empty.
 Statistics pool(const std::vector<Statistics>& parts);

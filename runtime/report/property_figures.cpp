@@ -5,6 +5,7 @@
 #include <cctype>
 #include <cmath>
 #include <cstdlib>
+#include <span>
 
 #include "base/text.hpp"
 #include "report/figures.hpp"
@@ -41,6 +42,11 @@ constexpr std::array<Spellings, 9> sizes{{{1, " B "},
                                           {0x1p20, " MiB "},
                                           {0x1p30, " GiB "},
                                           {0x1p40, " TiB "}}};
+
+constexpr std::array<Spellings, 4> operations{{{1e6, " mflops mflop/s mflops/s "},
+                                               {1e9, " gflops gflop/s gflops/s "},
+                                               {1e12, " tflops tflop/s tflops/s "},
+                                               {1e15, " pflops pflop/s pflops/s "}}};
 
 // Rates that are one word. "flops" alone is left out, since it is as often a count of operations.
 constexpr std::string_view rates =
@@ -86,6 +92,8 @@ std::optional<Unit> unit_of_value(std::string_view text) {
   const std::string word(trim(text));
   const Strings parts = split(word, "/");
   if (contains(word, " ") || parts.size() > 2) return std::nullopt;
+  if (const auto scale = scale_of(lower_case(word), operations))
+    return Unit{"FLOP/s", *scale, Better::higher};
   if (auto unit = known_unit(parts.front(), parts.size() == 2 ? parts.back() : "")) return unit;
   if (text.starts_with(' ') && is_letter(word.front())) return Unit{word};
   return std::nullopt;
@@ -109,10 +117,23 @@ Strings words_of_name(std::string_view name) {
 }
 
 // In tokens_s and img_sec, the last word means "a second". So only these words make it a time.
-bool speaks_of_time(const Strings& name) {
+bool speaks_of_time(std::span<const std::string> name) {
   return std::ranges::any_of(name, [](const std::string& word) {
     return is_among(word, " time runtime walltime duration elapsed latency wall ");
   });
+}
+
+// Reads a name whose word at `per` is the first "per", and has words on both sides.
+Unit unit_of_ratio(const Strings& name, std::size_t per) {
+  const std::string& what = name[per - 1];
+  for (std::size_t at = per; at + 1 < name.size(); ++at) {
+    if (name[at] == "per" && scale_of(name[at + 1], times))
+      return known_unit(what, name[at + 1]).value_or(Unit{});
+  }
+  if (!scale_of(name.back(), times)) return known_unit(what, name[per + 1]).value_or(Unit{});
+  // time_per_step_ms is a time, and tokens_per_gpu_second is not.
+  if (!speaks_of_time(std::span(name).first(per))) return {};
+  return known_unit(name.back(), "").value_or(Unit{});
 }
 
 Unit unit_of_name(std::string_view text) {
@@ -121,8 +142,9 @@ Unit unit_of_name(std::string_view text) {
     return back < name.size() ? name[name.size() - 1 - back] : "";
   };
   const std::string last = from_end(0);
-  if (from_end(1) == "per") return known_unit(from_end(2), last).value_or(Unit{});
-  const bool is_second = last == "s" || last == "sec";
+  const auto per = static_cast<std::size_t>(std::ranges::find(name, "per") - name.begin());
+  if (per > 0 && per + 1 < name.size()) return unit_of_ratio(name, per);
+  const bool is_second = is_among(last, " s sec second ");
   if (is_second && is_among(from_end(1), size_words))
     return known_unit(from_end(1), last).value_or(Unit{});
   if (is_second && !speaks_of_time(name)) return {};

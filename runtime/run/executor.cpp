@@ -14,6 +14,7 @@ namespace kpack {
 namespace {
 
 constexpr auto time_to_die = std::chrono::seconds(5);
+constexpr auto time_for_late_output = std::chrono::seconds(10);
 // timeout(1) signals its child and then its whole group, so one request can come twice.
 constexpr auto duplicate_signal_time = std::chrono::milliseconds(200);
 constexpr int reads_in_a_full_pipe = 16;  // A pipe can be made to hold 1 MiB.
@@ -24,6 +25,15 @@ bool is_ignored(int signal) {
 }
 
 }  // namespace
+
+bool Executor::Process::has_ended() const {
+  return child.ending() && (late_output != LateOutput::awaited || child.output() < 0);
+}
+
+bool Executor::Process::may_still_write() const {
+  return !ended || (late_output == LateOutput::awaited_briefly && child.output() >= 0 &&
+                    Clock::now() < *ended + time_for_late_output);
+}
 
 Executor::Executor() {
   std::signal(SIGCHLD, SIG_DFL);  // If it was ignored, children would leave no exit status.
@@ -79,7 +89,7 @@ bool Executor::end_overdue(std::size_t number) {
 Executor::Process* Executor::schedule_kill(std::size_t number, std::chrono::seconds time_to_obey) {
   if (!processes_.contains(number)) return nullptr;
   Process& process = processes_.at(number);
-  if (process.kill_at || process.child.ending()) return nullptr;
+  if (process.kill_at || process.has_ended()) return nullptr;
   process.kill_at = Clock::now() + time_to_obey;
   return &process;
 }
@@ -135,10 +145,10 @@ bool Executor::waits_for_stacks(Process& process) const {
 std::optional<Executor::Exit> Executor::check_for_exit(Process& process) const {
   const auto now = Clock::now();
   Child& child = process.child;
-  if (child.ending() && !process.ended) process.ended = now;
+  if (process.has_ended() && !process.ended) process.ended = now;
   if (waits_for_stacks(process)) {
     if (process.kill_at) process.kill_at = now + usual_time_to_obey;
-  } else if (process.kill_at ? now >= *process.kill_at : process.ended.has_value()) {
+  } else if (process.kill_at ? now >= *process.kill_at : !process.may_still_write()) {
     kill(process);
   }
   Exit exit;

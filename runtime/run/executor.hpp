@@ -55,10 +55,14 @@ class Executor {
  private:
   struct Process {
     Process(const Command& command, Handlers its_handlers)
-        : child(command), handlers(std::move(its_handlers)) {}
+        : child(command), handlers(std::move(its_handlers)), late_output(command.late_output) {}
+
+    [[nodiscard]] bool has_ended() const;
+    [[nodiscard]] bool may_still_write() const;
 
     Child child;
     Handlers handlers;
+    LateOutput late_output;
     Clock::time_point began = Clock::now();
     std::optional<Clock::time_point> ended;
     std::optional<Clock::time_point> began_stacks;

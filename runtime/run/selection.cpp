@@ -208,7 +208,13 @@ std::vector<std::size_t> Selection::select(const SuiteOutline& suite,
   if (options_.shard.count > 1) shard_sizes_.resize(options_.shard.count);
   for (std::size_t place = 0; place < cases.size(); ++place) {
     const Case& test = cases[place];
-    if (!is_in_part(suite, test) || !is_wanted(suite, test)) continue;
+    if (!is_in_part(suite, test)) {
+      if (!ids_.empty()) outside_part_.insert(suite.id_of(test));
+      // The caller wants such a case left out, and so it is.
+      for (IdSet* set : {&deselected_, &skipped_}) find_in(*set, suite, test);
+      continue;
+    }
+    if (!is_wanted(suite, test)) continue;
     const bool failed_last = last_failed_.empty() || find_in(last_failed_, suite, test);
     any_wanted_ |= failed_last;
     const std::size_t shard = dealer_.deal(suite, test, cases_dealt);
@@ -292,6 +298,10 @@ Strings Selection::check(const std::function<void(NearestMatch&)>& offer_ids) co
   };
   for (const IdSet* set : {&ids_, &deselected_}) {
     for (const std::size_t place : set->unused()) {
+      if (outside_part_.contains((*set)[place])) {
+        throw usage_error(sformat("{} is outside the part that was packed", (*set)[place]),
+                          "pack it, with another -k or -m");
+      }
       throw usage_error(sformat("no test has the id \"{}\"", (*set)[place]),
                         hint_for((*set)[place], "see --list for the ids, or select with -k"));
     }

@@ -138,6 +138,7 @@ class Selection {
   std::vector<std::size_t> shard_sizes_;
   std::uint64_t listing_ = 0;
   bool any_wanted_ = false;
+  std::set<std::string> outside_part_;  // The ids of such cases, if the caller has given ids.
   bool has_useless_times_ = false;
   bool runs_unlisted_ = false;  // --last-failed names a suite that failed as a whole.
 };

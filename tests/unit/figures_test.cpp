@@ -27,16 +27,19 @@ TEST(PropertyFigures, TheValueGivesTheUnit) {
   EXPECT_EQ(read("a", "2KiB/ms"), "2.048e+06 [B/s] higher");
   EXPECT_EQ(read("a_ms", "3µs"), "3e-06 [s] lower");
   EXPECT_EQ(read("a", "4 ms/token"), "0.004 [s/token] lower");
-  EXPECT_EQ(read("a", "1e3 TFLOPS"), "1000 [TFLOPS] higher");
+  EXPECT_EQ(read("a", "1e3 TFLOPS"), "1e+15 [FLOP/s] higher");
+  EXPECT_EQ(read("a", "600 GFLOP/s"), "6e+11 [FLOP/s] higher");
   EXPECT_EQ(read("a", "97%"), "97 [%]");
   EXPECT_EQ(read("a", "-3 errors"), "-3 [errors]");
   EXPECT_EQ(read("a", "3 MB"), "3e+06 [B]");
 }
 
 TEST(PropertyFigures, TheNameGivesTheUnit) {
-  for (const char* name : {"time_ms", "copyTimeMs", "Time (ms)", "step.milliseconds"})
+  for (const char* name :
+       {"time_ms", "copyTimeMs", "Time (ms)", "step.milliseconds", "time_per_step_ms"})
     EXPECT_EQ(read(name, "5"), "0.005 [s] lower") << name;
-  for (const char* name : {"tokens_per_second", "tokens/s", "tokensPerSec"})
+  for (const char* name : {"tokens_per_second", "tokens/s", "tokensPerSec",
+                           "tokens_per_second_per_gpu", "tokens_per_gpu_per_s"})
     EXPECT_EQ(read(name, "5"), "5 [tokens/s] higher") << name;
   EXPECT_EQ(read("copy_GiB_s", "5"), "5 [gib/s] higher");
   EXPECT_EQ(read("ms_per_step", "5"), "0.005 [s/step] lower");
@@ -45,7 +48,8 @@ TEST(PropertyFigures, TheNameGivesTheUnit) {
 }
 
 TEST(PropertyFigures, ANameThatCanBeReadInTwoWaysGivesNoDirection) {
-  for (const char* name : {"tokens_s", "img_sec", "time_min", "flops", "items", "time", "", "per"})
+  for (const char* name : {"tokens_s", "img_sec", "time_min", "flops", "items", "time", "", "per",
+                           "ops_second", "tokens_per_gpu_second", "tokens_per_wall_sec"})
     EXPECT_EQ(read(name, "5"), "5 []") << name;
 }
 

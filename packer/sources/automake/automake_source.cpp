@@ -122,6 +122,7 @@ class AutomakeSource : public TestSource {
         discovery_.note_programs(tree.top, normal_path(join_path(test.suite.setup.folder, word)),
                                  {});
     }
+    warn_of_unrun_files(typed, tests, discovery_);
     std::ranges::move(tree.other_recipes(folders), std::back_inserter(tests));
     const std::string top = tree.top;
     if (!taken_.contains(top))

@@ -37,15 +37,14 @@ Strings needs_of(const std::string& target, const Makefile& makefile) {
 }
 
 // Collects the targets with recipes that `target` leads to, other than those that build files.
+// Make runs the recipe of a target that is no file, whether or not the target is declared phony.
 void find_recipes(const std::string& target, const Makefile& makefile, std::set<std::string>& seen,
                   Strings& found) {
   if (!seen.insert(target).second ||
       matches_any({"all", "all-am", "all-recursive", "check-recursive"}, target))
     return;
   const bool is_automakes = makefile.is_automakes();
-  const bool is_action = makefile.is_phony(target) || target == "check" ||
-                         (target.starts_with("check-") && !status_of(makefile.locate(target)));
-  if (!is_action) return;
+  if (!makefile.is_phony(target) && target != "check" && status_of(makefile.locate(target))) return;
   Strings next = needs_of(target, makefile);
   bool has_own_lines = target == "check-local" && !next.empty();
   constexpr std::string_view sub_make = "$(MAKE) $(AM_MAKEFLAGS) ";
@@ -90,6 +89,19 @@ Strings files_for(const TestRecipe& recipe, const Makefile& makefile) {
     return makefile.is_phony(name) || name.ends_with(".log") || name.ends_with(".trs");
   });
   return names;
+}
+
+// The targets that are known to be files, though they may not have been made yet.
+std::set<std::string> files_to_build(const Makefile& makefile) {
+  Strings names = joined(makefile.list("kpack_built"), makefile.list("kpack_helpers"));
+  names = joined(std::move(names), makefile.list("BUILT_SOURCES"));
+  for (const TestRecipe& recipe : makefile.tests) {
+    names =
+        joined(joined(std::move(names), {recipe.name, recipe.log}), needs_of(recipe.log, makefile));
+    names = joined(std::move(names), needs_of(recipe.name, makefile));
+  }
+  std::erase_if(names, [&](const auto& name) { return makefile.is_phony(name); });
+  return {names.begin(), names.end()};
 }
 
 void refuse_own_rules(const Makefile& makefile, const Strings& folders) {
@@ -316,7 +328,7 @@ std::vector<TestSpec> AutomakeTree::other_recipes(const Strings& folders) const 
   std::vector<TestSpec> tests;
   for (const Makefile& makefile : makefiles_) {
     const auto is_wanted = [&](const auto& name) { return belongs_to(name, makefile, folders); };
-    std::set<std::string> seen;
+    std::set<std::string> seen = files_to_build(makefile);
     Strings found;
     Strings starts;
     for (const TestRecipe& recipe : makefile.tests) {
@@ -427,6 +439,10 @@ Strings AutomakeTree::changed_files() const {
       }
     };
     compare("Makefile", {"Makefile.am"});
+    for (const auto& target : files_to_build(makefile)) {
+      if (!target.ends_with(".log") && !target.ends_with(".trs"))
+        compare(target, makefile.rule(target).prerequisites);
+    }
     for (const auto& [target, rule] : makefile.rules) {
       if (target.ends_with(".o") || target.ends_with(".lo")) compare(target, rule.prerequisites);
     }

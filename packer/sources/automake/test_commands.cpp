@@ -179,11 +179,17 @@ class CommandMaker {
     // The wrapper needs sed and ls on the target, and a log compiler may need the wrapper.
     if (recipe_.compiler.empty()) wrapper_ = wrapper;
     keeps_log &= suite.framework == "gnu";
-    if (keeps_log || !start_directly()) start_by_shell(keeps_log);
+    if (keeps_log || !missing_log_folder().empty() || !start_directly()) start_by_shell(keeps_log);
     return test_;
   }
 
  private:
+  // Automake makes the log's folder, in which a test may write. Returns "" if that folder is there.
+  [[nodiscard]] std::string missing_log_folder() const {
+    const std::string folder = parent_of(recipe_.log);
+    return folder.empty() || is_folder(join_path(makefile_.folder, folder)) ? "" : folder;
+  }
+
   // The words that start the test itself.
   [[nodiscard]] Strings test_words() const {
     if (wrapper_) return {wrapper_->program};
@@ -243,9 +249,7 @@ class CommandMaker {
     std::string start = sformat("dir={}; tst={}; ", shell_quote(prefix_), name);
     if (!log.empty()) {
       start += sformat("f=$tst; tst=$dir$f; log={}; b=${{log%.log}}; ", shell_quote(log));
-      // Automake makes the log's folder, in which a test may write.
-      const std::string folder = parent_of(log);
-      if (!folder.empty() && !is_folder(join_path(makefile_.folder, folder)))
+      if (const std::string folder = missing_log_folder(); !folder.empty())
         start += sformat("mkdir -p {}; ", shell_quote(folder));
     }
     test_.program = shell_;

@@ -49,6 +49,8 @@ std::vector<Node> link_tests(const std::vector<CtestTest>& tests) {
     for (const auto& fixture : tests[i].cleans_up) {
       add_all(node.after, users[fixture]);
       add_all(node.after, setups[fixture]);
+      // ctest lists a fixture's users in the clean-up's DEPENDS, but a clean-up needs none of them.
+      for (const std::size_t user : users[fixture]) node.brings.erase(user);
     }
     for (Indices* indices : {&node.after, &node.setups, &node.brings, &node.fixtures})
       indices->erase(i);
@@ -102,12 +104,20 @@ std::vector<bool> find_needed(const std::vector<CtestTest>& tests, const std::ve
 }
 
 // A test that a fixture DEPENDS on must run wherever the fixture does, and so counts as a fixture.
+// But a fixture runs only for other tests, so a test that no other test would bring is none.
 std::vector<bool> find_fixtures(const std::vector<Node>& nodes, const std::vector<bool>& needed) {
   Indices used;
   for (std::size_t i = 0; i < nodes.size(); ++i) {
     if (needed[i]) add_all(used, nodes[i].fixtures);
   }
-  return with_prerequisites({used.begin(), used.end()}, nodes);
+  std::vector<bool> fixtures = with_prerequisites({used.begin(), used.end()}, nodes);
+  std::vector<std::size_t> others;
+  for (std::size_t i = 0; i < nodes.size(); ++i) {
+    if (needed[i] && !fixtures[i]) others.push_back(i);
+  }
+  const std::vector<bool> brought = with_prerequisites(others, nodes);
+  for (std::size_t i = 0; i < nodes.size(); ++i) fixtures[i] = fixtures[i] && brought[i];
+  return fixtures;
 }
 
 // Returns, for each test, the index of the first test that is tied to it by any chain of DEPENDS. A

@@ -121,6 +121,7 @@ class CtestSource : public TestSource {
     auto trees = named.empty() ? build_trees_of(project) : std::vector<BuildTree>{};
     if (!named.empty() && is_build_tree(named)) trees.push_back(BuildTree::around(named).value());
     for (const auto& folder : builder.built()) {
+      if (!is_build_tree(folder)) continue;  // Other sources build too.
       BuildTree tree = BuildTree::around(folder).value();
       if (try_real_path(tree.source()) == project) return tree;
     }

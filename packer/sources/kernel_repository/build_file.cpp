@@ -295,10 +295,16 @@ int format_of(const toml::table& document, const TableReader& top) {
 
 bool is_kernel_repository(const std::string& folder) {
   const std::string path = join_path(folder, build_file_name);
-  return is_file(path) &&
-         (is_folder(join_path(folder, frameworks[0].second)) ||
-          matches_cmake_regex("(^|[\r\n])[ \t]*\\[[ \t]*(torch|kernel\\.|tvm-ffi|mlx-noarch)",
-                              read_file(path)));
+  if (!is_file(path)) return false;
+  // Other tools use this file name too. Only format 0 has no [general].
+  const auto has_table = [text = read_file(path)](const std::string& name) {
+    return matches_cmake_regex("(^|[\r\n\xBF])[ \t]*\\[[ \t]*" + name, text);
+  };
+  const bool has_framework = has_table("(torch|torch-noarch|tvm-ffi|mlx-noarch)[ \t]*\\]");
+  const bool has_kernel = has_table("kernel\\.");
+  return is_folder(join_path(folder, frameworks[0].second)) ||
+         (has_table("general[ \t]*\\]") ? has_framework || has_kernel
+                                        : has_framework && has_kernel);
 }
 
 std::optional<std::string> kernel_repository_around(const std::string& path) {
@@ -359,6 +365,8 @@ void check_files(const BuildFile& file, const std::string& backend) {
     for (const PlacedText& source : group.sources) {
       if (!status_of(join_path(file.folder, source.text)))
         throw mistake(source, "is not there", "a path is relative to the folder of this file");
+      if (is_folder(join_path(file.folder, source.text)))
+        throw mistake(source, "is a folder", "list each of its files");
     }
   };
   if (!file.is_universal) check(file.binding);

@@ -7,12 +7,14 @@
 #include "base/files.hpp"
 #include "base/format.hpp"
 #include "base/path.hpp"
+#include "base/user_input.hpp"
 #include "bundle/layout.hpp"
 #include "model/build_systems.hpp"
 #include "model/file_info.hpp"
 #include "sources/cmake/build_tree.hpp"
 #include "sources/kernel_repository/extension_project.hpp"
 #include "sources/kernel_repository/package.hpp"
+#include "sources/loose/loose_sources.hpp"
 #include "sources/test_source.hpp"
 
 namespace kpack {
@@ -24,6 +26,14 @@ constexpr const char* packages_place = ".built-kernels";
 bool has_python_files(const std::string& path) {
   return std::ranges::any_of(is_folder(path) ? plain_files_below(path) : Strings{path},
                              [](const auto& file) { return file.ends_with(".py"); });
+}
+
+// Says whether a build system has tests of its own in `repository`, and so must get the path. The
+// CMakeLists.txt that kernel-builder generates has none.
+bool declares_tests(const std::string& repository) {
+  return matches_cmake_regex("enable_testing|ENABLE_TESTING|CTest",
+                             try_read_file(repository + "/CMakeLists.txt").value_or("")) ||
+         is_file(repository + "/meson.build") || is_file(repository + "/Makefile.am");
 }
 
 // A build tree within a repository has tests of its own.
@@ -47,6 +57,14 @@ class KernelRepositorySource : public TestSource {
       return false;
     if (std::ranges::count(built_, *folder, &Built::folder) == 0)
       build(read_build_file(*folder), typed);
+    if (declares_tests(*folder)) return false;
+    const Strings unbuilt = is_folder(typed) ? unbuilt_tests_in(real_path(typed)) : Strings{};
+    if (!unbuilt.empty()) {
+      discovery_.diagnostics.warn(
+          sformat("{} has tests that are not built, or have changed since: {}; give those files to "
+                  "--tests too",
+                  typed, some_of(unbuilt, 4)));
+    }
     discovery_.add_tests_root(typed);
     return true;
   }

@@ -77,18 +77,6 @@ std::vector<Kernel> choose_kernels(const Options& options) {
   return chosen;
 }
 
-// Returns the test sources at the top of `folder` whose program is missing or older.
-Strings unbuilt_tests_in(const std::string& folder) {
-  Strings names;
-  for (const auto& name : list_folder(folder)) {
-    const std::string path = join_path(folder, name);
-    if (!is_compilable(path) || find_loose_tests(path).empty()) continue;
-    const auto built = status_of(path.substr(0, path.rfind('.')));
-    if (!built || modified_at(*built) < modified_at(status_of(path).value())) names.push_back(name);
-  }
-  return names;
-}
-
 bool was_generated_anew(const std::string& folder, const std::string& build_folder) {
   const auto configured = status_of(build_folder + "/CMakeFiles/cmake.check_cache");
   const auto tree = configured ? BuildTree::around(build_folder) : std::nullopt;
@@ -218,6 +206,17 @@ std::vector<TestSources> find_loose_tests(const std::string& path) {
     test.sources.insert(test.sources.end(), shared.begin(), shared.end());
   }
   return tests;
+}
+
+Strings unbuilt_tests_in(const std::string& folder) {
+  Strings names;
+  for (const auto& name : list_folder(folder)) {
+    const std::string path = join_path(folder, name);
+    if (!is_compilable(path) || find_loose_tests(path).empty()) continue;
+    const auto built = status_of(path.substr(0, path.rfind('.')));
+    if (!built || modified_at(*built) < modified_at(status_of(path).value())) names.push_back(name);
+  }
+  return names;
 }
 
 std::string generate_declared(const Options& options, const Logger& say) {

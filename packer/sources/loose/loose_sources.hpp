@@ -18,6 +18,8 @@ struct TestSources {
 
 // Each source with a main() or with test cases is a program, and the others are linked into all.
 std::vector<TestSources> find_loose_tests(const std::string& path);
+// Returns the test sources at the top of `folder` whose program is missing or older.
+Strings unbuilt_tests_in(const std::string& folder);
 bool is_compilable(const std::string& path);
 bool has_main(const std::string& text);
 

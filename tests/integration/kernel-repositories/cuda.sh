@@ -23,7 +23,7 @@ before=$(sources_now)
 pack tests/ --arch sm_86
 mentions build.toml:20:15 future 'left out'
 same "$(sources_now)" "$before"
-same "$(inspect '[.. | strings | select(test("^(sm|compute)_"))] | unique[]')" 'sm_80 sm_86'
+same "$(inspect '.gpu.device_code[] | select(.of_vendor | not) | .images | keys[]')" 'sm_80 sm_86'
 
 mv gpu-tests ..
 cd .. || exit

@@ -45,6 +45,9 @@ wrong '4:1: the kernel a would never be built'
 kernel 'src = ["a.cu", "b.cu"]'
 exits 1 kpack validate
 prints 'build.toml:9:16: "b.cu" is not there'
+kernel 'src = ["tests"]'
+exits 1 kpack validate
+prints 'build.toml:9:8: "tests" is a folder'
 
 describe '"metal"' '[kernel.a]' 'language = "cpp-metal"' 'src = ["a.cu"]'
 exits 0 kpack validate

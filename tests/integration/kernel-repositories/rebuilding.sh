@@ -18,8 +18,8 @@ flag=$(
 END
 )
 pack tests --env "WANTED=one$flag"
+mentions venv 'a Python environment'
 passes 1
-mentions venv 'virtual environment'
 cp gpu-tests "$scratch/first"
 
 pack tests --env "WANTED=one$flag"

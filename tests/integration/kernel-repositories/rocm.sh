@@ -21,7 +21,7 @@ describe '"cuda", "rocm"' '[kernel.a]' 'language = "cpp-rocm"' 'src = ["gpu/answ
 before=$(sources_now)
 pack tests
 same "$(sources_now)" "$before"
-same "$(inspect '[.. | strings | select(test("^gfx"))] | unique[]')" gfx90a
+same "$(inspect '.gpu.device_code[] | select(.of_vendor | not) | .images | keys[]')" gfx90a
 WANTED="hip one; \$<1:x>" passes 1 --allow-no-gpu
 
 pack tests

@@ -10,7 +10,8 @@ pack tests -k gemm --check
 passes 3
 same "$(listed -k 'small or plain')" blas::Gemm.Small
 same "$(listed -k '')" 'blas::Gemm.Large blas::Gemm.Small fft::Fft.ByGemm'
-exits 5 ./gpu-tests blas::Dot.Small
+exits 4 ./gpu-tests blas::Dot.Small blas::Gemm.Small
+mentions error blas::Dot.Small 'outside the part'
 pack tests -k 'not blas and not plain' -m gtest
 same "$(inspect '.suites[].id')" fft
 passes 1

@@ -33,7 +33,7 @@ build
 pack build -m 'quick and not linear_algebra' --check
 same "$(listed)" fft
 exits 0 kpack why gpu-tests build/huge
-prints 'left out'
+prints 'is not packed'
 pack build -k 'GEMM or compare'
 same "$(listed)" 'compare gemm huge prepare'
 pack build -k 'not fft' -m quick

@@ -28,3 +28,20 @@ passes 2 --json report.json --benchmark-disable
 same "$(figures)" ''
 exits 0 ./gpu-tests --benchmark-skip
 ends_with '1 passed, 0 failed, 1 skipped'
+exits 4 ./gpu-tests -j2 --benchmark-json="$PWD/own.json"
+mentions error --benchmark-json
+
+# One cold round among many hides no slowdown.
+write tests/test_a.py <<'END'
+import itertools, os, pytest
+TICKS = itertools.accumulate(itertools.chain([0, 500], itertools.cycle([0, int(os.environ.get("TIME", 1))])))
+@pytest.mark.benchmark(timer=lambda: next(TICKS))
+def test_speed(benchmark):
+    benchmark.extra_info = None
+    benchmark.pedantic(lambda: None, rounds=20)
+END
+pack tests
+passes 1 --json before.json
+TIME=2 passes 1 --json now.json
+exits 1 kpack merge now.json --baseline before.json --fail-slower 10%
+prints '100.0% slower'
