@@ -14,12 +14,13 @@
 namespace kpack::loader {
 
 enum class Tag : char {
-  loader = 'L',        // The path of the ld.so to use.
-  audit_module = 'A',  // The path of the audit module.
-  preloads = 'P',      // Libraries to add to LD_PRELOAD.
-  tls_bytes = 'T',     // The thread-local storage of the libraries that are loaded at the start.
-  search_path = 'H',   // Folders to search for the host's libraries, after LD_LIBRARY_PATH.
-  host_folders = 'F',  // The folders in search_path that must also come after ld.so.cache.
+  loader = 'L',         // The path of the ld.so to use.
+  audit_module = 'A',   // The path of the audit module.
+  preloads = 'P',       // Libraries to add to LD_PRELOAD.
+  tls_bytes = 'T',      // The thread-local storage of the libraries that are loaded at the start.
+  tls_alignment = 'U',  // The alignment that this storage needs, if it is unusual.
+  search_path = 'H',    // Folders to search for the host's libraries, after LD_LIBRARY_PATH.
+  host_folders = 'F',   // The folders in search_path that must also come after ld.so.cache.
 
   runs = 'W',  // The folder that contains the trees of all runs.
 

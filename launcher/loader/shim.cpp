@@ -43,6 +43,7 @@
 #include <linux/limits.h>
 
 #include <array>
+#include <bit>
 #include <span>
 
 #include "base/exit_codes.hpp"
@@ -243,6 +244,26 @@ const char* storage_tunable(std::string_view preloads) {
                          .c_str();
 }
 
+std::array<Elf64_Phdr, 32> program_headers;
+
+// ld.so also takes the alignment of that storage from the program alone. So a program that has no
+// thread-local variables is given one, in a copy of its headers. A program that has some keeps its
+// headers, since another alignment would move those variables.
+void align_storage(const StartStack& stack) {
+  const char* wanted = handoff.plan.find(Tag::tls_alignment);
+  auto& address = stack.auxiliary_entry(AT_PHDR).a_un.a_val;
+  auto& count = stack.auxiliary_entry(AT_PHNUM).a_un.a_val;
+  if (wanted == nullptr || count >= program_headers.size()) return;
+  const auto copy = static_cast<unsigned long>(address_of(program_headers.data()));
+  for (std::size_t i = 0; i < count; ++i) {
+    Elf64_Phdr& header = program_headers[i] = std::bit_cast<const Elf64_Phdr*>(address)[i];
+    if (header.p_type == PT_TLS) return;
+    if (header.p_type == PT_PHDR) header.p_vaddr += copy - address;  // It tells the load address.
+  }
+  program_headers[count++] = {.p_type = PT_TLS, .p_memsz = 1, .p_align = number_at(wanted)};
+  address = copy;
+}
+
 // Fills the `added_variables` slots that follow the `count` variables of `environment`.
 void add_variables(char** environment, std::size_t count) {
   LoaderEnvironment user(environment, count);
@@ -285,6 +306,7 @@ extern "C" [[noreturn]] [[gnu::used]] void shim_main(char** words) {
   handoff.loader_base = loader.base;
   handoff.tell_debugger = tell_debugger;
   stack.auxiliary_entry(AT_BASE).a_un.a_val = static_cast<unsigned long>(address_of(loader.base));
+  align_storage(stack);
 
   // The kernel's stack has no room for more variables, so ld.so gets a copy with a gap after the
   // last one. The copy lies below this frame, and the program's stack grows down from there.

@@ -84,6 +84,7 @@ ProgramEdit edit_for_program(const Entry& program, const LibrarySet& set, const 
   plan.add(Tag::search_path, join(folders, ":"));
   plan.add(Tag::host_folders, join(host.library_folders, ":"));
   plan.add(Tag::tls_bytes, std::to_string(set.tls_bytes));
+  if (set.tls_alignment > 0) plan.add(Tag::tls_alignment, std::to_string(set.tls_alignment));
   add_bindings(plan, set, choice);
   for (const auto& [name, library] : host.toolkit) plan.add(Tag::searched_name, name, library.path);
   if (layout::is_interpreter(program.path)) plan.add(Tag::python, "");

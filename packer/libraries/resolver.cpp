@@ -393,6 +393,21 @@ class ProcessSimulator {
     load_needs(first);
   }
 
+  // Notes what the thread-local variables of `library` need. ld.so aligns static storage to 64
+  // bytes by itself, and only the initial-exec model puts a variable there.
+  void reserve_storage(const ElfFile& library) {
+    constexpr std::uint64_t usual_alignment = 64;
+    set_.tls_bytes += library.tls_bytes;
+    const auto needs_it_static = [&](const Loaded& user) {
+      const Strings& wanted = user.elf->tls_imports;
+      return (user.elf->type == ElfFile::Type::program || user.elf->has_static_tls) &&
+             std::ranges::find_first_of(wanted, library.tls_exports) != wanted.end();
+    };
+    if (library.tls_alignment > usual_alignment &&
+        (library.has_static_tls || std::ranges::any_of(objects_, needs_it_static)))
+      set_.tls_alignment = std::max(set_.tls_alignment, library.tls_alignment);
+  }
+
   void load(const std::string& name, const std::string& path, const Loaded& requester,
             Reason reason) {
     const ElfFile& elf = elf_files_.read(path);
@@ -413,7 +428,7 @@ class ProcessSimulator {
     if (name == "libstdc++.so.6") binding.abi_version = cxx_abi_version(path, elf_files_.cpu());
 
     if (elf.soname == "libc.so.6") libc_ = path;
-    if (at_start && !of_glibc) set_.tls_bytes += elf.tls_bytes;
+    if (at_start && !of_glibc) reserve_storage(elf);
     objects_.push_back({&elf, parent_of(path), &requester, binding.path, reason != Reason::needed,
                         requester.is_spare});
     if (reason == Reason::lib) loads_.on_request.push_back(binding.path);

@@ -83,6 +83,9 @@ class ElfParser {
          file_.table<Elf64_Sym>(section.sh_offset, section.sh_size / sizeof(Elf64_Sym))) {
       facts_.imports_main |=
           symbol.st_shndx == SHN_UNDEF && file_.linked_name(section, symbol.st_name) == "main";
+      if (ELF64_ST_TYPE(symbol.st_info) != STT_TLS) continue;
+      (symbol.st_shndx == SHN_UNDEF ? facts_.tls_imports : facts_.tls_exports)
+          .emplace_back(file_.linked_name(section, symbol.st_name));
     }
   }
 
@@ -90,7 +93,10 @@ class ElfParser {
     const bool has_constants = !facts_.texts.empty();
     std::vector<Elf64_Dyn> dynamic;
     for (const Elf64_Phdr& segment : file_.segments()) {
-      if (segment.p_type == PT_TLS) facts_.tls_bytes = segment.p_memsz + segment.p_align;
+      if (segment.p_type == PT_TLS) {
+        facts_.tls_bytes = segment.p_memsz + segment.p_align;
+        facts_.tls_alignment = segment.p_align;
+      }
       if (segment.p_type == PT_GNU_STACK)
         facts_.needs_executable_stack = (segment.p_flags & PF_X) != 0;
       if (segment.p_filesz == 0) continue;
@@ -153,6 +159,7 @@ class ElfParser {
       if (entry.d_tag == DT_SONAME) facts_.soname = name();
       if (entry.d_tag == DT_RPATH) facts_.rpath = name();
       if (entry.d_tag == DT_RUNPATH) facts_.runpath = name();
+      if (entry.d_tag == DT_FLAGS) facts_.has_static_tls = (entry.d_un.d_val & DF_STATIC_TLS) != 0;
       if (entry.d_tag == DT_FLAGS_1) {
         marked_pie_ = (entry.d_un.d_val & DF_1_PIE) != 0;
         facts_.skips_system_folders = (entry.d_un.d_val & DF_1_NODEFLIB) != 0;

@@ -42,6 +42,10 @@ struct ElfFile {
   bool needs_executable_stack = true;  // As ld.so assumes of a file that does not say.
   int cpu_level = 0;  // 3 if the file's note says that it needs x86-64-v3, and 0 with no such note.
   std::uint64_t tls_bytes = 0;
+  std::uint64_t tls_alignment = 0;
+  bool has_static_tls = false;  // DF_STATIC_TLS: a library's code uses the initial-exec model.
+  Strings tls_exports;          // The names of thread-local variables.
+  Strings tls_imports;
   std::vector<Extent> texts;      // The constants, and the names for dynamic linking.
   std::vector<Extent> constants;  // The constants, and the variables' initial values.
   std::vector<Extent> code;

@@ -114,6 +114,7 @@ void for_each_field(MaybeConst<LibrarySet> auto& set, const auto& field) {
   field("uses_locales", set.uses_locales);
   field("gconv", set.gconv);
   field("tls_bytes", set.tls_bytes);
+  field.optional("tls_alignment", set.tls_alignment);
   field.optional("needs_executable_stack", set.needs_executable_stack);
   field.optional("looks_up_users", set.looks_up_users);
   field.optional("left_out", set.left_out);

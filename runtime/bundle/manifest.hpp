@@ -84,6 +84,7 @@ struct LibrarySet {
   bool uses_locales = false;    // Whether the program needs layout::preload.
   std::string gconv;            // The folder of iconv's modules.
   std::uint64_t tls_bytes = 0;  // The thread-local storage of the libraries loaded at the start.
+  std::uint64_t tls_alignment = 0;      // What that storage needs, if ld.so's own is too little.
   bool needs_executable_stack = false;  // One of the libraries asks for it.
   bool looks_up_users = false;          // The program may need the host's NSS modules.
   // The libraries that dlopen could find in place and that are not packed: their paths, by name.

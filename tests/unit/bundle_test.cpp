@@ -182,7 +182,7 @@ constexpr const char* every_field = R"(
 "families":["fa"],"group":"site-part",
 "match":"by-search","name":"na","path":"pa","requester":"re","version":"ve"}],"gconv":"gc",
 "glibc_version":"gl","left_out":{"na":"pa"},"loader":"lo","looks_up_users":true,
-"needs_executable_stack":true,"sanitizer":"sa","tls_bytes":8,"uses_locales":true}],
+"needs_executable_stack":true,"sanitizer":"sa","tls_alignment":128,"tls_bytes":8,"uses_locales":true}],
 "machine":"ma","name":"na","omissions":{"o":"cache",
 "p":["ignored",{"is_folder":true,"mode":420,"modified":5,"size":6}]},
 "profiles":{"p":["-x"]},"programs":{"p":0},"project":"pr",

@@ -40,8 +40,10 @@ Strings needs_of(const std::string& target, const Makefile& makefile) {
 // Make runs the recipe of a target that is no file, whether or not the target is declared phony.
 void find_recipes(const std::string& target, const Makefile& makefile, std::set<std::string>& seen,
                   Strings& found) {
+  // The last of these is gnulib's check of a checkout's git submodules, which tests no program.
   if (!seen.insert(target).second ||
-      matches_any({"all", "all-am", "all-recursive", "check-recursive"}, target))
+      matches_any({"all", "all-am", "all-recursive", "check-recursive", "public-submodule-commit"},
+                  target))
     return;
   const bool is_automakes = makefile.is_automakes();
   if (!makefile.is_phony(target) && target != "check" && status_of(makefile.locate(target))) return;
