@@ -3,7 +3,7 @@ kpack_library(packer
   USES kpack_bundle kpack_elf kpack_frameworks kpack_gpu kpack_host kpack_run dep::md dep::minizip dep::toml dep::zlib)
 target_include_directories(kpack_packer PUBLIC .)
 
-# A file that kpack writes out as it is becomes a C++ string, which `#include "NAME.inc"` gives.
+# A file that kpack writes out as it is becomes a C++ string, which `#include <NAME.inc>` gives.
 file(GLOB texts CONFIGURE_DEPENDS sources/kernel_repository/texts/*.*)
 set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${texts})
 foreach(path ${texts})
