@@ -10,11 +10,12 @@ unset CUDACXX CUDA_HOME CUTLASS_SRC_DIR HIPCC LOCAL_KERNELS
 # torch_is VERSION [LINE]: rewrites the stand-in's version.py. LINE is such as 'cuda = "13.0"'.
 torch_is() { write "$site/torch/version.py" "__version__ = '$1'" "${2:-}"; }
 
-# stand_in_torch [LINE]: makes ./venv, with a PyTorch whose operators take nothing and return a text.
+# stand_in_torch LINE: makes ./venv, with a PyTorch whose operators take nothing and return a text.
+# LINE is as for torch_is, and is empty for a PyTorch without GPU support.
 stand_in_torch() {
   local name
   own_python
-  torch_is 2.9.1+local "${1:-}"
+  torch_is 2.9.1+local "$1"
   library "$site/torch/lib/libc10.so" 'const char *names[9], *(*functions[9])(void); int count;
     void define(const char* name, const char* (*function)(void)) { names[count] = strdup(name), functions[count++] = function; }
     const char* call(const char* name) { for (int i = 0; i < count; ++i) if (!strcmp(name, names[i])) return functions[i](); abort(); }'

@@ -47,7 +47,7 @@ passes 2
 exits 0 on_host glibc-2.17 -- ./gpu-tests
 
 # Among the sources, git ignores all that the build makes.
-cd in-source
+cd in-source || exit
 git init -q
 git add .
 git -c user.name=t -c user.email=t@example.org commit -qm sources
@@ -57,7 +57,7 @@ echo private >notes
 git ls-files --others --directory | sed 's|^|/|' >.git/info/exclude
 pack . -o ../gpu-tests
 lacks warning
-cd ..
+cd "$OLDPWD" || exit
 exits 0 kpack why gpu-tests "$PWD/in-source/notes"
 prints 'git ignores'
 exits 0 kpack why gpu-tests "$PWD/in-source/tests/direct.trs"

@@ -3,7 +3,7 @@
 source "$(dirname "$0")/../../support/kernel_repository.sh"
 
 need cmake
-stand_in_torch
+stand_in_torch ''
 mkdir repository
 cd repository || exit
 binding

@@ -3,7 +3,7 @@
 source "$(dirname "$0")/../../support/kernel_repository.sh"
 
 need cmake
-stand_in_torch
+stand_in_torch ''
 binding
 write word.h '#define WORD "one"'
 write answer.cpp '#include "word.h"' 'extern "C" const char* in_c();' 'const char* answer() { return *in_c() ? WORD FLAG : ""; }'

@@ -2,7 +2,7 @@
 # A universal kernel is packed as it is, with an _ops module, and wins over every other copy.
 source "$(dirname "$0")/../../support/kernel_repository.sh"
 
-stand_in_torch
+stand_in_torch ''
 write "$site/my_kernel/__init__.py" 'WHO = "installed"'
 distribution my_kernel
 mkdir repository elsewhere

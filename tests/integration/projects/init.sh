@@ -23,7 +23,7 @@ grep -qxF 'tests = ["."]' kpack.toml
 # A project's own declarations say what its tests are, so its tests folder is not named.
 for declarations in meson.build Makefile.am; do
   mkdir -p "$scratch/$declarations/tests"
-  cd "$scratch/$declarations"
+  cd "$scratch/$declarations" || exit
   : >"$declarations"
   exits 0 kpack init
   grep -qxF 'tests = ["."]' kpack.toml

@@ -14,7 +14,7 @@ add_test(NAME compare COMMAND true)
 set_tests_properties(compare PROPERTIES DEPENDS huge)
 END
 echo 'int main(void) { return 0; }' >src/main.c
-listed() { ./gpu-tests --list "$@" | sort | xargs; }
+listed() { ./gpu-tests --list | sort | xargs; }
 
 exits 0 cmake -S src -B build -G Ninja
 refused 1 'the test prepare' --tests build --target gemm
