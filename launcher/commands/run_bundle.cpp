@@ -108,7 +108,7 @@ class PreparedRun {
     if (options.last_failed) narrow_to_last_failed();
     // Where this host remembers no time, that of --balance helps to start the longest tests first.
     for (const EarlierTime& time : selection_.times.value_or(std::vector<EarlierTime>{}))
-      history_[time.suite].try_emplace(time.name, time.seconds);
+      history_[time.suite].try_emplace(time.name, PastResult{time.seconds});
   }
 
   int list() {

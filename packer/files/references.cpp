@@ -236,6 +236,20 @@ class ReferenceSearch {
   bool has_loaded_ = false;
 };
 
+// Returns the paths that an argument or a variable may name, for a test that starts in `folder`.
+std::set<std::string> paths_in_text(const std::string& text, const std::string& folder,
+                                    const Sources& sources) {
+  std::set<std::string> named;
+  const std::string value = text.substr(text.find('=') + 1);
+  if (!value.empty())
+    named.insert(normal_path(value.starts_with('/') ? value : join_path(folder, value)));
+  for (const Root& root : sources.roots) {
+    for (const auto& path : root.is_tree() ? paths_below(root.location, text) : Strings{})
+      named.insert(normal_path(path));
+  }
+  return named;
+}
+
 }  // namespace
 
 std::set<std::string> paths_named_by_tests(const Sources& sources) {
@@ -249,16 +263,8 @@ std::set<std::string> paths_named_by_tests(const Sources& sources) {
     texts.front() = test.scripts_folder.empty() ? test.program : "";
     const std::string folder = working_folder_of(test, sources, to_real);
     named.insert(join_path(folder, "."));  // So the folder comes, but is not itself named.
-    for (const auto& text : texts) {
-      const std::string real = to_real.apply(sources.with_top(text));
-      const std::string value = real.substr(real.find('=') + 1);
-      if (!value.empty())
-        named.insert(normal_path(value.starts_with('/') ? value : join_path(folder, value)));
-      for (const Root& root : sources.roots) {
-        for (const auto& path : root.is_tree() ? paths_below(root.location, real) : Strings{})
-          named.insert(normal_path(path));
-      }
-    }
+    for (const auto& text : texts)
+      named.merge(paths_in_text(to_real.apply(sources.with_top(text)), folder, sources));
   }
   return named;
 }

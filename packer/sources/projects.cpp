@@ -41,9 +41,10 @@ class ToolFinder {
   void add_for(const TestSpec& test) {
     if (needs_the_toolchain(test)) note(test, "it builds something, and the compiler stays behind");
     if (!is_in_tree(test.suite.setup.folder) &&
-        !matches_any({"/", "/tmp", "/var/tmp"}, test.suite.setup.folder))
+        !matches_any({"/", "/tmp", "/var/tmp"}, test.suite.setup.folder)) {
       note(test,
            sformat("it starts in {}, which lies outside the project", test.suite.setup.folder));
+    }
     Strings texts = test.suite.setup.texts();
     texts.front() = test.program;  // In place of the working folder.
     for (const auto& text : texts) {

@@ -85,9 +85,10 @@ Case read_unit(std::string line, const Case& parent) {
   unit.disabled = contains(line.substr(0, label), "color=yellow");
   line.erase(0, label + mark.size());
   const std::string labels = take_last(line, "|labels: @");
-  if (!labels.empty())
+  if (!labels.empty()) {
     std::ranges::move(split(replace_all(labels, " @", "\n"), "\n"),
                       std::back_inserter(unit.labels));
+  }
   take_last(line, "|expected failures=");
   take_last(line, "|timeout=");
   unit.file = take_last(line, "|");

@@ -410,9 +410,10 @@ class TapSession : public Session {
 
   void finish(ProcessReport& report) override {
     poll_files();
-    if (const std::string errors = errors_.whole(); !errors.empty())
+    if (const std::string errors = errors_.whole(); !errors.empty()) {
       report.output +=
           (report.output.empty() || report.output.ends_with('\n') ? "" : "\n") + errors;
+    }
     report.framework_end = Finished{.exit_code_explained = true};
 
     const Ending& ending = report.ending;

@@ -170,9 +170,11 @@ Strings describe_helpers(const Manifest& manifest, const std::vector<Entry>& ent
     if (entry.reason == Reason::tests) among_tests.insert(layout::inner_path(entry.path));
   }
   Strings names = manifest.helpers;
-  const auto others = std::ranges::stable_partition(
-      names, [&](const std::string& name) { return among_tests.contains(name); });
-  const std::size_t shown = names.size() - (detail == Detail::full ? 0 : others.size());
+  const auto others =
+      std::stable_partition(names.begin(), names.end(),
+                            [&](const std::string& name) { return among_tests.contains(name); });
+  const std::size_t shown =
+      detail == Detail::full ? names.size() : static_cast<std::size_t>(others - names.begin());
   return {sformat("{}, packed but not run as tests: {}", names.size(),
                   some_of(names, std::max<std::size_t>(shown, 4)))};
 }

@@ -25,9 +25,8 @@ void add_test(const json& test, std::map<std::string, Sum>& sums) {
   const std::string id = test.at("id");
   const std::string outcome = test.at("outcome");
   if (outcome == "not_run" || outcome == "not_started") return;
-  Sum& sum = sums.try_emplace(id, EarlierTime{id, test.at("suite"), test.at("name"),
-                                              test.value("group", "")})
-                 .first->second;
+  const EarlierTime time{id, test.at("suite"), test.at("name"), test.value("group", "")};
+  Sum& sum = sums.try_emplace(id, Sum{time}).first->second;
   const double seconds = test.at("seconds");
   const bool ran = outcome != "skipped" || test.value("expected_failure", false);
   if (ran) sum.time.seconds = seconds + (sum.runs++ > 0 ? sum.time.seconds : 0);

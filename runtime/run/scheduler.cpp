@@ -248,7 +248,7 @@ void Scheduler::select() {
   std::vector<bool> owned_by_shard(slots_.size());
   std::vector<std::size_t> fixtures_last(slots_.size());
   std::iota(fixtures_last.begin(), fixtures_last.end(), 0);
-  std::ranges::stable_partition(fixtures_last, [&](std::size_t suite) {
+  std::stable_partition(fixtures_last.begin(), fixtures_last.end(), [&](std::size_t suite) {
     return !slots_[suite].run.outline().setup().ordering.is_fixture;
   });
   for (const std::size_t suite : fixtures_last) {
@@ -403,12 +403,13 @@ void Scheduler::set_benchmarks_apart(std::vector<Batch>& suites) const {
   for (Batch& batch : suites) {
     if (batch.grouping != Grouping::free || state_.policy.workers == 1) continue;
     const SuiteOutline& outline = slots_[batch.suite].run.outline();
-    const auto measuring = std::ranges::stable_partition(batch.cases, [&](const Case* test) {
+    auto& cases = batch.cases;
+    const auto measuring = std::stable_partition(cases.begin(), cases.end(), [&](const Case* test) {
       return test->labels.empty() || !test->group.empty() || !outline.is_benchmark(*test);
     });
-    if (measuring.empty() || measuring.size() == batch.cases.size()) continue;
-    benchmarks.push_back({batch.suite, {measuring.begin(), measuring.end()}, batch.grouping});
-    batch.cases.erase(measuring.begin(), measuring.end());
+    if (measuring == cases.begin() || measuring == cases.end()) continue;
+    benchmarks.push_back({batch.suite, {measuring, cases.end()}, batch.grouping});
+    cases.erase(measuring, cases.end());
   }
   std::ranges::move(benchmarks, std::back_inserter(suites));
 }

@@ -180,9 +180,9 @@ TEST(Scheduler, ABenchmarkSharesNoGpuAndLeavesTheOthersFree) {
 TEST(Scheduler, ASuitesBenchmarksAreSetApartFromItsOtherCases) {
   Scheduler scheduler({{"suite", &gtest_framework()}}, Selection(), {.workers = 2, .batch = true},
                       {}, [](const Event& /*event*/) {});
-  std::vector<Case> cases;
-  for (int number = 0; number < 64; ++number)
-    cases.push_back({sformat("A.{}", number), number % 4 == 0 ? Strings{"benchmark"} : Strings{}});
+  std::vector<Case> cases(64);
+  for (std::size_t number = 0; number < cases.size(); ++number)
+    cases[number] = {sformat("A.{}", number), number % 4 == 0 ? Strings{"benchmark"} : Strings{}};
   scheduler.finish(scheduler.next().value(), {.framework_end = Finished{}, .listed = cases});
   std::size_t most_at_once = 0;
   for (std::vector<Job> running; true; running.clear()) {

@@ -127,7 +127,7 @@ TEST(Balance, ATestsShardDoesNotDependOnWhatItsHostLists) {
       project.cases = all;
       Strings expected = project.shard(index, count);
       dealt.insert(expected.begin(), expected.end());
-      const Case missing = all[random() % all.size()];
+      const Case& missing = all[random() % all.size()];
       std::erase_if(project.cases, [&](const Case& test) { return test.name == missing.name; });
       std::erase(expected, "listed::" + missing.name);
       EXPECT_EQ(project.shard(index, count), expected) << seed;

@@ -118,9 +118,10 @@ class AutomakeSource : public TestSource {
     auto tests = tree.tests(folders, !discovery_.options.stage.targets.empty());
     for (const TestSpec& test : tests) {
       discovery_.note_programs(tree.top, test.program, test.suite.setup.arguments);
-      for (const auto& word : test.suite.setup.arguments)
+      for (const auto& word : test.suite.setup.arguments) {
         discovery_.note_programs(tree.top, normal_path(join_path(test.suite.setup.folder, word)),
                                  {});
+      }
     }
     warn_of_unrun_files(typed, tests, discovery_);
     std::ranges::move(tree.other_recipes(folders), std::back_inserter(tests));

@@ -261,6 +261,19 @@ bool is_autotools_state(const std::string& path, const std::string& top) {
          is_autoconf_top(path) && !is_file(path + "/configure");
 }
 
+std::set<std::string> inputs_newer_than(const std::string& target, const Strings& inputs,
+                                        const Makefile& makefile) {
+  std::set<std::string> newer;
+  const auto made = status_of(join_path(makefile.folder, target));
+  for (const auto& input : made ? inputs : Strings{}) {
+    if (input.starts_with("/usr/") || input.ends_with(".dirstamp")) continue;
+    const std::string path = makefile.locate(input);
+    const auto status = status_of(path);
+    if (status && modified_at(*status) > modified_at(*made)) newer.insert(shown_path(path));
+  }
+  return newer;
+}
+
 }  // namespace
 
 AutomakeTree::AutomakeTree(std::string real_top) : top(std::move(real_top)) {
@@ -432,13 +445,7 @@ Strings AutomakeTree::changed_files() const {
   std::set<std::string> changed;
   for (const Makefile& makefile : makefiles_) {
     const auto compare = [&](const std::string& target, const Strings& inputs) {
-      const auto made = status_of(join_path(makefile.folder, target));
-      for (const auto& input : made ? inputs : Strings{}) {
-        if (input.starts_with("/usr/") || input.ends_with(".dirstamp")) continue;
-        const std::string path = makefile.locate(input);
-        const auto status = status_of(path);
-        if (status && modified_at(*status) > modified_at(*made)) changed.insert(shown_path(path));
-      }
+      changed.merge(inputs_newer_than(target, inputs, makefile));
     };
     compare("Makefile", {"Makefile.am"});
     for (const auto& target : files_to_build(makefile)) {

@@ -288,7 +288,7 @@ class CommandMaker {
                       shell_quote(wrapper_->library_path), start);
     }
     run_script(
-        sformat("{}{} {} -c {} \"$log\" {} \"$@\" {}{}", saving, recipe_.setup, shell_quote(shell_),
+        sformat(R"({}{} {} -c {} "$log" {} "$@" {}{})", saving, recipe_.setup, shell_quote(shell_),
                 shell_quote(start), compiler, recipe_.redirections, keeps_log ? show_log : ""),
         words);
   }

@@ -240,12 +240,14 @@ class ExtensionWriter {
         "set_property(TARGET extension PROPERTY OUTPUT_NAME {})\n"
         "set(KPACK_KERNEL_COMPILER {} CACHE INTERNAL \"\")\nset(torch_folder {})\n",
         project.module_file, cmake_quote(project.compiler), cmake_quote(torch));
-    for (const auto& name : libraries)
+    for (const auto& name : libraries) {
       text += sformat(
           "target_link_libraries(extension PRIVATE \"${{torch_folder}}/lib/lib{}.so\")\n", name);
-    for (const auto& folder : toolchain_->runtime_folders)
+    }
+    for (const auto& folder : toolchain_->runtime_folders) {
       text += sformat("set_property(TARGET extension APPEND PROPERTY BUILD_RPATH {})\n",
                       cmake_quote(folder));
+    }
     const auto uses_openmp = [](const Unit& unit) { return contains(unit.flags, "-fopenmp"); };
     if (std::ranges::any_of(units_, uses_openmp))
       text += "target_link_options(extension PRIVATE -fopenmp)\n";

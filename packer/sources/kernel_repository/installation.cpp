@@ -38,9 +38,10 @@ Strings cutlass_headers(const std::string& folder) {
 
 Installation::Installation(const Options& options)
     : python(choose_python(options).value_or("")), options_(options) {
-  if (python.empty())
+  if (python.empty()) {
     throw Error("the kernel needs Python, and no python3 is on PATH",
                 "name one with --python PATH");
+  }
   for (const auto& line :
        split(run(texts::ask_torch, {}, absolute_path(""), "find PyTorch"), "\n")) {
     const auto equals = line.find('=');

@@ -20,7 +20,7 @@ from typing import Any, Sequence
 import pytest
 
 SETTINGS = json.loads(Path(__file__).with_suffix(".json").read_bytes())
-PACKAGE = Path(__file__).parent / SETTINGS["package"]
+PACKAGE: Path = Path(__file__).parent / SETTINGS["package"]
 # A test may know the repository by its path on the build machine, or by its path in this run.
 REPOSITORY_PATHS = [SETTINGS["repository"], os.environ.get("KPACK_KERNEL_REPOSITORY", "")]
 
