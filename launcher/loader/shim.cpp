@@ -43,7 +43,6 @@
 #include <linux/limits.h>
 
 #include <array>
-#include <bit>
 #include <span>
 
 #include "base/exit_codes.hpp"
@@ -256,7 +255,7 @@ void align_storage(const StartStack& stack) {
   if (wanted == nullptr || count >= program_headers.size()) return;
   const auto copy = static_cast<unsigned long>(address_of(program_headers.data()));
   for (std::size_t i = 0; i < count; ++i) {
-    Elf64_Phdr& header = program_headers[i] = std::bit_cast<const Elf64_Phdr*>(address)[i];
+    Elf64_Phdr& header = program_headers[i] = pointer_at<const Elf64_Phdr>(address)[i];
     if (header.p_type == PT_TLS) return;
     if (header.p_type == PT_PHDR) header.p_vaddr += copy - address;  // It tells the load address.
   }
