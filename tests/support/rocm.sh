@@ -42,6 +42,8 @@ on_model() {
   local model=(HSA_MODEL_TOPOLOGY=/w/model HSA_MODEL_LIB=/w/model/librocm_model.so "MODEL_LOG=/w/$2")
   # The model has no engines for copies or images, so the CPU must load even a large code object.
   local limits=(HSA_ENABLE_SDMA=0 HSA_DISABLE_IMAGE=1 "HSA_CO_DMACOPY_SIZE=$((1 << 30))")
+  # ROCr must poll its signals. With interrupts it may free an event just before the model sets that event, and then abort.
+  limits+=(HSA_ENABLE_INTERRUPT=0)
   # HIP compiles its own kernels as it starts. Each host has its own cache of them, and so compiles them once.
   local caches=(KPACK_CACHE_DIR=/w/cache "AMD_COMGR_CACHE_DIR=/w/compiled-on-$1")
   : >"$2"
