@@ -7,6 +7,7 @@
 #include "base/error.hpp"
 #include "base/files.hpp"
 #include "base/format.hpp"
+#include "base/lists.hpp"
 #include "base/path.hpp"
 #include "bundle/layout.hpp"
 #include "model/git.hpp"
@@ -82,11 +83,6 @@ bool applies_to(const SuiteSettings& setting, const Suite& suite, const Sources&
   const auto folder = try_real_path(parent_of(absolute_path(setting.program)));
   return folder && is_within(*folder, sources.top) &&
          suite.path == sources.entry_of(join_path(*folder, name_of(setting.program)));
-}
-
-template <typename T>
-void append(std::vector<T>& list, const std::vector<T>& more) {
-  list.insert(list.end(), more.begin(), more.end());
 }
 
 void apply_setting(const SuiteSettings& setting, TestSpec& test) {

@@ -8,6 +8,7 @@
 
 #include "base/files.hpp"
 #include "base/format.hpp"
+#include "base/lists.hpp"
 #include "base/path.hpp"
 #include "base/user_input.hpp"
 #include "host/requirements.hpp"
@@ -37,10 +38,6 @@ constexpr const char* show_log = R"(
 status=$?
 while IFS= read -r line || test -n "$line"; do printf '%s\n' "$line"; done <"$log"
 exit $status)";
-
-void append(Strings& list, const Strings& more) {
-  list.insert(list.end(), more.begin(), more.end());
-}
 
 bool is_assignment(const std::string& word) {
   constexpr std::string_view name_characters =

@@ -7,6 +7,7 @@
 #include "base/digest.hpp"
 #include "base/files.hpp"
 #include "base/format.hpp"
+#include "base/lists.hpp"
 #include "base/path.hpp"
 #include "gpu/architecture.hpp"
 #include "sources/cmake/build_tree.hpp"
@@ -38,11 +39,6 @@ set_target_properties(extension PROPERTIES PREFIX "" SUFFIX "" LINKER_LANGUAGE C
   LIBRARY_OUTPUT_DIRECTORY "$<1:${PROJECT_BINARY_DIR}>")
 target_link_options(extension PRIVATE LINKER:--as-needed)
 )";
-
-template <typename List>
-void append(List& list, const List& more) {
-  list.insert(list.end(), more.begin(), more.end());
-}
 
 void add_new(Strings& list, const Strings& more) {
   for (const auto& text : more) {
