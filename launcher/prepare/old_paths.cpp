@@ -10,46 +10,20 @@
 #include "base/files.hpp"
 #include "base/format.hpp"
 #include "base/gpu_marks.hpp"
+#include "base/lists.hpp"
 #include "base/path.hpp"
 #include "bundle/layout.hpp"
 #include "loader/run_table.hpp"
-#include "process/spawn.hpp"
+#include "prepare/placeholders.hpp"
 
 namespace kpack {
 namespace {
 
 // This leaves 30 of a Unix socket's 107 bytes for a path below KPACK_ROOT.
 constexpr std::size_t longest_plain_path = 72;
-constexpr const char* environment_marker = "pyvenv.cfg";
 
 std::string old_path_above(const std::string& entry) {
   return "/" + layout::inner_path(entry);
-}
-
-// The host's own copy of a program is used, wherever PATH finds that copy.
-std::vector<Omission> omissions_with_placeholders(const Manifest& manifest) {
-  const Environment environment = Environment::inherited();
-  std::vector<Omission> omissions = manifest.omissions;
-  std::erase_if(omissions, [&](const Omission& omission) {
-    return !omission.placeholder || (omission.rule == OmissionRule::program &&
-                                     find_program(name_of(omission.path), environment));
-  });
-  return omissions;
-}
-
-void make_placeholder(const std::string& path, const Placeholder& placeholder) {
-  if (!is_folder(parent_of(path))) make_folders(parent_of(path));
-  if (placeholder.is_folder) make_folder(path);
-  const Fd file = Fd::open(path, placeholder.is_folder ? O_RDONLY : O_WRONLY | O_CREAT | O_EXCL);
-  // The file is all hole, and so takes no room.
-  if (placeholder.size > 0 && ftruncate(file.get(), static_cast<off_t>(placeholder.size)) != 0)
-    file.write("?");
-  file.set_mode((placeholder.mode & 0775U) | S_ISVTX | (placeholder.is_folder ? S_IRWXU : 0));
-  if (!placeholder.is_folder) file.set_modified(placeholder.modified);
-  if ((file.status().st_mode & S_ISVTX) == 0) {
-    throw Error(sformat("the file system of {} does not keep files' modes", path),
-                "set KPACK_CACHE_DIR to a folder on another");
-  }
 }
 
 // Returns the highest folder on the way to `path` that this user cannot enter here, or else "".
@@ -137,10 +111,10 @@ Diagnostic explain_start(const std::string& path_and_number) {
 }  // namespace
 
 OldPaths::OldPaths(const Manifest& manifest, const Workspace& workspace, const Host& host,
-                   const LauncherOptions& options)
+                   const LauncherOptions& options, std::vector<Omission> omissions)
     : workspace_(workspace),
       paths_(manifest.paths),
-      omissions_(omissions_with_placeholders(manifest)),
+      omissions_(std::move(omissions)),
       folder_(Fd::open(workspace.run_folder(), O_PATH)),
       alias_(sformat("/proc/{}/fd/{}", read_link("/proc/self").value_or("self"), folder_.get())) {
   const std::string& real = workspace.run_folder();
@@ -152,7 +126,7 @@ OldPaths::OldPaths(const Manifest& manifest, const Workspace& workspace, const H
   for (const auto& [path, entry] : manifest.paths.entries)
     mappings_[path] = workspace.path_of(entry);
   if (const std::string& project = manifest.paths.project; !project.empty())
-    make_folders(mappings_[project] = workspace.path_of(layout::above + project));
+    mappings_[project] = workspace.path_of(layout::above + project);
   for (const Omission& omission : omissions_) {
     if (!is_within(omission.path, layout::above)) continue;
     // What lies outside the project may be there on the target too, as a shared data set is.
@@ -166,17 +140,34 @@ OldPaths::OldPaths(const Manifest& manifest, const Workspace& workspace, const H
   mappings_.emplace(workspace.cache().path, workspace.cache().path);
   if (options.output_folder)
     mappings_.emplace(real_path(*options.output_folder), real_path(*options.output_folder));
-  leave_to_the_host(paths_of_the_host(host, options));
-  make_placeholders();
-  leave_to_the_host(paths_of_the_caller(options));
+  leave_to_the_host(paths_of_the_host(host, options), Placeholders::yield);
+  leave_to_the_host(paths_of_the_caller(options), Placeholders::stand);
   add_folders_above();
   callers_paths_ = {manifest, workspace, options, to_old(), to_new()};
   for (const auto& [path, callers] : callers_paths_.mappings()) mappings_[path] = callers;
-  make_folder(misses_folder());
   make_link(workspace.path_of(layout::redirector), join_path(real, loader::redirector_name));
   make_link(workspace.path_of(layout::starter), join_path(real, loader::starter_name));
-  make_folder(gpu_marks_folder());
   write_table(manifest, host, options);
+}
+
+std::vector<Entry> OldPaths::extras_for(const Manifest& manifest,
+                                        const std::vector<Omission>& omissions) {
+  std::vector<Entry> extras;
+  const auto add_folder = [&](const std::string& path) {
+    extras.push_back({.path = path, .kind = EntryKind::folder, .mode = 0777});
+  };
+  add_folder(kpack::misses_folder);
+  add_folder(kpack::gpu_marks_folder);
+  const std::string& project = manifest.paths.project;
+  if (!project.empty()) add_folder(layout::above + project);
+  // add_folders_above() needs these on every host, so a spare tree may as well keep them.
+  for (const auto& [path, entry] : manifest.paths.entries) {
+    if (layout::is_the_users(entry) && manifest.paths.entry_for(parent_of(path)).empty() &&
+        (project.empty() || !is_within(path, project)))
+      add_folder(normal_path(layout::above + parent_of(path)));
+  }
+  append(extras, placeholders_for(omissions));
+  return extras;
 }
 
 // Returns "" if no mapping covers `old_path`.
@@ -209,21 +200,17 @@ void OldPaths::put_on_path(const std::string& program) {
 
 // A bundle may run where it was packed, with TMPDIR or an output file inside the project. So each
 // of `paths` stays the host's, unless the run's tree has something there.
-void OldPaths::leave_to_the_host(const Strings& paths) {
+void OldPaths::leave_to_the_host(const Strings& paths, Placeholders placeholders) {
+  const std::string above = workspace_.path_of(layout::above);
   for (const auto& path : paths) {
     const std::string moved = new_path_of(path);
-    if (!moved.empty() && !link_status_of(moved) && is_folder(parent_of(path)))
+    if (moved.empty()) continue;
+    const auto status = link_status_of(moved);
+    const bool is_not_packed = !status || (status->st_mode & S_ISVTX) != 0 ||
+                               (is_within(moved, above) && path != paths_.project);
+    if ((placeholders == Placeholders::yield ? is_not_packed : !status) &&
+        is_folder(parent_of(path)))
       mappings_[path] = path;
-  }
-}
-
-void OldPaths::make_placeholders() const {
-  for (const auto& [entry, rule, placeholder] : omissions_) {
-    const std::string path = workspace_.path_of(entry);
-    make_placeholder(path, *placeholder);
-    // pytest then keeps out of the folder, as it does in place.
-    if (rule == OmissionRule::virtual_environment && placeholder->is_folder)
-      make_placeholder(join_path(path, environment_marker), {.mode = 0644, .size = 1});
   }
 }
 

@@ -1,5 +1,5 @@
-// Makes the build machine's paths work in one run. It puts placeholders where files were left out,
-// and writes the table from which the redirector works (loader/translate.cpp).
+// Makes the build machine's paths work in one run. It writes the table from which the redirector
+// works (loader/translate.cpp).
 #pragma once
 
 #include <functional>
@@ -20,7 +20,11 @@ namespace kpack {
 class OldPaths {
  public:
   OldPaths(const Manifest& manifest, const Workspace& workspace, const Host& host,
-           const LauncherOptions& options);
+           const LauncherOptions& options, std::vector<Omission> omissions);
+
+  // Returns what the workspace must have in the run's tree, for the `omissions` with placeholders.
+  static std::vector<Entry> extras_for(const Manifest& manifest,
+                                       const std::vector<Omission>& omissions);
 
   // A path to the run's folder that is short enough for a Unix socket, and needs no quotes.
   [[nodiscard]] const std::string& plain_path() const { return plain_path_; }
@@ -33,11 +37,15 @@ class OldPaths {
   [[nodiscard]] Diagnostic explain(const Miss& miss) const;
 
  private:
+  enum class Placeholders {
+    yield,
+    stand
+  };  // Whether a placeholder gives way to a path of the host.
+
   [[nodiscard]] std::string new_path_of(const std::string& old_path) const;
   void map_programs_across_usr(const Manifest& manifest);
   void put_on_path(const std::string& program);
-  void leave_to_the_host(const Strings& paths);
-  void make_placeholders() const;
+  void leave_to_the_host(const Strings& paths, Placeholders placeholders);
   void add_folders_above();
   void write_table(const Manifest& manifest, const Host& host,
                    const LauncherOptions& options) const;

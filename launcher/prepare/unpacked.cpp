@@ -6,6 +6,7 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <exception>
 
 #include "base/files.hpp"
 #include "base/format.hpp"
@@ -16,8 +17,10 @@
 #include "loader/launch.hpp"
 #include "loader/run_table.hpp"
 #include "prepare/cores.hpp"
+#include "prepare/placeholders.hpp"
 #include "prepare/program_plan.hpp"
 #include "prepare/python_setup.hpp"
+#include "process/spawn.hpp"
 #include "report/terminal.hpp"
 
 namespace kpack {
@@ -52,7 +55,8 @@ bool is_for_another_gpu(const Entry& entry, const Strings& architectures) {
 
 std::unique_ptr<Workspace> unpack_tests(const Bundle& bundle, const Host& host,
                                         const LauncherOptions& options,
-                                        const Strings& architectures) {
+                                        const Strings& architectures,
+                                        const std::vector<Omission>& omissions) {
   const Manifest& manifest = bundle.manifest();
   const auto edit_for = [&](const Entry& program, const CachePaths& cache) {
     const auto set = manifest.programs.find(program.path);
@@ -63,9 +67,14 @@ std::unique_ptr<Workspace> unpack_tests(const Bundle& bundle, const Host& host,
     return entry.path != layout::probe && !is_within(entry.path, layout::licences) &&
            !is_for_another_gpu(entry, architectures);
   };
-  auto workspace =
-      prepare(bundle, options.no_cache,
-              {host.boot_id, edit_for, progress_bar("unpacking", true), print_warning, wanted});
+  auto workspace = prepare(bundle, options.no_cache,
+                           {.boot_id = host.boot_id,
+                            .edit_for = edit_for,
+                            .progress = progress_bar("unpacking", true),
+                            .warn = print_warning,
+                            .wanted = wanted,
+                            .extras = OldPaths::extras_for(manifest, omissions),
+                            .takes_spare_tree = true});
   clear_status();
   if (options.keep) print_note("keeping the unpacked tests, until you remove " + workspace->keep());
   return workspace;
@@ -103,9 +112,18 @@ std::unique_ptr<Workspace> unpack_probe(const Bundle& bundle, const Host& host, 
 
 Unpacked::Unpacked(const Bundle& bundle, const Host& host, const LauncherOptions& options,
                    const Strings& architectures)
+    : Unpacked(bundle, host, options, architectures,
+               omissions_with_placeholders(bundle.manifest())) {}
+
+Unpacked::~Unpacked() {
+  if (std::uncaught_exceptions() == 0 && !may_have_left_processes()) workspace->give_tree_back();
+}
+
+Unpacked::Unpacked(const Bundle& bundle, const Host& host, const LauncherOptions& options,
+                   const Strings& architectures, std::vector<Omission> omissions)
     : keep_limits(kpack::keep_limits(Environment::inherited())),
-      workspace(unpack_tests(bundle, host, options, architectures)),
-      old_paths(bundle.manifest(), *workspace, host, options),
+      workspace(unpack_tests(bundle, host, options, architectures, omissions)),
+      old_paths(bundle.manifest(), *workspace, host, options, std::move(omissions)),
       clock(join_path(workspace->scratch_folder(), "clock")) {
   const Manifest& manifest = bundle.manifest();
   const auto plain_path_of = [&](const char* entry) {

@@ -20,6 +20,10 @@ class Unpacked {
   // `architectures` can use. Without architectures, all side files come.
   Unpacked(const Bundle& bundle, const Host& host, const LauncherOptions& options,
            const Strings& architectures = {});
+  Unpacked(const Unpacked&) = delete;
+  Unpacked& operator=(const Unpacked&) = delete;
+  // Leaves the tree to a later run, unless a process of this run might still write to it.
+  ~Unpacked();
 
   KeepLimits keep_limits;
   std::unique_ptr<Workspace> workspace;
@@ -27,6 +31,10 @@ class Unpacked {
   TestSite site;
   FileClock clock;
   std::int64_t ready_at = 0;  // By `clock`. What changes later in the tree is the tests' work.
+
+ private:
+  Unpacked(const Bundle& bundle, const Host& host, const LauncherOptions& options,
+           const Strings& architectures, std::vector<Omission> omissions);
 };
 
 // Unpacks just the probe, and the glibc that it runs on.

@@ -6,12 +6,14 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <map>
 
 #include "base/files.hpp"
 #include "base/format.hpp"
 #include "base/user_input.hpp"
 #include "cache/library_tree.hpp"
 #include "cache/run_folder.hpp"
+#include "cache/spare_trees.hpp"
 
 namespace kpack {
 namespace {
@@ -65,6 +67,13 @@ void evict(const Cache& cache, const std::string& boot_id, std::uint64_t limit) 
       linked.push_back(path);
     }
   }
+  remove_old_spare_trees(cache, boot_id);
+  std::map<std::string, SpareTree> spares;
+  for (const SpareTree& tree : spare_trees_in(cache)) {
+    size += tree.bytes;
+    candidates.emplace_back(tree.last_use, tree.path);
+    spares.emplace(tree.path, tree);
+  }
   const auto fits = [&] { return limit > 0 && size <= limit; };
   if (fits()) return;
   add_trees(cache, boot_id, candidates);
@@ -73,6 +82,9 @@ void evict(const Cache& cache, const std::string& boot_id, std::uint64_t limit) 
     if (fits()) return;
     if (is_within(path, cache.objects())) {
       size -= std::min(size, remove_if_unlinked(path));
+    } else if (const auto spare = spares.find(path); spare != spares.end()) {
+      remove_spare_tree(cache, boot_id, spare->second);
+      size -= std::min(size, spare->second.bytes);
     } else if (const auto lease = FileLock::try_exclusive(path + lease_suffix)) {
       remove_tree(join_path(cache.compiled(), name_of(path)));
       for (const char* suffix : {"", unpack_lock_suffix, lease_suffix}) remove_tree(path + suffix);

@@ -14,8 +14,9 @@ constexpr std::uint64_t usual_cache_size = 20'000'000'000;
 // Fault::usage if the value is not a size.
 std::uint64_t cache_size_limit(const Environment& environment);
 
-// Removes the least recently used files and library trees from `cache` until its store holds at
-// most `limit` bytes. Nothing in use is removed. A limit of 0 removes everything else.
+// Removes the least recently used files, library trees and spare trees from `cache` until its store
+// and its spare trees hold at most `limit` bytes. Nothing in use is removed. A limit of 0 removes
+// everything else.
 void evict(const Cache& cache, const std::string& boot_id, std::uint64_t limit);
 
 }  // namespace kpack

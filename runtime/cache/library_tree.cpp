@@ -9,6 +9,7 @@
 #include "base/files.hpp"
 #include "bundle/layout.hpp"
 #include "cache/run_folder.hpp"
+#include "cache/tree_survey.hpp"
 
 namespace kpack {
 namespace {
@@ -29,28 +30,13 @@ std::string name_by_content(const Index& index, std::string facts) {
   return digest_of(facts).hex();
 }
 
-struct Folder {
-  std::string_view path;
-  std::vector<const Entry*> children;
-};
-
-// Returns the folders of the tree, the top one included.
-std::vector<Folder> folders_of(const Index& index) {
-  std::vector<Folder> folders(1);
-  std::unordered_map<std::string_view, std::size_t> places{{"", 0}};
-  std::size_t last = 0;
+std::vector<const Entry*> shared_entries(const Index& index) {
+  std::vector<const Entry*> entries;
+  entries.reserve(index.entries.size());
   for (const Entry& entry : index.entries) {
-    if (layout::is_per_run(entry.path)) continue;
-    const std::string_view path = entry.path;
-    const std::size_t slash = path.rfind('/');
-    const std::string_view parent = path.substr(0, slash == std::string_view::npos ? 0 : slash);
-    if (folders[last].path != parent) last = places.at(parent);
-    folders[last].children.push_back(&entry);
-    if (entry.kind != EntryKind::folder) continue;
-    places.emplace(path, folders.size());
-    folders.push_back({path});
+    if (!layout::is_per_run(entry.path)) entries.push_back(&entry);
   }
-  return folders;
+  return entries;
 }
 
 using KindsByPath = std::unordered_map<std::string_view, EntryKind>;
@@ -113,33 +99,27 @@ Object LibraryTree::object_for(const Entry& entry) const {
   return {&entry, entry.mode & 0555U, edit->second.tail, edit->second.executable_stack};
 }
 
-// A Python environment has tens of thousands of files, so this works on every core, and looks up
-// each file by its bare name.
+// An entry that this run does not want may be another run's, and so is no stray.
 LibraryTree::Survey LibraryTree::survey(const Store& store) const {
-  const std::vector<Folder> folders = folders_of(bundle_.index());
-  std::vector<std::vector<const Entry*>> faults(folders.size());
-  std::atomic<bool> has_strays = false;
-  parallel_for(folders.size(), [&](std::size_t item, std::size_t /*worker*/) {
-    const std::string path = join_path(path_, folders[item].path);
-    const Fd folder(open(path.c_str(), O_PATH | O_DIRECTORY | O_CLOEXEC), path);
-    std::size_t present = 0;
-    for (const Entry* entry : folders[item].children) {
-      const char* name = entry->path.c_str() + (entry->path.rfind('/') + 1);
-      FileStatus status{};
-      const bool is_there = fstatat(folder.get(), name, &status, AT_SYMLINK_NOFOLLOW) == 0;
-      const bool is_folder = entry->kind == EntryKind::folder;
-      if (is_there && (!is_folder || S_ISDIR(status.st_mode))) ++present;
-      if (is_folder || !std::ranges::binary_search(entries_, entry)) continue;
-      const bool is_right = entry->is_file()
-                                ? is_there && store.is_intact(object_for(*entry), status)
-                                : read_link(join_path(path, name)) == entry->target;
-      if (!is_right) faults[item].push_back(entry);
+  const std::vector<const Entry*> all = shared_entries(bundle_.index());
+  const Entry* first = bundle_.index().entries.data();
+  std::vector<char> is_right(bundle_.index().entries.size());
+  std::atomic<bool> has_false_folder = false;
+  const auto see = [&](std::size_t place, const FileStatus& status) {
+    const Entry& entry = *all[place];
+    if (entry.kind == EntryKind::folder) {
+      if (!S_ISDIR(status.st_mode)) has_false_folder = true;
+    } else if (entry.is_file() ? store.is_intact(object_for(entry), status)
+                               : read_link(join_path(path_, entry.path)) == entry.target) {
+      is_right[static_cast<std::size_t>(&entry - first)] = 1;
     }
-    if (try_list_folder(path).size() > present) has_strays = true;
-  });
-  Survey result{.has_strays = has_strays};
-  for (const auto& some : faults) std::ranges::copy(some, std::back_inserter(result.faults));
-  std::ranges::sort(result.faults);
+  };
+  const std::vector<bool> has_strays = TreeSurvey(all).look(path_, see);
+  Survey result{.has_strays = has_false_folder || std::ranges::count(has_strays, true) > 0};
+  for (const Entry* entry : entries_) {
+    if (entry->kind != EntryKind::folder && is_right[static_cast<std::size_t>(entry - first)] == 0)
+      result.faults.push_back(entry);
+  }
   return result;
 }
 

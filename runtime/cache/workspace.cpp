@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <map>
 #include <set>
+#include <unordered_set>
 
 #include "base/files.hpp"
 #include "base/format.hpp"
@@ -60,6 +61,27 @@ std::vector<Object> take_lookalikes(std::vector<Object>& objects) {
   return lookalikes;
 }
 
+// Bundles of the same folders on the build machine mostly have the same files.
+Digest project_of(const Manifest& manifest) {
+  std::string roots = manifest.paths.project;
+  for (const auto& [old_path, entry] : manifest.paths.entries) {
+    if (layout::is_the_users(entry)) roots += '\0' + parent_of(old_path);
+  }
+  return digest_of(roots);
+}
+
+void make_placeholder(const std::string& path, const Entry& entry) {
+  const Fd file = Fd::open(path, entry.is_file() ? O_WRONLY | O_CREAT | O_EXCL : O_RDONLY);
+  // The file is all hole, and so takes no room.
+  if (entry.size > 0 && ftruncate(file.get(), static_cast<off_t>(entry.size)) != 0) file.write("?");
+  file.set_mode(entry.mode);
+  if (entry.is_file()) file.set_modified(entry.modified.value_or(0));
+  if ((file.status().st_mode & S_ISVTX) == 0) {
+    throw Error(sformat("the file system of {} does not keep files' modes", path),
+                "set KPACK_CACHE_DIR to a folder on another");
+  }
+}
+
 }  // namespace
 
 Workspace::Workspace(const Cache& cache, const Bundle& bundle, const WorkspaceOptions& options)
@@ -70,19 +92,32 @@ Workspace::Workspace(const Cache& cache, const Bundle& bundle, const WorkspaceOp
       tree_(cache, bundle, entries_, options.edit_for),
       store_(cache, options.boot_id, scratch_folder()) {
   run_.note_tree(name_of(tree_.path()));
-  make_folder(scratch_folder(), S_IRWXU);
-  make_folder(output_folder(), S_IRWXU);
+  if (options.takes_spare_tree && cache.is_shared && store_.notices_writes())
+    slots_.emplace(cache, options.boot_id, project_of(bundle.manifest()));
+  const bool adds_a_tree = slots_ && !slots_->take(run_.path());
+  run_tree_.emplace(run_.path(), entries_to_reuse(options.extras), options.boot_id);
+  const std::vector<const Entry*> missing = run_tree_->missing();
+  for (const Entry* entry : missing) {
+    if (entry->kind == EntryKind::folder)
+      make_folder(join_path(run_.path(), entry->path), entry->mode);
+  }
   auto linked = objects_to_link(entries_, store_, {tree_.path(), cache.runs()}, options);
   const auto copied = take_lookalikes(linked);
   const bool grew = update_cache(linked, options.progress);
-  make_run_tree(linked, copied);
-  if (grew && cache.is_shared) evict(cache, options.boot_id, options.size_limit);
+  make_files(missing, linked, copied);
+  if (slots_) run_tree_->seal();
+  if ((grew || adds_a_tree) && cache.is_shared) evict(cache, options.boot_id, options.size_limit);
 }
 
-// A test may write to a file and then put its time back. It cannot put the ctime back.
 Workspace::~Workspace() {
+  // A test may write to a file and then put its time back. It cannot put the ctime back.
   for (const auto& [object, changed] : lent_) {
     if (store_.last_change_of(object) != changed) store_.discard(object);
+  }
+  try {
+    if (gives_tree_back_ && slots_ && run_tree_->save()) slots_->give(run_.path());
+  } catch (const Error&) {
+    return;  // The tree is removed instead, which only costs the next run time.
   }
 }
 
@@ -136,6 +171,7 @@ std::uint64_t Workspace::bytes_not_cached() const {
 
 std::string Workspace::keep() {
   run_.keep();
+  slots_.reset();
   return one_run_cache_ ? one_run_cache_->keep() : run_.path();
 }
 
@@ -159,23 +195,52 @@ bool Workspace::update_cache(const std::vector<Object>& linked, const Progress& 
   return true;
 }
 
-void Workspace::make_run_tree(const std::vector<Object>& linked,
-                              const std::vector<Object>& copied) {
+// Returns the entries of the run's tree, except the hard links into the store. Each run makes those
+// anew, so that a spare tree holds nothing of the store, and nothing that was edited for a host.
+std::vector<const Entry*> Workspace::entries_to_reuse(const std::vector<Entry>& extras) {
+  std::vector<const Entry*> entries;
+  std::unordered_set<std::string_view> folders{""};
+  for (const Entry* entry : entries_) {
+    if (!layout::is_per_run(entry->path) || is_linked(*entry, store_)) continue;
+    entries.push_back(entry);
+    if (entry->kind == EntryKind::folder) folders.insert(entry->path);
+    const bool made_by_packer = entry->reason == Reason::tool || entry->reason == Reason::python;
+    if (entry->kind != EntryKind::link || !made_by_packer) continue;
+    // Such a link may point into the library tree, which is in another folder.
+    const std::string target = normal_path(join_path(parent_of(entry->path), entry->target));
+    if (layout::is_per_run(target)) continue;
+    added_.emplace_back(*entry).target = path_of(target);
+    entries.back() = &added_.back();
+  }
+
+  std::map<std::string, Entry> others;
+  const auto add_folder = [&](const std::string& path, std::uint16_t mode) {
+    return others.try_emplace(path, Entry{.path = path, .kind = EntryKind::folder, .mode = mode})
+        .second;
+  };
+  for (const auto& path : {scratch_folder(), output_folder()}) add_folder(name_of(path), S_IRWXU);
+  for (const Entry& extra : extras) {
+    others.insert_or_assign(extra.path, extra);
+    std::string above = parent_of(extra.path);
+    while (!folders.contains(above) && add_folder(above, 0777)) above = parent_of(above);
+  }
+  for (auto& [path, entry] : others) {
+    if (!folders.contains(path)) entries.push_back(&added_.emplace_back(std::move(entry)));
+  }
+  return entries;
+}
+
+void Workspace::make_files(const std::vector<const Entry*>& missing,
+                           const std::vector<Object>& linked, const std::vector<Object>& copied) {
   std::vector<UnpackJob> copies;
-  for (const Entry* wanted : entries_) {
-    const Entry& entry = *wanted;
-    if (!layout::is_per_run(entry.path) || is_linked(entry, store_)) continue;
-    const std::string path = path_of(entry.path);
-    if (entry.kind == EntryKind::folder) {
-      make_folder(path, entry.mode);
-    } else if (entry.kind == EntryKind::link) {
-      // A link that the packer made may point into the library tree, which is in another folder.
-      const std::string target = normal_path(join_path(parent_of(entry.path), entry.target));
-      const bool made_by_packer = entry.reason == Reason::tool || entry.reason == Reason::python;
-      make_link(made_by_packer && !layout::is_per_run(target) ? path_of(target) : entry.target,
-                path);
-    } else {
-      copies.push_back({&entry, path});
+  for (const Entry* entry : missing) {
+    const std::string path = join_path(run_.path(), entry->path);
+    if ((entry->mode & S_ISVTX) != 0) {
+      make_placeholder(path, *entry);
+    } else if (entry->kind == EntryKind::link) {
+      make_link(entry->target, path);
+    } else if (entry->is_file()) {
+      copies.push_back({entry, path});
     }
   }
   for (const Object& object : linked) {

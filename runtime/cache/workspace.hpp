@@ -1,13 +1,17 @@
 #pragma once
 
+#include <deque>
 #include <functional>
 #include <memory>
+#include <optional>
 #include <string>
 #include <vector>
 
 #include "cache/eviction.hpp"
 #include "cache/library_tree.hpp"
 #include "cache/run_folder.hpp"
+#include "cache/run_tree.hpp"
+#include "cache/spare_trees.hpp"
 
 namespace kpack {
 
@@ -20,9 +24,13 @@ struct WorkspaceOptions {
   // created for each run, it must also select the folders above that file.
   std::function<bool(const Entry&)> wanted;
   std::uint64_t size_limit = usual_cache_size;
+  // Folders and placeholders that the run's tree has beside the bundle's entries. A placeholder has
+  // the sticky bit. The folders above these entries are made too.
+  std::vector<Entry> extras;
+  bool takes_spare_tree = false;
 };
 
-// A bundle, unpacked for one run: a lease on its libraries, and a fresh tree of its tests.
+// A bundle, unpacked for one run: a lease on its libraries, and a clean tree of its tests.
 class Workspace {
  public:
   Workspace(const Cache& cache, const Bundle& bundle, const WorkspaceOptions& options);
@@ -48,12 +56,17 @@ class Workspace {
   [[nodiscard]] std::uint64_t bytes_not_cached() const;
   // Leaves the run's tree for the user to remove, and returns its path.
   std::string keep();
+  // Lets a later run have the run's tree, once this object is destroyed. Call this only when no
+  // process is left that could still write to the tree.
+  void give_tree_back() { gives_tree_back_ = true; }
 
  private:
   static std::unique_ptr<Workspace> prepare_in(const Place& place, const Bundle& bundle,
                                                const WorkspaceOptions& options);
   bool update_cache(const std::vector<Object>& linked, const Progress& progress);
-  void make_run_tree(const std::vector<Object>& linked, const std::vector<Object>& copied);
+  std::vector<const Entry*> entries_to_reuse(const std::vector<Entry>& extras);
+  void make_files(const std::vector<const Entry*>& missing, const std::vector<Object>& linked,
+                  const std::vector<Object>& copied);
 
   std::unique_ptr<OneRunCache> one_run_cache_;  // Declared first, so that it is destroyed last.
   const Bundle& bundle_;
@@ -62,6 +75,10 @@ class Workspace {
   RunFolder run_;
   LibraryTree tree_;
   Store store_;
+  std::deque<Entry> added_;  // The entries of the run's tree that the index lacks in this form.
+  std::optional<RunTree> run_tree_;
+  std::optional<SpareSlots> slots_;  // Unset if the run's tree is not for reuse.
+  bool gives_tree_back_ = false;
   std::vector<std::pair<Object, std::int64_t>> lent_;  // The writable files, with their ctimes.
 };
 

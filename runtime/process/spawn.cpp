@@ -28,6 +28,8 @@ namespace {
 
 using subreaper::Note;
 
+bool has_lost_track = false;  // Of a process that a test has started.
+
 struct Pipe {
   Fd read_end;  // Reading never blocks.
   Fd write_end;
@@ -144,7 +146,8 @@ std::string signal_name(int signal) {
   return name != nullptr ? sformat("SIG{}", name) : sformat("signal {}", signal);
 }
 
-Child::Child(const Command& command) : program_(command.arguments.front()) {
+Child::Child(const Command& command)
+    : program_(command.arguments.front()), is_test_(!command.starter.empty()) {
   Pipe output = make_pipe();
   Pipe status_pipe = make_pipe();
   sigset_t all;
@@ -160,7 +163,15 @@ Child::Child(const Command& command) : program_(command.arguments.front()) {
 }
 
 Child::~Child() {
+  constexpr int milliseconds_to_wait = 20;
   kill();
+  if (!is_test_ || is_gone()) return;
+  pollfd closed{status_pipe_.get(), 0, 0};
+  if (poll(&closed, 1, milliseconds_to_wait) > 0) {
+    reap_subreaper();
+  } else {
+    has_lost_track = true;
+  }
 }
 
 std::string_view Child::read_output() {
@@ -207,7 +218,9 @@ bool Child::take_note() {
 
 // If the subreaper reported no ending, it was killed, and PR_SET_PDEATHSIG then killed the program.
 void Child::reap_subreaper() {
-  waitpid(std::exchange(subreaper_, 0), nullptr, 0);
+  int status = -1;
+  waitpid(std::exchange(subreaper_, 0), &status, 0);
+  has_lost_track |= is_test_ && status != 0;
   status_pipe_ = {};
   if (!ending_) ending_ = {Ending::Kind::signalled, SIGKILL};
 }
@@ -241,21 +254,31 @@ Ending run_attached(const Command& command) {
   const SignalsBlocked blocked(wanted);
   const Pipe status_pipe = make_pipe();
   const pid_t self = getpid();
+  // The command's orphans become our children, so that we can tell whether any outlives it.
+  has_lost_track |= prctl(PR_SET_CHILD_SUBREAPER, 1) != 0;
   const pid_t child = fork();
   if (child < 0) throw os_error("start", command.arguments.front());
   if (child == 0) exec_command(command, self, status_pipe.write_end.get());
 
   int status = 0;
-  while (waitpid(child, &status, WNOHANG) == 0) {
+  for (pid_t ended = 0; (ended = waitpid(-1, &status, WNOHANG)) != child && ended >= 0;) {
+    if (ended > 0) continue;
     siginfo_t info{};
     const int signal = sigwaitinfo(&wanted, &info);
     // A signal from the terminal goes to the whole process group, so the child has it already.
     if (signal > 0 && signal != SIGCHLD && info.si_code != SI_KERNEL) kill(child, signal);
   }
+  pid_t other = 0;
+  while ((other = waitpid(-1, nullptr, WNOHANG)) > 0) continue;
+  has_lost_track |= other == 0;
   if (Note note{}; read(status_pipe.read_end.get(), &note, sizeof note) == sizeof note) {
     throw os_error("start", command.arguments.front(), note.value);
   }
   return Ending::from_wait_status(status);
+}
+
+bool may_have_left_processes() {
+  return has_lost_track;
 }
 
 pid_t start_traced(const Command& command, Streams streams) {

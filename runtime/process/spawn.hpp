@@ -96,6 +96,7 @@ class Child {
   void reap_subreaper();
 
   std::string program_;
+  bool is_test_;
   pid_t subreaper_ = 0;
   Fd output_;
   Fd status_pipe_;
@@ -108,6 +109,10 @@ class Child {
 // Runs `command` as a shell would, with this process's streams, terminal and process group, and
 // returns how it ended. Signals sent to this process are forwarded.
 Ending run_attached(const Command& command);
+
+// Returns whether a test, or a command of run_attached(), may have left a process that still runs.
+// A Child counts as a test if its command has a starter.
+bool may_have_left_processes();
 
 enum class Streams { none, ours };
 // Starts `command` as a ptrace tracee that stops at its exec, and returns its PID. `streams` says

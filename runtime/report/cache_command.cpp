@@ -10,6 +10,7 @@
 #include "cache/kept_folder.hpp"
 #include "cache/library_tree.hpp"
 #include "cache/run_folder.hpp"
+#include "cache/spare_trees.hpp"
 #include "report/terminal.hpp"
 
 namespace kpack {
@@ -38,6 +39,13 @@ struct FileSizes {
   }
 };
 
+// Returns the bytes that KPACK_CACHE_SIZE limits.
+std::uint64_t size_of(const Cache& cache) {
+  std::uint64_t bytes = FileSizes(cache.objects()).bytes;
+  for (const SpareTree& tree : spare_trees_in(cache)) bytes += tree.bytes;
+  return bytes;
+}
+
 // Prints the size of the store, and then each library tree, the most recently used first. A tree's
 // size includes the files that it shares with other trees.
 void list(const Cache& cache, std::uint64_t limit) {
@@ -59,14 +67,19 @@ void list(const Cache& cache, std::uint64_t limit) {
                   sformat("  {:>9}  {:<14}  {}", human_size(tree.bytes),
                           in_use ? "in use" : describe_age(last_use), some_of(largest, 3)));
   }
+  for (const SpareTree& tree : spare_trees_in(cache)) {
+    const time_t last_use = tree.last_use / 1'000'000'000;
+    lines.emplace(last_use, sformat("  {:>9}  {:<14}  a spare tree of tests",
+                                    human_size(tree.bytes), describe_age(last_use)));
+  }
   for (const auto& [last_use, line] : lines) print_line(line);
 }
 
 void shrink(const Cache& cache, std::uint64_t limit) {
-  const std::uint64_t before = FileSizes(cache.objects()).bytes;
+  const std::uint64_t before = size_of(cache);
   sweep_runs(cache, boot_id());
   evict(cache, boot_id(), limit);
-  const std::uint64_t after = FileSizes(cache.objects()).bytes;
+  const std::uint64_t after = size_of(cache);
   print_line(sformat("{}: removed {}; {} {}", parent_of(cache.path),
                      human_size(before - std::min(before, after)), human_size(after),
                      after > limit ? "is in use, and stays" : "is left"));
