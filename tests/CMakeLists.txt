@@ -8,7 +8,8 @@ endif()
 add_subdirectory(fixtures)
 
 file(GLOB scripts CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} integration/*/*.sh stress/*.sh)
-list(REMOVE_ITEM scripts stress/large-files.sh stress/silent-host.sh)  # Only scripts/stress runs these.
+# Only scripts/stress runs these.
+list(REMOVE_ITEM scripts stress/large-files.sh stress/old-bundles.sh stress/silent-host.sh)
 foreach(script ${scripts})
   string(REGEX REPLACE "^integration/|\\.sh$" "" name ${script})
   add_test(NAME ${name} COMMAND bash ${CMAKE_CURRENT_SOURCE_DIR}/${script})

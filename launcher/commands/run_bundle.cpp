@@ -160,11 +160,12 @@ class PreparedRun {
     return gpus_.architectures_of(gpus_.all());
   }
 
-  // Refuses an unfit host before unpacking. With --last-failed that must wait, because the history
-  // that decides the selection is in the cache.
+  // Refuses an unfit host without waiting for the unpacking. With --last-failed that must wait,
+  // because the history that decides the selection is in the cache.
   RunPlan plan_and_check(Target& target) const {
     RunPlan plan(manifest_, target, options_, selection_);
     if (!options_.policy.list_only && !options_.last_failed) plan.check_host_early();
+    target.finish_unpacking();
     return plan;
   }
 

@@ -1,9 +1,11 @@
 #include "prepare/target.hpp"
 
+#include "base/error.hpp"
 #include "bundle/layout.hpp"
 #include "gpu/architecture.hpp"
 #include "host/test_command.hpp"
 #include "prepare/unpacked.hpp"
+#include "report/terminal.hpp"
 
 namespace kpack {
 namespace {
@@ -21,6 +23,23 @@ Target::Target(const Bundle& bundle, const LauncherOptions& options)
       options_(options),
       environment_(environment_for_tests(bundle.manifest(), {nowhere, nowhere, nowhere})),
       host_(examine_host(bundle.manifest(), environment_)) {}
+
+// The host was refused, so the unpacking stops, and its unfinished files go.
+Target::~Target() {
+  if (!head_start_) return;
+  head_start_.reset();
+  try {
+    sweep_runs(probe_workspace_->cache(), host_.boot_id, probe_workspace_->run_folder());
+  } catch (const Error&) {
+    return;  // The next run sweeps.
+  }
+}
+
+void Target::finish_unpacking() {
+  if (!head_start_) return;
+  head_start_->finish(progress_bar("unpacking", true));
+  head_start_.reset();
+}
 
 Strings Target::every_platform() const {
   Strings platforms = schedulable_platforms(bundle_.manifest().gpu);
@@ -68,7 +87,11 @@ DeviceSearch Target::device_search() {
 
 // A bundle of only scripts has no glibc, and the probe then runs on the host's.
 Command Target::probe_command(const std::string& name, const std::string& path) {
-  if (!probe_workspace_) probe_workspace_ = unpack_probe(bundle_, host_, options_.no_cache);
+  if (!probe_workspace_) {
+    probe_workspace_ = unpack_probe(bundle_, host_, options_.no_cache);
+    if (options_.action == LauncherOptions::Action::run)
+      head_start_ = start_unpacking_libraries(bundle_, host_, *probe_workspace_);
+  }
   const bool has_glibc = !bundle_.manifest().library_sets.empty();
   return {{probe_workspace_->path_of(layout::probe), has_glibc ? name : path}, environment_, "/"};
 }

@@ -14,6 +14,7 @@
 #include "base/wire.hpp"
 #include "bundle/layout.hpp"
 #include "gpu/architecture.hpp"
+#include "gpu/vendor.hpp"
 #include "loader/launch.hpp"
 #include "loader/run_table.hpp"
 #include "prepare/cores.hpp"
@@ -53,28 +54,43 @@ bool is_for_another_gpu(const Entry& entry, const Strings& architectures) {
          !is_side_file_wanted(relative_path(entry.path, parent_of(entry.cause)), architectures);
 }
 
+bool is_for_tests(const Entry& entry) {
+  return entry.path != layout::probe && !is_within(entry.path, layout::licences);
+}
+
+// Returns whether every run puts `entry` into the library tree, whichever GPUs it finds.
+bool is_library_for_any_gpu(const Entry& entry) {
+  const auto is_named_for = [&](const Vendor& vendor) {
+    return !vendor.architectures.named_in(relative_path(entry.path, parent_of(entry.cause)))
+                .empty();
+  };
+  return is_for_tests(entry) && !layout::is_per_run(entry.path) &&
+         (entry.reason != Reason::companion || std::ranges::none_of(vendors(), is_named_for));
+}
+
+EditFor edits_for_tests(const Manifest& manifest, const Host& host) {
+  return [&](const Entry& program, const CachePaths& cache) {
+    const auto set = manifest.programs.find(program.path);
+    if (set == manifest.programs.end()) return ProgramEdit{};  // The program is static.
+    return edit_for_program(program, manifest.library_sets[set->second], host, cache);
+  };
+}
+
 std::unique_ptr<Workspace> unpack_tests(const Bundle& bundle, const Host& host,
                                         const LauncherOptions& options,
                                         const Strings& architectures,
                                         const std::vector<Omission>& omissions) {
   const Manifest& manifest = bundle.manifest();
-  const auto edit_for = [&](const Entry& program, const CachePaths& cache) {
-    const auto set = manifest.programs.find(program.path);
-    if (set == manifest.programs.end()) return ProgramEdit{};  // The program is static.
-    return edit_for_program(program, manifest.library_sets[set->second], host, cache);
-  };
   const auto wanted = [&](const Entry& entry) {
-    return entry.path != layout::probe && !is_within(entry.path, layout::licences) &&
-           !is_for_another_gpu(entry, architectures);
+    return is_for_tests(entry) && !is_for_another_gpu(entry, architectures);
   };
   auto workspace = prepare(bundle, options.no_cache,
                            {.boot_id = host.boot_id,
-                            .edit_for = edit_for,
+                            .edit_for = edits_for_tests(manifest, host),
                             .progress = progress_bar("unpacking", true),
                             .warn = print_warning,
                             .wanted = wanted,
-                            .extras = OldPaths::extras_for(manifest, omissions),
-                            .takes_spare_tree = true});
+                            .extras = OldPaths::extras_for(manifest, omissions)});
   clear_status();
   if (options.keep) print_note("keeping the unpacked tests, until you remove " + workspace->keep());
   return workspace;
@@ -107,7 +123,33 @@ std::unique_ptr<Workspace> unpack_probe(const Bundle& bundle, const Host& host, 
            is_needed_by_the_driver(
                entry.path, entry.reason == Reason::glibc || entry.reason == Reason::interpreter);
   };
-  return prepare(bundle, no_cache, {host.boot_id, edit_for, {}, {}, wanted});
+  return prepare(
+      bundle, no_cache,
+      {.boot_id = host.boot_id, .edit_for = edit_for, .wanted = wanted, .is_for_tests = false});
+}
+
+// The largest library stands for them all, since looking at every file would slow a warm run.
+std::unique_ptr<HeadStart> start_unpacking_libraries(const Bundle& bundle, const Host& host,
+                                                     const Workspace& of_probe) {
+  constexpr std::uint64_t smallest_worth_a_process = 16'000'000;
+  const Entry* largest = nullptr;
+  for (const Entry& entry : bundle.index().entries) {
+    if (entry.kind == EntryKind::library &&
+        entry.size > (largest != nullptr ? largest->size : smallest_worth_a_process) &&
+        is_library_for_any_gpu(entry))
+      largest = &entry;
+  }
+  if (largest == nullptr || !of_probe.cache().is_shared || of_probe.has_stored(*largest))
+    return nullptr;
+  return std::make_unique<HeadStart>([&](const Progress& progress) {
+    const Workspace filled(of_probe.cache(), bundle,
+                           {.boot_id = host.boot_id,
+                            .edit_for = edits_for_tests(bundle.manifest(), host),
+                            .progress = progress,
+                            .wanted = is_library_for_any_gpu,
+                            .size_limit = cache_size_limit(Environment::inherited()),
+                            .is_for_tests = false});
+  });
 }
 
 Unpacked::Unpacked(const Bundle& bundle, const Host& host, const LauncherOptions& options,

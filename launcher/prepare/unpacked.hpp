@@ -8,6 +8,7 @@
 #include "cache/written_files.hpp"
 #include "host/host.hpp"
 #include "host/test_command.hpp"
+#include "prepare/head_start.hpp"
 #include "prepare/launcher_options.hpp"
 #include "prepare/old_paths.hpp"
 
@@ -39,5 +40,9 @@ class Unpacked {
 
 // Unpacks just the probe, and the glibc that it runs on.
 std::unique_ptr<Workspace> unpack_probe(const Bundle& bundle, const Host& host, bool no_cache);
+// Begins to unpack the libraries into the cache of the probe's workspace. Returns null if there is
+// little to gain.
+std::unique_ptr<HeadStart> start_unpacking_libraries(const Bundle& bundle, const Host& host,
+                                                     const Workspace& of_probe);
 
 }  // namespace kpack

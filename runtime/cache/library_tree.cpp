@@ -42,8 +42,8 @@ std::vector<const Entry*> shared_entries(const Index& index) {
 using KindsByPath = std::unordered_map<std::string_view, EntryKind>;
 
 // Adds to `strays` the paths below `folder` of `tree` that are not among the `packed` entries. A
-// test has left those files there, and the next run must not see them. Unlike survey(), this walk
-// follows no link that stands in a folder's place, since what it finds is removed.
+// test has left those files there, and the next run must not see them. Unlike a TreeSurvey, this
+// walk follows no link that stands in a folder's place, since what it finds is removed.
 void find_strays(const std::string& tree, const std::string& folder, const KindsByPath& packed,
                  Strings& strays) {
   for (const auto& name : try_list_folder(join_path(tree, folder))) {
@@ -99,37 +99,46 @@ Object LibraryTree::object_for(const Entry& entry) const {
   return {&entry, entry.mode & 0555U, edit->second.tail, edit->second.executable_stack};
 }
 
+bool LibraryTree::is_right(const Entry& entry, const FileStatus& status, const Store& store) const {
+  return entry.is_file() ? store.is_intact(object_for(entry), status)
+                         : read_link(join_path(path_, entry.path)) == entry.target;
+}
+
+std::vector<const Entry*> LibraryTree::faults(const Store& store) const {
+  std::vector<const Entry*> faults;
+  for (const Entry* entry : entries_) {
+    if (entry->kind == EntryKind::folder) continue;
+    const auto status = link_status_of(join_path(path_, entry->path));
+    if (!status || !is_right(*entry, *status, store)) faults.push_back(entry);
+  }
+  return faults;
+}
+
 // An entry that this run does not want may be another run's, and so is no stray.
-LibraryTree::Survey LibraryTree::survey(const Store& store) const {
+bool LibraryTree::tidy_and_check(const Store& store) {
   const std::vector<const Entry*> all = shared_entries(bundle_.index());
   const Entry* first = bundle_.index().entries.data();
-  std::vector<char> is_right(bundle_.index().entries.size());
+  std::vector<char> are_right(bundle_.index().entries.size());
   std::atomic<bool> has_false_folder = false;
   const auto see = [&](std::size_t place, const FileStatus& status) {
     const Entry& entry = *all[place];
-    if (entry.kind == EntryKind::folder) {
-      if (!S_ISDIR(status.st_mode)) has_false_folder = true;
-    } else if (entry.is_file() ? store.is_intact(object_for(entry), status)
-                               : read_link(join_path(path_, entry.path)) == entry.target) {
-      is_right[static_cast<std::size_t>(&entry - first)] = 1;
+    if (entry.kind != EntryKind::folder) {
+      are_right[static_cast<std::size_t>(&entry - first)] = is_right(entry, status, store) ? 1 : 0;
+    } else if (!S_ISDIR(status.st_mode)) {
+      has_false_folder = true;
     }
   };
   const std::vector<bool> has_strays = TreeSurvey(all).look(path_, see);
-  Survey result{.has_strays = has_false_folder || std::ranges::count(has_strays, true) > 0};
-  for (const Entry* entry : entries_) {
-    if (entry->kind != EntryKind::folder && is_right[static_cast<std::size_t>(entry - first)] == 0)
-      result.faults.push_back(entry);
+  if (has_false_folder || std::ranges::count(has_strays, true) > 0) {
+    lease_ = {};
+    remove_strays(cache_, path_, bundle_.index());
+    lease_ = cache_.lock(path_ + lease_suffix, FileLock::Mode::shared);
+    return faults(store).empty();
   }
-  return result;
-}
-
-std::vector<const Entry*> LibraryTree::tidy_and_find_faults(const Store& store) {
-  const Survey first = survey(store);
-  if (!first.has_strays) return first.faults;
-  lease_ = {};
-  remove_strays(cache_, path_, bundle_.index());
-  lease_ = cache_.lock(path_ + lease_suffix, FileLock::Mode::shared);
-  return faults(store);
+  return std::ranges::all_of(entries_, [&](const Entry* entry) {
+    return entry->kind == EntryKind::folder ||
+           are_right[static_cast<std::size_t>(entry - first)] != 0;
+  });
 }
 
 FileLock LibraryTree::lock_for_unpacking() const {

@@ -41,11 +41,10 @@ class LibraryTree {
 
   [[nodiscard]] const std::string& path() const { return path_; }
   // Returns the entries whose file or link is missing from the tree, or has changed.
-  [[nodiscard]] std::vector<const Entry*> faults(const Store& store) const {
-    return survey(store).faults;
-  }
-  // The same, after removing what tests have left in the tree, unless another run is using it.
-  std::vector<const Entry*> tidy_and_find_faults(const Store& store);
+  [[nodiscard]] std::vector<const Entry*> faults(const Store& store) const;
+  // Removes what tests have left in the tree, unless another run is using it. Returns whether the
+  // tree then has no faults.
+  bool tidy_and_check(const Store& store);
   // Returns the lock to hold while unpacking, so that only one of many concurrent runs does the
   // work.
   [[nodiscard]] FileLock lock_for_unpacking() const;
@@ -55,12 +54,8 @@ class LibraryTree {
   [[nodiscard]] Object object_for(const Entry& entry) const;
 
  private:
-  struct Survey {
-    std::vector<const Entry*> faults;
-    bool has_strays = false;
-  };
-
-  [[nodiscard]] Survey survey(const Store& store) const;
+  [[nodiscard]] bool is_right(const Entry& entry, const FileStatus& status,
+                              const Store& store) const;
 
   Cache cache_;
   const Bundle& bundle_;

@@ -92,7 +92,7 @@ Workspace::Workspace(const Cache& cache, const Bundle& bundle, const WorkspaceOp
       tree_(cache, bundle, entries_, options.edit_for),
       store_(cache, options.boot_id, scratch_folder()) {
   run_.note_tree(name_of(tree_.path()));
-  if (options.takes_spare_tree && cache.is_shared && store_.notices_writes())
+  if (options.is_for_tests && cache.is_shared && store_.notices_writes())
     slots_.emplace(cache, options.boot_id, project_of(bundle.manifest()));
   const bool adds_a_tree = slots_ && !slots_->take(run_.path());
   run_tree_.emplace(run_.path(), entries_to_reuse(options.extras), options.boot_id);
@@ -103,7 +103,7 @@ Workspace::Workspace(const Cache& cache, const Bundle& bundle, const WorkspaceOp
   }
   auto linked = objects_to_link(entries_, store_, {tree_.path(), cache.runs()}, options);
   const auto copied = take_lookalikes(linked);
-  const bool grew = update_cache(linked, options.progress);
+  const bool grew = update_cache(linked, options);
   make_files(missing, linked, copied);
   if (slots_) run_tree_->seal();
   if ((grew || adds_a_tree) && cache.is_shared) evict(cache, options.boot_id, options.size_limit);
@@ -164,7 +164,7 @@ std::uint64_t Workspace::bytes_not_cached() const {
   std::uint64_t bytes = 0;
   for (const Entry& entry : bundle_.index().entries) {
     if (!entry.is_file() || is_within(entry.path, layout::licences)) continue;
-    if (layout::is_per_run(entry.path) || !store_.has(tree_.object_for(entry))) bytes += entry.size;
+    if (layout::is_per_run(entry.path) || !has_stored(entry)) bytes += entry.size;
   }
   return bytes;
 }
@@ -177,10 +177,11 @@ std::string Workspace::keep() {
 
 // Brings the store and the library tree up to date, and returns whether there was anything to do. A
 // warm start takes no lock here.
-bool Workspace::update_cache(const std::vector<Object>& linked, const Progress& progress) {
+bool Workspace::update_cache(const std::vector<Object>& linked, const WorkspaceOptions& options) {
   const auto stored = [&](const Object& object) { return store_.has(object); };
-  if (tree_.tidy_and_find_faults(store_).empty() && std::ranges::all_of(linked, stored))
-    return false;
+  const bool is_whole =
+      options.is_for_tests ? tree_.tidy_and_check(store_) : tree_.faults(store_).empty();
+  if (is_whole && std::ranges::all_of(linked, stored)) return false;
   const FileLock lock = tree_.lock_for_unpacking();
   const auto faults = tree_.faults(store_);
   std::vector<Object> needed = linked;
@@ -189,7 +190,7 @@ bool Workspace::update_cache(const std::vector<Object>& linked, const Progress& 
   }
   store_.fill(bundle_, needed, [&](std::uint64_t done, std::uint64_t total) {
     lock.touch();
-    if (progress) progress(done, total);
+    if (options.progress) options.progress(done, total);
   });
   tree_.repair(faults, store_);
   return true;

@@ -27,7 +27,9 @@ struct WorkspaceOptions {
   // Folders and placeholders that the run's tree has beside the bundle's entries. A placeholder has
   // the sticky bit. The folders above these entries are made too.
   std::vector<Entry> extras;
-  bool takes_spare_tree = false;
+  // Whether tests will run in the workspace. Only then is the library tree searched for stray
+  // files, and only then is the run's tree worth reusing.
+  bool is_for_tests = true;
 };
 
 // A bundle, unpacked for one run: a lease on its libraries, and a clean tree of its tests.
@@ -52,6 +54,10 @@ class Workspace {
   [[nodiscard]] std::string scratch_folder() const { return join_path(run_.path(), "scratch"); }
   [[nodiscard]] const Cache& cache() const { return cache_; }
   [[nodiscard]] const std::string& library_tree() const { return tree_.path(); }
+  // Returns whether the store has the file of `entry`, which belongs to the library tree.
+  [[nodiscard]] bool has_stored(const Entry& entry) const {
+    return store_.has(tree_.object_for(entry));
+  }
   // Returns the bytes that the whole bundle would add: its uncached libraries, and a run's tree.
   [[nodiscard]] std::uint64_t bytes_not_cached() const;
   // Leaves the run's tree for the user to remove, and returns its path.
@@ -63,7 +69,7 @@ class Workspace {
  private:
   static std::unique_ptr<Workspace> prepare_in(const Place& place, const Bundle& bundle,
                                                const WorkspaceOptions& options);
-  bool update_cache(const std::vector<Object>& linked, const Progress& progress);
+  bool update_cache(const std::vector<Object>& linked, const WorkspaceOptions& options);
   std::vector<const Entry*> entries_to_reuse(const std::vector<Entry>& extras);
   void make_files(const std::vector<const Entry*>& missing, const std::vector<Object>& linked,
                   const std::vector<Object>& copied);

@@ -30,6 +30,8 @@ P/shiv P/tests >/dev/null
 for ((round = 0; round < rounds * 3; round++)); do
   measure P-plain "$pythons/usual/bin/pytest" P/tests
   measure P-warm ./P.bundle
+  measure P-plain-k "$pythons/usual/bin/pytest" P/tests -k 1
+  measure P-warm-k ./P.bundle -k 1
   measure P-warm-small ./P.small
   measure P-shiv-warm P/shiv P/tests
 done
@@ -39,6 +41,7 @@ row 'P, pack' P-pack "PyInstaller \`--onefile\`" P-pyinstaller
 row 'P, pack' P-pack 'shiv' P-shiv
 row 'P with imports only, pack' P-pack-small 'P, pack' P-pack
 row 'P, warm run' P-warm 'pytest, in place' P-plain
+row "P, warm run with \`-k\`" P-warm-k "pytest \`-k\`, in place" P-plain-k
 row 'P with imports only, warm run' P-warm-small 'pytest, in place' P-plain
 row 'P, warm run' P-warm "PyInstaller \`--onefile\`" P-frozen
 row 'P, warm run' P-warm "shiv, on the host's Python" P-shiv-warm

@@ -27,13 +27,10 @@ for ((round = 0; round < (rounds + 7) / 8; round++)); do
     measure_memory "$size-first" "./$size.bundle"
     sync
     measure "$size-warm" "./$size.bundle"
-    ./S.bundle >/dev/null
-    measure S-no-data ./S.bundle
   done
 done
 row 'Ten-times case, pack' whole-pack 'a tenth of it' tenth-pack
 row 'Ten-times case, first run' whole-first 'a tenth of it' tenth-first
 row 'Ten-times case, warm run' whole-warm 'a tenth of it' tenth-warm
-row 'S with 10,000 small files, warm run' tenth-warm 'S' S-no-data
 remark "The ten-times case peaks at $(peak whole-pack) MiB to pack, and $(peak whole-first) MiB to run."
 rm -rf tenth whole tenth.bundle whole.bundle cache
