@@ -145,8 +145,6 @@ OldPaths::OldPaths(const Manifest& manifest, const Workspace& workspace, const H
   add_folders_above();
   callers_paths_ = {manifest, workspace, options, to_old(), to_new()};
   for (const auto& [path, callers] : callers_paths_.mappings()) mappings_[path] = callers;
-  make_link(workspace.path_of(layout::redirector), join_path(real, loader::redirector_name));
-  make_link(workspace.path_of(layout::starter), join_path(real, loader::starter_name));
   write_table(manifest, host, options);
 }
 
@@ -156,6 +154,10 @@ std::vector<Entry> OldPaths::extras_for(const Manifest& manifest,
   const auto add_folder = [&](const std::string& path) {
     extras.push_back({.path = path, .kind = EntryKind::folder, .mode = 0777});
   };
+  for (const auto& [name, target] : {std::pair(loader::redirector_name, layout::redirector),
+                                     std::pair(loader::starter_name, layout::starter)})
+    extras.push_back(
+        {.path = name, .kind = EntryKind::link, .reason = Reason::tool, .target = target});
   add_folder(kpack::misses_folder);
   add_folder(kpack::gpu_marks_folder);
   const std::string& project = manifest.paths.project;
@@ -164,7 +166,7 @@ std::vector<Entry> OldPaths::extras_for(const Manifest& manifest,
   for (const auto& [path, entry] : manifest.paths.entries) {
     if (layout::is_the_users(entry) && manifest.paths.entry_for(parent_of(path)).empty() &&
         (project.empty() || !is_within(path, project)))
-      add_folder(normal_path(layout::above + parent_of(path)));
+      add_folder(normal_path(layout::above + (entry == layout::root ? path : parent_of(path))));
   }
   append(extras, placeholders_for(omissions));
   return extras;

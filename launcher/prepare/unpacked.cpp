@@ -166,7 +166,7 @@ Unpacked::Unpacked(const Bundle& bundle, const Host& host, const LauncherOptions
     : keep_limits(kpack::keep_limits(Environment::inherited())),
       workspace(unpack_tests(bundle, host, options, architectures, omissions)),
       old_paths(bundle.manifest(), *workspace, host, options, std::move(omissions)),
-      clock(join_path(workspace->scratch_folder(), "clock")) {
+      clock(workspace->scratch_folder()) {
   const Manifest& manifest = bundle.manifest();
   const auto plain_path_of = [&](const char* entry) {
     return join_path(old_paths.plain_path(), entry);

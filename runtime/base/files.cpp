@@ -199,9 +199,8 @@ void remove_tree(const std::string& path) noexcept {
 }
 
 void close_files_but(int kept) {
-  for (const auto& name : list_folder("/proc/self/fd")) {
-    if (std::stoi(name) != kept) close(std::stoi(name));
-  }
+  for (int file = 0; file < kept; ++file) close(file);
+  closefrom(kept + 1);
 }
 
 std::optional<std::uint64_t> free_space(const std::string& folder) {

@@ -92,11 +92,12 @@ bool is_kept_run(const std::string& folder) {
   return !link_status_of(folder + lock_suffix) && is_folder(folder);
 }
 
-RunFolder::RunFolder(const Cache& cache, const std::string& boot_id)
+RunFolder::RunFolder(const Cache& cache, const std::string& boot_id,
+                     const std::function<bool(const std::string&)>& fill)
     : path_(join_path(cache.runs(), new_run_name(boot_id))),
       lock_(cache.lock(path_ + lock_suffix, FileLock::Mode::exclusive)) {
   sweep_runs(cache, boot_id, path_);
-  make_folder(path_, S_IRWXU);
+  if (!fill || !fill(path_)) make_folder(path_, S_IRWXU);
 }
 
 RunFolder::~RunFolder() {

@@ -3,6 +3,7 @@
 
 #include <sys/types.h>
 
+#include <functional>
 #include <set>
 #include <string>
 
@@ -15,7 +16,9 @@ namespace kpack {
 // run removes the folder. A lock file beside the folder shows whether its run is still alive.
 class RunFolder {
  public:
-  RunFolder(const Cache& cache, const std::string& boot_id);
+  // `fill` may move an existing folder to the path that it is given, and returns whether it did.
+  RunFolder(const Cache& cache, const std::string& boot_id,
+            const std::function<bool(const std::string&)>& fill = {});
   ~RunFolder();
 
   [[nodiscard]] const std::string& path() const { return path_; }

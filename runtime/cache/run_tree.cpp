@@ -27,7 +27,6 @@ struct SealsHead {
 };
 
 constexpr const char* trial_name = "mapped";
-constexpr const char* clock_name = "sealed";
 constexpr Digest no_seal;
 
 bool comes_before(const Digest& left, const Digest& right) {
@@ -95,10 +94,10 @@ RunTree::RunTree(std::string folder, std::vector<const Entry*> entries, const st
 
 void RunTree::read_seals() {
   const std::string path = join_path(folder_, seals_name);
-  const std::string bytes = try_read_file(path).value_or("");
+  const std::string bytes = is_file(path) ? read_file(path) : "";
   if (bytes.size() < sizeof(SealsHead)) return;
-  unlink(path.c_str());
   is_new_ = false;
+  saved_ = digest_of(bytes);
   top_seal_ = ByteView(bytes).read<SealsHead>(0).top_seal;
   seals_.resize((bytes.size() - sizeof(SealsHead)) / sizeof(Digest));
   std::ranges::copy_n(bytes.data() + sizeof(SealsHead),
@@ -140,6 +139,12 @@ Digest RunTree::seal_of_top() const {
   return seal_of({.kind = EntryKind::folder}, link_status_of(folder_).value_or(FileStatus{}));
 }
 
+Strings RunTree::strays_in(const TreeSurvey::Folder& folder) const {
+  Strings strays = survey_.strays_in(folder_, folder);
+  if (!is_new_) std::erase(strays, join_path(folder_, seals_name));
+  return strays;
+}
+
 void RunTree::tidy() {
   std::vector<Digest> found(entries_.size());
   const std::vector<bool> has_strays =
@@ -163,8 +168,7 @@ void RunTree::tidy() {
       if (is_there) remove_or_throw(join_path(folder_, entries_[place]->path));
       found[place] = no_seal;
     }
-    if (is_there && has_strays[number])
-      std::ranges::for_each(survey_.strays_in(folder_, folder), remove_or_throw);
+    if (is_there && has_strays[number]) std::ranges::for_each(strays_in(folder), remove_or_throw);
   }
   seals_ = std::move(found);
 }
@@ -190,7 +194,7 @@ void RunTree::seal() {
       newest = std::max(newest, files.emplace_back(place, changed_at(*status)).second);
   }
   if (newest > 0) {
-    const std::int64_t now = wait_until_after(newest, FileClock(join_path(folder_, clock_name)));
+    const std::int64_t now = wait_until_after(newest, FileClock(folder_));
     for (const auto& [place, changed] : files) {
       if (changed >= now) seals_[place] = no_seal;
     }
@@ -205,9 +209,12 @@ bool RunTree::save() {
   for (const Entry* entry : entries_) {
     if ((entry->mode & S_ISVTX) == 0) head.bytes_in_tree += entry->size;
   }
+  std::string bytes(bytes_of(head));
+  bytes.append(reinterpret_cast<const char*>(seals_.data()), std::span(seals_).size_bytes());
+  if (digest_of(bytes) == saved_) return true;
+  remove_tree(join_path(folder_, seals_name));
   Fd file = Fd::open(join_path(folder_, seals_name), O_WRONLY | O_CREAT | O_EXCL);
-  file.write(bytes_of(head));
-  file.write({reinterpret_cast<const char*>(seals_.data()), std::span(seals_).size_bytes()});
+  file.write(bytes);
   file.close();
   return true;
 }

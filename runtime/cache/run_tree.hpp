@@ -14,6 +14,7 @@
 #include <vector>
 
 #include "base/digest.hpp"
+#include "base/text.hpp"
 #include "cache/tree_survey.hpp"
 
 namespace kpack {
@@ -26,6 +27,7 @@ class RunTree {
   RunTree(const RunTree&) = delete;
   RunTree& operator=(const RunTree&) = delete;
 
+  [[nodiscard]] bool is_new() const { return is_new_; }
   // Returns the entries that the caller must make, in order.
   [[nodiscard]] std::vector<const Entry*> missing() const;
   // Seals those entries, once they are made and before any test starts.
@@ -41,6 +43,7 @@ class RunTree {
   [[nodiscard]] Digest seal_of(const Entry& entry, const FileStatus& status) const;
   [[nodiscard]] Digest seal_of_top() const;
   void read_seals();
+  [[nodiscard]] Strings strays_in(const TreeSurvey::Folder& folder) const;
   void tidy();
 
   std::string folder_;
@@ -49,6 +52,7 @@ class RunTree {
   Digest circumstances_;       // The boot, and all else that decides how a new file turns out.
   std::vector<Digest> seals_;  // For each entry. An entry that is not sealed has zeros.
   Digest top_seal_;
+  Digest saved_;  // Of the file of seals, as it was read.
   bool is_new_ = true;
   bool is_reusable_ = false;
 };

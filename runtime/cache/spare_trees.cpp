@@ -54,8 +54,9 @@ std::vector<SpareTree> spare_trees_in(const Cache& cache) {
 
 // The tree is taken first, so that no run can start in a tree that is being removed.
 void remove_spare_tree(const Cache& cache, const std::string& boot_id, const SpareTree& tree) {
-  const RunFolder doomed(cache, boot_id);
-  std::rename(tree.path.c_str(), doomed.path().c_str());
+  const RunFolder doomed(cache, boot_id, [&](const std::string& folder) {
+    return std::rename(tree.path.c_str(), folder.c_str()) == 0;
+  });
 }
 
 void remove_old_spare_trees(const Cache& cache, const std::string& boot_id) {

@@ -21,7 +21,7 @@ class SpareSlots {
  public:
   SpareSlots(const Cache& cache, const std::string& boot_id, const Digest& project);
 
-  // Moves a spare tree to the empty `folder`, if there is one, and returns whether there was.
+  // Moves a spare tree to the path `folder`, if there is one, and returns whether there was.
   [[nodiscard]] bool take(const std::string& folder) const;
   // Moves `folder` to a free slot, if there is one.
   void give(const std::string& folder) const;

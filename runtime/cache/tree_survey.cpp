@@ -17,7 +17,7 @@ namespace kpack {
 namespace {
 
 // A thread takes this many files of a folder at a time. A smaller tree is not worth a thread.
-constexpr std::size_t files_in_a_turn = 1024;
+constexpr std::size_t files_in_a_turn = 128;
 
 const char* bare_name_of(const Entry& entry) {
   return entry.path.c_str() + (entry.path.rfind('/') + 1);

@@ -62,12 +62,14 @@ std::vector<Object> take_lookalikes(std::vector<Object>& objects) {
 }
 
 // Bundles of the same folders on the build machine mostly have the same files.
-Digest project_of(const Manifest& manifest) {
+std::optional<SpareSlots> slots_for(const Cache& cache, const Manifest& manifest,
+                                    const WorkspaceOptions& options) {
+  if (!options.is_for_tests || !cache.is_shared) return std::nullopt;
   std::string roots = manifest.paths.project;
   for (const auto& [old_path, entry] : manifest.paths.entries) {
     if (layout::is_the_users(entry)) roots += '\0' + parent_of(old_path);
   }
-  return digest_of(roots);
+  return SpareSlots(cache, options.boot_id, digest_of(roots));
 }
 
 void make_placeholder(const std::string& path, const Entry& entry) {
@@ -88,13 +90,13 @@ Workspace::Workspace(const Cache& cache, const Bundle& bundle, const WorkspaceOp
     : bundle_(bundle),
       entries_(wanted_entries(bundle.index(), options)),
       cache_(cache),
-      run_(cache, options.boot_id),
+      slots_(slots_for(cache, bundle.manifest(), options)),
+      run_(cache, options.boot_id,
+           [this](const auto& path) { return slots_ && slots_->take(path); }),
       tree_(cache, bundle, entries_, options.edit_for),
       store_(cache, options.boot_id, scratch_folder()) {
   run_.note_tree(name_of(tree_.path()));
-  if (options.is_for_tests && cache.is_shared && store_.notices_writes())
-    slots_.emplace(cache, options.boot_id, project_of(bundle.manifest()));
-  const bool adds_a_tree = slots_ && !slots_->take(run_.path());
+  if (!store_.notices_writes()) slots_.reset();
   run_tree_.emplace(run_.path(), entries_to_reuse(options.extras), options.boot_id);
   const std::vector<const Entry*> missing = run_tree_->missing();
   for (const Entry* entry : missing) {
@@ -106,7 +108,8 @@ Workspace::Workspace(const Cache& cache, const Bundle& bundle, const WorkspaceOp
   const bool grew = update_cache(linked, options);
   make_files(missing, linked, copied);
   if (slots_) run_tree_->seal();
-  if ((grew || adds_a_tree) && cache.is_shared) evict(cache, options.boot_id, options.size_limit);
+  if ((grew || (slots_ && run_tree_->is_new())) && cache.is_shared)
+    evict(cache, options.boot_id, options.size_limit);
 }
 
 Workspace::~Workspace() {
@@ -196,6 +199,16 @@ bool Workspace::update_cache(const std::vector<Object>& linked, const WorkspaceO
   return true;
 }
 
+// A link that kpack made may point into the library tree, which is in another folder.
+const Entry* Workspace::with_real_target(const Entry& entry) {
+  const bool is_ours = entry.reason == Reason::tool || entry.reason == Reason::python;
+  if (entry.kind != EntryKind::link || !is_ours) return &entry;
+  const std::string target = normal_path(join_path(parent_of(entry.path), entry.target));
+  if (layout::is_per_run(target)) return &entry;
+  added_.emplace_back(entry).target = path_of(target);
+  return &added_.back();
+}
+
 // Returns the entries of the run's tree, except the hard links into the store. Each run makes those
 // anew, so that a spare tree holds nothing of the store, and nothing that was edited for a host.
 std::vector<const Entry*> Workspace::entries_to_reuse(const std::vector<Entry>& extras) {
@@ -203,15 +216,8 @@ std::vector<const Entry*> Workspace::entries_to_reuse(const std::vector<Entry>& 
   std::unordered_set<std::string_view> folders{""};
   for (const Entry* entry : entries_) {
     if (!layout::is_per_run(entry->path) || is_linked(*entry, store_)) continue;
-    entries.push_back(entry);
+    entries.push_back(with_real_target(*entry));
     if (entry->kind == EntryKind::folder) folders.insert(entry->path);
-    const bool made_by_packer = entry->reason == Reason::tool || entry->reason == Reason::python;
-    if (entry->kind != EntryKind::link || !made_by_packer) continue;
-    // Such a link may point into the library tree, which is in another folder.
-    const std::string target = normal_path(join_path(parent_of(entry->path), entry->target));
-    if (layout::is_per_run(target)) continue;
-    added_.emplace_back(*entry).target = path_of(target);
-    entries.back() = &added_.back();
   }
 
   std::map<std::string, Entry> others;
@@ -226,7 +232,8 @@ std::vector<const Entry*> Workspace::entries_to_reuse(const std::vector<Entry>& 
     while (!folders.contains(above) && add_folder(above, 0777)) above = parent_of(above);
   }
   for (auto& [path, entry] : others) {
-    if (!folders.contains(path)) entries.push_back(&added_.emplace_back(std::move(entry)));
+    if (!folders.contains(path))
+      entries.push_back(with_real_target(added_.emplace_back(std::move(entry))));
   }
   return entries;
 }

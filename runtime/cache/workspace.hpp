@@ -24,8 +24,8 @@ struct WorkspaceOptions {
   // created for each run, it must also select the folders above that file.
   std::function<bool(const Entry&)> wanted;
   std::uint64_t size_limit = usual_cache_size;
-  // Folders and placeholders that the run's tree has beside the bundle's entries. A placeholder has
-  // the sticky bit. The folders above these entries are made too.
+  // Folders, links and placeholders that the run's tree has beside the bundle's entries. A
+  // placeholder has the sticky bit. The folders above these entries are made too.
   std::vector<Entry> extras;
   // Whether tests will run in the workspace. Only then is the library tree searched for stray
   // files, and only then is the run's tree worth reusing.
@@ -71,6 +71,7 @@ class Workspace {
                                                const WorkspaceOptions& options);
   bool update_cache(const std::vector<Object>& linked, const WorkspaceOptions& options);
   std::vector<const Entry*> entries_to_reuse(const std::vector<Entry>& extras);
+  [[nodiscard]] const Entry* with_real_target(const Entry& entry);
   void make_files(const std::vector<const Entry*>& missing, const std::vector<Object>& linked,
                   const std::vector<Object>& copied);
 
@@ -78,12 +79,12 @@ class Workspace {
   const Bundle& bundle_;
   std::vector<const Entry*> entries_;
   Cache cache_;
+  std::optional<SpareSlots> slots_;  // Unset if the run's tree is not for reuse.
   RunFolder run_;
   LibraryTree tree_;
   Store store_;
   std::deque<Entry> added_;  // The entries of the run's tree that the index lacks in this form.
   std::optional<RunTree> run_tree_;
-  std::optional<SpareSlots> slots_;  // Unset if the run's tree is not for reuse.
   bool gives_tree_back_ = false;
   std::vector<std::pair<Object, std::int64_t>> lent_;  // The writable files, with their ctimes.
 };

@@ -29,7 +29,7 @@ bool is_cache_of_python(const std::string& entry) {
 
 }  // namespace
 
-FileClock::FileClock(const std::string& path) : file_(Fd::open(path, O_WRONLY | O_CREAT)) {}
+FileClock::FileClock(const std::string& folder) : file_(Fd::open(folder, O_RDONLY | O_DIRECTORY)) {}
 
 // Since Linux 6.13, a file whose times have been read gets a time that is finer than the clock's
 // step, and no later write gets an earlier time.

@@ -25,8 +25,8 @@ namespace kpack {
 // second, and may be a file server's.
 class FileClock {
  public:
-  // Makes the file `path`, and reads the clock from that file's ctime.
-  explicit FileClock(const std::string& path);
+  // Reads the clock by touching `folder`.
+  explicit FileClock(const std::string& folder);
   // In nanoseconds. No earlier write has a later time, and no later write has an earlier time.
   [[nodiscard]] std::int64_t now() const;
 

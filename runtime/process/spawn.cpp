@@ -1,5 +1,5 @@
-// Processes start by fork(), because posix_spawn cannot request a signal on the parent's death, and
-// tries clone3 first.
+// Processes do not start by posix_spawn, because that cannot request a signal on the parent's
+// death, and tries clone3 first.
 #include "process/spawn.hpp"
 
 #include <poll.h>
@@ -85,6 +85,24 @@ std::vector<char*> pointers_to(const Strings& strings) {
   exit_not_started(status_pipe);
 }
 
+// Starts `command` in a session of its own, since a test that signals its whole group must not
+// reach the subreaper. Until its exec the child borrows this process's memory, which saves copying
+// the page tables. A process that shares its memory cannot join a user namespace, though.
+pid_t start_in_new_session(const Command& command, int status_pipe) {
+  const pid_t self = getpid();
+  auto start = [&] {
+    setsid();
+    exec_command(command, self, status_pipe);
+  };
+  const auto call = [](void* function) -> int {
+    (*static_cast<decltype(start)*>(function))();
+    return 0;
+  };
+  alignas(16) static std::array<char, std::size_t{64} * 1024> stack;
+  const int flags = SIGCHLD | (command.namespaces.empty() ? CLONE_VM | CLONE_VFORK : 0);
+  return clone(call, stack.data() + stack.size(), flags, &start);
+}
+
 [[noreturn]] void become_subreaper(const Command& command, pid_t parent, int output,
                                    int status_pipe) {
   setsid();  // A signal that kills the parent's process group must leave the subreaper to clean up.
@@ -96,15 +114,10 @@ std::vector<char*> pointers_to(const Strings& strings) {
       dup2(command.errors >= 0 ? command.errors : output, STDERR_FILENO) < 0) {
     exit_not_started(status_pipe);
   }
-  const pid_t self = getpid();
-  const pid_t test = fork();
+  const pid_t test = start_in_new_session(command, status_pipe);
   if (test < 0) exit_not_started(status_pipe);
-  if (test > 0) {
-    subreaper::supervise(test, status_pipe, command.takes_stacks,
-                         command.late_output != LateOutput::lost);
-  }
-  setsid();  // A test that signals its whole group must not reach the subreaper.
-  exec_command(command, self, status_pipe);
+  subreaper::supervise(test, status_pipe, command.takes_stacks,
+                       command.late_output != LateOutput::lost);
 }
 
 // Adds what `child` has done since the last call to `captured`. Returns true once that is all.

@@ -92,7 +92,7 @@ TEST(WrittenFiles, ARemovalIsAChangeAndAReadIsNot) {
   Entry& entry = index.entries.emplace_back();
   entry.path = "root/a";
   entry.modified = 0;
-  const std::int64_t ready_at = FileClock(join_path(run.path(), "clock")).now();
+  const std::int64_t ready_at = FileClock(run.path()).now();
   WrittenFiles written(run.path(), {"root"}, {}, index, ready_at);
 
   read_file(path);

@@ -15,8 +15,8 @@ silent find "$KPACK_CACHE_DIR" -name liblarge.so
 STANDIN_INIT=hang KPACK_PROBE_TIMEOUT=0 ./gpu-tests --require-gpu >log 2>&1 &
 wait_until is_unpacked
 kill -KILL $!
-exits 137 wait $!
-exits 0 ./gpu-tests --require-gpu --exec a_test
+exits 137 wait $! 2>/dev/null
+passes 1
 
 rm -r "$KPACK_CACHE_DIR"
 STANDIN_INIT=100 exits 3 ./gpu-tests --require-gpu
