@@ -6,6 +6,7 @@
 #include "base/files.hpp"
 #include "base/format.hpp"
 #include "commands/commands.hpp"
+#include "host/pruned_gpus.hpp"
 #include "host/requirements.hpp"
 #include "prepare/target.hpp"
 #include "prepare/unpacked.hpp"
@@ -81,9 +82,11 @@ int run_doctor(const Bundle& bundle, const LauncherOptions& options) {
   for (auto& warning : target.watch_health().finish_first_reading([] { return true; }))
     diagnosis.warnings.push_back(std::move(warning));
   diagnosis.kernels = target.try_kernels();
+  const auto unlisted_gpu = find_unlisted_gpu(manifest.gpu, target.gpus());
   const HostChecker checker = target.checker();
   for (const Suite& suite : manifest.suites) {
     HostCheck check = checker.check(suite);
+    if (unlisted_gpu) check.obstacle = unlisted_gpu;
     check_devices(options.gpu.each, diagnosis, check);
     diagnosis.suites.push_back({suite.id, check});
     std::ranges::copy(check.platforms, std::back_inserter(diagnosis.platforms));

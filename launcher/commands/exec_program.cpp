@@ -16,6 +16,7 @@
 #include "commands/fixtures.hpp"
 #include "commands/kept_files.hpp"
 #include "commands/named_test.hpp"
+#include "host/pruned_gpus.hpp"
 #include "prepare/target.hpp"
 #include "prepare/unpacked.hpp"
 #include "process/spawn.hpp"
@@ -172,7 +173,12 @@ int exec_program(const Bundle& bundle, const LauncherOptions& options) {
       debugs ? ExecWords{.id = options.debugged_test} : split_words(bundle, options);
 
   if (options.output_folder) make_folders(*options.output_folder);
-  const Unpacked unpacked(bundle, Target(bundle, options).host(), options);
+  const GpuFacts& facts = bundle.manifest().gpu;
+  Target target(bundle, options);
+  if (facts.is_pruned) target.find_devices(pruned_platforms(facts));
+  refuse_unlisted_gpus(facts, target.gpus());
+  Unpacked unpacked(bundle, target.host(), options);
+  hide_unchecked_gpus(facts, target.gpus(), unpacked.site.environment);
   const Ending ending =
       words.id.empty()
           ? run_program(bare_command(words, bundle.manifest(), unpacked), bundle, unpacked, options)

@@ -14,6 +14,7 @@
 #include "commands/commands.hpp"
 #include "commands/keeper.hpp"
 #include "commands/run_plan.hpp"
+#include "host/pruned_gpus.hpp"
 #include "prepare/cores.hpp"
 #include "prepare/unpacked.hpp"
 #include "report/console.hpp"
@@ -104,6 +105,7 @@ class PreparedRun {
         history_file_(unpacked_.workspace->cache(),
                       read_link("/proc/self/exe").value_or(options.command), target.host().name) {
     if (!options.gpu.chosen.empty()) gpus_.show_only(gpus_.all(), unpacked_.site.environment);
+    hide_unchecked_gpus(manifest_.gpu, gpus_, unpacked_.site.environment);
     if (options.last_failed || plan_.policy().workers > 1) history_ = history_file_.read();
     if (options.last_failed) narrow_to_last_failed();
     // Where this host remembers no time, that of --balance helps to start the longest tests first.

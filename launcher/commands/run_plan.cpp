@@ -2,9 +2,11 @@
 
 #include <algorithm>
 #include <cmath>
+#include <iterator>
 
 #include "base/error.hpp"
 #include "base/format.hpp"
+#include "host/pruned_gpus.hpp"
 #include "report/gpu_text.hpp"
 #include "run/constraints.hpp"
 
@@ -56,8 +58,13 @@ RunPlan::RunPlan(const Manifest& manifest, Target& target, const LauncherOptions
                  const SelectionOptions& selection)
     : manifest_(manifest), target_(target), options_(options), policy_(options.policy) {
   policy_.requires_gpu = options.gpu.required > 0;
-  if (!policy_.list_only)
-    target.find_devices(platforms_to_find(manifest, target, options.gpu, selection));
+  Strings platforms = pruned_platforms(manifest.gpu);  // Even a list starts the programs.
+  if (!policy_.list_only) {
+    std::ranges::move(platforms_to_find(manifest, target, options.gpu, selection),
+                      std::back_inserter(platforms));
+  }
+  if (!policy_.list_only || !platforms.empty()) target.find_devices(platforms);
+  refuse_unlisted_gpus(manifest.gpu, target.gpus());
   const HostChecker checker = target.checker();
   for (const Suite& suite : manifest.suites)
     add(suite, policy_.list_only ? HostCheck{suite.gpu.platforms} : checker.check(suite));

@@ -36,6 +36,13 @@ void check_output(const Options& options) {
   }
 }
 
+void check_pruning(const Options& options) {
+  if (options.prune && options.architectures.empty()) {
+    throw usage_error("--prune needs --arch, which names the GPUs whose code is to stay",
+                      "add a list such as --arch sm_90, or the key arch in kpack.toml");
+  }
+}
+
 std::uint64_t write_output(const Options& options, const Plan& plan, std::string_view launcher) {
   make_folders(parent_of(options.output));
   AtomicFile output(options.output, 0777);
@@ -77,6 +84,7 @@ void print_choices(const PlannedBundle& planned) {
 
 void bundle_command(const Options& flags, const OwnFiles& own) {
   const Options options = load_options(flags);
+  check_pruning(options);
   check_paths(options);
   for (const auto& text : {options.keywords, options.labels}) const Expression checked(text);
   check_output(options);

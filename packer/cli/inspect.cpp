@@ -99,11 +99,14 @@ Json describe(const GpuFacts& facts) {
     Json images = Json::object();
     for (const auto& target : code.targets()) images[target] = code.images.at(target);
     Json file{{"path", path}, {"of_vendor", code.of_vendor}, {"images", std::move(images)}};
+    file["blanked_bytes"] = facts.blanked.contains(path) ? facts.blanked.at(path) : 0;
     for (const auto& [name, version] : version_fields(code.ir_versions, &VersionFields::ir))
       file[name] = or_null(version);
     files.push_back(std::move(file));
   }
-  Json gpu{{"flavor", facts.lean ? "lean" : "full"}, {"architectures", facts.architectures}};
+  Json gpu{{"flavor", facts.lean ? "lean" : "full"},
+           {"architectures", facts.architectures},
+           {"pruned", facts.is_pruned}};
   for (const Vendor& vendor : vendors()) {
     const std::string version = facts.toolkits.of(vendor.platform);
     gpu[vendor.fields.toolkit] = or_null(version);

@@ -132,6 +132,17 @@ void read_device_code(const std::string& path, FoundCode& found) {
   if (!is_text || has_device_code_name(name)) throw Error("it is of no known format");
 }
 
+FileEdits prune_device_code(const std::string& path, const Strings& architectures) {
+  const Fd file = Fd::open(path);
+  const ElfSections sections = sections_of(file, ElfView(MappedFile(file).bytes()));
+  FileEdits edits;
+  for (const VendorPacking& vendor : vendor_packings()) {
+    if (vendor.readers.prune_sections != nullptr)
+      vendor.readers.prune_sections(sections, architectures, edits);
+  }
+  return edits;
+}
+
 std::vector<CodeArchive> code_archives_of(const std::string& path, const VendorPacking& vendor) {
   if (vendor.code_archives == nullptr) return {};
   const Fd file = Fd::open(path);

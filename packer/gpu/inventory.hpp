@@ -9,6 +9,7 @@
 
 #include "base/bytes.hpp"
 #include "base/fd.hpp"
+#include "gpu/file_edits.hpp"
 #include "gpu/needs.hpp"
 #include "model/vendor_packing.hpp"
 
@@ -21,6 +22,7 @@ class FilePart {
  public:
   explicit FilePart(const Fd& file) : file_(&file), size_(file.size()) {}
 
+  [[nodiscard]] std::uint64_t offset() const { return offset_; }  // In the file.
   [[nodiscard]] std::uint64_t size() const { return size_; }
   [[nodiscard]] FilePart part(std::uint64_t offset, std::uint64_t size) const;
   [[nodiscard]] FilePart from(std::uint64_t offset) const { return part(offset, size_ - offset); }
@@ -56,6 +58,10 @@ std::string decompress_start(const FilePart& stream, Compression method, std::si
 
 // Adds the code in a file to `found`. Throws at damage, and for a binary file of no known format.
 void read_device_code(const std::string& path, FoundCode& found);
+
+// Returns the edits that blank, in the binary at `path`, the code that is of no use on any of
+// `architectures`. Throws at damage.
+FileEdits prune_device_code(const std::string& path, const Strings& architectures);
 
 // Returns where the binary at `path` looks for archives of its own device code, if anywhere.
 std::vector<CodeArchive> code_archives_of(const std::string& path, const VendorPacking& vendor);

@@ -15,6 +15,7 @@
 
 namespace kpack {
 
+class FileEdits;
 class FilePart;
 struct CmakeTarget;
 struct ElfFile;
@@ -59,6 +60,10 @@ struct CodeReaders {
   void (*read_sections)(const ElfSections& sections, FoundCode& found) = nullptr;
   bool (*read_container)(const FilePart& file, FoundCode& found) = nullptr;
   bool (*read_text)(std::string_view text, FoundCode& found) = nullptr;  // Optional.
+  // Optional. Blanks the embedded code that is of no use on any of `architectures`, which may be
+  // of any vendor. Code stays if that is in doubt.
+  void (*prune_sections)(const ElfSections& sections, const Strings& architectures,
+                         FileEdits& edits) = nullptr;
 };
 
 // How to tell that a binary uses the vendor's GPUs, and which toolkit built it. All are optional.

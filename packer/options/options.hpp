@@ -108,6 +108,7 @@ struct Options {
   bool dry_run = false;
   bool force = false;
   bool trace = false;
+  bool prune = false;
   bool check = false;
   bool wheel = false;
   bool build = false;
@@ -229,6 +230,9 @@ inline std::vector<OptionSpec> option_table(Options& o) {
       {"--arch", "LIST", "arch", architectures, &o.architectures,
        "Build for these GPUs (such as sm_90,gfx90a), fail unless the tests can run on them, and "
        "leave out side files for other GPUs"},
+      {"--prune", "", "prune", boolean, &o.prune,
+       "Blank the code for other GPUs than those of --arch in the packed copies of vendors' "
+       "libraries; the bundle then refuses those GPUs"},
       {"--backend", join(backend_names(), "|"), "backend", choice, &o.backend,
        "The backend to build, for kernels that have several"},
       {"--kernel", "NAME", "", text, &o.only_kernel,

@@ -1,6 +1,7 @@
 #include "pipeline/assemble.hpp"
 
 #include <algorithm>
+#include <functional>
 #include <limits>
 
 #include "base/files.hpp"
@@ -53,7 +54,7 @@ std::int64_t latest_time() {
 
 Plan assemble(const Options& options, const OwnFiles& own, const Sources& sources,
               const FileSet& selected, const Libraries& libraries, const Suites& suites,
-              const GpuInfo& gpu, const Paths& paths) {
+              const GpuInfo& gpu, const PrunedLibraries& pruned, const Paths& paths) {
   const Cpu& cpu = sources.elf_files->cpu();
   Plan plan{{.kpack_version = KPACK_VERSION,
              .machine = cpu.name,
@@ -72,6 +73,7 @@ Plan assemble(const Options& options, const OwnFiles& own, const Sources& source
              .default_profile = options.profile,
              .python = suites.python}};
   Manifest& manifest = plan.manifest;
+  manifest.gpu.is_pruned = options.prune;
   manifest.environment.insert(selected.variables.begin(), selected.variables.end());
   manifest.default_environment = libraries.files.variables;
   std::erase_if(manifest.python.unpacked_compilers, [&](const auto& each) {
@@ -107,7 +109,11 @@ Plan assemble(const Options& options, const OwnFiles& own, const Sources& source
   const std::vector<const Item*> items = files.all();
   plan.items.reserve(items.size());
   for (const Item* item : items) {
-    Entry& entry = plan.items.emplace_back(*item).entry;
+    auto& [entry, source] = plan.items.emplace_back(*item);
+    if (const auto edits = pruned.find(entry.path); edits != pruned.end()) {
+      source.edit = std::bind_front(&FileEdits::apply, edits->second);
+      manifest.gpu.blanked[entry.path] = edits->second->blanked_bytes();
+    }
     if (entry.is_file() && layout::is_the_users(entry.path) && !item->source.path.empty())
       entry.modified = std::min(modified_at(item->source.status), latest);
   }

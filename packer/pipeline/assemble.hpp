@@ -2,6 +2,7 @@
 
 #include "bundle/writer.hpp"
 #include "gpu/inspect_gpu.hpp"
+#include "gpu/prune.hpp"
 #include "libraries/libraries.hpp"
 #include "model/own_files.hpp"
 #include "paths/map_paths.hpp"
@@ -12,6 +13,6 @@ namespace kpack {
 // stages found, and adds kpack's own files and the licences.
 Plan assemble(const Options& options, const OwnFiles& own, const Sources& sources,
               const FileSet& selected, const Libraries& libraries, const Suites& suites,
-              const GpuInfo& gpu, const Paths& paths);
+              const GpuInfo& gpu, const PrunedLibraries& pruned, const Paths& paths);
 
 }  // namespace kpack

@@ -4,6 +4,7 @@
 
 #include "files/select_files.hpp"
 #include "gpu/inspect_gpu.hpp"
+#include "gpu/prune.hpp"
 #include "libraries/libraries.hpp"
 #include "paths/map_paths.hpp"
 #include "pipeline/assemble.hpp"
@@ -78,11 +79,14 @@ PlannedBundle make_plan(const Options& options, const OwnFiles& own,
   // Read the device code, add the GPU libraries' side files, and see which GPUs each test needs.
   const GpuInfo gpu = inspect_gpu(options, sources, libraries, suites, diagnostics);
 
+  // With --prune, find the code in vendors' libraries that no architecture of --arch can use.
+  const PrunedLibraries pruned = prune_libraries(options, sources, gpu, diagnostics);
+
   // Say where the build machine's paths lead, and note what lies around the roots.
   const Paths paths = map_paths(options, sources, gpu.files, held, traced);
 
   // Write all that into a manifest and a list of files.
-  return {sources, assemble(options, own, sources, files, libraries, suites, gpu, paths)};
+  return {sources, assemble(options, own, sources, files, libraries, suites, gpu, pruned, paths)};
 }
 
 }  // namespace kpack

@@ -43,6 +43,18 @@ void read_sparse(const Fd& file, std::uint64_t size, std::size_t piece, const Ta
   }
 }
 
+void write_sparse(const Fd& file, std::uint64_t offset, std::string_view bytes) {
+  constexpr std::size_t block = 4096;
+  std::size_t done = 0;
+  for (std::size_t at = 0; at < bytes.size(); at += block) {
+    const std::string_view piece = bytes.substr(at, block);
+    if (!is_all_zeros(piece)) continue;
+    file.write_at(offset + done, bytes.substr(done, at - done));
+    done = at + piece.size();
+  }
+  file.write_at(offset + done, bytes.substr(done));
+}
+
 void extend_file(const Fd& file, std::uint64_t size) {
   if (ftruncate(file.get(), static_cast<off_t>(size)) != 0) throw os_error("write", file.name());
 }

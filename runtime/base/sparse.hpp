@@ -1,4 +1,4 @@
-// Reads and copies files that may be mostly holes, as core files are.
+// Reads and copies files that may be mostly holes, as core files and pruned libraries are.
 #pragma once
 
 #include <cstdint>
@@ -17,6 +17,9 @@ using TakePiece = std::function<void(std::uint64_t offset, std::string_view byte
 // Passes the first `size` bytes of `file` to `take`, in order, in pieces of at most `piece` bytes.
 // Holes are passed over. A piece of nothing but zeros comes as an empty piece at that piece's end.
 void read_sparse(const Fd& file, std::uint64_t size, std::size_t piece, const TakePiece& take);
+
+// Writes `bytes` at `offset` of `file`, apart from each 4 KiB of zeros, which stays as it was.
+void write_sparse(const Fd& file, std::uint64_t offset, std::string_view bytes);
 
 // Extends `file` with a hole, up to `size` bytes.
 void extend_file(const Fd& file, std::uint64_t size);

@@ -167,6 +167,8 @@ void for_each_field(MaybeConst<GpuFacts> auto& gpu, const auto& field) {
   field("components", gpu.components);
   field("code", gpu.code);
   field("accelerators", gpu.accelerators);
+  field.optional("is_pruned", gpu.is_pruned);
+  field.optional("blanked", gpu.blanked);
   field.per_vendor(&VersionFields::toolkit, gpu.toolkits);
 }
 

@@ -9,6 +9,7 @@
 #include "base/files.hpp"
 #include "base/format.hpp"
 #include "base/path.hpp"
+#include "base/sparse.hpp"
 
 namespace kpack {
 namespace {
@@ -25,10 +26,17 @@ void finish(const UnpackJob& job, Fd& file) {
   if (file) file.close();
 }
 
+// Only a pruned library gets holes. Other files have few zeros, and are quicker to write to blocks
+// that are reserved.
+bool has_holes(const Bundle& bundle, const UnpackJob& job) {
+  return bundle.manifest().gpu.blanked.contains(job.entry->path);
+}
+
 // Creates the file of `job` at its full size. That speeds up parallel writes, and detects a full
 // disk early.
-void reserve(const UnpackJob& job) {
+void reserve(const Bundle& bundle, const UnpackJob& job) {
   const Fd file = Fd::open(job.path, create_new);
+  if (has_holes(bundle, job)) return extend_file(file, job.entry->size);
   if (fallocate(file.get(), 0, 0, static_cast<off_t>(job.entry->size)) != 0 &&
       (errno == ENOSPC || errno == EDQUOT)) {
     throw os_error("write", job.path);
@@ -38,14 +46,20 @@ void reserve(const UnpackJob& job) {
 // Writes the part of the file of `job` that lies in `frame`, whose bytes are `content`, and returns
 // the part's size. `parts_left` counts the file's unwritten parts. A file is open only while a part
 // is written, so that a low `ulimit -n` does no harm.
-std::uint64_t write_part(const UnpackJob& job, const Frame& frame, std::string_view content,
-                         std::atomic<std::size_t>& parts_left) {
+std::uint64_t write_part(const Bundle& bundle, const UnpackJob& job, const Frame& frame,
+                         std::string_view content, std::atomic<std::size_t>& parts_left) {
   const std::uint64_t begin = std::max(job.entry->offset, frame.offset);
   const std::uint64_t size =
       std::min(job.entry->offset + job.entry->size, frame.offset + frame.size) - begin;
   const bool whole = size == job.entry->size;
   Fd file = Fd::open(job.path, whole ? create_new : O_RDWR);
-  file.write_at(begin - job.entry->offset, content.substr(begin - frame.offset, size));
+  const std::string_view bytes = content.substr(begin - frame.offset, size);
+  if (has_holes(bundle, job)) {
+    if (whole) extend_file(file, size);
+    write_sparse(file, begin - job.entry->offset, bytes);
+  } else {
+    file.write_at(begin - job.entry->offset, bytes);
+  }
   if (!whole) {
     file.close();
     if (--parts_left > 0) return size;
@@ -94,7 +108,7 @@ void unpack(const Bundle& bundle, const std::vector<UnpackJob>& jobs, const Prog
     for (std::size_t frame = first; frame <= last; ++frame) jobs_by_frame[frame].push_back(job);
     parts_left[job] = last - first + 1;
     total += entry.size;
-    if (last > first) reserve(jobs[job]);
+    if (last > first) reserve(bundle, jobs[job]);
   }
 
   const std::vector work(jobs_by_frame.begin(), jobs_by_frame.end());
@@ -106,7 +120,7 @@ void unpack(const Bundle& bundle, const std::vector<UnpackJob>& jobs, const Prog
     const Frame& frame = bundle.index().frames[number];
     const std::string_view content = readers[worker].read(bundle, frame);
     for (const std::size_t job : its_jobs)
-      done += write_part(jobs[job], frame, content, parts_left[job]);
+      done += write_part(bundle, jobs[job], frame, content, parts_left[job]);
     if (worker == 0 && progress) progress(done, total);
   });
 }

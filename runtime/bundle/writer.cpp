@@ -123,8 +123,10 @@ void read_part(const Source& source, const Fd* file, std::uint64_t at, std::span
   const std::size_t copied = at < in_memory ? source.bytes.copy(room.data(), room.size(), at) : 0;
   if (file == nullptr) return;
   check_unchanged(*file, source.status);
-  file->read_at(source.offset + at + copied - in_memory, room.subspan(copied));
+  const std::uint64_t offset = source.offset + at + copied - in_memory;
+  file->read_at(offset, room.subspan(copied));
   check_unchanged(*file, source.status);
+  if (source.edit) source.edit(offset, room.subspan(copied));
 }
 
 // Returns whether to start a new frame before `entry`. Small files share frames of about 2 MiB. The

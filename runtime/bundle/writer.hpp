@@ -1,7 +1,9 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <memory>
+#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -22,6 +24,8 @@ struct Source {
   std::string_view bytes;
   // Keeps `bytes` alive, or a temporary file at `path`. Null if they last anyway.
   std::shared_ptr<const void> owner;
+  // If set, it changes the `bytes` that were read from `offset` of the file, on any thread.
+  std::function<void(std::uint64_t offset, std::span<char> bytes)> edit;
 };
 
 struct Item {

@@ -2,6 +2,7 @@
 // devices that each suite asks for.
 #pragma once
 
+#include <cstdint>
 #include <limits>
 #include <map>
 #include <optional>
@@ -107,6 +108,8 @@ struct GpuFacts {
   std::vector<Component> components;
   std::map<std::string, DeviceCode> code;  // By path.
   std::vector<Accelerator> accelerators;
+  bool is_pruned = false;  // From --prune. The bundle then runs only on `architectures`.
+  std::map<std::string, std::uint64_t> blanked;  // The bytes that --prune blanked, by path.
 };
 
 }  // namespace kpack

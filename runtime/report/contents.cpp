@@ -110,6 +110,20 @@ Strings describe_toolkits(const GpuFacts& facts) {
   return lines;
 }
 
+Strings describe_pruning(const GpuFacts& facts, Detail detail) {
+  if (!facts.is_pruned) return {};
+  Strings lines{""};
+  std::uint64_t total = 0;
+  for (const auto& [path, size] : facts.blanked) {
+    total += size;
+    if (detail == Detail::full)
+      lines.push_back(sformat("{:>9}  {}", human_size(size), layout::short_name(path)));
+  }
+  lines[0] = sformat("{} of code that is not for {} is blanked, in {}", human_size(total),
+                     join(facts.architectures, ", "), count_of(facts.blanked.size(), "file"));
+  return lines;
+}
+
 // Returns a line with the targets of the user's own device code, if there is any.
 Strings describe_own_code(const GpuFacts& facts) {
   std::set<std::string, decltype(&comes_before)> targets(comes_before);
@@ -233,6 +247,8 @@ Strings describe_needs(const Manifest& manifest) {
     lines.push_back(sformat("a CPU of the level {}, if a test starts {}", more.name,
                             layout::short_name(more.program)));
   }
+  if (manifest.gpu.is_pruned)
+    lines.push_back("no visible GPU other than " + join(manifest.gpu.architectures, " or "));
   for (const HostNeed& need : all_host_needs(manifest)) {
     std::string note = need.kind == HostNeed::Kind::driver ? " (the GPU driver)" : "";
     if (contains(need.oldest_version, ".")) note = sformat(" ({} or later)", need.oldest_version);
@@ -282,6 +298,7 @@ void print_contents(const Manifest& manifest, const std::vector<Entry>& entries,
                                                     : describe_own_code(manifest.gpu));
   print_topic("Python", describe_python(manifest.python, entries, detail));
   print_topic("libraries", describe_libraries(entries, detail));
+  print_topic("pruned", describe_pruning(manifest.gpu, detail));
   print_files("side files", [](const Entry& entry) {
     return entry.kind == EntryKind::data &&
            (entry.reason == Reason::companion || entry.reason == Reason::traced);

@@ -9,6 +9,8 @@ tar_and_zstd() { tar -c files | zstd -q -f -T"$(nproc)" -3 -o files.tar.zst; }
 first_runs() {
   sync && rm -rf cache && sleep "$2"
   measure "$1-first" ./L.bundle
+  sync && rm -rf pruned-cache && sleep "$2"
+  KPACK_CACHE_DIR=$scratch/pruned-cache measure "$1-pruned-first" ./L-pruned.bundle
   sync && rm -rf copy && sleep "$2"
   measure "$1-copy" copy_and_run
 }
@@ -27,6 +29,8 @@ for ((round = 0; round < rounds; round++)); do
   measure_memory L-pack kpack bundle --tests L -o L.bundle
   change_one_test && sync
   measure L-repack kpack bundle --tests L -o L.bundle
+  rm -f L-pruned.bundle && sync
+  measure_memory L-pruned-pack kpack bundle --tests L --arch sm_90 --prune -o L-pruned.bundle
   rm -f files.tar.zst && sync
   measure L-tar tar_and_zstd
   rm -f written && sync
@@ -71,10 +75,13 @@ for ((round = 0; round < 5 * rounds; round++)); do
 done
 
 row 'L, pack' L-pack "\`tar \\\\| zstd -T$(nproc) -3\`" L-tar
+row 'L pruned for sm_90, pack' L-pruned-pack "\`tar \\\\| zstd -T$(nproc) -3\`" L-tar
 row 'L, repack after one test changed' L-repack 'a full pack' L-pack
 row 'L, repack after one test changed' L-repack "\`dd conv=fsync\` of the bundle" L-write
 row 'L, first run' L-first "\`cp -r\`, and a run of the copy" L-copy
 row 'L, first run after four idle seconds' idle-first "\`cp -r\`, and a run of the copy" idle-copy
+row 'L pruned for sm_90, first run' L-pruned-first "\`cp -r\` of L, and a run of the copy" L-copy
+row 'L pruned for sm_90, first run after four idle seconds' idle-pruned-first "\`cp -r\` of L, and a run of the copy" idle-copy
 row 'L, first run after one test changed' L-new 'a warm run' L-again
 row 'L, warm run' L-warm 'the program, in place' L-plain
 row 'L, warm run' L-warm 'the program, on the copied libraries' L-plain-copy
@@ -82,5 +89,8 @@ row 'S, warm run' S-warm 'the program, in place' S-plain
 row "S, warm run with a stand-in driver's probe" S-probe 'the same with no probe' S-no-probe
 remark "Packing L peaks at $(peak L-pack) MiB. L is $(megabytes files) MB, its bundle $(megabytes L.bundle) MB," \
   "and its .tar.zst $(megabytes files.tar.zst) MB. The launcher is $(stat -c %s "$KPACK_BUILD/launcher/kpack_launcher") bytes."
+remark "Pruned for sm_90, L's bundle is $(megabytes L-pruned.bundle) MB, which is" \
+  "$(stat -c %s L-pruned.bundle L.bundle | xargs | awk '{ printf "%.3f", $1 / $2 }') times the full bundle." \
+  "Packing it peaks at $(peak L-pruned-pack) MiB."
 remark "After one test changed, rsync sends $sent bytes of L's bundle."
-rm -rf copy written sent.bundle files.tar.zst
+rm -rf L-pruned.bundle pruned-cache copy written sent.bundle files.tar.zst

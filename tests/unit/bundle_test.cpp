@@ -174,9 +174,11 @@ TEST(Manifest, RefusesANumberThatItsFieldCannotHold) {
 constexpr const char* every_field = R"(
 {"compression":"co","default_profile":"de","environment":{"A%25":"%FF"},
 "gpu":{"accelerators":[{"device_nodes":"de","host_libraries":["ho"],"name":"na","variable":"va"}],
-"architectures":["ar"],"code":[{"images":{"sm_90":2},"of_vendor":true,"parts":[["sm_90"]],
+"architectures":["ar"],"blanked":{"k":5},
+"code":[{"images":{"sm_90":2},"of_vendor":true,"parts":[["sm_90"]],
 "path":"k","ptx_version":"8.4"}],"components":[{"files":["fi"],"name":"na","packed":false,
-"version":"ve"}],"cuda_version":"12.4","lean":true,"rocm_version":"6.1"},"helpers":["he"],
+"version":"ve"}],"cuda_version":"12.4","is_pruned":true,
+"lean":true,"rocm_version":"6.1"},"helpers":["he"],
 "host_needs":[{"kind":"toolkit","name":"na","needed_by":"ne","oldest_version":"ol"}],
 "kpack_version":"kp","library_sets":[{"bindings":[{"abi_version":"ab",
 "families":["fa"],"group":"site-part",

@@ -51,6 +51,14 @@ check_library() {
   judge_passing
 }
 
+check_pruned() {
+  bundle=$here/pruned
+  cp -r "$workload/tests" tests
+  pack "$bundle" --arch "${architectures[*]}" --prune
+  if grep -q 'nothing to blank' "$output"; then conclude 'not run' 'the library has no code for other GPUs'; fi
+  check_library full
+}
+
 check_misfit() {
   local place_held doctor reason
   need_gpu

@@ -26,6 +26,10 @@ for_each_row() {
     $row $name/lean $name "${called[$name]} passes, and comes from the host" check_library lean
   done
 
+  for name in blas fft sparse dnn; do
+    $row pruned/$name $name "${called[$name]} passes with other GPUs' code blanked by --prune" check_pruned
+  done
+
   $row tools/sanitizer planted "As --wrapper, ${called[sanitizer]} finds a bad write, and its file is kept" check_sanitizer
   $row tools/debugger planted "As --wrapper, ${called[debugger]} finds a bad write, and its file is kept" check_debugger_as_wrapper
   $row tools/debugger-flag planted "With --debugger, ${called[debugger]} finds a bad write" check_debugger_flag

@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # The real rocBLAS sends the GPU the same dispatches packed as in place. Its GEMM comes from its folder of Tensile's
-# kernels, and its scaling from the library itself.
+# kernels, and its scaling from the library itself. So it does after --prune.
 source "$(dirname "$0")/../../support/rocm.sh"
 
 mkdir tests
@@ -29,6 +29,16 @@ exits 0 on_model glibc-2.17 packed.log ./gpu-tests
 ends_with '1 passed, 0 failed, 0 skipped'
 silent diff in-place.log packed.log
 
+# rocBLAS's own code is in compressed bundles, each for 14 targets. The largest needs more than 128 MiB to decompress.
+exits 0 /usr/bin/time -f %M -o peak kpack bundle --tests tests --sysroot "$rocm" --arch gfx1100 --prune -o pruned
+lacks warning
+(($(<peak) < 128 * 1024)) || fail "packing took $(<peak) KiB"
+blanked=$(kpack inspect --json pruned | query '.gpu.device_code[] | select(.path | test("librocblas.so")).blanked_bytes')
+((blanked > 100000000 && $(stat -c %s gpu-tests) - $(stat -c %s pruned) > 100000000)) || fail "$blanked bytes were blanked"
+exits 0 on_model glibc-2.17 pruned.log ./pruned
+ends_with '1 passed, 0 failed, 0 skipped'
+silent diff in-place.log pruned.log
+
 # --arch left out the kernels for this GPU. kpack says so beforehand, and rocBLAS does if it is let to try.
 model_gpu 120000
 exits 3 on_model glibc-2.17 packed.log ./gpu-tests --doctor
@@ -36,3 +46,5 @@ mentions 'only for gfx1100' 'this GPU is gfx1200'
 exits 1 on_model glibc-2.17 packed.log ./gpu-tests --allow-no-gpu
 mentions 'rocBLAS error' TensileLibrary gfx1200
 silent cat packed.log
+exits 3 on_model glibc-2.17 pruned.log ./pruned --allow-no-gpu
+mentions 'pruned for gfx1100' 'GPU 0 is gfx1200'

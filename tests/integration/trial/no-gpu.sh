@@ -37,6 +37,10 @@ exits 1 trial --output lean --kpack ./lean-kpack rtc
 mentions rtc/full DIFFERS host libnvrtc
 mentions rtc/lean compiled 'not run'
 
+exits 3 trial --output pruned pruned/blas
+mentions pruned/blas 'not run' 'both sides end alike'
+grep -qE 'pruned .* MB of code that is not for sm_90' pruned/logs/pruned-blas.log
+
 script refusing-kpack '[ "$*" = --version ]'
 exits 1 trial --output refused --kpack ./refusing-kpack doctor/gpus
 mentions doctor/gpus FAILED 'could not pack'
