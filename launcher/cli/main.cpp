@@ -61,9 +61,10 @@ void resolve_on_host(LauncherOptions& options, const Environment& environment) {
 }
 
 int launch(LauncherInputs inputs) {
-  std::optional<Bundle> opened;
+  // The bundle is never freed, since that takes milliseconds for a large index.
+  static const Bundle* opened = nullptr;
   const auto self = [&]() -> const Bundle& {
-    if (!opened) opened.emplace(open_self(inputs.command));
+    if (opened == nullptr) opened = new Bundle(open_self(inputs.command));
     return *opened;
   };
   inputs.manifest = [&]() -> const Manifest& { return self().manifest(); };

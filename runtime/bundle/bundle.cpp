@@ -1,11 +1,13 @@
 #include "bundle/bundle.hpp"
 
+#include <array>
 #include <unordered_set>
 #include <utility>
 
 #include "base/bytes.hpp"
 #include "base/files.hpp"
 #include "base/format.hpp"
+#include "base/parallel.hpp"
 #include "bundle/limits.hpp"
 
 namespace kpack {
@@ -18,7 +20,8 @@ constexpr std::size_t line_size = 12;
 constexpr std::size_t magic_from_end = magic.size() + line_size;
 constexpr std::size_t version_from_end = sizeof format_version + magic_from_end;
 
-std::string_view unwrap_table(Decompressor& decompressor, std::string_view frame) {
+// The result lives as long as `decompressor` does.
+std::string_view unwrap_table(Decompressor&& decompressor, std::string_view frame) {
   return decompressor.decompress(
       ByteView(frame).slice(skippable_header_size, frame.size() - skippable_header_size),
       largest_table);
@@ -95,33 +98,29 @@ Error damaged(const Fd& file, std::string_view what) {
                "copy it again from where it was built, or pack it again", Fault::damaged);
 }
 
+// Every start waits for this, so the parts are read side by side.
 Bundle::Bundle(Fd file) : file_(std::move(file)), trailer_(read_trailer(file_)) {
-  read_tables();
-  const MappedFile mapped(file_);
-  if (digest_of(mapped.bytes().substr(0, trailer_.payload_offset)) != trailer_.launcher_digest)
-    throw damaged(file_, "its launcher fails its check");
-}
-
-Bundle Bundle::open(const std::string& path) {
-  if (status_of(path) && !is_file(path)) {
-    throw Error(sformat("{} is not a file", path), "name a bundle that `kpack bundle` wrote");
-  }
-  return Bundle(Fd::open(path));
-}
-
-void Bundle::read_tables() {
-  const std::string bytes =
+  const std::string tables =
       file_.read_at(trailer_.index_offset, file_.size() - trailer_size - trailer_.index_offset);
-  if (digest_of(bytes) != trailer_.tables_digest) {
+  if (digest_of(tables) != trailer_.tables_digest) {
     throw damaged(file_, "its table of contents fails its check");
   }
+  const MappedFile mapped(file_);
+  const std::string_view index =
+      std::string_view(tables).substr(0, trailer_.manifest_offset - trailer_.index_offset);
+  const std::string_view manifest = std::string_view(tables).substr(index.size());
+  const std::array<std::function<void()>, 3> steps{
+      [&] { index_ = decode_index(unwrap_table(Decompressor(), index)); },
+      [&] {
+        if (digest_of(mapped.bytes().substr(0, trailer_.payload_offset)) !=
+            trailer_.launcher_digest)
+          throw Error("its launcher fails its check");
+      },
+      [&] {
+        manifest_ = decode_manifest(unwrap_table(Decompressor(), manifest), trailer_.version);
+      }};
   try {
-    const std::string_view tables = bytes;
-    const std::size_t index_size = trailer_.manifest_offset - trailer_.index_offset;
-    Decompressor decompressor;
-    index_ = decode_index(unwrap_table(decompressor, tables.substr(0, index_size)));
-    manifest_ =
-        decode_manifest(unwrap_table(decompressor, tables.substr(index_size)), trailer_.version);
+    parallel_for(steps.size(), [&](std::size_t step, std::size_t /*worker*/) { steps.at(step)(); });
     if (index_.payload_size() != trailer_.index_offset - trailer_.payload_offset) {
       throw Error("its frames do not fill its payload");
     }
@@ -129,6 +128,13 @@ void Bundle::read_tables() {
   } catch (const Error& error) {
     throw damaged(file_, error.what());
   }
+}
+
+Bundle Bundle::open(const std::string& path) {
+  if (status_of(path) && !is_file(path)) {
+    throw Error(sformat("{} is not a file", path), "name a bundle that `kpack bundle` wrote");
+  }
+  return Bundle(Fd::open(path));
 }
 
 std::string_view FrameReader::read(const Bundle& bundle, const Frame& frame) {

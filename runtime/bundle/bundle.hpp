@@ -53,8 +53,6 @@ class Bundle {
   [[nodiscard]] std::string fingerprint() const { return id() + trailer_.launcher_digest.hex(); }
 
  private:
-  void read_tables();
-
   Fd file_;
   Trailer trailer_;
   Index index_;

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <limits>
+#include <memory_resource>
 #include <span>
 #include <unordered_map>
 
@@ -57,8 +58,9 @@ Entry read_entry(ByteReader& reader) {
 }
 
 void check_entries(const Index& index, std::uint64_t tar_size) {
-  std::unordered_map<std::string_view, EntryKind> seen{{"", EntryKind::folder}};
-  seen.reserve(index.entries.size() + 1);
+  std::pmr::monotonic_buffer_resource memory;
+  std::pmr::unordered_map<std::string_view, EntryKind> seen(index.entries.size() + 1, &memory);
+  seen.emplace("", EntryKind::folder);
   const auto is_folder = [&](std::string_view path) {
     const auto found = seen.find(path);
     return found != seen.end() && found->second == EntryKind::folder;
