@@ -1,5 +1,7 @@
 #include "cache/run_tree.hpp"
 
+#include <linux/fs.h>
+#include <sys/ioctl.h>
 #include <sys/mman.h>
 #include <sys/xattr.h>
 #include <unistd.h>
@@ -33,19 +35,30 @@ bool comes_before(const Digest& left, const Digest& right) {
   return std::pair(left.low, left.high) < std::pair(right.low, right.high);
 }
 
-// Returns the names and values of the extended attributes of `path`, such as a default ACL.
+// Returns the flags of chattr(1) that the folder `path` has, and the names and values of its
+// extended attributes, such as a default ACL.
 std::string attributes_of(const std::string& path) {
-  const ssize_t size = llistxattr(path.c_str(), nullptr, 0);
-  if (size <= 0) return {};
+  const Fd folder(open(path.c_str(), O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC), "");
+  int flags = 0;
+  ioctl(folder.get(), FS_IOC_GETFLAGS, &flags);
+  // The file system sets these flags by itself, as the folder grows.
+  std::string all(bytes_of(flags & ~(FS_INDEX_FL | FS_EXTENT_FL | FS_INLINE_DATA_FL)));
+  const ssize_t size = flistxattr(folder.get(), nullptr, 0);
+  if (size <= 0) return all;
   std::string names(static_cast<std::size_t>(size), '\0');
-  llistxattr(path.c_str(), names.data(), names.size());
-  std::string all = names;
+  flistxattr(folder.get(), names.data(), names.size());
+  all += names;
   for (const char* name = names.c_str(); *name != '\0'; name += std::strlen(name) + 1) {
     std::array<char, 4096> value{};
-    const ssize_t got = lgetxattr(path.c_str(), name, value.data(), value.size());
+    const ssize_t got = fgetxattr(folder.get(), name, value.data(), value.size());
     all.append(value.data(), static_cast<std::size_t>(std::max<ssize_t>(got, 0)));
   }
   return all;
+}
+
+std::string read_seals_in(const std::string& folder) {
+  const std::string path = join_path(folder, seals_name);
+  return is_file(path) ? read_file(path) : "";
 }
 
 void remove_or_throw(const std::string& path) {
@@ -88,16 +101,20 @@ RunTree::RunTree(std::string folder, std::vector<const Entry*> entries, const st
   circumstances_ = digest_of(facts);
   read_seals();
   tidy();
+  // A folder's time is that of the run, as it would be in a new tree.
+  for (const TreeSurvey::Folder& kept : survey_.folders()) {
+    if (kept.place == TreeSurvey::top || seals_[kept.place] == no_seal) continue;
+    const std::string path = join_path(folder_, survey_.path_of(kept));
+    utimensat(AT_FDCWD, path.c_str(), nullptr, AT_SYMLINK_NOFOLLOW);
+  }
   // Only a tree that has passed this trial is ever saved, so a spare tree needs no trial.
   if (is_new_) Fd::open(join_path(folder_, trial_name), O_WRONLY | O_CREAT | O_EXCL).write("?");
 }
 
 void RunTree::read_seals() {
-  const std::string path = join_path(folder_, seals_name);
-  const std::string bytes = is_file(path) ? read_file(path) : "";
+  const std::string bytes = read_seals_in(folder_);
   if (bytes.size() < sizeof(SealsHead)) return;
   is_new_ = false;
-  saved_ = digest_of(bytes);
   top_seal_ = ByteView(bytes).read<SealsHead>(0).top_seal;
   seals_.resize((bytes.size() - sizeof(SealsHead)) / sizeof(Digest));
   std::ranges::copy_n(bytes.data() + sizeof(SealsHead),
@@ -202,16 +219,19 @@ void RunTree::seal() {
   is_reusable_ = !is_new_ || shows_mapped_writes(trial);
 }
 
+std::uint64_t RunTree::size() const {
+  std::uint64_t bytes = 0;
+  for (const Entry* entry : entries_) bytes += (entry->mode & S_ISVTX) == 0 ? entry->size : 0;
+  return bytes;
+}
+
 bool RunTree::save() {
   if (!is_reusable_ || seal_of_top() != top_seal_) return false;
   tidy();
-  SealsHead head{.top_seal = top_seal_};
-  for (const Entry* entry : entries_) {
-    if ((entry->mode & S_ISVTX) == 0) head.bytes_in_tree += entry->size;
-  }
+  const SealsHead head{size(), top_seal_};
   std::string bytes(bytes_of(head));
   bytes.append(reinterpret_cast<const char*>(seals_.data()), std::span(seals_).size_bytes());
-  if (digest_of(bytes) == saved_) return true;
+  if (bytes == read_seals_in(folder_)) return true;
   remove_tree(join_path(folder_, seals_name));
   Fd file = Fd::open(join_path(folder_, seals_name), O_WRONLY | O_CREAT | O_EXCL);
   file.write(bytes);

@@ -28,6 +28,8 @@ class RunTree {
   RunTree& operator=(const RunTree&) = delete;
 
   [[nodiscard]] bool is_new() const { return is_new_; }
+  // Returns the bytes of the files, among which a placeholder takes no room.
+  [[nodiscard]] std::uint64_t size() const;
   // Returns the entries that the caller must make, in order.
   [[nodiscard]] std::vector<const Entry*> missing() const;
   // Seals those entries, once they are made and before any test starts.
@@ -52,7 +54,6 @@ class RunTree {
   Digest circumstances_;       // The boot, and all else that decides how a new file turns out.
   std::vector<Digest> seals_;  // For each entry. An entry that is not sealed has zeros.
   Digest top_seal_;
-  Digest saved_;  // Of the file of seals, as it was read.
   bool is_new_ = true;
   bool is_reusable_ = false;
 };

@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <map>
 #include <set>
-#include <unordered_set>
+#include <unordered_map>
 
 #include "base/files.hpp"
 #include "base/format.hpp"
@@ -107,6 +107,7 @@ Workspace::Workspace(const Cache& cache, const Bundle& bundle, const WorkspaceOp
   const auto copied = take_lookalikes(linked);
   const bool grew = update_cache(linked, options);
   make_files(missing, linked, copied);
+  if (run_tree_->size() > options.size_limit) slots_.reset();
   if (slots_) run_tree_->seal();
   if ((grew || (slots_ && run_tree_->is_new())) && cache.is_shared)
     evict(cache, options.boot_id, options.size_limit);
@@ -213,11 +214,11 @@ const Entry* Workspace::with_real_target(const Entry& entry) {
 // anew, so that a spare tree holds nothing of the store, and nothing that was edited for a host.
 std::vector<const Entry*> Workspace::entries_to_reuse(const std::vector<Entry>& extras) {
   std::vector<const Entry*> entries;
-  std::unordered_set<std::string_view> folders{""};
+  std::unordered_map<std::string_view, std::size_t> folders;  // With their places in `entries`.
   for (const Entry* entry : entries_) {
     if (!layout::is_per_run(entry->path) || is_linked(*entry, store_)) continue;
+    if (entry->kind == EntryKind::folder) folders.emplace(entry->path, entries.size());
     entries.push_back(with_real_target(*entry));
-    if (entry->kind == EntryKind::folder) folders.insert(entry->path);
   }
 
   std::map<std::string, Entry> others;
@@ -229,11 +230,17 @@ std::vector<const Entry*> Workspace::entries_to_reuse(const std::vector<Entry>& 
   for (const Entry& extra : extras) {
     others.insert_or_assign(extra.path, extra);
     std::string above = parent_of(extra.path);
-    while (!folders.contains(above) && add_folder(above, 0777)) above = parent_of(above);
+    while (!above.empty() && !folders.contains(above) && add_folder(above, 0777))
+      above = parent_of(above);
   }
   for (auto& [path, entry] : others) {
-    if (!folders.contains(path))
+    const auto packed = folders.find(path);
+    if (packed == folders.end()) {
       entries.push_back(with_real_target(added_.emplace_back(std::move(entry))));
+    } else if ((entry.mode & S_ISVTX) != 0) {
+      // The bundle has a folder that was left out if something else was packed into that folder.
+      entries.at(packed->second) = &added_.emplace_back(std::move(entry));
+    }
   }
   return entries;
 }

@@ -65,6 +65,11 @@ need() {
   for tool; do command -v "$tool" >/dev/null || skip "$tool is not installed"; done
 }
 
+# need_spare_trees: skips the test unless the cache is on a file system that is known to show every write.
+need_spare_trees() {
+  [[ $(stat -f -c %T "$scratch") =~ ^(ext2/ext3|xfs|btrfs|overlayfs)$ ]] || skip "$scratch is on a file system that may hide writes"
+}
+
 # --- Running commands, and checking their results
 
 # exits CODE COMMAND...: runs the command, checks its exit code, and keeps its output in $out and $err.

@@ -2,6 +2,7 @@
 # No run gets a tree that another process could still write to, or that a power cut may have damaged.
 source "$(dirname "$0")/../../support/lib.sh"
 
+need_spare_trees
 mkdir tests
 echo clean >tests/data
 # shellcheck disable=SC2016 # The test's shell expands it.
@@ -18,7 +19,7 @@ cp lingerer tests/helper
 pack tests
 spares() { find "$KPACK_CACHE_DIR/v1/spares" -mindepth 1 -maxdepth 1 | wc -l; }
 passes 1
-[[ -d $KPACK_CACHE_DIR/v1/spares ]] || skip "this file system does not show every write in a file's ctime"
+same "$(spares)" 1
 exits 0 ./gpu-tests --exec a_test
 same "$(spares)" 1
 

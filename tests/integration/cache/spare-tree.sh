@@ -2,6 +2,7 @@
 # A run starts from the tree of the run before, and makes again only what was changed.
 source "$(dirname "$0")/../../support/lib.sh"
 
+need_spare_trees
 mkdir -p tests/data/deep mine
 for name in one two deep/three; do echo "$name" >"tests/data/$name"; done
 ln -s one tests/data/link
@@ -12,6 +13,7 @@ touch mine/one mine/work
 script tests/a_test 'cd data
   { find . -type d -printf "%p %m\n" -o -printf "%p %y %m %s %n %l\n" | sort
     find . -type f -printf "%T@\n" | sort
+    find . -type d \( -mmin +60 -o -newer "$OUT/tree" \); lsattr -d deep 2>&1 | cut -d " " -f 1
     cat one two deep/three; getfacl -R . | sort; } >"$OUT/tree"
   stat -c "%i %z" two >"$OUT/two"
   eval "${DO:-}"'
@@ -20,15 +22,16 @@ export OUT=$PWD/out MINE=$PWD/mine
 mkdir out
 spares() { find "$KPACK_CACHE_DIR/v1/spares" -mindepth 1 -maxdepth 1 | wc -l; }
 
-need getfacl
+need getfacl lsattr
 passes 1
 clean=$(cat out/tree) two=$(cat out/two)
-(($(spares) == 1)) || skip "this file system does not show every write in a file's ctime"
+same "$(spares)" 1
 # shellcheck disable=SC2016 # The test's shell expands them.
 for DO in true 'touch -r one time; echo ONE >one; touch -r time one' 'chmod 600 one' 'ln one "$OUT/other-name"' \
   'rm one' 'mv one other; mkdir one' 'ln -sf two link' 'rm -f left-out.o' 'touch -c left-out.o' 'touch made deep/made' \
   'mv deep/three one' 'chmod 0 deep' 'chmod g+s deep' 'setfacl -d -m o::- deep' 'rm -r deep; ln -s "$MINE" deep' \
-  'mv deep old; mkdir deep; mv old/three deep' 'mkfifo pipe; rm one; mkfifo one' 'touch "$KPACK_OUTPUT_DIR/made"'; do
+  'mv deep old; mkdir deep; mv old/three deep' 'mkfifo pipe; rm one; mkfifo one' 'touch "$KPACK_OUTPUT_DIR/made"' \
+  'touch -d tomorrow deep' 'touch -d 2001-01-01 deep' 'chattr +d deep' 'cd "$KPACK_ROOT/.."; rm seals; mkdir seals; touch seals/made'; do
   DO=$DO ./gpu-tests >/dev/null || true
   silent find "$KPACK_CACHE_DIR/v1/spares" -name made
   # shellcheck disable=SC2016 # The test's shell expands it.
@@ -37,7 +40,7 @@ for DO in true 'touch -r one time; echo ONE >one; touch -r time one' 'chmod 600 
   same "$(cat out/two)" "$two"
 done
 unset DO
-same "$(ls mine | xargs) $(spares)" 'one work 1'
+same "$(echo mine/*) $(spares)" 'mine/one mine/work 1'
 
 # Cleaners of temporary folders remove files between runs.
 rm "$KPACK_CACHE_DIR"/v1/spares/*/root/data/one
@@ -63,6 +66,8 @@ same "$reused" "$(cat out/tree)"
 
 (umask 077 && passes 1 && reused=$(cat out/tree) && passes 1 --no-cache && same "$reused" "$(cat out/tree)")
 
+KPACK_CACHE_SIZE=0 passes 1
+same "$(spares)" 0
 passes 1
 exits 0 kpack cache list
 prints 'spare tree'
