@@ -24,6 +24,14 @@ std::uint64_t seek(const Fd& file, std::uint64_t from, int what, std::uint64_t o
   return errno == ENXIO ? UINT64_MAX : otherwise;
 }
 
+// ext4 writes faster to blocks that are reserved. If that fails, the write tells whether it
+// matters.
+void reserve_and_write(const Fd& file, std::uint64_t offset, std::string_view bytes) {
+  if (bytes.empty()) return;
+  fallocate(file.get(), 0, static_cast<off_t>(offset), static_cast<off_t>(bytes.size()));
+  file.write_at(offset, bytes);
+}
+
 }  // namespace
 
 std::uint64_t room_for_copy(const FileStatus& status) {
@@ -49,10 +57,10 @@ void write_sparse(const Fd& file, std::uint64_t offset, std::string_view bytes) 
   for (std::size_t at = 0; at < bytes.size(); at += block) {
     const std::string_view piece = bytes.substr(at, block);
     if (!is_all_zeros(piece)) continue;
-    file.write_at(offset + done, bytes.substr(done, at - done));
+    reserve_and_write(file, offset + done, bytes.substr(done, at - done));
     done = at + piece.size();
   }
-  file.write_at(offset + done, bytes.substr(done));
+  reserve_and_write(file, offset + done, bytes.substr(done));
 }
 
 void extend_file(const Fd& file, std::uint64_t size) {

@@ -8,6 +8,7 @@
 #include "base/files.hpp"
 #include "base/format.hpp"
 #include "base/parallel.hpp"
+#include "bundle/frame_buffer.hpp"
 #include "bundle/limits.hpp"
 
 namespace kpack {
@@ -139,10 +140,10 @@ Bundle Bundle::open(const std::string& path) {
 
 std::string_view FrameReader::read(const Bundle& bundle, const Frame& frame) {
   const std::uint64_t at = bundle.trailer().payload_offset + frame.packed_offset;
-  if (packed_.size() < frame.packed_size) packed_.resize(frame.packed_size);
-  const std::string_view packed(packed_.data(), frame.packed_size);
+  const std::span room = room_in(packed_, frame.packed_size);
+  const std::string_view packed(room.data(), room.size());
   try {
-    bundle.file().read_at(at, std::span(packed_.data(), packed.size()));
+    bundle.file().read_at(at, room);
     if (digest_of(packed) == frame.packed_digest) {
       const std::string_view plain = decompressor_.decompress(packed, frame.size);
       if (plain.size() == frame.size && digest_of(plain) == frame.digest) return plain;

@@ -7,6 +7,7 @@
 
 #include "base/bytes.hpp"
 #include "base/format.hpp"
+#include "bundle/frame_buffer.hpp"
 
 namespace kpack {
 namespace {
@@ -41,9 +42,9 @@ std::string_view Decompressor::decompress(std::string_view packed, std::size_t m
   // zstd's values for "unknown" and "error" are huge, so the size limit refuses them too.
   const auto size = ZSTD_getFrameContentSize(packed.data(), packed.size());
   if (size > most) throw Error("a frame has a bad header, or is over the size limit");
-  if (buffer_.size() < size) buffer_.resize(size);
-  return {buffer_.data(), checked(ZSTD_decompressDCtx(context_.get(), buffer_.data(), size,
-                                                      packed.data(), packed.size()))};
+  char* room = room_in(buffer_, size).data();
+  return {room,
+          checked(ZSTD_decompressDCtx(context_.get(), room, size, packed.data(), packed.size()))};
 }
 
 std::string skippable_frame(std::string_view content) {

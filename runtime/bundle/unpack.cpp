@@ -26,8 +26,7 @@ void finish(const UnpackJob& job, Fd& file) {
   if (file) file.close();
 }
 
-// Only a pruned library gets holes. Other files have few zeros, and are quicker to write to blocks
-// that are reserved.
+// Only a pruned library gets holes. Other files have too few zeros to repay the search.
 bool has_holes(const Bundle& bundle, const UnpackJob& job) {
   return bundle.manifest().gpu.blanked.contains(job.entry->path);
 }
