@@ -19,6 +19,12 @@ constexpr auto time_for_late_output = std::chrono::seconds(10);
 constexpr auto duplicate_signal_time = std::chrono::milliseconds(200);
 constexpr int reads_in_a_full_pipe = 16;  // A pipe can be made to hold 1 MiB.
 
+// GoogleTest prints two lines for each case, and waking the runner for each would take longer than
+// a quick case does. So after many short reads, a process's output is left to gather between reads.
+constexpr std::size_t short_reads_before_rests = 32;
+constexpr std::size_t longest_short_read = 16'384;
+constexpr auto rest_for_output = std::chrono::milliseconds(1);
+
 bool is_ignored(int signal) {
   struct sigaction action {};
   return sigaction(signal, nullptr, &action) == 0 && action.sa_handler == SIG_IGN;
@@ -73,6 +79,13 @@ void Executor::drain(Process& process) {
   }
 }
 
+void Executor::take_output(Process& process) {
+  const std::string_view bytes = process.child.read_output();
+  if (bytes.size() <= longest_short_read && ++process.short_reads > short_reads_before_rests)
+    process.rests_until = Clock::now() + rest_for_output;
+  process.handlers.output(bytes);
+}
+
 bool Executor::end(std::size_t number, std::chrono::seconds time_to_obey) {
   const Process* process = schedule_kill(number, time_to_obey);
   if (process != nullptr) process->child.terminate();
@@ -97,7 +110,9 @@ Executor::Process* Executor::schedule_kill(std::size_t number, std::chrono::seco
 void Executor::wait(Clock::time_point until) {
   std::vector<pollfd> watched{{signals_.get(), POLLIN, 0}};
   for (const auto& [number, process] : processes_) {
-    watched.push_back({process.child.output(), POLLIN, 0});
+    const bool rests = process.rests_until > Clock::now() && !process.child.ending();
+    if (rests) until = std::min(until, process.rests_until);
+    watched.push_back({rests ? -1 : process.child.output(), POLLIN, 0});
     watched.push_back({process.child.status_pipe(), POLLIN, 0});
   }
   const auto left = std::chrono::ceil<std::chrono::milliseconds>(until - Clock::now());
@@ -110,7 +125,7 @@ void Executor::wait(Clock::time_point until) {
   if (event->revents != 0) read_signals();
   for (auto entry = processes_.begin(); entry != processes_.end();) {
     Process& process = entry->second;
-    if ((++event)->revents != 0) process.handlers.output(process.child.read_output());
+    if ((++event)->revents != 0) take_output(process);
     if ((++event)->revents != 0) process.child.read_status();
     if (const auto exit = check_for_exit(process)) {
       const auto ended = std::move(process.handlers.ended);

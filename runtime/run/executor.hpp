@@ -66,11 +66,14 @@ class Executor {
     Clock::time_point began = Clock::now();
     std::optional<Clock::time_point> ended;
     std::optional<Clock::time_point> began_stacks;
+    std::size_t short_reads = 0;
+    Clock::time_point rests_until;  // Its output is not watched until then.
     std::optional<Clock::time_point> kill_at;
     std::optional<Clock::time_point> give_up_at;
   };
 
   static void drain(Process& process);
+  static void take_output(Process& process);
   static void kill(Process& process);
   Process* schedule_kill(std::size_t number, std::chrono::seconds time_to_obey);
   bool waits_for_stacks(Process& process) const;
