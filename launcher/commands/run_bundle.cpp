@@ -38,9 +38,12 @@ SelectionOptions read_selection(const LauncherOptions& options) {
 }
 
 // Returns what is remembered of a case, or null.
-const auto* last_result(const History& history, const std::string& suite, const std::string& name) {
+const PastResult* last_result(const History& history, const std::string& suite,
+                              const std::string& name) {
   const auto cases = history.find(suite);
-  return cases != history.end() && cases->second.contains(name) ? &cases->second.at(name) : nullptr;
+  if (cases == history.end()) return nullptr;
+  const auto found = cases->second.find(name);
+  return found != cases->second.end() ? &found->second : nullptr;
 }
 
 // Returns the time that a case last took or, for the name "", that its whole suite did.
@@ -57,24 +60,28 @@ std::optional<double> last_seconds(const History& history, const std::string& su
 
 // Adds the results in `record` to `history`, which --last-failed and the scheduler use.
 void remember(const Record& record, History& history) {
-  const History earlier = history;
   History now;
   for (const auto& [key, suite] : record.suites) {
     const std::string& id = key.first;
-    // Only a whole run can clear a fault of the program as a whole, or show that a case is gone.
-    if (suite.summary.whole && suite.summary.tally.not_run == 0) history[id].clear();
+    auto& cases = now[id];
+    cases.reserve(suite.cases.size());
     for (const CaseFinished& test : suite.cases) {
       const CaseResult& result = test.result;
       if (result.outcome == Outcome::not_run) continue;
-      auto& entry = now[id][result.name];  // There is a result for each device of --each-gpu.
+      auto& entry = cases[result.name];  // There is a result for each device of --each-gpu.
       entry.seconds = result.seconds;
       // A skip does not show that a failure has been mended.
-      const auto* last = last_result(earlier, id, result.name);
-      const bool had_failed = last != nullptr && last->failed;
-      entry.failed |= result.outcome == Outcome::skipped ? had_failed : is_failure(result.outcome);
+      const auto* last =
+          result.outcome == Outcome::skipped ? last_result(history, id, result.name) : nullptr;
+      entry.failed |= last != nullptr ? last->failed : is_failure(result.outcome);
     }
   }
+  // Only a whole run can clear a fault of the program as a whole, or show that a case is gone.
+  for (const auto& [key, suite] : record.suites) {
+    if (suite.summary.whole && suite.summary.tally.not_run == 0) history.erase(key.first);
+  }
   for (auto& [id, cases] : now) {
+    if (cases.empty()) continue;
     cases.merge(history[id]);
     history[id] = std::move(cases);
   }

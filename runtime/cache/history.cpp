@@ -1,5 +1,6 @@
 #include "cache/history.hpp"
 
+#include <algorithm>
 #include <cmath>
 #include <ctime>
 
@@ -37,7 +38,8 @@ History decode(std::string_view bytes) {
   }
   while (!reader.at_end()) {
     auto& cases = history[reader.next_text()];
-    for (auto left = reader.next<std::uint64_t>(); left > 0; --left) {
+    auto left = reader.next<std::uint64_t>();
+    for (cases.reserve(std::min<std::uint64_t>(left, bytes.size())); left > 0; --left) {
       PastResult& result = cases[reader.next_text()];
       result.seconds = static_cast<double>(reader.next<std::int64_t>()) / ticks_in_a_second;
       result.failed = reader.next<std::uint8_t>() != 0;

@@ -25,6 +25,7 @@
 #include "base/files.hpp"
 #include "base/format.hpp"
 #include "base/user_input.hpp"
+#include "frameworks/filter.hpp"
 #include "frameworks/framework.hpp"
 #include "frameworks/process_output.hpp"
 
@@ -549,7 +550,7 @@ class BoostTestSession : public Session {
       Request enabled;
       std::ranges::copy_if(request_.cases, std::back_inserter(enabled.cases),
                            [](const Case* test) { return !test->disabled; });
-      const CaseFilter filter = plan_filter(enabled, {longest_argument, false});
+      const CaseFilter filter = plan_filter(enabled, {longest_argument});
       filters.clear();
       for (const Case* test : filter.cases)
         filters.push_back(test->key.empty() ? pattern_for(test->name) : test->key);

@@ -11,6 +11,8 @@ namespace kpack {
 namespace {
 
 constexpr int all_skipped_code = 4;
+constexpr std::string_view heading_of_whole_list = "All available test cases:";
+constexpr std::string_view heading_of_filtered_list = "Matching test cases:";
 
 // "[a][b c]" gives "a" and "b c".
 Strings catch2_labels(std::string_view tags) {
@@ -25,7 +27,7 @@ Strings catch2_labels(std::string_view tags) {
 std::optional<std::vector<Case>> parse_catch2_v2_list(std::string_view text) {
   const Strings lines = split(text, "\n");
   const auto heading = std::find_if(lines.begin(), lines.end(), [](const std::string& line) {
-    return line.ends_with("All available test cases:") || line.ends_with("Matching test cases:");
+    return line.ends_with(heading_of_whole_list) || line.ends_with(heading_of_filtered_list);
   });
   if (heading == lines.end()) return std::nullopt;
   const auto is_total = [](const auto& line) { return matches_glob("[0-9]* test case*", line); };
@@ -82,7 +84,12 @@ std::string specs_for(const CaseFilter& filter) {
   std::string specs;
   std::string unwanted;
   for (const auto& key : filter.excluded) unwanted += "~" + spec_for(key);
-  for (const auto& [text, rest] : filter.prefixes) specs += spec_for(text + rest) + "~[.]\n";
+  for (const auto& [wanted, unless] : filter.patterns) {
+    for (const auto& piece : pieces_of(wanted)) specs += spec_for(piece);
+    for (const auto& piece : filter.ruled_out) specs += "~" + spec_for(piece);
+    for (const auto& piece : unless) specs += "~" + spec_for(piece);
+    specs += "~[.]\n";
+  }
   for (const Case* test : filter.cases) {
     const bool is_exact = !contains(pattern_for(test->key), "*");
     specs += spec_for(test->key) + (is_exact ? "" : unwanted) + "\n";
@@ -101,7 +108,7 @@ class Catch2Session : public StreamedSession {
   Catch2Session(const Request& request, const std::string& scratch, Command& command,
                 Version version)
       : StreamedSession(request, scratch, {"*All tests passed (*", "*test cases: *assertions: *"},
-                        {SIZE_MAX, false, pattern_for}),
+                        {SIZE_MAX, FilterSyntax::specs, pattern_for}),
         specs_path_(scratch + ".specs") {
     const auto add = [&](const Strings& arguments) { add_arguments(command, arguments); };
     for (const auto& argument : request.arguments) {
@@ -114,7 +121,8 @@ class Catch2Session : public StreamedSession {
                                  [&](auto& word) { return word.starts_with(flag); });
     };
     if (request.wants_live_report || listing()) add({"--reporter", "xml", "--out", report_path()});
-    if (listing()) add({"--list-tests"});
+    // Only the console's form of the list tells whether main() has added a filter.
+    if (listing()) add({"--list-tests", "--reporter", "console::out=-"});
     if (!user_gave("--durations") && !user_gave("-d")) add({"--durations", "yes"});
     if (request.stop_at_failure && !user_gave("--abort") && !user_gave("-a")) add({"--abort"});
     // Since 3.9 the order is random unless it is given, and duplicate names are told apart by
@@ -140,6 +148,7 @@ class Catch2Session : public StreamedSession {
 
   void finish(ProcessReport& report) override {
     remove_tree(specs_path_);
+    report.has_unlisted_cases = listing() && !contains(report.output, heading_of_whole_list);
     StreamedSession::finish(report);
     // Version 2 takes only one --reporter, and main() may have added its own.
     if (!report.finished() && request().wants_live_report && request().arguments.empty() &&
@@ -230,6 +239,7 @@ class Catch2v2Listing : public Session {
   void finish(ProcessReport& report) override {
     if (report.ending.kind == Ending::Kind::exited) report.listed = parse_catch2_v2_list(text_);
     if (report.listed) report.framework_end = Finished{};
+    report.has_unlisted_cases = contains(text_, heading_of_filtered_list);
   }
 
  private:

@@ -53,8 +53,10 @@ struct Request {
 
   Action action = Action::run;
   Cases cases;                           // Empty means all cases.
-  const Strings* listed_keys = nullptr;  // The sorted keys of all the program's cases, if known.
-  bool is_whole = false;                 // `cases` are all the cases, so no filter is needed.
+  const Strings* listed_keys = nullptr;  // The keys of all the program's cases, if known.
+  bool allows_patterns = false;  // The program is thought to have no case beyond `listed_keys`.
+  Strings keywords;             // The words of -k, in lower case. The filter may be made from them.
+  bool is_whole = false;        // `cases` are all the cases, so no filter is needed.
   bool is_alone = false;        // The process stands for its one case, as a test of CTest does.
   bool is_independent = false;  // No case needs another to have run in the same process.
   bool stop_at_failure = false;
@@ -76,43 +78,8 @@ struct Request {
 
 constexpr unsigned largest_seed = 99'999;  // GoogleTest's limit.
 
-struct Prefix {
-  std::string text;
-  std::string rest;  // "*", or a "?" for each further byte.
-};
-
-// What the filter of one process names.
-struct CaseFilter {
-  std::vector<Prefix> prefixes;
-  Cases cases;
-  Strings excluded;               // The keys of unwanted cases that a wanted key would match.
-  bool leaves_cases_out = false;  // Some requested cases must wait for another process.
-
-  [[nodiscard]] bool empty() const { return prefixes.empty() && cases.empty(); }
-  [[nodiscard]] bool is_one_case() const { return prefixes.empty() && cases.size() == 1; }
-};
-
-struct FilterLimits {
-  std::size_t most_bytes;
-  bool has_question_mark;  // The filter's syntax has `?` for any one byte.
-  // Returns `key` with a wildcard for each part that the filter's syntax cannot quote.
-  std::string (*pattern_for)(const std::string& key) = nullptr;
-};
-
-// Plans the filter that tells a test program which cases to run.
-//
-// Naming each case costs the square of their number: GoogleTest copies its whole filter for every
-// case that it runs, and Catch2 and doctest try every name on every case. So a large selection is
-// expressed, where possible, as prefixes that no unselected case has.
-//
-// A case with a duplicate or a twin runs alone, so that its result can be told from the others'.
-CaseFilter plan_filter(const Request& request, FilterLimits limits);
-
 // The error for a `flag` that both the bundle and the tests define.
 Diagnostic flag_clash(const std::string& flag);
-
-// Returns the value for Request::listed_keys.
-Strings sorted_keys(const std::vector<Case>& cases);
 
 // The framework came to its proper end: it wrote its list, or finished its run.
 struct Finished {
@@ -164,8 +131,9 @@ struct ProcessReport {
   // The circumstances of the process. Each is independent of the others, and of how it ended.
   bool exit_code_is_foreign =
       false;                         // A wrapper, a plugin or main() may have chosen the exit code.
-  bool filter_had_prefixes = false;  // A prefix may also match a case that was not listed.
+  bool filter_had_patterns = false;  // A pattern may also match a case that was not listed.
   bool list_was_filtered = false;    // The user's filters may have left no case to run.
+  bool has_unlisted_cases = false;   // main() has a filter of its own, which shortened the list.
   bool may_have_used_gpu = false;    // A failure may then have poisoned the GPU's context.
   bool may_ignore_arguments = false;  // Asking for a list might then run the cases again.
   bool may_have_written = true;       // The run's tree may have changed since the process began.

@@ -15,6 +15,7 @@
 #include "base/files.hpp"
 #include "base/format.hpp"
 #include "base/path.hpp"
+#include "frameworks/filter.hpp"
 #include "frameworks/framework.hpp"
 #include "frameworks/google_benchmark_report.hpp"
 #include "frameworks/process_output.hpp"
@@ -168,8 +169,8 @@ class GoogleBenchmarkSession : public Session {
  private:
   void select(Command& command) {
     if (is_one_program()) return;
-    const CaseFilter filter = plan_filter({.cases = request_.cases, .is_whole = request_.is_whole},
-                                          {longest_filter, false});
+    const CaseFilter filter =
+        plan_filter({.cases = request_.cases, .is_whole = request_.is_whole}, {longest_filter});
     if (!filter.empty()) set("filter", expression_for(filter.cases), command);
     leaves_cases_out_ = filter.leaves_cases_out;
     order_ = filter.empty() ? request_.cases : filter.cases;

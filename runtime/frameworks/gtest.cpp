@@ -1,12 +1,12 @@
 // The adapter for GoogleTest. Verdicts come from its XML file. GoogleTest writes that file only as
 // it finishes, so after an early end they come from its events, or failing that from its console.
 #include <algorithm>
-#include <unordered_set>
 
 #include "base/event_stream.hpp"
 #include "base/files.hpp"
 #include "base/format.hpp"
 #include "base/path.hpp"
+#include "frameworks/filter.hpp"
 #include "frameworks/framework.hpp"
 #include "frameworks/gtest_events.hpp"
 #include "frameworks/gtest_output.hpp"
@@ -22,18 +22,16 @@ constexpr std::string_view no_connection_mark = "can be called only when there i
 // A filter cannot quote its own syntax, which a registered name may contain, so `?` stands in for
 // such a character.
 std::string pattern_for(const std::string& name) {
-  std::string pattern;
-  for (const char c : name) pattern += contains(":-*\n", {&c, 1}) ? '?' : c;
+  std::string pattern = name;
+  for (char& c : pattern) c = c == ':' || c == '-' || c == '*' || c == '\n' ? '?' : c;
   return pattern;
 }
 
+constexpr FilterLimits limits{longest_filter, FilterSyntax::globs, pattern_for};
+
 std::string filter_argument(const CaseFilter& cases) {
-  Strings wanted;
-  Strings unwanted;
-  for (const Prefix& prefix : cases.prefixes)
-    wanted.push_back(pattern_for(prefix.text) + prefix.rest);
-  for (const Case* test : cases.cases) wanted.push_back(pattern_for(test->name));
-  for (const auto& name : cases.excluded) unwanted.push_back(pattern_for(name));
+  const Strings wanted = wanted_globs(cases, limits);
+  const Strings unwanted = unwanted_globs(cases, limits);
   return sformat("--gtest_filter={}{}{}", join(wanted, ":"), unwanted.empty() ? "" : "-",
                  join(unwanted, ":"));
 }
@@ -118,16 +116,20 @@ class GtestSession : public Session {
 
   void finish(ProcessReport& report) override {
     report.list_was_filtered = filtered_;
-    report.filter_had_prefixes = !filter_.prefixes.empty();
+    report.filter_had_patterns = !filter_.patterns.empty();
     report.left_cases_out = filter_.leaves_cases_out;
-    auto cases = is_file(report_path_) ? parse_gtest_report(read_file(report_path_)) : std::nullopt;
+    std::string xml = is_file(report_path_) ? read_file(report_path_) : "";
+    const std::size_t registered = request_.lists() ? count_in_gtest_list(xml) : 0;
+    auto cases = parse_gtest_report(std::move(xml));
+    report.has_unlisted_cases = cases && registered > cases->size();
     const bool cut_short = was_cut_short(report.ending);
     for (const auto& path : {report_path_, flags_path_, running_path_, events_file_.path()})
       remove_tree(path);
 
     const bool has_report = cases && !cut_short;
     const bool has_ended = events_.is_usable() || console_.stage() == GtestConsole::Stage::finished;
-    if (events_.is_usable() && has_report) console_.correct(events_.results(console_));
+    if (events_.is_usable() && has_report && needs_console(*cases))
+      console_.correct(events_.results(console_));
     if (rejected_the_events(report)) {
       report.unsupported = Unsupported::live_report;
     } else if (request_.lists()) {
@@ -154,6 +156,16 @@ class GtestSession : public Session {
            (!console_.current_case().empty() && ending.kind != Ending::Kind::exited);
   }
 
+  // Whether the console may add to the `cases` of a report. It tells only of failures, of cases
+  // that did not begin, and of the order of a shuffled run.
+  [[nodiscard]] bool needs_console(const std::vector<GtestCase>& cases) const {
+    const auto is_in_question = [](const GtestCase& test) {
+      return test.result.outcome != Outcome::passed && test.result.outcome != Outcome::skipped;
+    };
+    return request_.shuffle_seed != 0 || events_.failures() > 0 || console_.failures() > 0 ||
+           std::ranges::any_of(cases, is_in_question);
+  }
+
   // GoogleTest closes the stream as RUN_ALL_TESTS ends, and aborts if it has another event to send,
   // as in a program that calls RUN_ALL_TESTS twice. It also aborts without the redirector. A
   // failure must not be forgotten, though.
@@ -173,14 +185,16 @@ class GtestSession : public Session {
   }
 
   // Cases that share a name can only be selected together, and so count as one.
-  [[nodiscard]] std::vector<Case> cases_named(const Strings& names) const {
+  [[nodiscard]] std::vector<Case> cases_named(const std::vector<std::string_view>& names) const {
     std::vector<Case> cases;
     cases.reserve(names.size());
-    std::unordered_set<std::string_view> seen;
-    for (const auto& name : names) {
+    NameIndex seen(names.size());
+    for (const std::string_view name : names) {
       const bool disabled = name.starts_with("DISABLED_") || contains(name, ".DISABLED_") ||
                             contains(name, "/DISABLED_");
-      if (seen.insert(name).second) cases.push_back({name, {}, disabled && !request_.run_disabled});
+      if (!seen.add(name).second) continue;
+      cases.emplace_back().name = name;
+      cases.back().disabled = disabled && !request_.run_disabled;
     }
     return cases;
   }
@@ -198,8 +212,9 @@ class GtestSession : public Session {
   void finish_list(const std::optional<std::vector<GtestCase>>& cases,
                    ProcessReport& report) const {
     if (cases) {
-      Strings names;
-      for (const GtestCase& test : *cases) names.push_back(test.result.name);
+      std::vector<std::string_view> names;
+      names.reserve(cases->size());
+      for (const GtestCase& test : *cases) names.emplace_back(test.result.name);
       report.listed = cases_named(names);
       add_places(*cases, *report.listed);
     } else if (events_.is_usable() || contains(console_list_, "[==========] ")) {
@@ -209,7 +224,8 @@ class GtestSession : public Session {
       report.framework_end =
           EndedElsewhere{", and gave its help instead; check the arguments after --"};
     } else if (report.ending.exited_with(0) && console_list_.size() <= longest_console_list) {
-      report.listed = cases_named(parse_gtest_console_list(console_list_));
+      const Strings names = parse_gtest_console_list(console_list_);
+      report.listed = cases_named({names.begin(), names.end()});
     }
     if (report.listed) report.framework_end = Finished{};
   }
@@ -225,10 +241,10 @@ class GtestSession : public Session {
       if (events_.has_failed() && events_.failures() == 0 && report.ending.exited_with(0))
         report.results.push_back({"", Outcome::failed, "GoogleTest says that its run failed"});
     }
-    Strings names;
+    std::vector<std::string_view> names;
     for (const CaseResult& result : report.results) {
       report.left_cases_out |= result.outcome == Outcome::not_run;
-      if (request_.cases.empty() && !result.name.empty()) names.push_back(result.name);
+      if (request_.cases.empty() && !result.name.empty()) names.emplace_back(result.name);
     }
     report.listed = cases_named(names);
     // Sort a shuffled run into the order in which its cases ran, since the first failure may have
@@ -256,7 +272,7 @@ class GtestSession : public Session {
   }
 
   const Request& request_;
-  CaseFilter filter_ = plan_filter(request_, {longest_filter, true, pattern_for});
+  CaseFilter filter_ = plan_filter(request_, limits);
   bool filtered_;
   bool streams_;
   std::string report_path_;

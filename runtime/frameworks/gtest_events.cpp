@@ -1,7 +1,6 @@
 #include "frameworks/gtest_events.hpp"
 
-#include <cstdlib>
-#include <unordered_map>
+#include <charconv>
 #include <utility>
 
 #include "base/format.hpp"
@@ -38,35 +37,51 @@ void GtestEvents::read(std::string_view bytes) {
     const std::size_t end = bytes.find('\n');
     partial_line_ += bytes.substr(0, std::min(end, longest_line - partial_line_.size()));
     if (end == std::string_view::npos) return;
-    read_line(std::exchange(partial_line_, {}));
+    read_line(partial_line_);
+    partial_line_.clear();
     bytes.remove_prefix(end + 1);
   }
 }
 
 void GtestEvents::read_line(std::string_view line) {
   const std::string_view event = line.substr(0, line.find('&'));
-  const auto name = [&] { return std::string(line.substr(line.find('=', event.size()) + 1)); };
+  const auto name = [&] { return line.substr(line.find('=', event.size()) + 1); };
   if (event == "event=TestStart") {
     lacks_fixtures_ |= fixture_.empty();
-    current_ = {fixture_ + name()};
+    current_ = {fixture_};
+    current_.name += name();
     began_ = std::chrono::steady_clock::now();
     ++cases_begun_;
   } else if (event == "event=TestEnd") {
-    if (contains(line, "&passed=1")) current_ = {std::move(current_.name), Outcome::passed};
-    current_.seconds = std::strtod(field(line, "elapsed_time").c_str(), nullptr) / 1000;
-    kept_bytes_ += current_.message.size();
-    failures_ += is_failure(current_.outcome) ? 1 : 0;
-    if (!current_.name.empty()) ended_.push_back(std::move(current_));
-    current_ = {};
+    end_case(line);
   } else if (event == "event=TestPartResult") {
     read_assertion(line);
   } else if (event == "event=TestCaseStart" || event == "event=TestCaseEnd") {
-    fixture_ = event == "event=TestCaseStart" ? name() + "." : "";
+    fixture_ = event == "event=TestCaseStart" ? std::string(name()) + "." : "";
   } else if (event == "event=TestIterationEnd") {
     has_failed_ |= contains(line, "&passed=0");
   }
   has_begun_ |= event == "event=TestProgramStart";
   has_finished_ |= event == "event=TestProgramEnd";
+}
+
+void GtestEvents::end_case(std::string_view line) {
+  constexpr std::string_view time_mark = "&elapsed_time=";
+  const std::size_t at = line.find(time_mark);
+  std::uint64_t milliseconds = 0;
+  if (at != std::string_view::npos)
+    std::from_chars(line.data() + at + time_mark.size(), line.data() + line.size(), milliseconds);
+  current_.seconds = static_cast<double>(milliseconds) / 1000;
+  const bool has_passed = contains(line, "&passed=1");
+  if (!has_passed) {
+    kept_bytes_ += current_.message.size();
+    failures_ += is_failure(current_.outcome) ? 1 : 0;
+  }
+  if (!current_.name.empty()) {
+    ended_.push_back({names_.add(current_.name).first, current_.seconds, has_passed});
+    if (!has_passed) unpassed_.push_back(std::move(current_));
+  }
+  current_ = {};
 }
 
 void GtestEvents::read_assertion(std::string_view line) {
@@ -91,10 +106,15 @@ void GtestEvents::read_assertion(std::string_view line) {
 
 std::vector<CaseResult> GtestEvents::results(const GtestConsole& console) const {
   std::vector<CaseResult> results;
-  std::unordered_map<std::string, std::size_t> places;
-  for (CaseResult result : ended_) {
+  results.reserve(names_.size());
+  NameIndex places(names_.size());
+  auto unpassed = unpassed_.begin();
+  for (const auto& [name, seconds, has_passed] : ended_) {
+    CaseResult result =
+        has_passed ? CaseResult{std::string(names_[name]), Outcome::passed, "", "", seconds}
+                   : *unpassed++;
     result.message = trim(result.message);
-    const CaseResult* seen = console.result_of(result.name);
+    const CaseResult* seen = has_passed ? nullptr : console.result_of(result.name);
     if (result.outcome == Outcome::passed) {
       // The console has nothing to add.
     } else if (seen != nullptr && (is_failure(seen->outcome) || is_failure(result.outcome))) {

@@ -36,14 +36,24 @@ class GtestEvents {
   [[nodiscard]] FrameworkEnd end(const GtestConsole& console, const std::string& output) const;
 
  private:
+  // Most cases pass, and need no CaseResult unless the run ends early.
+  struct Ended {
+    std::size_t name;  // A number in names_.
+    double seconds;
+    bool has_passed;  // If not, the result is the next in unpassed_.
+  };
+
   void read_line(std::string_view line);
+  void end_case(std::string_view line);
   void read_assertion(std::string_view line);
 
   std::string partial_line_;
   std::string fixture_;  // The current test suite and a dot, or "".
   CaseResult current_;   // Its outcome is `failed` once a message shows that, and else `not_run`.
   std::chrono::steady_clock::time_point began_;
-  std::vector<CaseResult> ended_;
+  std::vector<Ended> ended_;
+  NameIndex names_;
+  std::vector<CaseResult> unpassed_;
   std::size_t cases_begun_ = 0;
   std::size_t failures_ = 0;
   std::string failed_fixture_;  // The last test suite whose set-up or tear-down failed.

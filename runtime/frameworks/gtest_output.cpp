@@ -25,13 +25,12 @@ constexpr std::array<std::pair<std::string_view, Outcome>, 3> end_markers{{
 
 // A marker need not start its line, since a test's own output may lack its last newline.
 // The name may be followed by the case's time, its parameter, or the name of a failed set-up.
-std::string name_after(std::string_view marker, std::string_view line) {
+std::string_view name_after(std::string_view marker, std::string_view line) {
   const auto at = line.rfind(marker);
   if (at == std::string_view::npos) return {};
   line = trim(line.substr(at + marker.size()));
   if (line.ends_with(" ms)")) line = line.substr(0, line.rfind(" ("));
-  return std::string(
-      line.substr(0, std::min(line.find(", where "), line.find(": SetUpTestSuite"))));
+  return line.substr(0, std::min(line.find(", where "), line.find(": SetUpTestSuite")));
 }
 
 }  // namespace
@@ -54,10 +53,10 @@ void GtestConsole::read(std::string_view output) {
 void GtestConsole::read_line(std::string_view line) {
   if (!current_.empty()) return read_line_of_case(line);
 
-  if (std::string name = name_after(run_marker, line); !name.empty()) {
+  if (const std::string_view name = name_after(run_marker, line); !name.empty()) {
     stage_ = Stage::cases;
-    said_before_.emplace(name.substr(0, name.find('.')), last_said_);
-    current_ = std::move(name);
+    said_before_.try_emplace(std::string(name.substr(0, name.find('.'))), last_said_);
+    current_ = name;
     ++cases_begun_;
     began_ = std::chrono::steady_clock::now();
     output_ = {};
@@ -94,7 +93,7 @@ void GtestConsole::read_line_of_case(std::string_view line) {
 // Reads a failure marker outside any case. If a case forged its end marker, the true marker comes
 // later, and the summary names each failure again.
 void GtestConsole::read_late_failure(std::string_view line) {
-  const std::string name = name_after(failed_marker, line);
+  const std::string name(name_after(failed_marker, line));
   if (contains(line, ": SetUpTestSuite or TearDownTestSuite")) {
     failed_fixtures_.insert(name);
   } else if (places_.contains(name)) {
@@ -106,19 +105,18 @@ void GtestConsole::read_late_failure(std::string_view line) {
 void GtestConsole::record(CaseResult result) {
   if (is_failure(result.outcome)) result.message = "GoogleTest's console says that it failed";
   if (result.outcome == Outcome::skipped) result.message = last_line_of(result.output);
-  const auto [place, is_new] = places_.emplace(result.name, ended_.size());
-  if (is_new) ended_.emplace_back();
-  if (ended_[place->second].outcome == Outcome::failed) return;
+  const auto [place, is_new] = places_.add(result.name);
+  if (!is_new && ended_[place].outcome == Outcome::failed) return;
   failures_ += is_failure(result.outcome) ? 1 : 0;
-  ended_[place->second] = std::move(result);
+  (is_new ? ended_.emplace_back() : ended_[place]) = std::move(result);
 }
 
 void GtestConsole::correct(const std::vector<CaseResult>& known) {
   for (const CaseResult& result : known) {
     const bool is_verdict = result.outcome == Outcome::passed || is_failure(result.outcome);
     if (result.name.empty() || !result.began || !is_verdict) continue;
-    const auto [place, is_new] = places_.emplace(result.name, ended_.size());
-    (is_new ? ended_.emplace_back() : ended_[place->second]) = result;
+    const auto [place, is_new] = places_.add(result.name);
+    (is_new ? ended_.emplace_back() : ended_[place]) = result;
   }
 }
 
@@ -136,7 +134,7 @@ std::string GtestConsole::reason_for_skip(const std::string& fixture) const {
 
 const CaseResult* GtestConsole::result_of(const std::string& name) const {
   const auto place = places_.find(name);
-  return place != places_.end() ? &ended_[place->second] : nullptr;
+  return place ? &ended_[*place] : nullptr;
 }
 
 namespace {
@@ -173,11 +171,11 @@ std::string failures_of(const pugi::xml_node& test) {
 // Adds what RecordProperty has put on `node`. Depending on the version and on the kind of node,
 // that is child elements, or attributes beside GoogleTest's own.
 void add_properties(const pugi::xml_node& node, std::vector<Property>& properties) {
-  static const Strings own = words(
-      "name classname status result time timestamp file line tests failures disabled skipped "
-      "errors random_seed");
+  static constexpr std::array<std::string_view, 14> own{
+      "name",      "file",  "line",     "status",   "result",  "time",   "timestamp",
+      "classname", "tests", "failures", "disabled", "skipped", "errors", "random_seed"};
   for (const pugi::xml_attribute& attribute : node.attributes()) {
-    if (!contains(own, attribute.name()))
+    if (!contains(own, std::string_view(attribute.name())))
       properties.push_back({attribute.name(), attribute.value()});
   }
   for (const pugi::xml_node& property : node.child("properties").children("property"))
@@ -185,12 +183,15 @@ void add_properties(const pugi::xml_node& node, std::vector<Property>& propertie
 }
 
 CaseResult read_case(const std::string& fixture, const pugi::xml_node& test) {
-  const std::string name = test.attribute("name").value();
+  const std::string_view name = test.attribute("name").value();
   const std::string_view verdict = test.attribute("result").value();
-  CaseResult result{.name = name.empty() ? "" : fixture + "." + name,
-                    .outcome = Outcome::passed,
+  CaseResult result{.outcome = Outcome::passed,
                     .seconds = test.attribute("time").as_double(),
                     .details = {test.attribute("file").value(), test.attribute("line").as_uint()}};
+  if (!name.empty()) {
+    result.name.reserve(fixture.size() + 1 + name.size());
+    result.name.append(fixture).append(1, '.').append(name);
+  }
   if (!test.child("failure").empty()) {
     result.outcome = Outcome::failed;
     result.message = failures_of(test);
@@ -244,7 +245,9 @@ void adopt(const CaseResult& verdict, CaseResult& result) {
 
 // With --gtest_repeat, the report has only the last round.
 void add_from_console(std::vector<GtestCase>& cases, const GtestConsole& console) {
+  const bool saw_failure = std::ranges::any_of(console.ended(), is_failure, &CaseResult::outcome);
   for (auto& [fixture, result] : cases) {
+    if (!saw_failure && !is_failure(result.outcome)) continue;
     const CaseResult* seen = console.result_of(result.name);
     if (seen == nullptr) continue;
     if (is_failure(result.outcome)) {
@@ -265,19 +268,21 @@ auto find_earlier_failures(const std::vector<GtestCase>& cases, const SetUps& se
   const bool in_set_ups = std::ranges::any_of(set_ups, failed, &SetUps::value_type::second);
   const CaseResult* first = std::to_address(std::ranges::find_if(console.ended(), failed));
   return [=, &console](const std::string& name) {
+    if (in_set_ups || !in_cases) return in_set_ups;
     const CaseResult* seen = console.result_of(name);
-    return in_set_ups || (in_cases && (seen == nullptr || seen > first));
+    return seen == nullptr || seen > first;
   };
 }
 
 }  // namespace
 
-void keep_worst(CaseResult result, std::unordered_map<std::string, std::size_t>& places,
-                std::vector<CaseResult>& results) {
-  const auto [place, is_new] = places.emplace(result.name, results.size());
-  if (is_new) results.emplace_back().outcome = Outcome::passed;
-  CaseResult& worst = results[place->second];
-  if (result.outcome >= worst.outcome) worst = std::move(result);
+void keep_worst(CaseResult&& result, NameIndex& places, std::vector<CaseResult>& results) {
+  const auto [place, is_new] = places.add(result.name);
+  if (is_new) {
+    results.push_back(std::move(result));
+  } else if (result.outcome >= results[place].outcome) {
+    results[place] = std::move(result);
+  }
 }
 
 std::optional<std::vector<GtestCase>> parse_gtest_report(std::string xml) {
@@ -287,7 +292,11 @@ std::optional<std::vector<GtestCase>> parse_gtest_report(std::string xml) {
       document.child("testsuites").empty()) {
     return std::nullopt;
   }
+  std::size_t count = 0;
+  for (const pugi::xml_node& suite : document.child("testsuites"))
+    count += static_cast<std::size_t>(std::distance(suite.begin(), suite.end()));
   std::vector<GtestCase> cases;
+  cases.reserve(count);
   for (const pugi::xml_node& suite : document.child("testsuites").children("testsuite")) {
     const std::string fixture = suite.attribute("name").value();
     std::vector<Property> shared;  // What the program and the test suite recorded.
@@ -299,6 +308,14 @@ std::optional<std::vector<GtestCase>> parse_gtest_report(std::string xml) {
     }
   }
   return cases;
+}
+
+std::size_t count_in_gtest_list(std::string_view xml) {
+  constexpr std::string_view mark = "<testsuites tests=\"";
+  const std::size_t at = xml.find(mark);
+  if (at == std::string_view::npos) return 0;
+  xml.remove_prefix(at + mark.size());
+  return whole_number(xml.substr(0, xml.find('"'))).value_or(0);
 }
 
 Strings parse_gtest_console_list(std::string_view text) {
@@ -321,14 +338,16 @@ std::vector<CaseResult> gtest_verdicts(std::vector<GtestCase> cases, const Gtest
   add_from_console(cases, console);
   std::set<std::string> accounted_for;
   std::vector<CaseResult> results;
-  std::unordered_map<std::string, std::size_t> places;  // Each name's index in `results`.
+  results.reserve(cases.size() + set_ups.size());
+  NameIndex places(cases.size());  // Each name's index in `results`.
   bool case_failed = false;
   std::set<std::string> failed_before;  // Earlier fixtures whose set-up or tear-down failed.
 
+  const auto global_set_up = set_ups.find(global_fixture);
   const auto may_follow_failure = find_earlier_failures(cases, set_ups, console);
   for (auto& [fixture, result] : cases) {
     // The set-up that kept this fixture's cases from beginning, if any did.
-    const auto cause = set_ups.find(set_ups.contains(fixture) ? fixture : global_fixture);
+    const auto cause = set_ups.contains(fixture) ? set_ups.find(fixture) : global_set_up;
     const bool set_up_failed = cause != set_ups.end() && is_failure(cause->second.outcome);
     const bool stopped = set_up_failed
                              ? case_failed || failed_before.size() > failed_before.count(fixture)

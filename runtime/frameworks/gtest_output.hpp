@@ -10,6 +10,7 @@
 #include <vector>
 
 #include "base/text.hpp"
+#include "frameworks/name_index.hpp"
 #include "frameworks/outcome.hpp"
 #include "frameworks/process_output.hpp"
 
@@ -55,7 +56,7 @@ class GtestConsole {
   std::chrono::steady_clock::time_point began_;
   Excerpt output_;
   std::vector<CaseResult> ended_;
-  std::unordered_map<std::string, std::size_t> places_;  // Each name's index in ended_.
+  NameIndex places_;  // Each name's index in ended_.
   std::size_t kept_bytes_ = 0;
   std::set<std::string> failed_fixtures_;
   std::string last_said_;  // The last line printed outside any case, since the last marker.
@@ -72,11 +73,13 @@ struct GtestCase {
 
 // Adds `result` to `results`, or replaces a better result of the same name. `places` has the index
 // of each name.
-void keep_worst(CaseResult result, std::unordered_map<std::string, std::size_t>& places,
-                std::vector<CaseResult>& results);
+void keep_worst(CaseResult&& result, NameIndex& places, std::vector<CaseResult>& results);
 
 // Returns nothing unless `xml` is a whole report. A list has the same form, without outcomes.
 std::optional<std::vector<GtestCase>> parse_gtest_report(std::string xml);
+
+// Returns how many cases the program of the list `xml` has, including those that its filter hides.
+std::size_t count_in_gtest_list(std::string_view xml);
 
 // Before 1.8.1, GoogleTest lists only on its console.
 Strings parse_gtest_console_list(std::string_view text);

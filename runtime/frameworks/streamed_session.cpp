@@ -25,6 +25,7 @@ constexpr unsigned first_lead_byte = 0xC4;  // Of U+0100 in UTF-8.
 // does not escape "]]>" at the start of a text.
 std::string disguise(std::string_view bytes) {
   std::string xml;
+  xml.reserve(bytes.size() + bytes.size() / 8);
   for (const char c : bytes) {
     const unsigned byte = static_cast<unsigned char>(c);
     if (byte >= 0x20 && byte < 0x7F && c != ']') {
@@ -38,8 +39,9 @@ std::string disguise(std::string_view bytes) {
 }
 
 std::string undisguise(std::string_view xml) {
-  std::string bytes;
-  for (std::size_t at = 0; at < xml.size(); ++at) {
+  const auto is_lead = [](unsigned char byte) { return byte >= first_lead_byte; };
+  std::string bytes(xml.begin(), std::ranges::find_if(xml, is_lead));
+  for (std::size_t at = bytes.size(); at < xml.size(); ++at) {
     unsigned byte = static_cast<unsigned char>(xml[at]);
     if (byte >= first_lead_byte && ++at < xml.size()) {
       byte = (byte - first_lead_byte) << 6U | (static_cast<unsigned char>(xml[at]) & 0x3FU);
@@ -57,8 +59,8 @@ std::string name_for(std::string_view key) {
 constexpr std::uint64_t declaration_size = 39;  // Of the XML declaration, with its newline.
 
 bool is_root(const XmlElement& element) {
-  static const Strings roots{"doctest", "Catch", "Catch2TestRun", "MatchingTests"};
-  return contains(roots, element.name);
+  const std::string_view name = element.name;
+  return name == "doctest" || name == "Catch" || name == "Catch2TestRun" || name == "MatchingTests";
 }
 
 }  // namespace
@@ -130,25 +132,34 @@ void XmlStream::end_element(std::string_view name) {
 
 Case& CaseList::add(std::string_view key, const Strings& labels) {
   const std::string name = name_for(key);
-  const std::size_t duplicate_index = ++counts_[name];
+  const std::size_t number = names_.add(name).first;
+  counts_.resize(names_.size());
+  const std::size_t duplicate_index = ++counts_[number];
   Case& test = cases_.emplace_back(Case{name, labels, false, std::string(key), duplicate_index});
   if (duplicate_index == 1) return test;
   // Another case may really be called "name (2)".
-  for (std::size_t number = duplicate_index; !counts_.emplace(test.name, 1).second; ++number) {
-    test.name = sformat("{} ({})", name, number);
-  }
+  for (std::size_t copy = duplicate_index; !names_.add(test.name).second; ++copy)
+    test.name = sformat("{} ({})", name, copy);
+  counts_.push_back(1);
   return test;
 }
 
 std::vector<Case> CaseList::take() {
+  // The first case with a name has it unchanged.
   for (Case& test : cases_) {
-    if (counts_[name_for(test.key)] == 1) test.duplicate_index = 0;
+    if (test.duplicate_index == 1 && counts_[names_.add(test.name).first] == 1)
+      test.duplicate_index = 0;
   }
   if (!marks_twins_) return std::move(cases_);
-  std::unordered_map<std::string, std::size_t> twins;
-  for (Case& test : cases_) test.twin_index = ++twins[lower_case(test.key)];
-  for (Case& test : cases_) {
-    test.twins = twins[lower_case(test.key)];
+  NameIndex keys(cases_.size());
+  std::vector<std::size_t> numbers;
+  numbers.reserve(cases_.size());
+  std::vector<std::size_t> twins(cases_.size());
+  for (Case& test : cases_)
+    test.twin_index = ++twins[numbers.emplace_back(keys.add(lower_case(test.key)).first)];
+  for (std::size_t place = 0; place < cases_.size(); ++place) {
+    Case& test = cases_[place];
+    test.twins = twins[numbers[place]];
     if (test.twins == 1) test.twins = test.twin_index = 0;
   }
   return std::move(cases_);
@@ -160,7 +171,8 @@ std::string as_in_xml(std::string_view name) {
     const auto byte = static_cast<unsigned char>(name[0]);
     const bool is_control = (byte < ' ' && (byte < '\t' || byte > '\r')) || byte == 0x7f;
     const std::size_t length = is_control ? 0 : utf8_length(name);
-    text += length == 0 ? sformat("\\x{:02X}", byte) : name.substr(0, length);
+    text += name.substr(0, length);
+    if (length == 0) text += sformat("\\x{:02X}", byte);
     name.remove_prefix(std::max<std::size_t>(length, 1));
   }
   return text;
@@ -261,7 +273,7 @@ void StreamedSession::finish(ProcessReport& report) {
 
   report.left_cases_out =
       filter_.leaves_cases_out || (request_.stop_at_failure && position_.failures > 0);
-  report.filter_had_prefixes = !filter_.prefixes.empty();
+  report.filter_had_patterns = !filter_.patterns.empty();
   if (!position_.current_case.empty()) {
     const std::string output = report.output + case_output_.text() + message_.text();
     report.framework_end = EndedInCase{{.name = position_.current_case,

@@ -8,10 +8,11 @@
 #include <map>
 #include <string>
 #include <string_view>
-#include <unordered_map>
 #include <vector>
 
+#include "frameworks/filter.hpp"
 #include "frameworks/framework.hpp"
+#include "frameworks/name_index.hpp"
 #include "frameworks/process_output.hpp"
 
 namespace kpack {
@@ -71,7 +72,8 @@ class CaseList {
 
  private:
   std::vector<Case> cases_;
-  std::unordered_map<std::string, std::size_t> counts_;  // How many cases have each name.
+  NameIndex names_;
+  std::vector<std::size_t> counts_;  // How many cases have each of names_.
   bool marks_twins_ = false;
 };
 

@@ -17,6 +17,19 @@ std::string time_now() {
   return {text.data(), strftime(text.data(), text.size(), "%FT%T", gmtime_r(&now, &parts))};
 }
 
+// A case is large, so each is moved only once, and not at all if they are in order.
+void sort_by_place(std::vector<CaseFinished>& cases) {
+  if (std::ranges::is_sorted(cases, {}, &CaseFinished::place)) return;
+  std::vector<std::pair<std::size_t, CaseFinished*>> order;
+  order.reserve(cases.size());
+  for (CaseFinished& test : cases) order.emplace_back(test.place, &test);
+  std::sort(order.begin(), order.end());
+  std::vector<CaseFinished> sorted;
+  sorted.reserve(cases.size());
+  for (const auto& [place, test] : order) sorted.push_back(std::move(*test));
+  cases = std::move(sorted);
+}
+
 }  // namespace
 
 const Attempt* attempt_to_show(const CaseFinished& test) {
@@ -78,8 +91,7 @@ void Record::add(Event event) {
   } else if (const auto* finished = std::get_if<SuiteFinished>(&event)) {
     SuiteRecord& suite = suites[{finished->suite, finished->copy}];
     suite.summary = *finished;
-    std::sort(suite.cases.begin(), suite.cases.end(),
-              [](const auto& left, const auto& right) { return left.place < right.place; });
+    sort_by_place(suite.cases);
   } else if (const auto* warning = std::get_if<Warning>(&event)) {
     warnings.push_back(warning->text);
   } else if (auto* remark = std::get_if<Remark>(&event)) {

@@ -18,9 +18,10 @@ AttemptLog::AttemptLog(std::vector<Case> cases, const RunPolicy& policy,
                        std::function<void(CaseFinished)> settled)
     : cases_(std::move(cases)),
       entries_(cases_.size()),
+      names_(cases_.size()),
       policy_(policy),
       settled_(std::move(settled)) {
-  for (const Case& test : cases_) names_.insert(test.name);
+  for (const Case& test : cases_) names_.add(test.name);
 }
 
 Cases AttemptLog::unsettled() const {

@@ -7,10 +7,10 @@
 #include <functional>
 #include <optional>
 #include <string_view>
-#include <unordered_set>
 #include <vector>
 
 #include "frameworks/framework.hpp"
+#include "frameworks/name_index.hpp"
 #include "run/events.hpp"
 #include "run/policy.hpp"
 
@@ -65,7 +65,7 @@ class AttemptLog {
 
   std::vector<Case> cases_;
   std::vector<Entry> entries_;
-  std::unordered_set<std::string_view> names_;
+  NameIndex names_;
   const RunPolicy& policy_;
   std::function<void(CaseFinished)> settled_;
 };

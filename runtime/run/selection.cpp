@@ -229,6 +229,12 @@ std::vector<std::size_t> Selection::select(const SuiteOutline& suite,
   return places;
 }
 
+Strings Selection::keywords_for(const SuiteOutline& suite) const {
+  Strings words = Expression(suite.setup().part.keywords).words();
+  words.insert(words.end(), keywords_.words().begin(), keywords_.words().end());
+  return words;
+}
+
 bool Selection::pass_over(const SuiteOutline& suite) {
   for (IdSet* set : {&deselected_, &skipped_}) set->assume_used(suite.id, suite.test_files());
   if (suite.framework->has_cases) ids_.assume_used(suite.id, suite.test_files());

@@ -106,6 +106,8 @@ class Selection {
   std::vector<std::size_t> select(const SuiteOutline& suite, const std::vector<Case>& cases);
   // Replaces select() for a suite that is not listed. Returns whether this shard reports the suite.
   bool pass_over(const SuiteOutline& suite);
+  // Returns the words of the -k that the user gave, and of the one that `suite` was packed with.
+  [[nodiscard]] Strings keywords_for(const SuiteOutline& suite) const;
 
   // Call the functions below once every suite has been selected from or passed over.
   // check() throws Fault::usage for an id that named no test, and returns warnings about lesser

@@ -5,6 +5,7 @@
 #include <unordered_set>
 
 #include "base/format.hpp"
+#include "frameworks/filter.hpp"
 #include "frameworks/framework.hpp"
 
 namespace kpack {
@@ -94,7 +95,9 @@ void SuiteRun::prepare(Job& job) const {
   request.has_redirector = outline_.is_dynamic;
   request.workers = run_.policy.workers;
   if (!request.runs_cases()) return;
-  request.listed_keys = listed_keys_.empty() || needs_full_names_ ? nullptr : &listed_keys_;
+  request.listed_keys = listed_keys_.empty() ? nullptr : &listed_keys_;
+  request.allows_patterns = !needs_full_names_;
+  request.keywords = keywords_;
   request.shuffle_seed = run_.policy.in_round(round_).shuffle_seed;
   request.failures_left =
       run_.policy.max_failures - std::min(run_.failures, run_.policy.max_failures);
@@ -107,6 +110,7 @@ void SuiteRun::prepare(Job& job) const {
 void SuiteRun::open(ProcessReport& listing, const std::vector<std::size_t>& places,
                     Selection& selection) {
   learn_from(listing, places.size());
+  keywords_ = selection.keywords_for(outline_);
   std::vector<Case> cases;
   cases.reserve(places.size());
   for (const std::size_t place : places) cases.push_back(std::move(listing.listed->at(place)));
@@ -141,8 +145,9 @@ void SuiteRun::learn_from(const ProcessReport& listing, std::size_t selected) {
          return test.duplicate_index != 0;
        }));
   whole_size_ = whole_ && !needs_filter ? selected : 0;
-  // A suite's own arguments may hide some of the program's cases, which a prefix could then match.
-  if (outline_.setup().arguments.empty()) listed_keys_ = sorted_keys(*listing.listed);
+  // A suite's own arguments may hide some of the program's cases, which a pattern could match.
+  if (outline_.setup().arguments.empty()) listed_keys_ = keys_of(*listing.listed);
+  needs_full_names_ |= listing.has_unlisted_cases;
 }
 
 bool SuiteRun::may_be_partial(const ProcessReport& listing) const {

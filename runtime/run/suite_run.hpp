@@ -98,6 +98,7 @@ class SuiteRun {
   std::optional<std::pair<Job, ProcessReport>> awaiting_list_;  // An unlisted run that ended early.
   std::vector<Attempt> program_results_;
   Strings listed_keys_;
+  Strings keywords_;
   std::size_t round_ = 0;
   bool can_stop_ = true;        // The program obeys a request to stop at a failure.
   bool can_stream_ = true;      // The program can give a live report.

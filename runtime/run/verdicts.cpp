@@ -2,13 +2,13 @@
 
 #include <algorithm>
 #include <iterator>
-#include <unordered_map>
-#include <unordered_set>
+#include <utility>
 #include <variant>
 
 #include "base/exit_codes.hpp"
 #include "base/format.hpp"
 #include "base/user_input.hpp"
+#include "frameworks/name_index.hpp"
 
 namespace kpack {
 namespace {
@@ -40,6 +40,45 @@ void add_details(const Details& of_process, Details& of_case) {
   of_case.files.insert(of_case.files.end(), of_process.files.begin(), of_process.files.end());
 }
 
+// The requested cases that have no result yet.
+class Awaited {
+ public:
+  explicit Awaited(const Cases& cases) : names_(cases.size()) {
+    cases_.reserve(cases.size());
+    for (const Case* test : cases) {
+      if (names_.add(test->name).second) cases_.push_back(test);
+    }
+    size_ = cases_.size();
+  }
+
+  [[nodiscard]] const Case* find(std::string_view name) const {
+    const auto number = names_.find(name);
+    return number ? cases_[*number] : nullptr;
+  }
+  [[nodiscard]] bool contains(std::string_view name) const { return find(name) != nullptr; }
+  [[nodiscard]] std::size_t size() const { return size_; }
+  [[nodiscard]] bool empty() const { return size_ == 0; }
+
+  void erase(std::string_view name) {
+    const auto number = names_.find(name);
+    if (number && std::exchange(cases_[*number], nullptr) != nullptr) --size_;
+  }
+
+  // Returns the case that is first in its program's list, or null.
+  [[nodiscard]] const Case* first() const {
+    const Case* first = nullptr;
+    for (const Case* test : cases_) {
+      if (test != nullptr && (first == nullptr || test < first)) first = test;
+    }
+    return first;
+  }
+
+ private:
+  NameIndex names_;
+  Cases cases_;  // By the number of its name. A case that has a result is null.
+  std::size_t size_ = 0;
+};
+
 class BatchClassifier {
  public:
   BatchClassifier(const Request& request, ProcessReport report, Origin origin,
@@ -48,7 +87,7 @@ class BatchClassifier {
         report_(std::move(report)),
         clock_(origin.start),
         origin_(std::move(origin)) {
-    for (const Case* test : request.cases) awaited_.emplace(test->name, test);
+    verdict_.attempts.reserve(report_.results.size());
     name_the_running_case();
     if (const CaseResult* running = report_.running()) {  // A case may run in several rounds.
       std::erase_if(report_.results, [&](const auto& each) { return each.name == running->name; });
@@ -68,8 +107,8 @@ class BatchClassifier {
       conclude_stopped_run();
     } else if (report_.ending.kind == Ending::Kind::not_started && !report_.finished()) {
       give_to_awaited(result_of_early_end(report_, ""));
-    } else if (report_.filter_had_prefixes && ended_in_other_case) {
-      verdict_.needs_full_names = true;  // A prefix matched a case that the program had not listed.
+    } else if (report_.filter_had_patterns && ended_in_other_case) {
+      verdict_.needs_full_names = true;  // A pattern matched a case that was not listed.
       queue_awaited();
     } else {
       std::visit([this](const auto& end) { this->conclude_from(end); }, report_.framework_end);
@@ -86,10 +125,7 @@ class BatchClassifier {
     if (end == nullptr || !end->running.name.empty()) return;
     auto unfinished = awaited_;
     for (const CaseResult& result : report_.results) unfinished.erase(result.name);
-    const Case* first = nullptr;
-    for (const auto& [name, test] : unfinished)
-      first = first == nullptr ? test : std::min(first, test);
-    if (first != nullptr) {
+    if (const Case* first = unfinished.first()) {
       end->running.name = first->name;
     } else {
       report_.framework_end = EndedBetweenCases{};
@@ -106,8 +142,7 @@ class BatchClassifier {
   // The requested case that was running when the process ended, or null.
   [[nodiscard]] const Case* running_case() const {
     const CaseResult* running = report_.running();
-    const auto found = running != nullptr ? awaited_.find(running->name) : awaited_.end();
-    return found != awaited_.end() ? found->second : nullptr;
+    return running != nullptr ? awaited_.find(running->name) : nullptr;
   }
 
   [[nodiscard]] CaseResult result_of_running_case() const {
@@ -119,10 +154,10 @@ class BatchClassifier {
     return result;
   }
 
-  void take_result(CaseResult result, const AttemptLog& log) {
-    const auto awaited = awaited_.find(result.name);
+  void take_result(CaseResult&& result, const AttemptLog& log) {
+    const Case* awaited = awaited_.find(result.name);
     const bool failed = is_failure(result.outcome);
-    if (awaited == awaited_.end() && !result.began && result.name.ends_with('/')) {
+    if (awaited == nullptr && !result.began && result.name.ends_with('/')) {
       // A framework may skip a whole group of cases, and name only the group.
       const std::string group = result.name;
       give_to_awaited(std::move(result), group);
@@ -131,20 +166,20 @@ class BatchClassifier {
       result.message = sformat("{} failed when it ran again in the same process: {}",
                                std::exchange(result.name, {}), result.message);
       fail_program(std::move(result));
-    } else if (awaited == awaited_.end()) {
+    } else if (awaited == nullptr) {
       ran_other_case_ |= result.began && !result.name.empty();
       exit_code_explained_ |=
           failed && (result.name.empty() || (log.has(result.name) && !request_.is_alone));
       if (result.name.empty()) fail_program(std::move(result));
     } else if (result.outcome == Outcome::not_run && !result.began) {
-      if (!result.message.empty()) add_attempt(awaited->second, std::move(result), false);
+      if (!result.message.empty()) add_attempt(awaited, std::move(result), false);
     } else {
-      add_verdict(awaited->second, std::move(result));
+      add_verdict(awaited, std::move(result));
     }
   }
 
   // A program that ignores its filter would run every case again, so it has no suspects.
-  void add_verdict(const Case* test, CaseResult result) {
+  void add_verdict(const Case* test, CaseResult&& result) {
     const bool may_run_again = request_.is_independent || !report_.may_have_written;
     const bool is_suspect = case_failed_ && report_.may_have_used_gpu && may_run_again &&
                             !ran_other_case_ && result.began && result.outcome != Outcome::passed;
@@ -153,7 +188,7 @@ class BatchClassifier {
     if (is_suspect) verdict_.suspects.push_back(test);
     if (is_in_doubt) verdict_.to_confirm.push_back(test);
     case_failed_ |= is_failure(result.outcome);
-    if (!is_failure(result.outcome) && !test->name.empty()) unfailed_.insert(test->name);
+    if (!is_failure(result.outcome) && !test->name.empty()) unfailed_.add(test->name);
     awaited_.erase(test->name);
     add_attempt(test, std::move(result), !is_suspect && !is_in_doubt);
   }
@@ -190,6 +225,7 @@ class BatchClassifier {
 
   [[nodiscard]] Cases awaited_in_order() const {
     Cases cases;
+    if (awaited_.empty()) return cases;
     std::ranges::copy_if(request_.cases, std::back_inserter(cases),
                          [&](const Case* test) { return awaited_.contains(test->name); });
     return cases;
@@ -315,8 +351,8 @@ class BatchClassifier {
   double clock_;  // The start of the next attempt, in seconds since the run began.
   Origin origin_;
   BatchVerdict verdict_;
-  std::unordered_map<std::string_view, const Case*> awaited_;  // Cases with no result yet.
-  std::unordered_set<std::string_view> unfailed_;              // Cases whose result was no failure.
+  Awaited awaited_{request_.cases};
+  NameIndex unfailed_{request_.cases.size()};  // Cases whose result was no failure.
   std::size_t cases_begun_ = 0;
   bool exit_is_masked_ = false;
   bool case_failed_ = false;          // A requested case has failed.

@@ -21,7 +21,7 @@
 // - A retry could turn the run green, and the failure hid what a sanitizer had to say of the case.
 //
 // A run always ends, because each batch to run again is smaller than the batch before it, or else
-// runs without prefixes in its filter. docs/frameworks.md describes these rules for users.
+// runs without patterns in its filter. docs/frameworks.md describes these rules for users.
 #pragma once
 
 #include <string_view>
@@ -40,7 +40,7 @@ struct BatchVerdict {
   std::vector<Cases> yet_to_run;         // Batches of cases that have not begun.
   Cases to_confirm;                      // They passed or skipped, but the exit code was hidden.
   Cases suspects;                        // They failed or skipped after a failure on a GPU.
-  bool needs_full_names = false;         // The program's filters must no longer use prefixes.
+  bool needs_full_names = false;         // The program's filters must no longer use patterns.
 };
 
 // Judges the process that ran `request.cases`. `log` tells which cases the run has selected.

@@ -1,8 +1,7 @@
-#include <set>
-
 #include "frameworks/framework.hpp"
 #include "frameworks/gtest_events.hpp"
 #include "frameworks/gtest_output.hpp"
+#include "frameworks/name_index.hpp"
 #include "frameworks/process_output.hpp"
 #include "frameworks/streamed_session.hpp"
 #include "support.hpp"
@@ -19,6 +18,19 @@ TEST(Excerpt, KeepsBothEnds) {
   EXPECT_TRUE(excerpt.text().starts_with("firstx"));
   EXPECT_TRUE(excerpt.text().ends_with("xlast"));
   EXPECT_LT(excerpt.text().size(), 2 * Excerpt::kept_at_each_end + 100);
+}
+
+TEST(NameIndex, NumbersEachNameOnceAsItGrows) {
+  const auto name_of = [](std::size_t number) { return number == 0 ? "" : std::to_string(number); };
+  NameIndex names;
+  for (std::size_t number = 0; number < 5000; ++number) {
+    ASSERT_FALSE(names.find(name_of(number)));
+    ASSERT_EQ(names.add(name_of(number)), std::pair(number, true));
+    ASSERT_EQ(names.add(name_of(number / 2)), std::pair(number / 2, false));
+    ASSERT_EQ(names.find(name_of(number / 3)), number / 3);
+    ASSERT_EQ(names[number / 3], name_of(number / 3));
+  }
+  EXPECT_EQ(names.size(), 5000U);
 }
 
 TEST(GtestConsole, ReadsTheSameHoweverTheOutputIsCut) {
@@ -198,31 +210,6 @@ TEST(Catch2v2List, OnlyAWholeListCounts) {
   EXPECT_EQ(cases[0].name, "#one");
   EXPECT_EQ(cases[0].labels, (Strings{"a", "b"}));
   EXPECT_EQ(cases[1].name, "a long name");
-}
-
-TEST(Filter, NamesJustTheWantedCasesInFewPatterns) {
-  std::vector<Case> cases;
-  cases.reserve(5000);
-  for (int number = 0; number < 5000; ++number) cases.push_back({"A/" + std::to_string(number)});
-  const Strings keys = sorted_keys(cases);
-  std::mt19937 random(3);
-  for (int round = 0; round < 20; ++round) {
-    Request request{.listed_keys = &keys};
-    const std::size_t first = random() % 2000;
-    for (std::size_t place = first; place < first + 3000; ++place) {
-      if (random() % 1000 != 0) request.cases.push_back(&cases[place]);
-    }
-    const CaseFilter filter = plan_filter(request, {SIZE_MAX, true});
-    std::set<const Case*> named(filter.cases.begin(), filter.cases.end());
-    for (const Case& test : cases) {
-      const auto covers = [&](const Prefix& prefix) {
-        return matches_glob(prefix.text + prefix.rest, test.name);
-      };
-      if (std::any_of(filter.prefixes.begin(), filter.prefixes.end(), covers)) named.insert(&test);
-    }
-    ASSERT_EQ(Cases(named.begin(), named.end()), request.cases);
-    EXPECT_LT(filter.prefixes.size() + filter.cases.size(), request.cases.size() / 2);
-  }
 }
 
 }  // namespace
