@@ -124,12 +124,14 @@ class PatternFinder {
 
   Range keys_starting_with(std::string_view start) {
     const auto head = [&](const Key& key) { return key.text.substr(0, start.size()); };
-    return std::ranges::equal_range(keys_, start, {}, head);
+    return {std::ranges::lower_bound(keys_, start, {}, head),
+            std::ranges::upper_bound(keys_, start, {}, head)};
   }
 
   // Whether a pattern can exclude `key`, an element of keys_, and nothing that is wanted.
   [[nodiscard]] bool can_exclude(const Key& key) const {
-    const auto alike = std::ranges::equal_range(keys_, key.text, {}, &Key::text);
+    const std::span<const Key> alike(std::ranges::lower_bound(keys_, key.text, {}, &Key::text),
+                                     std::ranges::upper_bound(keys_, key.text, {}, &Key::text));
     return !key.text.empty() && quoted(key.text) == key.text && fixed_start(key.text) == key.text &&
            count(State::unwanted, alike) == alike.size();
   }
@@ -251,7 +253,8 @@ class PatternFinder {
       if (take_prefix(range, start, of_one_length)) continue;
       const auto next_byte = [&](const Key& key) { return key.text.substr(start.size(), 1); };
       while (!range.empty() && range.back().text.size() > start.size()) {
-        const Range part = std::ranges::equal_range(range, next_byte(range.back()), {}, next_byte);
+        const Range part(std::ranges::lower_bound(range, next_byte(range.back()), {}, next_byte),
+                         range.end());
         left.push_back(part);
         range = range.first(range.size() - part.size());
       }
@@ -319,9 +322,10 @@ CaseFilter plan_filter(const Request& request, FilterLimits limits) {
   }
   std::vector<bool> needs_name(wanted.size(), true);
   if (request.listed_keys != nullptr && limits.pattern_for != nullptr) {
-    if (request.allows_patterns && cases.size() >= fewest_for_patterns)
+    if (request.allows_patterns && cases.size() >= fewest_for_patterns) {
       PatternFinder(*request.listed_keys, wanted, limits, filter)
           .find(request.keywords, needs_name);
+    }
     filter.excluded = lookalikes_of(wanted, needs_name, *request.listed_keys, limits);
   }
   if (filter.patterns.empty()) filter.ruled_out.clear();

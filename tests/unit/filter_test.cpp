@@ -171,9 +171,10 @@ TEST(Filter, SelectsJustTheWantedCasesWhateverTheirNames) {
       for (const std::string& word : words) row = 2 * row + (has(word)(name) ? 1 : 0);
       return ((table >> row & 1U) != 0) != (random() % one_in == 0);
     };
-    for (const FilterLimits limits : {globs, specs})
+    for (const FilterLimits limits : {globs, specs}) {
       patterns +=
           checked_filter({unique.begin(), unique.end()}, is_wanted, words, limits).patterns.size();
+    }
   }
   EXPECT_GT(patterns, 100U);
 }
