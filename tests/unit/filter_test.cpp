@@ -147,6 +147,13 @@ TEST(Filter, UsesOnlyNamesWhereAPatternCouldReachAnUnlistedCase) {
   EXPECT_TRUE(plan_filter(request, globs).patterns.empty());
 }
 
+// Returns a bit for each of `words`, which is set if `name` has that word.
+unsigned row_for(const std::string& name, const Strings& words) {
+  unsigned row = 0;
+  for (const std::string& word : words) row = 2 * row + (has(word)(name) ? 1 : 0);
+  return row;
+}
+
 // The names are made of few parts, so that many start or contain one another. Every fourth round
 // has names with a byte that the framework spells as \xNN.
 TEST(Filter, SelectsJustTheWantedCasesWhateverTheirNames) {
@@ -164,12 +171,11 @@ TEST(Filter, SelectsJustTheWantedCasesWhateverTheirNames) {
       unique.insert(name);
     }
     const Strings words{lower_case(part(7)), lower_case(part(9)), lower_case(part(9))};
-    const std::size_t table = random() | random();  // The expression, as a table of its values.
+    std::size_t table = random();  // The expression, as a table of its values. Most are true.
+    table |= random();
     const std::size_t one_in = seed % 3 == 0 ? 300 : SIZE_MAX;
     const auto is_wanted = [&](const std::string& name) {
-      unsigned row = 0;
-      for (const std::string& word : words) row = 2 * row + (has(word)(name) ? 1 : 0);
-      return ((table >> row & 1U) != 0) != (random() % one_in == 0);
+      return ((table >> row_for(name, words) & 1U) != 0) != (random() % one_in == 0);
     };
     for (const FilterLimits limits : {globs, specs}) {
       patterns +=
