@@ -80,6 +80,9 @@ cat >"$package/binaries.json" <<END
    "binary-path": "$package/target/for_nextest", "build-platform": "target"}}}
 END
 
+# No runner can start a process for each case in less time than xargs does.
+printf -- '--gtest_filter=%s\n' Group{1..20}.Case{1..100} >R/filters
+
 say "Running R"
 all_passed='^2000 passed, 0 failed, 0 skipped$'
 for ((round = 0; round < rounds; round++)); do
@@ -87,6 +90,7 @@ for ((round = 0; round < rounds; round++)); do
   measure_run R-tree "$all_passed" ./R-tree.bundle -j2
   [[ ! -d $nextest ]] || measure_run R-nextest '2000 tests run: 2000 passed' "$nextest/bin/cargo-nextest" nextest run -j2 \
     --color never --cargo-metadata "$package/cargo.json" --binaries-metadata "$package/binaries.json"
+  measure_run R-xargs 'OK \] Group20.Case100 ' xargs -a R/filters -n 1 -P 2 R/build/empty_test
   measure_run R-batch "$all_passed" ./R-tree.bundle -j2 --batch
   for _ in 1 2 3 4 5; do
     measure_run R-kpack "$all_passed" ./R.bundle
@@ -148,6 +152,7 @@ done
 
 row 'R' R-kpack "\`ctest -j2\`" R-ctest
 row "R as a CTest tree, \`-j2\`" R-tree "\`ctest -j2\`" R-ctest
+row "R's 2,000 processes under \`xargs -P2\`, without kpack" R-xargs "\`ctest -j2\`" R-ctest
 [[ ! -d $nextest ]] || row "R as a CTest tree, \`-j2\`" R-tree "\`cargo nextest run -j2\`" R-nextest
 row "R as a CTest tree, \`-j2 --batch\`" R-batch "\`ctest -j2\`" R-ctest
 row 'R' R-kpack 'the program, in place' R-plain

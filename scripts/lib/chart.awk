@@ -1,6 +1,6 @@
 # Draws the rows of scripts/bench in which kpack meets another tool, as bars of their ratio.
 BEGIN { FS = " [|] " }
-$3 ~ /PyInstaller|makeself|squashfs|zstd|shiv|ctest|nextest|cp -r/ {
+$1 !~ /without kpack/ && $3 ~ /PyInstaller|makeself|squashfs|zstd|shiv|ctest|nextest|cp -r/ {
   label = substr($1, 3) ": " $3
   gsub(/[`\\]/, "", label)
   if (label in seen) next
