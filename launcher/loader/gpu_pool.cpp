@@ -74,7 +74,7 @@ string_view item_in_pool(string_view item, string_view pool) {
 
 // Returns the list that the driver is to see, if the test has set it to `list` or has unset it.
 const char* within_pool(const char* list, string_view pool) {
-  if (list == nullptr) return pool.data();
+  if (list == nullptr || pool.empty()) return pool.data();
   string_view rest = list;
   const std::size_t size = (rest.size() + 1) * (pool.size() + 1);
   char* memory = allocate(size);

@@ -55,6 +55,7 @@ struct Request {
   Cases cases;                           // Empty means all cases.
   const Strings* listed_keys = nullptr;  // The keys of all the program's cases, if known.
   bool allows_patterns = false;  // The program is thought to have no case beyond `listed_keys`.
+  bool wants_trial_of_patterns = false;  // Where a list cannot show that, no process has tried it.
   Strings keywords;             // The words of -k, in lower case. The filter may be made from them.
   bool is_whole = false;        // `cases` are all the cases, so no filter is needed.
   bool is_alone = false;        // The process stands for its one case, as a test of CTest does.
@@ -108,7 +109,13 @@ using FrameworkEnd =
     std::variant<EndedElsewhere, Finished, EndedInCase, EndedInSetUp, EndedBetweenCases>;
 
 // What the runner added to a command that the program turned out not to support.
-enum class Unsupported { nothing, stop_at_failure, live_report };
+enum class Unsupported {
+  nothing,
+  stop_at_failure,
+  live_report,
+  patterns,
+  trial_of_patterns,  // The trial has shown that patterns are safe, and so is needed no more.
+};
 
 // What one process did.
 struct ProcessReport {

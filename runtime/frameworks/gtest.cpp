@@ -121,7 +121,8 @@ class GtestSession : public Session {
     std::string xml = is_file(report_path_) ? read_file(report_path_) : "";
     const std::size_t registered = request_.lists() ? count_in_gtest_list(xml) : 0;
     auto cases = parse_gtest_report(std::move(xml));
-    report.has_unlisted_cases = cases && registered > cases->size();
+    // Before 1.8.1 a list has no XML, and so cannot show whether main() has a filter.
+    report.has_unlisted_cases = cases ? registered > cases->size() : request_.lists();
     const bool cut_short = was_cut_short(report.ending);
     for (const auto& path : {report_path_, flags_path_, running_path_, events_file_.path()})
       remove_tree(path);

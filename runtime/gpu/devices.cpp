@@ -40,6 +40,12 @@ unsigned long parts_of_each(const Claim& claim) {
   return std::max(1UL, static_cast<unsigned long>(std::min(claim.amount, 1.0) * whole));
 }
 
+void fix_pool_of(const Vendor& vendor, Environment& environment) {
+  const std::string& name = vendor.driver.visibility_variables.front();
+  if (const auto list = environment.find(name))
+    environment.set(pool_variable_prefix + name, vendor.driver.list_reader + ":" + *list);
+}
+
 }  // namespace
 
 std::string Device::label() const {
@@ -90,7 +96,10 @@ void Gpus::show_only(const DeviceList& chosen, Environment& environment) const {
     if (tokens.empty() || platform.variable.empty()) continue;
     const auto before = environment.find(platform.variable);
     environment.set(platform.variable, join(tokens, ","));
-    fix_pool(environment);
+    for (const Vendor& vendor : vendors()) {
+      if (vendor.driver.visibility_variables.front() == platform.variable)
+        fix_pool_of(vendor, environment);
+    }
     if (hides_all(before)) environment.set(platform.variable, *before);
     for (const auto& name : platform.cleared) environment.unset(name);
     if (!platform.renumbered.empty()) environment.set(platform.renumbered, join(numbers, ","));
@@ -154,11 +163,7 @@ bool hides_all(const std::optional<std::string>& list) {
 }
 
 void fix_pool(Environment& environment) {
-  for (const Vendor& vendor : vendors()) {
-    const std::string& name = vendor.driver.visibility_variables.front();
-    if (const auto list = environment.find(name))
-      environment.set(pool_variable_prefix + name, vendor.driver.list_reader + ":" + *list);
-  }
+  for (const Vendor& vendor : vendors()) fix_pool_of(vendor, environment);
 }
 
 std::size_t Claim::count() const {

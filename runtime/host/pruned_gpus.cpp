@@ -57,6 +57,8 @@ void refuse_unlisted_gpus(const GpuFacts& facts, const Gpus& gpus) {
 // This gives the driver an empty pool, and leaves the visibility variable itself alone, since
 // another vendor's runtime may read that too.
 void hide_unchecked_gpus(const GpuFacts& facts, const Gpus& gpus, Environment& environment) {
+  if (facts.is_pruned)
+    fix_pool(environment);  // A packed variable may have hidden GPUs from the probe.
   for (const auto& platform : pruned_platforms(facts)) {
     if (std::ranges::count(gpus.devices, platform, &Device::platform) > 0) continue;
     const Driver& driver = find_vendor(platform)->driver;

@@ -97,6 +97,7 @@ void SuiteRun::prepare(Job& job) const {
   if (!request.runs_cases()) return;
   request.listed_keys = listed_keys_.empty() ? nullptr : &listed_keys_;
   request.allows_patterns = !needs_full_names_;
+  request.wants_trial_of_patterns = !has_tried_patterns_;
   request.keywords = keywords_;
   request.shuffle_seed = run_.policy.in_round(round_).shuffle_seed;
   request.failures_left =
@@ -159,7 +160,10 @@ Cases SuiteRun::unsettled() const {
 }
 
 void SuiteRun::do_without(Unsupported what) {
-  (what == Unsupported::live_report ? can_stream_ : can_stop_) = false;
+  can_stop_ &= what != Unsupported::stop_at_failure;
+  can_stream_ &= what != Unsupported::live_report;
+  needs_full_names_ |= what == Unsupported::patterns;
+  has_tried_patterns_ |= what == Unsupported::trial_of_patterns;
 }
 
 std::optional<Job> SuiteRun::take_sum_up_job() {

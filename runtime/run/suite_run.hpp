@@ -100,7 +100,8 @@ class SuiteRun {
   Strings listed_keys_;
   Strings keywords_;
   std::size_t round_ = 0;
-  bool can_stop_ = true;        // The program obeys a request to stop at a failure.
+  bool can_stop_ = true;  // The program obeys a request to stop at a failure.
+  bool has_tried_patterns_ = false;
   bool can_stream_ = true;      // The program can give a live report.
   std::size_t whole_size_ = 0;  // The number of cases in a batch that needs no filter, or 0.
   bool needs_full_names_ = false;

@@ -44,6 +44,15 @@ exits 1 env STANDIN_INIT=999 ./gpu-tests -s
 prints 'CUDA error 100'
 exits 1 env STANDIN_INIT=999 ./gpu-tests --exec card_test
 prints 'CUDA error 100'
+exits 1 env STANDIN_INIT=999 CUDA_VISIBLE_DEVICES=GPU-00 ./gpu-tests -s
+prints 'CUDA error 100'
+
+# A test cannot reach a GPU that a packed variable hid from the probe.
+mv tests/card_test tests/helper
+script tests/wrapper_test 'CUDA_VISIBLE_DEVICES=0 exec ./helper'
+pack tests --arch sm_80 --prune --env CUDA_VISIBLE_DEVICES=1
+exits 0 ./gpu-tests -s wrapper_test
+same "$(cards_used)" 1
 
 # An AMD GPU counts as what the runtime will take it for. It is no matter to a bundle that has nothing for AMD.
 rm -r kpack.toml tests

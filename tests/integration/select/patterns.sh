@@ -45,3 +45,12 @@ for framework in gtest old-gtest catch2-v2 catch2-v3; do
   runs_as_listed -k float
   same "$(grep -c Hidden listed || true)" 0
 done
+
+# doctest adds kpack's filter to that of main(), so it runs all that main() selects.
+scripted doctest tests/suite @default-filter 'Hidden.n1/Float fail'
+names >>tests/suite.cases
+pack tests
+exits 0 ./gpu-tests --list -k float
+: >"$TRACE"
+passes "$(wc -l <"$out")" -k float
+exits 1 grep Hidden "$TRACE"
