@@ -14,6 +14,7 @@ kpack_link_static(kpack_launcher)
 target_link_options(kpack_launcher PRIVATE
   LINKER:--defsym=_ZN9__gnu_cxx27__verbose_terminate_handlerEv=abort)
 kpack_trim_libdw(kpack_launcher)
+kpack_trim_zstd(kpack_launcher)
 
 # To the packer these are bytes, which it takes from files of fixed names.
 foreach(part ${KPACK_PARTS})
