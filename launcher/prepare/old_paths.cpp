@@ -155,9 +155,10 @@ std::vector<Entry> OldPaths::extras_for(const Manifest& manifest,
     extras.push_back({.path = path, .kind = EntryKind::folder, .mode = 0777});
   };
   for (const auto& [name, target] : {std::pair(loader::redirector_name, layout::redirector),
-                                     std::pair(loader::starter_name, layout::starter)})
+                                     std::pair(loader::starter_name, layout::starter)}) {
     extras.push_back(
         {.path = name, .kind = EntryKind::link, .reason = Reason::tool, .target = target});
+  }
   add_folder(kpack::misses_folder);
   add_folder(kpack::gpu_marks_folder);
   const std::string& project = manifest.paths.project;

@@ -10,6 +10,7 @@
 #include "base/files.hpp"
 #include "base/format.hpp"
 #include "bundle/layout.hpp"
+#include "cache/loans.hpp"
 
 namespace kpack {
 namespace {
@@ -116,7 +117,11 @@ Workspace::Workspace(const Cache& cache, const Bundle& bundle, const WorkspaceOp
 Workspace::~Workspace() {
   // A test may write to a file and then put its time back. It cannot put the ctime back.
   for (const auto& [object, changed] : lent_) {
-    if (store_.last_change_of(object) != changed) store_.discard(object);
+    if (store_.last_change_of(object) != changed) {
+      store_.discard(object);
+    } else if (gives_tree_back_) {
+      end_loan(join_path(cache_.objects(), object.key()));
+    }
   }
   try {
     if (gives_tree_back_ && slots_ && run_tree_->save()) slots_->give(run_.path());
@@ -175,6 +180,7 @@ std::uint64_t Workspace::bytes_not_cached() const {
 
 std::string Workspace::keep() {
   run_.keep();
+  lent_.clear();  // The user may change these files later, so their loans never end.
   slots_.reset();
   return one_run_cache_ ? one_run_cache_->keep() : run_.path();
 }
@@ -260,11 +266,15 @@ void Workspace::make_files(const std::vector<const Entry*>& missing,
   }
   for (const Object& object : linked) {
     const std::string path = path_of(object.entry->path);
-    if (!store_.link(object, path)) {
-      copies.push_back(store_.copy_job(object, path));
-    } else if (object.is_writable()) {
+    const bool is_link = store_.link(object, path);
+    if (is_link && !object.is_writable()) continue;
+    if (is_link && begin_loan(join_path(cache_.objects(), object.key()))) {
       lent_.emplace_back(object, store_.last_change_of(object));
+      continue;
     }
+    if (is_link) store_.discard(object);
+    unlink(path.c_str());
+    copies.push_back(store_.copy_job(object, path));
   }
   for (const Object& object : copied)
     copies.push_back(store_.copy_job(object, path_of(object.entry->path)));
