@@ -76,7 +76,8 @@ void HistoryFile::update(const std::function<void(History&)>& change) const {
   History history = read();
   if (history.empty()) remove_old_files(cache_.histories());
   change(history);
-  const std::string partial = path_ + ".partial";
+  // The lock guards this file, and `cache clear` removes only files that are named by a digest.
+  const std::string partial = join_path(cache_.histories(), "partial");
   Fd file = Fd::open(partial, O_WRONLY | O_CREAT | O_TRUNC);
   file.write(encode(history));
   file.close();

@@ -1,5 +1,6 @@
 #include "cache/loans.hpp"
 
+#include "base/files.hpp"
 #include "cache/store.hpp"
 
 namespace kpack {
@@ -14,6 +15,12 @@ bool begin_loan(const std::string& object) {
 
 void end_loan(const std::string& object) {
   chmod(stamp_file_of(object).c_str(), S_IRUSR | S_IWUSR);
+}
+
+bool is_loan_abandoned(const std::string& object) {
+  const auto stamp = link_status_of(stamp_file_of(object));
+  return stamp && (stamp->st_mode & S_IXUSR) != 0 &&
+         link_status_of(object).value_or(FileStatus{}).st_nlink <= 1;
 }
 
 }  // namespace kpack

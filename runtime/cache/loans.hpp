@@ -11,5 +11,7 @@ namespace kpack {
 // if an earlier loan never ended.
 [[nodiscard]] bool begin_loan(const std::string& object);
 void end_loan(const std::string& object);
+// Returns whether the file is still marked as lent, although no run has it.
+bool is_loan_abandoned(const std::string& object);
 
 }  // namespace kpack

@@ -106,6 +106,10 @@ Workspace::Workspace(const Cache& cache, const Bundle& bundle, const WorkspaceOp
   }
   auto linked = objects_to_link(entries_, store_, {tree_.path(), cache.runs()}, options);
   const auto copied = take_lookalikes(linked);
+  for (const Object& object : linked) {
+    if (object.is_writable() && is_loan_abandoned(join_path(cache.objects(), object.key())))
+      store_.discard(object);
+  }
   const bool grew = update_cache(linked, options);
   make_files(missing, linked, copied);
   if (run_tree_->size() > options.size_limit) slots_.reset();

@@ -103,7 +103,8 @@ void apply_action(const std::string& action, const Cache& cache, std::uint64_t l
   if (action == "prune") shrink(cache, limit);
   if (action == "clear") {
     for (const auto& path : paths_matching(cache.histories(), "*")) {
-      if (is_named_by_digest(name_of(path))) remove_tree(path);
+      // A bundle of an earlier release may be about to rename its partial file.
+      if (is_named_by_digest(name_of(path)) && !path.ends_with(".partial")) remove_tree(path);
     }
     shrink(cache, 0);
   }

@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Bundles of the first release and of today share one cache, side by side, while both prune and clear it.
+# Bundles of the first release and of today share one cache, side by side, while both releases empty it.
 #
 # The first release is built from git's history, once. KPACK_OLD names another old kpack.
 source "$(dirname "$0")/../support/lib.sh"
@@ -36,7 +36,8 @@ shared=$(find "$KPACK_CACHE_DIR/v1/objects" -type f -links +2 | wc -l)
 
 tidy() {
   until [[ -e stop ]]; do
-    for tool in "$old" kpack; do "$tool" cache prune && "$tool" cache clear && sleep 0.2; done
+    # The old `cache clear` could remove a history that an old bundle was writing, with no new bundle involved.
+    KPACK_CACHE_SIZE=0 "$old" cache prune && sleep 0.2 && kpack cache clear && sleep 0.2
   done
 }
 tidy >tidied 2>&1 &
