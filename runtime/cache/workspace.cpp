@@ -68,7 +68,7 @@ std::optional<SpareSlots> slots_for(const Cache& cache, const Manifest& manifest
   if (!options.is_for_tests || !cache.is_shared) return std::nullopt;
   std::string roots = manifest.paths.project;
   for (const auto& [old_path, entry] : manifest.paths.entries) {
-    if (layout::is_the_users(entry)) roots += '\0' + parent_of(old_path);
+    if (layout::is_the_users(entry)) roots += '\0' + old_path;
   }
   return SpareSlots(cache, options.boot_id, digest_of(roots));
 }

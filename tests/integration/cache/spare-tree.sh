@@ -42,6 +42,14 @@ done
 unset DO
 same "$(echo mine/*) $(spares)" 'mine/one mine/work 1'
 
+# A bundle of the folder next door has a tree of its own.
+script other/a_test true
+pack other -o other.bundle
+exits 0 ./other.bundle
+passes 1
+same "$(cat out/two) $(spares)" "$two 2"
+for tree in "$KPACK_CACHE_DIR"/v1/spares/*; do [[ -d $tree/root/data ]] || rm -r "$tree"; done
+
 # Cleaners of temporary folders remove files between runs.
 rm "$KPACK_CACHE_DIR"/v1/spares/*/root/data/one
 echo THREE >"$(echo "$KPACK_CACHE_DIR"/v1/spares/*/root/data/deep/three)"
