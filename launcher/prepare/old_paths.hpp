@@ -37,10 +37,8 @@ class OldPaths {
   [[nodiscard]] Diagnostic explain(const Miss& miss) const;
 
  private:
-  enum class Placeholders {
-    yield,
-    stand
-  };  // Whether a placeholder gives way to a path of the host.
+  // Whether a placeholder gives way to a path of the host.
+  enum class Placeholders { yield, stand };
 
   [[nodiscard]] std::string new_path_of(const std::string& old_path) const;
   void map_programs_across_usr(const Manifest& manifest);

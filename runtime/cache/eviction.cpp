@@ -67,9 +67,8 @@ void evict(const Cache& cache, const std::string& boot_id, std::uint64_t limit) 
       linked.push_back(path);
     }
   }
-  remove_old_spare_trees(cache, boot_id);
   std::map<std::string, SpareTree> spares;
-  for (const SpareTree& tree : spare_trees_in(cache)) {
+  for (const SpareTree& tree : remove_old_spare_trees(cache, boot_id)) {
     size += tree.bytes;
     candidates.emplace_back(tree.last_use, tree.path);
     spares.emplace(tree.path, tree);

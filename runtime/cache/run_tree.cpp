@@ -16,6 +16,7 @@
 #include "base/bytes.hpp"
 #include "base/files.hpp"
 #include "base/path.hpp"
+#include "cache/run_entries.hpp"
 #include "cache/written_files.hpp"
 
 namespace kpack {
@@ -221,7 +222,7 @@ void RunTree::seal() {
 
 std::uint64_t RunTree::size() const {
   std::uint64_t bytes = 0;
-  for (const Entry* entry : entries_) bytes += (entry->mode & S_ISVTX) == 0 ? entry->size : 0;
+  for (const Entry* entry : entries_) bytes += is_placeholder(*entry) ? 0 : entry->size;
   return bytes;
 }
 

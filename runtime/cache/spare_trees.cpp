@@ -59,13 +59,17 @@ void remove_spare_tree(const Cache& cache, const std::string& boot_id, const Spa
   });
 }
 
-void remove_old_spare_trees(const Cache& cache, const std::string& boot_id) {
-  std::size_t count = 0;
-  for (const SpareTree& tree : spare_trees_in(cache)) {
+std::vector<SpareTree> remove_old_spare_trees(const Cache& cache, const std::string& boot_id) {
+  std::vector<SpareTree> kept;
+  for (SpareTree& tree : spare_trees_in(cache)) {
     const std::int64_t unused = std::time(nullptr) - tree.last_use / 1'000'000'000;
-    if (++count > most_trees || unused > longest_unused_seconds)
+    if (kept.size() == most_trees || unused > longest_unused_seconds) {
       remove_spare_tree(cache, boot_id, tree);
+    } else {
+      kept.push_back(std::move(tree));
+    }
   }
+  return kept;
 }
 
 }  // namespace kpack

@@ -41,6 +41,7 @@ std::vector<SpareTree> spare_trees_in(const Cache& cache);
 // Removes `tree`, unless a run has taken it.
 void remove_spare_tree(const Cache& cache, const std::string& boot_id, const SpareTree& tree);
 // Removes the trees that have been unused for long, and those past the most that a cache keeps.
-void remove_old_spare_trees(const Cache& cache, const std::string& boot_id);
+// Returns the others.
+std::vector<SpareTree> remove_old_spare_trees(const Cache& cache, const std::string& boot_id);
 
 }  // namespace kpack

@@ -177,6 +177,25 @@ bool Store::link(const Object& object, const std::string& path) const {
   return false;
 }
 
+// The mark is the executable bit of the stamp's file, which bundles of earlier releases ignore.
+bool Store::begin_loan(const Object& object) const {
+  const Fd stamp = Fd::open(stamp_file_of(path_of(object)), O_WRONLY | O_CREAT);
+  if ((stamp.status().st_mode & S_IXUSR) != 0) return false;
+  stamp.set_mode(S_IRWXU);
+  return true;
+}
+
+void Store::end_loan(const Object& object) const {
+  chmod(stamp_file_of(path_of(object)).c_str(), S_IRUSR | S_IWUSR);
+}
+
+void Store::discard_if_abandoned(const Object& object) const {
+  const auto stamp = link_status_of(stamp_file_of(path_of(object)));
+  const bool is_lent = stamp && (stamp->st_mode & S_IXUSR) != 0;
+  if (is_lent && link_status_of(path_of(object)).value_or(FileStatus{}).st_nlink <= 1)
+    discard(object);
+}
+
 std::int64_t Store::last_change_of(const Object& object) const {
   const auto status = link_status_of(path_of(object));
   return status ? status->st_ctime * second + status->st_ctim.tv_nsec : 0;

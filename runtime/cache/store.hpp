@@ -55,6 +55,14 @@ class Store {
   // has only one such link at a time, so that no test sees what another test wrote.
   [[nodiscard]] bool link(const Object& object, const std::string& path) const;
 
+  // That one link is a loan. A test may write to the file and put its time back, and only the end
+  // of that run can notice. So a loan is marked on disk, and a file whose loan never ended, as
+  // after a kill, is not trusted again. This returns false for such a file.
+  [[nodiscard]] bool begin_loan(const Object& object) const;
+  void end_loan(const Object& object) const;
+  // Discards `object` if it is still marked as lent, although no run has it.
+  void discard_if_abandoned(const Object& object) const;
+
   // Returns the ctime of `object` in nanoseconds, or 0.
   [[nodiscard]] std::int64_t last_change_of(const Object& object) const;
   void discard(const Object& object) const;

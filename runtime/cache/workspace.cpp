@@ -5,12 +5,11 @@
 #include <algorithm>
 #include <map>
 #include <set>
-#include <unordered_map>
 
 #include "base/files.hpp"
 #include "base/format.hpp"
+#include "base/lists.hpp"
 #include "bundle/layout.hpp"
-#include "cache/loans.hpp"
 
 namespace kpack {
 namespace {
@@ -28,6 +27,13 @@ std::vector<const Entry*> wanted_entries(const Index& index, const WorkspaceOpti
   for (const Entry& entry : index.entries) {
     if (!options.wanted || options.wanted(entry)) entries.push_back(&entry);
   }
+  return entries;
+}
+
+std::vector<const Entry*> unlinked_entries(std::vector<const Entry*> entries, const Store& store) {
+  std::erase_if(entries, [&](const Entry* entry) {
+    return !layout::is_per_run(entry->path) || is_linked(*entry, store);
+  });
   return entries;
 }
 
@@ -73,18 +79,6 @@ std::optional<SpareSlots> slots_for(const Cache& cache, const Manifest& manifest
   return SpareSlots(cache, options.boot_id, digest_of(roots));
 }
 
-void make_placeholder(const std::string& path, const Entry& entry) {
-  const Fd file = Fd::open(path, entry.is_file() ? O_WRONLY | O_CREAT | O_EXCL : O_RDONLY);
-  // The file is all hole, and so takes no room.
-  if (entry.size > 0 && ftruncate(file.get(), static_cast<off_t>(entry.size)) != 0) file.write("?");
-  file.set_mode(entry.mode);
-  if (entry.is_file()) file.set_modified(entry.modified.value_or(0));
-  if ((file.status().st_mode & S_ISVTX) == 0) {
-    throw Error(sformat("the file system of {} does not keep files' modes", path),
-                "set KPACK_CACHE_DIR to a folder on another");
-  }
-}
-
 }  // namespace
 
 Workspace::Workspace(const Cache& cache, const Bundle& bundle, const WorkspaceOptions& options)
@@ -98,20 +92,23 @@ Workspace::Workspace(const Cache& cache, const Bundle& bundle, const WorkspaceOp
       store_(cache, options.boot_id, scratch_folder()) {
   run_.note_tree(name_of(tree_.path()));
   if (!store_.notices_writes()) slots_.reset();
-  run_tree_.emplace(run_.path(), entries_to_reuse(options.extras), options.boot_id);
-  const std::vector<const Entry*> missing = run_tree_->missing();
-  for (const Entry* entry : missing) {
-    if (entry->kind == EntryKind::folder)
-      make_folder(join_path(run_.path(), entry->path), entry->mode);
-  }
+  std::vector<Entry> extras;
+  for (const auto& path : {scratch_folder(), output_folder()})
+    extras.push_back({.path = name_of(path), .kind = EntryKind::folder, .mode = S_IRWXU});
+  append(extras, options.extras);
+  run_entries_.emplace(unlinked_entries(entries_, store_), extras, tree_.path());
+  run_tree_.emplace(run_.path(), run_entries_->list(), options.boot_id);
+  std::vector<UnpackJob> copies = lay_out(run_tree_->missing(), run_.path());
   auto linked = objects_to_link(entries_, store_, {tree_.path(), cache.runs()}, options);
   const auto copied = take_lookalikes(linked);
   for (const Object& object : linked) {
-    if (object.is_writable() && is_loan_abandoned(join_path(cache.objects(), object.key())))
-      store_.discard(object);
+    if (object.is_writable()) store_.discard_if_abandoned(object);
   }
   const bool grew = update_cache(linked, options);
-  make_files(missing, linked, copied);
+  append(copies, link_or_copy(linked));
+  for (const Object& object : copied)
+    copies.push_back(store_.copy_job(object, path_of(object.entry->path)));
+  unpack(bundle_, copies);
   if (run_tree_->size() > options.size_limit) slots_.reset();
   if (slots_) run_tree_->seal();
   if ((grew || (slots_ && run_tree_->is_new())) && cache.is_shared)
@@ -124,7 +121,7 @@ Workspace::~Workspace() {
     if (store_.last_change_of(object) != changed) {
       store_.discard(object);
     } else if (gives_tree_back_) {
-      end_loan(join_path(cache_.objects(), object.key()));
+      store_.end_loan(object);
     }
   }
   try {
@@ -210,69 +207,14 @@ bool Workspace::update_cache(const std::vector<Object>& linked, const WorkspaceO
   return true;
 }
 
-// A link that kpack made may point into the library tree, which is in another folder.
-const Entry* Workspace::with_real_target(const Entry& entry) {
-  const bool is_ours = entry.reason == Reason::tool || entry.reason == Reason::python;
-  if (entry.kind != EntryKind::link || !is_ours) return &entry;
-  const std::string target = normal_path(join_path(parent_of(entry.path), entry.target));
-  if (layout::is_per_run(target)) return &entry;
-  added_.emplace_back(entry).target = path_of(target);
-  return &added_.back();
-}
-
-// Returns the entries of the run's tree, except the hard links into the store. Each run makes those
-// anew, so that a spare tree holds nothing of the store, and nothing that was edited for a host.
-std::vector<const Entry*> Workspace::entries_to_reuse(const std::vector<Entry>& extras) {
-  std::vector<const Entry*> entries;
-  std::unordered_map<std::string_view, std::size_t> folders;  // With their places in `entries`.
-  for (const Entry* entry : entries_) {
-    if (!layout::is_per_run(entry->path) || is_linked(*entry, store_)) continue;
-    if (entry->kind == EntryKind::folder) folders.emplace(entry->path, entries.size());
-    entries.push_back(with_real_target(*entry));
-  }
-
-  std::map<std::string, Entry> others;
-  const auto add_folder = [&](const std::string& path, std::uint16_t mode) {
-    return others.try_emplace(path, Entry{.path = path, .kind = EntryKind::folder, .mode = mode})
-        .second;
-  };
-  for (const auto& path : {scratch_folder(), output_folder()}) add_folder(name_of(path), S_IRWXU);
-  for (const Entry& extra : extras) {
-    others.insert_or_assign(extra.path, extra);
-    std::string above = parent_of(extra.path);
-    while (!above.empty() && !folders.contains(above) && add_folder(above, 0777))
-      above = parent_of(above);
-  }
-  for (auto& [path, entry] : others) {
-    const auto packed = folders.find(path);
-    if (packed == folders.end()) {
-      entries.push_back(with_real_target(added_.emplace_back(std::move(entry))));
-    } else if ((entry.mode & S_ISVTX) != 0) {
-      // The bundle has a folder that was left out if something else was packed into that folder.
-      entries.at(packed->second) = &added_.emplace_back(std::move(entry));
-    }
-  }
-  return entries;
-}
-
-void Workspace::make_files(const std::vector<const Entry*>& missing,
-                           const std::vector<Object>& linked, const std::vector<Object>& copied) {
+// Returns the jobs that copy those `objects` which cannot be linked into the run's tree.
+std::vector<UnpackJob> Workspace::link_or_copy(const std::vector<Object>& objects) {
   std::vector<UnpackJob> copies;
-  for (const Entry* entry : missing) {
-    const std::string path = join_path(run_.path(), entry->path);
-    if ((entry->mode & S_ISVTX) != 0) {
-      make_placeholder(path, *entry);
-    } else if (entry->kind == EntryKind::link) {
-      make_link(entry->target, path);
-    } else if (entry->is_file()) {
-      copies.push_back({entry, path});
-    }
-  }
-  for (const Object& object : linked) {
+  for (const Object& object : objects) {
     const std::string path = path_of(object.entry->path);
     const bool is_link = store_.link(object, path);
     if (is_link && !object.is_writable()) continue;
-    if (is_link && begin_loan(join_path(cache_.objects(), object.key()))) {
+    if (is_link && store_.begin_loan(object)) {
       lent_.emplace_back(object, store_.last_change_of(object));
       continue;
     }
@@ -280,9 +222,7 @@ void Workspace::make_files(const std::vector<const Entry*>& missing,
     unlink(path.c_str());
     copies.push_back(store_.copy_job(object, path));
   }
-  for (const Object& object : copied)
-    copies.push_back(store_.copy_job(object, path_of(object.entry->path)));
-  unpack(bundle_, copies);
+  return copies;
 }
 
 }  // namespace kpack

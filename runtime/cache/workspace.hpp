@@ -1,6 +1,5 @@
 #pragma once
 
-#include <deque>
 #include <functional>
 #include <memory>
 #include <optional>
@@ -9,6 +8,7 @@
 
 #include "cache/eviction.hpp"
 #include "cache/library_tree.hpp"
+#include "cache/run_entries.hpp"
 #include "cache/run_folder.hpp"
 #include "cache/run_tree.hpp"
 #include "cache/spare_trees.hpp"
@@ -70,10 +70,7 @@ class Workspace {
   static std::unique_ptr<Workspace> prepare_in(const Place& place, const Bundle& bundle,
                                                const WorkspaceOptions& options);
   bool update_cache(const std::vector<Object>& linked, const WorkspaceOptions& options);
-  std::vector<const Entry*> entries_to_reuse(const std::vector<Entry>& extras);
-  [[nodiscard]] const Entry* with_real_target(const Entry& entry);
-  void make_files(const std::vector<const Entry*>& missing, const std::vector<Object>& linked,
-                  const std::vector<Object>& copied);
+  std::vector<UnpackJob> link_or_copy(const std::vector<Object>& objects);
 
   std::unique_ptr<OneRunCache> one_run_cache_;  // Declared first, so that it is destroyed last.
   const Bundle& bundle_;
@@ -83,7 +80,7 @@ class Workspace {
   RunFolder run_;
   LibraryTree tree_;
   Store store_;
-  std::deque<Entry> added_;  // The entries of the run's tree that the index lacks in this form.
+  std::optional<RunEntries> run_entries_;
   std::optional<RunTree> run_tree_;
   bool gives_tree_back_ = false;
   std::vector<std::pair<Object, std::int64_t>> lent_;  // The writable files, with their ctimes.

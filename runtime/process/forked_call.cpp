@@ -16,10 +16,8 @@ namespace {
 // A child that cannot be killed must not keep a lock, or the pipe of whoever reads our output.
 [[noreturn]] void call_in_child(const std::function<std::string()>& function, int pipe) {
   prctl(PR_SET_PDEATHSIG, SIGKILL);
+  close_files_but(pipe);
   try {
-    for (const auto& name : try_list_folder("/proc/self/fd")) {
-      if (const int file = std::stoi(name); file != pipe) close(file);
-    }
     write_all(pipe, "a pipe", function());
   } catch (const std::exception&) {
     _exit(1);

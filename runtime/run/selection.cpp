@@ -5,6 +5,7 @@
 #include "base/digest.hpp"
 #include "base/error.hpp"
 #include "base/format.hpp"
+#include "base/lists.hpp"
 #include "bundle/manifest.hpp"
 #include "run/events.hpp"
 
@@ -231,7 +232,7 @@ std::vector<std::size_t> Selection::select(const SuiteOutline& suite,
 
 Strings Selection::keywords_for(const SuiteOutline& suite) const {
   Strings words = Expression(suite.setup().part.keywords).words();
-  words.insert(words.end(), keywords_.words().begin(), keywords_.words().end());
+  append(words, keywords_.words());
   return words;
 }
 
