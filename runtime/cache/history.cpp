@@ -55,7 +55,19 @@ void remove_old_files(const std::string& folder) {
   }
 }
 
+FileLock lock_histories(const Cache& cache) {
+  return cache.lock(cache.histories() + ".lock", FileLock::Mode::exclusive);
+}
+
 }  // namespace
+
+void clear_histories(const Cache& cache) {
+  for (const auto& path : paths_matching(cache.histories(), "*")) {
+    if (!is_named_by_digest(name_of(path))) continue;
+    const FileLock lock = lock_histories(cache);
+    remove_tree(path);
+  }
+}
 
 HistoryFile::HistoryFile(const Cache& cache, const std::string& bundle_path,
                          const std::string& host_name)
@@ -72,12 +84,11 @@ History HistoryFile::read() const {
 
 void HistoryFile::update(const std::function<void(History&)>& change) const {
   make_folder(cache_.histories(), S_IRWXU);
-  const FileLock lock = cache_.lock(cache_.histories() + ".lock", FileLock::Mode::exclusive);
+  const FileLock lock = lock_histories(cache_);
   History history = read();
   if (history.empty()) remove_old_files(cache_.histories());
   change(history);
-  // The lock guards this file, and `cache clear` removes only files that are named by a digest.
-  const std::string partial = join_path(cache_.histories(), "partial");
+  const std::string partial = path_ + ".partial";
   Fd file = Fd::open(partial, O_WRONLY | O_CREAT | O_TRUNC);
   file.write(encode(history));
   file.close();

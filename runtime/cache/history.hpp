@@ -34,4 +34,7 @@ class HistoryFile {
   std::string path_;
 };
 
+// Removes the histories of all bundles, once no run is writing one.
+void clear_histories(const Cache& cache);
+
 }  // namespace kpack

@@ -7,6 +7,7 @@
 #include "base/files.hpp"
 #include "base/format.hpp"
 #include "cache/eviction.hpp"
+#include "cache/history.hpp"
 #include "cache/kept_folder.hpp"
 #include "cache/library_tree.hpp"
 #include "cache/run_folder.hpp"
@@ -102,10 +103,7 @@ void apply_action(const std::string& action, const Cache& cache, std::uint64_t l
   if (action == "list") list(cache, limit);
   if (action == "prune") shrink(cache, limit);
   if (action == "clear") {
-    for (const auto& path : paths_matching(cache.histories(), "*")) {
-      // A bundle of an earlier release may be about to rename its partial file.
-      if (is_named_by_digest(name_of(path)) && !path.ends_with(".partial")) remove_tree(path);
-    }
+    clear_histories(cache);
     shrink(cache, 0);
   }
   for (const auto& path : paths_matching(cache.runs(), "*")) {

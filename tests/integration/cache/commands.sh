@@ -38,6 +38,8 @@ exits 0 ./old.bundle --cache clear
 prints --keep
 exits 0 "$KPACK_CACHE_DIR"/v1/runs/*/*/a_test
 rm -r "$KPACK_CACHE_DIR"/v1/runs/*
+# A run that is killed while it writes its history leaves such a file.
+echo half >"$KPACK_CACHE_DIR/v1/histories/$(printf %032d 0).1.partial"
 exits 0 kpack cache clear
 silent find "$KPACK_CACHE_DIR" -type f -size +0
 silent find "$KPACK_CACHE_DIR"/v1/{trees,objects} -mindepth 1
