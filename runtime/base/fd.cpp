@@ -4,6 +4,7 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <array>
 #include <chrono>
 #include <utility>
@@ -12,6 +13,14 @@
 #include "base/format.hpp"
 
 namespace kpack {
+namespace {
+
+// Linux may cache a write in one piece of memory of the write's own size. A virtual machine may
+// give its free pieces of 2 MiB back to its host, and is then several times slower to fill those
+// again.
+constexpr std::size_t largest_write = std::size_t{256} * 1024;
+
+}  // namespace
 
 Fd::Fd(int descriptor, std::string name) : descriptor_(descriptor), name_(std::move(name)) {}
 
@@ -64,7 +73,8 @@ std::string Fd::read_at(std::uint64_t offset, std::size_t length) const {
 
 void Fd::write_at(std::uint64_t offset, std::string_view bytes) const {
   while (!bytes.empty()) {
-    const ssize_t put = pwrite(descriptor_, bytes.data(), bytes.size(), static_cast<off_t>(offset));
+    const std::size_t size = std::min(bytes.size(), largest_write);
+    const ssize_t put = pwrite(descriptor_, bytes.data(), size, static_cast<off_t>(offset));
     if (put < 0 && errno == EINTR) continue;
     if (put < 0) throw os_error("write", name_);
     bytes.remove_prefix(static_cast<std::size_t>(put));
@@ -110,7 +120,7 @@ MappedFile::~MappedFile() {
 
 void write_all(int descriptor, std::string_view name, std::string_view bytes) {
   while (!bytes.empty()) {
-    const ssize_t put = ::write(descriptor, bytes.data(), bytes.size());
+    const ssize_t put = ::write(descriptor, bytes.data(), std::min(bytes.size(), largest_write));
     if (put >= 0) {
       bytes.remove_prefix(static_cast<std::size_t>(put));
     } else if (errno == EAGAIN) {  // Some CI agents provide a non-blocking pipe.
