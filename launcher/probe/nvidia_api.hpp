@@ -53,7 +53,15 @@ constexpr unsigned recovery_action_field = 230;
 struct Memory {
   Count total;
   Count free;
-  Count used;
+  Count used;  // With what the driver has reserved for itself.
+};
+
+struct MemoryInDetail {
+  unsigned version = sizeof(MemoryInDetail) | 2U << 24U;
+  Count total = 0;
+  Count reserved = 0;
+  Count free = 0;
+  Count used = 0;
 };
 
 struct Process {
@@ -90,6 +98,7 @@ constexpr Function<Handle*> create_event_set{"nvmlEventSetCreate"};
 constexpr Function<Handle, Count, Handle> register_events{"nvmlDeviceRegisterEvents"};
 constexpr Function<Handle, Event*, unsigned> next_event{"nvmlEventSetWait_v2"};
 constexpr Function<Handle, Memory*> memory_info{"nvmlDeviceGetMemoryInfo"};
+constexpr Function<Handle, MemoryInDetail*> memory_in_detail{"nvmlDeviceGetMemoryInfo_v2"};
 constexpr Function<Handle, int, int, Count*> ecc_errors{"nvmlDeviceGetTotalEccErrors"};
 constexpr Function<Handle, Count*> throttle_reasons{"nvmlDeviceGetCurrentClocksThrottleReasons"};
 constexpr Function<Handle, int, Field*> field_values{"nvmlDeviceGetFieldValues"};

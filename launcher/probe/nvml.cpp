@@ -45,6 +45,9 @@ void print_memory(const Watched& watched) {
   Memory memory{};
   const int result = call(memory_info, watched.device, &memory);
   if (result > 0) print_field("error", printable(result));
+  // Only a newer driver can leave out its own reserve, as nvidia-smi then does.
+  if (MemoryInDetail detail; result == 0 && call(memory_in_detail, watched.device, &detail) == 0)
+    memory.used = detail.used;
   print_count("memory_used", result, memory.used);
   print_count("memory_total", result, memory.total);
 }

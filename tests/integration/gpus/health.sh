@@ -21,7 +21,7 @@ prints 'GPU 1: Xid 12345'
 mentions 'GPU 0' 'corrected ECC errors rose from 0 to 7'
 mentions 'GPU 0' throttled heat
 mentions 'GPU 0' reset
-mentions 'GPU 0' '70.5 GB of its 80.0 GB' 'other processes' 4000000
+mentions 'GPU 0' '70.0 GB of its 80.0 GB' 'other processes' 4000000
 
 # What was wrong before the run is a warning, and so is what goes wrong while the tests pass.
 mend_cards

@@ -32,6 +32,7 @@ template <class... Ours, class Result, class... Theirs> constexpr bool agrees(Fu
 }
 #define AT(ours, mine, theirs, its) (offsetof(ours, mine) == offsetof(theirs, its) && sizeof(ours::mine) == sizeof(theirs::its))
 static_assert(AT(Memory, total, nvmlMemory_t, total) && AT(Memory, used, nvmlMemory_t, used));
+static_assert(AT(MemoryInDetail, used, nvmlMemory_v2_t, used) && MemoryInDetail{}.version == nvmlMemory_v2);
 static_assert(AT(Process, id, nvmlProcessInfo_v2_t, pid) && AT(Process, memory, nvmlProcessInfo_v2_t, usedGpuMemory));
 static_assert(AT(Event, data, nvmlEventData_t, eventData));
 static_assert(AT(Field, id, nvmlFieldValue_t, fieldId) && AT(Field, result, nvmlFieldValue_t, nvmlReturn) && AT(Field, value, nvmlFieldValue_t, value));

@@ -11,6 +11,9 @@ card 2 processes '4000000 1000000000'
 exits 0 ./gpu-tests --doctor
 mentions 'GPU 2' 'tiny kernel ran' 'other processes' 4000000
 same "$(doctor '.gpus[].launch')" 'ok ok ok'
+# The driver's own reserve is not in use, if the driver can tell it apart.
+card 1 old
+same "$(doctor '.gpus[].health.memory_used')" '0 500000000 1000000000'
 
 # NVIDIA's compiler takes the kernel, for its oldest and its newest GPU.
 for target in $(nvcc --list-gpu-code | sort -V | sed -n '1p;$p'); do
